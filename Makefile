@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint benchmarks
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev]"
+	touch $@
+
+demo: .venv/installed
+	$(BIN)/symopt solve exercises/lecture-1.toml --out out/solutions.html
+	$(BIN)/symopt solve exercises/lecture-1.toml --out out/solutions.tex
+	$(BIN)/symopt grade exercises/lecture-1.toml exercises/lecture-1-answers.csv --out out/marks
+	@echo
+	@echo "Worked solutions: out/solutions.html and out/solutions.tex"
+	@echo "The class's marks: out/marks/report.html"
+
+test: .venv/installed
+	$(BIN)/python -m pytest -q
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict
+	$(BIN)/lint-imports
+
+benchmarks: .venv/installed
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev,benchmarks]"
+	for name in solving grading arrays scale startup; do $(BIN)/python benchmarks/$$name.py || exit 1; done

@@ -1,0 +1,1 @@
+"""The public Python names: a thin front that adds printing, plots and notebook display to results."""

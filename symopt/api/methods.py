@@ -1,0 +1,113 @@
+"""The numerical methods and regression, as public functions."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from symopt.api.display import displayed
+from symopt.api.function import Function
+from symopt.arrays.data import checked_array
+from symopt.arrays.numeric import Vectorized
+from symopt.calculus.results import or_undecided
+from symopt.descent import directions
+from symopt.descent.exact import TIME
+from symopt.descent.loop import Run, follow
+from symopt.descent.step_rules import Armijo, Schedule, StepRule
+from symopt.evidence import InputError
+from symopt.linear import regression
+from symopt.notation.names import vocabulary
+from symopt.notation.statement import read_as_author
+from symopt.notation.symbolic import to_sympy
+from symopt.tables import numeric_columns, read_table
+
+if TYPE_CHECKING:
+    from symopt.render.plots import Picture
+
+TOLERANCE = 1e-8
+
+
+def _rule(step: Any, size: int) -> StepRule:
+    if isinstance(step, StepRule):
+        return step
+    if isinstance(step, str):
+        step = Vectorized(to_sympy(read_as_author(step, vocabulary("t", author=True))), [TIME], {})
+    if callable(step):
+        return Schedule(step)
+    sizes = np.asarray(step, dtype=float)
+    if sizes.shape not in ((), (size,)):
+        raise InputError(f"shape mismatch: step must be one number, or one for each of the {size} coordinates")
+    return Schedule(lambda _: sizes)
+
+
+def _run(
+    function: Function | str,
+    start: Any,
+    name: str,
+    direction: directions.Direction,
+    step: Any,
+    iterations: int,
+    tolerance: float,
+    maximize: bool,
+) -> Any:
+    function = function if isinstance(function, Function) else Function(function)
+    objective = function.to_numpy()
+    start = [float(c) for c in function.setting.point(start, "start", spread=True)] if isinstance(start, str) else start
+    return displayed(
+        follow(objective, start, name, direction, _rule(step, objective.size), iterations, tolerance, maximize)
+    )
+
+
+def gradient_descent(
+    function: Function | str, start: ArrayLike = 0, step: Any = None, iterations: int = 10_000,
+    tolerance: float = TOLERANCE, maximize: bool = False,
+) -> Any:  # fmt: skip
+    """`step` is a number, a list with one for each coordinate, a formula in t, `LineSearch`, `Armijo` (the default) or `BestStep`."""
+    return _run(
+        function,
+        start,
+        "Gradient ascent" if maximize else "Gradient descent",
+        directions.gradient,
+        Armijo() if step is None else step,
+        iterations,
+        tolerance,
+        maximize,
+    )
+
+
+def newton(
+    function: Function | str, start: ArrayLike = 0, step: Any = 1.0, iterations: int = 100,
+    tolerance: float = TOLERANCE, maximize: bool = False,
+) -> Any:  # fmt: skip
+    """Undamped by default, so it goes to maxima and saddles too. With a line search it only goes downhill."""
+    return _run(function, start, "Newton's method", directions.newton, step, iterations, tolerance, maximize)
+
+
+def compare_runs(runs: Mapping[str, Run]) -> Picture:
+    """One picture of several runs on the same function."""
+    from symopt.render.plots import runs_picture
+
+    return runs_picture(dict(runs))
+
+
+def fit(data: str | PathLike[str] | Mapping[str, ArrayLike], target: str, loss: str = "l2") -> Any:
+    """Regression of one column on all the others and an intercept. `data` is a CSV or xlsx file, or columns by name."""
+    if isinstance(data, str | PathLike):
+        wanted = target.strip().casefold()
+        table = read_table(Path(data), lambda cells: wanted in map(str.casefold, cells), f"a column named {target!r}")
+        columns: dict[str, Any] = numeric_columns(table)
+        target = target if target in columns else next(name for name in columns if name.casefold() == wanted)
+    else:
+        columns = {str(name): checked_array(str(name), column) for name, column in data.items()}
+        if target not in columns:
+            raise InputError(f"there is no column {target!r}: choose from {', '.join(columns)}")
+        if len(shapes := {column.shape for column in columns.values()}) > 1 or len(*shapes) > 1:
+            raise InputError(
+                "shape mismatch: " + ", ".join(f"{name} has shape {column.shape}" for name, column in columns.items())
+            )
+    return displayed(or_undecided(regression.fit)(columns, target, loss))

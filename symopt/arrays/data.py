@@ -1,0 +1,64 @@
+"""A user's `data`: single numbers, which go into the formula, and arrays, which stay beside it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from fractions import Fraction
+from numbers import Real
+from typing import Any
+
+from symopt.evidence import InputError
+from symopt.notation import tree as t
+from symopt.notation.names import canonical, vocabulary
+from symopt.notation.statement import read_as_author
+from symopt.notation.tree import Node
+
+
+def number_tree(value: object) -> Node:
+    """A decimal is the exact rational that it shows."""
+    if isinstance(value, str):
+        return read_as_author(value, vocabulary(author=True))
+    if isinstance(value, bool) or not isinstance(value, Real) or value != value or abs(value) == float("inf"):
+        raise InputError(f"{value!r} is not a finite number")
+    exact = Fraction(str(value))
+    if exact.denominator == 1 or isinstance(value, Fraction):
+        return t.number(exact)
+    size = t.Number(abs(exact), str(value).lstrip("-"))
+    return t.Negative(size) if exact < 0 else size
+
+
+def split_data(data: Mapping[str, object]) -> tuple[dict[str, Node], dict[str, Any]]:
+    numbers, arrays = {}, {}
+    for name, value in data.items():
+        try:
+            if isinstance(value, str | Real):
+                numbers[canonical(name)] = number_tree(value)
+            else:
+                arrays[canonical(name)] = checked_array(name, value)
+        except InputError as error:
+            raise error.within(f"data, {name}") from None
+    return numbers, arrays
+
+
+def checked_array(name: str, value: object) -> Any:
+    import numpy as np
+
+    try:
+        array = np.asarray(value)
+        if array.dtype.kind == "U":
+            array = np.vectorize(Fraction, otypes=[object])(array)
+        floats = array.astype(float, copy=False) if array.dtype.kind != "c" else None
+    except (TypeError, ValueError, ZeroDivisionError):
+        floats = None
+    if floats is None or array.ndim not in (1, 2) or not array.size:
+        raise InputError(f"{name} must be a number, a list of numbers, or a list of rows of equal length")
+    if not np.isfinite(floats).all():
+        place = np.argwhere(~np.isfinite(floats))[0]
+        where = ", ".join(
+            f"{axis} {n + 1}"
+            for axis, n in zip(("row", "column") if array.ndim == 2 else ("entry",), place, strict=True)
+        )
+        raise InputError(
+            f"{name} holds {'NaN' if np.isnan(floats[tuple(place)]) else 'an infinity'} at {where} (counting from 1): remove or replace it"
+        )
+    return array.astype(int) if array.dtype.kind == "b" else array

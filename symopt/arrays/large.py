@@ -1,0 +1,153 @@
+"""The value, gradient and Hessian products of a function of long vectors, at the cost of hand-written NumPy."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sympy import Expr, Symbol
+
+from symopt.arrays.numeric import parameter_values
+from symopt.arrays.program import Array, Program
+from symopt.arrays.stable import slope
+from symopt.arrays.sums import Decomposition, Sum
+from symopt.evidence import InputError
+from symopt.notation import tree as t
+from symopt.notation.printer import to_text
+from symopt.notation.statement import Statement
+from symopt.reals import domains
+from symopt.reals.balls import nearest_float
+
+MOST_DENSE = 3000
+
+
+class _Smooth:
+    """One formula with its first and second derivatives by some of its inputs."""
+
+    def __init__(
+        self, expr: Expr, inputs: list[Symbol], varying: list[Symbol], parameters: Mapping[str, float]
+    ) -> None:
+        self.expr, self.varying = expr, varying
+        self.parameters = parameter_values([expr], inputs, parameters)
+        self.inputs = [*inputs, *self.parameters]
+        self.slopes = [slope(expr, x) for x in varying]
+
+    @cached_property
+    def programs(self) -> list[Program]:
+        return [Program([self.expr], self.inputs), Program(self.slopes, self.inputs, at_kinks=True)]
+
+    @cached_property
+    def second(self) -> Program:
+        return Program([slope(first, x) for first in self.slopes for x in self.varying], self.inputs, at_kinks=True)
+
+    def at(self, order: int, values: list[Any]) -> list[Any]:
+        return (self.second if order == 2 else self.programs[order])(*values, *self.parameters.values())
+
+
+class LargeNumeric:
+    def __init__(self, statement: Statement, parameters: Mapping[str, float]) -> None:
+        self.parts = parts = Decomposition(statement)
+        self.size = max(place.stop for place in parts.places.values())
+        self.sums = list(parts.sums.values())
+        self.outer = _Smooth(parts.outer, list(parts.sums), list(parts.sums), parameters)
+        self.is_plain_sum = all(each.is_number for each in self.outer.slopes)
+        self.inner = [_Smooth(each.summand, list(each.inputs), each.varying, parameters) for each in self.sums]
+
+    def _point(self, w: ArrayLike) -> Array:
+        point = np.asarray(w, dtype=float)
+        if point.shape[-1:] != (self.size,) and not (self.size == 1 and point.ndim == 0):
+            raise InputError(
+                f"shape mismatch: a point has {self.size} coordinates, and this array has shape {point.shape}"
+            )
+        return np.atleast_1d(point)
+
+    def _inputs(self, w: Array) -> list[list[Any]]:
+        return [[each.read(w) for each in own.inputs.values()] for own in self.sums]
+
+    def _totals(self, inputs: list[list[Any]]) -> list[Any]:
+        triples = zip(self.sums, self.inner, inputs, strict=True)
+        return [np.broadcast_to(inner.at(0, values)[0], own.count or 0).sum() for own, inner, values in triples]
+
+    def value(self, w: ArrayLike) -> Any:
+        point = self._point(w)
+        if point.ndim > 1:
+            return np.apply_along_axis(self.value, -1, point)
+        return float(self.outer.at(0, self._totals(self._inputs(point)))[0])
+
+    __call__ = value
+
+    def _add_back(self, own: Sum, weights: list[Any], scale: float, total: Array) -> None:
+        for x, each in zip(own.varying, weights, strict=True):
+            own.inputs[x].add_back(each if scale == 1 else scale * each, own.count or 0, total)
+
+    def gradient(self, w: ArrayLike) -> Array:
+        point = self._point(w)
+        if point.ndim > 1:
+            return np.apply_along_axis(self.gradient, -1, point)
+        inputs, total = self._inputs(point), np.zeros(self.size)
+        scales = self.outer.at(1, [0.0] * len(inputs) if self.is_plain_sum else self._totals(inputs))
+        for own, inner, values, scale in zip(self.sums, self.inner, inputs, scales, strict=True):
+            self._add_back(own, inner.at(1, values), scale, total)
+        return total
+
+    def hessian_times(self, w: Array) -> Callable[[Array], Array]:
+        """Multiplies by the Hessian at w without ever forming it."""
+        inputs = self._inputs(self._point(w))
+        totals, count = self._totals(inputs), len(self.sums)
+        scales, couplings = self.outer.at(1, totals), np.reshape(self.outer.at(2, totals), (count, count))
+        firsts, seconds = (
+            [inner.at(order, values) for inner, values in zip(self.inner, inputs, strict=True)] for order in (1, 2)
+        )
+
+        def times(v: Array) -> Array:
+            moves = [[own.inputs[x].read(v) for x in own.varying] for own in self.sums]
+            total = np.zeros(self.size)
+            for own, second, move, scale in zip(self.sums, seconds, moves, scales, strict=True):
+                rows = [second[n * len(move) : (n + 1) * len(move)] for n in range(len(move))]
+                self._add_back(own, [_weighted(row, move) for row in rows], scale, total)
+            if not self.is_plain_sum:
+                changes = [
+                    np.broadcast_to(_weighted(a, b), own.count or 0).sum()
+                    for own, a, b in zip(self.sums, firsts, moves, strict=True)
+                ]
+                for own, first, scale in zip(self.sums, firsts, couplings @ changes, strict=True):
+                    self._add_back(own, first, scale, total)
+            return total
+
+        return times
+
+    def hessian(self, w: ArrayLike) -> Array:
+        if self.size > MOST_DENSE:
+            raise InputError(
+                f"a Hessian is formed for up to {MOST_DENSE} variables: use hessian_times(w)(v) to multiply by it"
+            )
+        return np.array(list(map(self.hessian_times(self._point(w)), np.eye(self.size))))
+
+    def bounds(self) -> tuple[Array, Array] | None:
+        conditions = [each for tree in self.parts.statement.domain for each in domains.stated(tree)]
+        low, high = np.full(self.size, -np.inf), np.full(self.size, np.inf)
+        for condition in conditions:
+            match condition:
+                case t.Relation((t.Name(name), end), (">=",)) | t.Relation((end, t.Name(name)), ("<=",)) if (
+                    not t.names(end) and name in self.parts.places
+                ):
+                    np.maximum(low[self.parts.places[name]], nearest_float(end), out=low[self.parts.places[name]])
+                case t.Relation((t.Name(name), end), ("<=",)) | t.Relation((end, t.Name(name)), (">=",)) if (
+                    not t.names(end) and name in self.parts.places
+                ):
+                    np.minimum(high[self.parts.places[name]], nearest_float(end), out=high[self.parts.places[name]])
+                case _:
+                    raise InputError(
+                        f"for vectors, descent keeps to bounds such as w >= 0, and {to_text(condition)} is not one"
+                    )
+        return (low, high) if conditions else None
+
+    def contains(self, w: Array) -> bool:
+        return True  # outside its natural domain the value is not a number, which the loop notices
+
+
+def _weighted(weights: list[Any], values: list[Any]) -> Any:
+    return sum(weight * value for weight, value in zip(weights, values, strict=True) if np.ndim(weight) or weight)

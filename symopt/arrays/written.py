@@ -1,0 +1,123 @@
+"""The gradient of a function of vectors, written in the function's own notation."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import sympy as sp
+from sympy import Expr
+
+from symopt.arrays.stable import slope
+from symopt.arrays.sums import Decomposition, Input, Sum
+from symopt.evidence import Phrase, Result, equation, listed, maths, say, step
+from symopt.notation import tree as t
+from symopt.notation.arrange import from_sympy
+from symopt.notation.names import unused
+from symopt.notation.printer import to_text
+from symopt.notation.symbolic import symbol, to_sympy
+from symopt.notation.tree import Node
+from symopt.reals.polynomials import factored, size
+
+
+@dataclass(frozen=True, kw_only=True)
+class WrittenGradient(Result):
+    lines: tuple[Phrase, ...]
+
+    @property
+    def answer(self) -> Phrase:
+        return listed(self.lines, "; ")
+
+
+def _written(expr: Expr, meanings: dict[sp.Symbol, Node]) -> Node:
+    return t.substitute(from_sympy(expr), {x.name: node for x, node in meanings.items()})
+
+
+def _split(expr: Expr) -> tuple[Expr, Expr]:
+    """A constant factor, and the rest."""
+    return min(factored(expr), expr, key=lambda form: size(form) - 4 * form.is_Mul).as_coeff_Mul()
+
+
+def _scaled(scale: Expr, meanings: dict[sp.Symbol, Node], factors: list[Node]) -> Node:
+    is_negative = scale.could_extract_minus_sign()
+    size = -scale if is_negative else scale
+    term = t.product([_written(size, meanings)] * (size != 1) + [f for f in factors if f != t.ONE])
+    return t.Negative(term) if is_negative else term
+
+
+def written_gradient(parts: Decomposition) -> WrittenGradient:
+    statement, steps = parts.statement, []
+    name, sums = t.Name(statement.name), {x: own.written for x, own in parts.sums.items()}
+    k = unused("k j l", t.names(statement.formula) | {own.index for own in parts.sums.values()})
+    terms: dict[str, list[tuple[Node, Phrase | None]]] = {variable: [] for variable in statement.variables}
+    for total, own in parts.sums.items():
+        meanings = {x: each.written for x, each in own.inputs.items()}
+        for x in own.varying:
+            inner, each = slope(own.summand, x), own.inputs[x]
+            if own.summand != x:
+                by = maths(r"\frac{∂}{∂#1}\left[#2\right]", _bracketed(each.written), _written(own.summand, meanings))
+                text = "Differentiate the summand once" + ", entry by entry" * (not own.index)
+                steps.append(step("diff.summand", text + ":", equation(by, _written(inner, meanings))))
+            constant, rest = _split(inner)
+            body, where = _back(own, each, _written(rest, meanings), k)
+            terms[each.variable].append((_scaled(slope(parts.outer, total) * constant, sums, body), where))
+    lines = []
+    for variable, found in terms.items():
+        by_coordinate = any(where for _, where in found)
+        if by_coordinate and variable in parts.shapes.last:
+            pieces = [say("#1 #2", term, where or say("(its entry #1)", t.Name(k))) for term, where in found]
+            lines.append(
+                say(r"$\frac{∂#1}{∂#2}$ is the sum of #3", name, t.Indexed(variable, t.Name(k)), listed([*pieces]))
+            )
+        else:
+            by = r"∇_{#2}#1" if variable in parts.shapes.last else r"\frac{∂#1}{∂#2}"
+            lines.append(maths(by + " = #3", name, t.Name(variable), t.total([term for term, _ in found])))
+    steps.append(
+        step(
+            "diff.collect", "By the chain rule, each term passes its derivative back to the coordinates that it reads."
+        )
+    )
+    return WrittenGradient(lines=tuple(lines), steps=tuple(steps))
+
+
+def _bracketed(node: Node) -> Node:
+    return t.Group((node,), "()") if isinstance(node, t.Product) else node
+
+
+def _back(own: Sum, each: Input, weight: Node, k: str) -> tuple[list[Node], Phrase | None]:
+    """The factors of one input's share of the gradient, and for which coordinates k if it is given by coordinate."""
+    is_entry = isinstance(each.written, t.Indexed) or to_text(each.written) != each.variable and each.matrix is None
+
+    def summed(body: Node) -> Node:
+        return (
+            t.IndexSum(body, own.index, own.written.first, own.written.last)
+            if isinstance(own.written, t.IndexSum)
+            else body
+        )
+
+    if each.transposed is not None:
+        factors = [f for f in (weight, each.transposed) if f != t.ONE]
+        return ([summed(t.product(factors))] if own.index else factors[::-1]), None
+    if (
+        isinstance(each.written, t.Indexed)
+        and own.index in t.names(each.written.index)
+        and isinstance(own.written, t.IndexSum)
+    ):
+        shift = to_sympy(each.written.index) - symbol(own.index)
+        ends = [from_sympy(to_sympy(end) + shift) for end in (own.written.first, own.written.last)]
+        return [_reindexed(weight, own.index, symbol(k) - shift)], say(
+            "for $#1 ≤ #2 ≤ #3$", ends[0], t.Name(k), ends[1]
+        )
+    is_scalar = each.place is not None and each.place.stop - each.place.start == 1
+    if is_scalar and not own.index and own.count != 1:
+        weight = t.Product((t.Transpose(t.ONE), weight))
+    return [summed(weight)], say("for #1 alone", each.written) if is_entry else None
+
+
+def _reindexed(node: Node, index: str, value: Expr) -> Node:
+    if isinstance(node, t.Indexed):
+        return t.Indexed(node.name, from_sympy(to_sympy(node.index).xreplace({symbol(index): value})))
+    return (
+        from_sympy(value)
+        if node == t.Name(index)
+        else t.map_children(node, lambda child: _reindexed(child, index, value))
+    )

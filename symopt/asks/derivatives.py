@@ -1,0 +1,235 @@
+"""`derivative`, `gradient` and `hessian`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import cache, reduce
+
+import sympy as sp
+from pydantic import StrictInt
+from sympy import Expr, Symbol
+
+from symopt.asks.base import Ask, Beliefs, Place, shape_of
+from symopt.asks.setting import Setting
+from symopt.calculus import derivatives
+from symopt.calculus.results import Formula
+from symopt.calculus.rules import SLIPS, Engine
+from symopt.evidence import Phrase, Result, say
+from symopt.grading.keys import Key, Mistake, Value
+from symopt.notation import tree as t
+from symopt.notation.arrange import as_tree, from_sympy
+from symopt.notation.symbolic import to_sympy
+from symopt.notation.tree import Node
+from symopt.reals import balls
+from symopt.reals.polynomials import coefficients, derivative
+from symopt.reals.problem import Point, Problem
+
+MOST_PLACES = 12
+ORDINALS = {1: "the derivative", 2: "the second derivative", 3: "the third derivative"}
+By = tuple[Symbol, ...]
+
+
+def _at(tree: Node, problem: Problem, at: Point | None) -> Node:
+    return tree if at is None else t.substitute(tree, {x.name: from_sympy(c) for x, c in problem.at(at).items()})
+
+
+def _slips(problem: Problem, entries: list[By]) -> Iterator[tuple[str, list[Node], Phrase]]:
+    """Each faulty rule, at each place and at all of them, in the last differentiation or the first."""
+    order = len(entries[0])
+    for stage in dict.fromkeys((order - 1, 0)):
+        sources = [
+            problem.tree if not stage else from_sympy(derivatives.differentiate(problem, by[:stage])[0])
+            for by in entries
+        ]
+        engines = [Engine(by[stage].name) for by in entries]
+        visited = [
+            (node, rule.id)
+            for engine, source in zip(engines, sources, strict=True)
+            for node, rule, _ in engine.places(source)
+        ]
+        for slip in SLIPS:
+            spots = list(dict.fromkeys(node for node, rule in visited if rule in slip.instead_of))[:MOST_PLACES]
+            for spot in [*spots, *[None] * (len(spots) > 1)]:
+                trees = [engine.derive(source, slip, spot) for engine, source in zip(engines, sources, strict=True)]
+                if stage < order - 1:
+                    trees = [
+                        from_sympy(reduce(derivative, by[1:], expr))
+                        for by, tree in zip(entries, trees, strict=True)
+                        if not (expr := to_sympy(tree)).has(sp.zoo, sp.nan)
+                    ]
+                if len(trees) == len(entries):
+                    yield (
+                        slip.code,
+                        trees,
+                        say(slip.what + ", and likewise elsewhere" * (spot is None), spot or spots[0]),
+                    )
+
+
+def _antiderivative(expr: Expr, x: Symbol) -> Expr | None:
+    """Of a sum of powers, exponentials, sines and cosines of linear expressions."""
+    terms = []
+    for term in sp.Add.make_args(sp.expand(expr) if expr.is_polynomial(x) and not expr.is_Pow else expr):
+        scale, rest = term.as_independent(x, as_Add=False)
+        inner = x if rest in (1, x) else rest.exp if rest.is_Pow and rest.exp.has(x) else rest.args[0]
+        if len(line := coefficients(inner, x) or []) != 2 or rest.is_Mul:
+            return None
+        power = 0 if rest == 1 else 1 if rest == x else rest.exp if rest.is_Pow and inner == rest.base else None
+        simple = {
+            sp.exp: rest,
+            sp.sin: -sp.cos(inner),
+            sp.cos: sp.sin(inner),
+            sp.Pow: rest / sp.log(rest.args[0]) if rest.is_Pow else None,
+        }
+        found = (
+            simple.get(type(rest))
+            if power is None
+            else sp.log(inner)
+            if power == -1
+            else inner ** (power + 1) / (power + 1)
+        )
+        if found is None:
+            return None
+        terms.append(scale * found / line[1])
+    return sp.Add(*terms)
+
+
+def _mistakes(problem: Problem, entries: list[By], columns: int | None, at: Point | None) -> Iterator[Mistake]:
+    def value(trees: list[Node]) -> Node:
+        placed = [_at(tree, problem, at) for tree in trees]
+        return placed[0] if columns is None else t.Matrix(tuple(placed), columns)
+
+    def exactly(by: By) -> Node:
+        return from_sympy(reduce(derivative, by, problem.expr))
+
+    yield from (Mistake(code, value(trees), what) for code, trees, what in _slips(problem, entries))
+    if at is not None:
+        general = [exactly(by) for by in entries]
+        yield Mistake(
+            "unevaluated",
+            general[0] if columns is None else t.Matrix(tuple(general), columns),
+            say("the point has not been put in"),
+        )
+    if columns is not None:
+        return
+    (by,) = entries
+    for order in {len(by) - 1, len(by) + 1, 1} - {len(by)}:
+        what = "this is the derivative of another order" if order else "this is the function itself"
+        yield Mistake("wrong-order", value([exactly((by * 2 + by)[:order])]), say(what))
+    for x in (x for x in problem.variables + problem.parameters if x != by[-1]):
+        for other in dict.fromkeys([(*by[:-1], x), (x,) * len(by)]):
+            yield Mistake(
+                "wrong-variable", value([exactly(other)]), say("this is the derivative with respect to #1", x)
+            )
+    if (integral := _antiderivative(problem.expr, by[0])) is not None:
+        for constant in ([], [t.Name("C")], [t.Name("c")]):
+            yield Mistake(
+                "integrated",
+                value([t.total([from_sympy(integral), *constant])]),
+                say("the function was integrated, not differentiated"),
+            )
+
+
+def _believed(setting: Setting, answer: Value | None) -> list[Expr] | None:
+    """A student's formulas, if they are real functions of the exercise's own names."""
+    if not isinstance(answer, Node) or t.names(answer) - setting.names:
+        return None
+    exprs = [to_sympy(each) for each in (answer.entries if isinstance(answer, t.Matrix) else [answer])]
+    return None if any(expr.has(sp.I, sp.zoo, sp.nan, sp.oo, -sp.oo) for expr in exprs) else exprs
+
+
+def as_hard(believed: Expr, true: Expr, variables: By) -> bool:
+    """Polynomials must have the same degree; anything else must not have become a polynomial."""
+    if true.is_polynomial(*variables) and believed.is_polynomial(*variables):
+        return bool(sp.total_degree(believed, *variables) == sp.total_degree(true, *variables)) and (
+            believed != 0 or true == 0
+        )
+    return not believed.is_polynomial(*variables) and not true.is_polynomial(*variables)
+
+
+def believed_slopes(problem: Problem, beliefs: Beliefs) -> Point | None:
+    if not beliefs.slopes or all(slope is None for slope in beliefs.slopes):
+        return None
+    true = [derivatives.differentiate(problem, (x,))[0] for x in problem.variables]
+    slopes = tuple(right if slope is None else slope for slope, right in zip(beliefs.slopes, true, strict=True))
+    return slopes if all(as_hard(a, b, problem.variables) for a, b in zip(slopes, true, strict=True)) else None
+
+
+class Derivatives(Ask):
+    names = ("gradient", "hessian")
+    at: Place | None = None
+
+    def _point(self, setting: Setting) -> Point | None:
+        return None if self.at is None else setting.point(self.at, "at")
+
+    def _entries(self, setting: Setting) -> list[By]:
+        variables = setting.problem.variables
+        return [(x,) for x in variables] if self.ask == "gradient" else [(x, y) for x in variables for y in variables]
+
+    def _columns(self, setting: Setting) -> int | None:
+        return 1 if self.ask == "gradient" else len(setting.problem.variables)
+
+    def question(self, setting: Setting) -> Phrase:
+        symbol = "∇" if self.ask == "gradient" else "∇^{2}"
+        return say(
+            f"Find the #1 ${symbol}#2$.", self.ask.replace("h", "H"), setting.problem.label(self._point(setting))
+        )
+
+    def solve(self, setting: Setting) -> Result:
+        return (derivatives.gradient if self.ask == "gradient" else derivatives.hessian)(
+            setting.problem, self._point(setting)
+        )
+
+    def key(self, setting: Setting, result: Formula) -> Key:
+        @cache
+        def mistakes() -> list[Mistake]:
+            found = _mistakes(setting.problem, self._entries(setting), self._columns(setting), self._point(setting))
+            return list({(each.code, each.value): each for each in reversed(list(found))}.values())[::-1]
+
+        return self.new_key(setting, shape_of(result.tree), result.tree, where=result.where, mistakes=mistakes)
+
+    def remember(self, setting: Setting, beliefs: Beliefs, wrong: Value | None) -> Beliefs:
+        variables, entries, exprs = setting.problem.variables, self._entries(setting), _believed(setting, wrong)
+        exprs = exprs if exprs and len(exprs) == len(entries) else None
+        if self.at is None and len(entries[0]) == 1:
+            slopes = dict(zip(variables, beliefs.slopes or [None] * len(variables), strict=True))
+            slopes |= {by[0]: exprs[n] if exprs else None for n, by in enumerate(entries) if by[0] in variables}
+            return beliefs.updated(slopes=tuple(slopes.values()))
+        if self.at is None and len(entries[0]) == 2 and len(entries) == len(variables) ** 2:
+            return beliefs.updated(curvature=exprs and sp.ImmutableMatrix(len(variables), len(variables), exprs))
+        return beliefs
+
+    def follows(self, setting: Setting, result: Formula, beliefs: Beliefs) -> Iterable[Value]:
+        problem, entries, at = setting.problem, self._entries(setting), self._point(setting)
+        slopes, order = believed_slopes(problem, beliefs), len(entries[0])
+        if any(x not in problem.variables for by in entries for x in by) or (order == 1 and at is None):
+            return
+        place = problem.variables.index
+        sources = [[reduce(derivative, by[1:], slopes[place(by[0])]) for by in entries]] if slopes else []
+        if beliefs.curvature is not None and order == 2 and at is not None:
+            sources.append([beliefs.curvature[place(by[0]), place(by[1])] for by in entries])
+        for exprs in sources:
+            try:
+                trees = tuple(as_tree(problem.signs.value_at(expr, problem.at(at)) if at else expr) for expr in exprs)
+            except balls.Undefined:
+                continue
+            yield trees[0] if (columns := self._columns(setting)) is None else t.Matrix(trees, columns)
+
+
+class Derivative(Derivatives):
+    names = ("derivative",)
+    order: StrictInt | None = None
+    wrt: str | list[str] | None = None
+
+    def _entries(self, setting: Setting) -> list[By]:
+        return [setting.by(self.wrt, self.order)]
+
+    def _columns(self, setting: Setting) -> None:
+        return None
+
+    def question(self, setting: Setting) -> Phrase:
+        (by,), problem = self._entries(setting), setting.problem
+        name = ORDINALS.get(len(by), "the derivative") if len(problem.variables) == 1 else "the partial derivative"
+        return say("Find #1 #2.", name, derivatives.label(problem, by, self._point(setting)))
+
+    def solve(self, setting: Setting) -> Result:
+        return derivatives.derivative(setting.problem, self._entries(setting)[0], self._point(setting))

@@ -1,0 +1,184 @@
+"""`gradient-descent`, `newton`, `best-step` and `stable-steps`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import Any
+
+from pydantic import StrictInt
+
+from symopt.asks import points
+from symopt.asks.base import DEFAULT_DIGITS, Ask, Beliefs, Maths, Options, Place, exact_text, shape_of
+from symopt.asks.derivatives import believed_slopes
+from symopt.asks.setting import Setting
+from symopt.calculus.results import Formula, Intervals
+from symopt.descent import worked
+from symopt.descent.exact import TIME, Method
+from symopt.evidence import InputError, Phrase, Result, Unsettled, maths, say
+from symopt.grading.keys import Key, Mistake, Places, Range, Shape, Value
+from symopt.notation import tree as t
+from symopt.notation.arrange import as_tree
+from symopt.notation.tree import Node
+from symopt.reals.problem import Point
+
+
+def _value(point: Point) -> Node:
+    return as_tree(point[0]) if len(point) == 1 else t.Matrix(tuple(map(as_tree, point)), 1)
+
+
+def _variant(method: Method, **changes: object) -> list[Node]:
+    """The last iterate of a changed method, if that one runs."""
+    try:
+        return [_value(method.last(**changes))]
+    except (InputError, Unsettled, ArithmeticError):
+        return []
+
+
+class Newton(Ask):
+    names = ("newton",)
+    start: Place
+    iterations: StrictInt = 1
+
+    def method(self, setting: Setting) -> Method:
+        return Method(setting.problem, setting.point(self.start, "start"), self.iterations)
+
+    def _described(self, method: Method) -> Phrase:
+        return say("Newton's method")
+
+    def question(self, setting: Setting) -> Phrase:
+        method, problem = self.method(setting), setting.problem
+        count = "one step" if self.iterations == 1 else f"{self.iterations} steps"
+        bounds = " Move any point beyond a bound back onto it." * bool(problem.constraints)
+        first, last = (worked.iterate_name(problem, n) for n in (0, self.iterations))
+        return say(
+            "Starting from $#1 = #2$, take #3 of #4, and give #5.#6",
+            first,
+            method.start,
+            count,
+            self._described(method),
+            last,
+            bounds,
+        )
+
+    def solve(self, setting: Setting) -> Result:
+        return worked.iterate(self.method(setting))
+
+    def fields(self, result: worked.Iterates) -> dict[str, Any]:
+        last = result.path[-1]
+        return super().fields(result) | {
+            "exact": exact_text(as_tree(last)),
+            "value": list(map(points.nearest_float, last)),
+        }
+
+    def key(self, setting: Setting, result: worked.Iterates) -> Key:
+        method, digits, value = result.method, self.digits or DEFAULT_DIGITS, _value(result.path[-1])
+
+        def mistakes() -> Iterator[Mistake]:
+            yield from (
+                Mistake("step-sign", each, say("the step goes the wrong way")) for each in _variant(method, sign=1)
+            )
+            counts = [*map(_value, result.path[1:-1]), *_variant(method, iterations=self.iterations + 1)]
+            yield from (
+                Mistake("step-count", each, say("this is the iterate after another number of steps")) for each in counts
+            )
+            if method.is_newton and len(method.start) == 1:
+                what = say("this seeks a zero of the function, not of its derivative")
+                yield from (Mistake("root-newton", each, what) for each in _variant(method, finds_zero=True))
+
+        rounded = tuple(_variant(method, digits=digits))
+        return self.new_key(
+            setting,
+            shape_of(value, is_point=True),
+            value,
+            digits=digits,
+            also=rounded,
+            mistakes=cache(lambda: list(mistakes())),
+        )
+
+    def follows(self, setting: Setting, result: worked.Iterates, beliefs: Beliefs) -> Iterable[Value]:
+        slopes = believed_slopes(setting.problem, beliefs)
+        roundings = (None, self.digits or DEFAULT_DIGITS) if slopes else ()
+        return [each for digits in roundings for each in _variant(result.method, slopes=slopes, digits=digits)]
+
+
+class Search(Options):
+    max: Maths
+    shrink: Maths
+
+
+class GradientDescent(Newton):
+    names = ("gradient-descent",)
+    step: Place | None = None
+    line_search: Search | None = None
+
+    def method(self, setting: Setting) -> Method:
+        problem, start = setting.problem, setting.point(self.start, "start")
+        if (self.step is None) == (self.line_search is None):
+            raise InputError("give either step, or line-search = { max = 1, shrink = 0.5 }")
+        if self.line_search is None:
+            return Method(problem, start, self.iterations, step=setting.point(self.step, "step", spread=True))
+        largest, shrink = (
+            setting.number(each, "line-search") for each in (self.line_search.max, self.line_search.shrink)
+        )
+        if not (largest.is_positive and shrink.is_positive and (1 - shrink).is_positive):
+            raise InputError("line-search: max must be positive, and shrink between 0 and 1")
+        return Method(problem, start, self.iterations, search=(largest, shrink))
+
+    def _described(self, method: Method) -> Phrase:
+        if method.search:
+            text = "gradient descent with a line search that tries #1 first and multiplies the step by #2 until the value falls"
+            return say(text, *map(worked.decimal, method.search))
+        sizes = tuple(map(worked.decimal, method.step or ()))
+        if any(each.has(TIME) for each in method.step or ()):
+            return say("gradient descent with $η_{t} = #1$ for $t = 0, 1, …$", tuple(dict.fromkeys(sizes)))
+        several = len(set(sizes)) > 1
+        return say(
+            "gradient descent with #1",
+            say("the step sizes #1, one for each coordinate", sizes) if several else maths("η = #1", sizes[0]),
+        )
+
+
+class BestStep(Ask):
+    names = ("best-step",)
+    start: Place
+
+    def question(self, setting: Setting) -> Phrase:
+        start = setting.problem.named(setting.point(self.start, "start"))
+        return say(
+            "From #1, which step size $η$ minimizes #2 along the negative gradient?", start, setting.problem.symbol
+        )
+
+    def solve(self, setting: Setting) -> Result:
+        return worked.best_step(setting.problem, setting.point(self.start, "start"))
+
+    def key(self, setting: Setting, result: Formula) -> Key:
+        backwards = Mistake(
+            "step-sign", t.Negative(result.tree), say("the step goes along the gradient, not against it")
+        )
+        return self.new_key(setting, Shape.NUMBER, result.tree, mistakes=lambda: [backwards])
+
+
+class StableSteps(Ask):
+    names = ("stable-steps",)
+
+    def question(self, setting: Setting) -> Phrase:
+        return say(
+            "For which step sizes $η$ does gradient descent on #1 converge from every start?", setting.problem.symbol
+        )
+
+    def solve(self, setting: Setting) -> Result:
+        return worked.stable_steps(setting.problem)
+
+    def key(self, setting: Setting, result: Intervals) -> Key:
+        found = Places(ranges=tuple(map(points.as_range, result.intervals)))
+        reaching_down = [
+            Places(ranges=(Range(t.Negative(t.INFINITY), each.high, False, False),)) for each in found.ranges
+        ]
+        doubtful = tuple(
+            (each, "the upper end is right, but it does not say that the step is positive") for each in reaching_down
+        )
+        names = setting.names - {x.name for x in setting.problem.variables} | {"eta"}
+        return self.new_key(
+            setting, Shape.INTERVAL, found, points.trees_in(found), variables=("eta",), names=names, doubtful=doubtful
+        )

@@ -1,0 +1,49 @@
+"""`invariance`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from symopt.asks.base import Ask, in_words
+from symopt.asks.setting import Setting
+from symopt.calculus.invariance import invariance, shift_and_scale
+from symopt.calculus.results import Invariance
+from symopt.evidence import InputError, Phrase, Result, say
+from symopt.grading.keys import Key, Shape, Word
+from symopt.notation import tree as t
+from symopt.notation.tree import Node
+
+
+class SameMinimizers(Ask):
+    names = ("invariance",)
+    other: str | None = None
+
+    def _other(self, setting: Setting) -> Node:
+        try:
+            tree = setting.formula(self.other or "")
+            setting.problem.with_formula(tree).check()
+        except InputError as error:
+            raise error.within("other") from None
+        return tree
+
+    def question(self, setting: Setting) -> Phrase:
+        problem = setting.problem
+        if self.other is None:
+            text = r"For a constant $k > 0$, do $#1 + k$, $#1 - k$ and $k\,#1$ have the same minimizers as #1? Answer yes or no."
+            return say(text, problem.symbol)
+        tree = self._other(setting)
+        shown = t.replaced(tree, problem.tree, problem.symbol) if problem.name in self.other else tree
+        return say("Does #1 have the same minimizers as #2? Answer yes or no.", shown, problem.symbol)
+
+    def solve(self, setting: Setting) -> Result:
+        return (
+            shift_and_scale(setting.problem)
+            if self.other is None
+            else invariance(setting.problem, self._other(setting))
+        )
+
+    def fields(self, result: Invariance) -> dict[str, Any]:
+        return in_words("yes" if result.same else "no")
+
+    def key(self, setting: Setting, result: Invariance) -> Key:
+        return self.new_key(setting, Shape.WORD, Word("yes" if result.same else "no"), shown=result.answer)

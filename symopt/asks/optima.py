@@ -1,0 +1,132 @@
+"""`argmin`, `argmax`, `min` and `max`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from symopt.asks import points
+from symopt.asks.base import Ask, Beliefs, exact_text, shape_of
+from symopt.asks.setting import Setting
+from symopt.asks.stationary import believed_stationary
+from symopt.calculus.candidates import Candidate, best
+from symopt.calculus.optimum import optimum
+from symopt.calculus.profile import profile_of
+from symopt.calculus.results import MAXIMIZE, MINIMIZE, Optimum, Reach, Sense, Stationary
+from symopt.calculus.stationary import stationary_points
+from symopt.evidence import Phrase, Result, say
+from symopt.grading.keys import NONE, Key, Mistake, Places, Shape, Value, Word
+from symopt.notation.arrange import as_tree
+from symopt.reals.constants import tidy
+from symopt.reals.problem import Point, Problem
+
+
+def _best_of(problem: Problem, sense: Sense, among: Iterable[Point]) -> tuple[Point, ...]:
+    candidates = [Candidate(tidy(problem.value(point)), "", point) for point in among if problem.contains(point)]
+    return tuple(leader.point for leader in best(candidates, sense, problem) if leader.point)
+
+
+class Optimize(Ask):
+    names = ("argmin", "argmax", "min", "max")
+
+    @property
+    def sense(self) -> Sense:
+        return MINIMIZE if self.ask.endswith("min") else MAXIMIZE
+
+    @property
+    def wants_points(self) -> bool:
+        return self.ask.startswith("arg")
+
+    @property
+    def _belief(self) -> str:
+        return self.sense.optimizer + "s"
+
+    def question(self, setting: Setting) -> Phrase:
+        wanted = (
+            f"all global {self.sense.optimizer}s" if self.wants_points else f"the global {self.sense.optimum} value"
+        )
+        return say("Find #1 of #2, or say that there is none.", wanted, setting.problem.symbol)
+
+    def solve(self, setting: Setting) -> Result:
+        return optimum(setting.problem, self.sense)
+
+    def fields(self, result: Optimum) -> dict[str, Any]:
+        value = {"exact": exact_text(as_tree(result.value)), "value": points.nearest_float(result.value)}
+        return {"outcome": result.outcome.value, **value, **points.point_fields(result)}
+
+    def _answer(self, problem: Problem, optimizers: tuple[Point, ...]) -> Value:
+        return points.places(optimizers) if self.wants_points else as_tree(tidy(problem.value(optimizers[0])))
+
+    def key(self, setting: Setting, result: Optimum) -> Key:
+        found, value = points.places(result.points, result.families), as_tree(result.value)
+        words = (Word("unbounded"), Word(f"unbounded {self.sense.below}"))
+        is_unbounded = result.outcome is Reach.UNBOUNDED
+        more: dict[str, Any] = {"shown": result.answer, "mistakes": cache(lambda: list(self._mistakes(result)))}
+        more["also"] = (*words, *[value] * (not self.wants_points)) if is_unbounded else ()
+        if result.outcome is not Reach.ATTAINED and not is_unbounded:
+            more["doubtful"] = ((words[0], "there is indeed no optimum, but the function is not unbounded"),)
+        if self.wants_points:
+            return self.new_key(
+                setting,
+                Shape.SET if len(result.problem.variables) == 1 else Shape.POINTS,
+                found,
+                points.trees_in(found),
+                **more,
+            )
+        return self.new_key(setting, shape_of(value), value if result.outcome is Reach.ATTAINED else NONE, **more)
+
+    def _mistakes(self, result: Optimum) -> Iterator[Mistake]:
+        problem, value = result.problem, as_tree(result.value)
+        if result.outcome is Reach.NOT_ATTAINED and not self.wants_points:
+            yield Mistake("not-attained", value, say("no point of the domain has this value"))
+        if result.outcome is Reach.ATTAINED and self.wants_points:
+            yield Mistake(
+                "value-for-point",
+                Places(((value,),)),
+                say("this is a value of the function, not a point where it has that value"),
+            )
+        elif len(problem.variables) == 1 and len(result.points) == 1:
+            yield Mistake(
+                "value-for-point", as_tree(result.points[0]), say("this is a point, not the function's value there")
+            )
+        if problem.constraints or problem.finite_sets:
+            for scope in (problem, replace(problem, stated=())):
+                inner = stationary_points(scope)
+                if isinstance(inner, Stationary) and (leaders := _best_of(scope, self.sense, inner.points)):
+                    yield Mistake(
+                        "endpoint-ignored",
+                        self._answer(scope, leaders),
+                        say("the ends of the domain were not taken into account"),
+                    )
+        other = optimum(problem, MAXIMIZE if self.sense is MINIMIZE else MINIMIZE)
+        if isinstance(other, Optimum) and other.points and not other.families:
+            yield Mistake(
+                "max-for-min", self._answer(problem, other.points), say("this is about the #1", other.sense.optimum)
+            )
+
+    def remember(self, setting: Setting, beliefs: Beliefs, wrong: Value | None) -> Beliefs:
+        """An empty tuple records that the optimizers were not got wrong in a way that can be followed."""
+        return (
+            beliefs.updated(**{self._belief: points.believed(setting.problem, wrong) or ()})
+            if self.wants_points
+            else beliefs
+        )
+
+    def follows(self, setting: Setting, result: Optimum, beliefs: Beliefs) -> Iterable[Value]:
+        problem, own = setting.problem, getattr(beliefs, self._belief)
+        if result.outcome is not Reach.ATTAINED:
+            return []
+        if own is None or self.wants_points:
+            level = believed_stationary(problem, beliefs)
+            if not level or problem.finite_sets or (len(problem.variables) > 1 and problem.constraints):
+                return []
+            joints = (
+                [(cell.low,) for cell, _ in profile_of(problem).pieces if cell.is_point]
+                if len(problem.variables) == 1 and not profile_of(problem).period
+                else []
+            )
+            own = [*level, *joints]
+        leaders = _best_of(problem, self.sense, own)
+        return [self._answer(problem, leaders)] if leaders else []

@@ -1,0 +1,84 @@
+"""Sets of points as keys and as JSON, and a student's points as SymPy."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+from sympy import Expr
+
+from symopt.asks.base import exact_text
+from symopt.calculus.families import Curve, Family, Lattice, Stretch
+from symopt.calculus.results import Points
+from symopt.grading.keys import Places, Progression, Range, Value
+from symopt.notation import tree as t
+from symopt.notation.arrange import as_tree
+from symopt.notation.prose import maths_of, plain
+from symopt.notation.symbolic import to_sympy
+from symopt.notation.tree import Node
+from symopt.reals.cells import Interval
+from symopt.reals.constants import to_float
+from symopt.reals.isolated import unnamed
+from symopt.reals.problem import Point, Problem
+
+
+def as_range(interval: Interval) -> Range:
+    return Range(as_tree(interval.low), as_tree(interval.high), interval.has_low, interval.has_high)
+
+
+def places(points: Iterable[Point] = (), families: Iterable[Family] = ()) -> Places:
+    found = Places(tuple(tuple(map(as_tree, point)) for point in points))
+    for family in families:
+        if isinstance(family, Stretch):
+            found |= Places(ranges=(as_range(family.interval),))
+        elif isinstance(family, Lattice):
+            first, last = (int(end) if end.is_finite else None for end in (family.first, family.last))
+            counters = tuple(k.name for k in family.counters)
+            found |= Places(progressions=(Progression(tuple(map(as_tree, family.point)), counters, first, last),))
+        elif isinstance(family, Curve):
+            found |= Places(loci=(tuple(condition.tree for condition in family.conditions),))
+        else:
+            found |= Places(has_more=True)
+    return found
+
+
+def trees_in(found: Places) -> list[Node]:
+    points = (*found.points, *(each.point for each in found.progressions))
+    return [c for point in points for c in point] + [each.tree for each in found.ranges]
+
+
+def believed(problem: Problem, answer: Value | None) -> tuple[Point, ...] | None:
+    """A student's points, if they are finitely many and the function is defined at them."""
+    if not isinstance(answer, Places) or not answer.is_finite or not 0 < len(answer.points) <= 20:
+        return None
+    allowed = {x.name for x in problem.parameters}
+    if any(t.names(c) - allowed or t.INFINITY in t.walk(c) for c in trees_in(answer)):
+        return None
+    points = tuple(dict.fromkeys(tuple(map(to_sympy, point)) for point in answer.points))
+    return points if all(c.is_real for point in points for c in point) else None
+
+
+def nearest_float(value: Expr) -> float | None:
+    number = math.nan if value.free_symbols else to_float(value)
+    return number if math.isfinite(number) else None
+
+
+def point_fields(found: Points) -> dict[str, Any]:
+    def point(coordinates: Point) -> dict[str, Any]:
+        roots = [(root, x) for x, c in found.problem.at(coordinates).items() for root in unnamed(c)]
+        fields = {
+            "exact": [exact_text(as_tree(c)) for c in coordinates],
+            "value": list(map(nearest_float, coordinates)),
+        }
+        return fields | ({"defined_by": [plain(root.definition(x)) for root, x in roots]} if roots else {})
+
+    def family(each: Family) -> dict[str, Any]:
+        samples = [list(map(nearest_float, sample)) for sample in each.samples]
+        return {
+            "latex": maths_of(each.statement, latex=True),
+            "text": plain(each.statement),
+            "samples": [s for s in samples if None not in s],
+        }
+
+    return {"points": list(map(point, found.points)), "families": list(map(family, found.families))}

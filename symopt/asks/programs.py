@@ -1,0 +1,42 @@
+"""`standard-form`, `as-lp` and `linearize`. They have a worked solution, and nothing to mark."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from symopt.asks.base import Ask, Place
+from symopt.asks.setting import Setting
+from symopt.calculus.linearization import linearize
+from symopt.calculus.results import or_undecided
+from symopt.evidence import Phrase, Result, say
+from symopt.linear import forms
+from symopt.notation.prose import maths_of, plain
+
+
+class Rewrite(Ask):
+    names = ("standard-form", "as-lp")
+    is_graded = False
+
+    def question(self, setting: Setting) -> Phrase:
+        form = " in standard form" * (self.ask == "standard-form")
+        return say("Write the problem of minimizing #1 as a linear program#2.", setting.problem.symbol, form)
+
+    def solve(self, setting: Setting) -> Result:
+        return or_undecided(forms.as_lp if self.ask == "as-lp" else forms.standard_form)(setting.problem)
+
+    def fields(self, result: forms.Rewritten) -> dict[str, Any]:
+        program = {"objective": plain(result.objective), "constraints": list(map(plain, result.conditions))}
+        return {"exact": plain(result.answer), "latex": maths_of(result.answer, latex=True), **program}
+
+
+class Linearize(Rewrite):
+    names = ("linearize",)
+    about: Place
+
+    def question(self, setting: Setting) -> Phrase:
+        problem = setting.problem
+        text = "Approximate the problem of minimizing #1 by a linear program about #2. Does it give a true bound?"
+        return say(text, problem.symbol, problem.named(setting.point(self.about, "about")))
+
+    def solve(self, setting: Setting) -> Result:
+        return linearize(setting.problem, setting.point(self.about, "about"))

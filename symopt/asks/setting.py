@@ -1,0 +1,140 @@
+"""An exercise's function with its given values, and reading the numbers and points in its options."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from numbers import Real
+
+import sympy as sp
+from sympy import Expr, Symbol
+
+from symopt.arrays.data import number_tree
+from symopt.evidence import InputError
+from symopt.grading import values
+from symopt.notation import tree as t
+from symopt.notation.arrange import from_sympy
+from symopt.notation.names import Definition, Vocabulary, canonical, vocabulary
+from symopt.notation.printer import to_text
+from symopt.notation.statement import Statement, read_as_author
+from symopt.notation.symbolic import symbol, to_sympy
+from symopt.notation.tree import Node
+from symopt.reals.cells import Interval
+from symopt.reals.problem import Point, Problem, check_constants
+
+
+@dataclass(frozen=True)
+class Setting:
+    statement: Statement
+    problem: Problem
+    given: Mapping[str, Node] = field(default_factory=dict, compare=False)
+
+    @classmethod
+    def of(cls, statement: Statement) -> Setting:
+        return cls(statement, Problem.of(statement), statement.values)
+
+    @property
+    def has_function(self) -> bool:
+        """An exercise whose parts all have the author's own keys needs none."""
+        return self.statement.formula is not t.ZERO
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """Those that an answer may use."""
+        assumed = (name for tree in self.problem.assumed for name in t.names(tree))
+        return frozenset((*(x.name for x in self.problem.variables + self.problem.parameters), *assumed))
+
+    @property
+    def words(self) -> Vocabulary:
+        return vocabulary(*self.names, *self.given, author=True)
+
+    def _tree(self, value: object) -> Node:
+        if isinstance(value, str):
+            return t.substitute(read_as_author(value, self.words), self.given)
+        return (
+            from_sympy(value)
+            if isinstance(value, sp.Basic)
+            else value
+            if isinstance(value, Node)
+            else number_tree(value)
+        )
+
+    def formula(self, text: str) -> Node:
+        """In which the function's name stands for the function."""
+        problem = self.problem
+        own = Definition(problem.name, tuple(x.name for x in problem.variables), problem.tree)
+        words = replace(self.words, declared=self.words.declared | {problem.name}, definitions=(own,))
+        return t.substitute(read_as_author(text, words), self.given)
+
+    def number(self, value: object, option: str, allowing: Iterable[str] = ()) -> Expr:
+        try:
+            tree = self._tree(value)
+            if clash := t.names(tree) & {x.name for x in self.problem.variables} - set(allowing):
+                raise InputError(f"it must be a number, and cannot hold the variable {min(clash)}")
+            check_constants(tree)
+            return to_sympy(tree)
+        except InputError as error:
+            raise error.within(option) from None
+
+    def point(self, value: object, option: str, allowing: Iterable[str] = (), spread: bool = False) -> Point:
+        """With `spread`, one number serves for every coordinate."""
+        count = len(self.problem.variables)
+        if isinstance(value, str):
+            try:
+                tree = self._tree(value)
+            except InputError as error:
+                raise error.within(option) from None
+            parts: list[object] = [*(tree.items if isinstance(tree, t.Group) else values.items(tree, (",",)))]
+        else:
+            parts = (
+                list(value)
+                if isinstance(value, Iterable) and getattr(value, "ndim", 1)
+                else [value.item() if hasattr(value, "item") else value]
+            )
+        if len(parts) == 1 and (spread or (isinstance(value, Real) and value == 0)):
+            parts *= count
+        if len(parts) != count:
+            names = ", ".join(x.name for x in self.problem.variables)
+            raise InputError(
+                f"{option}: give {count} coordinate{'s' * (count > 1)}, for {names}; there are {len(parts)}"
+            )
+        return tuple(self.number(part, option, allowing) for part in parts)
+
+    def box(self, value: object, option: str) -> tuple[Interval, ...]:
+        """`[a, b]`, or one such pair for each variable."""
+        tree = self._tree(value) if isinstance(value, str) else value
+        sides = [
+            t.children(each) if isinstance(each, t.Group) else each
+            for each in (t.children(tree) if isinstance(tree, Node) else tree if isinstance(tree, list | tuple) else [])
+        ]
+        pairs = sides if sides and all(isinstance(side, list | tuple) for side in sides) else [sides]
+        if len(pairs) != len(self.problem.variables) or any(len(pair) != 2 for pair in pairs):  # type: ignore[arg-type]
+            raise InputError(f"{option}: give the two ends of an interval for each variable, as in [-1, 1]")
+        return tuple(Interval(*(self.number(end, option) for end in pair), True, True) for pair in pairs)  # type: ignore[union-attr,misc,call-arg]
+
+    def by(self, wrt: object, order: int | None) -> tuple[Symbol, ...]:
+        """The variables to differentiate by, in turn."""
+        problem = self.problem
+        if wrt is None and len(problem.variables) > 1:
+            raise InputError(
+                f"say which variable with wrt, one of {', '.join(map(str, problem.variables))}; or ask for the gradient"
+            )
+        names = (
+            [problem.variables[0].name]
+            if wrt is None
+            else wrt
+            if isinstance(wrt, list | tuple)
+            else str(wrt).replace(",", " ").split()
+        )
+        chosen = tuple(symbol(canonical(str(name))) for name in names)
+        for x in chosen:
+            if x not in problem.variables + problem.parameters:
+                raise InputError(
+                    f"wrt: {x} is not a variable of {to_text(problem.tree)}; use {' or '.join(map(str, problem.variables))}"
+                )
+        if len(chosen) != 1 and order not in (None, len(chosen)):
+            raise InputError("order must match the number of variables in wrt: leave it out")
+        if order is not None and not 1 <= order <= 40:
+            raise InputError("order must be between 1 and 40")
+        return chosen * (order or 1) if len(chosen) == 1 else chosen

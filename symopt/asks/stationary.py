@@ -1,0 +1,204 @@
+"""`stationary`, `second-derivative-test` and `classify`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import Any
+
+import sympy as sp
+
+from symopt.asks import points
+from symopt.asks.base import Ask, Beliefs, Place, in_words
+from symopt.asks.derivatives import believed_slopes
+from symopt.asks.setting import Setting
+from symopt.calculus import kinds, stationary
+from symopt.calculus.optimum import optimum
+from symopt.calculus.results import MAXIMIZE, MINIMIZE, Classified, Kind, Optimum, Stationary, Tested
+from symopt.evidence import Phrase, Result, Unsettled, say
+from symopt.grading.keys import Key, Kinds, Mistake, Shape, Value, Word
+from symopt.reals import solutions
+from symopt.reals.cells import Line
+from symopt.reals.conditions import Condition, natural_domain, plain, strictly
+from symopt.reals.polynomials import derivative
+from symopt.reals.problem import Point, Problem
+
+
+def word(kind: Kind | Phrase) -> Word:
+    return Word(kind.value.removeprefix("local ") if isinstance(kind, Kind) else "varies")
+
+
+def _zeros(problem: Problem, exprs: Point) -> tuple[Point, ...] | None:
+    """The common zeros inside the domain, if they are finitely many and can be found."""
+    try:
+        needs = (*strictly(plain(problem.domain)), *(need for expr in exprs for need in plain(natural_domain(expr))))
+        if len(problem.variables) == 1:
+            cells = Line(problem.variables[0], problem.signs).domain([*needs, Condition(exprs[0], "=")])
+            return tuple((cell.low,) for cell in cells) if all(cell.is_point for cell in cells) else None
+        found = solutions.solve(list(exprs), problem.variables, needs, problem.signs)
+    except Unsettled:
+        return None
+    return None if found.loci else tuple(found.points)
+
+
+def believed_stationary(problem: Problem, beliefs: Beliefs) -> tuple[Point, ...] | None:
+    """The student's own points, or those of their own derivative, if there are as many as there should be."""
+    slopes = None if beliefs.knows_stationary else believed_slopes(problem, beliefs)
+    found = beliefs.stationary or (slopes and _zeros(problem, slopes))
+    true = stationary.stationary_points(problem) if found else None
+    return (
+        found
+        if found and isinstance(true, Stationary) and not true.families and len(found) == len(true.points)
+        else None
+    )
+
+
+def _believed_kinds(problem: Problem, point: Point, beliefs: Beliefs) -> set[Kind]:
+    """The second-derivative test at the student's point, by each second derivative that they may have used."""
+    slopes, variables = believed_slopes(problem, beliefs), problem.variables
+    sources = [beliefs.curvature] if beliefs.curvature is not None else []
+    for first in filter(None, [slopes, None if sources else tuple(derivative(problem.expr, x) for x in variables)]):
+        sources.append(sp.Matrix([[derivative(slope, x) for x in variables] for slope in first]))
+    found = set()
+    for matrix in sources:
+        try:
+            at_point = matrix.applyfunc(lambda entry: problem.signs.value_at(entry, problem.at(point)))
+            found.add(kinds.kind_by_hessian((at_point + at_point.T) / 2, problem.signs)[0])
+        except (ArithmeticError, Unsettled):
+            continue
+    return found
+
+
+def _confirms(problem: Problem, found: Iterable[tuple[Point, Kind]], said: Word) -> bool:
+    """Whether each point of that kind is also a global optimum, or a strict one, as the answer adds."""
+    own = [(point, kind) for point, kind in found if word(kind).word == said.word and kind is not Kind.SADDLE]
+    if not own or (
+        "strictly" in said.qualifier and any(kinds.second_derivative_test(problem, p)[0] != k for p, k in own)
+    ):
+        return False
+    best = optimum(problem, MINIMIZE if own[0][1] is Kind.MINIMUM else MAXIMIZE) if "global" in said.qualifier else None
+    return best is None or (isinstance(best, Optimum) and all(point in best.points for point, _ in own))
+
+
+class StationaryPoints(Ask):
+    names = ("stationary",)
+
+    def question(self, setting: Setting) -> Phrase:
+        return say("Find all stationary points of #1.", setting.problem.symbol)
+
+    def solve(self, setting: Setting) -> Result:
+        return stationary.stationary_points(setting.problem)
+
+    def fields(self, result: Stationary) -> dict[str, Any]:
+        return points.point_fields(result)
+
+    def key(self, setting: Setting, result: Stationary) -> Key:
+        found, problem = points.places(result.points, result.families), setting.problem
+
+        def mistakes() -> Iterator[Mistake]:
+            if len(problem.variables) > 1:
+                return
+            if roots := _zeros(problem, (problem.expr,)):
+                yield Mistake(
+                    "solved-f-zero",
+                    points.places(roots),
+                    say("these are the zeros of #1, not of its derivative", problem.symbol),
+                )
+            if result.points and found.is_finite:
+                heights = points.places((problem.value(point),) for point in result.points)
+                yield Mistake(
+                    "value-for-point",
+                    heights,
+                    say("these are values of #1, not the points where it has them", problem.symbol),
+                )
+
+        shape = Shape.SET if len(problem.variables) == 1 else Shape.POINTS
+        return self.new_key(
+            setting, shape, found, points.trees_in(found), shown=result.answer, mistakes=cache(lambda: list(mistakes()))
+        )
+
+    def remember(self, setting: Setting, beliefs: Beliefs, wrong: Value | None) -> Beliefs:
+        return beliefs.updated(stationary=points.believed(setting.problem, wrong), knows_stationary=True)
+
+    def follows(self, setting: Setting, result: Stationary, beliefs: Beliefs) -> Iterable[Value]:
+        found = believed_stationary(setting.problem, beliefs.updated(stationary=None, knows_stationary=False))
+        return [points.places(found)] if found else []
+
+
+class SecondDerivativeTest(Ask):
+    names = ("second-derivative-test",)
+    at: Place | None = None
+
+    def _point(self, setting: Setting) -> Point | None:
+        return None if self.at is None else setting.point(self.at, "at")
+
+    def _place(self, setting: Setting) -> object:
+        return setting.problem.named(point) if (point := self._point(setting)) else None
+
+    def question(self, setting: Setting) -> Phrase:
+        text = "What does the second-derivative test say about #1: minimum, maximum, saddle, or inconclusive?"
+        return say(text, self._place(setting) or "the stationary point")
+
+    def solve(self, setting: Setting) -> Result:
+        return stationary.second_derivative_test(setting.problem, self._point(setting))
+
+    def fields(self, result: Any) -> dict[str, Any]:
+        return in_words(word(result.kind).word)
+
+    def key(self, setting: Setting, result: Any) -> Key:
+        assert isinstance(result, Tested)
+        tested = [(result.point, result.kind)]
+        return self.new_key(
+            setting, Shape.WORD, word(result.kind), confirms=lambda said: _confirms(setting.problem, tested, said)
+        )
+
+    def follows(self, setting: Setting, result: Any, beliefs: Beliefs) -> Iterable[Value]:
+        own = believed_stationary(setting.problem, beliefs) if self.at is None else None
+        return map(word, _believed_kinds(setting.problem, own[0] if own else result.point, beliefs))
+
+
+class Classify(SecondDerivativeTest):
+    names = ("classify",)
+
+    def question(self, setting: Setting) -> Phrase:
+        if place := self._place(setting):
+            return say("Is #1 a local minimum, a local maximum or a saddle point?", place)
+        return say(
+            "Classify each stationary point of #1 as a local minimum, a local maximum or a saddle point.",
+            setting.problem.symbol,
+        )
+
+    def solve(self, setting: Setting) -> Result:
+        return stationary.classify(setting.problem, self._point(setting))
+
+    def fields(self, result: Classified) -> dict[str, Any]:
+        fields = points.point_fields(result)
+        for entry, kind in zip(fields["points"] + fields["families"], result.kinds + result.family_kinds, strict=True):
+            entry["kind"] = kind.value if isinstance(kind, Kind) else "varies"
+        return fields
+
+    def key(self, setting: Setting, result: Classified) -> Key:
+        sets = [points.places([point]) for point in result.points] + [
+            points.places((), [each]) for each in result.families
+        ]
+        value: Kinds = tuple(zip(sets, map(word, result.kinds + result.family_kinds), strict=True))
+        trees = [tree for each in sets for tree in points.trees_in(each)]
+        found = [] if result.families else list(zip(result.points, result.kinds, strict=True))
+        return self.new_key(
+            setting,
+            Shape.KINDS,
+            value,
+            trees,
+            shown=result.answer,
+            confirms=lambda said: _confirms(setting.problem, found, said),
+        )
+
+    def follows(self, setting: Setting, result: Classified, beliefs: Beliefs) -> Iterable[Value]:
+        own = (believed_stationary(setting.problem, beliefs) if self.at is None else None) or result.points
+        options = [sorted(_believed_kinds(setting.problem, point, beliefs) - {Kind.INCONCLUSIVE}) for point in own]
+        if result.families or not all(options):
+            return []
+        return [
+            tuple((points.places([point]), word(each[n])) for point, each in zip(own, options, strict=True))
+            for n in (0, -1)
+        ]

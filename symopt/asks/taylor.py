@@ -1,0 +1,128 @@
+"""`taylor`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+import sympy as sp
+from pydantic import StrictInt
+
+from symopt.asks.base import Ask, Maths, Place, exact_text
+from symopt.asks.points import nearest_float
+from symopt.asks.setting import Setting
+from symopt.calculus.taylor import Taylor, factorials, polynomial, taylor
+from symopt.evidence import InputError, Phrase, Result, say
+from symopt.grading.keys import Key, Mistake, Shape
+from symopt.notation import tree as t
+from symopt.notation.arrange import as_tree
+from symopt.notation.tree import Node
+from symopt.reals.equality import agrees
+from symopt.reals.identity import identical
+from symopt.reals.problem import Point
+
+
+def _is_term(node: Node, shifts: dict[str, Node]) -> bool:
+    """A number times powers of the shifts (w - a), which a Taylor polynomial is a sum of."""
+    if not (used := t.names(node) & shifts.keys()):
+        return True
+    if len(used) == 1 and identical(node, shifts[used.pop()]):
+        return True
+    if isinstance(node, t.Power | t.Quotient):
+        first, second = t.children(node)
+        return _is_term(first, shifts) and not t.names(second) & shifts.keys()
+    return isinstance(node, t.Negative | t.Product) and all(_is_term(child, shifts) for child in t.children(node))
+
+
+def _unordered(node: Node) -> object:
+    parts = list(map(_unordered, t.children(node)))
+    shape = t.map_children(node, lambda _: t.ZERO)
+    return shape, frozenset(parts) if isinstance(node, t.Sum | t.Product) else tuple(parts)
+
+
+class TaylorPolynomial(Ask):
+    names = ("taylor",)
+    about: Place = 0
+    degree: StrictInt
+    on: str | list[Maths] | list[list[Maths]] | None = None
+
+    def question(self, setting: Setting) -> Phrase:
+        problem, about = setting.problem, setting.point(self.about, "about")
+        if self.on is not None:
+            setting.box(self.on, "on")
+        return say(
+            "Find the Taylor polynomial of #1 of degree #2 about #3.", problem.symbol, self.degree, problem.named(about)
+        )
+
+    def solve(self, setting: Setting) -> Result:
+        return taylor(
+            setting.problem,
+            setting.point(self.about, "about"),
+            self.degree,
+            None if self.on is None else setting.box(self.on, "on"),
+        )
+
+    def fields(self, result: Taylor) -> dict[str, Any]:
+        bound = (
+            {}
+            if result.bound is None
+            else {"bound": {"exact": exact_text(as_tree(result.bound)), "value": nearest_float(result.bound)}}
+        )
+        return super().fields(result) | bound
+
+    def key(self, setting: Setting, result: Taylor) -> Key:
+        problem = setting.problem
+        shifts = {x.name: as_tree(x - c) for x, c in problem.at(result.about).items()}
+
+        def form(answer: Node) -> Phrase | None:
+            terms = answer.terms if isinstance(answer, t.Sum) else (answer,)
+            is_copy = _unordered(answer) == _unordered(problem.tree)
+            is_copy = is_copy or (
+                not problem.expr.is_polynomial()
+                and agrees(answer, problem.tree, problem.where)
+                and not agrees(answer, result.tree)
+            )
+            if is_copy and not all(_is_term(term, shifts) for term in terms):
+                return say(
+                    "this is the function itself: write its Taylor polynomial out in powers of the distance from the point"
+                )
+            return None
+
+        return self.new_key(
+            setting, Shape.EXPRESSION, result.tree, form=form, mistakes=cache(lambda: list(self._mistakes(result)))
+        )
+
+    def _mistakes(self, result: Taylor) -> Iterator[Mistake]:
+        problem, about, values = result.problem, result.about, list(result.derivatives)
+        origin = (sp.S.Zero,) * len(about)
+        right = [(by, value / factorials(by)) for by, value in values]
+        yield Mistake(
+            "taylor-factorial",
+            polynomial(problem, about, values),
+            say("the derivatives were not divided by the factorials"),
+        )
+        by_order = [(by, value / max(1, len(by))) for by, value in values]
+        yield Mistake(
+            "taylor-factorial",
+            polynomial(problem, about, by_order),
+            say("the derivatives were divided by $n$, not by $n!$"),
+        )
+        centre = say("the powers, or the derivatives, are not taken about the given point")
+        yield from (
+            Mistake("taylor-centre", polynomial(problem, other, right), centre)
+            for other in (origin, tuple(-c for c in about))
+        )
+        others: list[tuple[str, Point, int, Phrase]] = [("taylor-centre", origin, self.degree, centre)]
+        degrees = [*range(self.degree + 3), 2 * self.degree - 1, 2 * self.degree]
+        others += [
+            ("taylor-degree", about, n, say("this is the Taylor polynomial of another degree"))
+            for n in dict.fromkeys(degrees[-9:])
+        ]
+        for code, point, degree, what in others:
+            try:
+                found = taylor(problem, point, degree)
+            except InputError:
+                continue
+            if isinstance(found, Taylor):
+                yield Mistake(code, found.tree, what)

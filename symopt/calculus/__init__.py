@@ -1,0 +1,1 @@
+"""Derivatives, stationary points, optima, convexity, invariance and Taylor polynomials."""

@@ -1,0 +1,54 @@
+"""The places at which an optimum can lie, and the table that compares them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from sympy import Expr
+
+from symopt.calculus.families import Family
+from symopt.calculus.results import Sense
+from symopt.evidence import Step, Table, maths, step
+from symopt.reals.constants import to_float
+from symopt.reals.isolated import unnamed
+from symopt.reals.problem import Point, Problem
+
+MOST_ROWS = 24
+
+
+@dataclass(frozen=True)
+class Candidate:
+    value: Expr
+    why: object
+    point: Point | None = None
+    family: Family | None = None
+    approach: object = None  # for a limit, which no point attains
+    active: tuple[Expr, ...] = ()  # the constraints that are tight
+
+
+def best(candidates: list[Candidate], sense: Sense, problem: Problem) -> list[Candidate]:
+    """Those that tie for the optimal value."""
+
+    def rough(candidate: Candidate) -> float:
+        return 0.0 if candidate.value.free_symbols else sense.sign * to_float(candidate.value)
+
+    leaders: list[Candidate] = []
+    for candidate in sorted(candidates, key=rough):  # so that ties among the losers need not be settled
+        order = sense.sign * problem.signs.compare(candidate.value, leaders[0].value) if leaders else -1
+        leaders = [candidate] if order < 0 else [*leaders, candidate] if order == 0 else leaders
+    return [candidate for candidate in candidates if any(candidate is leader for leader in leaders)]
+
+
+def with_decimal(value: Expr) -> object:
+    if value.is_Rational or value.free_symbols or value.is_infinite or unnamed(value):
+        return value
+    return maths("#1 ≈ #2", value, f"{to_float(value):.4g}")
+
+
+def table(problem: Problem, candidates: list[Candidate], text: str) -> Step:
+    rows = tuple(
+        (c.point or (c.family.statement if c.family else c.approach), c.why, with_decimal(c.value))
+        for c in candidates[:MOST_ROWS]
+    )
+    more = f" (the first {MOST_ROWS} of {len(candidates)} are shown)" * (len(candidates) > MOST_ROWS)
+    return step("optimum.table", text + more + ":", Table((problem.variables, "candidate", problem.label()), rows))

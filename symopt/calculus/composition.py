@@ -1,0 +1,141 @@
+"""Convexity by the composition rules, from the curvature and monotonicity in the table of functions."""
+
+from __future__ import annotations
+
+import sympy as sp
+from sympy import Expr, Symbol
+
+from symopt.calculus.definiteness import inertia
+from symopt.evidence import Phrase, Step, Unsettled, say, step
+from symopt.notation.functions import BY_SYMPY_NAME
+from symopt.notation.symbolic import RealRoot
+from symopt.reals import spans
+from symopt.reals.polynomials import derivative, is_affine
+from symopt.reals.positivity import Region, prove
+
+WORD = {1: "convex", -1: "concave"}
+
+
+class Composer:
+    """`reasons(expr, 1)` shows that it is convex on the region, and `reasons(expr, -1)` concave."""
+
+    def __init__(self, variables: tuple[Symbol, ...], region: Region) -> None:
+        self.variables, self.region = variables, region
+
+    def _is_affine(self, expr: Expr) -> bool:
+        return not expr.has(sp.Abs, sp.sign, sp.Max, sp.Min, sp.Piecewise) and is_affine(expr, self.variables)
+
+    def _keeps_sign(self, expr: Expr) -> int | None:
+        return next((side for side in (1, -1) if prove(side * expr, self.region, decide=False)), None)
+
+    def reasons(self, expr: Expr, sign: int) -> list[Step] | None:
+        if self._is_affine(expr):
+            return []
+        if expr.is_Add:
+            parts = [self.reasons(term, sign) for term in expr.args]
+            if any(part is None for part in parts):
+                return None
+            return [
+                *(each for part in parts for each in part or ()),
+                self._because(expr, sign, say("a sum of #1 terms", WORD[sign])),
+            ]
+        if expr.is_Mul:
+            scale, rest = expr.as_independent(*self.variables, as_Add=False)
+            side = self._keeps_sign(scale) if scale != 1 else None
+            inner = self.reasons(rest, sign * side) if side else None
+            if inner is None or side == 1:
+                return inner
+            return [*inner, self._because(expr, sign, say("a negative multiple of a #1 function", WORD[-sign]))]
+        return self._special(expr, sign) or self._composed(expr, sign)
+
+    def _because(self, expr: Expr, sign: int, why: Phrase) -> Step:
+        return step("convex.rule", say("#1 is #2: it is #3.", expr, WORD[sign], why))
+
+    def _outer(self, expr: Expr) -> tuple[int, int, tuple[Expr, ...]]:
+        """The outer function's curvature and monotonicity on the values that it gets, and its arguments."""
+        if isinstance(expr, RealRoot):
+            return -(self._keeps_sign(expr.args[0]) or 0), 1, expr.args[:1]
+        if known := BY_SYMPY_NAME.get(type(expr).__name__):
+            even = known.name in ("abs", "cosh")
+            return known.curvature, (self._keeps_sign(expr.args[0]) or 0) if even else known.monotone, expr.args
+        if not expr.is_Pow:
+            return 0, 0, ()
+        if expr.base.free_symbols.isdisjoint(self.variables):
+            return 1, spans.span(expr.base - 1, self.region.box).sign or 0, (expr.exp,)
+        if not expr.exp.is_Rational:
+            return 0, 0, ()
+        power, side = expr.exp, self._keeps_sign(expr.base) if expr.exp.is_Integer else 1
+        if side is None:
+            return int(bool(power > 0 and power % 2 == 0)), 0, (expr.base,)
+        flip = side**power if side < 0 else 1
+        return int(flip * sp.sign(power * (power - 1))), int(flip * side * sp.sign(power)), (expr.base,)
+
+    def _composed(self, expr: Expr, sign: int) -> list[Step] | None:
+        curvature, monotone, arguments = self._outer(expr)
+        if curvature != sign:
+            return None
+        if all(map(self._is_affine, arguments)):
+            many = "s" * (len(arguments) > 1)
+            return [
+                self._because(
+                    expr, sign, say(f"a #1 function of {'an ' * (not many)}affine expression{many}", WORD[sign])
+                )
+            ]
+        inner = [self.reasons(argument, sign * monotone) if monotone else None for argument in arguments]
+        if any(part is None for part in inner):
+            return None
+        why = say(
+            "a #1, #2 function of something #3",
+            WORD[sign],
+            "rising" if monotone > 0 else "falling",
+            WORD[sign * monotone],
+        )
+        return [*(each for part in inner for each in part or ()), self._because(expr, sign, why)]
+
+    def _special(self, expr: Expr, sign: int) -> list[Step] | None:
+        if sign < 0:
+            return None
+        if isinstance(expr, sp.log):
+            exponents = [_exponent(term, self.variables) for term in sp.Add.make_args(expr.args[0])]
+            inner = [None if exponent is None else self.reasons(exponent, 1) for exponent in exponents]
+            if all(part is not None for part in inner):
+                why = say("the logarithm of a sum of exponentials of convex functions")
+                return [*(each for part in inner for each in part or ()), self._because(expr, 1, why)]
+        if (
+            expr.is_Pow
+            and expr.exp.is_Rational
+            and expr.exp >= sp.S.Half
+            and not expr.exp.is_Integer
+            and self._is_squared_length(expr.base)
+        ):
+            return [
+                self._because(
+                    expr,
+                    1,
+                    say(
+                        "the length of a vector with affine entries"
+                        + ", to a power above 1" * bool(expr.exp > sp.S.Half)
+                    ),
+                )
+            ]
+        return None
+
+    def _is_squared_length(self, expr: Expr) -> bool:
+        """A quadratic that is never negative is a sum of squares of affine expressions."""
+        if not expr.is_polynomial(*self.variables) or not all(
+            self._is_affine(derivative(expr, x)) for x in self.variables
+        ):
+            return False
+        one = sp.Dummy(real=True)
+        form = sp.expand(one**2 * expr.xreplace({x: x / one for x in self.variables}))
+        try:
+            return not inertia(sp.hessian(form, (*self.variables, one)), self.region).falling
+        except Unsettled:
+            return False
+
+
+def _exponent(term: Expr, variables: tuple[Symbol, ...]) -> Expr | None:
+    scale, rest = term.as_independent(*variables, as_Add=False)
+    factors = () if rest == 1 else sp.Mul.make_args(rest)
+    is_exponential = spans.span(scale).sign == 1 and all(isinstance(factor, sp.exp) for factor in factors)
+    return sp.Add(*(factor.args[0] for factor in factors)) if is_exponential else None

@@ -1,0 +1,100 @@
+"""Convexity in one variable: the sign of the second derivative on each piece, and the slopes at each joint."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from sympy import Expr
+
+from symopt.calculus.profile import Profile
+from symopt.calculus.smoothness import may_jump
+from symopt.evidence import Step, Table, say, step
+from symopt.reals import spans
+from symopt.reals.cells import Interval
+from symopt.reals.positivity import prove
+
+_SIGNS = {1: "positive", -1: "negative", 0: "zero"}
+
+
+@dataclass(frozen=True)
+class Bend:
+    """How the graph bends on a cell: a set of the signs 1 (upwards) and -1 that occur there."""
+
+    cell: Interval
+    signs: frozenset[int]
+    note: object = None
+    partly_flat: bool = False
+
+
+def bends(profile: Profile) -> list[Bend]:
+    found = []
+    for piece in profile.pieces:
+        cell, formula = piece
+        if cell.is_point:
+            found.append(_at_joint(profile, cell, formula))
+        elif sign := _plain_sign(profile, cell, profile.slope(formula, 2)):
+            found.append(Bend(cell, frozenset({sign}), "never " + _SIGNS[-sign], bool(profile.problem.parameters)))
+        else:
+            signed = profile.line.signed_by(profile.slope(formula, 2), cell, profile.zeros(piece, 2))
+            found += [
+                Bend(part, frozenset({sign} - {0}), None if part.is_point else _SIGNS[sign], not sign)
+                for part, sign in signed
+            ]
+    return found
+
+
+def _plain_sign(profile: Profile, cell: Interval, curvature: Expr) -> int:
+    """A sign that the second derivative has except at isolated points, if that is easily shown."""
+    signs = profile.problem.signs
+    if curvature == 0 or (not profile.problem.parameters and signs.is_zero(profile.line.value(curvature, cell.sample))):
+        return 0
+    values = spans.span(curvature, {**signs.box, profile.x: spans.open_span(cell.low, cell.high)})
+    if values.low >= 0 or values.high <= 0:
+        return 1 if values.low >= 0 else -1
+    region = signs.where(*profile.line.inside(cell))
+    return next((side for side in (1, -1) if profile.problem.parameters and prove(side * curvature, region)), 0)
+
+
+def _at_joint(profile: Profile, cell: Interval, value: Expr) -> Bend:
+    at, compare = cell.low, profile.problem.signs.compare
+    neighbours = profile.neighbours(at)
+    jumps = [
+        compare(value, profile.limit(formula, end)) for end, formula in neighbours if may_jump(profile.problem.expr)
+    ]
+    if any(jumps):
+        return Bend(cell, frozenset(jumps if len(neighbours) == 1 else (1, -1)), "a jump")
+    if len(neighbours) < 2:
+        return Bend(cell, frozenset())
+    left, right = (profile.limit(profile.slope(formula), end) for end, formula in neighbours)
+    # An infinite slope on both sides is a vertical tangent, which no convex or concave graph has inside its domain.
+    signs = {1, -1} if left == right and left.is_infinite else {compare(right, left)} - {0}
+    return Bend(cell, frozenset(signs), say("the slope goes from #1 to #2", left, right))
+
+
+def bend_steps(profile: Profile, found: list[Bend]) -> list[Step]:
+    steps, name = profile.domain_steps() + profile.slope_steps(2), profile.problem.label(primes=2)
+    rows = tuple((bend.cell.low if bend.cell.is_point else bend.cell, bend.note) for bend in found if bend.note)
+    if len(rows) == 1:
+        return [*steps, step("convex.sign", say("#1 is #2 on #3.", name, rows[0][1], rows[0][0]))]
+    return [
+        *steps,
+        step(
+            "convex.sign", "Find the sign of the second derivative between its zeros:", Table((profile.x, name), rows)
+        ),
+    ]
+
+
+def convex_intervals(found: list[Bend], sign: int) -> list[Interval]:
+    """The longest intervals on which the graph never bends against the sign."""
+    runs: list[Interval] = []
+    points = {bend.cell.low: bend for bend in found if bend.cell.is_point}
+
+    def belongs(at: Expr) -> bool:
+        return at in points and (points[at].note != "a jump" or points[at].signs == {sign})
+
+    for bend in (bend for bend in found if not bend.cell.is_point and -sign not in bend.signs):
+        low, high = bend.cell.low, bend.cell.high
+        if runs and runs[-1].high == low and low in points and -sign not in points[low].signs:
+            low = runs.pop().low
+        runs.append(Interval(low, high, belongs(low), belongs(high)))
+    return runs

@@ -1,0 +1,266 @@
+"""Proofs of convexity in several variables: of the domain, and of the function on it."""
+
+from __future__ import annotations
+
+import itertools
+from dataclasses import dataclass
+from functools import lru_cache
+
+import sympy as sp
+from sympy import Expr, Symbol
+
+from symopt.calculus import smoothness
+from symopt.calculus.composition import WORD, Composer
+from symopt.calculus.definiteness import inertia
+from symopt.evidence import Step, Unsettled, equation, listed, maths, say, step
+from symopt.reals import decision, solutions
+from symopt.reals.conditions import Condition, natural_domain, plain, strictly
+from symopt.reals.polynomials import by_absolute_values, coefficients, derivative, is_affine, simplified
+from symopt.reals.positivity import Region, prove
+from symopt.reals.problem import Problem
+
+MOST_VARIABLES = 5  # for a Hessian that is not constant
+MOST_KINKS = 4
+
+
+@dataclass(frozen=True)
+class Curved:
+    steps: tuple[Step, ...]
+    strict: bool | None = None
+
+
+def _is_flat(expr: Expr, variables: tuple[Symbol, ...]) -> bool:
+    return not smoothness.switches(expr) and is_affine(expr, variables)
+
+
+@lru_cache(maxsize=256)
+def convex_domain(problem: Problem) -> Step | None:
+    variables, conditions = problem.variables, plain(problem.domain)
+    flat = [c for c in conditions if c.relation != "!=" and _is_flat(c.expr, variables)]
+    region, reasons = problem.signs.where(*flat), []
+    for condition in (c for c in conditions if c not in flat):
+        if not _follows(condition, region):
+            if (reason := _keeps_convex(condition, variables, region)) is None:
+                return _by_midpoints(problem, conditions)
+            reasons += reason
+        region = region.where(condition)
+    text = "The domain is convex" + (
+        ": each condition is linear, or bounds a concave function from below." if reasons else "."
+    )
+    return step("convex.domain", text, substeps=tuple(reasons))
+
+
+def _follows(condition: Condition, region: Region) -> bool:
+    sides = {"!=": (1, -1), "=": ()}.get(condition.relation, (1,))
+    return any(prove(side * condition.expr, region, condition.relation != ">=", decide=False) for side in sides)
+
+
+def _keeps_convex(condition: Condition, variables: tuple[Symbol, ...], region: Region) -> list[Step] | None:
+    """xz - y^2 > 0 is z - y^2/x > 0 where x is positive, and that side is concave."""
+    if condition.relation not in (">", ">="):
+        return None
+    sides = [condition.expr]
+    for x in variables:
+        by_power = coefficients(condition.expr, x) or []
+        for side in (1, -1) if len(by_power) == 2 and by_power[1].free_symbols else ():
+            if prove(side * by_power[1], region, strict=True, decide=False):
+                sides.append(side * (x + by_power[0] / by_power[1]))
+    found = (curved(side, -1, variables, region, decide=False) for side in sides)
+    return next((list(each.steps) for each in found if each), None)
+
+
+def _by_midpoints(problem: Problem, conditions: tuple[Condition, ...]) -> Step | None:
+    if not all(c.expr.is_polynomial() for c in conditions):
+        return None
+    other = {x: sp.Dummy(real=True) for x in problem.variables}
+    middle = {x: (x + y) / 2 for x, y in other.items()}
+    ends = [*problem.signs.constraints, *conditions, *(c.replaced(other) for c in conditions)]
+    for condition in conditions:
+        fails = {">": ">=", ">=": ">", "=": "!=", "!=": "="}[condition.relation]
+        if not decision.impossible([*ends, Condition(-condition.expr.xreplace(middle), fails)]):
+            return None
+    return step(
+        "convex.domain",
+        "The domain is convex: a decision procedure (z3) shows that it holds the midpoint of any two of its points.",
+    )
+
+
+@lru_cache(maxsize=256)
+def is_curved(problem: Problem, sign: int, decide: bool = True) -> Curved | None:
+    """On a domain that is convex: 1 for convex, -1 for concave."""
+    return curved(problem.expr, sign, problem.variables, problem.signs.where(*problem.domain), decide)
+
+
+def curved(expr: Expr, sign: int, variables: tuple[Symbol, ...], region: Region, decide: bool) -> Curved | None:
+    if smoothness.may_jump(expr):
+        return None
+    by_rules = Composer(variables, region).reasons(expr, sign)
+    is_small = len(sp.Add.make_args(expr)) <= 3 or expr.is_polynomial()
+    if by_rules is None or (is_small and not smoothness.switches(expr)):
+        whole = _by_hessian(expr, sign, variables, region, decide=False) if is_small or by_rules is None else None
+        if whole and (by_rules is None or whole.strict is not None):
+            return whole
+    terms = sp.Add.make_args(expr)
+    if by_rules is not None:
+        return _with_strictness(Curved(tuple(by_rules)), terms, sign, variables, region)
+    for thorough in (False, True)[: 1 + decide]:
+        parts = [curved(term, sign, variables, region, thorough) for term in terms] if len(terms) > 1 else [None]
+        if all(parts):
+            steps = (
+                *(each for part in parts if part for each in part.steps),
+                step("convex.rule", say("A sum of #1 terms is #1.", WORD[sign])),
+            )
+            return _with_strictness(Curved(steps), terms, sign, variables, region)
+        if thorough:
+            return _by_hessian(expr, sign, variables, region, decide=True)
+    return None
+
+
+def _with_strictness(
+    found: Curved, terms: tuple[Expr, ...], sign: int, variables: tuple[Symbol, ...], region: Region
+) -> Curved:
+    """Where every term curves the same way, it is enough that some of them together curve strictly."""
+    quadratic = sp.Add(*(term for term in terms if term.is_polynomial(*variables)))
+    strict = _by_hessian(quadratic, sign, variables, region, decide=False) if quadratic != 0 else None
+    if strict and strict.strict:
+        return Curved(
+            (*found.steps, step("convex.strict", say("#1 is strictly #2, and so is the sum.", quadratic, WORD[sign]))),
+            True,
+        )
+    return found
+
+
+def _by_hessian(expr: Expr, sign: int, variables: tuple[Symbol, ...], region: Region, decide: bool) -> Curved | None:
+    used = tuple(x for x in variables if expr.has(x))
+    if smoothness.switches(expr):
+        return _across_kinks(expr, sign, variables, region, decide)
+    matrix = sp.ImmutableMatrix(
+        len(used), len(used), lambda i, j: simplified(derivative(derivative(expr, used[min(i, j)]), used[max(i, j)]))
+    )
+    if matrix.free_symbols.isdisjoint(variables):
+        try:
+            form = inertia(sign * matrix, region)
+        except Unsettled:
+            form = None
+        if form and (form.falling or not _smooth_inside(expr, variables, region)):
+            return None
+        if form:
+            strict = not form.flat and used == variables
+            kind = ("positive " if sign > 0 else "negative ") + ("semidefinite" if form.flat else "definite")
+            return Curved(
+                (
+                    step(
+                        "convex.hessian",
+                        say("The Hessian of #1 is constant and #2:", expr, kind),
+                        equation(maths("H"), matrix),
+                    ),
+                ),
+                strict,
+            )
+    if len(used) > MOST_VARIABLES or not _smooth_inside(expr, variables, region):
+        return None
+    inside = Region(
+        tuple(
+            strictly([c])[0] if isinstance(c, Condition) and c.free_symbols & set(variables) else c
+            for c in region.constraints
+        )
+    )
+    inside = inside.where(*strictly(plain(natural_domain(expr))))
+    leading = [tuple(range(n + 1)) for n in range(len(used))]
+    every = [rows for n in range(len(used)) for rows in itertools.combinations(range(len(used)), n + 1)]
+    for strict, thorough in ((True, False), (False, False), (False, True))[: 2 + decide]:
+        reasons = []
+        for rows in leading if strict else every:
+            minor = simplified(solutions.determinant((sign * matrix).extract(rows, rows).tolist()))
+            if not (reason := prove(minor, inside, strict, thorough)):
+                break
+            reasons.append(reason)
+        else:
+            text = say(
+                "The Hessian $H$ of #1 is as shown. The #2principal minors of #3 are #4 inside the domain, so the function is #5.",
+                expr, "leading " * strict, maths("H" if sign > 0 else "-H"), "positive" if strict else "never negative", WORD[sign],
+            )  # fmt: skip
+            is_strict = strict and used == variables and _is_open(region, variables)
+            shown = step("convex.hessian", text, equation(maths("H"), matrix), substeps=tuple(dict.fromkeys(reasons)))
+            return Curved(
+                (shown,),
+                True
+                if is_strict
+                or (strict and expr.is_polynomial() and used == variables and _definite_on(region, matrix, sign))
+                else None,
+            )
+    return None
+
+
+def _is_open(region: Region, variables: tuple[Symbol, ...]) -> bool:
+    return all(
+        isinstance(c, Condition) and (c.relation != ">=" or c.free_symbols.isdisjoint(variables))
+        for c in region.constraints
+    )
+
+
+def _definite_on(region: Region, matrix: sp.Matrix, sign: int) -> bool:
+    minors = (solutions.determinant((sign * matrix)[:n, :n].tolist()) for n in range(1, matrix.rows + 1))
+    return all(prove(minor, region, strict=True, decide=False) for minor in minors)
+
+
+def _smooth_inside(expr: Expr, variables: tuple[Symbol, ...], region: Region) -> bool:
+    """Whether the region has an interior, on which the formula is smooth but for isolated points."""
+    own = [c for c in plain(region.constraints) if not c.free_symbols.isdisjoint(variables)]
+    roots = [c.expr for c in plain(natural_domain(expr)) if c.relation == ">="]
+    edges = [c for c in own if c.relation == ">="]
+    if any(c.relation == "=" for c in own) and edges or not _has_interior(region, edges):
+        return False
+    for edge in dict.fromkeys(roots + [c.expr for c in edges]):
+        others = region.where(*strictly(c for c in edges if c.expr != edge))
+        if is_affine(edge, variables) or prove(edge, others, strict=True, decide=False):
+            continue
+        slopes = [derivative(edge, x) for x in variables]
+        rest = strictly(c for c in own if c.expr != edge and c.relation != "=")
+        singular = solutions.solve(
+            [edge, *slopes], variables, rest, Region(tuple(c for c in region.constraints if c not in own))
+        )
+        if singular.loci or (singular.points and len(variables) == 1):
+            return False
+    return True
+
+
+def _has_interior(region: Region, edges: list[Condition]) -> bool:
+    strict = [c for c in plain(region.constraints) if c.relation != "="] + list(strictly(edges))
+    names = sorted({x for c in strict for x in c.free_symbols}, key=str)
+
+    def is_inside(point: dict[Symbol, Expr] | None) -> bool:
+        return point is not None and all(c.holds_at(dict.fromkeys(names, sp.S.One) | point, region) for c in strict)
+
+    easy = (dict.fromkeys(names, value) for value in (sp.S.One, sp.Rational(1, 8)))
+    return not edges or any(map(is_inside, easy)) or is_inside(decision.proposal(strict))
+
+
+def _across_kinks(expr: Expr, sign: int, variables: tuple[Symbol, ...], region: Region, decide: bool) -> Curved | None:
+    """Each smooth piece curves the right way, and across each kink the slope jumps the right way."""
+    expr = expr.replace(lambda e: isinstance(e, sp.Max | sp.Min), by_absolute_values)
+    sizes = sorted(expr.atoms(sp.Abs), key=sp.default_sort_key)
+    if (
+        len(sizes) > MOST_KINKS
+        or len(sizes) != len(smoothness.switches(expr))
+        or any(size.args[0].has(sp.Abs) for size in sizes)
+    ):
+        return None
+    names = {size: sp.Dummy(nonnegative=True) for size in sizes}
+    outer, steps = expr.xreplace(names), []
+    for size, name in names.items():
+        slope = derivative(outer, name).xreplace({name: sp.S.Zero}).xreplace({v: k for k, v in names.items()})
+        if slope.has(sp.zoo, sp.nan) or not prove(
+            sign * slope, region.where(Condition(size.args[0], "=")), decide=decide
+        ):
+            return None
+    for sides in itertools.product((1, -1), repeat=len(sizes)):
+        piece = expr.xreplace({size: side * size.args[0] for size, side in zip(sizes, sides, strict=True)})
+        where = [Condition(side * size.args[0], ">") for size, side in zip(sizes, sides, strict=True)]
+        if not (found := _by_hessian(piece, sign, variables, region.where(*where), decide)):
+            return None
+        steps.append(step("convex.piece", say("Where #1:", listed([*where])), substeps=found.steps))
+    turn = "never drops" if sign > 0 else "never rises"
+    return Curved(
+        (*steps, step("convex.kinks", say("Across each kink of #1 the slope #2, so it is #3.", expr, turn, WORD[sign])))
+    )

@@ -1,0 +1,210 @@
+"""Convex, concave, affine or neither; and the intervals on which a function is convex."""
+
+from __future__ import annotations
+
+import itertools
+from dataclasses import replace
+
+import sympy as sp
+
+from symopt.calculus import chords, convex_line, smoothness
+from symopt.calculus.chords import Chord, Chords
+from symopt.calculus.composition import WORD
+from symopt.calculus.convex_space import convex_domain, is_curved
+from symopt.calculus.profile import Profile
+from symopt.calculus.results import Convexity, Curvature, Intervals, Stopped, or_undecided
+from symopt.evidence import InputError, Step, Unsettled, equation, say, step
+from symopt.notation import tree as t
+from symopt.notation.arrange import from_sympy
+from symopt.notation.symbolic import to_sympy
+from symopt.reals import constants, domains, solutions
+from symopt.reals.cells import Interval, merged, union_tree
+from symopt.reals.conditions import Condition, plain
+from symopt.reals.polynomials import coefficients, derivative, is_affine
+from symopt.reals.problem import Problem
+
+_CURVATURES = {(): Curvature.AFFINE, (-1,): Curvature.CONVEX, (1,): Curvature.CONCAVE, (1, -1): Curvature.NEITHER}
+Witnesses = dict[int, tuple[Chord, Step]]  # against convex (1) and against concave (-1)
+
+
+def _result(problem: Problem, steps: list[Step], against: Witnesses, strict: bool | None = None) -> Convexity:
+    signs = tuple(sign for sign in (1, -1) if sign in against)
+    return Convexity(
+        problem=problem, curvature=_CURVATURES[signs], strict=strict if len(signs) == 1 else None,
+        chords=tuple(against[sign][0] for sign in signs), steps=(*steps, *(against[sign][1] for sign in signs)),
+    )  # fmt: skip
+
+
+def _on_no_convex_set(problem: Problem, reason: Step, *chord: Chord) -> Convexity:
+    conclusion = step("convex.domain", "A function on such a domain is neither convex nor concave.")
+    return Convexity(problem=problem, curvature=Curvature.NEITHER, chords=chord, steps=(reason, conclusion))
+
+
+@or_undecided
+def convexity(problem: Problem) -> Convexity:
+    for x, listed in problem.finite_sets.items():
+        members = [(to_sympy(member),) for member in domains.members(listed)[:50]]
+        if len(problem.variables) > 1 or len(set(filter(problem.contains, members))) < 2:
+            raise Unsettled("convexity is not decided where #1 takes finitely many values", x)
+        return _on_no_convex_set(problem, step("convex.domain", "A finite set with two or more members is not convex."))
+    return _on_line(Profile(problem, order=2)) if len(problem.variables) == 1 else _in_space(problem)
+
+
+def _on_line(whole: Profile) -> Convexity:
+    problem, search = whole.problem, Chords(whole.problem)
+    profile = whole
+    if whole.period:  # two periods of the stated domain show any gap in it
+        (stated,) = merged(whole.stated)
+        start = (
+            stated.low
+            if stated.low.is_finite
+            else stated.high - 2 * whole.period
+            if stated.high.is_finite
+            else sp.S.Zero
+        )
+        profile = Profile(problem, Interval(start, start + 2 * whole.period))
+    if len(profile.domain) > 1:
+        parts = say("#1#2", "it includes " * bool(whole.period), union_tree(profile.domain))
+        return _on_no_convex_set(
+            problem, step("convex.domain", say("The domain has a gap, so it is not convex: #1.", parts))
+        )
+    if not profile.domain:
+        raise InputError("the domain is empty: check its conditions")
+    against = {sign: found for sign in (1, -1) if (found := search.against(sign, search.simple()))}
+    if len(against) == 2:
+        return _result(problem, [], against)
+    bends = convex_line.bends(profile)
+    for sign, bend in itertools.product((1, -1), bends):
+        if sign not in against and -sign in bend.signs:
+            centre = bend.cell.sample
+            near = [(centre,)] + [
+                (constants.between(centre - gap, centre + gap),)
+                for gap in (sp.Rational(1, 10**6),)
+                if not centre.free_symbols
+            ]
+            trials = itertools.chain.from_iterable(chords.around(point, (sp.S.One,)) for point in near)
+            if (found := search.against(sign, trials)) is None:
+                error = Unsettled(
+                    "the function seems not to be #1, but no chord shows it for all values of the parameters",
+                    WORD[sign],
+                )
+                raise Stopped(error, convex_line.bend_steps(profile, bends))
+            against[sign] = found
+    flat = [bend for bend in bends if bend.partly_flat and not bend.cell.is_point]
+    strict = not flat or (None if problem.parameters else False)
+    if problem.parameters and len(bends) == 1:
+        strict = problem.signs.never_zero(profile.slope(profile.pieces[0][1], 2)) or None
+    return _result(problem, _repeats(whole) + convex_line.bend_steps(profile, bends), against, strict)
+
+
+def _repeats(profile: Profile) -> list[Step]:
+    text = "The second derivative repeats with period #1, so a few periods show everything."
+    return [step("period", say(text, profile.period))] if profile.period else []
+
+
+def _without_equalities(problem: Problem) -> tuple[Problem, list[Step]]:
+    """Solves each linear equality for one variable."""
+    for condition, x in itertools.product(plain(problem.constraints), reversed(problem.variables)):
+        by_power = coefficients(condition.expr, x) or []
+        is_linear = condition.relation == "=" and is_affine(condition.expr, problem.variables)
+        if is_linear and len(by_power) == 2 and by_power[1].is_number and len(problem.variables) > 1:
+            value = -by_power[0] / by_power[1]
+            put = {x.name: from_sympy(value)}
+            stated = tuple(t.substitute(each, put) for each in problem.stated if each != condition.typed)
+            others = tuple(y for y in problem.variables if y != x)
+            smaller, steps = _without_equalities(
+                replace(problem, tree=t.substitute(problem.tree, put), variables=others, stated=stated)
+            )
+            return smaller, [
+                step("reduce.eliminate", "Use the constraint to remove a variable:", equation(x, value)),
+                *steps,
+            ]
+    return problem, []
+
+
+def _in_space(problem: Problem) -> Convexity:
+    smaller, steps = _without_equalities(problem)
+    if steps:
+        found = _on_line(Profile(smaller, order=2)) if len(smaller.variables) == 1 else _in_space(smaller)
+        return replace(found, problem=problem, chords=(), steps=(*steps, *found.steps))
+    search, conditions = Chords(problem), plain(problem.domain)
+    if conditions and (reason := convex_domain(problem)):
+        steps.append(reason)
+    elif conditions:
+        equalities = [c.expr for c in conditions if c.relation == "="]
+        points = search.points
+        if equalities:
+            on_them = solutions.solve(
+                equalities, problem.variables, tuple(c for c in conditions if c.relation != "="), problem.signs
+            )
+            points = on_them.points + [sample for locus in on_them.loci for sample in locus.samples]
+        if gap := search.leaving_the_domain(points):
+            return _on_no_convex_set(problem, gap[1], gap[0])
+    against: Witnesses = {}
+    for sign in (1, -1):
+        if found_chord := search.against(sign, search.simple()):
+            against[sign] = found_chord
+    return _settled(problem, search, against, steps, domain_is_convex=bool(steps) or not conditions)
+
+
+def _settled(
+    problem: Problem, search: Chords, against: Witnesses, steps: list[Step], domain_is_convex: bool
+) -> Convexity:
+    second = (
+        derivative(derivative(problem.expr, x), y)
+        for x, y in itertools.combinations_with_replacement(problem.variables, 2)
+    )
+    is_smooth = not smoothness.switches(problem.expr) and not any(
+        isinstance(c, Condition) and c.relation == ">=" for c in problem.natural
+    )
+    if not against and domain_is_convex and is_smooth and all(map(constants.vanishes, second)):
+        return _result(problem, [*steps, step("convex.affine", "Every second derivative is zero.")], against)
+    proofs = {}
+    for sign in (1, -1):
+        for thorough in (False, True) if sign not in against else ():
+            if domain_is_convex and (proof := is_curved(problem, sign, thorough)):
+                proofs[sign] = proof
+            elif found := search.against(sign, search.by_hessian(sign, thorough)):
+                against[sign] = found
+            else:
+                continue
+            break
+    steps += [each for proof in proofs.values() for each in proof.steps]
+    for sign in (sign for sign in (1, -1) if sign not in against and sign not in proofs):
+        about = say("the function is #1", WORD[sign]) if domain_is_convex else "the domain is convex"
+        raise Stopped(
+            Unsettled("it could be neither proved nor refuted that #1", about),
+            [*steps, *(s for _, s in against.values())],
+        )
+    return _result(problem, steps, against, next((proof.strict for proof in proofs.values()), None))
+
+
+@or_undecided
+def convex_on(problem: Problem) -> Intervals:
+    if len(problem.variables) != 1:
+        raise InputError("intervals of convexity need a function of one variable: ask for `convexity` instead")
+    if problem.finite_sets:
+        raise InputError("a finite set holds no interval: remove it from the domain")
+    whole = Profile(problem, order=2)
+    profile = Profile(problem, Interval(-whole.period, 2 * whole.period)) if whole.period else whole
+    bends = convex_line.bends(profile)
+    intervals, period = convex_line.convex_intervals(bends, 1), whole.period
+    if period and [(each.low, each.high) for each in intervals] == [
+        (each.low, each.high) for each in merged(profile.stated)
+    ]:
+        intervals, period = merged(whole.stated), None
+    elif period and intervals:
+        if problem.constraints:
+            raise Unsettled("intervals that repeat are listed only on the whole real line")
+        intervals = [
+            each for each in intervals if problem.signs.sign(each.low) >= 0 > problem.signs.sign(each.low - period)
+        ]
+    claim = say("#1 is convex on", problem.symbol)
+    steps = _repeats(whole) + convex_line.bend_steps(profile, bends)
+    return Intervals(
+        problem=problem,
+        claim=claim,
+        intervals=tuple(intervals),
+        period=period if intervals else None,
+        steps=tuple(steps),
+    )

@@ -1,0 +1,148 @@
+"""Derivatives, gradients and Hessians, with the rule behind each step."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import sympy as sp
+from sympy import Expr, Symbol
+
+from symopt.calculus import smoothness
+from symopt.calculus.results import Formula, or_undecided
+from symopt.calculus.rules import CHAINED, Engine
+from symopt.evidence import InputError, Phrase, Step, chain, equation, listed, maths, say, step
+from symopt.notation import tree as t
+from symopt.notation.arrange import as_tree, from_sympy
+from symopt.notation.printer import to_text
+from symopt.notation.symbolic import to_sympy
+from symopt.notation.tree import Node
+from symopt.reals.conditions import Condition
+from symopt.reals.constants import tidy
+from symopt.reals.equality import Where
+from symopt.reals.polynomials import simplified
+from symopt.reals.problem import Point, Problem
+
+HIGHEST_ORDER = 40
+MOST_EXPLAINED_NODES = 400
+
+
+def label(problem: Problem, by: Sequence[Symbol], at: Point | None = None) -> Phrase:
+    if len(problem.variables) == 1 and set(by) <= set(problem.variables):
+        return problem.label(at, len(by))
+    counts = {x: by.count(x) for x in reversed(by)}
+    below = r"\,".join(f"∂#{n + 2}" + f"^{{{count}}}" * (count > 1) for n, count in enumerate(counts.values()))
+    fraction = maths(rf"\frac{{∂{f'^{{{len(by)}}}' * (len(by) > 1)}#1}}{{{below}}}", problem.symbol, *counts)
+    return maths("#1#2", fraction, at if len(at) > 1 else maths("(#1)", at)) if at else fraction
+
+
+def _is_basic(node: Node) -> bool:
+    """A term such as 3x^2, whose derivative is written down at once."""
+    if isinstance(node, t.Power):
+        return isinstance(node.base, t.Name) and not t.names(node.exponent)
+    if isinstance(node, t.Quotient):
+        return _is_basic(node.top) and not t.names(node.bottom)
+    return not t.names(node) or (
+        isinstance(node, t.Name | t.Negative | t.Product) and all(map(_is_basic, t.children(node)))
+    )
+
+
+def _explained(node: Node, engine: Engine, partial: bool) -> tuple[Expr, list[Step]]:
+    """The derivative, and a step for each rule, the outermost first."""
+    rule, steps = engine.rule_for(node), list[Step]()
+
+    def written(part: Node) -> Node:
+        return t.Derivative(part, engine.x, partial=partial)
+
+    def carried_out(part: Node) -> Node:
+        slope, more = _explained(part, engine, partial)
+        is_routine = _is_basic(part) or (isinstance(part, t.Sum) and all(map(_is_basic, part.terms)))
+        steps.extend([] if is_routine else more)
+        return from_sympy(slope)
+
+    slope = to_sympy(rule.gives(node, carried_out))
+    applied = rule.gives(node, lambda part: t.ONE if part == t.Name(engine.x) else written(part))
+    is_chain = rule.id in CHAINED and any(isinstance(each, t.Derivative) for each in t.walk(applied))
+    name = "Chain rule" if is_chain and rule.id == "diff.function" else rule.name + ", with the chain rule" * is_chain
+    if isinstance(node, t.Sum) and all(map(_is_basic, node.terms)):
+        name = "Term by term, with the power rule"
+    members = _without_repeats([written(node), applied, from_sympy(slope)])
+    return slope, [step(rule.id, name + ":", chain(*members)), *steps]
+
+
+def _without_repeats(members: list[Node]) -> list[Node]:
+    return list({to_text(member): member for member in members}.values())
+
+
+@lru_cache(maxsize=1024)
+def differentiate(problem: Problem, by: tuple[Symbol, ...]) -> tuple[Expr, tuple[Step, ...]]:
+    """By each variable in turn, with one step for each."""
+    earlier, steps = differentiate(problem, by[:-1]) if len(by) > 1 else (None, ())
+    node, engine = problem.tree if earlier is None else from_sympy(earlier), Engine(by[-1].name)
+    is_partial = len(problem.variables) > 1
+    if sum(1 for _ in t.walk(node)) > MOST_EXPLAINED_NODES:
+        slope, substeps = to_sympy(engine.derive(node)), list[Step]()
+    else:
+        slope, substeps = _explained(node, engine, is_partial)
+    result = simplified(slope)
+    again = " again" * (len(by) > 1 and by[-1] == by[-2])
+    text = say(f"Differentiate{again} with respect to #1:", by[-1]) if is_partial else say(f"Differentiate{again}:")
+    shown = chain(label(problem, by), *_without_repeats([from_sympy(slope), from_sympy(result)]))
+    return result, (*steps, step("diff", text, shown, substeps=tuple(substeps)))
+
+
+def _formula(problem: Problem, name: Phrase, expr: Expr, steps: list[Step]) -> Formula:
+    kinks = [Condition(switch, "!=") for switch in smoothness.switches(problem.expr)]
+    where = Where((*problem.where.conditions, *(kink.tree for kink in kinks)), problem.where.defined)
+    proviso = say(" where #1", listed([*kinks])) if kinks else say("")
+    return Formula(
+        problem=problem, label=name, expr=expr, tree=as_tree(expr), where=where, proviso=proviso, steps=tuple(steps)
+    )
+
+
+def value_at(problem: Problem, by: tuple[Symbol, ...], at: Point) -> Expr:
+    if smoothness.is_smooth_at(problem, at):
+        return tidy(problem.signs.value_at(differentiate(problem, by)[0], problem.at(at)))
+    return smoothness.derivative_at_joint(problem, by, at)
+
+
+def _evaluated(problem: Problem, name: Phrase, value: Expr, at: Point, steps: list[Step]) -> Formula:
+    is_smooth = smoothness.is_smooth_at(problem, at)
+    text = "Put in #1:" if is_smooth else "The formula changes at #1, and there the limits from all sides agree:"
+    steps.append(step("diff.at", say(text, problem.named(at)), equation(name, value)))
+    return Formula(
+        problem=problem, label=name, expr=value, tree=as_tree(value), where=problem.where_parameters, steps=tuple(steps)
+    )
+
+
+@or_undecided
+def derivative(problem: Problem, by: tuple[Symbol, ...], at: Point | None = None) -> Formula:
+    if not 1 <= len(by) <= HIGHEST_ORDER:
+        raise InputError(f"the order of a derivative must be between 1 and {HIGHEST_ORDER}")
+    slope, steps = differentiate(problem, by)
+    if at is None:
+        return _formula(problem, label(problem, by), slope, list(steps))
+    return _evaluated(problem, label(problem, by, at), value_at(problem, by, at), at, list(steps))
+
+
+def _collected(problem: Problem, rows: list[list[tuple[Symbol, ...]]], name: str, at: Point | None) -> Formula:
+    steps = list(dict.fromkeys(each for row in rows for by in row for each in differentiate(problem, by)[1]))
+    matrix = sp.ImmutableMatrix([[differentiate(problem, by)[0] for by in row] for row in rows])
+    general = maths(name + "#1", problem.label())
+    steps.append(step("diff.collect", "Collect the partial derivatives:", chain(general, matrix)))
+    if at is None:
+        return _formula(problem, general, matrix, steps)
+    values = sp.ImmutableMatrix([[value_at(problem, by, at) for by in row] for row in rows])
+    return _evaluated(problem, maths(name + "#1", problem.label(at)), values, at, steps)
+
+
+@or_undecided
+def gradient(problem: Problem, at: Point | None = None) -> Formula:
+    return _collected(problem, [[(x,)] for x in problem.variables], "∇", at)
+
+
+@or_undecided
+def hessian(problem: Problem, at: Point | None = None) -> Formula:
+    order = problem.variables.index
+    rows = [[tuple(sorted((x, y), key=order)) for y in problem.variables] for x in problem.variables]
+    return _collected(problem, rows, "∇^{2}", at)

@@ -1,0 +1,188 @@
+"""Reasons why the best candidate is the global optimum, in several variables."""
+
+from __future__ import annotations
+
+import itertools
+import math
+
+import sympy as sp
+from sympy import Expr, Symbol
+
+from symopt.calculus.results import Sense
+from symopt.calculus.smoothness import may_jump
+from symopt.calculus.stationary_space import one_period
+from symopt.evidence import Step, Unsettled, say, step
+from symopt.notation.functions import BY_SYMPY_NAME
+from symopt.reals import decision, spans
+from symopt.reals.conditions import Condition, plain
+from symopt.reals.constants import CONSTANT_SIGNS
+from symopt.reals.growth import T
+from symopt.reals.polynomials import coefficients, expanded, in_core_functions, is_affine
+from symopt.reals.positivity import Region, prove
+from symopt.reals.problem import Point, Problem
+from symopt.reals.series import Expander, Series
+from symopt.reals.spans import Span, halves, width
+
+MOST_BOXES = 2500
+MOST_DIRECTIONS = 300
+
+
+def open_edges(problem: Problem) -> list[Condition]:
+    """The strict conditions that do not already follow from the others."""
+    conditions = plain(problem.domain)
+    closed = problem.signs.where(*(c for c in conditions if c.relation in (">=", "=")))
+
+    def follows(c: Condition) -> bool:
+        sides = (1, -1) if c.relation == "!=" else (1,)
+        return any(prove(side * c.expr, closed, strict=True, decide=c.expr.is_polynomial()) for side in sides)
+
+    return [c for c in conditions if c.relation in (">", "!=") and not follows(c)]
+
+
+def is_closed(problem: Problem) -> bool:
+    """Whether the domain is closed and the function continuous on it."""
+    exprs = (problem.expr, *(c.expr for c in plain(problem.domain)))
+    return not any(map(may_jump, exprs)) and not open_edges(problem)
+
+
+def is_bounded(problem: Problem) -> bool:
+    region = problem.signs.where(*problem.domain, *one_period(problem))
+    loose = [x for x in problem.variables if not region.box.get(x, spans.EVERYTHING).bounded]
+    if not loose or not all(any(x in c.free_symbols for c in problem.constraints + problem.natural) for x in loose):
+        return not loose
+    linear = all(is_affine(c.expr, problem.variables) for c in plain(problem.domain))
+    if linear and len(problem.domain) + sum(c.relation == "=" for c in plain(problem.domain)) <= len(loose):
+        return False
+    reach = 10**6 * (1 + sum(p**2 + p**-2 for p in problem.parameters))
+    return decision.impossible([*region.constraints, Condition(sp.Add(*(x**2 for x in loose)) - reach**2, ">")])
+
+
+def by_compactness(problem: Problem, sense: Sense) -> Step | None:
+    if not (is_closed(problem) and is_bounded(problem)):
+        return None
+    where = "One period of the domain" if one_period(problem) else "The domain"
+    return step(
+        "optimum.compact",
+        say("#1 is closed and bounded, and #2 is continuous, so a #3 exists.", where, problem.symbol, sense.optimum),
+    )
+
+
+def core(expr: Expr, variables: tuple[Symbol, ...]) -> Expr:
+    """An expression of which this one is a rising function, as sqrt(u) is of u."""
+    _, varying = expr.as_independent(*variables, as_Add=True)
+    scale, rest = varying.as_independent(*variables, as_Add=False)
+    sign, known = spans.span(scale).sign, BY_SYMPY_NAME.get(type(rest).__name__)
+    if sign and known and known.monotone and not known.many:
+        return core(sign * known.monotone * rest.args[0], variables)
+    if sign and rest.is_Pow and rest.exp.is_Rational and (not rest.exp.is_Integer or spans.span(rest.base).sign == 1):
+        return core(sign * sp.sign(rest.exp) * rest.base, variables)
+    return expr
+
+
+def by_bound(problem: Problem, sense: Sense, value: Expr, point: Point | None, decide: bool) -> Step | None:
+    """A proof that the function never passes the value, which it has at the point if one is given."""
+    region, goal = problem.signs.where(*problem.domain), sense.sign * problem.expr
+    attempts = [[goal - sense.sign * value]]
+    if point:
+        groups = _separate(core(goal, problem.variables), problem.variables)
+        attempts.append([group - problem.signs.value_at(group, problem.at(point)) for group in groups])
+    for claims in dict.fromkeys(map(tuple, attempts)):
+        reasons = list(itertools.takewhile(bool, (prove(claim, region, decide=decide) for claim in claims)))
+        if len(reasons) == len(claims):
+            text = say(f"$#1 {sense.at_least} #2$ on the whole domain.", problem.label(), value)
+            return step("optimum.bound", text, substeps=tuple(filter(None, reasons)))
+    return None
+
+
+def _separate(expr: Expr, variables: tuple[Symbol, ...]) -> list[Expr]:
+    """Sums of terms, no two of which share a variable."""
+    groups: list[Expr] = []
+    for term in sp.Add.make_args(expr):
+        linked = [group for group in groups if group.free_symbols & term.free_symbols & set(variables)]
+        groups = [group for group in groups if group not in linked] + [sp.Add(term, *linked)]
+    return groups
+
+
+def by_growth(problem: Problem, sense: Sense, point: Point) -> Step | None:
+    """Far away in every direction, the function is worse than at the point."""
+    if problem.parameters or not is_closed(problem) or len(problem.variables) > 5:
+        return None
+    goal = in_core_functions(core(sense.sign * problem.expr, problem.variables))
+    level = spans.span(problem.signs.value_at(goal, problem.at(point))).high
+    for weights in dict.fromkeys([(1,) * len(point), _weights(goal, problem.variables)]):
+        if _beyond_every_face(problem, goal, weights, level):
+            text = "Far from the origin, in every direction, the leading terms keep #1 away from its best candidate value. So a #2 exists."
+            return step("optimum.growth", say(text, problem.symbol, sense.optimum))
+    return None
+
+
+def _weights(goal: Expr, variables: tuple[Symbol, ...]) -> tuple[int, ...]:
+    """Rates at which the highest pure powers of the variables grow alike."""
+    axes = [goal.xreplace({y: sp.S.Zero for y in variables if y != x}) for x in variables]
+    degrees = [
+        max(1, len(coefficients(axis, x) or ()) - 1) if axis.is_polynomial() else 1
+        for axis, x in zip(axes, variables, strict=True)
+    ]
+    return tuple(math.lcm(*degrees) // degree for degree in degrees)
+
+
+def _beyond_every_face(problem: Problem, goal: Expr, weights: tuple[int, ...], level: float) -> bool:
+    variables, conditions = problem.variables, [c for c in plain(problem.domain) if c.relation != "!="]
+    goal = expanded(goal) if goal.is_polynomial() and weights != (1,) * len(weights) else goal
+    pending = [
+        {y: Span(side, side) if y == x else Span(-1.0, 1.0) for y in variables}
+        for x in variables
+        for side in (1.0, -1.0)
+    ]
+
+    def values(expr: Expr, face: dict[Symbol, Span]) -> Span:
+        paths = {x: Series((), (T.power(weight), face[x])) for x, weight in zip(variables, weights, strict=True)}
+        expander = Expander(paths, 1, math.inf, CONSTANT_SIGNS)
+        try:
+            return expander.values(expander.of(expr))
+        except Unsettled:
+            return spans.EVERYTHING
+
+    for _ in range(MOST_DIRECTIONS):
+        if not pending:
+            return True
+        face = pending.pop()
+        sides = (side * c.expr for c in conditions for side in ((1, -1) if c.relation == "=" else (1,)))
+        if values(goal, face).low > level or any(values(side, face).high < 0 for side in sides):
+            continue
+        x = max(variables, key=lambda x: width(face[x]))
+        if width(face[x]) < 0.01:
+            break
+        pending += [{**face, x: half} for half in halves(face[x])]
+    return False
+
+
+def by_boxes(problem: Problem, sense: Sense, point: Point) -> Step | None:
+    """Near the open edges of the domain and far away, the function is worse than at the point."""
+    conditions = plain(problem.domain)
+    if problem.parameters or any(may_jump(e) for e in (problem.expr, *(c.expr for c in conditions))):
+        return None
+    goal = core(sense.sign * problem.expr, problem.variables)
+    level = spans.span(problem.signs.value_at(goal, problem.at(point))).high
+    box, edges = Region(conditions + one_period(problem)).box, open_edges(problem)
+    pending = [{x: box.get(x, spans.EVERYTHING) for x in problem.variables}]
+    for _ in range(MOST_BOXES):
+        if not pending:
+            text = "Interval arithmetic shows that #1 stays away from its best candidate value near the open edges of the domain and far out. So a #2 exists."
+            return step("optimum.boxes", say(text, problem.symbol, sense.optimum))
+        box = pending.pop()
+        closure = {x: Span(side.low, side.high) for x, side in box.items()}
+        is_safe = all(side.bounded for side in box.values()) and all(
+            _clear_of_zero(spans.span(c.expr, closure)) for c in edges
+        )
+        if is_safe or spans.span(goal, box).low > level or any(spans.rules_out(c, box) for c in conditions):
+            continue
+        x = max(box, key=lambda x: width(box[x]))
+        if width(box[x]) < 1e-5:
+            break
+        pending += [{**box, x: half} for half in halves(box[x])]
+    return None
+
+
+def _clear_of_zero(values: Span) -> bool:
+    return values.low > 0 or values.high < 0

@@ -1,0 +1,212 @@
+"""What a stationary point is: by the second-derivative test, and by other means where that is inconclusive."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+
+import sympy as sp
+from sympy import Expr
+
+from symopt.calculus import derivatives, smoothness
+from symopt.calculus.definiteness import Inertia, inertia
+from symopt.calculus.profile import Profile, profile_of
+from symopt.calculus.results import Kind
+from symopt.calculus.stationary_line import kind_by_sides
+from symopt.evidence import Phrase, Step, Unsettled, equation, maths, say, step
+from symopt.notation.names import unused
+from symopt.notation.symbolic import symbol
+from symopt.reals import spans
+from symopt.reals.conditions import Condition
+from symopt.reals.constants import Signs, tidy
+from symopt.reals.limits import T, final_sign
+from symopt.reals.polynomials import derivative, factors
+from symopt.reals.positivity import prove
+from symopt.reals.problem import Point, Problem
+from symopt.reals.solutions import Locus, determinant, solve
+
+_BY_SIGN = {1: Kind.MINIMUM, -1: Kind.MAXIMUM, 0: Kind.INCONCLUSIVE}
+_SIGN = {1: ">", -1: "<", 0: "="}
+MOST_CORRECTIONS = 5
+
+
+def hessian_at(problem: Problem, point: Point) -> sp.Matrix:
+    count = len(point)
+    pairs = itertools.combinations_with_replacement(range(count), 2)
+    at = problem.at(point)
+    entries = {
+        (i, j): derivatives.differentiate(problem, (problem.variables[i], problem.variables[j]))[0] for i, j in pairs
+    }
+    values = {place: problem.signs.value_at(entry, at) for place, entry in entries.items()}
+    return sp.ImmutableMatrix(count, count, lambda i, j: values[min(i, j), max(i, j)])
+
+
+def second_derivative_test(problem: Problem, point: Point) -> tuple[Kind, Step]:
+    signs, place = problem.signs, problem.named(point)
+    if len(point) == 1:
+        value = derivatives.value_at(problem, problem.variables * 2, point)
+        sign = signs.sign(value)
+        shown = maths(f"#1 = #2 {_SIGN[sign]} 0" if sign else "#1 = #2", problem.label(point, 2), value)
+        return _BY_SIGN[sign], step("kind.test", say("#1, so #2.", shown, _verdict(_BY_SIGN[sign], place)))
+    if not smoothness.is_smooth_at(problem, point):
+        raise Unsettled("the Hessian is not found where the formula changes, as at #1", place)
+    matrix = hessian_at(problem, point)
+    kind, why = kind_by_hessian(matrix, signs)
+    shown = equation(maths("∇^{2}#1", problem.label(point)), matrix.applyfunc(tidy))
+    return kind, step(
+        "kind.test", say("At #1, take the Hessian. #2, so #3.", place, why, _verdict(kind, "the point")), shown
+    )
+
+
+def kind_by_hessian(matrix: sp.Matrix, signs: Signs) -> tuple[Kind, Phrase]:
+    if matrix.rows == 2:
+        det = determinant(matrix.tolist())
+        sign = signs.sign(det)
+        kind = Kind.SADDLE if sign < 0 else _BY_SIGN[sign and signs.sign(matrix[0, 0])]
+        why = say(f"Its determinant is $#1{f' {_SIGN[sign]} 0' * abs(sign)}$", tidy(det) if sign else 0)
+        if sign > 0:
+            why = say("#1 and its first entry is #2", why, "positive" if kind is Kind.MINIMUM else "negative")
+    else:
+        found = inertia(matrix, signs)
+        kind = (
+            Kind.SADDLE if found.rising and found.falling else _BY_SIGN[0 if found.flat else 1 if found.rising else -1]
+        )
+        counts = (len(found.rising), len(found.falling), len(found.flat))
+        why = say("It has #1 positive, #2 negative and #3 zero eigenvalues, as completing squares shows", *counts)
+    return kind, why
+
+
+def _verdict(kind: Kind, place: object) -> Phrase:
+    return say("the test is inconclusive") if kind is Kind.INCONCLUSIVE else say("#1 is #2", place, kind.described)
+
+
+def kind_of(problem: Problem, point: Point, profile: Profile | None = None) -> tuple[Kind, list[Step]]:
+    steps = []
+    if is_smooth := smoothness.is_smooth_at(problem, point):
+        kind, tested = second_derivative_test(problem, point)
+        steps.append(tested)
+        if kind is not Kind.INCONCLUSIVE:
+            return kind, steps
+    if len(point) == 1:
+        kind, reason = kind_by_sides(profile or profile_of(problem), point[0])
+    else:
+        kind, reason = _degenerate(
+            problem, point, inertia(hessian_at(problem, point), problem.signs) if is_smooth else None
+        )
+    return kind, [*steps, reason]
+
+
+def _degenerate(problem: Problem, point: Point, form: Inertia | None) -> tuple[Kind, Step]:
+    rise = problem.expr - problem.value(point)
+    for sign in (1, -1):
+        if reason := prove(sign * rise, problem.signs.where(*problem.domain), decide=False):
+            return _BY_SIGN[sign], _one_sided(problem, point, sign, "anywhere", reason)
+    if form and len(form.flat) == 1 and (found := _along_valley(problem, point, form)):
+        return found
+    seen: dict[int, Point] = {}
+    for path in _paths(point, form):
+        seen.setdefault(final_sign(rise, problem.at(path), problem.signs), path)
+        if 1 in seen and -1 in seen:
+            return Kind.SADDLE, _two_curves(problem, seen[1], seen[-1])
+    for radius, sign in itertools.product((sp.Rational(1, 4), sp.Rational(1, 256)), (1, -1)):
+        near = [Condition(radius + side * (x - c), ">=") for x, c in problem.at(point).items() for side in (1, -1)]
+        if -sign not in seen and (reason := prove(sign * rise, problem.signs.where(*problem.domain, *near))):
+            return _BY_SIGN[sign], _one_sided(
+                problem, point, sign, say("within #1 of it in each coordinate", radius), reason
+            )
+    raise Unsettled(
+        "the second-derivative test is inconclusive at #1, and no other argument was found", problem.named(point)
+    )
+
+
+def _one_sided(problem: Problem, point: Point, sign: int, where: object, reason: Step) -> Step:
+    words = ("below" if sign > 0 else "above", problem.label(point), where, _BY_SIGN[sign].described)
+    return step("kind.sign", say("The function does not go #1 #2 #3, so this is #4.", *words), substeps=(reason,))
+
+
+def _in_small_t(problem: Problem, path: Point) -> tuple[sp.Symbol, Point]:
+    small = symbol(unused("t s u", {x.name for x in problem.variables + problem.parameters}))
+    return small, tuple(tidy(c.xreplace({T: 1 / small})) for c in path)
+
+
+def _two_curves(problem: Problem, up: Point, down: Point) -> Step:
+    (small, higher), (_, lower) = _in_small_t(problem, up), _in_small_t(problem, down)
+    text = "For small $#1 > 0$ the function is higher along #2 and lower along #3, so this is a saddle point."
+    return step("kind.curves", say(text, small, higher, lower))
+
+
+def _paths(point: Point, form: Inertia | None) -> Iterator[Point]:
+    moves = [0, 1 / T, -1 / T, 2 / T, -2 / T, T**-2, -(T**-2), T**-3, -(T**-3)]
+    directions = [tuple(c / T for c in v) for v in (form.rising + form.falling if form else ())]
+    ranked = sorted(itertools.product(range(len(moves)), repeat=len(point)), key=sum)[1:120] if len(point) < 5 else []
+    for move in [*directions, *(tuple(moves[n] for n in choice) for choice in ranked)]:
+        yield tuple(c + m for c, m in zip(point, move, strict=True))
+
+
+def _along_valley(problem: Problem, point: Point, form: Inertia) -> tuple[Kind, Step] | None:
+    """With one flat direction, the function along the floor of the valley decides (the splitting lemma)."""
+    sign, steep = (1, form.rising) if form.rising else (-1, form.falling)
+    matrix, h = hessian_at(problem, point), sp.Dummy(real=True)
+    slopes = sp.Matrix([derivative(problem.expr, x) for x in problem.variables])
+    floor = sp.Matrix(point) + sp.Matrix(form.flat[0]) * h
+
+    def coefficient(expr: Expr, order: int) -> Expr:
+        along = expr.xreplace(problem.at(tuple(floor)))
+        for n in range(order):
+            along = derivative(along, h) / (n + 1)
+        return tidy(problem.signs.value_at(along, {h: sp.S.Zero}))
+
+    for order in range(2, MOST_CORRECTIONS + 2):
+        for v in map(sp.Matrix, steep):
+            floor -= v * tidy(coefficient(v.dot(slopes), order) / (v.T * matrix * v)[0]) * h**order
+        # The floor is now right up to h^order, and so the function on it up to h^(2 order + 1).
+        for power in range(3 if order == 2 else 2 * order, 2 * order + 2):
+            if direction := problem.signs.sign(leading := coefficient(problem.expr, power)):
+                small, path = _in_small_t(problem, tuple(floor.xreplace({h: 1 / T})))
+                kind = _BY_SIGN[sign] if power % 2 == 0 and direction == sign else Kind.SADDLE
+                text = say(
+                    "Across the curve #1 the function #2, to the order that matters. Along the curve it changes like #3. So this is #4.",
+                    path, "is lowest on the curve" if sign > 0 else "is highest on the curve", leading * small**power, kind.described,
+                )  # fmt: skip
+                return kind, step("kind.valley", text)
+    return None
+
+
+def kind_of_locus(problem: Problem, locus: Locus) -> tuple[Kind | Phrase, Step | None]:
+    level = locus.restricted(problem.expr, problem.signs)
+    rise, region = problem.expr - level, problem.signs.where(*problem.domain)
+    if not level.free_symbols.isdisjoint(problem.variables):
+        raise Unsettled("the value of the function along a curve of stationary points could not be found")
+    for sign in (1, -1):
+        if reason := prove(sign * rise, region, decide=False):
+            words = (level, "below" if sign > 0 else "above", _BY_SIGN[sign].described)
+            text = say("On this set the function is #1, and it never goes #2 that, so each point is #3.", *words)
+            return _BY_SIGN[sign], step("kind.sign", text, substeps=(reason,))
+    vanishing = [(f, n) for f, n in factors(rise)[1] if n > 0 and locus.restricted(f, problem.signs) == 0]
+    rest = tidy(rise / sp.Mul(*(f**n for f, n in vanishing)))
+    if len(vanishing) != 1:
+        raise Unsettled("the kind of the points on a curve of stationary points could not be established")
+    (factor, power), on_locus = vanishing[0], locus.restricted(rest, problem.signs)
+    shown = equation(
+        maths("#1 - #2", problem.label(), level) if level else problem.label(),
+        sp.Mul(factor**power, rest, evaluate=False),
+    )
+    reason = step("kind.factor", "Factor out what is zero on this set; the rest gives the sign nearby:", shown)
+    if power % 2 and not any(spans.span(derivative(factor, x)).nonzero for x in problem.variables):
+        raise Unsettled("the kind of the points on a curve of stationary points could not be established")
+    for sign in (1, -1):
+        if prove(sign * on_locus, problem.signs.where(*locus.conditions), strict=True):
+            return Kind.SADDLE if power % 2 else _BY_SIGN[sign], reason
+    return _varying(problem, locus, rest, on_locus, power), reason
+
+
+def _varying(problem: Problem, locus: Locus, rest: Expr, on_locus: Expr, power: int) -> Phrase:
+    turning = solve([*locus.equations, rest], problem.variables, locus.conditions, problem.signs)
+    if turning.loci:
+        raise Unsettled("the kind of the points on a curve of stationary points could not be established")
+    general = (
+        say("saddle points") if power % 2 else say("local minima where $#1 > 0$, local maxima where $#1 < 0$", on_locus)
+    )
+    for point in turning.points:
+        general = say("#1, #2 at #3", general, kind_of(problem, point)[0].described, point)
+    return general

@@ -1,0 +1,30 @@
+"""The global minimum or maximum, by the method that suits the problem."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from symopt.calculus.optimum_finite import optimum_on_finite_set
+from symopt.calculus.optimum_line import optimum_on_line
+from symopt.calculus.optimum_linear import linear_optimum
+from symopt.calculus.optimum_space import optimum_in_space
+from symopt.calculus.profile import profile_of
+from symopt.calculus.results import Optimum, Sense, or_undecided
+from symopt.linear.reformulation import NotLinear, reformulate
+from symopt.reals.problem import Problem
+
+
+@lru_cache(maxsize=256)
+@or_undecided
+def optimum(problem: Problem, sense: Sense) -> Optimum:
+    if problem.finite_sets:
+        return optimum_on_finite_set(problem, sense)
+    try:
+        program = reformulate(problem, sense.sign)
+    except NotLinear:
+        program = None
+    if program and (len(problem.variables) > 1 or program.steps):
+        return linear_optimum(problem, sense, program)
+    if len(problem.variables) == 1:
+        return optimum_on_line(profile_of(problem), sense)
+    return optimum_in_space(problem, sense)

@@ -1,0 +1,111 @@
+"""The optimum on a finite set, by comparing values."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from dataclasses import replace
+
+import sympy as sp
+from sympy import Expr
+
+from symopt.calculus.candidates import Candidate, best, table
+from symopt.calculus.profile import Profile
+from symopt.calculus.results import Optimum, Reach, Sense, without_optimum
+from symopt.evidence import Step, Unsettled, say, step
+from symopt.notation.arrange import from_sympy
+from symopt.notation.symbolic import to_sympy
+from symopt.reals import balls, domains
+from symopt.reals.constants import tidy
+from symopt.reals.isolated import evaluator
+from symopt.reals.problem import Point, Problem
+from symopt.reals.zeros import next_integer
+
+FEW = 12
+
+
+def optimum_on_finite_set(problem: Problem, sense: Sense) -> Optimum:
+    if len(problem.finite_sets) < len(problem.variables):
+        raise Unsettled("there is no method for a mix of finite and continuous variables")
+    points, steps = _near_turning_points(problem) or _every_member(problem, sense)
+    candidates = [Candidate(tidy(problem.value(p)), "member", p) for p in points if problem.contains(p)]
+    if not candidates:
+        return without_optimum(
+            problem, sense, Reach.INFEASIBLE, [step("domain.empty", "No member meets all the conditions.")]
+        )
+    leaders = best(candidates, sense, problem)
+    steps += [
+        table(problem, candidates, "Compare the values"),
+        step("optimum.best", say("The #1 is #2.", sense.least, leaders[0].value)),
+    ]
+    optimizers = tuple(leader.point for leader in leaders if leader.point)
+    return Optimum(
+        problem=problem,
+        sense=sense,
+        outcome=Reach.ATTAINED,
+        value=leaders[0].value,
+        points=optimizers,
+        steps=tuple(steps),
+    )
+
+
+def _near_turning_points(problem: Problem) -> tuple[list[Point], list[Step]] | None:
+    """In a long run of equal steps, only the members next to a turning point or an end can be optimal."""
+    (x, listed), *others = problem.finite_sets.items()
+    run = domains.progression(listed)
+    if others or run is None or run[2] <= FEW or problem.parameters:
+        return None
+    gap, count = sp.Rational(abs(run[1])), run[2]
+    first = sp.Rational(min(run[0], run[0] + run[1] * (count - 1)))
+    ends = (
+        domains.relation(from_sympy(x), sign, from_sympy(end))
+        for sign, end in ((">=", first), ("<=", first + gap * (count - 1)))
+    )
+    profile = Profile(replace(problem, stated=(*ends, *problem.relations)))
+    try:
+        found = [profile.zeros(piece) for piece in profile.open_pieces]
+        turning: list[Expr] = [end for cell, _ in profile.pieces for end in (cell.low, cell.high)]
+        if any(zeros.everywhere or zeros.sequences for zeros in found):
+            return None
+        places = set()
+        for at in turning + [point for zeros in found for point in zeros.points]:
+            above = int(next_integer((at - first) / gap))
+            is_member = problem.signs.is_zero(first + gap * (above - 1) - at)
+            places |= {above, above - 1, above - 1 - is_member}
+        steps = profile.slope_steps() + profile.solving_steps()
+    except Unsettled:
+        return None
+    steps.append(
+        step(
+            "optimum.neighbours",
+            "The function is monotone in between, so only the members next to these points and to the ends matter.",
+        )
+    )
+    return [(first + gap * n,) for n in sorted(places) if 0 <= n < count], steps
+
+
+def _every_member(problem: Problem, sense: Sense) -> tuple[list[Point], list[Step]]:
+    axes = [list(dict.fromkeys(map(to_sympy, domains.members(problem.finite_sets[x])))) for x in problem.variables]
+    count = math.prod(map(len, axes))
+    if count > domains.MOST_MEMBERS:
+        raise Unsettled("the set has more than #1 members to compare", domains.MOST_MEMBERS)
+    points = list(itertools.product(*map(problem.signs.ordered, axes)))
+    if count <= FEW or problem.parameters:
+        return points, []
+    tests, value = [balls.tester(c) for c in problem.relations], balls.evaluator(problem.tree)
+    scored, unsure = [], []
+    with balls.precision(128):
+        for point in points:
+            at = {x.name: evaluator(c)({}) for x, c in problem.at(point).items()}
+            try:
+                if all(test(at) for test in tests):
+                    scored.append((sense.sign * value(at), point))
+            except balls.Uncertain:
+                unsure.append(point)
+            except balls.Undefined:
+                continue
+        least = min((score for score, _ in scored), default=0)
+        contenders = [point for score, point in scored if not score > least] + unsure
+    return contenders, [
+        step("optimum.enumerate", say("Evaluate the function at all #1 members, and keep the best.", count))
+    ]

@@ -1,0 +1,240 @@
+"""The global optimum in one variable: compare stationary points, kinks, ends and limits."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import sympy as sp
+from sympy import Expr
+
+from symopt.calculus import families
+from symopt.calculus.candidates import Candidate, best, table
+from symopt.calculus.families import Family, Stretch
+from symopt.calculus.profile import Profile
+from symopt.calculus.results import Optimum, Reach, Sense, Stopped, valued, without_optimum
+from symopt.calculus.smoothness import may_jump
+from symopt.evidence import Phrase, Step, Unsettled, listed, maths, say, step
+from symopt.notation.arrange import from_sympy
+from symopt.notation.tree import Joined, Node
+from symopt.reals import spans
+from symopt.reals.cells import Piece, merged, point
+from symopt.reals.constants import between, tidy
+from symopt.reals.domains import relation
+from symopt.reals.limits import End, T, limit, values_beyond
+from symopt.reals.series import TooCoarse
+from symopt.reals.subdivision import Oscillates
+from symopt.reals.zeros import K
+
+
+def approach(profile: Profile, end: End) -> Phrase:
+    side = "" if end.at.is_infinite else "^{+}" if end.side > 0 else "^{-}"
+    return maths(f"#1 → #2{side}", profile.x, end.at)
+
+
+def _open_ends(profile: Profile) -> list[tuple[End, Expr]]:
+    """The ends of pieces at which the function's limit need not be one of its values."""
+    included = set() if may_jump(profile.problem.expr) else {cell.low for cell, _ in profile.pieces if cell.is_point}
+    window = (profile.window.low, profile.window.high) if profile.window else ()
+    ends = [(end, formula) for cell, formula in profile.open_pieces for end in cell.ends]
+    return [(end, formula) for end, formula in ends if end.at not in included and end.at not in window]
+
+
+def optimum_on_line(profile: Profile, sense: Sense) -> Optimum:
+    problem = profile.problem
+    if profile.period:
+        return _periodic(profile, sense)
+    if not profile.pieces:
+        return without_optimum(
+            problem, sense, Reach.INFEASIBLE, [step("domain.empty", "No number meets all the conditions.")]
+        )
+    steps, limits, wild = profile.domain_steps(), [], []
+    for end, formula in _open_ends(profile):
+        try:
+            value = profile.limit(formula, end)
+        except TooCoarse:
+            wild.append((end, formula))
+            if escape := _escape_by_sequence(profile, formula, end, sense):
+                return without_optimum(problem, sense, Reach.UNBOUNDED, [*steps, escape])
+            continue
+        if value == -sense.sign * sp.oo:
+            text = say("As #1, $#2 → #3$.", approach(profile, end), problem.label(), value)
+            return without_optimum(problem, sense, Reach.UNBOUNDED, [*steps, step("optimum.unbounded", text)])
+        limits.append(Candidate(value, "limit", approach=approach(profile, end)))
+    if wild or any(_has_endless_zeros(profile, piece) for piece in profile.open_pieces):
+        return _by_cutting_tails(profile, sense)
+    try:
+        return _compared(profile, sense, steps, limits)
+    except Unsettled as error:
+        raise Stopped(error, steps) from None
+
+
+def _has_endless_zeros(profile: Profile, piece: Piece) -> bool:
+    try:
+        return bool(profile.zeros(piece).sequences)
+    except Oscillates:
+        return True
+
+
+def _candidates(profile: Profile) -> list[Candidate]:
+    found = []
+    for piece in profile.pieces:
+        cell, formula = piece
+        if cell.is_point:
+            why = "the formula changes" if len(profile.neighbours(cell.low)) == 2 else "end of the domain"
+            found.append(Candidate(tidy(formula), why, (cell.low,)))
+        elif (zeros := profile.zeros(piece)).everywhere:
+            value = tidy(profile.line.value(formula, cell.sample))
+            found.append(Candidate(value, "constant", family=families.stretch(profile.x, cell)))
+        else:
+            found += [Candidate(tidy(profile.line.value(formula, at)), "stationary", (at,)) for at in zeros.points]
+    return found
+
+
+def _compared(profile: Profile, sense: Sense, steps: list[Step], limits: list[Candidate]) -> Optimum:
+    problem = profile.problem
+    steps += profile.slope_steps() + profile.solving_steps() if profile.open_pieces else []
+    candidates = _candidates(profile)
+    if reason := _by_convexity(profile, sense, candidates):
+        leaders = [candidate for candidate in candidates if candidate.why == "stationary"]
+        steps += [
+            *profile.slope_steps(2)[1:],
+            reason,
+            step("optimum.value", say("There #1.", valued(problem, leaders[0].point or (), leaders[0].value))),
+        ]
+    else:
+        text = "The function is monotone between one candidate and the next, so compare their values"
+        steps.append(table(problem, candidates + limits, text + " and the limits at the open ends" * bool(limits)))
+        leaders = best(candidates + limits, sense, problem)
+    cells = merged(
+        c.family.interval if isinstance(c.family, Stretch) else point(*c.point) for c in leaders if c.point or c.family
+    )  # type: ignore[misc]
+    value = leaders[0].value
+    if not reason:
+        how = "." if cells else ", but it is only a limit: no point has this value."
+        steps.append(step("optimum.best", say("The #1 of these is #2#3", sense.least, value, how)))
+    return Optimum(
+        problem=problem, sense=sense, value=value, steps=tuple(steps),
+        outcome=Reach.ATTAINED if cells else Reach.NOT_ATTAINED,
+        points=tuple((cell.low,) for cell in cells if cell.is_point),
+        families=tuple(families.stretch(profile.x, cell) for cell in cells if not cell.is_point),
+    )  # fmt: skip
+
+
+def _by_convexity(profile: Profile, sense: Sense, candidates: list[Candidate]) -> Step | None:
+    if len(profile.open_pieces) != 1 or len(profile.domain) != 1 or may_jump(profile.problem.expr):
+        return None
+    (cell, formula), problem = profile.open_pieces[0], profile.problem
+    if [candidate.why for candidate in candidates].count("stationary") != 1:
+        return None
+    curvature = profile.slope(formula, 2)
+    if (
+        spans.span(sense.sign * curvature, {**problem.signs.box, profile.x: spans.open_span(cell.low, cell.high)}).low
+        < 0
+    ):
+        return None
+    text = f"$#1 {sense.at_least} 0$ on the whole domain, so #2 is #3, and its stationary point is the global #4."
+    return step("optimum.convex", say(text, problem.label(primes=2), problem.symbol, sense.convex, sense.optimizer))
+
+
+def _escape_by_sequence(profile: Profile, formula: Expr, end: End, sense: Sense) -> Step | None:
+    (k,) = families.counters(profile.problem, 1)
+    for term, along in profile.sequences_towards(formula, end):
+        if (value := limit(along, {})) == -sense.sign * sp.oo:
+            text = "At the points $#1 = #2$, $#3 → #4$ as the integer #5 grows."
+            return step(
+                "optimum.unbounded", say(text, profile.x, term.xreplace({K: k}), profile.problem.label(), value, k)
+            )
+    return None
+
+
+def _by_cutting_tails(profile: Profile, sense: Sense) -> Optimum:
+    """Where the function oscillates towards an end, it is bounded there and solved on what is left."""
+    problem = profile.problem
+    if problem.parameters or profile.window:
+        raise Unsettled("the function oscillates, and its optimum could not be confined")
+    ends = [(end, f) for end, f in _open_ends(profile) if next(profile.sequences_towards(f, end), None)]
+    tails = [(end, formula, _tail(profile, end)) for end, formula in ends]
+    for start in (16, 64, 256) if tails else ():
+        edges = [(end, path.xreplace({T: sp.Integer(start)})) for end, _, path in tails]
+        cuts = tuple(_cut_off(profile, end, edge) for end, edge in edges)
+        inner = optimum_on_line(Profile(replace(problem, stated=problem.stated + cuts)), sense)
+        level = spans.span(sense.sign * inner.value).high
+        if all(values_beyond(sense.sign * f, {profile.x: path}, start).low > level for _, f, path in tails):
+            places = listed([say("between #1 and #2", edge, end.at) for end, edge in edges])
+            text = "Bounding its terms shows that #1 stays short of #2 #3, so only the rest of the domain matters."
+            return replace(
+                inner,
+                problem=problem,
+                steps=(step("optimum.tails", say(text, problem.symbol, inner.value, places)), *inner.steps),
+            )
+    return _at_a_plain_bound(profile, sense)
+
+
+def _tail(profile: Profile, end: End) -> Expr:
+    """A path to the end that stays inside its piece."""
+    middle = next(cell for cell, _ in profile.open_pieces if end in cell.ends).sample
+    return end.path() + middle if end.at.is_infinite else end.path(between(sp.S.Zero, 4 * abs(middle - end.at)))
+
+
+def _at_a_plain_bound(profile: Profile, sense: Sense) -> Optimum:
+    """A function that is never negative is least wherever it is zero."""
+    problem, points, sets = profile.problem, list[Expr](), list[Family]()
+    if all(spans.span(sense.sign * f, {profile.x: spans.open_span(c.low, c.high)}).low >= 0 for c, f in profile.pieces):
+        for cell, formula in profile.pieces:
+            if cell.is_point:
+                points += [cell.low] * problem.signs.is_zero(formula)
+            elif (zeros := profile.line.zeros(formula, cell)).everywhere:
+                sets.append(families.stretch(profile.x, cell))
+            else:
+                points += zeros.points
+                sets += [families.of_sequence(problem, sequence) for sequence in zeros.sequences]
+    if not points and not sets:
+        raise Unsettled("the function oscillates towards an end of its domain, and its optimum could not be confined")
+    text = say(
+        f"$#1 {sense.at_least} 0$ everywhere, so the #2s are the solutions of $#1 = 0$.",
+        problem.label(),
+        sense.optimizer,
+    )
+    return Optimum(
+        problem=problem, sense=sense, outcome=Reach.ATTAINED, value=sp.S.Zero, steps=(step("optimum.zero", text),),
+        points=tuple((p,) for p in points), families=tuple(sets),
+    )  # fmt: skip
+
+
+def _periodic(profile: Profile, sense: Sense) -> Optimum:
+    problem, period, window = profile.problem, profile.period, profile.one_period
+    (stated,) = merged(profile.stated)
+    if not window.open_pieces:
+        raise Unsettled("the function is defined only at isolated points")
+    sample = window.open_pieces[0][0].sample
+    drift = tidy(problem.value((sample + period,)) - problem.value((sample,)))
+    if direction := sense.sign * problem.signs.sign(drift):
+        moves = step("period", say("Moving #1 by #2 changes the function by #3.", profile.x, period, drift))
+        far, near = (stated.low, stated.high) if direction > 0 else (stated.high, stated.low)
+        if far.is_infinite:
+            text = say("Repeating this, $#1 → #2$ as $#3 → #4$.", problem.label(), -sense.sign * sp.oo, profile.x, far)
+            return without_optimum(problem, sense, Reach.UNBOUNDED, [moves, step("optimum.unbounded", text)])
+        first = _cut_off(profile, End(near, -direction), far + direction * period)
+        inner = optimum_on_line(Profile(replace(problem, stated=(*problem.stated, first))), sense)
+        return replace(
+            inner, problem=problem, steps=(moves, step("period", "So only the first period matters."), *inner.steps)
+        )
+    inner = optimum_on_line(window, sense)
+    points = [at for (at,) in inner.points if problem.signs.sign(at) >= 0]
+    sets: list[Family] = [*families.repeated(problem, points, period, stated)]
+    sets += [
+        families.repeated_stretch(problem, f.interval, period, stated) for f in inner.families if isinstance(f, Stretch)
+    ]
+    repeats = step("period", say("The function repeats with period #1, so it is enough to look at one period.", period))
+    return replace(inner, problem=problem, points=(), families=tuple(sets), steps=(repeats, *inner.steps))
+
+
+def _cut_off(profile: Profile, end: End, edge: Expr) -> Node:
+    """The condition that leaves out what lies strictly between the edge and the end."""
+    x = from_sympy(profile.x)
+    kept = relation(x, ">=" if end.side > 0 else "<=", from_sympy(edge))
+    return (
+        kept
+        if end.at.is_infinite
+        else Joined((relation(x, "<=" if end.side > 0 else ">=", from_sympy(end.at)), kept), "or")
+    )

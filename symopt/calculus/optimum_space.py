@@ -1,0 +1,366 @@
+"""The global optimum in several variables: list the candidates on every face, then show that the best is global."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+
+import sympy as sp
+from sympy import Expr
+
+from symopt.calculus import existence, families, smoothness
+from symopt.calculus.candidates import Candidate, best, table
+from symopt.calculus.convex_space import convex_domain, is_curved
+from symopt.calculus.escapes import Search, inner_point
+from symopt.calculus.families import Curve
+from symopt.calculus.results import Optimum, Reach, Sense, Stopped, valued, without_optimum
+from symopt.calculus.stationary_space import critical, definitions, periods, solving_steps
+from symopt.evidence import Step, Unsettled, equation, listed, maths, say, step
+from symopt.notation import tree as t
+from symopt.reals import decision, krawczyk, solutions
+from symopt.reals.conditions import Condition, natural_domain, plain, strictly
+from symopt.reals.constants import tidy
+from symopt.reals.limits import T
+from symopt.reals.polynomials import derivative
+from symopt.reals.positivity import prove
+from symopt.reals.problem import Point, Problem
+from symopt.reals.solutions import Solutions
+
+MOST_FACES = 400
+QUICK_CURVES = 60
+
+
+def optimum_in_space(problem: Problem, sense: Sense) -> Optimum:
+    steps: list[Step] = []
+    try:
+        return _optimum(problem, sense, steps)
+    except Unsettled as error:
+        raise Stopped(error, steps) from None
+
+
+def _optimum(problem: Problem, sense: Sense, steps: list[Step]) -> Optimum:
+    compact, search = existence.by_compactness(problem, sense), Search(problem, sense)
+    if not compact and (escape := search.unbounded(QUICK_CURVES)):
+        return without_optimum(problem, sense, Reach.UNBOUNDED, [step("optimum.unbounded", escape.described(problem))])
+    if (found := _by_convexity(problem, sense)) is not None:
+        return found
+    try:
+        candidates = _candidates(problem)
+    except Unsettled:
+        if not compact and (escape := search.unbounded()):
+            return without_optimum(
+                problem, sense, Reach.UNBOUNDED, [step("optimum.unbounded", escape.described(problem))]
+            )
+        raise
+    steps += _listing_steps(problem, candidates)
+    leaders = best(candidates, sense, problem)
+    point = next((c.point or c.family.samples[0] for c in leaders if c.point or c.family), None)  # type: ignore[union-attr]
+    if point and (reason := compact or _why_global(problem, sense, leaders[0], point)):
+        return _attained(problem, sense, leaders, [*steps, reason])
+    if not point and (
+        compact or (problem.domain and decision.impossible([*problem.signs.constraints, *problem.domain]))
+    ):
+        why = (
+            "A closed bounded domain with a point in it would have a candidate, so it is empty."
+            if compact
+            else "A decision procedure (z3) shows that no point meets all the conditions."
+        )
+        return without_optimum(problem, sense, Reach.INFEASIBLE, [step("domain.empty", why)])
+    if escape := search.unbounded():
+        return without_optimum(problem, sense, Reach.UNBOUNDED, [step("optimum.unbounded", escape.described(problem))])
+    escape = search.best_limit()
+    if escape and (not point or sense.sign * problem.signs.compare(escape.limit, leaders[0].value) < 0):
+        if reason := existence.by_bound(problem, sense, escape.limit, None, decide=True):
+            steps += [
+                step("optimum.limit", escape.described(problem)),
+                reason,
+                step("optimum.best", "No candidate has this value."),
+            ]
+            return Optimum(
+                problem=problem, sense=sense, outcome=Reach.NOT_ATTAINED, value=escape.limit, steps=tuple(steps)
+            )
+    elif point and (reason := existence.by_bound(problem, sense, leaders[0].value, point, decide=True)):
+        return _attained(problem, sense, leaders, [*steps, reason])
+    if (found := _by_closing(problem, sense, search)) is not None:
+        return found
+    known = say("the best candidate value is #1, but ", leaders[0].value) if leaders else "there is no candidate, and "
+    raise Unsettled("#1the behaviour far out or near an open edge of the domain could not be established", known)
+
+
+def _faces(problem: Problem) -> Iterator[tuple[Expr, tuple[Expr, ...], tuple[Condition, ...], str]]:
+    """For each part of the domain: the formula there, what is zero there, the strict conditions, and a name."""
+    conditions = plain(problem.domain)
+    if any(smoothness.switches(c.expr) for c in conditions):
+        yield from _faces_of_kinked_domain(problem, conditions)
+        return
+    for part in smoothness.smooth_parts(problem.expr):
+        yield from _faces_of(problem, part, conditions)
+
+
+def _faces_of_kinked_domain(
+    problem: Problem, conditions: tuple[Condition, ...]
+) -> Iterator[tuple[Expr, tuple[Expr, ...], tuple[Condition, ...], str]]:
+    for part in smoothness.smooth_parts(sp.Tuple(problem.expr, *(c.expr for c in conditions))):
+        formula, *sides = part.formula
+        resolved = tuple(Condition(side, c.relation) for side, c in zip(sides, conditions, strict=True))
+        yield from _faces_of(problem, replace(part, formula=formula), resolved)
+
+
+def _faces_of(
+    problem: Problem, part: smoothness.Part, conditions: tuple[Condition, ...]
+) -> Iterator[tuple[Expr, tuple[Expr, ...], tuple[Condition, ...], str]]:
+    cusps = [
+        c
+        for c in plain(natural_domain(part.formula))
+        if c.relation == ">=" and Condition(c.expr, ">") not in part.conditions
+    ]
+    conditions = tuple(dict.fromkeys([*conditions, *cusps]))
+    equalities = tuple(c.expr for c in conditions if c.relation == "=")
+    edges = [c for c in conditions if c.relation == ">="]
+    edges = [
+        c
+        for c in edges
+        if not prove(c.expr, problem.signs.where(*(o for o in conditions if o != c)), strict=True, decide=False)
+    ]
+    room = max(0, len(problem.variables) - len(equalities))
+    for count in range(min(len(edges), room) + 1):
+        for tight in itertools.combinations(edges, count):
+            # At a corner further edges may be tight too, so there they stay closed.
+            others = [c for c in conditions if c.relation != "=" and c not in tight]
+            loose = tuple(others) if count == room else strictly(others)
+            formula = part.formula
+            for edge in tight:
+                formula = _on_edge(formula, edge.expr)
+            why = (
+                "corner"
+                if tight and count == room
+                else "on the boundary"
+                if tight
+                else "Lagrange point"
+                if equalities
+                else "stationary"
+            )
+            yield (
+                formula,
+                (*equalities, *part.kinks, *(c.expr for c in tight)),
+                (*part.conditions, *loose),
+                "on a kink" if part.kinks else why,
+            )
+
+
+def _on_edge(formula: Expr, edge: Expr) -> Expr:
+    """The formula where the edge is zero, without the roots of it that would have no derivative there."""
+    roots = [
+        p
+        for p in formula.atoms(sp.Pow)
+        if not p.exp.is_Integer and p.exp.is_positive and tidy(p.base / edge).is_polynomial()
+    ]
+    arcs = [a for a in formula.atoms(sp.asin, sp.acos) if tidy(1 - a.args[0] ** 2 - edge) == 0]
+    if arcs:
+        raise Unsettled("there is no method for the edge of the domain of #1 in several variables", arcs[0])
+    return formula.xreplace(dict.fromkeys(roots, sp.S.Zero))
+
+
+def _candidates(problem: Problem) -> list[Candidate]:
+    faces = list(itertools.islice(_faces(problem), MOST_FACES + 1))
+    if len(faces) > MOST_FACES:
+        raise Unsettled("the domain has more than #1 faces to search", MOST_FACES)
+    found: dict[object, Candidate] = {}
+    for formula, active, conditions, why in faces:
+        own = critical(problem, formula, tuple(e for e in dict.fromkeys(active) if e != 0), conditions)
+        for point in own.points:
+            found.setdefault(point, Candidate(tidy(problem.value(point)), why, point, active=active))
+        for locus in own.loci:
+            value = locus.restricted(formula, problem.signs)
+            if not value.free_symbols.isdisjoint(problem.variables):
+                raise Unsettled("the function could not be shown to be constant along a curve of candidates")
+            found.setdefault(locus.samples, Candidate(value, why, family=families.curve(problem, locus)))
+    return list(found.values())
+
+
+def _listing_steps(problem: Problem, candidates: list[Candidate]) -> list[Step]:
+    conditions = plain(problem.domain)
+    has_interior = all(c.relation != "=" for c in conditions)
+    steps = solving_steps(problem, Solutions()) if has_interior and not smoothness.switches(problem.expr) else []
+    if edges := [c for c in conditions if c.relation in ("=", ">=")]:
+        text = (
+            "Where a constraint $g = 0$ is tight, an optimum needs Lagrange's condition $∇#1 = λ∇g$, with one multiplier for each "
+            "tight constraint, or else gradients of the constraints that are dependent. Solve this for #2."
+        )
+        steps.append(step("optimum.lagrange", say(text, problem.symbol, listed([*edges]))))
+    if smoothness.switches(problem.expr):
+        steps.append(
+            step("pieces", "Find where the gradient is zero on each smooth piece, and do the same along each kink.")
+        )
+    if not candidates:
+        return [*steps, step("optimum.none", "There is no candidate.")]
+    return [*steps, table(problem, candidates, "An optimum can lie only at these candidates")]
+
+
+def _multipliers(problem: Problem, candidate: Candidate) -> list[Expr] | None:
+    """Such that the gradient is their combination of the tight constraints' gradients."""
+    if not candidate.point or not candidate.active or not smoothness.is_smooth_at(problem, candidate.point):
+        return None
+    at = problem.at(candidate.point)
+    try:
+        rows = [
+            [problem.signs.value_at(derivative(e, x), at) for x in problem.variables]
+            for e in (problem.expr, *candidate.active)
+        ]
+    except ArithmeticError:
+        return None
+    slope, *normals = rows
+    for columns in itertools.combinations(range(len(slope)), len(normals)):
+        square = [[normal[j] for j in columns] for normal in normals]
+        if not problem.signs.is_zero(det := solutions.determinant(square)):
+            swapped = ([*square[:n], [slope[j] for j in columns], *square[n + 1 :]] for n in range(len(normals)))
+            return [tidy(solutions.determinant(rows) / det) for rows in swapped]
+    return None
+
+
+def _why_global(problem: Problem, sense: Sense, leader: Candidate, point: Point) -> Step | None:
+    return (
+        existence.by_bound(problem, sense, leader.value, point, decide=False)
+        or existence.by_growth(problem, sense, point)
+        or _by_multipliers(problem, sense, leader)
+        or existence.by_boxes(problem, sense, point)
+    )
+
+
+def _by_multipliers(problem: Problem, sense: Sense, leader: Candidate) -> Step | None:
+    multipliers = _multipliers(problem, leader) if leader.why != "on a kink" else None
+    equalities = [c.expr for c in plain(problem.domain) if c.relation == "="]
+    if multipliers is None or not convex_domain(problem) or not (reason := is_curved(problem, sense.sign)):
+        return None
+    if not all(
+        e in equalities or problem.signs.holds(sense.sign * m, ">=")
+        for e, m in zip(leader.active, multipliers, strict=True)
+    ):
+        return None
+    text = "#1 is #2 on a convex domain, and the multipliers have the right signs, so Lagrange's condition gives the global #3."
+    return step("optimum.convex", say(text, problem.symbol, sense.convex, sense.optimum), substeps=reason.steps)
+
+
+def _by_convexity(problem: Problem, sense: Sense) -> Optimum | None:
+    """As in the lectures: convex and stationary means global."""
+    conditions = plain(problem.domain)
+    if smoothness.switches(problem.expr) or periods(problem) or any(c.relation == "=" for c in conditions):
+        return None
+    if not (reason := is_curved(problem, sense.sign, decide=False)) or not convex_domain(problem):
+        return None
+    inside, slopes = strictly(conditions), [derivative(problem.expr, x) for x in problem.variables]
+    found = None
+    if (
+        reason.strict
+        and not problem.parameters
+        and not problem.expr.is_rational_function()
+        and (start := inner_point(problem, inside))
+    ):
+        try:
+            found = critical(problem, problem.expr, (), inside) if not _is_tangled(slopes) else None
+        except Unsettled:
+            found = None
+        if found is None and (only := krawczyk.one_solution(slopes, list(problem.variables), start)):
+            found = Solutions([only]) if all(c.holds_at(problem.at(only), problem.signs) for c in inside) else None
+    found = found or critical(problem, problem.expr, (), inside)
+    if not found.points and not found.loci or (inside != conditions and not reason.strict):
+        return None
+    point = found.points[0] if found.points else found.loci[0].samples[0]
+    value, sets = tidy(problem.value(point)), [families.curve(problem, locus) for locus in found.loci]
+    places = listed([*map(problem.named, found.points), *(each.statement for each in sets)])
+    text = say(
+        "#1 is #2#3, so a stationary point is a global #4.",
+        problem.symbol,
+        "strictly " * bool(reason.strict),
+        sense.convex,
+        sense.optimizer,
+    )
+    steps = [
+        *solving_steps(problem, found), step("solve", say("Solving these equations gives #1.", places)), *definitions(problem, found.points),
+        step("optimum.convex", text, substeps=reason.steps), step("optimum.value", say("There #1.", valued(problem, point, value))),
+    ]  # fmt: skip
+    return Optimum(
+        problem=problem,
+        sense=sense,
+        outcome=Reach.ATTAINED,
+        value=value,
+        points=tuple(found.points),
+        families=tuple(sets),
+        steps=tuple(steps),
+    )
+
+
+def _is_tangled(slopes: list[Expr]) -> bool:
+    """Whether every equation mixes several variables inside and outside of exponentials, so that no formula is likely."""
+    return all(len(slope.free_symbols) > 1 and len(slope.atoms(sp.exp)) > 1 for slope in slopes)
+
+
+def _attained(problem: Problem, sense: Sense, leaders: list[Candidate], steps: list[Step]) -> Optimum:
+    signs = problem.signs
+    loci = solutions.widest([c.family.locus for c in leaders if isinstance(c.family, Curve)], signs)
+    points = [
+        p
+        for p in solutions.distinct([c.point for c in leaders if c.point], signs)
+        if not any(each.contains(p, signs) for each in loci)
+    ]
+    for leader in (c for c in leaders[:4] if c.point in points and c.why != "on a kink"):
+        if multipliers := _multipliers(problem, leader):
+            names = [t.Name("lambda" + f"_{n + 1}" * (len(multipliers) > 1)) for n in range(len(multipliers))]
+            shown = [
+                equation(maths(r"#1 = #2 \ #3 \ g", name, m, "for"), g)
+                for name, m, g in zip(names, multipliers, leader.active, strict=True)
+            ]
+            steps.append(step("optimum.multipliers", say("The multipliers at #1 are:", leader.point), *shown))
+    steps += [
+        *definitions(problem, points),
+        step(
+            "optimum.best",
+            say("So the #1 is the #2 candidate value, #3.", sense.optimum, sense.least, leaders[0].value),
+        ),
+    ]
+    sets = [families.curve(problem, locus, periods(problem)) for locus in loci]
+    if periods(problem):
+        sets, points = [families.lifted(problem, point, periods(problem)) for point in points] + sets, []
+    return Optimum(
+        problem=problem,
+        sense=sense,
+        outcome=Reach.ATTAINED,
+        value=leaders[0].value,
+        points=tuple(points),
+        families=tuple(sets),
+        steps=tuple(steps),
+    )
+
+
+def _by_closing(problem: Problem, sense: Sense, search: Search) -> Optimum | None:
+    """Solves it with the strict inequalities made weak, then looks at which optimizers are really there."""
+    weak = {"<": "<=", ">": ">="}
+    stated = tuple(
+        replace(c, signs=(weak.get(c.signs[0], c.signs[0]),)) if isinstance(c, t.Relation) else c
+        for c in problem.stated
+    )
+    closed = replace(problem, stated=stated)
+    if (
+        closed == problem
+        or not existence.is_closed(closed)
+        or not (inside := inner_point(problem, plain(problem.domain)))
+    ):
+        return None
+    wider = optimum_in_space(closed, sense)
+    if wider.outcome is not Reach.ATTAINED:
+        return None
+    steps = [step("optimum.closure", "First allow equality in the strict inequalities."), *wider.steps]
+    if leaders := [c for c in _candidates(problem) if not problem.signs.compare(c.value, wider.value)]:
+        return _attained(problem, sense, leaders, steps)
+    for end in [*wider.points, *(family.samples[0] for family in wider.families)]:
+        if escape := search.along(tuple(b + (a - b) / T for a, b in zip(inside, end, strict=True))):
+            steps += [
+                step(
+                    "optimum.limit", say("No point of the domain itself has this value. #1", escape.described(problem))
+                )
+            ]
+            return Optimum(
+                problem=problem, sense=sense, outcome=Reach.NOT_ATTAINED, value=wider.value, steps=tuple(steps)
+            )
+    return None

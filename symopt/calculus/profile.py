@@ -1,0 +1,179 @@
+"""A function of one variable, cut into smooth pieces: what stationary points, optima and convexity all start from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache, reduce
+
+import sympy as sp
+from sympy import Expr
+
+from symopt.calculus.derivatives import differentiate
+from symopt.evidence import Step, chain, equation, listed, maths, say, step
+from symopt.reals import trigonometric
+from symopt.reals.cells import REALS, Interval, Line, Piece, merged, union_tree
+from symopt.reals.conditions import Condition, Constraint
+from symopt.reals.isolated import unnamed
+from symopt.reals.limits import End, T, limit
+from symopt.reals.polynomials import coefficients, derivative, factored, factors, in_core_functions, simplified
+from symopt.reals.problem import Problem
+from symopt.reals.zeros import K, Zeros
+
+
+def _exprs(constraint: Constraint) -> Iterator[Expr]:
+    if isinstance(constraint, Condition):
+        yield constraint.expr
+    else:
+        yield from (expr for option in constraint.options for each in option for expr in _exprs(each))
+
+
+@dataclass(frozen=True)
+class Profile:
+    problem: Problem
+    window: Interval | None = None  # looks at this part of the domain only
+    order: int = 1  # of the derivative whose period counts
+
+    @cached_property
+    def x(self) -> sp.Symbol:
+        return self.problem.variables[0]
+
+    @cached_property
+    def line(self) -> Line:
+        return Line(self.x, self.problem.signs)
+
+    @cached_property
+    def stated(self) -> list[Interval]:
+        window = self.window or REALS
+        start = [Interval(window.low, window.high)]
+        start = [Interval(window.low, window.low, True, True)] * window.has_low + start
+        start += [Interval(window.high, window.high, True, True)] * window.has_high
+        return self.line.domain(self.problem.constraints, start)
+
+    @cached_property
+    def period(self) -> Expr | None:
+        """Of the derivative and the natural domain, where the stated domain is one unbounded interval."""
+        if self.window or not in_core_functions(self.problem.expr).has(sp.sin, sp.cos) or self.problem.parameters:
+            return None
+        whole = merged(self.stated)
+        if len(whole) != 1 or (whole[0].low != -sp.oo and whole[0].high != sp.oo):
+            return None
+        repeating = [
+            reduce(derivative, [self.x] * self.order, self.problem.expr),
+            *(e for c in self.problem.natural for e in _exprs(c)),
+        ]
+        return None if self.problem.expr.has(sp.sign, sp.Piecewise) else trigonometric.period(repeating, self.x)
+
+    @cached_property
+    def one_period(self) -> Profile:
+        """A little more than [0, period), so that 0 has neighbours on both sides."""
+        assert self.period is not None
+        unrestricted = Problem(self.problem.name, self.problem.tree, self.problem.variables)
+        return Profile(unrestricted, Interval(-self.period / 16, self.period))
+
+    @cached_property
+    def pieces(self) -> list[Piece]:
+        cells = self.line.domain(self.problem.natural, self.stated)
+        return [piece for cell in cells for piece in self.line.pieces(self.problem.expr, cell)]
+
+    @cached_property
+    def domain(self) -> list[Interval]:
+        return merged(cell for cell, _ in self.pieces)
+
+    @property
+    def open_pieces(self) -> list[Piece]:
+        return [piece for piece in self.pieces if not piece[0].is_point]
+
+    def neighbours(self, at: Expr) -> list[tuple[End, Expr]]:
+        """The open pieces that end at the point, as the way to approach it and their formula."""
+        return [(end, formula) for cell, formula in self.open_pieces for end in cell.ends[::-1] if end.at == at]
+
+    def limit(self, formula: Expr, end: End) -> Expr:
+        return limit(formula, {self.x: end.path()}, self.problem.signs)
+
+    def slope(self, formula: Expr, order: int = 1) -> Expr:
+        for _ in range(order):
+            formula = simplified(derivative(formula, self.x))
+        return formula
+
+    def zeros(self, piece: Piece, order: int = 1) -> Zeros:
+        return _zeros(self.line, self.slope(piece[1], order), piece[0])
+
+    def domain_steps(self) -> list[Step]:
+        steps = []
+        if self.problem.natural and merged(self.stated) != self.domain and not self.window:
+            steps.append(step("domain", say("#1 is defined on #2.", self.problem.symbol, union_tree(self.domain))))
+        if len({formula for _, formula in self.open_pieces}) > 1:
+            lines = [
+                equation(self.problem.label(), maths(r"#1 \ #2 \ #3", f, "on", cell)) for cell, f in self.open_pieces
+            ]
+            steps.append(step("pieces", "Split the domain where the formula changes:", *lines))
+        return steps
+
+    def slope_steps(self, order: int = 1) -> list[Step]:
+        if all(formula == self.problem.expr for _, formula in self.open_pieces):
+            return list(differentiate(self.problem, (self.x,) * order)[1])
+        name = self.problem.label(primes=order)
+        lines = [
+            equation(name, maths(r"#1 \ #2 \ #3", self.slope(f, order), "on", cell)) for cell, f in self.open_pieces
+        ]
+        return [step("diff.pieces", f"Differentiate{' twice' * (order == 2)} on each piece:", *lines)]
+
+    def solving_steps(self, order: int = 1) -> list[Step]:
+        """How the zeros of the first or second derivative were found."""
+        steps, name = [], self.problem.label(primes=order)
+        for formula in dict.fromkeys(formula for _, formula in self.open_pieces):
+            pieces = [piece for piece in self.open_pieces if piece[1] == formula]
+            found, slope = Zeros(), self.slope(formula, order)
+            for piece in pieces:
+                found.include(self.zeros(piece, order))
+            where = say(" on #1", union_tree(merged(cell for cell, _ in pieces))) if pieces != self.open_pieces else ""
+            if not found.everywhere and (product := factored(slope)) != slope:
+                steps.append(step("solve.factor", say("Factor#1:", where), chain(name, slope, product)))
+            steps.append(step("solve", _zeros_text(self, maths("#1 = 0", name), where, slope, found)))
+            roots = [root for point in found.points for root in unnamed(point)]
+            if found.searched:
+                text = "Interval arithmetic on small steps, and the growth near the ends, show that there is no other solution of #1."
+                steps.append(
+                    step("solve.search", say(text, listed([maths("#1 = 0", e) for e in dict.fromkeys(found.searched)])))
+                )
+            steps += [step("solve.define", say("#1.", root.definition(self.x))) for root in dict.fromkeys(roots)]
+        return steps
+
+    def sequences_towards(self, formula: Expr, end: End) -> Iterator[tuple[Expr, Expr]]:
+        """Points that tend to the end as the integer K grows, on which the waves are constant; and the formula there."""
+        formula, target = in_core_functions(formula), sp.Dummy(real=True)
+        angles = [wave.args[0] for wave in trigonometric.waves(formula, self.x)]
+        angle = trigonometric.common_angle(angles) if angles else None
+        by_power = angle and coefficients(sp.fraction(sp.together(angle - target))[0], self.x)
+        if not by_power or len(by_power) != 2 or (far := self.limit(angle, end)) not in (sp.oo, -sp.oo):
+            return
+        for phase in (sp.Rational(n, 4) * sp.pi for n in (2, 6, 0, 4, 1, 3, 5, 7)):
+            term = (-by_power[0] / by_power[1]).xreplace({target: phase + 2 * sp.pi * K * sp.sign(far)})
+            fixed = {w: w.func(sp.expand(w.args[0] / angle) * phase) for w in trigonometric.waves(formula, self.x)}
+            yield term, formula.xreplace(fixed).xreplace({self.x: term}).xreplace({K: T})
+
+
+def _zeros_text(profile: Profile, claim: object, where: object, slope: Expr, found: Zeros) -> object:
+    if found.everywhere:
+        return say("#1 holds everywhere#2.", claim, where)
+    if found.sequences:
+        return say("Solve #1#2 for its angle, which is fixed up to whole turns.", claim, where)
+    if not found.points:
+        return say("#1 has no solution#2.", claim, where or " inside the domain" * (profile.domain != [REALS]))
+    degrees = [len(coefficients(f, profile.x) or ()) for f, power in factors(slope)[1] if power > 0]
+    how = "By the quadratic formula, " * (3 in degrees and not all(p.is_Rational for p in found.points))
+    places = listed([maths("#1 = #2", profile.x, point) for point in found.points])
+    return say(
+        "#1#2 holds#3 only at #4.", how, claim, where or " inside the domain" * (profile.domain != [REALS]), places
+    )
+
+
+@lru_cache(maxsize=1024)
+def _zeros(line: Line, expr: Expr, cell: Interval) -> Zeros:
+    return line.zeros(expr, cell)
+
+
+@lru_cache(maxsize=256)
+def profile_of(problem: Problem) -> Profile:
+    return Profile(problem)

@@ -1,0 +1,254 @@
+"""The rules of differentiation, and their faulty versions, as data. One engine applies both."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from symopt.notation import tree as t
+from symopt.notation.functions import KNOWN
+from symopt.notation.reader import formula_in_u
+from symopt.notation.tree import Node
+from symopt.reals.domains import all_of, relation
+
+D = Callable[[Node], Node]  # writes "the derivative of", or carries it out
+Gives = Callable[[Any, D], Node]
+
+
+@dataclass(frozen=True)
+class Rule:
+    id: str
+    name: str
+    when: Callable[[Node, str], bool]
+    gives: Gives
+
+
+@dataclass(frozen=True)
+class Slip:
+    code: str
+    instead_of: tuple[str, ...]
+    gives: Gives
+    what: str  # the slip, where #1 is the part of the function that it was made on
+
+
+def _times(*factors: Node) -> Node:
+    """Without factors of 1, and with the sign in front."""
+    flat: list[Node] = []
+    negative = False
+    for factor in factors:
+        while isinstance(factor, t.Negative):
+            negative, factor = not negative, factor.of
+        flat += factor.factors if isinstance(factor, t.Product) else [factor] * (factor != t.ONE)
+    return t.Negative(t.product(flat)) if negative else t.product(flat)
+
+
+def _raised(base: Node, exponent: Node, by: int) -> Node:
+    value = t.rational(exponent)
+    if value is None:
+        return t.Power(base, t.Sum((exponent, t.number(by))))
+    return base if value + by == 1 else t.ONE if value + by == 0 else t.Power(base, t.number(value + by))
+
+
+def _as_power(node: Node) -> tuple[Node, Node]:
+    if isinstance(node, t.Root):
+        return node.of, t.number(Fraction(1, node.index))
+    assert isinstance(node, t.Power)
+    return node.base, node.exponent
+
+
+def _inner(node: Node) -> Node:
+    if isinstance(node, t.Call):
+        return node.arguments[0]
+    base, exponent = _as_power(node)
+    return exponent if not t.names(base) or base == t.E else base
+
+
+def _power_slope(node: Node, by: int = -1) -> Node:
+    base, exponent = _as_power(node)
+    return _times(exponent, _raised(base, exponent, by))
+
+
+def _exponential_slope(node: t.Power) -> Node:
+    return node if node.base == t.E else _times(node, t.Call("ln", (node.base,)))
+
+
+def _table_slope(node: t.Call) -> Node:
+    return t.substitute(formula_in_u(KNOWN[node.name].derivative), {"u": node.arguments[0]})
+
+
+def _varies(node: Node, x: str) -> bool:
+    return x in t.names(node)
+
+
+def _is_power(node: Node, x: str) -> bool:
+    return isinstance(node, t.Root) or (isinstance(node, t.Power) and not _varies(node.exponent, x))
+
+
+def _is_exponential(node: Node, x: str) -> bool:
+    return isinstance(node, t.Power) and not _varies(node.base, x)
+
+
+def _has_constant_factor(node: Node, x: str) -> bool:
+    return isinstance(node, t.Negative) or (
+        isinstance(node, t.Product) and not all(_varies(factor, x) for factor in node.factors)
+    )
+
+
+def _product_rule(node: t.Product, d: D) -> Node:
+    first, rest = node.factors[0], t.product(list(node.factors[1:]))
+    return t.Sum((_times(d(first), rest), _times(first, d(rest))))
+
+
+def _quotient_rule(node: t.Quotient, d: D, signs: tuple[int, int] = (1, -1), power: int = 2) -> Node:
+    parts = (_times(d(node.top), node.bottom), _times(node.top, d(node.bottom)))
+    top = t.Sum(tuple(part if sign > 0 else t.Negative(part) for part, sign in zip(parts, signs, strict=True)))
+    return t.Quotient(top, _raised(node.bottom, t.number(power), 0))
+
+
+def _branchwise(node: t.Call, d: D) -> Node:
+    sign, values = ">" if node.name == "max" else "<", node.arguments
+    wins = [all_of([relation(a, sign, b) for b in values[n + 1 :]]) for n, a in enumerate(values[:-1])]
+    return t.Cases(tuple(map(d, values)), tuple(wins))
+
+
+def rules(x: str) -> tuple[Rule, ...]:
+    """In the order in which they are tried."""
+
+    def constant_multiple(node: Node, d: D) -> Node:
+        if isinstance(node, t.Negative):
+            return t.Negative(d(node.of))
+        factors = t.children(node)
+        return _times(*(f for f in factors if not _varies(f, x)), d(t.product([f for f in factors if _varies(f, x)])))
+
+    def is_a(kind: type) -> Callable[[Node, str], bool]:
+        return lambda node, _: isinstance(node, kind)
+
+    def over_constant(node: Node, _: str) -> bool:
+        return isinstance(node, t.Quotient) and not _varies(node.bottom, x)
+
+    def under_constant(node: Node, _: str) -> bool:
+        return isinstance(node, t.Quotient) and not _varies(node.top, x)
+
+    return (
+        Rule("diff.constant", "A constant", lambda node, _: not _varies(node, x), lambda node, d: t.ZERO),
+        Rule("diff.variable", "The variable", is_a(t.Name), lambda node, d: t.ONE),
+        Rule("diff.sum", "Sum rule", is_a(t.Sum), lambda node, d: t.Sum(tuple(
+            t.Negative(d(term.of)) if isinstance(term, t.Negative) else d(term) for term in node.terms))),
+        Rule("diff.multiple", "Constant multiple", _has_constant_factor, constant_multiple),
+        Rule("diff.multiple", "Constant multiple", over_constant,
+             lambda node, d: _times(t.Quotient(t.ONE, node.bottom), d(node.top))),
+        Rule("diff.product", "Product rule", is_a(t.Product), _product_rule),
+        Rule("diff.reciprocal", "Reciprocal rule", under_constant,
+             lambda node, d: _times(t.Negative(t.Quotient(node.top, t.Power(node.bottom, t.TWO))), d(node.bottom))),
+        Rule("diff.quotient", "Quotient rule", is_a(t.Quotient), _quotient_rule),
+        Rule("diff.power", "Power rule", _is_power, lambda node, d: _times(_power_slope(node), d(_as_power(node)[0]))),
+        Rule("diff.exponential", "Exponential rule", _is_exponential,
+             lambda node, d: _times(_exponential_slope(node), d(node.exponent))),
+        Rule("diff.logarithmic", "Write the power with $e$ and use the chain rule", is_a(t.Power),
+             lambda node, d: _times(node, d(_times(node.exponent, t.Call("ln", (node.base,)))))),
+        Rule("diff.cases", "Case by case", is_a(t.Cases),
+             lambda node, d: t.Cases(tuple(map(d, node.values)), node.conditions)),
+        Rule("diff.cases", "Case by case", lambda node, _: isinstance(node, t.Call) and KNOWN[node.name].many, _branchwise),
+        Rule("diff.function", "Standard derivative", is_a(t.Call),
+             lambda node, d: _times(_table_slope(node), d(node.arguments[0]))),
+    )  # fmt: skip
+
+
+CHAINED = ("diff.power", "diff.exponential", "diff.function", "diff.reciprocal")
+
+
+def _outer_slope(node: Node, d: D) -> Node:
+    if isinstance(node, t.Quotient):
+        return t.Negative(t.Quotient(node.top, t.Power(node.bottom, t.TWO)))
+    if isinstance(node, t.Call):
+        return _table_slope(node)
+    return _power_slope(node) if _inner(node) == _as_power(node)[0] else _exponential_slope(node)  # type: ignore[arg-type]
+
+
+def _slope_of_slope(node: Node, d: D) -> Node:
+    inner = _inner(node)
+    return _outer_slope(t.map_children(node, lambda child: d(child) if child == inner else child), d)
+
+
+def _with_inner(gives: Callable[[Any], Node]) -> Gives:
+    return lambda node, d: _times(gives(node), d(_inner(node)))
+
+
+def _as_if_power(node: t.Power, d: D) -> Node:
+    return _power_slope(node)
+
+
+SLIPS = (
+    Slip("chain-rule", CHAINED, _outer_slope, "in #1, the derivative of the inner function is missing as a factor"),
+    Slip("chain-rule", CHAINED[:3], _slope_of_slope, "in #1, the inner function was replaced by its derivative"),
+    Slip("product-rule", ("diff.product",), lambda node, d: _times(*map(d, node.factors)),
+         "in #1, the derivatives of the factors were multiplied"),
+    Slip("product-rule", ("diff.product",), lambda node, d: t.children(_product_rule(node, d))[0],
+         "in #1, only the first factor was differentiated"),
+    Slip("product-rule", ("diff.product",), lambda node, d: t.children(_product_rule(node, d))[1],
+         "in #1, the first factor was not differentiated"),
+    Slip("product-rule", ("diff.product",), lambda node, d: t.difference(*t.children(_product_rule(node, d))),
+         "in #1, the two terms of the product rule were subtracted"),
+    Slip("product-rule", ("diff.product",), lambda node, d: t.Sum(tuple(map(d, node.factors))),
+         "in #1, the derivatives of the factors were added"),
+    Slip("quotient-rule", ("diff.quotient",), lambda node, d: _quotient_rule(node, d, (1, 1)),
+         "in #1, the two terms of the numerator were added"),
+    Slip("quotient-rule", ("diff.quotient",), lambda node, d: _quotient_rule(node, d, (-1, 1)),
+         "in #1, the two terms of the numerator are in the wrong order"),
+    Slip("quotient-rule", ("diff.quotient", "diff.reciprocal"), lambda node, d: _quotient_rule(node, d, power=1),
+         "in #1, the denominator was not squared"),
+    Slip("quotient-rule", ("diff.quotient", "diff.reciprocal"), lambda node, d: _quotient_rule(node, d, power=0),
+         "in #1, the denominator was left out"),
+    Slip("quotient-rule", ("diff.quotient",), lambda node, d: t.Quotient(d(node.top), d(node.bottom)),
+         "in #1, numerator and denominator were differentiated separately"),
+    Slip("quotient-rule", ("diff.reciprocal",), lambda node, d: t.Quotient(node.top, d(node.bottom)),
+         "in #1, the denominator was differentiated where it stands"),
+    Slip("power-rule", ("diff.power",), _with_inner(lambda node: _power_slope(node, 0)),
+         "in #1, the exponent was not lowered by one"),
+    Slip("power-rule", ("diff.power",), _with_inner(lambda node: _power_slope(node, 1)),
+         "in #1, the exponent was raised by one, not lowered"),
+    Slip("power-rule", ("diff.power",), _with_inner(lambda node: _raised(*_as_power(node), -1)),
+         "in #1, the exponent was not brought down as a factor"),
+    Slip("exponential-rule", ("diff.exponential", "diff.logarithmic"), _as_if_power,
+         "#1 has the variable in its exponent, and the power rule does not apply to that"),
+    Slip("exponential-rule", ("diff.exponential",), _with_inner(_power_slope),
+         "#1 has the variable in its exponent, and the power rule does not apply to that"),
+    Slip("exponential-rule", ("diff.exponential",), _with_inner(lambda node: node),
+         "in #1, the logarithm of the base is missing as a factor"),
+    Slip("exponential-rule", ("diff.exponential",), _with_inner(lambda node: _times(node.exponent, node)),
+         "in #1, the exponent was brought down as a factor"),
+    Slip("exponential-rule", ("diff.logarithmic",), lambda node, d: _times(_exponential_slope(node), d(node.exponent)),
+         "in #1, the base was treated as a constant"),
+    Slip("sign", ("diff.function", "diff.reciprocal"), lambda node, d: t.Negative(_times(_outer_slope(node, d), d(
+        node.bottom if isinstance(node, t.Quotient) else _inner(node)))), "the derivative of #1 has the wrong sign"),
+    Slip("constant-term", ("diff.constant",), lambda node, d: node, "#1 is constant, so its derivative is zero"),
+)  # fmt: skip
+
+
+class Engine:
+    def __init__(self, x: str) -> None:
+        self.x, self.rules = x, rules(x)
+
+    def rule_for(self, node: Node) -> Rule:
+        return next(rule for rule in self.rules if rule.when(node, self.x))
+
+    def derive(self, node: Node, slip: Slip | None = None, only_at: Node | None = None) -> Node:
+        """Not simplified. A slip is made at one place, or wherever it can be."""
+        rule = self.rule_for(node)
+        slips = slip and rule.id in slip.instead_of and only_at in (None, node)
+        return (slip.gives if slip and slips else rule.gives)(node, lambda part: self.derive(part, slip, only_at))
+
+    def places(self, node: Node) -> Iterator[tuple[Node, Rule, list[Node]]]:
+        """Each part that gets differentiated, its rule, and the parts that the rule passes on."""
+        rule, parts = self.rule_for(node), list[Node]()
+
+        def noted(part: Node) -> Node:
+            parts.append(part)
+            return part
+
+        rule.gives(node, noted)
+        yield node, rule, parts
+        for part in parts:
+            yield from self.places(part)

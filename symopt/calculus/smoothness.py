@@ -1,0 +1,137 @@
+"""Where a function's formula changes, and its derivatives at such points."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import sympy as sp
+from sympy import Expr, Symbol
+
+from symopt.evidence import InputError, Unsettled, say
+from symopt.notation.prose import plain as plain_text
+from symopt.reals.balls import HOLDS_FOR, Undefined
+from symopt.reals.cells import SWITCHES, branch, case
+from symopt.reals.conditions import Condition, from_boolean, natural_domain, plain
+from symopt.reals.limits import End, final_sign, limit
+from symopt.reals.polynomials import derivative
+from symopt.reals.problem import Point, Problem
+
+MOST_PARTS = 250
+
+
+def _own_switches(node: Expr) -> list[Expr]:
+    if isinstance(node, sp.Piecewise):
+        return [each.lhs - each.rhs for _, condition in node.args for each in condition.atoms(sp.Rel)]
+    if isinstance(node, sp.Max | sp.Min):
+        return [a - b for a, b in itertools.combinations(node.args, 2)]
+    return [node.args[0]]
+
+
+def switches(expr: Expr) -> list[Expr]:
+    """The formula can change only where one of these is zero."""
+    nodes = (node for node in sp.postorder_traversal(expr) if isinstance(node, SWITCHES) and node.free_symbols)
+    found = (-s if s.could_extract_minus_sign() else s for node in nodes for s in _own_switches(node))
+    return list(dict.fromkeys(found))
+
+
+def may_jump(expr: Expr) -> bool:
+    return bool(expr.has(sp.sign, sp.Piecewise))
+
+
+def require_inside(problem: Problem, at: Point) -> None:
+    if not all(constraint.holds_at(problem.at(at), problem.signs) for constraint in problem.natural):
+        raise InputError(
+            plain_text(say("#1 is not defined at #2: choose a point of its domain", problem.symbol, problem.named(at)))
+        )
+
+
+def is_smooth_at(problem: Problem, at: Point) -> bool:
+    """Whether one smooth formula holds all around the point."""
+    require_inside(problem, at)
+    edges = [c.expr for c in natural_domain(problem.expr) if isinstance(c, Condition) and c.relation == ">="]
+    edges += [p.base for p in problem.expr.atoms(sp.Pow) if not p.exp.is_Integer]
+    for edge in (e for e in switches(problem.expr) + edges if not e.free_symbols.isdisjoint(problem.variables)):
+        try:
+            if problem.signs.is_zero(problem.signs.value_at(edge, problem.at(at))):
+                return False
+        except Undefined:
+            continue  # it belongs to another case
+    return True
+
+
+def sides(problem: Problem, at: Expr) -> list[End]:
+    """The sides from which a function of one variable is defined."""
+    (x,) = problem.variables
+
+    def is_defined(end: End) -> bool:
+        conditions = [c for c in problem.natural if isinstance(c, Condition) and c.relation == ">="]
+        return all(final_sign(c.expr, {x: end.path()}, problem.signs) >= 0 for c in conditions)
+
+    return [end for end in (End(at, -1), End(at, 1)) if is_defined(end)]
+
+
+def derivative_at_joint(problem: Problem, by: tuple[Symbol, ...], at: Point) -> Expr:
+    """From the difference quotients on both sides, where the formula changes."""
+    if len(set(by)) > 1:
+        raise Unsettled("mixed derivatives are not found where the formula changes, as at #1", problem.named(at))
+    x, fixed = by[0], problem.at(at)
+    centre = fixed.pop(x)
+    formula = problem.signs.value_at(problem.expr, fixed)
+    value = problem.value(at)
+    two_sided = len(problem.variables) > 1 or len(sides(problem, centre)) == 2
+    for order in range(1, len(by) + 1):
+        quotient = (formula - value) / (x - centre)
+        slopes = [limit(quotient, {x: End(centre, side).path()}, problem.signs) for side in (-1, 1) if two_sided]
+        if not slopes or slopes[0] in (sp.oo, -sp.oo) or problem.signs.compare(*slopes):
+            why = (
+                say("from the left it would be #1, and from the right #2", *slopes)
+                if slopes
+                else "it is an end of the domain"
+            )
+            refusal = say("#1 has no derivative of order #2 at #3: #4", problem.symbol, order, problem.named(at), why)
+            raise InputError(plain_text(refusal) + ". Choose another point, or a lower order")
+        formula, value = derivative(formula, x), slopes[0]
+    return value
+
+
+@dataclass(frozen=True)
+class Part:
+    """A part of the domain in several variables, on which the function has one formula."""
+
+    formula: Expr
+    conditions: tuple[Condition, ...] = ()  # strict
+    kinks: tuple[Expr, ...] = ()  # zero on this part
+
+
+def smooth_parts(expr: Expr) -> list[Part]:
+    found = list(itertools.islice(_parts(Part(expr)), MOST_PARTS + 1))
+    if len(found) > MOST_PARTS:
+        raise Unsettled("the function has too many pieces to go through them all")
+    return found
+
+
+def _parts(part: Part) -> Iterator[Part]:
+    node = next((e for e in sp.postorder_traversal(part.formula) if isinstance(e, SWITCHES) and e.free_symbols), None)
+    if node is None:
+        yield part
+        return
+    if isinstance(node, sp.Piecewise):
+        guards = plain(from_boolean(node.args[0][1]))
+        if len(guards) != 1:
+            raise Unsettled("in several variables, each case needs a single condition")
+    switch = guards[0].expr if isinstance(node, sp.Piecewise) else _own_switches(node)[0]
+    for sign in (1, -1, 0):
+        if sign and Condition(-sign * switch, ">") in part.conditions:
+            continue
+        formula = part.formula.xreplace({node: _branch(node, sign)})
+        more = ((Condition(sign * switch, ">"),), ()) if sign else ((), (switch,))
+        if not formula.has(sp.zoo, sp.nan):
+            yield from _parts(Part(formula, part.conditions + more[0], part.kinks + more[1]))
+
+
+def _branch(node: Expr, sign: int) -> Expr:
+    if isinstance(node, sp.Piecewise):
+        return case(node, sign in HOLDS_FOR[plain(from_boolean(node.args[0][1]))[0].relation])
+    return branch(node, sign)

@@ -1,0 +1,183 @@
+"""All stationary points, the second-derivative test, and what each point really is."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from sympy import Expr
+
+from symopt.calculus import derivatives, families, kinds, smoothness, stationary_line
+from symopt.calculus.families import Family
+from symopt.calculus.profile import Profile, profile_of
+from symopt.calculus.results import Classified, Kind, Stationary, Stopped, Tested, or_undecided
+from symopt.calculus.stationary_space import flat_places, periods
+from symopt.evidence import InputError, Phrase, Step, Unsettled, listed, say, step
+from symopt.notation.prose import plain
+from symopt.reals.cells import Interval, merged
+from symopt.reals.conditions import Condition, strictly
+from symopt.reals.problem import Point, Problem
+
+
+class _Collector:
+    """Gathers points and families, with their kinds if those are wanted."""
+
+    def __init__(self, problem: Problem, with_kinds: bool) -> None:
+        self.problem, self.with_kinds = problem, with_kinds
+        self.points: list[tuple[Point, Kind | None]] = []
+        self.families: list[tuple[Family, Kind | Phrase | None]] = []
+        self.steps: list[Step] = []
+
+    def run(self) -> None:
+        try:
+            if self.problem.finite_sets:
+                self.steps.append(
+                    step("interior.none", "A variable takes only finitely many values, so no point is interior.")
+                )
+            elif len(self.problem.variables) == 1:
+                self._line(profile_of(self.problem))
+            else:
+                self._space()
+        except Unsettled as error:
+            raise Stopped(error, self.steps) from None
+
+    def kinds_of(self, problem: Problem, points: list[Point], profile: Profile | None = None) -> list[Kind | None]:
+        if not self.with_kinds:
+            return [None] * len(points)
+        if any(smoothness.is_smooth_at(problem, point) for point in points):
+            self.steps += [each for each in _second_derivatives(problem) if each not in self.steps]
+        found = [kinds.kind_of(problem, point, profile) for point in points]
+        self.steps += [each for _, steps in found for each in steps]
+        return [kind for kind, _ in found]
+
+    def _line(self, whole: Profile) -> None:
+        profile, problem = whole.one_period if whole.period else whole, self.problem
+        if whole.period:
+            self.steps.append(
+                step(
+                    "period",
+                    say("The slope repeats with period #1, so it is enough to look at one period.", whole.period),
+                )
+            )
+        level = stationary_line.level_places(profile)
+        self.steps += level.steps
+        points = [p for p in level.points if not whole.period or problem.signs.sign(p) >= 0]
+        found = list(zip(points, self.kinds_of(profile.problem, [(p,) for p in points], profile), strict=True))
+        if whole.period:
+            self._repeat(whole, found, level.stretches)
+            return
+        self.points += [((point,), kind) for point, kind in found]
+        for interval in level.stretches:
+            self.families.append(
+                (families.stretch(profile.x, interval), stationary_line.kind_of_stretch(profile, interval))
+            )
+        for sequence, formula in level.sequences:
+            kind, reason = (
+                stationary_line.kind_of_sequence(profile, sequence, formula) if self.with_kinds else (None, None)
+            )
+            self.steps += filter(None, [reason])
+            self.families.append((families.of_sequence(problem, sequence), kind))
+        for family, piece in level.unlisted:
+            self.families.append(
+                (family, stationary_line.kind_of_unlisted(profile, piece) if self.with_kinds else None)
+            )
+
+    def _repeat(self, profile: Profile, found: list[tuple[Expr, Kind | None]], stretches: list[Interval]) -> None:
+        (stated,) = merged(profile.stated)
+        interior = Interval(stated.low, stated.high)
+        for kind in dict.fromkeys(kind for _, kind in found):
+            points = [point for point, own in found if own == kind]
+            self.families += [
+                (each, kind) for each in families.repeated(self.problem, points, profile.period, interior)
+            ]
+        for interval in stretches:
+            family = families.repeated_stretch(self.problem, interval, profile.period, interior)
+            self.families.append((family, say("flat")))
+
+    def _space(self) -> None:
+        problem = self.problem
+        flat = flat_places(problem)
+        self.steps += flat.steps
+        places = [*map(problem.named, flat.points), *(families.curve(problem, locus).statement for locus in flat.loci)]
+        outcome = (
+            say("Solving these equations gives #1.", listed([*places]))
+            if places
+            else "There is no solution inside the domain."
+        )
+        self.steps.append(step("solve", outcome))
+        for point, kind in zip(flat.points, self.kinds_of(problem, flat.points), strict=True):
+            if periods(problem):
+                self.families.append((families.lifted(problem, point, periods(problem)), kind))
+            else:
+                self.points.append((point, kind))
+        for locus in flat.loci:
+            varying, reason = kinds.kind_of_locus(problem, locus) if self.with_kinds else (None, None)
+            self.steps += filter(None, [reason])
+            self.families.append((families.curve(problem, locus, periods(problem)), varying))
+
+
+def _second_derivatives(problem: Problem) -> Iterable[Step]:
+    if len(problem.variables) == 1:
+        return derivatives.differentiate(problem, problem.variables * 2)[1]
+    return derivatives.hessian(problem).steps
+
+
+@lru_cache(maxsize=256)
+@or_undecided
+def stationary_points(problem: Problem) -> Stationary:
+    found = _Collector(problem, with_kinds=False)
+    found.run()
+    points, sets = (tuple(place for place, _ in pairs) for pairs in (found.points, found.families))
+    return Stationary(problem=problem, points=points, families=sets, steps=tuple(found.steps))  # type: ignore[arg-type]
+
+
+@or_undecided
+def classify(problem: Problem, at: Point | None = None) -> Classified:
+    found = _Collector(problem, with_kinds=True)
+    if at is None:
+        found.run()
+    else:
+        found.steps.append(_confirmed(problem, at))
+        found.points += zip([at], found.kinds_of(problem, [at]), strict=True)
+    return Classified(
+        problem=problem,
+        points=tuple(point for point, _ in found.points),
+        kinds=tuple(kind for _, kind in found.points if kind),
+        families=tuple(family for family, _ in found.families),
+        family_kinds=tuple(kind for _, kind in found.families if kind),
+        steps=tuple(found.steps),
+    )
+
+
+def _confirmed(problem: Problem, at: Point) -> Step:
+    slopes = [derivatives.value_at(problem, (x,), at) for x in problem.variables]
+    edges = strictly(c for c in problem.constraints if isinstance(c, Condition))
+    inside = problem.contains(at) and all(
+        c.relation != "=" and c.holds_at(problem.at(at), problem.signs) for c in edges
+    )
+    if not inside or not all(map(problem.signs.is_zero, slopes)):
+        why = say("the derivative there is #1", tuple(slopes)) if inside else "it is not inside the domain"
+        raise InputError(plain(say("#1 is not a stationary point: #2. Correct `at`", problem.named(at), why)))
+    word = "derivative" if len(at) == 1 else "gradient"
+    shown = [each for x in problem.variables for each in derivatives.differentiate(problem, (x,))[1]]
+    return step(
+        "stationary.check",
+        say("The #1 is zero at #2, so the point is stationary.", word, problem.named(at)),
+        substeps=tuple(shown),
+    )
+
+
+@or_undecided
+def second_derivative_test(problem: Problem, at: Point | None = None) -> Tested:
+    if at is None:
+        found = _Collector(problem, with_kinds=False)
+        found.run()
+        if len(found.points) != 1 or found.families:
+            count = "infinitely many" if found.families else len(found.points) or "no"
+            raise InputError(f"the function has {count} stationary points: give the one to test with `at`")
+        at, steps = found.points[0][0], found.steps
+    else:
+        steps = [_confirmed(problem, at)]
+    kind, reason = kinds.second_derivative_test(problem, at)
+    steps += [each for each in _second_derivatives(problem) if each not in steps]
+    return Tested(problem=problem, point=at, kind=kind, steps=(*steps, reason))

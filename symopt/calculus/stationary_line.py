@@ -1,0 +1,166 @@
+"""Stationary points in one variable, and what each of them is."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+import sympy as sp
+from sympy import Expr
+
+from symopt.calculus import families
+from symopt.calculus.families import Family
+from symopt.calculus.profile import Profile
+from symopt.calculus.results import Kind
+from symopt.evidence import Phrase, Step, Unsettled, listed, say, step
+from symopt.notation.symbolic import symbol
+from symopt.reals import constants, decision
+from symopt.reals.cells import Interval, Piece, merged, point
+from symopt.reals.conditions import Condition
+from symopt.reals.constants import tidy
+from symopt.reals.limits import End, T, final_sign
+from symopt.reals.polynomials import derivative, factors, in_core_functions
+from symopt.reals.positivity import Region
+from symopt.reals.subdivision import Oscillates
+from symopt.reals.zeros import K, Sequence
+
+
+@dataclass
+class Level:
+    """Where the slope is zero."""
+
+    points: list[Expr] = field(default_factory=list)
+    stretches: list[Interval] = field(default_factory=list)
+    sequences: list[tuple[Sequence, Expr]] = field(default_factory=list)  # each with the formula there
+    unlisted: list[tuple[Family, Piece]] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+
+
+def level_places(profile: Profile) -> Level:
+    found, cells, kinks = Level(), list[Interval](), list[object]()
+    for piece in profile.pieces:
+        cell, formula = piece
+        if cell.is_point:
+            slopes = one_sided_slopes(profile, cell.low, formula)
+            if len(slopes) == 2 and all(profile.problem.signs.compare(slope, sp.S.Zero) == 0 for slope in slopes):
+                cells.append(cell)
+                found.steps.append(
+                    step(
+                        "joint.level",
+                        say("At #1 the slopes from both sides are 0.", profile.problem.named((cell.low,))),
+                    )
+                )
+            elif len(slopes) == 2:
+                kinks.append(say("#1 (slopes #2 and #3)", profile.problem.named((cell.low,)), *slopes))
+            continue
+        try:
+            zeros = profile.zeros(piece)
+        except Oscillates as error:
+            found.unlisted.append((_endless_zeros(profile, piece, error), piece))
+            continue
+        cells += [cell] if zeros.everywhere else map(point, zeros.points)
+        found.sequences += [(sequence, formula) for sequence in zeros.sequences]
+    for interval in merged(cells):
+        found.points += [interval.low] * interval.is_point
+        found.stretches += [interval] * (not interval.is_point)
+    solving = [] if found.unlisted else profile.solving_steps()
+    endless = [
+        step("solve.endless", "The derivative changes its sign infinitely often, and its zeros have no closed form.")
+    ]
+    found.steps[:0] = [*profile.domain_steps(), *profile.slope_steps(), *solving, *endless * bool(found.unlisted)]
+    if kinks:
+        found.steps.append(
+            step("joint.kink", say("Where the formula changes, these points are not stationary: #1.", listed(kinks)))
+        )
+    return found
+
+
+def one_sided_slopes(profile: Profile, at: Expr, value: Expr) -> list[Expr]:
+    neighbours = profile.neighbours(at)
+    if len(neighbours) < 2:
+        return []
+    return [profile.limit((formula - value) / (profile.x - at), end) for end, formula in neighbours]
+
+
+def _endless_zeros(profile: Profile, piece: Piece, error: Oscillates) -> Family:
+    cell, slope = piece[0], profile.slope(piece[1])
+    signs = {final_sign(along, {}) for _, along in profile.sequences_towards(error.expr, error.end)}
+    if not signs >= {1, -1}:
+        raise error
+    middle = cell.sample
+    for reach in (8, 32, 128):
+        ends = [end.path(min(sp.S.One, abs(middle - end.at))).xreplace({T: reach}) for end in cell.ends]
+        ends = [e + middle if end.at.is_infinite else e for e, end in zip(ends, cell.ends, strict=True)]
+        if len(samples := profile.line.zeros(slope, Interval(*ends)).points) >= 2:
+            equation = sp.Mul(*(f for f, power in factors(slope)[1] if power > 0 and not Region().never_zero(f)))
+            statement = say("the infinitely many solutions of $#1 = 0$ in #2", equation, cell)
+            return Family(statement, tuple((sample,) for sample in samples[:3]))
+    raise error
+
+
+_BY_RISE = {(1, 1): Kind.MINIMUM, (1, 0): Kind.MINIMUM, (0, 1): Kind.MINIMUM, (0, 0): Kind.MINIMUM}
+_BY_RISE |= {(-1, -1): Kind.MAXIMUM, (-1, 0): Kind.MAXIMUM, (0, -1): Kind.MAXIMUM}
+
+
+def rise(profile: Profile, end: End) -> int:
+    """Whether the function is higher (1) or lower (-1) just beside the point than at it."""
+    signs, at = profile.problem.signs, end.at
+    for cell, formula in profile.open_pieces:
+        if signs.compare(cell.low, at) < 0 < signs.compare(cell.high, at):
+            zeros = (
+                profile.zeros((cell, formula))
+                if not profile.problem.parameters and at.has(constants.Isolated)
+                else None
+            )
+            if zeros and not zeros.sequences:
+                stops = signs.ordered([cell.low, *zeros.points, cell.high])
+                place = next(n for n, stop in enumerate(stops) if not signs.compare(stop, at))
+                sample = constants.between(*(at, stops[place + end.side])[:: end.side])
+                return end.side * signs.sign(profile.line.value(profile.slope(formula), sample))
+    return final_sign(profile.problem.expr - profile.problem.value((at,)), {profile.x: end.path()}, signs)
+
+
+def kind_by_sides(profile: Profile, at: Expr) -> tuple[Kind, Step]:
+    left, right = (rise(profile, End(at, side)) for side in (-1, 1))
+    kind, words = _BY_RISE.get((left, right), Kind.SADDLE), {1: "higher", 0: "the same", -1: "lower"}
+    text = say(
+        "Just to the left of #1 the function is #2, and just to the right it is #3, so this is #4.",
+        profile.problem.named((at,)), words[left], words[right], kind.described,
+    )  # fmt: skip
+    return kind, step("kind.sides", text)
+
+
+def kind_of_stretch(profile: Profile, interval: Interval) -> Kind | Phrase:
+    ends = [End(interval.low, -1)] * interval.has_low + [End(interval.high, 1)] * interval.has_high
+    rises = {rise(profile, end) for end in ends}
+    if rises in ({1}, {-1}):
+        return Kind.MINIMUM if rises == {1} else Kind.MAXIMUM
+    return say("flat, so each inner point is both a local minimum and a local maximum")
+
+
+def kind_of_sequence(profile: Profile, sequence: Sequence, formula: Expr) -> tuple[Kind, Step]:
+    k = symbol("k_0")
+    ends = ((k - sequence.first), (sequence.last - k))
+    region = Region(tuple(Condition(gap, ">=") for gap in ends if not gap.has(sp.oo)))
+    formula = derivative(in_core_functions(formula), profile.x)
+    for order in range(2, 7):
+        formula = derivative(formula, profile.x)
+        at = formula.xreplace({profile.x: sequence.term}).replace(
+            lambda e: isinstance(e, sp.sin | sp.cos), lambda w: w.func(sp.expand(*w.args))
+        )
+        if sign := region.sign(tidy(at.xreplace({K: k}))):
+            kind = Kind.SADDLE if order % 2 else Kind.MINIMUM if sign > 0 else Kind.MAXIMUM
+            text = say(
+                f"At #1 the first derivative that is not zero is $#2 {'>' if sign > 0 else '<'} 0$, so each is #3.",
+                families.of_sequence(profile.problem, sequence).statement, profile.problem.label(primes=order), kind.described,
+            )  # fmt: skip
+            return kind, step("kind.higher", text)
+    raise Unsettled("the kind of the points #1 could not be established", sequence.term)
+
+
+def kind_of_unlisted(profile: Profile, piece: Piece) -> Phrase:
+    cell, formula = piece
+    if not decision.impossible(
+        [*profile.line.inside(cell), *(Condition(profile.slope(formula, order), "=") for order in (1, 2))]
+    ):
+        raise Unsettled("the second derivative may be zero at one of the infinitely many stationary points")
+    return say("local minima and maxima in turn, as #1 is never zero at one of them", profile.problem.label(primes=2))

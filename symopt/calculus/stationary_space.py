@@ -1,0 +1,150 @@
+"""Stationary points in several variables."""
+
+from __future__ import annotations
+
+import itertools
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import sympy as sp
+from sympy import Expr, Symbol
+
+from symopt.calculus import smoothness
+from symopt.calculus.derivatives import differentiate
+from symopt.calculus.smoothness import Part
+from symopt.evidence import Step, Unsettled, equation, listed, say, step
+from symopt.reals import solutions, trigonometric
+from symopt.reals.balls import Undefined
+from symopt.reals.conditions import Condition, natural_domain, plain, strictly
+from symopt.reals.isolated import unnamed
+from symopt.reals.limits import T, limit
+from symopt.reals.polynomials import derivative, factored
+from symopt.reals.positivity import prove
+from symopt.reals.problem import Point, Problem
+from symopt.reals.solutions import Locus, Solutions
+
+
+@lru_cache(maxsize=256)
+def periods(problem: Problem) -> dict[Symbol, Expr]:
+    """Of the variables in which the function repeats, and that the stated domain leaves free."""
+    exprs = [problem.expr, *(condition.expr for condition in plain(problem.natural))]
+    free = (x for x in problem.variables if not any(x in c.free_symbols for c in problem.constraints))
+    found = {x: trigonometric.period(exprs, x) for x in free if problem.expr.has(sp.sin, sp.cos, sp.tan)}
+    return {x: period for x, period in found.items() if period is not None}
+
+
+def one_period(problem: Problem) -> tuple[Condition, ...]:
+    return tuple(c for x, period in periods(problem).items() for c in (Condition(x, ">="), Condition(period - x, ">")))
+
+
+@lru_cache(maxsize=512)
+def critical(problem: Problem, formula: Expr, active: tuple[Expr, ...], conditions: tuple[Condition, ...]) -> Solutions:
+    """Where the active expressions are zero, and the gradients of these and of the formula are dependent.
+
+    That is Lagrange's condition, together with the points at which it cannot be applied.
+    """
+    rows = [[derivative(expr, x) for x in problem.variables] for expr in (formula, *active)]
+    dependent = solutions.minors(sp.Matrix(rows), len(rows)) if len(active) < len(problem.variables) else []
+    return solutions.solve([*active, *dependent], problem.variables, one_period(problem) + conditions, problem.signs)
+
+
+@dataclass
+class Flat:
+    points: list[Point] = field(default_factory=list)
+    loci: list[Locus] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+
+
+def solving_steps(problem: Problem, found: Solutions) -> list[Step]:
+    slopes = [differentiate(problem, (x,)) for x in problem.variables]
+    steps = [each for _, own in slopes for each in own]
+    steps.append(
+        step("solve.gradient", "Set the gradient to zero:", *(equation(factored(slope), 0) for slope, _ in slopes))
+    )
+    if periods(problem):
+        steps.append(
+            step("period", say("The function repeats, so it is enough to look at #1.", listed([*one_period(problem)])))
+        )
+    if found.searched:
+        steps.append(
+            step(
+                "solve.search",
+                "Interval arithmetic on a set of boxes shows where the solutions are, and that there is no other.",
+            )
+        )
+    return steps
+
+
+def definitions(problem: Problem, points: list[Point]) -> list[Step]:
+    roots = {root: x for point in points for x, coordinate in problem.at(point).items() for root in unnamed(coordinate)}
+    return [step("solve.define", say("#1.", root.definition(x))) for root, x in roots.items()]
+
+
+def flat_places(problem: Problem) -> Flat:
+    conditions = plain(problem.domain)
+    if equalities := [c for c in conditions if c.relation == "="]:
+        if smoothness.switches(equalities[0].expr) or equalities[0].expr.expand() == 0:
+            raise Unsettled("the interior of the set #1 could not be found", equalities[0])
+        return Flat(steps=[step("interior.none", say("With #1 the domain has no interior point.", equalities[0]))])
+    parts, inside = smoothness.smooth_parts(problem.expr), strictly(conditions)
+    found = Solutions()
+    for part in parts:
+        smooth = strictly(plain(natural_domain(part.formula))) if not part.kinks else ()
+        own = critical(problem, part.formula, part.kinks, tuple(dict.fromkeys(inside + part.conditions + smooth)))
+        found.include(_level_among(problem, own, parts) if part.kinks else own)
+    for edge in (c for c in conditions if c.relation == ">="):
+        found.include(_level_among(problem, _inner_edge_points(problem, edge, conditions), parts))
+    points = solutions.distinct(found.points, problem.signs)
+    steps = solving_steps(problem, found)
+    if len(parts) > 1:
+        steps.append(step("pieces", "Do so on each piece, and check the points where the formula changes one by one."))
+    return Flat(points, solutions.widest(found.loci, problem.signs), steps + definitions(problem, points))
+
+
+def _inner_edge_points(problem: Problem, edge: Condition, conditions: tuple[Condition, ...]) -> Solutions:
+    """Where g >= 0 is tight, a point can be interior only if the gradient of g is zero, as under sqrt(x^2 + y^2)."""
+    if prove(edge.expr, problem.signs.where(*strictly(c for c in conditions if c != edge)), strict=True, decide=False):
+        return Solutions()
+    slopes = [derivative(edge.expr, x) for x in problem.variables]
+    others = tuple(c if c not in problem.constraints else strictly([c])[0] for c in conditions if c != edge)
+    return solutions.solve([edge.expr, *slopes], problem.variables, others, problem.signs)
+
+
+def _level_among(problem: Problem, candidates: Solutions, parts: list[Part]) -> Solutions:
+    """Those of the points on a kink or a cusp at which the function is differentiable with a zero gradient."""
+    for locus in candidates.loci:
+        region = problem.signs.where(*locus.conditions)
+        slopes = [derivative(part.formula, x) for part in parts if not part.kinks for x in problem.variables]
+        whole = len([part for part in parts if not part.kinks]) == 2
+        if not (
+            whole
+            and any(
+                region.never_zero(locus.restricted(slope, problem.signs)) for slope in slopes if slope.is_polynomial()
+            )
+        ):
+            raise Unsettled("it could not be decided whether the function is differentiable all along a kink")
+    return Solutions([point for point in candidates.points if _is_level(problem, point, parts)])
+
+
+def _is_level(problem: Problem, point: Point, parts: list[Part]) -> bool:
+    signs, at, value = problem.signs, problem.at(point), problem.value(point)
+    for direction in itertools.product((0, 1, -1), repeat=len(point)):
+        ray = {x: c + d / T for (x, c), d in zip(at.items(), direction, strict=True)}
+        leaves = any(limit(sp.sign(c.expr), ray, signs) < 0 for c in plain(problem.domain) if c.relation != "!=")
+        if leaves or signs.compare(limit((problem.expr - value) * T, ray, signs), sp.S.Zero):
+            return False
+    touching = [
+        p for p in parts if not p.kinks and all(Condition(c.expr, ">=").holds_at(at, signs) for c in p.conditions)
+    ]
+    try:
+        checks = [e for part in touching for e in (part.formula - value, *(derivative(part.formula, x) for x in at))]
+        if all(
+            prove(c.expr, signs)
+            for c in plain(problem.natural)
+            if c.relation == ">=" and signs.is_zero(signs.value_at(c.expr, at))
+        ):
+            if all(signs.is_zero(signs.value_at(check, at)) for check in checks):
+                return True
+    except Undefined:
+        pass
+    raise Unsettled("it could not be decided whether the function is differentiable at #1", problem.named(point))

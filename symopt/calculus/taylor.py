@@ -1,0 +1,166 @@
+"""Taylor polynomials in rising powers about a point, and proved bounds on their error."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+import sympy as sp
+from sympy import Expr, Symbol
+
+from symopt.calculus import derivatives, smoothness
+from symopt.calculus.candidates import with_decimal
+from symopt.calculus.optimum import optimum
+from symopt.calculus.results import MAXIMIZE, MINIMIZE, Formula, Optimum, or_undecided
+from symopt.evidence import InputError, Step, Table, Unsettled, chain, listed, maths, say, step
+from symopt.notation import tree as t
+from symopt.notation.arrange import as_tree, from_sympy
+from symopt.notation.tree import Node
+from symopt.reals import spans
+from symopt.reals.cells import Interval
+from symopt.reals.conditions import from_trees, natural_domain, plain, strictly
+from symopt.reals.constants import tidy
+from symopt.reals.domains import relation
+from symopt.reals.polynomials import derivative, simplified
+from symopt.reals.positivity import prove
+from symopt.reals.problem import Point, Problem
+
+HIGHEST_DEGREE = 40
+MOST_TERMS = 500
+Powers = tuple[Symbol, ...]  # each variable as often as it is differentiated by
+
+
+@dataclass(frozen=True, kw_only=True)
+class Taylor(Formula):
+    about: Point
+    degree: int
+    derivatives: tuple[tuple[Powers, Expr], ...] = field(repr=False)  # at the point
+    bound: Expr | None = None  # on the size of the error
+
+
+def factorials(by: Powers) -> int:
+    return math.prod(math.factorial(by.count(x)) for x in set(by))
+
+
+def polynomial(problem: Problem, about: Point, coefficients: list[tuple[Powers, Expr]]) -> Node:
+    """The tree keeps the rising order and the brackets, which SymPy would lose."""
+    shifts = {x: t.Sum((from_sympy(x), *_terms(-c))) if c != 0 else from_sympy(x) for x, c in problem.at(about).items()}
+    terms: list[Node] = []
+    for by, coefficient in (pair for pair in coefficients if pair[1] != 0):
+        powers = [
+            shifts[x] if by.count(x) == 1 else t.Power(shifts[x], t.number(by.count(x))) for x in dict.fromkeys(by)
+        ]
+        if not by:
+            terms += _terms(coefficient)
+            continue
+        is_negative = coefficient.could_extract_minus_sign()
+        size = -coefficient if is_negative else coefficient
+        term = t.product([as_tree(size)] * (size != 1) + powers)
+        terms.append(t.Negative(term) if is_negative else term)
+    return t.total(terms)
+
+
+def _terms(expr: Expr) -> tuple[Node, ...]:
+    node = as_tree(expr)
+    return node.terms if isinstance(node, t.Sum) else (node,)
+
+
+def _orders(problem: Problem, low: int, high: int) -> Iterator[Powers]:
+    return (by for n in range(low, high + 1) for by in itertools.combinations_with_replacement(problem.variables, n))
+
+
+def _derivatives(problem: Problem, degree: int) -> dict[Powers, Expr]:
+    found: dict[Powers, Expr] = {(): problem.expr}
+    for by in _orders(problem, 1, degree):
+        found[by] = simplified(derivative(found[by[:-1]], by[-1]))
+    return found
+
+
+@or_undecided
+def taylor(problem: Problem, about: Point, degree: int, on: tuple[Interval, ...] | None = None) -> Taylor:
+    if not 0 <= degree <= HIGHEST_DEGREE or math.comb(degree + len(about), degree) > MOST_TERMS:
+        raise InputError(f"the degree must be between 0 and {HIGHEST_DEGREE}, and give at most {MOST_TERMS} terms")
+    formulas, is_smooth = _derivatives(problem, degree), smoothness.is_smooth_at(problem, about)
+    values = {
+        by: tidy(problem.signs.value_at(formula, problem.at(about))) if is_smooth or not by else smoothness.derivative_at_joint(problem, by, about)
+        for by, formula in formulas.items()
+    }  # fmt: skip
+    coefficients = [(by, tidy(value / factorials(by))) for by, value in values.items()]
+    tree = polynomial(problem, about, coefficients)
+    name = replace(problem, name=f"T_{degree}").label()
+    rows = tuple(
+        (derivatives.label(problem, by) if by else problem.label(), formulas[by], values[by], c)
+        for by, c in coefficients
+    )
+    divisor = "$n!$" if len(about) == 1 else "the factorial of each variable's count"
+    text = say(
+        "Evaluate the derivatives at #1, and divide the one of order $n$ by #2:"
+        if len(about) == 1
+        else "Evaluate the derivatives at #1, and divide each by #2:",
+        problem.named(about),
+        say(divisor),
+    )
+    steps = [
+        step("taylor.table", text, Table(("derivative", "formula", "at the point", "coefficient"), rows)),
+        step("taylor.sum", "Multiply each coefficient by its power, and add:", chain(name, tree)),
+    ]
+    expr = sp.Add(*(c * sp.Mul(*(x - problem.at(about)[x] for x in by)) for by, c in coefficients))
+    result = Taylor(
+        problem=problem, label=name, expr=expr, tree=tree, where=problem.where_parameters, steps=tuple(steps),
+        about=about, degree=degree, derivatives=tuple(values.items()),
+    )  # fmt: skip
+    return result if on is None else _with_bound(result, on)
+
+
+def _with_bound(found: Taylor, on: tuple[Interval, ...]) -> Taylor:
+    """Lagrange's form of the remainder, with each derivative bounded on the box."""
+    problem, signs = found.problem, found.problem.signs
+    sides = list(zip(problem.variables, found.about, on, strict=True))
+    if any(signs.compare(side.low, c) > 0 or signs.compare(side.high, c) < 0 for _, c, side in sides):
+        raise InputError("`on` must hold the point `about`")
+    box = tuple(
+        relation(from_sympy(x), sign, from_sympy(end))
+        for x, _, side in sides
+        for sign, end in ((">=", side.low), ("<=", side.high))
+    )
+    region = signs.where(*from_trees(box))
+    needs = [c.expr for c in strictly(plain(problem.natural + natural_domain(problem.expr)))] + smoothness.switches(
+        problem.expr
+    )
+    if not all(any(prove(side * need, region, strict=True) for side in (1, -1)) for need in needs):
+        raise InputError(
+            "the function is not smooth all over `on`, so Taylor's theorem gives no bound there: choose a smaller interval"
+        )
+    reach = {x: signs.ordered([c - side.low, side.high - c])[-1] for x, c, side in sides}
+    formulas = _derivatives(problem, found.degree + 1)
+    sizes = {
+        by: _largest_size(replace(problem, stated=box), formulas[by])
+        for by in _orders(problem, found.degree + 1, found.degree + 1)
+    }
+    bound = tidy(sp.Add(*(size * sp.Mul(*(reach[x] for x in by)) / factorials(by) for by, size in sizes.items())))
+    where = listed([maths("#1 ∈ #2", x, side) for x, _, side in sides])
+    limits = listed(
+        [maths(r"\left|#1\right| ≤ #2", derivatives.label(problem, by), size) for by, size in sizes.items()]
+    )
+    error = maths(r"\left|#1 - #2\right| ≤ #3", problem.label(), found.label, with_decimal(bound))
+    reason: Step = step(
+        "taylor.remainder", say("For #1, #2. By Lagrange's form of the remainder, #3.", where, limits, error)
+    )
+    return replace(
+        found,
+        bound=bound,
+        proviso=say(", with an error of at most #1 for #2", with_decimal(bound), where),
+        steps=(*found.steps, reason),
+    )
+
+
+def _largest_size(problem: Problem, expr: Expr) -> Expr:
+    ends = [optimum(problem.with_formula(from_sympy(expr)), sense) for sense in (MINIMIZE, MAXIMIZE)]
+    if all(isinstance(end, Optimum) for end in ends):
+        return problem.signs.ordered(-end.sense.sign * end.value for end in ends if isinstance(end, Optimum))[-1]
+    size = spans.span(expr, problem.signs.where(*problem.constraints).box).size().high
+    if size == math.inf:
+        raise Unsettled("no bound on #1 was found", expr)
+    return sp.ceiling(sp.Rational(size) * 1000) / 1000

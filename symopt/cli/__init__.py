@@ -1,0 +1,19 @@
+"""The command line: arguments in, results out. Heavy modules are imported by the command that needs them."""
+
+import sys
+
+from symopt.cli import marking, solving
+from symopt.cli.app import app
+from symopt.evidence import InputError, harmless
+
+__all__ = ["main", "marking", "solving"]
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        app()
+    except InputError as error:
+        print(f"symopt: {harmless(str(error))}", file=sys.stderr)
+        sys.exit(2)

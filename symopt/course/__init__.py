@@ -1,0 +1,1 @@
+"""Sheets, variants, class files, workers and regrading."""

@@ -1,0 +1,169 @@
+"""The files that come out of grading: the marks table, grade-book uploads, feedback pages and the report."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from symopt.course import record as records
+from symopt.course.record import Attendance, Decisions, Entry, PartInfo, Record
+from symopt.course.storage import csv_bytes, file_stem, json_bytes, stored_bytes, write_files
+from symopt.render.formats import templates
+
+JSON_VERSION = 1
+COMMONEST = 5
+VERDICTS = ("correct", "follow-through", "incorrect", "blank", "invalid", "review")
+
+
+@dataclass(frozen=True)
+class Standing:
+    attendance: Attendance
+    entries: list[Entry]
+
+    @property
+    def open_parts(self) -> int:
+        return sum(entry.score is None for entry in self.entries)
+
+    @property
+    def total(self) -> float | None:
+        """None until every part is settled, and for somebody who made no attempt."""
+        took_part = self.attendance.attempted or any(entry.decided is not None for entry in self.entries)
+        return round(sum(entry.score or 0 for entry in self.entries), 10) if took_part and not self.open_parts else None
+
+    @property
+    def status(self) -> str:
+        return f"{self.open_parts} to review" if self.open_parts else "no attempt" if self.total is None else "final"
+
+    @property
+    def comment(self) -> str:
+        if self.total is None:
+            return "Not final: some answers are still to be reviewed." if self.open_parts else "No attempt."
+        return (
+            " ".join(f"{entry.part}: {entry.feedback}" for entry in self.entries if entry.verdict != "correct")
+            or "All correct."
+        )
+
+
+def standings(record: Record, entries: list[Entry]) -> list[Standing]:
+    own: dict[str, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        own[entry.student].append(entry)
+    return [Standing(each, own[each.student.id]) for each in record.students]
+
+
+def marks_json(record: Record, entries: list[Entry]) -> dict[str, Any]:
+    people = [
+        {"student": s.attendance.student.id, "total": s.total, "status": s.status, "note": s.attendance.note}
+        for s in standings(record, entries)
+    ]
+    return {"version": JSON_VERSION, "title": record.title, "marks": list(map(vars, entries)), "students": people}
+
+
+def _table(record: Record, everyone: list[Standing]) -> bytes:
+    header = ["student", "name", *(part.id for part in record.parts), "total", "status", "note"]
+    rows = (
+        [
+            s.attendance.student.id,
+            s.attendance.student.name,
+            *(e.score for e in s.entries),
+            s.total,
+            s.status,
+            s.attendance.note,
+        ]
+        for s in everyone
+    )
+    return csv_bytes([header, *rows], mark_encoding=True)
+
+
+def _moodle(record: Record, everyone: list[Standing]) -> bytes:
+    students, column = [s.attendance.student for s in everyone], record.column or record.title
+    by_email = all(student.email or "@" in student.id for student in students)
+    ids = [(student.email or student.id) if by_email else student.id for student in students]
+    rows = (
+        [name, "-" if s.total is None else s.total, _as_html_text(s.comment)]
+        for name, s in zip(ids, everyone, strict=True)
+    )
+    return csv_bytes([["Email address" if by_email else "ID number", column, f"{column} feedback"], *rows])
+
+
+def _as_html_text(text: str) -> str:
+    """Moodle shows imported feedback as HTML, and feedback may quote a student."""
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def _canvas(record: Record, everyone: list[Standing]) -> bytes:
+    rows: list[list[object]] = [
+        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", record.column or record.title],
+        ["    Points Possible", "", "", "", "", sum(part.marks for part in record.parts)],
+    ]
+    for standing in everyone:
+        student = standing.attendance.student
+        is_address = "@" in student.id
+        sis_id = "" if is_address or student.id == student.canvas_id else student.id
+        rows.append(
+            [
+                student.name or student.id,
+                student.canvas_id,
+                sis_id,
+                student.email or student.id * is_address,
+                student.section,
+                standing.total,
+            ]
+        )
+    return csv_bytes(rows)
+
+
+def summary(part: PartInfo, entries: list[Entry]) -> dict[str, Any]:
+    scores = [entry.score for entry in entries if entry.score is not None]
+    wrong = [entry for entry in entries if entry.verdict == "incorrect"]
+    return {
+        "part": part,
+        "mean": sum(scores) / len(scores) if scores else None,
+        "verdicts": Counter(entry.verdict for entry in entries),
+        "mistakes": Counter(code for entry in wrong for code in entry.mistakes).most_common(COMMONEST),
+        "answers": Counter(
+            (entry.read_as or entry.answer, entry.variant, entry.mistakes) for entry in wrong
+        ).most_common(COMMONEST),
+    }
+
+
+def summaries(record: Record, entries: list[Entry]) -> list[dict[str, Any]]:
+    present = {each.student.id for each in record.students if each.attempted}
+    by_part: dict[str, list[Entry]] = defaultdict(list)
+    for entry in (entry for entry in entries if entry.student in present):
+        by_part[entry.part].append(entry)
+    return [summary(part, by_part[part.id]) for part in record.parts]
+
+
+def publish(record: Record, decisions: Decisions, folder: Path, changed: list[str]) -> None:
+    entries, unused = records.settled(record, decisions)
+    everyone, page = standings(record, entries), templates().get_template("feedback.html")
+    shared = {"record": record, "out_of": sum(part.marks for part in record.parts)}
+    files = {
+        folder / "feedback" / f"{file_stem(s.attendance.student.id)}.html": page.render(standing=s, **shared).encode()
+        for s in everyone
+    }
+    report = (
+        templates()
+        .get_template("report.html")
+        .render(
+            everyone=everyone,
+            parts=summaries(record, entries),
+            pile=records.pile(entries),
+            changed=changed,
+            unused=unused,
+            verdicts=VERDICTS,
+            **shared,
+        )
+    )
+    files |= {
+        folder / "report.html": report.encode(),
+        folder / "marks.csv": _table(record, everyone),
+        folder / "moodle.csv": _moodle(record, everyone),
+        folder / "canvas.csv": _canvas(record, everyone),
+        folder / "marks.json": json_bytes(marks_json(record, entries)),
+        folder / records.RECORD_FILE: stored_bytes(record),
+    }
+    write_files(files)

@@ -1,0 +1,290 @@
+"""A sheet of exercises: its TOML form, and the checks that it passes before any work starts."""
+
+from __future__ import annotations
+
+import difflib
+import hashlib
+import itertools
+import json
+import math
+import re
+import tomllib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from pydantic import Field, StrictInt, ValidationError
+
+from symopt.arrays.data import number_tree, split_data
+from symopt.asks.base import Ask, Identifier, Maths, Options, Share, known_asks
+from symopt.asks.setting import Setting
+from symopt.evidence import InputError, Unsettled
+from symopt.grading.keys import MISTAKE_CODES
+from symopt.notation import tree as t
+from symopt.notation.names import canonical, vocabulary
+from symopt.notation.prose import plain
+from symopt.notation.statement import read_as_author, read_statement
+from symopt.reals import balls, domains
+from symopt.reals.conditions import from_trees
+from symopt.reals.constants import CONSTANT_SIGNS
+from symopt.tables import read_text
+
+SHEET_VERSION = 1
+MOST_VARIANTS = 100_000
+Variant = tuple[tuple[str, str], ...]  # each random name with its value
+Model = TypeVar("Model", bound=Options)
+
+
+class ExerciseForm(Options):
+    id: Identifier | None = None
+    function: Maths | None = None
+    variables: list[str] | None = None
+    domain: str | list[str] = []
+    assume: str | list[str] = []
+    text: str | None = None
+    data: dict[str, Any] = {}
+    random: dict[str, str | list[Maths]] = {}
+    require: str | list[str] = []
+    parts: list[str | dict[str, Any]] = Field(min_length=1)
+
+
+class SheetForm(Options):
+    version: StrictInt = SHEET_VERSION
+    title: str = ""
+    invalid: Literal["review", "zero"] = "review"
+    follow_through: Share = 1
+    credit: dict[str, Share] = {}
+    seconds: float = Field(default=60, gt=0)  # for one part
+    megabytes: int = Field(default=2000, ge=300)  # for one worker
+    exercise: list[dict[str, Any]] = Field(min_length=1)
+
+
+def choose_from(word: object, known: Iterable[str]) -> str:
+    known = list(known)
+    close = difflib.get_close_matches(str(word), known, 1)
+    return (
+        f"did you mean {close[0]!r}?" if close else f"use one of {', '.join(known[:30])}{', ...' * (len(known) > 30)}"
+    )
+
+
+def validated(model: type[Model], table: dict[str, Any]) -> Model:
+    try:
+        found = model.model_validate(table)
+    except ValidationError as error:
+        problems = error.errors()
+        problem = next((each for each in problems if each["type"] == "extra_forbidden"), problems[0])
+        name = str(problem["loc"][0])
+        if problem["type"] == "extra_forbidden" and len(problem["loc"]) == 1:
+            options = [field.alias or each for each, field in model.model_fields.items()]
+            raise InputError(f"{name!r} is not an option here: {choose_from(name, options)}") from None
+        if problem["type"] == "missing":
+            raise InputError(f"{'.'.join(map(str, problem['loc']))} is missing: add it") from None
+        cure = (
+            "use only letters, digits, _ and -"
+            if problem["type"] == "string_pattern_mismatch"
+            else problem["msg"].lower()
+        )
+        raise InputError(f"{name} = {json.dumps(table.get(name), default=str)[:60]} is not allowed: {cure}") from None
+    for code in set(getattr(found, "credit", ())) - set(MISTAKE_CODES):
+        raise InputError(f"credit: {code!r} is not the code of a mistake: {choose_from(code, MISTAKE_CODES)}")
+    return found
+
+
+def _as_list(given: str | list[str]) -> list[str]:
+    return [given] if isinstance(given, str) else given
+
+
+def _choices(name: str, given: str | list[Maths]) -> list[str]:
+    if isinstance(given, list):
+        if not given or any(t.names(number_tree(each)) for each in given):
+            raise InputError(f"random {name}: list one or more numbers")
+        return list(dict.fromkeys(map(str, given)))
+    ends = re.fullmatch(r"\s*(-?\d{1,9})\s*\.\.\s*(-?\d{1,9})\s*", given)
+    if not ends or not 0 <= int(ends[2]) - int(ends[1]) < MOST_VARIANTS:
+        raise InputError(
+            f'random {name}: write a range such as "1..9" with up to {MOST_VARIANTS} values, or a list of numbers'
+        )
+    return [str(n) for n in range(int(ends[1]), int(ends[2]) + 1)]
+
+
+@dataclass(frozen=True, eq=False)
+class Exercise:
+    id: str
+    form: ExerciseForm
+    parts: dict[str, Ask]  # by their full ids
+
+    @cached_property
+    def variants(self) -> list[Variant]:
+        """All that meet the conditions. Without `random` there is one, which is empty."""
+        choices = {canonical(name): _choices(name, given) for name, given in self.form.random.items()}
+        if math.prod(map(len, choices.values())) > MOST_VARIANTS:
+            raise InputError(f"random gives more than {MOST_VARIANTS} variants: narrow its ranges")
+        words, values = (
+            vocabulary(*choices, author=True),
+            {text: number_tree(text) for own in choices.values() for text in own},
+        )
+        required = [c for text in _as_list(self.form.require) for c in domains.stated(read_as_author(text, words))]
+        for name in {name for condition in required for name in t.names(condition)} - set(choices):
+            raise InputError(f"require: {name} is not one of the random values")
+        assumed = (
+            [c for text in _as_list(self.form.assume) for c in domains.stated(read_as_author(text, words))]
+            if choices
+            else []
+        )
+        conditions = [domains.spelt_out(c) for c in required + assumed if t.names(c) <= set(choices)]
+        tests, exact = (
+            [balls.tester(c) for c in conditions],
+            {text: balls.evaluator(node)({}) for text, node in values.items()},
+        )
+
+        def allowed(variant: Variant) -> bool:
+            try:
+                return all(test({name: exact[text] for name, text in variant}) for test in tests)
+            except balls.Undefined:
+                return False
+            except balls.Uncertain:
+                put = {name: values[text] for name, text in variant}
+                return all(
+                    c.holds_at({}, CONSTANT_SIGNS) for c in from_trees(t.substitute(each, put) for each in conditions)
+                )
+
+        found = list(
+            filter(allowed, (tuple(zip(choices, row, strict=True)) for row in itertools.product(*choices.values())))
+        )
+        if not found:
+            raise InputError("no choice of the random values meets the conditions: loosen them")
+        return found
+
+    def setting(self, variant: Variant) -> Setting:
+        return _setting(self, variant)
+
+    def fingerprint(self, part: str | None = None) -> str:
+        """Changes with the mathematics of the question, and not with its wording or its spacing."""
+        form = self.form.model_dump(
+            include={"function", "variables", "domain", "assume", "data", *["random", "require"] * (part is None)}
+        )
+        options = (
+            self.parts[part].model_dump(exclude={"text", "marks", "credit"}, exclude_defaults=True) if part else None
+        )
+        text = json.dumps(
+            [{name: value for name, value in form.items() if value}, options], sort_keys=True, default=str
+        )
+        return hashlib.sha256(text.replace(" ", "").encode()).hexdigest()[:16]
+
+
+@lru_cache(maxsize=512)
+def _setting(exercise: Exercise, variant: Variant) -> Setting:
+    form, drawn = exercise.form, {name: number_tree(text) for name, text in variant}
+    numbers, arrays = split_data(form.data)
+    if clash := drawn.keys() & {*numbers, *arrays}:
+        raise InputError(f"{min(clash)} is in both random and data: keep one")
+    function = t.ZERO if form.function is None else str(form.function)
+    return Setting.of(
+        read_statement(function, form.variables, _as_list(form.domain), _as_list(form.assume), numbers | drawn, arrays)
+    )
+
+
+def shown_variant(variant: Iterable[Iterable[str]]) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in variant)
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    source: str  # JSON, which is what workers are sent
+    name: str
+    form: SheetForm
+    exercises: tuple[Exercise, ...]
+
+    @property
+    def title(self) -> str:
+        return self.form.title or Path(self.name).stem
+
+    def graded(self) -> Iterator[tuple[Exercise, str, Ask]]:
+        return (
+            (exercise, name, ask)
+            for exercise in self.exercises
+            for name, ask in exercise.parts.items()
+            if ask.is_graded
+        )
+
+    def place(self, exercise: Exercise, part: str | None = None, variant: Variant = ()) -> str:
+        where = f"part {part}" if part else f"exercise {exercise.id}"
+        return ", ".join(filter(None, [self.name, where + f" with {shown_variant(variant)}" * bool(variant)]))
+
+    def check(self) -> None:
+        for exercise in self.exercises:
+            part = None
+            try:
+                setting = exercise.setting(exercise.variants[0])
+                for part, ask in exercise.parts.items():  # noqa: B007
+                    ask.question(setting)
+            except (InputError, Unsettled) as error:
+                raise InputError(
+                    f"{self.place(exercise, part)}: {plain(error.reason) if isinstance(error, Unsettled) else error}"
+                ) from None
+
+
+def _exercise(table: dict[str, Any], number: int) -> Exercise:
+    form = validated(ExerciseForm, table)
+    name, parts = form.id or str(number), dict[str, Ask]()
+    for count, part in enumerate(form.parts, 1):
+        options = {"ask": part} if isinstance(part, str) else part
+        try:
+            if (kind := known_asks().get(str(options.get("ask")))) is None:
+                problem = f"{options['ask']!r} is not a known ask" if "ask" in options else "ask is missing"
+                raise InputError(f"{problem}: {choose_from(options.get('ask', ''), sorted(known_asks()))}")
+            ask = validated(kind, options)
+            if form.function is None and ask.ask != "answer":
+                raise InputError("the exercise has no function: add one")
+            if (full := f"{name}.{ask.id or ask.ask}") in parts:
+                raise InputError(f"two parts are called {full}: give each an id of its own")
+        except InputError as error:
+            raise error.within(f"part {count}") from None
+        parts[full] = ask
+    return Exercise(name, form, parts)
+
+
+@lru_cache(maxsize=4)
+def from_source(source: str, name: str = "") -> Sheet:
+    table = json.loads(source)
+    if isinstance(version := table.get("version"), int) and version > SHEET_VERSION:
+        raise InputError(
+            f"{name}: it has version {version}, and this symopt reads up to {SHEET_VERSION}: upgrade symopt"
+        )
+    try:
+        form = validated(SheetForm, table)
+    except InputError as error:
+        raise InputError(
+            f"{name}: {error}" + ". Start each exercise with [[exercise]]" * str(error).startswith("exercise")
+        ) from None
+    exercises: dict[str, Exercise] = {}
+    for number, each in enumerate(form.exercise, 1):
+        try:
+            exercise = _exercise(each, number)
+            if exercises.setdefault(exercise.id, exercise) is not exercise:
+                raise InputError("two exercises have this id: rename one")
+        except InputError as error:
+            raise error.within(", ".join(filter(None, [name, f"exercise {each.get('id', number)}"]))) from None
+    return Sheet(source, name, form, tuple(exercises.values()))
+
+
+def from_table(table: dict[str, Any], name: str = "") -> Sheet:
+    sheet = from_source(json.dumps(table, default=str), name)
+    sheet.check()
+    return sheet
+
+
+def load(path: Path) -> Sheet:
+    text = read_text(path)
+    try:
+        return from_table(tomllib.loads(text), str(path))
+    except tomllib.TOMLDecodeError as error:
+        cure = (
+            "Put formulas in single quotes, as in function = '\\sin x'"
+            if "escape" in str(error).lower() or "hex" in str(error)
+            else "Correct the TOML there"
+        )
+        cure = "Use straight quotes, not curly ones" if re.search("= *[“‘]", text) else cure
+        raise InputError(f"{path}: {error}. {cure}") from None

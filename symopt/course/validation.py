@@ -1,0 +1,87 @@
+"""Before handing out: is every key of every variant proved, and is each variant as fair as the others?"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from symopt.course.sheet import Sheet, Variant
+from symopt.course.solving import Solved, solve_tasks
+from symopt.course.workers import Workers
+from symopt.evidence import InputError
+
+MOST_KEYS = 50_000
+LARGEST_DENOMINATOR = 200
+LARGEST_NUMBER = 99_999
+
+
+@dataclass(frozen=True)
+class Finding:
+    part: str
+    variant: Variant
+    problem: str
+
+
+def validate(sheet: Sheet, pool: Workers) -> tuple[int, list[Finding]]:
+    """The number of keys, and what is wrong with any of them."""
+    tasks = [
+        (exercise, part, variant)
+        for exercise in sheet.exercises
+        for variant in exercise.variants
+        for part in exercise.parts
+    ]
+    if len(tasks) > MOST_KEYS:
+        raise InputError(
+            f"{sheet.name}: its variants have {len(tasks)} keys, and up to {MOST_KEYS} are checked: narrow the random ranges"
+        )
+    by_part: dict[str, dict[Variant, Solved]] = {}
+    for (_, part, variant), solved in solve_tasks(sheet, tasks, pool, with_steps=False).items():
+        by_part.setdefault(part, {})[variant] = solved
+    return len(tasks), [Finding(part, *each) for part, variants in by_part.items() for each in _problems(variants)]
+
+
+def _problems(variants: dict[Variant, Solved]) -> Iterator[tuple[Variant, str]]:
+    shapes = {
+        variant: _shape(each.fields) for variant, each in variants.items() if each.fields.get("status") == "proved"
+    }
+    usual = Counter(shapes.values()).most_common(1)[0][0] if shapes else ""
+    has_closed_forms = any(None not in _exact_parts(variants[variant].fields) for variant in shapes)
+    for variant, solved in variants.items():
+        exact = _exact_parts(solved.fields)
+        if solved.refusal:
+            yield variant, f"cannot be asked: {solved.refusal}"
+        elif variant not in shapes:
+            yield variant, f"undecided: {solved.fields['reason']}"
+        elif shapes[variant] != usual:
+            yield variant, f"it has {shapes[variant]}, where most variants have {usual}"
+        elif len(variants) > 1 and (
+            (None in exact and has_closed_forms) or (not solved.digits and any(map(_is_ugly, exact)))
+        ):
+            yield variant, f"ugly numbers: {solved.fields['answer']}"
+
+
+def _shape(fields: dict[str, Any]) -> str:
+    """What should be the same for every student."""
+    if fields.get("outcome", "attained") != "attained":
+        return f"no optimum ({fields['outcome']})"
+    counts = Counter(point.get("kind", "point") for point in fields.get("points", ()))
+    counts.update("infinite set" for _ in fields.get("families", ()))
+    if "points" in fields:
+        return ", ".join(f"{count} × {kind}" for kind, count in sorted(counts.items())) or "no point"
+    return "an inconclusive test" if fields.get("exact") == "inconclusive" else "a key"
+
+
+def _exact_parts(fields: dict[str, Any]) -> list[str | None]:
+    return [c for point in fields.get("points", ()) for c in point["exact"]] + (
+        [fields["exact"]] if "exact" in fields else []
+    )
+
+
+def _is_ugly(exact: str | None) -> bool:
+    numbers = re.findall(r"(/\(?)?(\d+)", exact or "")
+    return "acos" in (exact or "") or any(
+        int(digits) > (LARGEST_DENOMINATOR if below else LARGEST_NUMBER) for below, digits in numbers
+    )

@@ -1,0 +1,1 @@
+"""Gradient descent and Newton's method: in floating point, and exactly for exercises."""

@@ -1,0 +1,220 @@
+"""Worked exercises on descent: the updates from the Taylor model, tables of iterates, and step sizes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+import sympy as sp
+from sympy import Expr
+
+from symopt.calculus import derivatives, smoothness
+from symopt.calculus.definiteness import inertia
+from symopt.calculus.optimum import optimum
+from symopt.calculus.results import MINIMIZE, Formula, Intervals, Reach, or_undecided
+from symopt.descent.exact import Method, Row
+from symopt.evidence import InputError, Phrase, Step, Table, Undecided, Unsettled, equation, listed, maths, say, step
+from symopt.notation import tree as t
+from symopt.notation.arrange import as_tree, from_sympy
+from symopt.notation.names import unused
+from symopt.notation.symbolic import as_fraction, symbol
+from symopt.reals import solutions
+from symopt.reals.cells import Interval
+from symopt.reals.constants import tidy
+from symopt.reals.domains import relation
+from symopt.reals.polynomials import simplified
+from symopt.reals.problem import Point, Problem
+from symopt.reals.zeros import polynomial_roots
+
+MOST_ROWS = 12
+
+
+@dataclass(frozen=True, kw_only=True)
+class Iterates(Formula):
+    method: Method = field(repr=False)
+    path: tuple[Point, ...]
+
+
+def iterate_name(problem: Problem, index: object) -> Phrase:
+    first = problem.variables[0].name
+    if len(problem.variables) == 1 and "_" not in first:
+        return maths("#1_{#2}", t.Name(first), index)
+    stems = {x.name.partition("_")[0] for x in problem.variables}
+    stem = stems.pop() if len(stems) == 1 else unused("w v z", stems | {x.name for x in problem.parameters})
+    return maths("#1^{(#2)}", t.Name(stem), index)
+
+
+def _model_steps(method: Method) -> list[Step]:
+    problem = method.problem
+    now, following, c = iterate_name(problem, maths("t")), iterate_name(problem, maths("t+1")), problem.symbol
+    w = problem.variables[0] if len(problem.variables) == 1 else now.arguments[0]
+    size = "η_{t}" if method.search or any(each.has(symbol("t")) for each in method.step or ()) else "η"
+    if len(problem.variables) == 1:
+        slope, linear = "#1'(#3)", "#1'(#3)(#2 - #3)"
+        square = r"\frac{#1''(#3)}{2}(#2 - #3)^{2}" if method.is_newton else rf"\frac{{1}}{{2{size}}}(#2 - #3)^{{2}}"
+        move = r"\frac{#1'(#3)}{#1''(#3)}"
+    else:
+        slope, linear = "∇#1(#3)", "∇#1(#3)ᵀ(#2 - #3)"
+        square = (
+            r"\frac{1}{2}(#2 - #3)ᵀ∇^{2}#1(#3)(#2 - #3)"
+            if method.is_newton
+            else rf"\frac{{1}}{{2{size}}}‖#2 - #3‖^{{2}}"
+        )
+        move = "[∇^{2}#1(#3)]^{-1}∇#1(#3)"
+    text = "Approximate the function near the current point by its second-order Taylor polynomial"
+    text += ":" if method.is_newton else f", with $1/{size}$ in place of the second derivative:"
+    update = maths("#3 - " + (move if method.is_newton else rf"{size}\,{slope}"), c, w, now)
+    lines = [equation(following, update)]
+    if len(problem.variables) == 1 and not smoothness.switches(problem.expr):
+        first, second = (derivatives.differentiate(problem, problem.variables * n)[0] for n in (1, 2))
+        eta = sp.Symbol("eta" + "_t" * (size != "η"), real=True) if not method.is_newton else None
+        own = simplified(w - first / second) if eta is None and second != 0 else None
+        tree = (
+            from_sympy(own)
+            if own is not None
+            else t.difference(from_sympy(w), t.Product((as_tree(eta or 1), from_sympy(first))))
+        )
+        lines.append(
+            equation(
+                following, t.substitute(tree, {w.name: t.Indexed(w.name, t.Name("t"))}) if "_" not in w.name else update
+            )
+        )
+    return [
+        step(
+            "descent.model",
+            text,
+            equation(maths(r"\hat{#1}(#2)", c, w), maths(f"#1(#3) + {linear} + {square}", c, w, now)),
+        ),
+        step("descent.update", "The next point is the stationary point of this model:", *dict.fromkeys(lines)),
+    ]
+
+
+def decimal(value: Expr) -> object:
+    """A rational that ends, such as 8/5, as 1.6."""
+    if value.is_Rational and value.q > 1 and 10**8 % value.q == 0:
+        digits = f"{abs(value.p) * 10**8 // value.q:09d}"
+        size = t.Number(abs(as_fraction(value)), f"{digits[:-8]}.{digits[-8:].rstrip('0')}")
+        return t.Negative(size) if value < 0 else size
+    return value
+
+
+def _table(method: Method, rows: list[Row]) -> Table:
+    problem, now = method.problem, iterate_name(method.problem, maths("t"))
+    is_one = len(problem.variables) == 1
+    header = [maths("t"), now, maths("#1'(#2)" if is_one else "∇#1(#2)", problem.symbol, now)]
+    header += [
+        maths("#1''(#2)" if is_one else "∇^{2}#1(#2)", problem.symbol, now) if method.is_newton else maths("η_{t}")
+    ]
+    header += ["rejected steps"] * bool(method.search)
+
+    def shown(point: Point) -> object:
+        return tuple(point if method.is_newton else map(decimal, point)) or ""
+
+    def cells(n: int, row: Row) -> tuple[object, ...]:
+        last = (
+            (row.hessian[0] if is_one else row.hessian)
+            if row.hessian is not None
+            else shown(tuple(dict.fromkeys(row.sizes)))
+        )
+        tried = [*map(decimal, row.rejected[:4])] + ["..."] * (len(row.rejected) > 4)
+        return (n, shown(row.point), shown(row.gradient), last, *[listed(tried, ", ")] * bool(method.search))
+
+    kept = [n for n in range(len(rows)) if n < MOST_ROWS - 2 or n >= len(rows) - 2]
+    return Table(tuple(header), tuple(cells(n, rows[n]) for n in kept))
+
+
+@or_undecided
+def iterate(method: Method) -> Iterates:
+    problem, rows = method.problem, method.rows()
+    found = derivatives.hessian(problem) if method.is_newton and len(problem.variables) > 1 else None
+    steps = [
+        each
+        for x in problem.variables
+        for each in derivatives.differentiate(problem, (x,) * (1 + (method.is_newton and found is None)))[1]
+    ]
+    steps += [each for each in (found.steps if found is not None else ()) if each not in steps]
+    text = "Apply the update" + ", taking the first step size that lowers the value" * bool(method.search)
+    text += ", and move a point beyond a bound back onto it" * bool(problem.constraints)
+    steps += [*_model_steps(method), step("descent.table", text + ":", _table(method, rows))]
+    last = rows[-1].point
+    return Iterates(
+        problem=problem, label=iterate_name(problem, method.iterations), expr=last[0] if len(last) == 1 else sp.ImmutableMatrix(last),
+        tree=as_tree(last if method.is_newton else tuple(map(decimal, last))), where=problem.where_parameters, steps=tuple(steps),
+        method=method, path=tuple(row.point for row in rows),
+    )  # fmt: skip
+
+
+def _step_size(problem: Problem) -> sp.Symbol:
+    return symbol(unused("eta alpha s", {x.name for x in problem.variables + problem.parameters}))
+
+
+@or_undecided
+def best_step(problem: Problem, start: Point) -> Formula:
+    eta, slopes = _step_size(problem), [derivatives.value_at(problem, (x,), start) for x in problem.variables]
+    if all(map(problem.signs.is_zero, slopes)):
+        raise InputError("the gradient is zero at `start`, so every step stays there: choose another start")
+    ray = {x.name: from_sympy(c - eta * g) for (x, c), g in zip(problem.at(start).items(), slopes, strict=True)}
+    stated = (relation(from_sympy(eta), ">"), *(t.substitute(each, ray) for each in problem.relations))
+    along = replace(problem, name="phi", tree=t.substitute(problem.tree, ray), variables=(eta,), stated=stated)
+    found = optimum(along, MINIMIZE)
+    if isinstance(found, Undecided):
+        raise Unsettled("#1", found.reason)
+    if found.outcome is not Reach.ATTAINED or found.families or len(found.points) != 1:
+        raise InputError("no single step size is best from this `start`: choose another, or another function")
+    gradient = (
+        derivatives.gradient(problem, start)
+        if len(start) > 1
+        else derivatives.derivative(problem, problem.variables, start)
+    )
+    restrict = step(
+        "descent.ray",
+        say("Along the negative gradient, the point is #1, and the function is:", tuple(ray.values())),
+        equation(along.label(), along.tree),
+    )
+    value = found.points[0][0]
+    return Formula(
+        problem=problem,
+        label=eta,
+        expr=value,
+        tree=as_tree(value),
+        where=problem.where_parameters,
+        steps=(*gradient.steps, restrict, *found.steps),
+    )
+
+
+@or_undecided
+def stable_steps(problem: Problem) -> Intervals:
+    found, signs, eta = derivatives.hessian(problem), problem.signs, _step_size(problem)
+    if (
+        isinstance(found, Undecided)
+        or not found.expr.free_symbols.isdisjoint(problem.variables)
+        or smoothness.switches(problem.expr)
+        or problem.domain
+    ):
+        raise InputError("`stable-steps` needs a quadratic function with no constraints")
+    claim, matrix, value = (
+        say("Gradient descent converges from every start for #1 in", eta),
+        found.expr,
+        sp.Dummy("lambda", real=True),
+    )
+    steps = [*found.steps]
+    level = solutions.solve(
+        [derivatives.differentiate(problem, (x,))[0] for x in problem.variables], problem.variables, (), signs
+    )
+    if inertia(matrix, signs).falling or not (level.points or level.loci):
+        reason = step(
+            "descent.unstable",
+            "The function is unbounded below, so from some start the iterates run off for every positive step.",
+        )
+        return Intervals(problem=problem, claim=claim, intervals=(), steps=(*steps, reason))
+    roots = polynomial_roots(sp.Poly(matrix.charpoly().all_coeffs(), value).as_expr(), value, signs)
+    if roots is None:
+        raise Unsettled("the eigenvalues of the Hessian could not be found")
+    eigenvalues = signs.ordered(roots)
+    end = tidy(2 / eigenvalues[-1]) if signs.sign(eigenvalues[-1]) else sp.oo
+    steps += [
+        step("descent.error", say(
+            "Along an eigenvector of the Hessian with eigenvalue $λ$, each step multiplies the distance to the minimizer by $1 - #1λ$. Here $λ$ is #2.",
+            eta, listed([*eigenvalues], " or "))),
+        step("descent.stable", say(r"The distance shrinks to zero exactly when $\left|1 - #1λ\right| < 1$ for each $λ > 0$, and the largest $λ$ decides: $0 < #1 < #2$.", eta, end)),
+    ]  # fmt: skip
+    return Intervals(problem=problem, claim=claim, intervals=(Interval(sp.S.Zero, end),), steps=tuple(steps))

@@ -1,0 +1,160 @@
+"""What every layer shares: steps of a derivation, the three outcomes, and errors by reader."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import NoReturn
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """A sentence that holds maths, printed only when somebody reads it.
+
+    In the template, `$...$` encloses maths and `#1`, `#2`, ... stand for the arguments. A `str`
+    argument is always plain text, so a user's words never become markup.
+    """
+
+    template: str
+    arguments: tuple[object, ...] = ()
+
+
+def say(template: str, *arguments: object) -> Phrase:
+    return Phrase(template, arguments)
+
+
+def maths(template: str, *arguments: object) -> Phrase:
+    return Phrase(f"${template}$", arguments)
+
+
+def listed(items: list[object] | tuple[object, ...], last: str = " and ") -> Phrase:
+    """`a, b and c`."""
+    slots = [f"#{i + 1}" for i in range(len(items))]
+    template = last.join(filter(None, [", ".join(slots[:-1]), *slots[-1:]]))
+    return Phrase(template, tuple(items))
+
+
+@dataclass(frozen=True)
+class Chain:
+    """A displayed line `a = b = c`. With `identity`, the members are equal as expressions."""
+
+    members: tuple[object, ...]
+    sign: str = "="
+    identity: bool = True
+
+
+def chain(*members: object) -> Chain:
+    return Chain(members)
+
+
+def equation(left: object, right: object, sign: str = "=") -> Chain:
+    """A displayed relation that holds only at some points."""
+    return Chain((left, right), sign, identity=False)
+
+
+@dataclass(frozen=True)
+class Table:
+    header: tuple[object, ...]
+    rows: tuple[tuple[object, ...], ...]
+
+
+@dataclass(frozen=True)
+class Step:
+    rule: str
+    text: Phrase
+    shown: tuple[Chain | Table, ...] = ()
+    substeps: tuple[Step, ...] = ()
+
+
+def step(rule: str, text: Phrase | str, *shown: Chain | Table, substeps: tuple[Step, ...] = ()) -> Step:
+    return Step(rule, Phrase(text) if isinstance(text, str) else text, shown, substeps)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """An answer together with the steps that establish it."""
+
+    steps: tuple[Step, ...] = field(default=(), repr=False)
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("a result is neither true nor false: look at its type and its fields")
+
+    @property
+    def answer(self) -> Phrase:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Proved(Result):
+    claim: Phrase
+
+    @property
+    def answer(self) -> Phrase:
+        return self.claim
+
+
+@dataclass(frozen=True, kw_only=True)
+class Refuted(Result):
+    witness: Phrase
+
+    @property
+    def answer(self) -> Phrase:
+        return self.witness
+
+
+@dataclass(frozen=True, kw_only=True)
+class Undecided(Result):
+    """No claim is made. The steps hold what was established before the work stopped."""
+
+    reason: Phrase
+
+    @property
+    def answer(self) -> Phrase:
+        return say("Undecided: #1.", self.reason)
+
+
+Outcome = Proved | Refuted | Undecided
+
+
+class Unsettled(Exception):
+    """A method cannot establish its claim. Whoever has no other method returns `Undecided`."""
+
+    def __init__(self, template: str, *arguments: object) -> None:
+        super().__init__(template)
+        self.reason = Phrase(template, arguments)
+
+
+def harmless(text: str) -> str:
+    """Control characters would let a user's text move the cursor or recolour the screen."""
+    return "".join(c if c.isprintable() or c == "\n" else " " if c.isspace() else repr(c)[1:-1] for c in text)
+
+
+class InputError(ValueError):
+    """An author's or a caller's mistake. The message names the place and the cure."""
+
+    def within(self, place: str) -> InputError:
+        return InputError(f"{place}: {self}")
+
+
+class Unreadable(InputError):
+    """Text that is not maths as we read it."""
+
+    def __init__(self, problem: str, text: str = "", position: int | None = None) -> None:
+        self.problem, self.text, self.position = problem, text, position
+        super().__init__(problem + self._pointer())
+
+    def _pointer(self) -> str:
+        if self.position is None:
+            return ""
+        before, after = self.text[: self.position], self.text[self.position :]
+        before = before if len(before) <= 30 else "..." + before[-30:]
+        after = after if len(after) <= 30 else after[:30] + "..."
+        excerpt = "".join(c if c.isprintable() else " " for c in f"{before} >>> {after}")
+        return f" (at character {self.position + 1}: {excerpt.strip()})"
+
+
+class PastLimit(Unreadable):
+    """Text that is too long, too deep or holds too large a number."""
+
+
+class UnknownLatex(Unreadable):
+    """A LaTeX command outside our grammar, for which another reader may propose a reading."""

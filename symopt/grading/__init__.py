@@ -1,0 +1,1 @@
+"""Compares one answer with one key. It knows nothing of calculus."""

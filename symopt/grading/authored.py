@@ -1,0 +1,131 @@
+"""Keys that an author writes out, for `symopt.check` and for the ask `answer`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from symopt.evidence import InputError, Unsettled
+from symopt.grading import values, words
+from symopt.grading.interpretation import value_of
+from symopt.grading.keys import NONE, SETS, Key, Misshapen, Places, Progression, Shape
+from symopt.grading.marking import Mark, mark
+from symopt.grading.places import EVERYTHING, PlaceReader
+from symopt.notation import tree as t
+from symopt.notation.names import Vocabulary, canonical, natural_key
+from symopt.notation.prose import plain
+from symopt.notation.statement import read_as_author
+from symopt.notation.tree import Node
+from symopt.reals import domains
+from symopt.reals.equality import Where
+
+KINDS = [shape.value for shape in Shape if shape not in (Shape.WORD, Shape.KINDS)]
+
+
+def _shape_of(node: Node) -> Shape:
+    """For a key that comes without its kind."""
+    value = (
+        values.last_member(node) if not isinstance(node, t.Relation) or isinstance(node.members[0], t.Label) else node
+    )
+    match value:
+        case t.Group(parts, "{}") | t.Joined(parts, "," | "or" | "and"):
+            return Shape.POINTS if any(isinstance(part, t.Group) for part in parts) else Shape.SET
+        case t.Group(ends, brackets) if brackets in ("(]", "[)") or any(t.INFINITY in t.walk(end) for end in ends):
+            return Shape.INTERVAL
+        case t.Joined() | t.Word():
+            return Shape.INTERVAL
+        case t.Relation():
+            return Shape.EQUATION if values.is_chain(value) else Shape.INTERVAL
+    if len(values.sign_choices(value)) > 1:
+        return Shape.SET
+    grid = values.grid(value)
+    return Shape.EXPRESSION if grid is None else Shape.VECTOR if 1 in (grid.columns, len(grid.rows)) else Shape.MATRIX
+
+
+def authored_key(
+    text: str, kind: str | None = None, variables: Sequence[str] | None = None, domain: Iterable[str | Node] = (),
+    digits: int | None = None, given: Mapping[str, Node] | None = None, parameters: Iterable[str] = (),
+) -> Key:  # fmt: skip
+    if kind is not None and kind not in KINDS:
+        raise InputError(f"kind {kind!r} is not known: use one of {', '.join(KINDS)}")
+    declared = tuple(map(canonical, variables or ()))
+    known = Vocabulary(frozenset((*declared, *parameters, *(given or ()))), 4, author=True, several=kind in SETS)
+    conditions = [
+        c for each in domain for c in domains.stated(each if isinstance(each, Node) else read_as_author(each, known))
+    ]
+    where = Where(tuple(map(domains.spelt_out, conditions)))
+    if len(text) > 2 and words.says_none(text):
+        shape = Shape(kind or "set")
+        return Key(shape, Places() if shape in SETS else NONE, declared, known.declared, where)
+    try:
+        node = t.substitute(read_as_author(text, known), given or {})
+        shape = Shape(kind) if kind else _shape_of(node)
+        used = {name for tree in (node, *conditions) for name in t.names(tree)}
+        counters = (
+            _counters(node, used - {*parameters}, declared)
+            if shape in (Shape.FAMILY, Shape.SET, Shape.POINTS) and kind
+            else set()
+        )
+        counters = counters if shape is Shape.FAMILY else counters & set("kn") if t.PI in t.walk(node) else set()
+        is_about_points = shape in SETS and not declared
+        coordinates = declared or tuple(sorted(_subjects(node) if is_about_points else used, key=natural_key))
+        key = Key(shape, Places(), coordinates, frozenset({*known.declared, *used} - counters), where, digits)
+        return replace(key, value=_places(node, key, counters) if shape in SETS else value_of(node, key))
+    except (Misshapen, Unsettled) as error:
+        reason = error.reason if isinstance(error, Unsettled) else error.fault.witness
+        raise InputError(f"key: {plain(reason)}; check the key and its kind") from None
+    except InputError as error:
+        raise error.within("key") from None
+
+
+def _subjects(node: Node) -> set[str]:
+    """The x of `x = 1` or `0 < x < 1`."""
+    relations = (
+        each for each in t.walk(node) if isinstance(each, t.Relation) and t.Word("integers") not in each.members
+    )
+    return {
+        name
+        for each in relations
+        for side in (each.members[:1] if values.is_chain(each) else each.members)
+        for name in t.names(side)
+    }
+
+
+def _counters(node: Node, used: set[str], declared: tuple[str, ...]) -> set[str]:
+    free = used - _subjects(node)
+    return (free - set(declared)) or (free & set("kmn"))
+
+
+def _places(node: Node, key: Key, counters: set[str]) -> Places:
+    pairs = [
+        each
+        for each in t.walk(node)
+        if isinstance(each, t.Group) and each.brackets in ("()", "[]") and len(each.items) > 1
+    ]
+    count = (
+        1
+        if key.shape is Shape.INTERVAL
+        else len(pairs[0].items)
+        if pairs and (key.shape is not Shape.SET or pairs[0] != node)
+        else 1
+    )
+    if key.shape is Shape.POINTS and not pairs:
+        count = max(1, len(key.variables))
+    hint = (
+        Places(progressions=(Progression((t.ZERO,), ()),))
+        if counters
+        else Places(ranges=(EVERYTHING,))
+        if key.shape is Shape.INTERVAL
+        else Places()
+    )
+    return PlaceReader(replace(key, value=hint), count).read(node)
+
+
+def check(
+    answer: str, key: str, kind: str | None = None, variables: Sequence[str] | None = None,
+    domain: str | Iterable[str] | None = None, digits: int | None = None,
+) -> Mark:  # fmt: skip
+    """Marks one answer against a key. A bad key raises `InputError`; a bad answer never raises."""
+    conditions = [domain] if isinstance(domain, str) else domain or ()
+    names = variables.replace(",", " ").split() if isinstance(variables, str) else variables
+    return mark("" if answer is None else str(answer), authored_key(str(key), kind, names, conditions, digits))

@@ -1,0 +1,123 @@
+"""Naming the mistake behind a wrong answer, and finding the first line of working that does not follow."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+
+from symopt.evidence import Phrase, Refuted, Unsettled, listed, say
+from symopt.grading import comparison, numbers, values
+from symopt.grading.interpretation import value_of
+from symopt.grading.keys import SETS, Key, Misshapen, Mistake, Places, Shape, Value
+from symopt.notation import tree as t
+from symopt.notation.tree import Node
+from symopt.reals import sampling
+
+MOST_STEPS = 12
+
+
+def mistakes(answer: Value, key: Key) -> list[Mistake]:
+    """Each reproduces the student's answer. One code is given once."""
+    found: dict[str, Mistake] = {}
+    for mistake in itertools.chain(key.mistakes() if key.mistakes else (), _general(answer, key)):
+        if mistake.code not in found and comparison.matches(answer, mistake.value, key):
+            found[mistake.code] = mistake
+    return list(found.values())
+
+
+def _general(answer: Value, key: Key) -> Iterator[Mistake]:
+    expected, swapped, flipped = key.value, say("the components are out of order"), say("the sign is wrong")
+    if isinstance(expected, Places) and expected.is_finite and expected.points:
+        yield Mistake("sign", Places(tuple(tuple(map(t.Negative, point)) for point in expected.points)), flipped)
+        if len(expected.points[0]) > 1:
+            yield Mistake("swapped", Places(tuple(point[::-1] for point in expected.points)), swapped)
+    if (
+        not isinstance(expected, Node)
+        or not isinstance(answer, Node)
+        or isinstance(answer, t.Matrix) != isinstance(expected, t.Matrix)
+    ):
+        return
+    if isinstance(expected, t.Matrix):
+        orders = (
+            itertools.permutations(expected.entries)
+            if expected.columns == 1 and len(expected.entries) <= 4
+            else [expected.entries[::-1]]
+        )
+        yield from (
+            Mistake("swapped", replace(expected, entries=entries), swapped)
+            for entries in orders
+            if entries != expected.entries
+        )
+    yours, keys = (each.entries if isinstance(each, t.Matrix) else (each,) for each in (answer, expected))
+    point = next(sampling.base_points(sorted(t.names(answer) | t.names(expected))))
+    ratios = (numbers.approximate(t.Quotient(a, b), point) for a, b in zip(yours, keys, strict=False))
+    ratio = next(filter(None, ratios), None)
+    factor = ratio and ratio.limit_denominator(200)
+    if (
+        ratio
+        and factor
+        and factor != 1
+        and abs(ratio - factor) < 1e-20
+        and (factor == -1 or t.names(expected) or len(keys) > 1)
+    ):
+        scaled = tuple(t.Product((t.number(factor), each)) for each in keys)
+        value = replace(expected, entries=scaled) if isinstance(expected, t.Matrix) else scaled[0]
+        yield (
+            Mistake("sign", value, flipped)
+            if factor == -1
+            else Mistake("constant-factor", value, say("it is off by a constant factor"))
+        )
+
+
+def stray_names(answer: Value, key: Key) -> Phrase | None:
+    trees = (
+        [answer]
+        if isinstance(answer, Node)
+        else [c for point in answer.points for c in point]
+        if isinstance(answer, Places)
+        else []
+    )
+    stray = sorted({name for tree in trees for name in t.names(tree)} - key.names)
+    return say("it holds #1, which is not part of this exercise", listed([*map(t.Name, stray)])) if stray else None
+
+
+def broken_step(node: Node, key: Key) -> Phrase | None:
+    """In `a = b = c`, or in the lines of an equation being solved."""
+    lines = values.lines(node)[:MOST_STEPS]
+    if key.shape in (*SETS, Shape.EQUATION):
+        steps, judge = [_without_label(line) for line in lines], replace(key, shape=Shape.EQUATION, digits=None)
+        steps = (
+            [each for each in steps if all(map(values.is_chain, values.items(each, ("or", ","))))]
+            if len(lines) > 1
+            else []
+        )
+        steps = [
+            t.Joined(tuple(values.items(each, ("or", ","))), "or") if len(key.variables) == 1 else each
+            for each in steps
+        ]
+    else:
+        members = [member for line in lines for member in (t.children(line) if values.is_chain(line) else [line])]
+        steps = [
+            each
+            for n, each in enumerate(members)
+            if not isinstance(each, t.Label) and (n or not isinstance(each, t.Name))
+        ]
+        judge = replace(
+            key, digits=key.digits or 2 * any("~=" in line.signs for line in lines if isinstance(line, t.Relation))
+        )
+    for before, after in itertools.pairwise(steps[:MOST_STEPS]):
+        try:
+            if isinstance(
+                comparison.compare(value_of(after, judge), judge.expecting(value_of(before, judge)), False), Refuted
+            ):
+                return say("#1 does not follow from #2", after, before)
+        except (Misshapen, Unsettled):
+            continue
+    return None
+
+
+def _without_label(line: Node) -> Node:
+    if isinstance(line, t.Relation) and isinstance(line.members[0], t.Label) and len(line.members) > 2:
+        return t.Relation(line.members[1:], line.signs[1:])
+    return line

@@ -1,0 +1,169 @@
+"""What a student's text means, given the kind of answer that was asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+
+from symopt.evidence import Unreadable
+from symopt.grading import values, words
+from symopt.grading.keys import NONE, SETS, Key, Kinds, Misshapen, Places, Shape, Value, Word
+from symopt.grading.places import EVERYTHING, PlaceReader, checked
+from symopt.notation import tree as t
+from symopt.notation.lexer import Choices
+from symopt.notation.names import Vocabulary
+from symopt.notation.reader import read, second_readings
+from symopt.notation.tree import Node
+
+UNBOUNDED = {"": Word("unbounded"), "below": Word("unbounded below"), "above": Word("unbounded above")}
+Lazy = Callable[[], Value]
+
+
+@dataclass
+class Answer:
+    """A text, read. Each value is found only when it is called, and may raise `Misshapen`."""
+
+    value: Lazy
+    tree: Node | None = None
+    equally_good: list[Lazy] = field(default_factory=list)
+    second_readings: Callable[[], Iterator[Lazy]] = lambda: iter(())
+
+
+def vocabulary_for(key: Key) -> Vocabulary:
+    has_integer = key.shape is Shape.FAMILY or not PlaceReader(key, 1).expected.is_finite
+    return Vocabulary(key.names, new_letters=int(has_integer), several=key.shape in (*SETS, Shape.KINDS))
+
+
+def dimension(key: Key) -> int:
+    expected = PlaceReader(key, 1).expected
+    known = [*expected.points, *(each.point for each in expected.progressions)]
+    return len(known[0]) if known else 1 if key.shape in (Shape.SET, Shape.INTERVAL) else len(key.variables) or 1
+
+
+def interpret(text: str, key: Key) -> Answer:
+    """Raises `Unreadable`, or `Unsettled` for words whose meaning is not certain."""
+    if (said := _in_words(text, key)) is not None:
+        return Answer(lambda: said)
+    if key.shape is Shape.KINDS:
+        kinds = _kinds(text, key)
+        return Answer(lambda: kinds)
+    choices, known = Choices(), vocabulary_for(key)
+    node = read(text, known, choices)
+    if (
+        (tail := [each for each in t.walk(node) if isinstance(each, t.Product)])
+        and "U" not in key.names
+        and key.shape is Shape.INTERVAL
+    ):
+        if any(t.Name("U") in each.factors for each in tail):
+            raise Unreadable("an interval is missing next to this U", text, text.rindex("U"))
+
+    def others() -> Iterator[Lazy]:
+        yield from _looser(node, key)
+        yield from (partial(value_of, tree, key) for tree in second_readings(text, known, choices.places))
+
+    unlinked = partial(PlaceReader(key, dimension(key), linked_signs=False).read, node)
+    several_signs = key.shape in SETS and sum(isinstance(each, t.PlusMinus) for each in t.walk(node)) > 1
+    return Answer(partial(value_of, node, key), node, [unlinked] * several_signs, others)
+
+
+def _in_words(text: str, key: Key) -> Value | None:
+    if key.shape is Shape.WORD:
+        assert isinstance(key.value, Word)
+        return words.read_word(
+            text, next(topic for topic, choices in words.CHOICES.items() if key.value.word in choices)
+        )
+    if not any(map(str.isalpha, text)) and "∅" not in text or (len(text) < 3 and key.shape not in SETS):
+        return None
+    if words.says_none(text):
+        return Places() if key.shape in SETS else () if key.shape is Shape.KINDS else NONE
+    if (direction := words.says_unbounded(text)) is not None:
+        return UNBOUNDED[direction]
+    if key.shape in SETS and text.strip() not in (*key.names, "r") and words.says_everywhere(text):
+        return Places(ranges=(EVERYTHING,)) if dimension(key) == 1 else Places(loci=((),))
+    return None
+
+
+def _kinds(text: str, key: Key) -> Kinds:
+    reader = PlaceReader(key, dimension(key))
+    return tuple(
+        (reader.read(read(place, vocabulary_for(key))) if place else None, kind)
+        for place, kind in words.split_kinds(text)
+    )
+
+
+def value_of(node: Node, key: Key) -> Value:
+    if key.shape in SETS:
+        return PlaceReader(key, dimension(key)).read(node)
+    last = values.lines(node)[-1]
+    if key.shape is Shape.EQUATION:
+        return _equation(last)
+    if key.shape in (Shape.VECTOR, Shape.POINT, Shape.MATRIX):
+        return values.vector(node, key)
+    value = values.last_member(last)
+    return NONE if value == t.Group((), "{}") else values.formula(value)
+
+
+def _equation(node: Node) -> Places:
+    loci = []
+    for option in (each for item in values.items(node, ("or",)) for each in values.sign_choices(item)):
+        parts = values.items(option, (",", "and"))
+        if not all(isinstance(part, t.Relation) for part in parts):
+            raise Misshapen("an equation is expected here")
+        loci.append(tuple(condition for part in parts for condition in checked(_ends(part))))
+    return Places(loci=tuple(loci))
+
+
+def _ends(node: Node) -> Node:
+    """`y = a = b` says that y is b."""
+    if values.is_chain(node) and len(members := t.children(node)) > 2 and not isinstance(members[1], t.Name):
+        return t.Relation((members[0], members[-1]), ("=",))
+    return node
+
+
+def _looser(node: Node, key: Key) -> Iterator[Lazy]:
+    """Readings that a person might accept: the answer with a remark beside it, or written in another habit."""
+    last = values.lines(node)[-1]
+    parts = values.items(last, (",", ";", "and", "where"))
+    remarks = [part for part in parts if isinstance(part, t.Relation)]
+    if key.shape in SETS:
+        reader = partial(PlaceReader, key, dimension(key))
+        yield partial(reader(brackets_list=True).read, node)
+        yield partial(reader(and_is_or=True).read, node)
+        yield partial(reader().read, last)
+        kept = [part for part in parts if not (part in remarks and _is_remark(t.children(part)[0], key))]
+        if kept and len(kept) < len(parts):
+            yield partial(reader().read, t.Joined(tuple(kept), ","))
+        if dimension(key) == 1 and key.shape is not Shape.INTERVAL:  # points of the graph, (x, f(x))
+            pairs = [
+                each.items[0]
+                for each in t.walk(last)
+                if isinstance(each, t.Group) and each.brackets == "()" and len(each.items) == 2
+            ]
+            yield from [partial(reader().read, t.Joined(tuple(pairs), ","))] * bool(pairs)
+        return
+    if len(parts) > 1 and len(remarks) >= len(parts) - 1:
+        yield from (partial(value_of, part, key) for part in parts)
+    if isinstance(last, t.Relation) and not values.is_chain(last) and key.shape is not Shape.EQUATION:  # f''(x) = 4 > 0
+        count = next(n for n, sign in enumerate(last.signs) if sign not in ("=", "~="))
+        yield partial(value_of, last.members[count], key)
+    if (
+        key.shape is Shape.EQUATION and isinstance(last, t.Relation) and isinstance(last.members[0], t.Label)
+    ):  # f(x) for y
+        yield from (
+            partial(value_of, t.Relation((t.Name(name), last.members[-1]), ("=",)), key) for name in key.variables
+        )
+    if key.shape is Shape.VECTOR and (units := [name for name in "ijk"[: len(key.variables)] if name not in key.names]):
+        axes = [{name: t.number(int(name == unit)) for name in units} for unit in units]
+        yield partial(
+            value_of, t.Group(tuple(t.substitute(values.last_member(last), axis) for axis in axes), "()"), key
+        )
+
+
+def _is_remark(label: Node, key: Key) -> bool:
+    """`c(w) = 1/2` or `y = 3` beside the points."""
+    if isinstance(label, t.Label):
+        return "(" in label.text or values.coordinate_named(label, key.variables) is None
+    return isinstance(label, t.Name) and label.name.partition("_")[0] not in [
+        name.partition("_")[0] for name in key.variables
+    ]

@@ -1,0 +1,226 @@
+"""Comparing two sets of points. A difference comes with a point that only one of them holds."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from functools import cmp_to_key
+
+from symopt.evidence import Unsettled, say
+from symopt.grading import numbers
+from symopt.grading.keys import Coordinates, Key, Places, Progression, Range, Wrong, point_tree
+from symopt.notation import tree as t
+from symopt.notation.tree import Node
+from symopt.reals.equality import IDENTICAL, Comparison
+
+REACH = 30  # members on each side that are compared; families with a longer common period go to review
+
+
+def missing(point: Coordinates, is_count: bool = True) -> Wrong:
+    return Wrong(
+        witness=say("#1 is missing", point_tree(point)),
+        hint=say("something is missing"),
+        codes=("missing-point",) * is_count,
+    )
+
+
+def extra(point: Coordinates, is_count: bool = True) -> Wrong:
+    return Wrong(
+        witness=say("#1 does not belong", point_tree(point)),
+        hint=say("it holds something that does not belong"),
+        codes=("extra-point",) * is_count,
+    )
+
+
+def compare(answer: Places, expected: Places, key: Key) -> Comparison:
+    if expected.has_more:
+        if answer.is_finite:
+            return Wrong(
+                witness=say("there are infinitely many"),
+                hint=say("something is missing"),
+                codes=("missing-point",) * bool(answer.points),
+            )
+        raise Unsettled("this infinite set cannot be compared with an answer")
+    if answer.loci or expected.loci:
+        from symopt.grading.relations import compare_as_conditions
+
+        return compare_as_conditions(answer, expected, key)
+    if answer.ranges or expected.ranges:
+        return _on_a_line(answer, expected, key)
+    surplus = next((p for p in _members(answer) if not _holds(expected, p, key, given=True)), None)
+    lacking = next((p for p in _members(expected) if not _holds(answer, p, key, given=False)), None)
+    if surplus is None and lacking is None:
+        _require_short_periods(answer, expected)
+        return IDENTICAL
+    if lacking is None and any(p.first is not None or p.last is not None for p in expected.progressions):
+        raise Unsettled("the family is right if its integer is meant to keep it inside the domain")
+    return _difference(answer, expected, surplus, lacking, key)
+
+
+def _difference(
+    answer: Places, expected: Places, surplus: Coordinates | None, lacking: Coordinates | None, key: Key
+) -> Wrong:
+    if surplus is None or lacking is None:
+        found = (
+            extra(surplus, bool(expected.points or expected.progressions))
+            if surplus
+            else missing(lacking or (), answer != Places())
+        )
+        return found if found.codes else replace(found, hint=None)
+    witness = say("#1 does not belong, and #2 is missing", point_tree(surplus), point_tree(lacking))
+    if len(answer.points) == len(expected.points) and expected.is_finite:
+        near = [[_roundings(a, b, key) for b in expected.points] for a in answer.points]
+        if all(any(each is not None for each in row) for row in near):
+            return next(
+                (replace(r, witness=witness) for row in near for each in row for r in each or ()),
+                Wrong(witness=witness),
+            )
+    return Wrong(witness=witness)
+
+
+def _roundings(answer: Coordinates, expected: Coordinates, key: Key) -> list[Wrong] | None:
+    """The coordinates that are only rounded, if all others are right."""
+    wrong = [numbers.compare(a, b, key) for a, b in zip(answer, expected, strict=True) if not numbers.same(a, b, key)]
+    rounded = [each for each in wrong if isinstance(each, Wrong) and "rounded" in each.codes]
+    return rounded if len(rounded) == len(wrong) else None
+
+
+def _member(family: Progression, counts: tuple[int, ...]) -> Coordinates:
+    return tuple(t.substitute(c, dict(zip(family.counters, map(t.number, counts), strict=True))) for c in family.point)
+
+
+def _counts(family: Progression, reach: int) -> list[int]:
+    centre = family.first if family.first is not None else family.last or 0
+    return [
+        n
+        for n in sorted(range(centre - reach, centre + reach + 1), key=lambda n: abs(n - centre))
+        if _allows(family, n)
+    ]
+
+
+def _allows(family: Progression, count: int) -> bool:
+    return (family.first is None or count >= family.first) and (family.last is None or count <= family.last)
+
+
+def _members(places: Places) -> Iterator[Coordinates]:
+    yield from places.points
+    for family in places.progressions:
+        if len(family.counters) > 3:
+            raise Unsettled("a family has too many integers")
+        counts = _counts(family, (REACH, 4, 2)[len(family.counters) - 1])
+        yield from (_member(family, each) for each in itertools.product(counts, repeat=len(family.counters)))
+
+
+def _holds(places: Places, point: Coordinates, key: Key, given: bool) -> bool:
+    """With `given`, the point is the student's, and may be rounded."""
+    candidates = itertools.chain(places.points, (m for family in places.progressions for m in _nearest(family, point)))
+    pairs = (zip(point, other, strict=True) if given else zip(other, point, strict=True) for other in candidates)
+    return any(all(numbers.same(a, b, key) for a, b in each) for each in pairs)
+
+
+def _line(
+    family: Progression, axis: int, counter: int, parity: int, inverted: bool
+) -> tuple[Fraction, Fraction] | None:
+    """Offset and step, if a coordinate (or its reciprocal) is linear in every second value of a counter."""
+    start = 2 * (_counts(family, 1)[0] // 2) + parity
+    places = [tuple(start + 2 * n if i == counter else 0 for i in range(len(family.counters))) for n in (1, 2, 3, 11)]
+    found = [numbers.approximate(_member(family, place)[axis]) for place in places]
+    if any(each is None or (inverted and not each) for each in found):
+        return None
+    a, b, c, d = (1 / each if inverted else each for each in found if each is not None)
+    step, tiny = (b - a) / 2, Fraction(1, 10**30) * (1 + abs(d))
+    return (a - step * (start + 2), step) if abs(c - 2 * b + a) < tiny and abs(d - a - 20 * step) < tiny else None
+
+
+def _nearest(family: Progression, point: Coordinates) -> Iterator[Coordinates]:
+    """The only members that can be the point."""
+    target = [numbers.approximate(coordinate) for coordinate in point]
+    options = []
+    for counter, name in enumerate(family.counters):
+        axis = next((n for n, c in enumerate(family.point) if t.names(c) & set(family.counters) == {name}), None)
+        value = None if axis is None else target[axis]
+        counts = set()
+        for parity in (0, 1):
+            lines = ((_line(family, axis or 0, counter, parity, inverted), inverted) for inverted in (False, True))
+            line, inverted = next((each for each in lines if each[0]), (None, False))
+            if line is None or value is None:
+                raise Unsettled("the family #1 could not be compared", point_tree(family.point))
+            counts.add(round(((1 / value if inverted and value else value) - line[0]) / line[1]) if line[1] else parity)
+        options.append([count for count in counts if _allows(family, count)])
+    return (_member(family, counts) for counts in itertools.product(*options))
+
+
+def _require_short_periods(answer: Places, expected: Places) -> None:
+    """Agreement on the members that were compared proves equality only if the pattern repeats within them."""
+    families = answer.progressions + expected.progressions
+    steps = [
+        abs(line[1])
+        for family in families
+        if len(family.point) == 1 and (line := _line(family, 0, 0, 0, False)) and line[1]
+    ]
+    if steps and max(steps) > min(steps) * REACH / 2:
+        raise Unsettled("the periods of the families differ too much to compare them")
+
+
+def _on_a_line(answer: Places, expected: Places, key: Key) -> Comparison:
+    if answer.progressions or expected.progressions:
+        if (
+            answer.ranges
+            and any(numbers.order(each.low, each.high, key) for each in answer.ranges)
+            and not expected.ranges
+        ):
+            return Wrong(witness=say("it should hold separate points, and no interval"))
+        raise Unsettled("a family cannot be compared with an interval")
+    exact = replace(key, digits=None)
+    known = [end for each in _ranges(expected) for end in (each.low, each.high)]
+    near: list[Wrong] = []
+
+    def snapped(end: Node) -> Node:
+        found = next((other for other in known if numbers.same(end, other, key)), None)
+        near.extend(r for other in known if found is None for r in _roundings((end,), (other,), key) or ())
+        return found or end
+
+    yours = [replace(each, low=snapped(each.low), high=snapped(each.high)) for each in _ranges(answer)]
+    if set(yours) == set(_ranges(expected)):
+        return IDENTICAL
+    ends = [end for each in yours for end in (each.low, each.high)] + known
+    rising = sorted(dict.fromkeys(ends), key=cmp_to_key(lambda a, b: numbers.order(a, b, exact)))
+    probes = [(end, True) for end in rising if not numbers.infinite(end)]
+    probes += [(_between(a, b), False) for a, b in itertools.pairwise(rising) if numbers.order(a, b, exact)]
+    for probe, is_end in sorted(probes, key=lambda each: each[1]):
+        given, wanted = (any(_inside(probe, each, exact) for each in ranges) for ranges in (yours, _ranges(expected)))
+        if key.loose_ends and is_end and wanted and not given:
+            if probe not in known:
+                raise Unsettled("the intervals are right, but for being split at #1", probe)
+        elif given != wanted:
+            found = (
+                extra((probe,), False)
+                if given
+                else missing((probe,), expected.ranges != () and not answer.ranges and bool(answer.points))
+            )
+            return replace(near[0], witness=found.witness) if near else found
+    for end in known if key.loose_ends else ():
+        if any(_inside(end, replace(each, has_low=False, has_high=False), exact) for each in yours):
+            return Wrong(witness=say("an interval may not run through #1", end))
+    return IDENTICAL
+
+
+def _ranges(places: Places) -> list[Range]:
+    return [*places.ranges, *(Range(x, x, True, True) for (x,) in places.points)]
+
+
+def _inside(x: Node, within: Range, key: Key) -> bool:
+    return (
+        numbers.order(x, within.low, key) + within.has_low > 0
+        and numbers.order(within.high, x, key) + within.has_high > 0
+    )
+
+
+def _between(low: Node, high: Node) -> Node:
+    a, b = numbers.approximate(low), numbers.approximate(high)
+    if a is None or b is None:
+        return t.number(0 if a is b else b // 1 - 1 if b is not None else (a or 0) // 1 + 2)
+    middles = (((a + b) / 2).limit_denominator(10**n) for n in (0, 1, 3, 9, 40))
+    return t.number(next((middle for middle in middles if a + (b - a) / 9 < middle < b - (b - a) / 9), (a + b) / 2))

@@ -1,0 +1,119 @@
+"""Answers in words: kinds of points, curvature, yes or no, and "none"."""
+
+from __future__ import annotations
+
+import re
+
+from symopt.evidence import Unreadable, Unsettled
+from symopt.grading.keys import Word
+
+_MARKUP = re.compile(r"\\(?:text\w*|math\w+|operatorname|mbox|boxed)\b|\\[ ,;()\[\]]|[{}$~\"“”]|\\(?=min|max)")
+_SUBJECT = r"(?:(?:it|this|that|[a-z](?:\([a-z0-9_, ]*\))?|the (?:function|point|stationary point|critical point|answer))(?: is|'s| has| are) )?(?:an? |the )?"
+_THINGS = (
+    r"(?:solutions?|roots?|points?|values?|intervals?|extrem\w+|optim\w+|m(?:in|ax)\w*|arg ?m\w+|steps?(?: sizes?)?)"
+)
+_ADJECTIVES = r"(?:(?:real|such|global|absolute|local|stationary|critical|finite) )*"
+_NONE = re.compile(
+    rf"none|dne|d\.n\.e|nowhere|never|nothing|undefined|(?:the )?empty(?: set)?|infeasible|not attained|non-?existent|∅|\\emptyset|\\varnothing"
+    rf"|(?:there (?:is|are) |(?:it|[a-z]) has )?(?:none|no {_ADJECTIVES}{_THINGS}(?: exists?)?)|none exists?"
+    rf"|(?:(?:it|(?:the |a )?{_ADJECTIVES}{_THINGS}) )?(?:does not|doesn't|doesnt|do not|don't) exist"
+)
+_UNBOUNDED = re.compile(rf"(?:(?:{_NONE.pattern})[,;:]? \(?)?{_SUBJECT}unbounded(?: (?:from )?(below|above))?\)?")
+_REALS = re.compile(
+    r"(?:for |on )?(?:all|any|every)(?: of)?(?: the)? (?:reals?(?: numbers?| [a-z])?|[a-zℝ]|\\mathbb ?r)|everywhere|always|r|(?:the )?(?:whole )?real (?:line|numbers)|reals"
+)
+
+_KIND = (
+    r"(?P<qualifier>(?:(?:strict|strictly|global|absolute|local|loc\.?|relative|rel\.?|and|unique) )*)"
+    r"(?:(?P<minimum>min(?:im(?:um|ums|a|i[sz]ers?))?)|(?P<maximum>max(?:im(?:um|ums|a|i[sz]ers?))?)"
+    r"|(?P<saddle>saddle|(?:points? of |horizontal |stationary )*infle[xc]t?ion|terrace"
+    r"|neither(?: (?:a )?(?:local )?m\w+ nor (?:a )?(?:local )?m\w+)?))(?:[ -]?(?:points?|pts?))?"
+)
+_WHOLE = {
+    "kind": rf"{_KIND}|(?P<inconclusive>(?:(?:the )?(?:second[- ]derivative )?test (?:is )?)?(?:inconclusive|indeterminate|undetermined)"
+    r"|(?:the )?test fails|no (?:conclusion|information)|can(?:not|'t) (?:tell|say|be determined))",
+    "curvature": r"(?P<qualifier>strictly |strongly )?(?:(?P<convex>convex|concave up(?:wards?)?)|(?P<concave>concave(?: down(?:wards?)?)?))"
+    r"(?: function| everywhere)?|(?P<neither>neither(?: con(?:vex|cave) nor con(?:vex|cave))?|not con(?:vex|cave),? (?:and not|nor|or|not) con(?:vex|cave))"
+    r"|(?P<both>(?:both|affine|linear)(?: \(?(?:both|affine|linear)\)?)?|(?:both )?(?:convex and concave|concave and convex))",
+    "yes or no": r"(?P<yes>yes|y|true|(?:yes,? )?(?:they (?:are|have) )?(?:the )?same(?: minimi[sz]ers?)?)"
+    r"|(?P<no>no|n|false|(?:no,? )?(?:they (?:are|have) )?(?:different|not the same)(?: minimi[sz]ers?)?|(?:no,? )?they differ)",
+}
+CHOICES = {
+    "kind": ("minimum", "maximum", "saddle", "inconclusive"),
+    "curvature": ("convex", "concave", "both", "neither"),
+    "yes or no": ("yes", "no"),
+}
+_TELLING = re.compile(
+    r"\b(?:min|max|saddle|infle|conclu|conv|conc|affine|linear|neither|both|yes|no\b|non|same|differ|true|false)|n't"
+)
+_KIND_WITHIN = re.compile(rf"(?<![a-z\\]){_KIND}(?![a-z])", re.IGNORECASE)
+_GLUE = r"(?:[\s:,;.&]|[-–—=]+>|[→⇒⟹]|\\(?:to|Rightarrow|rightarrow|implies|quad|\\| )|\b(?:is|are|an?(?= |$)|at|and|the|there|gives?|has|for|when|while)\b)"
+_EDGES = re.compile(rf"^{_GLUE}*(?:[-–—] )?|(?: [-–—=])?{_GLUE}*$", re.IGNORECASE)
+
+
+def _plain(text: str) -> str:
+    return " ".join(_MARKUP.sub(" ", text).replace("’", "'").lower().split()).rstrip(" .!")
+
+
+def says_none(text: str) -> bool:
+    return bool(_NONE.fullmatch(_plain(text)))
+
+
+def says_unbounded(text: str) -> str | None:
+    """The direction that it names, which may be empty; None if it says something else."""
+    found = _UNBOUNDED.fullmatch(_plain(text))
+    return None if found is None else found[1] or ""
+
+
+def says_everywhere(text: str) -> bool:
+    return bool(_REALS.fullmatch(_plain(text)))
+
+
+def _word(found: re.Match[str]) -> Word:
+    word = next(name for name, text in found.groupdict().items() if text and name != "qualifier")
+    said = (found.groupdict().get("qualifier") or "").lower()
+    claims = {"global": "global|absolute|unique", "strictly": "strict", "strongly": "strong"}
+    return Word(word, " ".join(claim for claim, pattern in claims.items() if re.search(pattern, said)))
+
+
+def read_word(text: str, topic: str) -> Word:
+    """A reason may stand before or after it, if the reason is only maths."""
+    plain = _plain(text)
+    clauses = re.split(
+        r",? ?(?:\b(?:so|therefore|hence|thus|because|since|as)\b|=>|⇒|∴|\\rightarrow|\\implies|\\therefore),? ?", plain
+    )
+    telling = [clause for clause in clauses if _TELLING.search(clause)]
+    others = [clause for clause in clauses if clause not in telling]
+    is_clear = len(telling) == 1 and not any(re.search(r"(?<![\\a-z])[a-z]{3}", clause) for clause in others)
+    if found := re.fullmatch(f"{_SUBJECT}(?:{_WHOLE[topic]})", telling[0] if is_clear else plain):
+        return _word(found)
+    if telling or len(plain.split()) > 3:
+        raise Unsettled("the answer is a sentence or a negation whose meaning is not certain")
+    raise Unreadable(f"answer with one of these: {', '.join(CHOICES[topic])}", text, 0)
+
+
+def split_kinds(text: str) -> list[tuple[str, Word]]:
+    """`x=1: min, x=-1: max` or `min at 1 and max at -1`, as pairs of places and kinds."""
+    text = re.sub(r"\\(?:text\w*|mathrm|operatorname)\s*\{([^{}]*)\}|\\(min|max)\b", r" \1\2 ", text)
+    text = re.sub(
+        r"\$|\\[()]|\((\s*[A-Za-z][A-Za-z .]{2,})\)",
+        lambda m: f" {m[1]} " if m[1] and _KIND_WITHIN.fullmatch(m[1].strip()) else " " if not m[1] else m[0],
+        text,
+    )
+    text = re.sub(r"[ \t]+", " ", text)
+    found = list(_KIND_WITHIN.finditer(text))
+    if not found or re.search(
+        r"\b(?:not?|non\w*|never|maybe|either)\b|n't|\?", _KIND_WITHIN.sub("", text), re.IGNORECASE
+    ):
+        return [("", read_word(text, "kind"))]
+    cuts = [0, *(end for match in found for end in match.span()), len(text)]
+    between = [_EDGES.sub("", text[a:b]) for a, b in zip(cuts[::2], cuts[1::2], strict=True)]
+    places = between[:-1] if between[0] else between[1:]
+    if len(found) == 1 and (
+        not any(between)
+        or re.search(r"\b(?:so|since|because|therefore|hence|thus|as)\b|[<>]", text.replace("->", "").replace("=>", ""))
+    ):
+        return [("", read_word(text, "kind"))]
+    if (between[0] and between[-1]) or not all(places):
+        raise Unsettled("it is not certain which kind goes with which point")
+    return [(place.lstrip("= "), _word(match)) for place, match in zip(places, found, strict=True)]

@@ -1,0 +1,141 @@
+"""Linear programs as results: a reformulation, and the standard form with its way back."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from symopt.evidence import Chain, InputError, Phrase, Result, Step, equation, listed, maths, say, step
+from symopt.linear.program import Affine, Optimal, Program, Row, Values, combination, constant, variable
+from symopt.linear.reformulation import reformulate
+from symopt.linear.solving import solve
+from symopt.notation import tree as t
+from symopt.notation.names import unused
+from symopt.notation.symbolic import to_sympy
+from symopt.notation.tree import Node
+from symopt.reals.problem import Problem
+
+MOST_SHOWN = 14  # rows or columns
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rewritten(Result):
+    objective: Node
+    conditions: tuple[Node, ...]
+    note: Phrase = Phrase("")
+    program: Program | None = field(default=None, repr=False)
+    way_back: dict[str, Affine] = field(default_factory=dict, repr=False)
+
+    def back(self, point: Values) -> dict[str, Fraction]:
+        return {name: formula.at(point) for name, formula in self.way_back.items()}
+
+    @property
+    def answer(self) -> Phrase:
+        subject = say(" subject to #1", listed([*self.conditions])) if self.conditions else ""
+        return say("Minimize #1#2.#3", self.objective, subject, self.note)
+
+
+def _is_sign(row: Row) -> bool:
+    return row.relation == ">=" and not row.side.constant and list(row.side.weights.values()) == [1]
+
+
+def conditions(program: Program) -> tuple[Node, ...]:
+    """The rows, with all of the form x >= 0 gathered in one."""
+    signs = tuple(t.Name(*row.side.weights) for row in program.rows if _is_sign(row))
+    gathered = [t.Joined((*signs[:-1], t.Relation((signs[-1], t.ZERO), (">=",))), ",")] if signs else []
+    return (*(row.tree for row in program.rows if not _is_sign(row)), *gathered)
+
+
+def _rewritten(program: Program, way_back: dict[str, Affine], steps: list[Step]) -> Rewritten:
+    return Rewritten(
+        objective=program.objective.tree,
+        conditions=conditions(program),
+        program=program,
+        way_back=way_back,
+        steps=tuple(steps),
+    )
+
+
+def as_lp(problem: Problem) -> Rewritten:
+    found = reformulate(problem)
+    steps = list(found.steps) or [step("lp.linear", "The problem is linear as it stands.")]
+    solved = solve(found.program)
+    if isinstance(solved, Optimal) and all(row.relation != ">" for row in found.program.rows):
+        point = tuple(to_sympy(t.number(c)) for c in found.back(solved.point))
+        value = to_sympy(t.number(found.program.objective.at(solved.point)))
+        assert problem.contains(point) and problem.value(point) == value
+        text = "The program's optimal value is #1. Dropping the new variables gives #2, and indeed $#3 = #1$."
+        steps.append(step("lp.back", say(text, value, problem.named(point), problem.label(point))))
+    return _rewritten(found.program, {name: variable(name) for name in found.originals}, steps)
+
+
+def standard_form(problem: Problem) -> Rewritten:
+    found = reformulate(problem)
+    program, steps = found.program, list(found.steps)
+    if any(row.relation == ">" for row in program.rows):
+        raise InputError("a strict inequality has no standard form: write >= or <= in its place")
+    signed = {name for row in program.rows if _is_sign(row) for name in row.side.weights}
+    parts = {x: variable(x) if x in signed else variable(x + "+") - variable(x + "-") for x in program.variables}
+    if splits := [equation(t.Name(x), parts[x].tree) for x in program.variables if x not in signed]:
+        steps.append(
+            step("lp.free", "Write each variable that may be negative as a difference of two that may not:", *splits)
+        )
+
+    def in_parts(side: Affine) -> Affine:
+        return combination((weight, parts[x]) for x, weight in side.weights.items()) + constant(side.constant)
+
+    stem, names = (
+        unused("s u z", {x.partition("_")[0] for x in program.variables}),
+        [x for part in parts.values() for x in part.weights],
+    )
+    rows, shown, first_slack = list[Row](), list[Chain](), len(names)
+    for row in (row for row in program.rows if not _is_sign(row)):
+        side = in_parts(row.side)
+        if row.relation != "=":
+            names.append(f"{stem}_{len(names) - first_slack + 1}")
+            side -= variable(names[-1])
+        rows.append(Row(side * (-1 if side.constant > 0 else 1), "="))
+        shown += [
+            equation(
+                row.tree,
+                maths(r"#1 = #2", Affine(rows[-1].side.weights).tree, t.number(-rows[-1].side.constant)),
+                "becomes",
+            )
+        ] * (row.relation != "=")
+    if shown:
+        steps.append(step("lp.slack", "Give each inequality a slack variable that is never negative:", *shown))
+    standard = Program(tuple(names), in_parts(program.objective), (*rows, *(Row(variable(x)) for x in names)))
+    way_back = {x: parts[x] for x in found.originals}
+    returns = [maths("#1 = #2", t.Name(x), part.tree) for x, part in way_back.items() if x not in signed]
+    steps += [
+        _matrices(standard, rows),
+        step(
+            "lp.back",
+            say("To go back, drop the new variables#1.", say(" and take #1", listed([*returns])) if returns else ""),
+        ),
+    ]
+    return _rewritten(standard, way_back, steps)
+
+
+def _matrices(program: Program, rows: list[Row]) -> Step:
+    offset = (
+        say(" The constant #1 moves the value only.", t.number(program.objective.constant))
+        if program.objective.constant
+        else ""
+    )
+    text = say("This is: minimize $cᵀw$ subject to $Aw = b$ and $w ≥ 0$.#1", offset)
+    if not rows or max(len(rows), len(program.variables)) > MOST_SHOWN:
+        return step("lp.standard", text)
+
+    def numbers(sides: list[Affine]) -> Node:
+        return t.Matrix(
+            tuple(t.number(side.weights.get(x, 0)) for side in sides for x in program.variables), len(program.variables)
+        )
+
+    return step(
+        "lp.standard", text,
+        equation(maths("wᵀ"), t.Matrix(tuple(map(t.Name, program.variables)), len(program.variables))),
+        equation(maths("cᵀ"), numbers([program.objective])),
+        equation(maths("A"), numbers([row.side for row in rows])),
+        equation(maths("b"), t.Matrix(tuple(t.number(-row.side.constant) for row in rows), 1)),
+    )  # fmt: skip

@@ -1,0 +1,1 @@
+"""Text to tree to SymPy, and back to text or LaTeX."""

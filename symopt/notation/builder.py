@@ -1,0 +1,311 @@
+"""The parser's output to our tree: where a function's argument ends, and what brackets mean."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from symopt.evidence import PastLimit, Unreadable
+from symopt.notation import limits
+from symopt.notation import tree as t
+from symopt.notation.functions import KNOWN, SHORTHANDS
+from symopt.notation.lexer import Choices, Token
+from symopt.notation.names import Vocabulary
+from symopt.notation.tree import Node
+
+Parsed = Any  # a lark.Tree
+JOINS = {"lines": "line", "where": "where", "rows": ";", "commas": ",", "either": "or", "both": "and"}
+HEADS = ("head", "derivative_head", "sum_head")
+
+
+@dataclass
+class Builder:
+    """Each method `_RULE` builds the grammar's rule of that name."""
+
+    text: str
+    words: Vocabulary
+    choices: Choices
+    formula_in_u: Callable[[str], Node]
+
+    def build(self, parsed: Parsed) -> Node:
+        if parsed.data in JOINS:
+            return t.Joined(tuple(map(self.build, parsed.children)), JOINS[parsed.data])
+        if parsed.data in (*HEADS, "argument_sign"):
+            return self._run(parsed)
+        return getattr(self, "_" + parsed.data)(*parsed.children)
+
+    def error(self, problem: str, token: Token) -> Unreadable:
+        return Unreadable(problem, self.text, token.position)
+
+    def _leaf(self, token: Token) -> Node:
+        return token.value
+
+    _number = _label = _leaf
+
+    def _relation(self, *parts: Parsed) -> Node:
+        return t.Relation(tuple(map(self.build, parts[::2])), tuple(sign.value for sign in parts[1::2]))
+
+    def _sets(self, first: Parsed, *rest: Parsed) -> Node:
+        built = self.build(first)
+        for operator, operand in zip(rest[::2], rest[1::2], strict=True):
+            built = t.Joined((built, self.build(operand)), operator.value)
+        return built
+
+    def _sum(self, first: Parsed, *rest: Parsed) -> Node:
+        return t.Sum((self.build(first), *map(self._signed, rest[::2], rest[1::2])))
+
+    def _signed(self, sign: Token, operand: Parsed) -> Node:
+        return _with_sign(sign.value, self.build(operand))
+
+    def _term(self, first: Parsed, *rest: Parsed) -> Node:
+        signs, items = _unsigned(first)
+        for place, item in enumerate(items):
+            if item.data == "sum_head":  # a sum takes in the rest of its term
+                body = self._term(_as_run(first, items[place + 1 :]), *rest)
+                factors = [*self._factors(items[:place]), self._index_sum(item, body)]
+                return _with_signs(signs, t.product(factors))
+        factors = self._factors(items)
+        for place in range(0, len(rest), 2):
+            operator, (inner_signs, items) = rest[place], _unsigned(rest[place + 1])
+            if operator.value == "*" and any(item.data == "sum_head" for item in items):
+                factors.append(self._term(*rest[place + 1 :]))
+                break
+            more = self._factors(items)
+            if operator.value == "/" and len(more) > 1 and self.choices.takes_second(operator.position):
+                more = [t.product(more)]
+            more[0] = _with_signs(inner_signs, more[0])
+            if operator.value == "/":
+                factors = [t.Quotient(t.product(factors), more.pop(0))]
+            factors += more
+        return _with_signs(signs, t.product(factors))
+
+    def _run(self, *items: Parsed) -> Node:
+        return t.product(self._factors(list(items)))
+
+    def _factors(self, items: list[Parsed]) -> list[Node]:
+        """Uses up the items."""
+        factors = []
+        while items:
+            factors.append(self._take_factor(items))
+        return factors
+
+    def _take_factor(self, items: list[Parsed]) -> Node:
+        item = items.pop(0)
+        if item.data in HEADS and not items:
+            raise self.error("this needs something to act on after it", item.children[0])
+        if item.data == "head":
+            return self._call(item, self._take_argument(items))
+        if item.data == "derivative_head":
+            of = self._take_factor(items) if _is_bracketed(items[0]) else t.product(self._factors(items))
+            return t.Derivative(of, *item.children[0].value)
+        if item.data == "sum_head":
+            return self._index_sum(item, t.product(self._factors(items)))
+        if item.data == "argument_sign":
+            raise self.error("something is missing after this sign", item.children[0])
+        built = self.build(item)
+        if items and item.data == "number" and _is_proper_fraction(items[0]):
+            if self.choices.takes_second(item.children[0].position):
+                return t.Sum((built, self.build(items.pop(0))))
+        elif items and isinstance(built, t.Power) and _is_plain(items[0]):
+            last = _bare_exponent(item.children[1])
+            if last and self.choices.takes_second(last.position):
+                return t.Power(built.base, t.product([built.exponent, *self._take_plain(items)]))
+        return built
+
+    def _take_plain(self, items: list[Parsed]) -> list[Node]:
+        factors = []
+        while items and _is_plain(items[0]):
+            factors.append(self._take_factor(items))
+        return factors
+
+    def _take_argument(self, items: list[Parsed]) -> tuple[Node, Callable[[Node], Node]]:
+        """The argument, and what is then done to the function's value, as in `sin(x)^2`."""
+        first = items[0]
+        if first.data == "argument_sign" and len(items) > 1:
+            sign = items.pop(0).children[0].value
+            argument, then = self._take_argument(items)
+            return _with_sign(sign, argument), then
+        if first.data == "power" and _is_bracketed(first.children[0], "(["):
+            base, exponent = map(self.build, items.pop(0).children)
+            return base, lambda value: t.Power(value, exponent)
+        if _is_bracketed(first, "([{|") or first.data in HEADS:
+            return self._take_factor(items), lambda value: value
+        return t.product([self._take_factor(items), *self._take_plain(items)]), lambda value: value
+
+    def _call(self, head: Parsed, taken: tuple[Node, Callable[[Node], Node]]) -> Node:
+        (argument, then), (token, base, exponent) = taken, _scripts(head)
+        name, power = token.value, exponent and self.build(exponent)
+        if power == t.Negative(t.ONE) and name in KNOWN and KNOWN[name].arc:
+            name, power = KNOWN[name].arc, None
+        value = self._apply(name, argument, token)
+        if base is not None:
+            if name != "ln":
+                raise self.error("only log takes a subscript", token)
+            value = t.Quotient(value, t.Call("ln", (self.build(base),)))
+        return then(t.Power(value, power) if power else value)
+
+    def _apply(self, name: str, argument: Node, token: Token) -> Node:
+        arguments = argument.items if isinstance(argument, t.Group) else (argument,)
+        if definition := self.words.definition(name):
+            if len(arguments) != len(definition.variables):
+                raise self.error(f"{name} takes {len(definition.variables)} value(s)", token)
+            return t.substitute(definition.body, dict(zip(definition.variables, arguments, strict=True)))
+        if name in KNOWN and KNOWN[name].many:
+            if len(arguments) < 2:
+                raise self.error(f"{name} needs two or more values in brackets, as in {name}(0, x)", token)
+            return t.Call(name, arguments)
+        if name == "ln" and len(arguments) == 2:
+            return t.Quotient(t.Call("ln", arguments[:1]), t.Call("ln", arguments[1:]))
+        if len(arguments) != 1:
+            raise self.error(f"{name} takes one value", token)
+        if name in SHORTHANDS:
+            return t.substitute(self.formula_in_u(SHORTHANDS[name]), {"u": arguments[0]})
+        return t.Power(t.E, arguments[0]) if name == "exp" else t.Call(name, arguments)
+
+    def _applied(self, token: Token, argument: Parsed) -> Node:
+        return self._apply(token.value, self.build(argument), token)
+
+    def _index_sum(self, head: Parsed, body: Node) -> Node:
+        token, below, above = head.children
+        match self.build(below):
+            case t.Relation((t.Name(index), first), ("=",)):
+                return t.IndexSum(body, index, first, self.build(above))
+        raise self.error("a sum needs its index and both ends, as in \\sum_{i=1}^{n}", token)
+
+    def _power(self, base: Parsed, exponent: Parsed) -> Node:
+        of, to = self.build(base), self.build(exponent)
+        if to == t.Word("T") or (to == t.Name("T") and "T" not in self.words.declared and of != t.E):
+            return t.Transpose(of)
+        return t.Power(of, to)
+
+    def _postfix(self, operand: Parsed, token: Token) -> Node:
+        of = self.build(operand)
+        if token.value == "!":
+            value = t.rational(of)
+            if value is None or value < 0 or value.denominator != 1:
+                raise self.error("a factorial needs a whole number", token)
+            if value > limits.FACTORIAL:
+                raise PastLimit(f"a factorial is of a number larger than {limits.FACTORIAL}")
+            return t.Number(Fraction(math.factorial(int(value))), f"{value}!")
+        return t.Transpose(of) if token.value == "T" else t.Derivative(of, "")
+
+    def _subscripted(self, operand: Parsed, subscript: Parsed) -> Node:
+        index = self.build(subscript)
+        match self.build(operand):
+            case t.Name(name):
+                return t.Indexed(name, index)
+            case t.Norm(of) | t.Call("abs", (t.Call("abs", (of,)),)) if index in (t.ONE, t.TWO, t.INFINITY):
+                return t.Norm(of, {t.ONE: "1", t.TWO: "2", t.INFINITY: "oo"}[index])
+        raise self.error("only a variable or a norm takes a subscript", _first_token(subscript))
+
+    def _fraction(self, top: Parsed, bottom: Parsed) -> Node:
+        return t.Quotient(self.build(top), self.build(bottom))
+
+    def _root(self, *parts: Parsed) -> Node:
+        of, index = self.build(parts[-1]), self.build(parts[0]) if len(parts) == 2 else t.TWO
+        if isinstance(index, t.Number) and index.value.denominator == 1 and index.value >= 2:
+            return t.Root(of, int(index.value))
+        return t.Power(of, t.Quotient(t.ONE, index))
+
+    def _bracketed(self, opening: Token, *rest: Parsed) -> Node:
+        brackets = opening.value[-1] + rest[-1].value
+        if len(rest) == 1:
+            if brackets not in ("{}", "[]"):
+                raise self.error("these brackets are empty", opening)
+            return t.Group((), "{}")
+        inner = self.build(rest[0])
+        if brackets in ("||", "‖‖"):
+            return t.Call("abs", (inner,)) if brackets == "||" else t.Norm(inner)
+        if isinstance(inner, t.Joined) and inner.by == ";" and any(map(_is_comma_list, inner.items)):
+            return self._matrix([row.items if _is_comma_list(row) else (row,) for row in inner.items], opening)
+        if isinstance(inner, t.Joined) and inner.by in ",;":
+            return t.Group(inner.items, brackets)
+        if opening.value == "\\{":
+            return t.Group((inner,), "{}")
+        if brackets in ("(]", "[)"):
+            raise self.error("this bracket is closed by one of another kind", opening)
+        return inner
+
+    def _environment(self, begin: Token, *rows: Parsed) -> Node:
+        cells = [tuple(map(self.build, row.children)) for row in rows]
+        if "cases" not in begin.value:
+            return self._matrix(cells, begin)
+        if any(len(row) != 2 for row in cells):
+            raise self.error("each case needs a value, then &, then its condition", begin)
+        conditions = [row[1] for row in cells]
+        if conditions[-1] == t.Word("otherwise"):
+            conditions.pop()
+        return t.Cases(tuple(row[0] for row in cells), tuple(conditions))
+
+    def _matrix(self, rows: list[tuple[Node, ...]], token: Token) -> Node:
+        if len({len(row) for row in rows}) != 1:
+            raise self.error("the rows of this matrix differ in length", token)
+        return t.Matrix(tuple(entry for row in rows for entry in row), len(rows[0]))
+
+
+def _is_comma_list(node: Any) -> Any:
+    return isinstance(node, t.Joined) and node.by == ","
+
+
+def _with_sign(sign: str, node: Node) -> Node:
+    if sign in "+-":
+        return t.Negative(node) if sign == "-" else node
+    return t.PlusMinus(node, sign == "±")
+
+
+def _with_signs(signs: list[str], node: Node) -> Node:
+    for sign in reversed(signs):
+        node = _with_sign(sign, node)
+    return node
+
+
+def _unsigned(parsed: Parsed) -> tuple[list[str], list[Parsed]]:
+    """The leading signs, and the items written side by side after them."""
+    signs = []
+    while parsed.data == "signed":
+        signs.append(parsed.children[0].value)
+        parsed = parsed.children[1]
+    return signs, list(parsed.children) if parsed.data == "run" else [parsed]
+
+
+def _as_run(like: Parsed, items: list[Parsed]) -> Parsed:
+    return type(like)("run", items)
+
+
+def _scripts(head: Parsed) -> tuple[Token, Parsed, Parsed]:
+    token, *scripts = head.children
+    found = {script.data: script.children[0] for script in scripts}
+    return token, found.get("below"), found.get("above")
+
+
+def _first_token(parsed: Parsed) -> Token:
+    return parsed if isinstance(parsed, Token) else _first_token(parsed.children[0])
+
+
+def _is_bracketed(item: Parsed, openings: str = "([{") -> bool:
+    return item.data == "bracketed" and item.children[0].value[-1] in openings
+
+
+def _is_plain(item: Parsed) -> bool:
+    """Whether the item continues an unbracketed argument: a number, a variable, or a power of one."""
+    if item.data == "power":
+        return _is_plain(item.children[0]) and _first_token(item).value != t.E
+    return item.data in ("number", "leaf", "subscripted")
+
+
+def _bare_exponent(exponent: Parsed) -> Token | None:
+    while exponent.data == "signed":
+        exponent = exponent.children[1]
+    return exponent.children[0] if exponent.data in ("number", "leaf") else None
+
+
+def _is_proper_fraction(item: Parsed) -> bool:
+    def is_number(part: Parsed) -> bool:
+        return part.data == "number" or (
+            part.data == "bracketed" and len(part.children) == 3 and is_number(part.children[1])
+        )
+
+    return item.data == "fraction" and all(map(is_number, item.children))

@@ -1,0 +1,381 @@
+"""Text to tokens. The lexer knows the declared names, so it can split `xe^x` and tell `|` open from closed."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+from symopt.evidence import InputError, PastLimit, UnknownLatex, Unreadable
+from symopt.notation import limits, spelling
+from symopt.notation.functions import SPELLINGS
+from symopt.notation.names import GREEK_LETTERS, INFINITIES, Vocabulary, canonical, split_run, stems
+from symopt.notation.tree import INFINITY, Constant, Derivative, Label, Name, Node, Number, Word
+
+ENDS_OPERAND = {"NUMBER", "LEAF", "CLOSE", "POSTFIX", "_END"}
+STARTS_ITEM = {"", "_LINE", "_SEMICOLON", "_COMMA", "_OR", "_AND", "RELATION"}
+CLOSERS = {"(": ")]", "[": ")]", "{": "}", "\\{": "}", "<": ">", "|": "|", "‖": "‖"}
+LINE_ENVIRONMENTS = {"aligned", "align", "gathered", "gather", "split", "equation"}
+
+
+@dataclass(slots=True)
+class Token:
+    type: str
+    value: Any
+    position: int
+    # Lark reads these from the last token when it reaches the end.
+    start_pos = end_pos = line = end_line = column = end_column = 0
+
+
+@dataclass
+class Choices:
+    """The places where a text has two readings, and those at which to take the second."""
+
+    second: frozenset[int] = frozenset()
+    places: list[int] = field(default_factory=list)
+
+    def takes_second(self, position: int) -> bool:
+        self.places.append(position)
+        return position in self.second
+
+
+class Lexer:
+    """Each method `_GROUP` handles the group of that name in `spelling.LEXEME`."""
+
+    def __init__(self, text: str, words: Vocabulary, choices: Choices) -> None:
+        self.text, self.words, self.choices = text, words, choices
+        self.tokens: list[Token] = []
+        self.opened: list[Token] = []
+        self.at = self.start = 0
+        self.last = ""
+        self.side = ""  # after \left or \right
+        self.owed: list[list[int]] = []  # [depth, count] of arguments that \frac and \sqrt still need
+        self.indices = set(re.findall(r"(?:sum|∑)(?:\\limits)?_[{(]\s*([a-z])\s*=", text))
+        self.has_labels = bool(re.search(r"[=≈∈]|\\in\b|\\approx", text))
+
+    def read(self) -> list[Token]:
+        while self.at < len(self.text):
+            self.start = self.at
+            if self.has_labels and self.last in STARTS_ITEM and self._label():
+                continue
+            text = self.text
+            if text[self.at] in "d∂\\" and self._derivative():
+                continue
+            found = spelling.LEXEME.match(text, self.at)
+            if not found:
+                raise self.error(f"the character {text[self.at]!r} has no meaning here")
+            self.at = found.end()
+            if found.lastgroup != "space":
+                getattr(self, f"_{found.lastgroup}")(found[0])
+        if self.opened:
+            raise Unreadable("this bracket is never closed", self.text, self.opened[-1].position)
+        if self.last == "_LINE":
+            self.tokens.pop()
+        return self.tokens
+
+    def error(self, problem: str) -> Unreadable:
+        return Unreadable(problem, self.text, self.start)
+
+    def emit(self, kind: str, value: object = "") -> None:
+        if kind in ("_LINE", "_AND", "_OR", "_WHERE") and self.last in ("_COMMA", "_LINE"):
+            self.tokens.pop()  # ", and" is one separator
+        elif kind in ("RELATION", "_END", "CLOSE") and self.last in ("_LINE", "_NEXT_ROW"):
+            self.tokens.pop()  # a line that starts with "=" continues the one before
+        elif kind in ("_NEXT_CELL", "_NEXT_ROW", "_END") and self.last == "_COMMA":
+            self.tokens.pop()
+        if self.tokens or not (kind == "_LINE" or value == "="):
+            self.tokens.append(Token(kind, value, self.start))
+            self.last = kind
+        if self.owed and kind in ("NUMBER", "LEAF", "CLOSE") and self.owed[-1][0] == len(self.opened):
+            self.owed[-1][1] -= 1
+            if not self.owed[-1][1]:
+                self.owed.pop()
+
+    @property
+    def wants_one_character(self) -> bool:
+        return bool(self.owed) and self.owed[-1][0] == len(self.opened)
+
+    @property
+    def innermost(self) -> str:
+        return self.opened[-1].value if self.opened else ""
+
+    def _label(self) -> bool:
+        found = spelling.LABEL.match(self.text, self.at)
+        if not found or not found["label"] or any(token.type != "FONT" for token in self.opened):
+            return False
+        if not (found["leibniz"] or found["operator"] or self._is_label_name(found)):
+            return False
+        self.at = found.end()
+        self.emit("LABEL", Label(found[0]))
+        return True
+
+    def _is_label_name(self, found: re.Match[str]) -> bool:
+        """False for what has a value of its own, such as `x`, `xy`, `x(x+1)` or `ln(x)`."""
+        name = re.sub(r"\\(?:math\w\w|text|operatorname)|[\\{}\s]", "", found["name"] or "")
+        letters = re.match(r"[A-Za-z]*", GREEK_LETTERS.get(name[:1], name))
+        assert letters
+        if not name or letters[0] in SPELLINGS or letters[0] in spelling.SIGNS:
+            return False
+        if found["marks"] or "," in name:
+            return not self._is_coordinate(name, found)
+        if self.words.author:
+            return False
+        if len(letters[0]) == 1 and not found["arguments"]:
+            return False
+        parts = split_run(letters[0], self.words.declared, 0)
+        return not parts or not all(p in stems(self.words.declared) or p in ("e", "pi", *SPELLINGS) for p in parts)
+
+    def _is_coordinate(self, name: str, found: re.Match[str]) -> bool:
+        """`y* = 2` names the coordinate y, so the star is skipped and the name is kept."""
+        if found["arguments"] or not re.search(r"[*∗⋆]|ast|star", found["marks"]):
+            return False
+        try:
+            declared = canonical(name) in self.words.declared
+        except InputError:
+            return False
+        if declared:
+            start, end = found.span("marks")
+            self.text = self.text[:start] + " " * (end - start) + self.text[end:]
+        return declared
+
+    def _derivative(self) -> bool:
+        found = spelling.DERIVATIVE.match(self.text, self.at)
+        if not found or ("d" in self.words.declared and not re.search("∂|partial", found[0])):
+            return False
+        groups = found.groups()[:6] if found[3] else found.groups()[6:]
+        order = int(groups[0] or spelling.SUPERSCRIPTS.get(groups[1], 1))
+        self.at = found.end()
+        self.emit("DERIVATIVE", (canonical(groups[2] + (groups[3] or "")), order))
+        return True
+
+    def _number(self, digits: str) -> None:
+        if self.wants_one_character and digits[0] != "." and self.last != "_ROOT":
+            digits, self.at = digits[0], self.start + 1
+        elif self.last == "NUMBER" and not self._follows_script_or_fraction():
+            raise self.error("two numbers stand side by side: put an operator or a comma between them")
+        digits = digits.replace("{.}", ".")
+        comma = spelling.DECIMAL_COMMA.match(self.text, self.at)
+        if comma and digits.isdigit() and self.text[self.start - 1 : self.start] != ",":
+            if self.choices.takes_second(self.at):
+                digits, self.at = f"{digits}.{comma[1]}", comma.end()
+            elif comma[0][0] == "{":
+                self.text = f"{self.text[: self.at]} , {self.text[self.at + 3 :]}"
+        power = None if "e" in self.words.declared else spelling.SCIENTIFIC.match(self.text, self.at)
+        if power and not self.choices.takes_second(self.at):
+            digits, self.at = f"{digits}e{power[1].replace('−', '-')}", power.end()
+        limits.check_literal(digits, self.text, self.start)
+        whole = digits.isdigit()
+        self.emit("NUMBER", Number(Fraction(int(digits))) if whole else Number(Fraction(digits), digits))
+
+    def _follows_script_or_fraction(self) -> bool:
+        """Whether the number before belongs to something else, as in `\\log_2 8` or `x^-1 2`."""
+        return any(token.type in ("_ABOVE", "_BELOW", "_FRACTION", "_ROOT") for token in self.tokens[-3:-1])
+
+    def _letters(self, run: str) -> None:
+        if self.wants_one_character:
+            self.at = self.start + 1
+            return self._word(run[0], True)
+        if run not in stems(self.words.declared) and self._english(run):
+            return None
+        if run + (suffix := self.text[self.at : self.at + 3].partition("(")[0]) in SPELLINGS and suffix.isdigit():
+            self.at += len(suffix)
+            return self.emit("FUNCTION", run + suffix)
+        words = split_run(run, self.words.declared, self.words.new_letters)
+        if words is None or (self.words.author and self._looks_like_a_call(words)):
+            raise self.error(f"{run!r} is not a variable or a known function; for a product, write * in it")
+        for count, word in enumerate(words, 1):
+            self._word(word, count == len(words))
+        return None
+
+    def _looks_like_a_call(self, words: list[str]) -> bool:
+        """`erf(x)` is an unknown function and `xyz(1-x)` a product: only the latter's letters recur."""
+        if len(words) < 2 or words[-1] in SPELLINGS:
+            return False
+        elsewhere = self.text[: self.start] + " " + self.text[self.at :]
+        new = [w for w in words if len(w) == 1 and w not in self.words.declared and w not in elsewhere]
+        before_bracket = self.text.startswith(("(", "\\left("), self.at)
+        return len(words) >= 3 and len(new) >= (2 if before_bracket else 4)
+
+    def _english(self, run: str) -> bool:
+        word = run.lower()
+        if len(run) == 1 and self.last != "_WHERE":
+            if run in "Uu" and self.last == "CLOSE" and re.match(r"\s*(\\left)?[(\[{]", self.text[self.at :]):
+                self.emit("SET_OPERATOR", "union")
+            elif run in spelling.NUMBER_SETS and self.tokens and self.tokens[-1].value == "in":
+                self.emit("LEAF", spelling.NUMBER_SETS[run])
+            elif run in "fgc" and (call := spelling.PRIMED_CALL.match(self.text, self.start)):
+                self.at = call.end()
+                self.emit("LEAF", Derivative(Label(call[0]), ""))
+            else:
+                return False
+        elif note := spelling.INTEGER_NOTE.match(self.text, self.start):
+            self.at = note.end()
+            if note[1]:
+                self.emit("LEAF", Name(note[1]))
+            self.emit("RELATION", "in")
+            self.emit("LEAF", Word("integers"))
+        elif word in ("if", "for", "when") and self.last == "_NEXT_CELL":
+            pass
+        elif word in ("diff", "derivative"):
+            self.emit("DERIVATIVE", ("", 1))
+        elif word in spelling.SIGNS:
+            self._symbol(word)
+        else:
+            return False
+        return True
+
+    def _greek(self, letter: str) -> None:
+        self._word(GREEK_LETTERS[letter], True)
+
+    def _word(self, word: str, ends_run: bool) -> None:
+        declared = word in stems(self.words.declared)
+        if definition := self.words.definition(word):
+            is_call = ends_run and self.text.startswith(("(", "\\left("), self.at)
+            self.emit(*(("FUNCTION", word) if is_call else ("LEAF", definition.body)))
+        elif word in SPELLINGS and not declared:
+            self.emit("FUNCTION", SPELLINGS[word])
+        elif word in INFINITIES:
+            self.emit("LEAF", INFINITY)
+        elif word in ("e", "pi") and word not in self.words.declared and not (declared and ends_run):
+            self.emit("LEAF", Constant(word))
+        else:
+            self._name(word) if ends_run else self.emit("LEAF", Name(word))
+
+    def _name(self, stem: str) -> None:
+        leaf: Node = Name(stem)
+        if found := spelling.SUBSCRIPT.match(self.text, self.at):
+            subscript = found[1] or found[2] or "".join(spelling.SUBSCRIPTS[c] for c in found[3])
+            if not self.indices & set(subscript):
+                word = re.compile(r"_([A-Za-z]+)").match(self.text, self.at)
+                if word and (f"{stem}_{word[1]}" in self.words.declared or word[1] in ("min", "max", "opt")):
+                    subscript, found = word[1], word
+                leaf, self.at = Name(f"{stem}_{subscript}"), found.end()
+            elif found[3]:
+                self.at = found.end()
+                self.emit("LEAF", leaf)
+                self.emit("_BELOW")
+                leaf = Name(subscript)
+        elif (found := re.compile(r"[0-9]+(?!\.[0-9])").match(self.text, self.at)) and not self.wants_one_character:
+            numbered = f"{stem}_{found[0]}"
+            is_label = self.last in STARTS_ITEM and self.text[found.end() :].lstrip().startswith("=")
+            is_new = (self.words.author or self.words.new_letters > 1) and stem not in self.words.declared
+            if numbered in self.words.declared or is_label or is_new:
+                leaf, self.at = Name(numbered), found.end()
+            elif self.choices.takes_second(self.at):
+                self.emit("LEAF", leaf)
+                return self.emit("_ABOVE")
+        return self.emit("LEAF", Constant(stem) if leaf == Name("e") and "e" not in self.words.declared else leaf)
+
+    def _command(self, command: str) -> None:
+        name = command[1:]
+        if command in spelling.SIGNS:
+            self._symbol(command)
+        elif name in spelling.LETTER_COMMANDS:
+            self._word(spelling.LETTER_COMMANDS[name], True)
+        elif name in SPELLINGS:
+            self.emit("FUNCTION", SPELLINGS[name])
+        elif name in spelling.PROPOSED_COMMANDS:
+            raise UnknownLatex(f"{command} is not read here: write the value out", self.text, self.start)
+        else:
+            raise self.error(f"{command} is not a known command")
+
+    def _symbol(self, symbol: str) -> None:
+        kind, value = spelling.SIGNS[symbol]
+        side, self.side = self.side, ""
+        after_operand = self.last in ENDS_OPERAND
+        if self.opened and self.opened[-1].type == "BEGIN" and symbol in ("&", "\\\\"):
+            if self.innermost not in LINE_ENVIRONMENTS:
+                self.emit("_NEXT_CELL" if symbol == "&" else "_NEXT_ROW")
+            elif symbol != "&":
+                self.emit("_LINE")
+        elif kind == "BAR":
+            self._bar(str(value), side)
+        elif kind == "OPEN" or (value == "<" and not after_operand and self.last != "LABEL"):
+            self._open("OPEN", str(value))
+        elif kind == "CLOSE" or (value == ">" and self.innermost == "<"):
+            self._close(str(value))
+        elif kind in ("_FRACTION", "_ROOT"):
+            indexed = kind == "_ROOT" and self.text[self.at :].lstrip().startswith("[")
+            self.emit("_ROOT_WITH_INDEX" if indexed else kind)
+            self.owed.append([len(self.opened), 2 if indexed or kind == "_FRACTION" else 1])
+        elif kind == "ADD" and self.last == "FUNCTION":
+            self.emit("SIGN", value)
+        elif symbol == "+-" and not self.words.several:
+            self.emit("ADD", "-")
+        else:
+            self.emit(kind, value)
+
+    def _bar(self, bar: str, side: str) -> None:
+        if side:
+            closes = "right" in side
+        elif self.innermost in ("{", "\\{") and self.last == "LEAF" and self.text.count("|") % 2:
+            return self.emit("_WHERE")
+        else:
+            # Nobody takes the size of a bare number and multiplies on, so |2|x|-1| nests.
+            nests = self.last == "NUMBER" and self.opened[-1:] == self.tokens[-2:-1] and self._letter_is_next()
+            closes = self.innermost == bar and self.last in ENDS_OPERAND and not nests
+        return self._close(bar) if closes else self._open("OPEN", bar)
+
+    def _letter_is_next(self) -> bool:
+        return self.text[self.at : self.at + 1].isalpha() and "|" in self.text[self.at :]
+
+    def _open(self, kind: str, bracket: str) -> None:
+        if len(self.opened) >= limits.NESTING:
+            raise PastLimit(f"brackets are nested more than {limits.NESTING} deep", self.text, self.start)
+        if kind != "FONT" and bracket not in LINE_ENVIRONMENTS:
+            self.emit(kind, bracket)
+        self.opened.append(Token(kind, bracket, self.start))
+
+    def _close(self, bracket: str) -> None:
+        if not self.opened:
+            raise self.error("this bracket closes nothing")
+        if bracket not in CLOSERS.get(self.innermost, ""):
+            raise Unreadable("this bracket is never closed", self.text, self.opened[-1].position)
+        if self.opened.pop().type != "FONT":
+            self.emit("CLOSE", bracket)
+
+    def _side(self, command: str) -> None:
+        self.side = command
+
+    def _font(self, command: str) -> None:
+        if command.endswith("{"):
+            grouping = self.wants_one_character or self.last == "_ABOVE" or "boxed" in command and bool(self.tokens)
+            self._open("OPEN" if grouping else "FONT", "{")
+
+    def _number_set(self, command: str) -> None:
+        self.emit("LEAF", spelling.NUMBER_SETS["R" if "R" in command else "Z"])
+
+    def _begin(self, command: str) -> None:
+        name = re.split(r"[{}*]", command)[1]
+        if name == "vmatrix":
+            raise UnknownLatex("a determinant is not read here: write the value out", self.text, self.start)
+        if name not in {*LINE_ENVIRONMENTS, "cases", "dcases", "array", "matrix", "bmatrix", "pmatrix", "Bmatrix"}:
+            raise self.error(f"the environment {name} is not known")
+        self._open("BEGIN", name)
+
+    def _end(self, command: str) -> None:
+        if self.innermost != re.split(r"[{}*]", command)[1]:
+            raise self.error("this \\end does not match what is open")
+        if self.opened.pop().value not in LINE_ENVIRONMENTS:
+            self.emit("_END")
+
+    def _line(self, _: str) -> None:
+        if not self.opened and not self.words.author and self.last in ENDS_OPERAND:
+            self.emit("_LINE")
+
+    def _superscript(self, characters: str) -> None:
+        inner = Lexer("".join(spelling.SUPERSCRIPTS[c] for c in characters), self.words, Choices())
+        self.emit("_ABOVE")
+        self._open("OPEN", "{")
+        for token in inner.read():
+            self.emit(token.type, token.value)
+        self._close("}")
+
+    def _vulgar(self, character: str) -> None:
+        self.emit("_FRACTION")
+        for part in unicodedata.normalize("NFKC", character).split("⁄"):
+            self._open("OPEN", "{")
+            self.emit("NUMBER", Number(Fraction(part)))
+            self._close("}")

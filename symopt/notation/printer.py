@@ -1,0 +1,263 @@
+"""A tree as calculator syntax or as LaTeX. Reading either gives the same value back."""
+
+from __future__ import annotations
+
+import re
+
+from flint import fmpq
+
+from symopt.notation import tree as t
+from symopt.notation.functions import KNOWN, LATEX_HAS
+from symopt.notation.names import GREEK
+from symopt.notation.tree import Node
+
+LOOSE, SUM, SIGNED, PRODUCT, POWER, ATOM = range(6)
+SHOWN_DIGITS = 6
+
+
+def precedence(node: Node) -> int:
+    match node:
+        case t.Relation() | t.Joined():
+            return LOOSE
+        case t.Sum():
+            return SUM
+        case t.Negative() | t.PlusMinus() | t.IndexSum():
+            return SIGNED
+        case t.Implicit(number):
+            return SIGNED if number.decimal(3).startswith("-") else PRODUCT
+        case t.Product() | t.Quotient() | t.Derivative():
+            return PRODUCT
+        case t.Number(value, typed) if "e" in typed or (value.denominator != 1 and not typed):
+            return PRODUCT
+        case t.Power() | t.Transpose():
+            return POWER
+    return ATOM
+
+
+class TextPrinter:
+    """Each method `_CLASS` prints the node of that class."""
+
+    signs = {"in": "in", "~=": "≈"}
+    joins = {",": ", ", ";": "; ", "line": " => ", "where": " : ", "union": " U ", "minus": " except "}
+    words = {"reals": "ℝ", "integers": "ℤ"}
+    plus_minus = ("∓", "±")
+
+    def print(self, node: Node, least: int = LOOSE) -> str:
+        printed = getattr(self, "_" + type(node).__name__)(node)
+        return self.bracket(printed) if precedence(node) < least else printed
+
+    def bracket(self, inner: str, brackets: str = "()") -> str:
+        return brackets[0] + inner + brackets[1]
+
+    def commas(self, nodes: tuple[Node, ...]) -> str:
+        return ", ".join(map(self.print, nodes))
+
+    def signed_terms(self, node: t.Sum) -> list[str]:
+        """The terms, each but the first with its sign in front."""
+        terms = [self.print(node.terms[0], SUM)]
+        for term in node.terms[1:]:
+            if isinstance(term, t.Negative):
+                terms.append("- " + self._after_sign(term.of))
+            elif isinstance(term, t.PlusMinus):
+                terms.append(f"{self.plus_minus[term.plus_first].strip()} {self._after_sign(term.of)}")
+            else:
+                terms.append("+ " + self._after_sign(term))
+        return terms
+
+    def _after_sign(self, node: Node) -> str:
+        return self.print(node, SIGNED if isinstance(node, t.IndexSum) else PRODUCT)
+
+    def _Sum(self, node: t.Sum) -> str:
+        return " ".join(self.signed_terms(node))
+
+    def _Number(self, node: t.Number) -> str:
+        return node.typed or _digits(node)
+
+    def _Name(self, node: t.Name | t.Constant) -> str:
+        return node.name.replace("+", "⁺").replace("-", "⁻")
+
+    _Constant = _Name
+
+    def _Implicit(self, node: t.Implicit) -> str:
+        return node.number.decimal(SHOWN_DIGITS) + "…"
+
+    def _Negative(self, node: t.Negative) -> str:
+        return "-" + self._after_sign(node.of)
+
+    def _PlusMinus(self, node: t.PlusMinus) -> str:
+        return self.plus_minus[node.plus_first] + self._after_sign(node.of)
+
+    def _Product(self, node: t.Product) -> str:
+        *front, last = node.factors
+        printed = [self.print(f, POWER if isinstance(f, t.Quotient) else PRODUCT) for f in front]
+        return "*".join([*printed, self._after_sign(last)])
+
+    def _Quotient(self, node: t.Quotient) -> str:
+        return f"{self.print(node.top, PRODUCT)}/{self.print(node.bottom, POWER)}"
+
+    def _Power(self, node: t.Power) -> str:
+        return f"{self.print(node.base, ATOM)}^{self.print(node.exponent, ATOM)}"
+
+    def _Root(self, node: t.Root) -> str:
+        return f"sqrt({self.print(node.of)})" if node.index == 2 else f"{self.print(node.of, ATOM)}^(1/{node.index})"
+
+    def _Call(self, node: t.Call) -> str:
+        return f"{node.name}({self.commas(node.arguments)})"
+
+    def _Cases(self, node: t.Cases) -> str:
+        conditions = [*map(self.print, node.conditions), r"\text{otherwise}"]
+        rows = [f"{self.print(value)} & {condition}" for value, condition in zip(node.values, conditions, strict=False)]
+        return r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}"
+
+    def _Relation(self, node: t.Relation) -> str:
+        printed = self.print(node.members[0])
+        for sign, member in zip(node.signs, node.members[1:], strict=True):
+            printed += f" {self.signs.get(sign, sign)} {self.print(member)}"
+        return printed
+
+    def _Joined(self, node: t.Joined) -> str:
+        def needs_brackets(item: Node) -> bool:
+            return node.by == "and" and isinstance(item, t.Joined)
+
+        items = [self.print(item, SUM if needs_brackets(item) else LOOSE) for item in node.items]
+        return self.joins.get(node.by, f" {node.by} ").join(items)
+
+    def _Group(self, node: t.Group) -> str:
+        return self.bracket(self.commas(node.items), node.brackets)
+
+    def _Matrix(self, node: t.Matrix) -> str:
+        if node.columns == 1:
+            return f"[{self.commas(node.entries)}]"
+        return "[" + ", ".join(f"[{self.commas(row)}]" for row in node.rows) + "]"
+
+    def _Word(self, node: t.Word) -> str:
+        return self.words.get(node.word, node.word)
+
+    def _Label(self, node: t.Label) -> str:
+        return node.text
+
+    def _Derivative(self, node: t.Derivative) -> str:
+        if not node.by:
+            return self.print(node.of, ATOM) + "'" * (not isinstance(node.of, t.Label))
+        d, order = "∂" if node.partial else "d", f"^{node.order}" * (node.order > 1)
+        return f"{d}{order}/{d}{node.by}{order} ({self.print(node.of)})"
+
+    def _Indexed(self, node: t.Indexed) -> str:
+        index = self.print(node.index)
+        return f"{self.print(t.Name(node.name))}_" + (index if len(index) == 1 else "{" + index + "}")
+
+    def _IndexSum(self, node: t.IndexSum) -> str:
+        ends = f"_{{{node.index}={self.print(node.first)}}}^{{{self.print(node.last)}}}"
+        return f"{self.words.get('sum', 'sum')}{ends} {self._after_sign(node.body)}"
+
+    def _Norm(self, node: t.Norm) -> str:
+        order = "" if node.order == "2" else "_" + self.print(t.ONE if node.order == "1" else t.INFINITY)
+        return self.bracket(self.print(node.of), "‖‖") + order
+
+    def _Transpose(self, node: t.Transpose) -> str:
+        return self.print(node.of, ATOM) + "^" + self.words.get("T", "T")
+
+
+class LatexPrinter(TextPrinter):
+    signs = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne", "in": r"\in", "~=": r"\approx"}
+    joins = {",": r",\ ", ";": r";\ ", "line": r" \Rightarrow ", "where": " : ", "union": r" \cup "}
+    joins |= {"minus": r" \setminus ", "and": r" \text{ and } ", "or": r" \text{ or } "}
+    words = {"reals": r"\mathbb{R}", "integers": r"\mathbb{Z}", "...": r"\dots", "sum": r"\sum", "T": r"{\top}"}
+    plus_minus = (r"\mp ", r"\pm ")
+    fences = {"{": r"\{", "}": r"\}", "<": r"\langle ", ">": r"\rangle ", "‖": r"\|"}
+
+    def bracket(self, inner: str, brackets: str = "()") -> str:
+        left, right = (self.fences.get(bracket, bracket) for bracket in brackets)
+        if brackets == "||" or re.search(r"\\frac|\\begin|\\sum|\\left", inner):
+            return rf"\left{left}{inner}\right{right}"
+        return left + inner + right
+
+    def _Number(self, node: t.Number) -> str:
+        mantissa, _, exponent = node.typed.partition("e")
+        if exponent:
+            return rf"{mantissa} \times 10^{{{int(exponent)}}}"
+        return node.typed or (_digits(node) if node.value.denominator == 1 else self.print(t.number(node.value)))
+
+    def _Name(self, node: t.Name | t.Constant) -> str:
+        def piece(letters: str) -> str:
+            if letters in GREEK:
+                return "\\" + letters
+            return letters if len(letters) == 1 or letters.isdigit() else rf"\mathit{{{letters}}}"
+
+        stem, _, subscript = re.sub(r"[^A-Za-z0-9_]", "", node.name).partition("_")
+        part = f"^{{{node.name[-1]}}}" if node.name[-1] in "+-" else ""  # the positive or negative part
+        return piece(stem) + (f"_{{{piece(subscript.replace('_', ''))}}}" if subscript else "") + part
+
+    def _Constant(self, node: t.Name | t.Constant) -> str:
+        return {"pi": r"\pi", "oo": r"\infty", "e": "e"}[node.name]
+
+    def _Implicit(self, node: t.Implicit) -> str:
+        mantissa, _, exponent = node.number.decimal(SHOWN_DIGITS).partition("e")
+        return mantissa + r"\ldots" + (rf" \times 10^{{{int(exponent)}}}" if exponent else "")
+
+    def _Product(self, node: t.Product) -> str:
+        printed = self.print(node.factors[0], PRODUCT)
+        for place, (before, factor) in enumerate(zip(node.factors, node.factors[1:], strict=False), 2):
+            following = self._after_sign(factor) if place == len(node.factors) else self.print(factor, PRODUCT)
+            is_fraction = following.startswith(r"\frac") and not isinstance(factor, t.Derivative)
+            needs_dot = following[0].isdigit() or is_fraction or isinstance(before, t.Implicit | t.Derivative)
+            printed += (r" \cdot " if needs_dot else " ") + following
+        return printed
+
+    def _Quotient(self, node: t.Quotient) -> str:
+        return rf"\frac{{{self.print(node.top)}}}{{{self.print(node.bottom)}}}"
+
+    def _Power(self, node: t.Power) -> str:
+        exponent = self.print(node.exponent)
+        match node.exponent:
+            case t.Quotient(top, t.Number() as bottom) if precedence(top) >= POWER:
+                exponent = f"{self.print(top)}/{self.print(bottom)}"
+            case t.Negative(t.Quotient(top, t.Number() as bottom)) if precedence(top) >= POWER:
+                exponent = f"-{self.print(top)}/{self.print(bottom)}"
+        match node.base:
+            case t.Call(name, (argument,)) if name not in ("abs", "ln") and exponent.isdigit():
+                return f"{_operator(name)}^{{{exponent}}}{self.bracket(self.print(argument))}"
+            case t.Call(name) if name not in ("abs", "max", "min"):
+                return f"{self.bracket(self.print(node.base))}^{{{exponent}}}"
+            case t.Root():
+                return f"{self.bracket(self.print(node.base))}^{{{exponent}}}"
+            case t.Norm(_, order) if order != "2":
+                return f"{self.print(node.base)}^{{{exponent}}}"
+        return f"{self.print(node.base, ATOM)}^{{{exponent}}}"
+
+    def _Root(self, node: t.Root) -> str:
+        return rf"\sqrt{'' if node.index == 2 else [node.index]}{{{self.print(node.of)}}}"
+
+    def _Call(self, node: t.Call) -> str:
+        if node.name == "abs":
+            return self.bracket(self.commas(node.arguments), "||")
+        return _operator(node.name) + self.bracket(self.commas(node.arguments))
+
+    def _Matrix(self, node: t.Matrix) -> str:
+        rows = [" & ".join(map(self.print, row)) for row in node.rows]
+        return r"\begin{bmatrix} " + r" \\ ".join(rows) + r" \end{bmatrix}"
+
+    def _Label(self, node: t.Label) -> str:
+        return r"\text{" + re.sub(r"[^A-Za-z0-9 ()*',/]", "", node.text) + "}"
+
+    def _Derivative(self, node: t.Derivative) -> str:
+        if not node.by:
+            return super()._Derivative(node)
+        d, order = r"\partial " if node.partial else "d", f"^{{{node.order}}}" * (node.order > 1)
+        operator = rf"\frac{{{d}{order}}}{{{d}{self.print(t.Name(node.by))}{order}}}"
+        return operator + self.bracket(self.print(node.of), "[]")
+
+
+def _digits(node: t.Number) -> str:
+    """FLINT writes long integers, which Python refuses to."""
+    return str(fmpq(node.value.numerator, node.value.denominator))
+
+
+def _operator(name: str) -> str:
+    if name in LATEX_HAS:
+        return "\\" + name
+    return KNOWN[name].latex or rf"\operatorname{{{name}}}"
+
+
+to_text = TextPrinter().print
+to_latex = LatexPrinter().print

@@ -1,0 +1,103 @@
+"""A phrase, with the maths in it, as plain text or as pieces that a document format marks up."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from symopt.evidence import Phrase
+from symopt.notation import printer
+from symopt.notation.names import GREEK_LETTERS
+from symopt.notation.tree import Node
+
+_SLOT = re.compile(r"#(\d+)")
+_BRACED = r"\{((?:[^{}]|\{[^{}]*\})*)\}"
+_FRACTION = re.compile(rf"\\frac{_BRACED}{_BRACED}")
+_LATEX_SIGNS = {
+    "≥": r"\ge ", "≤": r"\le ", "≠": r"\ne ", "→": r"\to ", "∞": r"\infty ", "∇": r"\nabla ", "∂": r"\partial ",
+    "η": r"\eta ", "λ": r"\lambda ", "∈": r"\in ", "≈": r"\approx ", "·": r"\cdot ", "±": r"\pm ", "…": r"\dots ",
+    "ℝ": r"\mathbb{R}", "ℤ": r"\mathbb{Z}", "ᵀ": r"^{\top}", "‖": r"\|", "ξ": r"\xi ", "×": r"\times ",
+}  # fmt: skip
+
+
+def tree_of(thing: object) -> Node:
+    if isinstance(thing, Node):
+        return thing
+    from symopt.notation.arrange import as_tree  # marking an answer does not need SymPy
+
+    return as_tree(thing)
+
+
+def maths_of(thing: object, latex: bool, least: int = printer.LOOSE) -> str:
+    """A formula, or a phrase that stands inside maths."""
+    if isinstance(thing, str):
+        return r"\text{" + escape_latex(thing) + "}" if latex else thing
+    if isinstance(thing, Phrase):
+        return "".join(text if is_maths else maths_of(text, latex) for is_maths, text in pieces(thing, latex))
+    return (printer.to_latex if latex else printer.to_text)(tree_of(thing), least)
+
+
+def pieces(thing: object, latex: bool) -> Iterator[tuple[bool, str]]:
+    """(is it maths, its text), in order. Words are not escaped."""
+    if isinstance(thing, str):
+        yield False, thing
+    elif not isinstance(thing, Phrase):
+        yield True, maths_of(thing, latex)
+    else:
+        for place, part in enumerate(thing.template.split("$")):
+            if place % 2:
+                yield True, _fill(part, thing.arguments, latex)
+                continue
+            for count, piece in enumerate(_SLOT.split(part)):
+                if piece:
+                    yield from pieces(thing.arguments[int(piece) - 1] if count % 2 else piece, latex)
+
+
+def _with_slash(fraction: re.Match[str]) -> str:
+    is_product = re.match(r"\d+\D", fraction[2])
+    return f"{fraction[1]}/({fraction[2]})" if is_product else f"{fraction[1]}/{fraction[2]}"
+
+
+def _fill(template: str, arguments: tuple[object, ...], latex: bool) -> str:
+    if not latex:
+        template = _FRACTION.sub(_with_slash, template)
+        template = re.sub(
+            r"\\(?:text|mathrm|operatorname|hat|left|right)|[{}]", "", template.replace("\\hat{#1}", "#1̂")
+        )
+        template = re.sub(r" *\\[, ] *", " ", template).replace("\\", "")
+
+    def filled(slot: re.Match[str]) -> str:
+        before, after = template[: slot.start()].rstrip()[-1:], template[slot.end() :].lstrip()[:1]
+        beside_factor = before == "·" or after == "·"
+        least = printer.PRODUCT if before == "-" or beside_factor else printer.LOOSE
+        least = printer.ATOM if after == "^" else max(least, printer.PRODUCT * (before == "+"))
+        return maths_of(arguments[int(slot[1]) - 1], latex, least)
+
+    text = _SLOT.sub(filled, template)
+    return "".join(_LATEX_SIGNS.get(character, character) for character in text) if latex else text
+
+
+def plain(thing: object) -> str:
+    return "".join(text for _, text in pieces(thing, latex=False))
+
+
+_LATEX_ESCAPES = {
+    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}",
+    ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", **{c: "\\" + c for c in "&%$#_{}"},
+}  # fmt: skip
+
+
+def escape_latex(text: str) -> str:
+    """Text that TeX prints and does not run. What a basic TeX cannot print is named by its code point."""
+
+    def escaped(character: str) -> str:
+        if character in _LATEX_ESCAPES:
+            return _LATEX_ESCAPES[character]
+        if character in _LATEX_SIGNS or character in GREEK_LETTERS:
+            return "\\ensuremath{" + (_LATEX_SIGNS.get(character) or "\\" + GREEK_LETTERS[character]) + "}"
+        if character.isspace() or not character.isprintable():
+            return " "
+        known = ord(character) < 0x17F and character not in "¤¦¬ÐÞðþĐđĦħĸĿŀŉŊŋŦŧĄąĘęĮįŲų«»"
+        return character if known or character in "‘’“”–—" else {"−": "-"}.get(character, f"[U+{ord(character):04X}]")
+
+    return "".join(map(escaped, text))

@@ -1,0 +1,85 @@
+"""Reading: all of a text becomes a tree, or none of it does."""
+
+from __future__ import annotations
+
+import itertools
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+from importlib import resources
+from typing import Any
+
+import lark
+
+from symopt.evidence import PastLimit, Unreadable
+from symopt.notation import limits
+from symopt.notation.builder import Builder
+from symopt.notation.lexer import Choices, Lexer, Token
+from symopt.notation.names import Vocabulary, vocabulary
+from symopt.notation.tree import Node
+
+MOST_SECOND_READINGS = 32
+_STYLED_LETTERS = re.compile("[\uff01-\uff5e\U0001d400-\U0001d7ff\u212f\u210e]")
+
+
+class _Prepared(lark.lexer.Lexer):
+    """Hands Lark the tokens that our lexer has made."""
+
+    def __init__(self, _: object) -> None:
+        pass
+
+    def lex(self, tokens: list[Token]) -> Iterator[Token]:  # type: ignore[override]
+        return iter(tokens)
+
+
+@cache
+def _parser() -> Any:
+    grammar = resources.files(__package__).joinpath("grammar.lark").read_text("utf-8")
+    return lark.Lark(grammar, parser="lalr", lexer=_Prepared, maybe_placeholders=False)
+
+
+def read(text: str, words: Vocabulary, choices: Choices | None = None) -> Node:
+    """The first reading of the text."""
+    longest = limits.AUTHOR_LENGTH if words.author else limits.ANSWER_LENGTH
+    if len(text) > longest:
+        raise PastLimit(f"the text is longer than {longest} characters")
+    choices = choices or Choices()
+    text = _STYLED_LETTERS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text).rstrip()
+    if text.endswith(".") and not text.endswith(".."):
+        text = text[:-1]  # the full stop of a sentence
+    tokens = Lexer(text, words, choices).read()
+    try:
+        parsed = _parser().parse(tokens)
+    except lark.UnexpectedToken as error:
+        raise _unexpected(error.token, text) from None
+    try:
+        node = Builder(text, words, choices, formula_in_u).build(parsed)
+    except RecursionError:
+        raise PastLimit(f"operations are nested more than {limits.TREE_DEPTH} deep") from None
+    limits.check_size(node)
+    return node
+
+
+def second_readings(text: str, words: Vocabulary, places: list[int]) -> Iterator[Node]:
+    """The other readings, given the places at which the first one made a choice."""
+    places = sorted(set(places))
+    sizes = [1, len(places), *range(2, len(places))]
+    subsets = itertools.chain.from_iterable(itertools.combinations(places, n) for n in dict.fromkeys(sizes))
+    for second in itertools.islice(filter(None, subsets), MOST_SECOND_READINGS):
+        try:
+            yield read(text, words, Choices(frozenset(second)))
+        except Unreadable:
+            continue
+
+
+@cache
+def formula_in_u(text: str) -> Node:
+    """A formula from the table of functions."""
+    return read(text, vocabulary("u"))
+
+
+def _unexpected(token: Any, text: str) -> Unreadable:
+    if token.type == "$END":
+        return Unreadable("it stops too early: something is missing at the end", text, len(text))
+    return Unreadable("something is missing before this, or it does not belong here", text, token.position)

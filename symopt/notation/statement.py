@@ -1,0 +1,90 @@
+"""What an author writes about a function, read into trees: its head, formula, domain and assumptions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from symopt.evidence import InputError, UnknownLatex, Unreadable
+from symopt.notation import tree as t
+from symopt.notation.filling import filled_in
+from symopt.notation.names import Definition, Vocabulary, canonical, natural_key, vocabulary
+from symopt.notation.printer import to_text
+from symopt.notation.reader import read
+from symopt.notation.tree import Node
+
+_HEAD = re.compile(r"\s*\$?\s*(\\?[^\W\d][\w{}]*)\s*(?:(?:\\left)?\(([^()=]*?)(?:\\right)?\))?\s*:?=(?![=<>])")
+_FONT = re.compile(r"\\(?:mathbf|boldsymbol|bm|vec)")
+
+
+@dataclass(frozen=True)
+class Statement:
+    name: str
+    formula: Node
+    variables: tuple[str, ...]
+    domain: tuple[Node, ...] = ()
+    assumptions: tuple[Node, ...] = ()
+    data: Mapping[str, Any] = field(default_factory=dict, compare=False)  # arrays; numbers are put in at once
+    values: Mapping[str, Node] = field(default_factory=dict, compare=False)
+
+
+def read_as_author(text: str, words: Vocabulary) -> Node:
+    if control := re.search(r"[\x00-\x09\x0b-\x1f\x7f]|\n(?=[a-z])", text.replace("\r\n", "\n").strip("\n")):
+        raise Unreadable(
+            'it holds a control character. In double quotes, "\\tan" turns into a tab and "an": use single '
+            "quotes in a sheet, or a raw string in Python",
+            text,
+            control.start(),
+        )
+    try:
+        return read(text, words)
+    except UnknownLatex as error:
+        from symopt.notation.proposal import proposed
+
+        if (reading := proposed(text)) is None:
+            raise
+        raise InputError(f"{error}. If you mean {to_text(reading)}, write that") from None
+
+
+def _named(what: str, text: str | Node, words: Vocabulary) -> Node:
+    try:
+        return text if isinstance(text, Node) else read_as_author(text, words)
+    except InputError as error:
+        raise error.within(what) from None
+
+
+def read_statement(
+    function: str | Node,
+    variables: Sequence[str] | None = None,
+    domain: Iterable[str | Node] = (),
+    assume: Iterable[str | Node] = (),
+    values: Mapping[str, Node] | None = None,
+    data: Mapping[str, Any] | None = None,
+    definitions: tuple[Definition, ...] = (),
+) -> Statement:
+    values, data = values or {}, data or {}
+    name, declared = "c", None if variables is None else tuple(map(canonical, variables))
+    if isinstance(function, str) and (head := _HEAD.match(function)):
+        name, function = canonical(head[1]), " " * head.end() + function[head.end() :]
+        in_head = tuple(canonical(_FONT.sub("", each)) for each in head[2].split(",")) if head[2] else declared
+        if declared not in (None, in_head):
+            raise InputError("the head of the function and `variables` name different variables: keep one of them")
+        declared = in_head
+    if declared is not None and (not declared or len(set(declared)) < len(declared)):
+        raise InputError("name each variable once")
+    words = vocabulary(*(declared or ()), *values, *data, *(d.name for d in definitions), author=True)
+    words = replace(words, definitions=definitions)
+    formula = filled_in(_named("function", function, words), values)
+    conditions = tuple(filled_in(_named("domain", each, words), values) for each in domain)
+    assumptions = tuple(filled_in(_named("assume", each, words), values) for each in assume)
+    if declared is None:
+        found = {each for tree in (formula, *conditions) for each in t.names(tree)}
+        free = (each for each in found if each not in data and each.partition("_")[0] not in data)
+        declared = tuple(sorted(free, key=natural_key)) or ("w",)
+    if clash := set(declared) & {*values, *data}:
+        raise InputError(f"{min(clash)} is both a variable and a given value: rename one of them")
+    if name == "c" and any("c" in t.names(tree) for tree in (formula, *conditions)):
+        name = "f"
+    return Statement(name, formula, declared, conditions, assumptions, data, values)

@@ -1,0 +1,123 @@
+"""A tree to SymPy, in which calculus is done. Conversion never goes through text."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+import sympy as sp
+from sympy import Expr, Symbol
+
+from symopt.evidence import InputError
+from symopt.notation import tree as t
+from symopt.notation.functions import KNOWN
+from symopt.notation.printer import to_text
+from symopt.notation.reader import formula_in_u
+from symopt.notation.tree import Node
+
+RELATIONS = {"=": sp.Eq, "!=": sp.Ne, "<": sp.Lt, "<=": sp.Le, ">": sp.Gt, ">=": sp.Ge}
+
+
+def symbol(name: str) -> Symbol:
+    return Symbol(name, real=True)
+
+
+class RealRoot(sp.Function):
+    """The real n-th root, for odd n. SymPy's own root of a negative number is complex."""
+
+    is_real = True
+
+    @classmethod
+    def eval(cls, of: Expr, index: Expr) -> Expr | None:
+        if of.is_nonnegative:
+            return of ** (1 / index)
+        if of.is_nonpositive:
+            return -((-of) ** (1 / index))
+        if of.is_Pow and of.exp.is_Integer:
+            return cls(of.base, index) ** of.exp
+        return None
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return self ** (1 - self.args[1]) / self.args[1]
+
+    def _eval_power(self, exponent: Expr) -> Expr | None:
+        of, index = self.args
+        return of ** (exponent / index) if (exponent / index).is_Integer else None
+
+    def _eval_evalf(self, precision: int) -> Expr | None:
+        of = self.args[0]._eval_evalf(precision)
+        return sp.sign(of) * abs(of) ** (1 / self.args[1]) if of is not None and of.is_Number else None
+
+
+def real_power(base: Expr, exponent: Expr) -> Expr:
+    if exponent.is_Rational and not exponent.is_Integer and exponent.q % 2:
+        return RealRoot(base, exponent.q) ** exponent.p
+    return base**exponent
+
+
+def sympy_function(name: str) -> Any:
+    return getattr(sp, KNOWN[name].sympy or name)
+
+
+def to_sympy(node: Node) -> Expr:
+    match node:
+        case t.Number(value):
+            return sp.Rational(value.numerator, value.denominator)
+        case t.Name(name):
+            return symbol(name)
+        case t.Constant(name):
+            return {"pi": sp.pi, "e": sp.E, "oo": sp.oo}[name]
+        case t.Implicit(number):
+            return number
+        case t.Negative(of):
+            return -to_sympy(of)
+        case t.Sum(terms):
+            return sp.Add(*map(to_sympy, terms))
+        case t.Product(factors):
+            return sp.Mul(*map(to_sympy, factors))
+        case t.Quotient(top, bottom):
+            return to_sympy(top) / to_sympy(bottom)
+        case t.Power(base, exponent):
+            return real_power(to_sympy(base), to_sympy(exponent))
+        case t.Root(of, index):
+            return real_power(to_sympy(of), sp.Rational(1, index))
+        case t.Call("max" | "min" as name, arguments):
+            return extremum(sympy_function(name), [to_sympy(argument) for argument in arguments])
+        case t.Call(name, arguments):
+            return sympy_function(name)(*map(to_sympy, arguments))
+        case t.Cases(values, conditions):
+            return sp.Piecewise(*zip(map(to_sympy, values), [*map(_to_boolean, conditions), True], strict=False))
+    raise InputError(f"{to_text(node)} is not a formula with one real value")
+
+
+def extremum(kind: Any, arguments: list[Expr]) -> Expr:
+    """SymPy's Max spends milliseconds on comparing its arguments; only numbers need that."""
+    return kind(*arguments, evaluate=all(argument.is_Rational for argument in arguments))
+
+
+def _to_boolean(node: Node) -> Any:
+    match node:
+        case t.Relation(members, signs) if all(sign in RELATIONS for sign in signs):
+            sides = [to_sympy(member) for member in members]
+            return sp.And(*(RELATIONS[s](a, b) for s, a, b in zip(signs, sides, sides[1:], strict=False)))
+        case t.Joined(items, "and" | "," | "or" as by):
+            return (sp.Or if by == "or" else sp.And)(*map(_to_boolean, items))
+    raise InputError(f"{to_text(node)} is not a condition such as x < 1")
+
+
+U = symbol("u")
+
+
+@cache
+def _table_formula(text: str) -> Expr:
+    return to_sympy(formula_in_u(text))
+
+
+def table_formula(text: str, argument: Expr) -> Expr:
+    """A formula from the table of functions, at the argument."""
+    return _table_formula(text).xreplace({U: argument})
+
+
+def as_fraction(value: Expr) -> Fraction:
+    return Fraction(int(value.p), int(value.q))

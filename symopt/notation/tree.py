@@ -1,0 +1,294 @@
+"""The immutable tree that the reader builds. It keeps a formula as typed: `x/x` stays `x/x`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import Any, ClassVar, Protocol
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    # The fields that hold a node or a tuple of nodes.
+    branches: ClassVar[tuple[str, ...]] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Number(Node):
+    value: Fraction  # never negative
+    typed: str = field(default="", compare=False)  # `0.50` or `3!`, where that is not the plain value
+
+
+@dataclass(frozen=True, slots=True)
+class Name(Node):
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Constant(Node):
+    name: str  # "pi", "e" or "oo"
+
+
+class Enclosable(Protocol):
+    def ball(self) -> Any: ...
+    def decimal(self, digits: int) -> str: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Implicit(Node):
+    """An exact number with no closed form, known to any precision."""
+
+    number: Enclosable
+
+
+@dataclass(frozen=True, slots=True)
+class Negative(Node):
+    of: Node
+    branches = ("of",)
+
+
+@dataclass(frozen=True, slots=True)
+class PlusMinus(Node):
+    of: Node
+    plus_first: bool = True
+    branches = ("of",)
+
+
+@dataclass(frozen=True, slots=True)
+class Sum(Node):
+    terms: tuple[Node, ...]
+    branches = ("terms",)
+
+
+@dataclass(frozen=True, slots=True)
+class Product(Node):
+    factors: tuple[Node, ...]
+    branches = ("factors",)
+
+
+@dataclass(frozen=True, slots=True)
+class Quotient(Node):
+    top: Node
+    bottom: Node
+    branches = ("top", "bottom")
+
+
+@dataclass(frozen=True, slots=True)
+class Power(Node):
+    base: Node
+    exponent: Node
+    branches = ("base", "exponent")
+
+
+@dataclass(frozen=True, slots=True)
+class Root(Node):
+    """The real root: an odd root of a negative number is negative."""
+
+    of: Node
+    index: int = 2
+    branches = ("of",)
+
+
+@dataclass(frozen=True, slots=True)
+class Call(Node):
+    name: str
+    arguments: tuple[Node, ...]
+    branches = ("arguments",)
+
+
+@dataclass(frozen=True, slots=True)
+class Cases(Node):
+    """The first value whose condition holds. A last value with no condition holds otherwise."""
+
+    values: tuple[Node, ...]
+    conditions: tuple[Node, ...]
+    branches = ("values", "conditions")
+
+
+@dataclass(frozen=True, slots=True)
+class Relation(Node):
+    members: tuple[Node, ...]
+    signs: tuple[str, ...]  # = != < <= > >= in ~=
+    branches = ("members",)
+
+
+@dataclass(frozen=True, slots=True)
+class Joined(Node):
+    items: tuple[Node, ...]
+    by: str  # , ; and or union minus line where
+    branches = ("items",)
+
+
+@dataclass(frozen=True, slots=True)
+class Group(Node):
+    """A point, a vector, an interval or a set: which one depends on what was asked."""
+
+    items: tuple[Node, ...]
+    brackets: str  # "()", "[)", "{}", ...
+    branches = ("items",)
+
+
+@dataclass(frozen=True, slots=True)
+class Matrix(Node):
+    entries: tuple[Node, ...]
+    columns: int
+    branches = ("entries",)
+
+    @property
+    def rows(self) -> list[tuple[Node, ...]]:
+        return [self.entries[i : i + self.columns] for i in range(0, len(self.entries), self.columns)]
+
+
+@dataclass(frozen=True, slots=True)
+class Word(Node):
+    word: str  # "reals", "integers" or "..."
+
+
+@dataclass(frozen=True, slots=True)
+class Label(Node):
+    """What an answer is called, such as `f'(x)` or `w*`. It has no value."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Derivative(Node):
+    """A derivative that is written down and not carried out."""
+
+    of: Node
+    by: str  # empty for a prime
+    order: int = 1
+    partial: bool = False
+    branches = ("of",)
+
+
+@dataclass(frozen=True, slots=True)
+class Indexed(Node):
+    name: str
+    index: Node
+    branches = ("index",)
+
+
+@dataclass(frozen=True, slots=True)
+class IndexSum(Node):
+    body: Node
+    index: str
+    first: Node
+    last: Node
+    branches = ("body", "first", "last")
+
+
+@dataclass(frozen=True, slots=True)
+class Norm(Node):
+    of: Node
+    order: str = "2"  # "1", "2" or "oo"
+    branches = ("of",)
+
+
+@dataclass(frozen=True, slots=True)
+class Transpose(Node):
+    of: Node
+    branches = ("of",)
+
+
+ZERO, ONE, TWO = (Number(Fraction(n)) for n in range(3))
+E, PI, INFINITY = Constant("e"), Constant("pi"), Constant("oo")
+
+
+def number(value: Fraction | int) -> Node:
+    """A rational as a person writes it."""
+    value = Fraction(value)
+    size: Node = Number(Fraction(abs(value.numerator)))
+    if value.denominator != 1:
+        size = Quotient(size, Number(Fraction(value.denominator)))
+    return Negative(size) if value < 0 else size
+
+
+def total(terms: list[Node]) -> Node:
+    return Sum(tuple(terms)) if len(terms) > 1 else terms[0] if terms else ZERO
+
+
+def product(factors: list[Node]) -> Node:
+    return Product(tuple(factors)) if len(factors) > 1 else factors[0] if factors else ONE
+
+
+def difference(left: Node, right: Node) -> Node:
+    return left if right == ZERO else Sum((left, Negative(right)))
+
+
+def children(node: Node) -> list[Node]:
+    found: list[Node] = []
+    for branch in node.branches:
+        held = getattr(node, branch)
+        found += held if isinstance(held, tuple) else (held,)
+    return found
+
+
+def walk(node: Node) -> Iterator[Node]:
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        yield node
+        if node.branches:
+            pending += children(node)
+
+
+def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
+    changed: dict[str, Any] = {}
+    for branch in node.branches:
+        held = getattr(node, branch)
+        changed[branch] = tuple(map(change, held)) if isinstance(held, tuple) else change(held)
+    return replace(node, **changed) if changed else node
+
+
+def substitute(node: Node, values: Mapping[str, Node]) -> Node:
+    if isinstance(node, Name):
+        return values.get(node.name, node)
+    if isinstance(node, IndexSum) and node.index in values:
+        values = {name: value for name, value in values.items() if name != node.index}
+    return map_children(node, lambda child: substitute(child, values))
+
+
+def replaced(node: Node, old: Node, new: Node) -> Node:
+    return new if node == old else map_children(node, lambda child: replaced(child, old, new))
+
+
+def names(node: Node) -> set[str]:
+    """The free names: an index that a sum binds is not among them."""
+    nodes = list(walk(node))
+    found = {each.name for each in nodes if isinstance(each, Name | Indexed)}
+    return found - {each.index for each in nodes if isinstance(each, IndexSum)}
+
+
+def rational(node: Node) -> Fraction | None:
+    """The value, when it comes from numbers by arithmetic and small whole powers alone."""
+    match node:
+        case Number(value):
+            return value
+        case Negative() | Sum() | Product() | Quotient() | Power():
+            values = []
+            for child in children(node):
+                if (value := rational(child)) is None:
+                    return None
+                values.append(value)
+            return _arithmetic(node, values)
+    return None
+
+
+def _arithmetic(node: Node, values: list[Fraction]) -> Fraction | None:
+    first, last = values[0], values[-1]
+    match node:
+        case Negative():
+            return -first
+        case Sum():
+            return sum(values, Fraction(0))
+        case Quotient():
+            return first / last if last else None
+        case Power():
+            bits = max(first.numerator.bit_length(), first.denominator.bit_length())
+            usable = last.denominator == 1 and bits * abs(last) <= 100_000 and (first or last >= 0)
+            return first ** int(last) if usable else None
+    for value in values[1:]:
+        first *= value
+    return first

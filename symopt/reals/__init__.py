@@ -1,0 +1,1 @@
+"""Facts about real expressions: enclosure, domain, equality, sign and all roots."""

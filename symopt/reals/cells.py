@@ -1,0 +1,199 @@
+"""The real line cut into points and open intervals, on each of which a function has one smooth formula."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import sympy as sp
+from sympy import Expr, Symbol
+
+from symopt.evidence import Unsettled
+from symopt.notation import tree as t
+from symopt.notation.arrange import as_tree
+from symopt.notation.symbolic import RealRoot
+from symopt.reals import spans
+from symopt.reals.balls import HOLDS_FOR
+from symopt.reals.conditions import Condition, Constraint, from_boolean
+from symopt.reals.constants import Signs, between
+from symopt.reals.limits import End
+from symopt.reals.zeros import Zeros, zeros
+
+
+@dataclass(frozen=True)
+class Interval:
+    low: Expr
+    high: Expr
+    has_low: bool = False
+    has_high: bool = False
+
+    @property
+    def is_point(self) -> bool:
+        return bool(self.low == self.high)
+
+    @property
+    def ends(self) -> tuple[End, End]:
+        return End(self.low, 1), End(self.high, -1)
+
+    @property
+    def sample(self) -> Expr:
+        return self.low if self.is_point else between(self.low, self.high)
+
+    @property
+    def tree(self) -> t.Node:
+        if self.is_point:
+            return t.Group((as_tree(self.low),), "{}")
+        brackets = "(["[self.has_low] + ")]"[self.has_high]
+        return t.Group((as_tree(self.low), as_tree(self.high)), brackets)
+
+
+def point(at: Expr) -> Interval:
+    return Interval(at, at, True, True)
+
+
+REALS = Interval(-sp.oo, sp.oo)
+Piece = tuple[Interval, Expr]
+
+
+def cut(cell: Interval, points: list[Expr]) -> list[Interval]:
+    """An open interval and rising points inside it, as alternating intervals and points."""
+    pairs = itertools.pairwise([cell.low, *points, cell.high])
+    return [each for low, high in pairs for each in (point(low), Interval(low, high))][1:]
+
+
+def merged(cells: Iterable[Interval]) -> list[Interval]:
+    """Cells in rising order, joined where they touch."""
+    joined: list[Interval] = []
+    for cell in cells:
+        if joined and joined[-1].high == cell.low and (joined[-1].has_high or cell.has_low):
+            joined[-1] = Interval(joined[-1].low, cell.high, joined[-1].has_low, cell.has_high)
+        else:
+            joined.append(cell)
+    return joined
+
+
+def union_tree(intervals: Iterable[Interval]) -> t.Node:
+    parts = tuple(interval.tree for interval in intervals)
+    return t.Joined(parts, "union") if len(parts) > 1 else parts[0] if parts else t.Group((), "{}")
+
+
+@dataclass(frozen=True)
+class Line:
+    x: Symbol
+    signs: Signs
+
+    def value(self, expr: Expr, at: Expr) -> Expr:
+        return self.signs.value_at(expr, {self.x: at})
+
+    def zeros(self, expr: Expr, cell: Interval) -> Zeros:
+        return zeros(expr, self.x, cell.low, cell.high, self.signs)
+
+    def inside(self, cell: Interval) -> list[Condition]:
+        return [Condition(gap, ">") for gap in (self.x - cell.low, cell.high - self.x) if not gap.has(sp.oo)]
+
+    def domain(self, constraints: Iterable[Constraint], within: Iterable[Interval] = (REALS,)) -> list[Interval]:
+        """The cells on which the constraints hold."""
+        cells = list(within)
+        for constraint in constraints:
+            cells = [part for cell in cells for part, holds in self._partition(constraint, cell) if holds]
+        return cells
+
+    def _partition(self, constraint: Constraint, cell: Interval) -> list[tuple[Interval, bool]]:
+        if isinstance(constraint, Condition):
+            if constraint.expr.has(sp.I, sp.zoo, sp.nan):
+                raise Unsettled("the condition #1 has no real value", constraint)
+            return [(part, sign in HOLDS_FOR[constraint.relation]) for part, sign in self.signed(constraint.expr, cell)]
+        parts = [(cell, False)]
+        for option in constraint.options:
+            parts = [
+                new for part, holds in parts for new in ([(part, True)] if holds else self._all_hold(option, part))
+            ]
+        return parts
+
+    def _all_hold(self, constraints: Iterable[Constraint], cell: Interval) -> list[tuple[Interval, bool]]:
+        parts = [(cell, True)]
+        for each in constraints:
+            parts = [
+                new for part, holds in parts for new in (self._partition(each, part) if holds else [(part, False)])
+            ]
+        return parts
+
+    def signed(self, expr: Expr, cell: Interval) -> Iterator[tuple[Interval, int]]:
+        """The cell cut where the expression, which is defined on it, changes its sign."""
+        for part, formula in self.pieces(expr, cell):
+            if part.is_point or not formula.has(self.x):
+                yield part, self.signs.sign(formula)
+            elif sign := spans.span(formula, {self.x: spans.open_span(part.low, part.high)}).sign:
+                yield part, sign
+            else:
+                yield from self.signed_by(formula, part, self.zeros(formula, part))
+
+    def signed_by(self, formula: Expr, cell: Interval, found: Zeros) -> list[tuple[Interval, int]]:
+        if found.sequences:
+            raise Unsettled("#1 changes its sign infinitely often", formula)
+        if found.everywhere:
+            return [(cell, 0)]
+        parts = cut(cell, found.points)
+        return [(part, 0 if part.is_point else self.signs.sign(self.value(formula, part.sample))) for part in parts]
+
+    def pieces(self, expr: Expr, cell: Interval) -> Iterator[Piece]:
+        """A smooth formula for each open part of the cell, and the value at each point between them."""
+        if cell.is_point:
+            yield cell, self.value(expr, cell.low)
+            return
+        switch = _first_switch(expr, self.x)
+        if switch is None:
+            yield from self._without_cusps(expr, cell)
+            return
+        for part, formula in self._branches(switch, cell):
+            yield from self.pieces(expr if part.is_point else expr.xreplace({switch: formula}), part)
+
+    def _branches(self, switch: Expr, cell: Interval) -> list[Piece]:
+        if isinstance(switch, sp.Piecewise):
+            parts = self._all_hold(from_boolean(switch.args[0][1]), cell)
+            return [(part, case(switch, holds)) for part, holds in parts]
+        first = switch.args[0]
+        deciding = first - switch.args[1] if isinstance(switch, sp.Max | sp.Min) else first
+        return [(part, branch(switch, sign)) for part, sign in self.signed(deciding, cell)]
+
+    def _without_cusps(self, expr: Expr, cell: Interval) -> list[Piece]:
+        cusps = [power.base for power in expr.atoms(sp.Pow) if power.base.has(self.x) and not power.exp.is_Integer]
+        cusps += [1 - arc.args[0] ** 2 for arc in expr.atoms(sp.asin, sp.acos) if arc.has(self.x)]
+        points: list[Expr] = []
+        for formula in cusps:
+            found = self.zeros(formula, cell)
+            if found.sequences or found.everywhere:
+                raise Unsettled("#1 is zero at infinitely many points", formula)
+            points += found.points
+        return [
+            (part, self.value(expr, part.low) if part.is_point else expr)
+            for part in cut(cell, self.signs.ordered(points))
+        ]
+
+
+SWITCHES = (sp.Abs, sp.sign, sp.Max, sp.Min, sp.Piecewise, RealRoot)
+
+
+def _first_switch(expr: Expr, x: Symbol) -> Expr | None:
+    """The outermost one: what it holds may be defined only on its own branch."""
+    return next((e for e in sp.preorder_traversal(expr) if isinstance(e, SWITCHES) and e.has(x)), None)
+
+
+def case(cases: Expr, first_holds: bool) -> Expr:
+    """What is left of a `Piecewise` inside its domain, given whether its first condition holds."""
+    (value, _), *others = cases.args
+    if first_holds or not others:
+        return value
+    return sp.Piecewise(*others, evaluate=False) if len(others) > 1 else others[0][0]
+
+
+def branch(switch: Expr, sign: int) -> Expr:
+    """Its formula where its argument, or the difference of its first two, has this sign."""
+    first, *others = switch.args
+    if isinstance(switch, sp.Max | sp.Min):
+        winner = first if sign == (1 if isinstance(switch, sp.Max) else -1) else others[0]
+        return switch.func(winner, *others[1:], evaluate=False)
+    if isinstance(switch, RealRoot):
+        return sign * (sign * first) ** (1 / others[0])
+    return sign * first if isinstance(switch, sp.Abs) else sp.Integer(sign)

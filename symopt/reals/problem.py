@@ -1,0 +1,168 @@
+"""A function together with its variables, its domain and the assumptions on its parameters."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import sympy as sp
+from sympy import Expr, Symbol
+
+from symopt.evidence import InputError, Phrase, maths
+from symopt.notation import tree as t
+from symopt.notation.arrange import from_sympy
+from symopt.notation.indexed import written_out
+from symopt.notation.printer import to_text
+from symopt.notation.statement import Statement
+from symopt.notation.symbolic import symbol, to_sympy
+from symopt.notation.tree import Node
+from symopt.reals import balls, domains
+from symopt.reals.conditions import Constraint, from_trees
+from symopt.reals.equality import Where
+from symopt.reals.positivity import Region
+
+Point = tuple[Expr, ...]
+
+
+@dataclass(frozen=True)
+class Problem:
+    name: str
+    tree: Node  # as typed
+    variables: tuple[Symbol, ...]
+    stated: tuple[Node, ...] = ()  # each as `domains.stated` gives it
+    assumed: tuple[Node, ...] = ()
+
+    @classmethod
+    def of(cls, statement: Statement) -> Problem:
+        statement = written_out(statement)
+        stated, assumed = (
+            tuple(each for tree in trees for each in domains.stated(tree))
+            for trees in (statement.domain, statement.assumptions)
+        )
+        # What is said of parameters alone is an assumption, and what is said of a variable is part of the domain.
+        own = set(statement.variables)
+        on_variables = tuple(each for each in stated + assumed if t.names(each) & own or not t.names(each))
+        on_parameters = tuple(each for each in stated + assumed if each not in on_variables)
+        problem = cls(
+            statement.name, statement.formula, tuple(map(symbol, statement.variables)), on_variables, on_parameters
+        )
+        problem.check()
+        return problem
+
+    def check(self) -> None:
+        """Refuses what is not a real formula, before SymPy makes something complex of it."""
+        balls.evaluator(self.tree)
+        for condition in self.stated + self.assumed:
+            if domains.is_finite_set(condition):
+                member, listed = t.children(condition)
+                if not isinstance(member, t.Name) or t.names(listed):
+                    raise InputError(f"{to_text(condition)} should give one variable and numbers, as in w in {{1, 2}}")
+                for each in () if domains.progression(listed) else t.children(listed):
+                    _check_constant(each)
+            else:
+                balls.tester(condition)
+                for side in t.children(condition):
+                    check_constants(side)
+        check_constants(self.tree)
+        if self.expr.has(sp.I, sp.zoo, sp.nan):
+            raise InputError(f"{to_text(self.tree)} has no real value on any interval")
+
+    @cached_property
+    def expr(self) -> Expr:
+        return to_sympy(self.tree)
+
+    @cached_property
+    def finite_sets(self) -> dict[Symbol, Node]:
+        found: dict[Symbol, Node] = {}
+        for member, listed in (t.children(c) for c in self.stated if domains.is_finite_set(c)):
+            found.setdefault(to_sympy(member), listed)
+        return found
+
+    @cached_property
+    def relations(self) -> tuple[Node, ...]:
+        """The stated domain, apart from `finite_sets`."""
+        listed = {domains.relation(from_sympy(x), "in", members) for x, members in self.finite_sets.items()}
+        return tuple(domains.spelt_out(condition) for condition in self.stated if condition not in listed)
+
+    @cached_property
+    def constraints(self) -> tuple[Constraint, ...]:
+        return from_trees(need for each in self.relations for need in (*domains.requirements(each), each))
+
+    @cached_property
+    def natural(self) -> tuple[Constraint, ...]:
+        """Where the formula is defined as typed."""
+        needs = from_trees(domains.requirements(self.tree))
+        return tuple(c for c in needs if not c.free_symbols.isdisjoint(self.variables) and c not in self.constraints)
+
+    @property
+    def domain(self) -> tuple[Constraint, ...]:
+        return self.constraints + self.natural
+
+    @cached_property
+    def signs(self) -> Region:
+        needs = from_trees(domains.requirements(self.tree))
+        implied = (c for c in needs if c.free_symbols and c.free_symbols.isdisjoint(self.variables))
+        return Region((*from_trees(self.assumed), *implied))
+
+    @cached_property
+    def parameters(self) -> tuple[Symbol, ...]:
+        names = {name for tree in (self.tree, *self.stated) for name in t.names(tree)}
+        return tuple(x for x in map(symbol, sorted(names)) if x not in self.variables)
+
+    @cached_property
+    def where(self) -> Where:
+        """For comparing formulas that come from this function, such as derivatives."""
+        open_sides = (c for c in self.relations if not (isinstance(c, t.Relation) and c.signs == ("=",)))
+        return Where((*open_sides, *self.where_parameters.conditions), (self.tree,))
+
+    @cached_property
+    def where_parameters(self) -> Where:
+        return Where(tuple(constraint.tree for constraint in self.signs.constraints))
+
+    def with_formula(self, tree: Node, name: str | None = None) -> Problem:
+        return replace(self, tree=tree, name=name or self.name)
+
+    def at(self, point: Point) -> dict[Symbol, Expr]:
+        return dict(zip(self.variables, point, strict=True))
+
+    def contains(self, point: Point) -> bool:
+        return all(constraint.holds_at(self.at(point), self.signs) for constraint in self.domain)
+
+    def value(self, point: Point) -> Expr:
+        return self.signs.value_at(self.expr, self.at(point))
+
+    def label(self, point: Point | None = None, primes: int = 0) -> Phrase:
+        """`c(w)`, or `c''(2)`."""
+        point = point or self.variables
+        marks = "'" * primes if primes <= 3 else f"^{{({primes})}}"
+        shown = point if len(point) <= 6 else (*point[:2], t.Word("..."), point[-1])
+        slots = ", ".join(f"#{n + 2}" for n in range(len(shown)))
+        return maths(
+            rf"#1{marks}\left({slots}\right)" if point != self.variables else f"#1{marks}({slots})", self.symbol, *shown
+        )
+
+    @property
+    def symbol(self) -> Node:
+        return t.Name(self.name)
+
+    def named(self, point: Point) -> Phrase:
+        """`w = 2`, or `(x, y) = (1, 2)`."""
+        return maths("#1 = #2", self.variables, point)
+
+
+def check_constants(node: Node) -> None:
+    if not t.names(node) and not isinstance(node, t.Relation | t.Joined):
+        _check_constant(node)
+        return
+    if isinstance(node, t.Quotient) and t.rational(node.bottom) == 0:
+        raise InputError(f"{to_text(node)} divides by zero")
+    for child in t.children(node):
+        check_constants(child)
+
+
+def _check_constant(node: Node) -> None:
+    try:
+        if not isinstance(node, t.Number):
+            balls.enclose(node)
+    except ArithmeticError:
+        raise InputError(f"{to_text(node)} has no real value") from None

@@ -1,0 +1,234 @@
+"""All zeros of a function of one variable on an open interval where it is smooth."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+
+import sympy as sp
+from sympy import Expr, Symbol
+
+from symopt.evidence import Unsettled
+from symopt.notation.functions import BY_SYMPY_NAME
+from symopt.notation.symbolic import table_formula
+from symopt.reals import algebraic, constants, spans, trigonometric
+from symopt.reals.balls import Undefined
+from symopt.reals.constants import Signs, tidy
+from symopt.reals.elimination import named_kernel, unwrapped, without_radicals
+from symopt.reals.limits import End, limit
+from symopt.reals.polynomials import Ring, coefficients, expanded, factors, in_core_functions, univariate
+from symopt.reals.subdivision import isolate
+
+K = sp.Symbol("k", integer=True)
+MOST_TURNS = 100
+
+
+@dataclass(frozen=True)
+class Sequence:
+    """The points `term`, for the integers K from `first` to `last`, at least one of which is infinite."""
+
+    term: Expr
+    first: Expr
+    last: Expr
+
+
+@dataclass
+class Zeros:
+    points: list[Expr] = field(default_factory=list)
+    sequences: list[Sequence] = field(default_factory=list)
+    everywhere: bool = False
+    searched: list[Expr] = field(default_factory=list)  # factors that needed subdivision
+
+    def include(self, other: Zeros) -> Zeros:
+        self.points += other.points
+        self.sequences += other.sequences
+        self.searched += other.searched
+        self.everywhere = self.everywhere or other.everywhere
+        return self
+
+
+def polynomial_roots(expr: Expr, x: Symbol, signs: Signs) -> list[Expr] | None:
+    """The real roots of a polynomial that is not zero; None if it is no polynomial or there is no formula."""
+    found: list[Expr] = []
+    for factor, power in factors(expr)[1]:
+        if power > 0 and not factor.has(x) and signs.is_zero(factor):
+            return None
+        if power > 0 and factor.has(x):
+            by_power = coefficients(factor, x)
+            roots = None if by_power is None else _roots_by_formula(by_power, x, signs)
+            if roots is None:
+                return None
+            found += roots
+    return found
+
+
+def _roots_by_formula(by_power: list[Expr], x: Symbol, signs: Signs) -> list[Expr] | None:
+    if all(coefficient.is_Rational for coefficient in by_power):
+        return algebraic.roots(univariate(by_power))
+    while by_power and signs.is_zero(by_power[-1]):
+        by_power = by_power[:-1]
+    if len(by_power) <= 2:
+        return [tidy(-by_power[0] / by_power[1])] if len(by_power) == 2 else [] if by_power else None
+    if (step := math.gcd(*(n for n, coefficient in enumerate(by_power) if coefficient != 0))) > 1:
+        inner = _roots_by_formula(by_power[::step], x, signs)
+        return None if inner is None else [root for value in inner for root in _nth_roots(value, step, signs)]
+    if len(by_power) == 3:
+        c, b, a = by_power
+        return [tidy((root - b) / (2 * a)) for root in _nth_roots(tidy(b**2 - 4 * a * c), 2, signs)]
+    if all(map(algebraic.is_algebraic, by_power)):
+        return _checked_candidates(sp.Add(*(c * x**n for n, c in enumerate(by_power))), x, signs)
+    return None
+
+
+def _nth_roots(value: Expr, n: int, signs: Signs) -> list[Expr]:
+    direction = signs.sign(value)
+    size = tidy((direction * value) ** sp.Rational(1, n))
+    return [direction * size] if n % 2 or not direction else [-size, size] if direction > 0 else []
+
+
+def _checked_candidates(expr: Expr, x: Symbol, signs: Signs) -> list[Expr] | None:
+    """Clearing roots brings in false solutions, so each is put back into the equation."""
+    cleared = without_radicals(expr)
+    if cleared is None or cleared == expr:
+        return None
+    candidates = polynomial_roots(sp.Mul(*(f for f, power in factors(cleared)[1] if power > 0 and f.has(x))), x, signs)
+    if candidates is None:
+        return None
+
+    def solves(candidate: Expr) -> bool:
+        try:
+            return signs.is_zero(signs.value_at(expr, {x: candidate}))
+        except Undefined:
+            return False
+
+    return list(filter(solves, candidates))
+
+
+@dataclass(frozen=True)
+class _Search:
+    x: Symbol
+    low: Expr
+    high: Expr
+    signs: Signs
+
+    def zeros(self, expr: Expr) -> Zeros:
+        constant, parts = factors(in_core_functions(expr))
+        found = Zeros(everywhere=constant == 0)
+        for factor in (factor for factor, power in parts if power > 0):
+            if not factor.has(self.x):
+                found.everywhere = found.everywhere or self.signs.is_zero(factor)
+            elif not spans.span(factor, {self.x: spans.open_span(self.low, self.high)}).nonzero:
+                found.include(self._irreducible(factor))
+        return found
+
+    def _irreducible(self, expr: Expr) -> Zeros:
+        for method in (self._polynomial, self._one_kernel, self._unwrapped, self._one_angle, self._radicals):
+            if (found := method(expr)) is not None:
+                return found
+        if constants.vanishes(expr):
+            return Zeros(everywhere=True)
+        if expr.free_symbols | self.low.free_symbols | self.high.free_symbols != {self.x}:
+            raise Unsettled("there is no formula for the solutions of $#1 = 0$, which holds parameters", expr)
+        return Zeros(isolate(expr, self.x, self.low, self.high), searched=[expr])
+
+    def _inside(self, points: list[Expr] | None) -> Zeros | None:
+        compare = self.signs.compare
+        return (
+            None if points is None else Zeros([p for p in points if compare(self.low, p) < 0 < compare(self.high, p)])
+        )
+
+    def _polynomial(self, expr: Expr) -> Zeros | None:
+        return self._inside(polynomial_roots(expr, self.x, self.signs))
+
+    def _radicals(self, expr: Expr) -> Zeros | None:
+        is_algebraic = not any(function.has(self.x) for function in expr.atoms(sp.Function))
+        return self._inside(_checked_candidates(expr, self.x, self.signs)) if is_algebraic else None
+
+    def _unwrapped(self, expr: Expr) -> Zeros | None:
+        simpler = unwrapped(expr, [self.x], self.signs)
+        return None if simpler is None else self.zeros(simpler)
+
+    def _one_kernel(self, expr: Expr) -> Zeros | None:
+        """A polynomial in one function that can be undone, such as e^x or sqrt(1 - x)."""
+        ring, name = Ring([expr]), sp.Dummy(real=True)
+        kernel, *others = (kernel for kernel in ring.kernels if kernel.has(self.x))
+        known = BY_SYMPY_NAME.get(type(kernel).__name__)
+        if others or not (kernel.is_Pow or (known and known.inverse)):
+            return None
+        values = polynomial_roots(named_kernel(expr, ring, kernel, name), name, self.signs)
+        if values is None:
+            return None
+        found = Zeros()
+        for value in values:
+            if kernel.is_Pow or isinstance(kernel, sp.exp):
+                if self.signs.sign(value) <= 0:
+                    continue
+            elif known and not _within(value, known.values):
+                continue
+            inner = table_formula(known.inverse, value) if known else value ** (1 / kernel.exp)
+            found.include(self.zeros(kernel.args[0] - tidy(inner)))
+        return found
+
+    def _one_angle(self, expr: Expr) -> Zeros | None:
+        sine, cosine = sp.Dummy(real=True), sp.Dummy(real=True)
+        rewritten = trigonometric.in_one_angle(expr, self.x, sine, cosine)
+        parts = rewritten and trigonometric.on_circle(rewritten[1], sine, cosine)
+        if not rewritten or not parts or any(part.has(self.x) for part in parts):
+            return None
+        if parts == (0, 0):
+            return Zeros(everywhere=True)
+        angles = trigonometric.angles_solving(
+            *parts, cosine, lambda e, c: polynomial_roots(e, c, self.signs), self.signs
+        )
+        if angles is None:
+            return None
+        found = Zeros()
+        for angle in angles:
+            found.include(self._turns(rewritten[0], angle))
+        return found
+
+    def _turns(self, inner: Expr, angle: Expr) -> Zeros:
+        """Where the inner function is the angle plus a whole number of turns."""
+        turns = (inner - angle) / (2 * sp.pi)
+        reach = spans.span(turns, {self.x: spans.open_span(self.low, self.high)})
+        if reach.high - reach.low > MOST_TURNS:
+            return Zeros(sequences=[self._sequence(inner, angle + 2 * sp.pi * K, turns)])
+        found = Zeros()
+        for k in range(math.ceil(reach.low), math.floor(reach.high) + 1):
+            found.include(self.zeros(inner - angle - 2 * sp.pi * k))
+        return found
+
+    def _sequence(self, inner: Expr, target: Expr, turns: Expr) -> Sequence:
+        name = sp.Dummy(real=True)
+        ring = Ring([inner - name])
+        by_power = coefficients(ring.expr(ring.ratio(inner - name)[0]), self.x)
+        if by_power is not None and len(by_power) == 2 and inner.free_symbols == {self.x}:
+            ends = [limit(turns, {self.x: end.path()}) for end in (End(self.low, 1), End(self.high, -1))]
+            low, high = self.signs.ordered(ends)
+            if low == -sp.oo or high == sp.oo:
+                term = (-by_power[0] / by_power[1]).xreplace({name: target})
+                return Sequence(
+                    expanded(term) if term.is_polynomial() else term, next_integer(low), -next_integer(-high)
+                )
+        raise Unsettled("the solutions of $#1 = #2$ are too many to list", inner, target)
+
+
+def next_integer(value: Expr) -> Expr:
+    """The least integer above the value."""
+    if value == -sp.oo:
+        return value
+    near = round(constants.to_float(value))
+    return sp.Integer(near if constants.sign(value - near) < 0 else near + 1)
+
+
+def _within(value: Expr, values: tuple[float, float]) -> bool:
+    """The ends of each range in the table are multiples of pi/2."""
+    low, high = (round(end * 2 / math.pi) * sp.pi / 2 if math.isfinite(end) else sp.S(end) for end in values)
+    return constants.CONSTANT_SIGNS.compare(low, value) < 0 < constants.CONSTANT_SIGNS.compare(high, value)
+
+
+def zeros(expr: Expr, x: Symbol, low: Expr, high: Expr, signs: Signs) -> Zeros:
+    """Complete, or it raises `Unsettled`."""
+    found = _Search(x, low, high, signs).zeros(expr)
+    found.points = signs.ordered(found.points)
+    return found

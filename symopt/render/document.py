@@ -1,0 +1,179 @@
+"""A worked solution as plain data: every format reads this, and workers can send it to each other."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from symopt.evidence import Chain, InputError, Phrase, Step, Table
+from symopt.notation import tree as t
+from symopt.notation.names import vocabulary
+from symopt.notation.printer import LatexPrinter
+from symopt.notation.prose import maths_of, pieces, tree_of
+from symopt.notation.reader import read
+
+SIGNS = {"=": "=", "≈": r"\approx", "≥": r"\ge", "becomes": r"\quad\text{becomes}\quad"}
+
+
+@dataclass(frozen=True)
+class Piece:
+    text: str
+    latex: str | None = None  # None for words
+
+
+Text = tuple[Piece, ...]
+
+
+@dataclass(frozen=True)
+class Member:
+    text: str
+    terms: tuple[str, ...]  # LaTeX; a long line may break between them
+
+
+@dataclass(frozen=True)
+class Line:
+    members: tuple[Member, ...]
+    sign: str
+
+
+@dataclass(frozen=True)
+class Grid:
+    header: tuple[Text, ...]
+    rows: tuple[tuple[Text, ...], ...]
+
+
+@dataclass(frozen=True)
+class Passage:
+    text: Text
+    shown: tuple[Line | Grid, ...] = ()
+    details: tuple[Passage, ...] = ()
+
+
+@dataclass(frozen=True)
+class Figure:
+    format: str
+    content: bytes = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Part:
+    id: str
+    question: Text
+    marks: float | None = None
+    passages: tuple[Passage, ...] = ()
+    answer: Text = ()
+    is_undecided: bool = False
+    figure: Figure | None = None
+
+
+@dataclass(frozen=True)
+class Exercise:
+    id: str
+    statement: tuple[Passage, ...]
+    parts: tuple[Part, ...]
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    exercises: tuple[Exercise, ...]
+    subtitle: str = ""
+
+
+def text_of(thing: object) -> Text:
+    found: list[Piece] = []
+    for (is_maths, text), (_, latex) in zip(pieces(thing, latex=False), pieces(thing, latex=True), strict=True):
+        if not is_maths and found and found[-1].latex is None:
+            text = found.pop().text + text
+        found.append(Piece(text, latex if is_maths else None))
+    return tuple(found)
+
+
+def authors_text(text: str) -> Text:
+    """What stands between dollar signs is shown as maths if our reader knows it. Everything else stays text."""
+    found = []
+    for count, part in enumerate(re.split(r"\$([^$]+)\$", text)):
+        try:
+            found.append(Piece(part, maths_of(read(part, vocabulary(author=True)), latex=True) if count % 2 else None))
+        except InputError:
+            found.append(Piece(f"${part}$"))
+    return tuple(piece for piece in found if piece.text)
+
+
+def _member(thing: object) -> Member:
+    tree = None if isinstance(thing, Phrase | str) else tree_of(thing)
+    terms = LatexPrinter().signed_terms(tree) if isinstance(tree, t.Sum) else [maths_of(thing, latex=True)]
+    return Member(maths_of(thing, latex=False), tuple(terms))
+
+
+def _shown(shown: Chain | Table) -> Line | Grid:
+    if isinstance(shown, Table):
+        return Grid(tuple(map(text_of, shown.header)), tuple(tuple(map(text_of, row)) for row in shown.rows))
+    members = [_member(each) for each in shown.members]
+    distinct = [
+        b
+        for a, b in zip([None, *members], members, strict=False)
+        if a is None or " ".join(a.terms) != " ".join(b.terms)
+    ]
+    return Line(tuple(distinct if shown.identity else members), shown.sign)
+
+
+def passage(step: Step) -> Passage:
+    return Passage(text_of(step.text), tuple(map(_shown, step.shown)), tuple(map(passage, step.substeps)))
+
+
+def letter(place: int) -> str:
+    return (letter(place // 26 - 1) if place >= 26 else "") + chr(ord("a") + place % 26)
+
+
+def referring_back(parts: Iterable[Part]) -> tuple[Part, ...]:
+    """What an earlier part has shown is named, and not shown again."""
+    seen: dict[Passage, int] = {}
+    figures, found = set(), []
+    for place, part in enumerate(parts):
+        passages: list[Passage] = []
+        sources: list[int] = []
+        for each in (*dict.fromkeys(part.passages), None):
+            if each in seen:
+                sources.append(seen[each])
+                continue
+            if sources:
+                names = " and ".join(f"({letter(n)})" for n in sorted(set(sources)))
+                passages.append(
+                    Passage(
+                        (
+                            Piece(
+                                f"{'Continue from' if each else 'This was found in'} part{'s' * (len(set(sources)) > 1)} {names}."
+                            ),
+                        )
+                    )
+                )
+                sources = []
+            passages += [each] if each else []
+        seen = dict.fromkeys(part.passages, place) | seen
+        found.append(replace(part, passages=tuple(passages), figure=None if part.figure in figures else part.figure))
+        figures.add(part.figure)
+    return tuple(found)
+
+
+def at_detail(document: Document, detail: str) -> Document:
+    """`full` keeps everything, `brief` the main steps, and `hint` only the first step."""
+
+    def part(each: Part) -> Part:
+        brief = tuple(replace(passage, details=()) for passage in each.passages)
+        if detail == "hint":
+            return replace(each, passages=hint(each.passages), answer=(), figure=None)
+        return each if detail == "full" else replace(each, passages=brief)
+
+    return replace(document, exercises=tuple(replace(e, parts=tuple(map(part, e.parts))) for e in document.exercises))
+
+
+def hint(passages: tuple[Passage, ...]) -> tuple[Passage, ...]:
+    """What to do next, without doing it."""
+    first = next(iter(passages), None)
+    if first and first.details and first.details[0].shown and isinstance(line := first.details[0].shown[0], Line):
+        return (
+            Passage(first.details[0].text, (replace(line, members=line.members[: max(1, len(line.members) - 1)]),)),
+        )
+    return (Passage(first.text),) if first else ()

@@ -1,0 +1,97 @@
+"""A document as files: .tex, .pdf, .html or .md."""
+
+from __future__ import annotations
+
+import re
+import shutil
+import subprocess
+import tempfile
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from symopt.evidence import InputError
+from symopt.notation.prose import escape_latex
+from symopt.render import latex
+from symopt.render.document import Document, Figure, Grid, letter
+
+FIGURE_FORMATS = {".tex": "pdf", ".pdf": "pdf", ".html": "svg", ".md": "png"}
+ENGINES = ("pdflatex", "lualatex", "xelatex")
+TEX_SECONDS = 300
+
+
+@cache
+def templates() -> Any:
+    import jinja2
+
+    from symopt.render import markup
+
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("symopt.render"), autoescape=jinja2.select_autoescape(["html"]),
+        undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True,
+        comment_start_string="{##", comment_end_string="##}",
+    )  # fmt: skip
+    environment.filters |= {
+        "tex": escape_latex, "tex_text": latex.inline, "tex_passages": latex.passages, "tex_answer": latex.boxed,
+        "display": latex.display, "html_text": markup.html_text, "html_line": markup.html_line, "address": markup.data_address,
+        "md": markup.markdown_words, "md_text": markup.markdown_text, "letter": letter, "number": "{:g}".format,
+    }  # fmt: skip
+    environment.tests["grid"] = lambda shown: isinstance(shown, Grid)
+    return environment
+
+
+def check_format(path: Path) -> str:
+    """The format that its figures need."""
+    if path.suffix.lower() not in FIGURE_FORMATS:
+        raise InputError(f"{path}: the name must end in .tex, .pdf, .html or .md")
+    if path.suffix.lower() == ".pdf":
+        _engine()
+    return FIGURE_FORMATS[path.suffix.lower()]
+
+
+def _engine() -> str:
+    found = next(filter(None, map(shutil.which, ENGINES)), None)
+    if found is None:
+        raise InputError(
+            "a PDF needs pdflatex on PATH. Install TeX Live (on Debian or Ubuntu: apt install texlive-latex-base), "
+            "MacTeX or MiKTeX; or write .html, which needs nothing"
+        )
+    return found
+
+
+def files(document: Document, path: Path, fragment: bool = False) -> dict[Path, bytes]:
+    """The document itself comes last, after the figures that it refers to."""
+    suffix = path.suffix.lower()
+    if suffix == ".pdf":
+        return {path: _compiled(document)}
+    folder = re.sub(r"[^A-Za-z0-9-]", "-", path.stem) + "-figures"
+    figures: dict[Figure, str] = {}
+    for figure in (part.figure for exercise in document.exercises for part in exercise.parts if part.figure):
+        figures.setdefault(figure, f"{folder}/{len(figures) + 1}.{figure.format}")
+    text = templates().get_template("solutions" + suffix).render(document=document, figures=figures, fragment=fragment)
+    beside = {} if suffix == ".html" else {path.parent / name: figure.content for figure, name in figures.items()}
+    return beside | {path: text.encode()}
+
+
+def _compiled(document: Document) -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, "solutions.tex")
+        for path, content in files(document, source).items():
+            path.parent.mkdir(exist_ok=True)
+            path.write_bytes(content)
+        command = [_engine(), "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", source.name]
+        done = subprocess.run(
+            command,
+            cwd=folder,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=TEX_SECONDS,
+            stdin=subprocess.DEVNULL,
+        )
+        if done.returncode:
+            first = next((line for line in done.stdout.splitlines() if line.startswith("!")), "it gave no reason")
+            raise InputError(
+                f"TeX stopped: {first} It needs the packages amsmath, amssymb, graphicx and geometry; or write .html"
+            )
+        return source.with_suffix(".pdf").read_bytes()

@@ -1,0 +1,142 @@
+"""Documents as LaTeX that a basic TeX install compiles, with no line off the page."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from symopt.notation.prose import escape_latex
+from symopt.render.document import SIGNS, Grid, Line, Passage, Text
+
+LINE_WIDTH = 72  # in characters of maths, roughly
+LONGEST_INLINE = 40
+_FRACTION = re.compile(r"\\frac\{([^{}]*)\}\{([^{}]*)\}")
+_MATRIX = re.compile(r"\\begin\{(\w+)\}(.*?)\\end\{\1\}")
+
+
+def width(latex: str) -> int:
+    """An estimate. The macro that shrinks what is too wide catches the rest."""
+    latex = _MATRIX.sub(lambda found: "x" * (3 + max(map(width, found[2].split(r"\\")))), latex)
+    latex = re.sub(r"\\(?:left|right|operatorname|text)\b", "", latex)
+    latex = re.sub(r"\\(?!frac)([a-z]{3})\b|\\(?!frac)[A-Za-z]+", lambda found: found[1] or "x", latex)
+    while True:
+        flat = _FRACTION.sub(
+            lambda found: "x" + max(found[1], found[2], key=len), re.sub(r"[_^]\{([^{}]*)\}", r"\1", latex)
+        )
+        flat = re.sub(r"(?<!frac)(?<!\})\{([^{}]*)\}", r"\1", flat)
+        if flat == latex:
+            return len(re.sub(r"[{}\\ ]", "", latex)) + len(re.findall(r"[-+=<>]", latex))
+        latex = flat
+
+
+def inline(text: Text) -> str:
+    def maths(latex: str) -> str:
+        is_unbreakable = max(map(width, _outer_terms(latex))) > LONGEST_INLINE
+        return rf"\symoptfit{{${latex}$}}" if is_unbreakable else f"${latex}$"
+
+    return "".join(escape_latex(piece.text) if piece.latex is None else maths(piece.latex) for piece in text)
+
+
+def _outer_terms(latex: str) -> list[str]:
+    """The stretches between the places at which TeX may break inline maths."""
+    depth, start, found = 0, 0, []
+    for mark in re.finditer(r"\\left|\\right|\\begin|\\end|[{}]| [-+=] ", latex):
+        depth += (mark[0] in ("{", r"\left", r"\begin")) - (mark[0] in ("}", r"\right", r"\end"))
+        if not depth and mark[0][0] == " ":
+            found.append(latex[start : mark.start()])
+            start = mark.end()
+    return [*found, latex[start:]]
+
+
+def rows_of(line: Line, room: int = LINE_WIDTH) -> list[tuple[str, str]]:
+    """The line as rows of a left and a right column: one row if it fits."""
+    sign, (first, *others) = SIGNS[line.sign], line.members
+    head = " ".join(first.terms)
+    if width(whole := f" {sign} ".join(" ".join(member.terms) for member in line.members)) <= room:
+        return [("", whole)]
+    is_label = width(head) <= room // 3 and bool(others)
+    rows: list[tuple[str, str]] = []
+    for member in others if is_label else line.members:
+        current = "" if member is first else sign
+        for term in member.terms:
+            if len(current) > len(sign) + 6 and width(f"{current} {term}") > room - width(head) * is_label:
+                rows.append(("", current))
+                current = r"\qquad {}"
+            current += " " + term
+        rows.append(("", current))
+    return [(head if is_label else "", rows[0][1]), *rows[1:]]
+
+
+def display(line: Line) -> str:
+    rows = rows_of(line)
+    return (
+        rows[0][1]
+        if len(rows) == 1 and not rows[0][0]
+        else r"\begin{aligned}" + r" \\ ".join(f"{{{a}}} &{b}" for a, b in rows) + r"\end{aligned}"
+    )
+
+
+def _shown(shown: Line | Grid) -> str:
+    if isinstance(shown, Line):
+        rows = rows_of(shown)
+        if len(rows) > 12:  # must be able to run over a page
+            return "\n".join(rf"\symoptshow{{$\displaystyle {a} {b}$}}" for a, b in rows)
+        return rf"\symoptshow{{$\displaystyle {display(shown)}$}}"
+
+    def row(cells: tuple[Text, ...]) -> str:
+        return (
+            " & ".join(
+                "{" + "".join(escape_latex(p.text) if p.latex is None else f"${p.latex}$" for p in cell) + "}"
+                for cell in cells
+            )
+            + r" \\"
+        )
+
+    body = "\n".join([row(shown.header), r"\hline", *map(row, shown.rows)])
+    return f"\\symoptshow{{\\renewcommand{{\\arraystretch}}{{1.35}}\\begin{{tabular}}{{{'l' * len(shown.header)}}}\n{body}\n\\end{{tabular}}}}"
+
+
+def passages(items: Iterable[Passage], depth: int = 0) -> str:
+    found = []
+    for each in items:
+        found.append(
+            "\n".join([inline(each.text) + r"\par" + r"\nopagebreak" * bool(each.shown), *map(_shown, each.shown)])
+        )
+        if each.details:
+            inner = passages(each.details, depth + 1)
+            found.append(f"\\begin{{symoptdetails}}\n{inner}\n\\end{{symoptdetails}}" if depth < 2 else inner)
+    return "\n".join(found)
+
+
+def boxed(answer: Text) -> str:
+    is_short = sum(len(piece.text) * 0.8 if piece.latex is None else width(piece.latex) for piece in answer) < 55
+    if sum(len(piece.text) for piece in answer) > 1500:  # a box cannot run over a page
+        return rf"\textbf{{Answer.}} {inline(answer)}\par"
+    return rf"\symopt{'short' if is_short else 'long'}answer{{{inline(answer)}}}"
+
+
+def standalone(text: Text, steps: Iterable[Passage] = ()) -> str:
+    """For a notebook or for pasting: it needs only amsmath."""
+
+    def words(each: Text) -> str:
+        return "".join(escape_latex(piece.text) if piece.latex is None else f"${piece.latex}$" for piece in each)
+
+    def array(grid: Grid) -> str:
+        rows = [
+            " & ".join("".join(p.latex or rf"\text{{{escape_latex(p.text)}}}" for p in cell) for cell in row)
+            for row in (grid.header, *grid.rows)
+        ]
+        return (
+            rf"\begin{{array}}{{{'l' * len(grid.header)}}} {rows[0]} \\ \hline "
+            + r" \\ ".join(rows[1:])
+            + r" \end{array}"
+        )
+
+    found = []
+    for each in steps:
+        found += [
+            words(each.text),
+            *(f"$${display(s) if isinstance(s, Line) else array(s)}$$" for s in each.shown),
+            standalone((), each.details),
+        ]
+    return "\n\n".join(filter(None, [*found, words(text)]))

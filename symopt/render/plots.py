@@ -1,0 +1,321 @@
+"""Pictures of functions, Taylor polynomials, descent paths and fits."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.figure import Figure as Canvas
+
+from symopt.arrays.numeric import Numeric, Vectorized
+from symopt.calculus.results import Classified, Convexity, Formula, Intervals, Optimum, Points, Tested
+from symopt.calculus.taylor import Taylor, factorials
+from symopt.descent.loop import Run
+from symopt.descent.worked import Iterates
+from symopt.evidence import InputError, Result
+from symopt.linear.regression import Fit, fit
+from symopt.notation.prose import maths_of
+from symopt.notation.symbolic import to_sympy
+from symopt.reals import domains
+from symopt.reals.constants import to_float
+from symopt.reals.problem import Point, Problem
+from symopt.render.document import Figure
+
+INK, ACCENTS = "#1f4e79", ("#c2410c", "#15803d", "#7e22ce", "#b45309", "#0e7490", "#be185d")
+MARKERS = {"local minimum": "v", "local maximum": "^", "saddle": "s"}
+Axes = Any
+Marks = dict[str, list[Point]]
+
+
+class Picture(Canvas):
+    """A Matplotlib figure that shows itself in a notebook, without pyplot."""
+
+    def __init__(self, panels: int = 1) -> None:
+        super().__init__(figsize=(5.4 * panels, 3.5), layout="constrained")
+        for axes in self.subplots(1, panels, squeeze=False)[0]:
+            axes.spines[["top", "right"]].set_visible(False)
+
+    def content(self, kind: str) -> bytes:
+        undated: dict[str, Any] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
+        with rc_context({"svg.hashsalt": "symopt"}), io.BytesIO() as buffer:
+            self.savefig(buffer, format=kind, dpi=130, metadata=undated.get(kind))
+            return buffer.getvalue()
+
+    def _repr_png_(self) -> bytes:
+        return self.content("png")
+
+
+def _label(thing: object) -> str:
+    return "$" + maths_of(thing, latex=True) + "$"
+
+
+def _floats(points: Sequence[Point], count: int) -> Any:
+    return np.array([[to_float(c) for c in point] for point in points]).reshape(-1, count)
+
+
+def _window(problem: Problem, points: Any) -> list[tuple[float, float]]:
+    """Shows the points, and the whole domain where that is bounded."""
+    box, found = problem.signs.where(*problem.domain).box, []
+    for x, column in zip(problem.variables, points.T, strict=True):
+        low, high = box[x][:2] if x in box else (-np.inf, np.inf)
+        known = [
+            *column,
+            *(end for end in (low, high) if abs(end) < 1e6 and (len(column) == 0 or np.abs(column - end).min() < 30)),
+        ] or [0.0]
+        spread = max(known) - min(known)
+        margin = 0.4 * spread if spread else 2.0
+        slack = 0.08 * (spread or 1) * (len(problem.variables) > 1)
+        found.append((max(min(known) - margin, low - slack), min(max(known) + margin, high + slack)))
+    return found
+
+
+def _graph(axes: Axes, problem: Problem, points: Any, ends: tuple[float, float] | None = None) -> Any:
+    numeric = Numeric(problem, {})
+    low, high = ends or _window(problem, points)[0]
+    x = np.linspace(low, high, 801)
+    y = np.where(numeric.inside(x), numeric.value(x), np.nan)
+    finite = y[np.isfinite(y)]
+    if len(finite):
+        bottom, top = np.percentile(finite, [6, 94])
+        reach = top - bottom or 1.0
+        y[1:][np.abs(np.diff(y)) > 0.6 * reach] = np.nan  # a pole or a jump is not drawn as a line
+        shown = [max(finite.min(), bottom - reach), min(finite.max(), top + reach), *numeric.value(points[:, 0])]
+        axes.set_ylim(np.nanmin(shown) - 0.1 * reach, np.nanmax(shown) + 0.1 * reach)
+    axes.plot(x, y, color=INK, linewidth=1.8, label=_label(problem.label()))
+    axes.set_xlabel(_label(problem.variables[0]))
+    axes.grid(alpha=0.25)
+    return x
+
+
+def _contours(axes: Axes, problem: Problem, points: Any) -> None:
+    numeric = Numeric(problem, {})
+    x, y = np.meshgrid(*(np.linspace(low, high, 241) for low, high in _window(problem, points)))
+    z = numeric.value(x, y)
+    if (
+        len(levels := np.unique(np.quantile(z[np.isfinite(z)], np.linspace(0.08, 0.97, 13) ** 1.6))) > 1
+        if np.isfinite(z).any()
+        else False
+    ):
+        axes.contour(x, y, z, levels=levels, colors=INK, linewidths=0.6, alpha=0.6, negative_linestyles="solid")
+    margins = []
+    for condition in problem.constraints:
+        if (expr := getattr(condition, "expr", None)) is not None:
+            side = Vectorized(expr, problem.variables, {})(x, y)
+            if np.nanmin(side) < 0 < np.nanmax(side):
+                axes.contour(x, y, side, levels=[0], colors="black", linewidths=1.2)
+            margins.append(
+                side
+                if condition.relation in (">", ">=")
+                else np.full_like(side, -1.0 if condition.relation == "=" else 1.0)
+            )  # type: ignore[union-attr]
+    if margins and np.nanmax(least := np.minimum.reduce(margins)) > 0:
+        axes.contourf(x, y, least, levels=[0, np.inf], colors=["#dbeafe"], zorder=0)
+    axes.set(xlabel=_label(problem.variables[0]), ylabel=_label(problem.variables[1]))
+
+
+def _backdrop(axes: Axes, problem: Problem, points: Any) -> None:
+    if len(problem.variables) > 2 or problem.parameters:
+        raise InputError("a picture needs a function of one or two variables, with numbers for its parameters")
+    (_graph if len(problem.variables) == 1 else _contours)(axes, problem, points)
+
+
+def _on_plane(problem: Problem, points: Any) -> tuple[Any, Any]:
+    return points[:, 0], Numeric(problem, {}).value(points[:, 0]) if len(problem.variables) == 1 else points[:, 1]
+
+
+def _finished(picture: Picture) -> Picture:
+    for axes in picture.axes:
+        if axes.get_legend_handles_labels()[0]:
+            axes.legend(fontsize="small", framealpha=0.9)
+    return picture
+
+
+def function_picture(problem: Problem, marks: Marks) -> Picture:
+    picture, count = Picture(), len(problem.variables)
+    everything = _floats(
+        [point for points in marks.values() for point in points] if not problem.parameters else [], count
+    )
+    _backdrop(picture.axes[0], problem, everything)
+    if count == 1 and problem.finite_sets:
+        low, high = picture.axes[0].get_xlim()
+        members = _floats([(to_sympy(m),) for m in domains.members(*problem.finite_sets.values())[:2000]], 1)
+        picture.axes[0].plot(
+            *_on_plane(problem, members[(members[:, 0] >= low) & (members[:, 0] <= high)]), "o", color=INK, markersize=4
+        )
+    for (name, points), colour in zip(marks.items(), ACCENTS, strict=False):
+        if points:
+            picture.axes[0].plot(
+                *_on_plane(problem, _floats(points, count)),
+                MARKERS.get(name, "o"),
+                color=colour,
+                label=name,
+                clip_on=False,
+                zorder=5,
+            )
+    return _finished(picture)
+
+
+def taylor_picture(result: Taylor) -> Picture:
+    problem, picture = result.problem, Picture()
+    if len(problem.variables) > 1 or problem.parameters:
+        return function_picture(problem, {"centre": [result.about]})
+    centre, reach = to_float(result.about[0]), 2 + result.degree / 3
+    x = _graph(
+        picture.axes[0],
+        problem,
+        _floats([result.about], 1),
+        (centre - max(reach, abs(centre)), centre + max(reach, abs(centre))),
+    )
+    degrees = [len(by) for by, value in result.derivatives if value != 0 and by] or [0]
+    for degree, colour in zip(sorted({*degrees[:: -(-len(degrees) // 4)], degrees[-1]}), ACCENTS, strict=False):
+        y = sum(
+            to_float(value) / factorials(by) * (x - centre) ** len(by)
+            for by, value in result.derivatives
+            if len(by) <= degree
+        )
+        picture.axes[0].plot(x, y, "--", color=colour, linewidth=1.2, label=f"$T_{{{degree}}}$")
+    picture.axes[0].plot(centre, to_float(result.derivatives[0][1]), "o", color="black", markersize=4)
+    return _finished(picture)
+
+
+def _paths(axes: Axes, problem: Problem, paths: dict[str, Any]) -> None:
+    near = {
+        name: path[np.abs(path - path[0]).max(axis=1) < 50 * (1 + np.abs(path[0]).max())]
+        for name, path in paths.items()
+    }
+    _backdrop(axes, problem, np.concatenate(list(near.values())))
+    for (name, path), colour in zip(near.items(), ACCENTS, strict=False):
+        axes.plot(*_on_plane(problem, path), "o-", color=colour, markersize=3.5, linewidth=1, label=name)
+        axes.annotate(
+            "start",
+            [each[0] for each in _on_plane(problem, path)],
+            xytext=(4, 5),
+            textcoords="offset points",
+            fontsize="small",
+        )
+
+
+def runs_picture(runs: dict[str, Run]) -> Picture:
+    """The paths, for one or two variables, and the distance from the best value against the iteration."""
+    first = next(iter(runs.values()))
+    problem = first.objective.problem if isinstance(first.objective, Numeric) and first.objective.size <= 2 else None
+    picture = Picture(2 if problem and not problem.parameters else 1)
+    names = {name + ("" if run.converged else f" (stopped: {run.stop})"): run for name, run in runs.items()}
+    if problem and not problem.parameters:
+        _paths(picture.axes[0], problem, {name: run.path for name, run in names.items()})
+    ends = [run.value for run in runs.values() if run.converged]
+    is_shared = bool(ends) and np.ptp(ends) <= 1e-6 * (1 + abs(ends[0]))
+    for (name, run), colour in zip(names.items(), ACCENTS, strict=False):
+        errors = np.abs(run.values - ends[0]) if is_shared else run.gradient_sizes
+        picture.axes[-1].semilogy(
+            np.maximum(errors, 1e-17 * (1 + abs(run.values[0]))),
+            ".-" if len(errors) < 60 else "-",
+            color=colour,
+            label=name,
+        )
+    lengths = [run.iterations for run in runs.values()]
+    if max(lengths) > 50 * max(1, min(lengths)):
+        picture.axes[-1].set_xscale("symlog", linthresh=10)
+        picture.axes[-1].set_xlim(left=0)
+    picture.axes[-1].set(xlabel="iteration", ylabel="error in the value" if is_shared else "size of the gradient")
+    picture.axes[-1].grid(alpha=0.25)
+    return _finished(picture)
+
+
+def fit_picture(result: Fit) -> Picture:
+    """Both fits, so that the pull of an outlier shows."""
+    fits = {norm: result if norm == result.norm else fit(result.columns, result.target, norm) for norm in ("l2", "l1")}
+    columns = {name: np.asarray(column, dtype=float) for name, column in result.columns.items()}
+    y, picture = columns.pop(result.target), Picture()
+    axes = picture.axes[0]
+    for (norm, each), colour in zip(fits.items(), ACCENTS, strict=False):
+        fitted = each.weights["intercept"] + sum(
+            (each.weights[name] * column for name, column in columns.items()), np.zeros(len(y))
+        )
+        label = "least squares ($\\ell_2$)" if norm == "l2" else "least absolute error ($\\ell_1$)"
+        if len(columns) == 1:
+            order = np.argsort(*columns.values())
+            axes.plot(next(iter(columns.values()))[order], fitted[order], color=colour, label=label)
+        else:
+            axes.plot(
+                np.arange(1, len(y) + 1),
+                y - fitted,
+                "o" if norm == "l2" else "x",
+                color=colour,
+                label=label,
+                markersize=4,
+                rasterized=len(y) > 2000,
+            )
+    if len(columns) == 1:
+        axes.plot(*columns.values(), y, "o", color=INK, markersize=4, rasterized=len(y) > 2000)
+    axes.set_xlabel(next(iter(columns)) if len(columns) == 1 else "observation", parse_math=False)
+    axes.set_ylabel(result.target if len(columns) == 1 else "residual", parse_math=False)
+    axes.grid(alpha=0.25)
+    return _finished(picture)
+
+
+def _marks(result: Result) -> Marks:
+    if isinstance(result, Tested):
+        return {"stationary point": [result.point]}
+    if not isinstance(result, Points):
+        return {}
+    sets = [[point] for point in result.points] + [list(family.samples) for family in result.families]
+    if isinstance(result, Classified):
+        names = [kind if isinstance(kind, str) else "stationary point" for kind in result.kinds + result.family_kinds]
+    else:
+        names = [result.sense.optimizer if isinstance(result, Optimum) else "stationary point"] * len(sets)
+    marks: Marks = {}
+    for place, (name, points) in enumerate(zip(names, sets, strict=True)):
+        marks.setdefault(str(name) + " (some of many)" * (place >= len(result.points)), []).extend(points)
+    return marks
+
+
+def picture_of(result: Result) -> Picture:
+    match result:
+        case Run():
+            return runs_picture({result.method: result})
+        case Fit():
+            return fit_picture(result)
+        case Taylor():
+            return taylor_picture(result)
+        case Iterates():
+            picture = Picture()
+            _paths(
+                picture.axes[0],
+                result.problem,
+                {"iterates": _floats(result.path if not result.problem.parameters else (), len(result.path[0]))},
+            )
+            return _finished(picture)
+        case Formula(problem=problem, tree=tree, expr=expr) if not expr.is_Matrix:
+            return function_picture(problem.with_formula(tree, "y"), {})
+        case Convexity(problem=problem, chords=chords):
+            picture = function_picture(problem, {"ends of a chord": [end for chord in chords for end in chord]})
+            for chord in chords:
+                picture.axes[0].plot(
+                    *_on_plane(problem, _floats(chord, len(problem.variables))), color=ACCENTS[0], linewidth=1
+                )
+            return picture
+        case Points() | Tested() | Intervals() | Formula():
+            return function_picture(result.problem, _marks(result))
+    raise InputError("this result has no picture")
+
+
+def figure_for(result: Result, kind: str) -> Figure | None:
+    """For a worked solution, where a picture adds something."""
+    is_worthwhile = isinstance(result, Taylor | Iterates) or (
+        isinstance(result, Classified | Optimum) and bool(result.points or result.families)
+    )
+    problem = getattr(result, "problem", None)
+    if (
+        not is_worthwhile
+        or problem is None
+        or problem.parameters
+        or len(problem.variables) > (1 if isinstance(result, Taylor) else 2)
+    ):
+        return None
+    if isinstance(result, Iterates | Taylor) and result.expr.free_symbols - set(problem.variables):
+        return None
+    return Figure(kind, picture_of(result).content(kind))

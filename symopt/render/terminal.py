@@ -1,0 +1,74 @@
+"""Documents as plain text, for a terminal."""
+
+from __future__ import annotations
+
+import shutil
+import textwrap
+from collections.abc import Iterable, Iterator
+
+from symopt.evidence import harmless
+from symopt.render.document import Document, Grid, Line, Part, Passage, Text, letter
+
+WIDEST = 110
+
+
+def plain(text: Text) -> str:
+    return harmless("".join(piece.text for piece in text))
+
+
+def _width() -> int:
+    return min(WIDEST, shutil.get_terminal_size().columns)
+
+
+def _wrapped(text: str, first: str, rest: str | None = None) -> list[str]:
+    rest = " " * len(first) if rest is None else rest
+    return textwrap.wrap(
+        text, _width(), initial_indent=first, subsequent_indent=rest, break_long_words=False, break_on_hyphens=False
+    )
+
+
+def columns(rows: list[list[str]], indent: str = "") -> list[str]:
+    """The first row is the header."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    ruled = [rows[0], ["-" * width for width in widths], *rows[1:]]
+    return [
+        (indent + "   ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True))).rstrip()
+        for row in ruled
+    ]
+
+
+def _shown(shown: Line | Grid, indent: str) -> list[str]:
+    if isinstance(shown, Grid):
+        return columns([list(map(plain, row)) for row in (shown.header, *shown.rows)], indent)
+    first, *others = (member.text for member in shown.members)
+    whole = indent + f" {shown.sign} ".join([first, *others])
+    if len(whole) <= _width():
+        return [whole]
+    return [
+        *_wrapped(first, indent),
+        *(line for other in others for line in _wrapped(other, f"{indent}  {shown.sign} ")),
+    ]
+
+
+def passages(items: Iterable[Passage], indent: str = "") -> Iterator[str]:
+    for each in items:
+        yield from _wrapped(plain(each.text), indent)
+        yield from (line for shown in each.shown for line in _shown(shown, indent + "    "))
+        yield from passages(each.details, indent + "  | ")
+
+
+def _part(part: Part, place: int) -> Iterator[str]:
+    yield ""
+    yield from _wrapped(f"{plain(part.question)}  [{part.id}]", f"  ({letter(place)}) ")
+    yield from passages(part.passages, "      ")
+    if part.answer:
+        yield from _wrapped(plain(part.answer), "      " + "Answer: " * (not part.is_undecided))
+
+
+def render(document: Document) -> str:
+    lines = [harmless(each) for each in (document.title, document.subtitle) if each]
+    for number, exercise in enumerate(document.exercises, 1):
+        lines += ["", f"{number}. {exercise.id}"] if document.title else []
+        lines += passages(exercise.statement, "  ")
+        lines += [line for place, part in enumerate(exercise.parts) for line in _part(part, place)]
+    return "\n".join(lines) + "\n"

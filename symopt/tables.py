@@ -1,0 +1,218 @@
+"""A CSV or xlsx file as rows of text. Class files and data files both come through here."""
+
+from __future__ import annotations
+
+import csv
+import datetime
+import io
+import re
+import zipfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from symopt.evidence import InputError
+
+SEPARATORS = ",;\t"
+HEADER_WITHIN = 30  # rows
+
+
+class Altered(str):
+    """A cell that the spreadsheet holds as a date, a formula or an error, and so not as it was typed."""
+
+    shown = ""  # a formula's last result
+
+
+class Stored(str):
+    """A cell that the spreadsheet holds as a number, so its decimal mark is a point."""
+
+
+@dataclass(frozen=True)
+class Row:
+    number: int  # as the spreadsheet or the editor counts it
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    path: Path
+    header: list[str]
+    rows: list[Row]  # none is empty or shorter than the header
+    separator: str = ""
+
+    def error(self, row: Row, problem: str) -> InputError:
+        return InputError(f"{self.path}, row {row.number}: {problem}")
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            text = file.read()
+    except UnicodeDecodeError:
+        text = "\0"
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}; check the name and the folder") from None
+    if "\0" in text:
+        raise InputError(
+            f'{path}: this is not UTF-8 text. Save it again with that encoding (in a spreadsheet, as "CSV UTF-8" or .xlsx)'
+        )
+    return text
+
+
+def read_table(path: Path, is_header: Callable[[list[str]], bool], wanted: str) -> Sheet:
+    """The header is the first row that `is_header` accepts, so a title may stand above it."""
+    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
+        raise InputError(f"{path}: {path.suffix} files are not read. Save it as .xlsx or CSV")
+    if path.suffix.lower() in (".xlsx", ".xlsm"):
+        readings = [(rows, "") for rows in _workbook(path)]
+    else:
+        text = read_text(path)
+        readings = [(_csv_rows(path, text, separator), separator) for separator in SEPARATORS]
+    found = [(header, rows, separator) for rows, separator in readings if (header := _header(rows, is_header))]
+    if not found:
+        raise InputError(f"{path}: no header row was found. It needs {wanted}")
+    if len(found) > 1 and not found[0][2]:
+        raise InputError(f"{path}: {len(found)} worksheets have such a table. Keep only the one that is meant")
+    header, rows, separator = max(found, key=lambda each: len(each[0]))
+    body = [
+        Row(row.number, row.cells + [""] * (len(header) - len(row.cells)))
+        for row in rows
+        if any(map(str.strip, row.cells))
+    ]
+    return Sheet(path, header, body, separator)
+
+
+def _header(rows: Iterator[Row], is_header: Callable[[list[str]], bool]) -> list[str] | None:
+    try:
+        for _, row in zip(range(HEADER_WITHIN), rows, strict=False):
+            cells = [cell.strip().strip("\ufeff\u200b") for cell in row.cells]
+            while cells and not cells[-1]:
+                cells.pop()
+            if is_header(cells):
+                return cells
+    except InputError:  # the quotes make no sense with this separator
+        return None
+    return None
+
+
+def _csv_rows(path: Path, text: str, separator: str) -> Iterator[Row]:
+    csv.field_size_limit(max(len(text), csv.field_size_limit()))
+    reader, start = (
+        csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True, skipinitialspace=True),
+        1,
+    )
+    try:
+        for cells in reader:
+            yield Row(start, cells)
+            start = reader.line_num + 1
+    except csv.Error:
+        raise InputError(
+            f'{path}, row {start}: a quotation mark is not closed, or text follows it. Inside a quoted cell, write " twice'
+        ) from None
+
+
+def _workbook(path: Path) -> list[Iterator[Row]]:
+    import openpyxl
+
+    try:
+        content = path.read_bytes()
+        typed, computed = (
+            openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=flag) for flag in (False, True)
+        )
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}; check the name and the folder") from None
+    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError):
+        raise InputError(
+            f"{path}: this is not an xlsx workbook, or it is damaged or has a password. Save it again"
+        ) from None
+    return [
+        _worksheet_rows(sheet, computed[sheet.title]) for sheet in typed.worksheets if sheet.sheet_state == "visible"
+    ]
+
+
+def _worksheet_rows(typed: Any, computed: Any) -> Iterator[Row]:
+    typed.reset_dimensions()  # some programs record them wrongly, and rows would be lost
+    computed.reset_dimensions()
+    results: list[Any] = []
+    for number, row in enumerate(typed.iter_rows(), 1):
+        cells = [_cell_text(cell) for cell in row]
+        for column, cell in enumerate(row):
+            if cell.data_type == "f" and isinstance(text := cells[column], Altered):
+                results = results or list(computed.iter_rows())
+                text.shown = _cell_text(results[number - 1][column])
+        yield Row(number, cells)
+
+
+def _cell_text(cell: Any) -> str:
+    value = cell.value
+    if cell.data_type in ("f", "e") or isinstance(value, datetime.date | datetime.time | datetime.timedelta):
+        return Altered(value)
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        digits = f"{value:.15g}" if isinstance(value, float) else str(value)
+        return Stored(digits.zfill(len(cell.number_format)) if re.fullmatch("0+", cell.number_format) else digits)
+    return "" if value is None else str(value)
+
+
+def numeric_columns(sheet: Sheet) -> dict[str, list[str]]:
+    """Each cell as digits with a decimal point. No row is left out."""
+    for name in sheet.header:
+        if not name or sheet.header.count(name) > 1:
+            raise InputError(
+                f"{sheet.path}: "
+                + (f"two columns are named {name!r}" if name else "a column has no name")
+                + ". Give each its own, or delete it"
+            )
+    for row in sheet.rows:
+        if any(map(str.strip, row.cells[len(sheet.header) :])):
+            raise sheet.error(
+                row, "it has more cells than the header. If numbers have decimal commas, save the file with semicolons"
+            )
+    if not sheet.rows:
+        raise InputError(f"{sheet.path}: there are no rows under the header")
+    cells = [
+        [(c.shown if isinstance(c, Altered) and c.shown else c) for c in row.cells[: len(sheet.header)]]
+        for row in sheet.rows
+    ]
+    mark = _decimal_mark(sheet, [cell for row in cells for cell in row if not isinstance(cell, Stored)])
+    columns: dict[str, list[str]] = {name: [] for name in sheet.header}
+    for row, own in zip(sheet.rows, cells, strict=True):
+        for (name, column), cell in zip(columns.items(), own, strict=True):
+            digits = cell.strip().replace("−", "-")
+            digits = digits if mark == "." or isinstance(cell, Stored) else digits.translate(_SWAPPED)
+            if not _NUMBER.fullmatch(digits):
+                problem = (
+                    f"{cell.strip()[:40]!r} is not a plain number with the decimal mark {mark!r}"
+                    if digits
+                    else "the cell is empty"
+                )
+                raise sheet.error(row, f"in column {name!r}, {problem}. Correct it, or delete the row")
+            column.append(digits)
+    return columns
+
+
+_NUMBER = re.compile(r"[-+]?(?:[0-9]{1,60}\.?[0-9]{0,60}|\.[0-9]{1,60})(?:[eE][-+]?0?[0-9]{1,2})?")
+_SWAPPED = str.maketrans(",.", ".,")
+
+
+def _decimal_mark(sheet: Sheet, cells: list[str]) -> str:
+    """1,234 can be read in two ways, so some other cell has to show which mark the file uses."""
+    with_comma = [cell.strip() for cell in cells if "," in cell]
+    is_grouped = re.compile(r"[-+−]?[1-9][0-9]{0,2}[.,][0-9]{3}").fullmatch
+    if with_comma and not all(map(is_grouped, with_comma)):
+        return (
+            ","
+            if any(
+                re.fullmatch(r"[-+−]?[0-9]*,[0-9]+(?:[eE].*)?", cell) and not is_grouped(cell) for cell in with_comma
+            )
+            else "."
+        )
+    with_point = [cell.strip() for cell in cells if "." in cell] if sheet.separator == ";" else []
+    doubtful = with_comma or (with_point if all(map(is_grouped, with_point)) else [])
+    if doubtful:
+        row = next(row for row in sheet.rows if doubtful[0] in map(str.strip, row.cells))
+        raise sheet.error(
+            row,
+            f"{doubtful[0]!r} could hold a decimal mark or a thousands mark. Save the file without thousands marks, or as .xlsx",
+        )
+    return "."
