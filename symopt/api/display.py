@@ -64,6 +64,7 @@ def _displayed_kind(kind: type) -> type:
 
 def displayed(result: Result, **more: object) -> Any:
     """The same result, of a subclass that can show itself."""
-    shown = object.__new__(_displayed_kind(type(result)))
+    kind: type = type(result)
+    shown: Any = object.__new__(_displayed_kind(kind))
     shown.__dict__.update(vars(result), steps=Steps(result.steps), **more)
     return shown

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import sympy as sp
 
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from symopt.arrays.numeric import Objective
     from symopt.render.plots import Picture
 
-Conditions = str | sp.Basic | Iterable[str | sp.Basic] | None
+Conditions: TypeAlias = str | sp.Basic | Iterable[str | sp.Basic] | None
 
 
 def _source(given: object) -> str | Node:
@@ -87,7 +87,7 @@ class Function:
         assumed = _sources(assume) + _signs_of_symbols(function)
         self.statement = read_statement(
             _source(function), names, _sources(domain), assumed, numbers, arrays, definitions
-        )  # type: ignore[arg-type]
+        )
         if is_indexed(self.statement):
             Shapes.of(self.statement)
         else:

@@ -23,8 +23,7 @@ def number_tree(value: object) -> Node:
     exact = Fraction(str(value))
     if exact.denominator == 1 or isinstance(value, Fraction):
         return t.number(exact)
-    size = t.Number(abs(exact), str(value).lstrip("-"))
-    return t.Negative(size) if exact < 0 else size
+    return t.decimal(str(value))
 
 
 def split_data(data: Mapping[str, object]) -> tuple[dict[str, Node], dict[str, Any]]:

@@ -95,10 +95,10 @@ class Numeric:
 
     __call__ = value
 
-    def gradient(self, *w: ArrayLike) -> Array:
+    def gradient(self, *w: ArrayLike) -> Any:
         return self._gradient(*w)
 
-    def hessian(self, *w: ArrayLike) -> Array:
+    def hessian(self, *w: ArrayLike) -> Any:
         return self._hessian(*w)
 
     def hessian_times(self, w: Array) -> Any:

@@ -9,7 +9,7 @@ from symopt.reals import spans
 from symopt.reals.polynomials import derivative, in_core_functions
 
 
-class LogSumExp(sp.Function):
+class LogSumExp(sp.Function):  # type: ignore[misc]
     """ln(e^a + e^b + ...)"""
 
     is_real = True
@@ -42,10 +42,16 @@ def _ratio(expr: Expr) -> Expr | None:
             others.append(factor)
     if not divides:
         return None
-    wide = next((f for f in others if f.is_Add and f.has(sp.exp)), None)
+    wide = next((f for f in others if (f.is_Add and f.has(sp.exp)) or _is_sinh_power(f)), None)
     if wide is not None:
-        return sp.Add(*(without_overflow(term * (expr / wide)) for term in wide.args))
+        terms = sp.Add.make_args(wide if wide.is_Add else sp.expand(in_core_functions(wide)))
+        return sp.Add(*(without_overflow(term * (expr / wide)) for term in terms))
     return sp.Mul(sp.exp(exponent), *map(without_overflow, others))
+
+
+def _is_sinh_power(expr: Expr) -> bool:
+    base, power = expr.as_base_exp()
+    return isinstance(base, sp.sinh) and bool(power.is_Integer and power > 0)
 
 
 def without_overflow(expr: Expr) -> Expr:

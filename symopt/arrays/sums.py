@@ -88,12 +88,12 @@ class Decomposition:
             return max(0, np.ndim(self.shapes.array(entry.name)) - 1)
         match node:
             case t.Name(name):
-                return 1 if name in self.shapes.last else np.ndim(self.statement.data.get(name))
+                return 1 if name in self.shapes.last else np.ndim(self.statement.data.get(name, 0))
             case t.Norm() | t.Call("abs", (t.Call("abs"),)):
                 return 0
             case t.Product(factors):
                 ranks = [rank for rank in map(self._rank, factors) if rank]
-                return max(0, sum(ranks) - 2 * (len(ranks) - 1))
+                return max(0, sum(ranks) - 2 * len(ranks[1:]))
         return max(map(self._rank, t.children(node)), default=0)
 
     def _outer(self, node: Node) -> Node:

@@ -32,9 +32,9 @@ def _written(expr: Expr, meanings: dict[sp.Symbol, Node]) -> Node:
     return t.substitute(from_sympy(expr), {x.name: node for x, node in meanings.items()})
 
 
-def _split(expr: Expr) -> tuple[Expr, Expr]:
+def _split(expr: Expr) -> tuple[Expr, ...]:
     """A constant factor, and the rest."""
-    return min(factored(expr), expr, key=lambda form: size(form) - 4 * form.is_Mul).as_coeff_Mul()
+    return tuple(min(factored(expr), expr, key=lambda form: size(form) - 4 * form.is_Mul).as_coeff_Mul())
 
 
 def _scaled(scale: Expr, meanings: dict[sp.Symbol, Node], factors: list[Node]) -> Node:
@@ -69,8 +69,8 @@ def written_gradient(parts: Decomposition) -> WrittenGradient:
                 say(r"$\frac{∂#1}{∂#2}$ is the sum of #3", name, t.Indexed(variable, t.Name(k)), listed([*pieces]))
             )
         else:
-            by = r"∇_{#2}#1" if variable in parts.shapes.last else r"\frac{∂#1}{∂#2}"
-            lines.append(maths(by + " = #3", name, t.Name(variable), t.total([term for term, _ in found])))
+            operator = r"∇_{#2}\,#1" if variable in parts.shapes.last else r"\frac{∂#1}{∂#2}"
+            lines.append(maths(operator + " = #3", name, t.Name(variable), t.total([term for term, _ in found])))
     steps.append(
         step(
             "diff.collect", "By the chain rule, each term passes its derivative back to the coordinates that it reads."
@@ -109,7 +109,7 @@ def _back(own: Sum, each: Input, weight: Node, k: str) -> tuple[list[Node], Phra
         )
     is_scalar = each.place is not None and each.place.stop - each.place.start == 1
     if is_scalar and not own.index and own.count != 1:
-        weight = t.Product((t.Transpose(t.ONE), weight))
+        return [t.Transpose(t.Name("ones")), weight], None  # the sum of the entries
     return [summed(weight)], say("for #1 alone", each.written) if is_entry else None
 
 

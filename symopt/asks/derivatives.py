@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import cache, reduce
+from typing import ClassVar
 
 import sympy as sp
 from pydantic import StrictInt
@@ -155,7 +156,7 @@ def believed_slopes(problem: Problem, beliefs: Beliefs) -> Point | None:
 
 
 class Derivatives(Ask):
-    names = ("gradient", "hessian")
+    names: ClassVar[tuple[str, ...]] = ("gradient", "hessian")
     at: Place | None = None
 
     def _point(self, setting: Setting) -> Point | None:

@@ -98,7 +98,7 @@ class Optimize(Ask):
                     yield Mistake(
                         "endpoint-ignored",
                         self._answer(scope, leaders),
-                        say("the ends of the domain were not taken into account"),
+                        say("the limits of the domain were not taken into account"),
                     )
         other = optimum(problem, MAXIMIZE if self.sense is MINIMIZE else MINIMIZE)
         if isinstance(other, Optimum) and other.points and not other.families:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, ClassVar
 
 from symopt.asks.base import Ask, Place
 from symopt.asks.setting import Setting
@@ -14,7 +14,7 @@ from symopt.notation.prose import maths_of, plain
 
 
 class Rewrite(Ask):
-    names = ("standard-form", "as-lp")
+    names: ClassVar[tuple[str, ...]] = ("standard-form", "as-lp")
     is_graded = False
 
     def question(self, setting: Setting) -> Phrase:

@@ -89,7 +89,7 @@ class Setting:
         else:
             parts = (
                 list(value)
-                if isinstance(value, Iterable) and getattr(value, "ndim", 1)
+                if isinstance(value, Iterable) and getattr(value, "ndim", 1) > 0
                 else [value.item() if hasattr(value, "item") else value]
             )
         if len(parts) == 1 and (spread or (isinstance(value, Real) and value == 0)):
@@ -103,15 +103,15 @@ class Setting:
 
     def box(self, value: object, option: str) -> tuple[Interval, ...]:
         """`[a, b]`, or one such pair for each variable."""
-        tree = self._tree(value) if isinstance(value, str) else value
-        sides = [
-            t.children(each) if isinstance(each, t.Group) else each
-            for each in (t.children(tree) if isinstance(tree, Node) else tree if isinstance(tree, list | tuple) else [])
-        ]
-        pairs = sides if sides and all(isinstance(side, list | tuple) for side in sides) else [sides]
-        if len(pairs) != len(self.problem.variables) or any(len(pair) != 2 for pair in pairs):  # type: ignore[arg-type]
+
+        def entries(each: object) -> list[object]:
+            return [*each.items] if isinstance(each, t.Group) else [*each] if isinstance(each, list | tuple) else []
+
+        outer = entries(self._tree(value) if isinstance(value, str) else value)
+        pairs = list(map(entries, outer)) if any(map(entries, outer)) else [outer]
+        if len(pairs) != len(self.problem.variables) or any(len(pair) != 2 for pair in pairs):
             raise InputError(f"{option}: give the two ends of an interval for each variable, as in [-1, 1]")
-        return tuple(Interval(*(self.number(end, option) for end in pair), True, True) for pair in pairs)  # type: ignore[union-attr,misc,call-arg]
+        return tuple(Interval(self.number(low, option), self.number(high, option), True, True) for low, high in pairs)
 
     def by(self, wrt: object, order: int | None) -> tuple[Symbol, ...]:
         """The variables to differentiate by, in turn."""

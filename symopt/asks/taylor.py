@@ -35,12 +35,6 @@ def _is_term(node: Node, shifts: dict[str, Node]) -> bool:
     return isinstance(node, t.Negative | t.Product) and all(_is_term(child, shifts) for child in t.children(node))
 
 
-def _unordered(node: Node) -> object:
-    parts = list(map(_unordered, t.children(node)))
-    shape = t.map_children(node, lambda _: t.ZERO)
-    return shape, frozenset(parts) if isinstance(node, t.Sum | t.Product) else tuple(parts)
-
-
 class TaylorPolynomial(Ask):
     names = ("taylor",)
     about: Place = 0
@@ -77,7 +71,7 @@ class TaylorPolynomial(Ask):
 
         def form(answer: Node) -> Phrase | None:
             terms = answer.terms if isinstance(answer, t.Sum) else (answer,)
-            is_copy = _unordered(answer) == _unordered(problem.tree)
+            is_copy = t.unordered(answer) == t.unordered(problem.tree)
             is_copy = is_copy or (
                 not problem.expr.is_polynomial()
                 and agrees(answer, problem.tree, problem.where)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 from sympy import Expr
@@ -9,6 +10,7 @@ from sympy import Expr
 from symopt.calculus.families import Family
 from symopt.calculus.results import Sense
 from symopt.evidence import Step, Table, maths, step
+from symopt.notation import tree as t
 from symopt.reals.constants import to_float
 from symopt.reals.isolated import unnamed
 from symopt.reals.problem import Point, Problem
@@ -40,9 +42,9 @@ def best(candidates: list[Candidate], sense: Sense, problem: Problem) -> list[Ca
 
 
 def with_decimal(value: Expr) -> object:
-    if value.is_Rational or value.free_symbols or value.is_infinite or unnamed(value):
+    if value.is_Rational or value.free_symbols or value.is_infinite or unnamed(value) or math.isinf(to_float(value)):
         return value
-    return maths("#1 ≈ #2", value, f"{to_float(value):.4g}")
+    return maths("#1 ≈ #2", value, t.decimal(f"{to_float(value):.4g}"))
 
 
 def table(problem: Problem, candidates: list[Candidate], text: str) -> Step:

@@ -33,7 +33,9 @@ def bends(profile: Profile) -> list[Bend]:
         if cell.is_point:
             found.append(_at_joint(profile, cell, formula))
         elif sign := _plain_sign(profile, cell, profile.slope(formula, 2)):
-            found.append(Bend(cell, frozenset({sign}), "never " + _SIGNS[-sign], bool(profile.problem.parameters)))
+            is_strict = spans.span(profile.slope(formula, 2), {profile.x: spans.open_span(cell.low, cell.high)}).nonzero
+            note = _SIGNS[sign] if is_strict else "never " + _SIGNS[-sign]
+            found.append(Bend(cell, frozenset({sign}), note, bool(profile.problem.parameters)))
         else:
             signed = profile.line.signed_by(profile.slope(formula, 2), cell, profile.zeros(piece, 2))
             found += [

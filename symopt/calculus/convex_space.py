@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import sympy as sp
@@ -174,7 +174,16 @@ def _by_hessian(expr: Expr, sign: int, variables: tuple[Symbol, ...], region: Re
             minor = simplified(solutions.determinant((sign * matrix).extract(rows, rows).tolist()))
             if not (reason := prove(minor, inside, strict, thorough)):
                 break
-            reasons.append(reason)
+            name = (
+                maths("H_{#1#1}", rows[0] + 1)
+                if len(rows) == 1
+                else maths(r"\det H")
+                if len(rows) == len(used)
+                else say("the minor in #1", listed([used[n] for n in rows]))
+            )
+            reasons.append(
+                replace(reason, text=say("#1: #2", name, reason.text) if minor != 0 else say("#1 is 0.", name))
+            )
         else:
             text = say(
                 "The Hessian $H$ of #1 is as shown. The #2principal minors of #3 are #4 inside the domain, so the function is #5.",

@@ -94,7 +94,15 @@ def _on_line(whole: Profile) -> Convexity:
     strict = not flat or (None if problem.parameters else False)
     if problem.parameters and len(bends) == 1:
         strict = problem.signs.never_zero(profile.slope(profile.pieces[0][1], 2)) or None
-    return _result(problem, _repeats(whole) + convex_line.bend_steps(profile, bends), against, strict)
+    steps = _repeats(whole) + convex_line.bend_steps(profile, bends)
+    if len(against) == 1:
+        (sign,) = against
+        text = (
+            "So the slope never #1, and the function is #2."
+            + " The slope is constant on no interval, which makes this strict." * bool(strict)
+        )
+        steps.append(step("convex.slope", say(text, "rises" if sign > 0 else "falls", WORD[-sign])))
+    return _result(problem, steps, against, strict)
 
 
 def _repeats(profile: Profile) -> list[Step]:

@@ -14,7 +14,7 @@ from symopt.calculus.rules import CHAINED, Engine
 from symopt.evidence import InputError, Phrase, Step, chain, equation, listed, maths, say, step
 from symopt.notation import tree as t
 from symopt.notation.arrange import as_tree, from_sympy
-from symopt.notation.printer import to_text
+from symopt.notation.filling import neat_throughout
 from symopt.notation.symbolic import to_sympy
 from symopt.notation.tree import Node
 from symopt.reals.conditions import Condition
@@ -37,14 +37,14 @@ def label(problem: Problem, by: Sequence[Symbol], at: Point | None = None) -> Ph
 
 
 def _is_basic(node: Node) -> bool:
-    """A term such as 3x^2, whose derivative is written down at once."""
+    """A term such as 3x^2 y, whose derivative is written down at once."""
+    if not t.names(node):
+        return True
     if isinstance(node, t.Power):
         return isinstance(node.base, t.Name) and not t.names(node.exponent)
     if isinstance(node, t.Quotient):
         return _is_basic(node.top) and not t.names(node.bottom)
-    return not t.names(node) or (
-        isinstance(node, t.Name | t.Negative | t.Product) and all(map(_is_basic, t.children(node)))
-    )
+    return isinstance(node, t.Name | t.Negative | t.Product) and all(map(_is_basic, t.children(node)))
 
 
 def _explained(node: Node, engine: Engine, partial: bool) -> tuple[Expr, list[Step]]:
@@ -56,22 +56,27 @@ def _explained(node: Node, engine: Engine, partial: bool) -> tuple[Expr, list[St
 
     def carried_out(part: Node) -> Node:
         slope, more = _explained(part, engine, partial)
-        is_routine = _is_basic(part) or (isinstance(part, t.Sum) and all(map(_is_basic, part.terms)))
-        steps.extend([] if is_routine else more)
+        steps.extend([] if _is_routine(part) or engine.x not in t.names(part) else more)
         return from_sympy(slope)
 
-    slope = to_sympy(rule.gives(node, carried_out))
+    worked = rule.gives(node, carried_out)
     applied = rule.gives(node, lambda part: t.ONE if part == t.Name(engine.x) else written(part))
     is_chain = rule.id in CHAINED and any(isinstance(each, t.Derivative) for each in t.walk(applied))
     name = "Chain rule" if is_chain and rule.id == "diff.function" else rule.name + ", with the chain rule" * is_chain
-    if isinstance(node, t.Sum) and all(map(_is_basic, node.terms)):
-        name = "Term by term, with the power rule"
-    members = _without_repeats([written(node), applied, from_sympy(slope)])
-    return slope, [step(rule.id, name + ":", chain(*members)), *steps]
+    members = [written(node), neat_throughout(applied), from_sympy(slope := to_sympy(worked))]
+    if _is_routine(node):
+        name, members = "Power rule" + ", term by term" * isinstance(node, t.Sum), members[::2]
+    elif rule.id in ("diff.sum", "diff.product", "diff.quotient"):
+        members.insert(2, neat_throughout(worked))
+    return slope, [step(rule.id, name + ":", chain(*_without_repeats(members))), *steps]
+
+
+def _is_routine(node: Node) -> bool:
+    return _is_basic(node) or (isinstance(node, t.Sum | t.Negative) and all(map(_is_routine, t.children(node))))
 
 
 def _without_repeats(members: list[Node]) -> list[Node]:
-    return list({to_text(member): member for member in members}.values())
+    return list({t.unordered(member): member for member in members}.values())
 
 
 @lru_cache(maxsize=1024)
@@ -85,8 +90,16 @@ def differentiate(problem: Problem, by: tuple[Symbol, ...]) -> tuple[Expr, tuple
     else:
         slope, substeps = _explained(node, engine, is_partial)
     result = simplified(slope)
-    again = " again" * (len(by) > 1 and by[-1] == by[-2])
-    text = say(f"Differentiate{again} with respect to #1:", by[-1]) if is_partial else say(f"Differentiate{again}:")
+    if _is_routine(node):
+        substeps, how = (
+            [],
+            ", term by term with the power rule" * (isinstance(node, t.Sum) and bool(slope.free_symbols)),
+        )
+    else:
+        how = ""
+
+    what = say(" #1", label(problem, by[:-1])) if is_partial and by[1:] else " again" * bool(by[1:])
+    text = say("Differentiate#1#2#3:", what, say(" with respect to #1", by[-1]) if is_partial else "", how)
     shown = chain(label(problem, by), *_without_repeats([from_sympy(slope), from_sympy(result)]))
     return result, (*steps, step("diff", text, shown, substeps=tuple(substeps)))
 
@@ -126,10 +139,11 @@ def derivative(problem: Problem, by: tuple[Symbol, ...], at: Point | None = None
 
 
 def _collected(problem: Problem, rows: list[list[tuple[Symbol, ...]]], name: str, at: Point | None) -> Formula:
-    steps = list(dict.fromkeys(each for row in rows for by in row for each in differentiate(problem, by)[1]))
+    orders = [by[:count] for count in (1, 2) for row in rows for by in row]
+    steps = list(dict.fromkeys(each for by in orders for each in differentiate(problem, by)[1]))
     matrix = sp.ImmutableMatrix([[differentiate(problem, by)[0] for by in row] for row in rows])
     general = maths(name + "#1", problem.label())
-    steps.append(step("diff.collect", "Collect the partial derivatives:", chain(general, matrix)))
+    steps += [step("diff.collect", "Collect the partial derivatives:", chain(general, matrix))] * (len(rows) > 1)
     if at is None:
         return _formula(problem, general, matrix, steps)
     values = sp.ImmutableMatrix([[value_at(problem, by, at) for by in row] for row in rows])

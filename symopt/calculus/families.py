@@ -133,12 +133,20 @@ def repeated_stretch(problem: Problem, interval: Interval, period: Expr, within:
 def curve(problem: Problem, locus: Locus, periods: dict[Symbol, Expr] | None = None) -> Family:
     equations = [Condition(expanded(e), "=") for e in locus.equations]
     bounds = [c for c in locus.conditions if not _always_holds(c)]
-    described = listed([*equations, *bounds]) if equations or bounds else say("any coordinates")
+    described = listed([*equations, *_as_ranges(bounds)]) if equations or bounds else say("any coordinates")
     statement = say("every point with #1", described)
     if periods:
         moves = listed([say("#1 in #2", period, x) for x, period in periods.items()])
         return Family(say("#1, moved by whole multiples of #2", statement, moves), locus.samples)
     return Curve(statement, locus.samples, locus, (*equations, *bounds))
+
+
+def _as_ranges(bounds: list[Condition]) -> list[object]:
+    """`y > 0` and `y < 4` as `0 < y < 4`."""
+    match [bound.tree for bound in bounds]:
+        case [t.Relation((x, low), (">" | ">=" as above,)), t.Relation((y, high), ("<" | "<=" as below,))] if x == y:
+            return [t.Relation((low, x, high), (above.replace(">", "<"), below))]
+    return [*bounds]
 
 
 def _always_holds(condition: Condition) -> bool:

@@ -53,7 +53,7 @@ def _scaled_and_shifted(problem: Problem, name: str, scale: Expr, shift: Expr) -
     )
     actions = ["multiplying by a positive number"] * (scale != 1) + ["adding a constant"] * (shift != 0)
     steps = [
-        step("invariance.form", "Write the second function by the first:", equation(other.label(), image(problem.label()))),
+        step("invariance.form", say("Call the second function #1:", other.symbol), equation(other.label(), image(problem.label()))),
         step("invariance.stationary", say("Then $#1 = #2$, and one side is zero exactly when the other is: the stationary points are the same.", slope(other), scaled_slope)),
         step("invariance.order", say(
             "An inequality is kept by #1. So $#2 ≤ #3$ holds on the whole domain exactly when $#4 ≤ #5$ does: the minimizers are the same.",
@@ -61,12 +61,15 @@ def _scaled_and_shifted(problem: Problem, name: str, scale: Expr, shift: Expr) -
     ]  # fmt: skip
     known = optimum(problem, MINIMIZE)
     value = (
-        say(", from #1 to #2", known.value, tidy(scale * known.value + shift))
-        if isinstance(known, Optimum) and known.outcome is Reach.ATTAINED
+        say(", so #1 becomes #2", known.value, tidy(scale * known.value + shift))
+        if isinstance(known, Optimum) and known.outcome is Reach.ATTAINED and scale * known.value + shift != known.value
         else ""
     )
     moved = say(
-        r"A minimum value moves with the function, $\min #1 = #2$#3.", other.symbol, image(maths(r"\min #1", c)), value
+        r"The minimum value, if there is one, changes in the same way: $\min #1 = #2$#3.",
+        other.symbol,
+        image(maths(r"\min #1", c)),
+        value,
     )
     return [*steps, step("invariance.value", moved)]
 

@@ -41,21 +41,20 @@ def hessian_at(problem: Problem, point: Point) -> sp.Matrix:
     return sp.ImmutableMatrix(count, count, lambda i, j: values[min(i, j), max(i, j)])
 
 
-def second_derivative_test(problem: Problem, point: Point) -> tuple[Kind, Step]:
+def second_derivative_test(problem: Problem, point: Point) -> tuple[Kind, list[Step]]:
     signs, place = problem.signs, problem.named(point)
     if len(point) == 1:
         value = derivatives.value_at(problem, problem.variables * 2, point)
         sign = signs.sign(value)
         shown = maths(f"#1 = #2 {_SIGN[sign]} 0" if sign else "#1 = #2", problem.label(point, 2), value)
-        return _BY_SIGN[sign], step("kind.test", say("#1, so #2.", shown, _verdict(_BY_SIGN[sign], place)))
+        return _BY_SIGN[sign], [step("kind.test", say("#1, so #2.", shown, _verdict(_BY_SIGN[sign], place)))]
     if not smoothness.is_smooth_at(problem, point):
         raise Unsettled("the Hessian is not found where the formula changes, as at #1", place)
     matrix = hessian_at(problem, point)
     kind, why = kind_by_hessian(matrix, signs)
-    shown = equation(maths("∇^{2}#1", problem.label(point)), matrix.applyfunc(tidy))
-    return kind, step(
-        "kind.test", say("At #1, take the Hessian. #2, so #3.", place, why, _verdict(kind, "the point")), shown
-    )
+    entries = equation(maths("∇^{2}#1", problem.label(point)), matrix.applyfunc(tidy))
+    verdict = step("kind.test", say("#1, so #2.", why, _verdict(kind, place)))
+    return kind, [step("kind.hessian", say("At #1 the Hessian is", place), entries), verdict]
 
 
 def kind_by_hessian(matrix: sp.Matrix, signs: Signs) -> tuple[Kind, Phrase]:
@@ -81,10 +80,10 @@ def _verdict(kind: Kind, place: object) -> Phrase:
 
 
 def kind_of(problem: Problem, point: Point, profile: Profile | None = None) -> tuple[Kind, list[Step]]:
-    steps = []
+    steps: list[Step] = []
     if is_smooth := smoothness.is_smooth_at(problem, point):
         kind, tested = second_derivative_test(problem, point)
-        steps.append(tested)
+        steps += tested
         if kind is not Kind.INCONCLUSIVE:
             return kind, steps
     if len(point) == 1:
@@ -165,8 +164,8 @@ def _along_valley(problem: Problem, point: Point, form: Inertia) -> tuple[Kind, 
                 small, path = _in_small_t(problem, tuple(floor.xreplace({h: 1 / T})))
                 kind = _BY_SIGN[sign] if power % 2 == 0 and direction == sign else Kind.SADDLE
                 text = say(
-                    "Across the curve #1 the function #2, to the order that matters. Along the curve it changes like #3. So this is #4.",
-                    path, "is lowest on the curve" if sign > 0 else "is highest on the curve", leading * small**power, kind.described,
+                    "Moving sideways off the curve #1, the function #2. Along the curve it changes like #3. So this is #4.",
+                    path, "rises" if sign > 0 else "falls", leading * small**power, kind.described,
                 )  # fmt: skip
                 return kind, step("kind.valley", text)
     return None

@@ -105,9 +105,8 @@ def _compared(profile: Profile, sense: Sense, steps: list[Step], limits: list[Ca
         text = "The function is monotone between one candidate and the next, so compare their values"
         steps.append(table(problem, candidates + limits, text + " and the limits at the open ends" * bool(limits)))
         leaders = best(candidates + limits, sense, problem)
-    cells = merged(
-        c.family.interval if isinstance(c.family, Stretch) else point(*c.point) for c in leaders if c.point or c.family
-    )  # type: ignore[misc]
+    places = (c.family.interval if isinstance(c.family, Stretch) else c.point and point(c.point[0]) for c in leaders)
+    cells = merged(filter(None, places))
     value = leaders[0].value
     if not reason:
         how = "." if cells else ", but it is only a limit: no point has this value."
@@ -203,6 +202,7 @@ def _at_a_plain_bound(profile: Profile, sense: Sense) -> Optimum:
 
 def _periodic(profile: Profile, sense: Sense) -> Optimum:
     problem, period, window = profile.problem, profile.period, profile.one_period
+    assert period is not None
     (stated,) = merged(profile.stated)
     if not window.open_pieces:
         raise Unsettled("the function is defined only at isolated points")

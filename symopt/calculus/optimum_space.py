@@ -18,17 +18,19 @@ from symopt.calculus.results import Optimum, Reach, Sense, Stopped, valued, with
 from symopt.calculus.stationary_space import critical, definitions, periods, solving_steps
 from symopt.evidence import Step, Unsettled, equation, listed, maths, say, step
 from symopt.notation import tree as t
+from symopt.notation.names import unused
 from symopt.reals import decision, krawczyk, solutions
 from symopt.reals.conditions import Condition, natural_domain, plain, strictly
 from symopt.reals.constants import tidy
 from symopt.reals.limits import T
-from symopt.reals.polynomials import derivative
+from symopt.reals.polynomials import derivative, simplified
 from symopt.reals.positivity import prove
 from symopt.reals.problem import Point, Problem
 from symopt.reals.solutions import Solutions
 
 MOST_FACES = 400
 QUICK_CURVES = 60
+MOST_WRITTEN = 5  # constraints whose equations are shown
 
 
 def optimum_in_space(problem: Problem, sense: Sense) -> Optimum:
@@ -186,9 +188,14 @@ def _listing_steps(problem: Problem, candidates: list[Candidate]) -> list[Step]:
     if edges := [c for c in conditions if c.relation in ("=", ">=")]:
         text = (
             "Where a constraint $g = 0$ is tight, an optimum needs Lagrange's condition $∇#1 = λ∇g$, with one multiplier for each "
-            "tight constraint, or else gradients of the constraints that are dependent. Solve this for #2."
+            "tight constraint, or else gradients of the constraints that are dependent."
         )
-        steps.append(step("optimum.lagrange", say(text, problem.symbol, listed([*edges]))))
+        steps.append(step("optimum.lagrange", say(text, problem.symbol)))
+        steps += [
+            _lagrange_equations(problem, edge)
+            for edge in edges[:MOST_WRITTEN]
+            if not smoothness.switches(problem.expr + edge.expr)
+        ]
     if smoothness.switches(problem.expr):
         steps.append(
             step("pieces", "Find where the gradient is zero on each smooth piece, and do the same along each kink.")
@@ -196,6 +203,15 @@ def _listing_steps(problem: Problem, candidates: list[Candidate]) -> list[Step]:
     if not candidates:
         return [*steps, step("optimum.none", "There is no candidate.")]
     return [*steps, table(problem, candidates, "An optimum can lie only at these candidates")]
+
+
+def _lagrange_equations(problem: Problem, edge: Condition) -> Step:
+    multiplier = sp.Symbol(unused("lambda mu nu", {x.name for x in problem.variables + problem.parameters}), real=True)
+    lines = [
+        equation(simplified(derivative(problem.expr, x)), multiplier * simplified(derivative(edge.expr, x)))
+        for x in problem.variables
+    ]
+    return step("optimum.lagrange", say("For #1 alone, $g = #2$, and the condition is:", edge, edge.expr), *lines)
 
 
 def _multipliers(problem: Problem, candidate: Candidate) -> list[Expr] | None:

@@ -10,7 +10,7 @@ import sympy as sp
 from sympy import Expr
 
 from symopt.calculus.derivatives import differentiate
-from symopt.evidence import Step, chain, equation, listed, maths, say, step
+from symopt.evidence import Phrase, Step, chain, equation, listed, maths, say, step
 from symopt.reals import trigonometric
 from symopt.reals.cells import REALS, Interval, Line, Piece, merged, union_tree
 from symopt.reals.conditions import Condition, Constraint
@@ -128,7 +128,11 @@ class Profile:
             for piece in pieces:
                 found.include(self.zeros(piece, order))
             where = say(" on #1", union_tree(merged(cell for cell, _ in pieces))) if pieces != self.open_pieces else ""
-            if not found.everywhere and (product := factored(slope)) != slope:
+            if (
+                not found.everywhere
+                and (product := factored(slope)) != slope
+                and [n for _, n in factors(slope)[1]] != [1]
+            ):
                 steps.append(step("solve.factor", say("Factor#1:", where), chain(name, slope, product)))
             steps.append(step("solve", _zeros_text(self, maths("#1 = 0", name), where, slope, found)))
             roots = [root for point in found.points for root in unnamed(point)]
@@ -154,19 +158,18 @@ class Profile:
             yield term, formula.xreplace(fixed).xreplace({self.x: term}).xreplace({K: T})
 
 
-def _zeros_text(profile: Profile, claim: object, where: object, slope: Expr, found: Zeros) -> object:
+def _zeros_text(profile: Profile, claim: object, where: object, slope: Expr, found: Zeros) -> Phrase:
+    scope = " in one period" if profile.window else " inside the domain" * (profile.domain != [REALS])
     if found.everywhere:
         return say("#1 holds everywhere#2.", claim, where)
     if found.sequences:
         return say("Solve #1#2 for its angle, which is fixed up to whole turns.", claim, where)
     if not found.points:
-        return say("#1 has no solution#2.", claim, where or " inside the domain" * (profile.domain != [REALS]))
+        return say("#1 has no solution#2.", claim, where or scope)
     degrees = [len(coefficients(f, profile.x) or ()) for f, power in factors(slope)[1] if power > 0]
     how = "By the quadratic formula, " * (3 in degrees and not all(p.is_Rational for p in found.points))
     places = listed([maths("#1 = #2", profile.x, point) for point in found.points])
-    return say(
-        "#1#2 holds#3 only at #4.", how, claim, where or " inside the domain" * (profile.domain != [REALS]), places
-    )
+    return say("#1#2 holds#3 only at #4.", how, claim, where or scope, places)
 
 
 @lru_cache(maxsize=1024)

@@ -180,4 +180,4 @@ def second_derivative_test(problem: Problem, at: Point | None = None) -> Tested:
         steps = [_confirmed(problem, at)]
     kind, reason = kinds.second_derivative_test(problem, at)
     steps += [each for each in _second_derivatives(problem) if each not in steps]
-    return Tested(problem=problem, point=at, kind=kind, steps=(*steps, reason))
+    return Tested(problem=problem, point=at, kind=kind, steps=(*steps, *reason))

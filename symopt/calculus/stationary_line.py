@@ -11,14 +11,15 @@ from symopt.calculus import families
 from symopt.calculus.families import Family
 from symopt.calculus.profile import Profile
 from symopt.calculus.results import Kind
-from symopt.evidence import Phrase, Step, Unsettled, listed, say, step
+from symopt.evidence import Phrase, Step, Unsettled, listed, maths, say, step
 from symopt.notation.symbolic import symbol
 from symopt.reals import constants, decision
 from symopt.reals.cells import Interval, Piece, merged, point
 from symopt.reals.conditions import Condition
 from symopt.reals.constants import tidy
+from symopt.reals.isolated import Isolated
 from symopt.reals.limits import End, T, final_sign
-from symopt.reals.polynomials import derivative, factors, in_core_functions
+from symopt.reals.polynomials import derivative, factored, factors, in_core_functions
 from symopt.reals.positivity import Region
 from symopt.reals.subdivision import Oscillates
 from symopt.reals.zeros import K, Sequence
@@ -106,11 +107,7 @@ def rise(profile: Profile, end: End) -> int:
     signs, at = profile.problem.signs, end.at
     for cell, formula in profile.open_pieces:
         if signs.compare(cell.low, at) < 0 < signs.compare(cell.high, at):
-            zeros = (
-                profile.zeros((cell, formula))
-                if not profile.problem.parameters and at.has(constants.Isolated)
-                else None
-            )
+            zeros = profile.zeros((cell, formula)) if not profile.problem.parameters and at.has(Isolated) else None
             if zeros and not zeros.sequences:
                 stops = signs.ordered([cell.low, *zeros.points, cell.high])
                 place = next(n for n, stop in enumerate(stops) if not signs.compare(stop, at))
@@ -120,13 +117,13 @@ def rise(profile: Profile, end: End) -> int:
 
 
 def kind_by_sides(profile: Profile, at: Expr) -> tuple[Kind, Step]:
-    left, right = (rise(profile, End(at, side)) for side in (-1, 1))
-    kind, words = _BY_RISE.get((left, right), Kind.SADDLE), {1: "higher", 0: "the same", -1: "lower"}
-    text = say(
-        "Just to the left of #1 the function is #2, and just to the right it is #3, so this is #4.",
-        profile.problem.named((at,)), words[left], words[right], kind.described,
-    )  # fmt: skip
-    return kind, step("kind.sides", text)
+    problem, (left, right) = profile.problem, (rise(profile, End(at, side)) for side in (-1, 1))
+    kind, words = _BY_RISE.get((left, right), Kind.SADDLE), {1: "positive", 0: "zero", -1: "negative"}
+    gap: object = maths("#1 - #2", problem.label(), problem.label((at,)))
+    if problem.expr.is_rational_function() and at.is_Rational:
+        gap = maths("#1 = #2", gap, factored(problem.expr - problem.value((at,))))
+    text = "#1 is #2 just to the left of #3 and #4 just to the right, so this is #5."
+    return kind, step("kind.sides", say(text, gap, words[left], problem.named((at,)), words[right], kind.described))
 
 
 def kind_of_stretch(profile: Profile, interval: Interval) -> Kind | Phrase:

@@ -18,7 +18,7 @@ from symopt.reals.balls import Undefined
 from symopt.reals.conditions import Condition, natural_domain, plain, strictly
 from symopt.reals.isolated import unnamed
 from symopt.reals.limits import T, limit
-from symopt.reals.polynomials import derivative, factored
+from symopt.reals.polynomials import Ring, derivative, factored, factors
 from symopt.reals.positivity import prove
 from symopt.reals.problem import Point, Problem
 from symopt.reals.solutions import Locus, Solutions
@@ -61,6 +61,7 @@ def solving_steps(problem: Problem, found: Solutions) -> list[Step]:
     steps.append(
         step("solve.gradient", "Set the gradient to zero:", *(equation(factored(slope), 0) for slope, _ in slopes))
     )
+    steps += _eliminated(problem, [slope for slope, _ in slopes])
     if periods(problem):
         steps.append(
             step("period", say("The function repeats, so it is enough to look at #1.", listed([*one_period(problem)])))
@@ -73,6 +74,27 @@ def solving_steps(problem: Problem, found: Solutions) -> list[Step]:
             )
         )
     return steps
+
+
+def _eliminated(problem: Problem, slopes: list[Expr]) -> list[Step]:
+    """For two coupled polynomial equations, the one equation in one variable that follows from them."""
+    if len(slopes) != 2 or not all(slope.is_polynomial() and slope.has(*problem.variables) for slope in slopes):
+        return []
+    ring = Ring(slopes, problem.variables)
+    first, second = (ring.ratio(slope)[0] for slope in slopes)
+    if not 1 < first.total_degree() * second.total_degree() <= 16:
+        return []
+    for place in (1, 0):
+        if (
+            first.degrees()[place]
+            and second.degrees()[place]
+            and not (left := first.resultant(second, place)).is_constant()
+        ):
+            product = sp.Mul(*(factor for factor, _ in factors(ring.expr(left))[1]))
+            return [
+                step("solve.eliminate", say("Eliminating #1 leaves", problem.variables[place]), equation(product, 0))
+            ]
+    return []
 
 
 def definitions(problem: Problem, points: list[Point]) -> list[Step]:

@@ -105,9 +105,9 @@ def grade(
         raise InputError(f"--map {malformed[0]!r}: write it as COLUMN=PART")
     sheet, export = sheets.load(path), exports.read_export(answers, attempt)
     known = assignments.load_for(sheet, variants or assignments.default_path(path))
-    before, decisions = out and records.load_record(out), records.load_decisions(out)
+    before, decisions = records.load_record(out) if out else None, records.load_decisions(out)
     pairs = {name.strip(): part.strip() for name, _, part in (each.rpartition("=") for each in mapping or ())}
-    matched = matching.match(export, sheet, answers, pairs, in_order, before and before.matching)
+    matched = matching.match(export, sheet, answers, pairs, in_order, before.matching if before else None)
     if unanswered := [part for _, part, _ in sheet.graded() if part not in matched.values()]:
         note(f"The file has no answers to these parts, so they are blank for everyone: {', '.join(unanswered)}")
     if left_out := [question for question, part in matched.items() if not part]:

@@ -55,7 +55,9 @@ def stack_inputs(text: str) -> dict[str, Cell] | None:
     """The inputs of a STACK question, which leaves out those that are blank."""
     if not text.startswith("Seed: "):
         return None
-    return {name: Cell(re.sub(r"%(e|pi)\b", r"\1", value)) for name, value in _STACK_INPUT.findall(text)}
+    return {
+        name: Cell(re.sub(r"%(e|pi)\b", r"\1", value)) for name, value in _STACK_INPUT.findall(text.partition("; ")[2])
+    }
 
 
 def from_canvas(text: str) -> Cell:

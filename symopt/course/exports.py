@@ -15,7 +15,13 @@ from symopt.evidence import InputError
 from symopt.tables import read_table
 
 PERSONAL = (*ID_HEADERS, *EMAIL_HEADERS, "name", "full name", "first name", "last name", "surname", "section")
-_TIMES = ("%d %B %Y %I:%M %p", "%B %d %Y %I:%M %p", "%d %B %Y %H:%M", "%Y-%m-%d %H:%M:%S", "%Y/%m/%d %I:%M:%S %p")
+_TIMES: tuple[str, ...] = (
+    "%d %B %Y %I:%M %p",
+    "%B %d %Y %I:%M %p",
+    "%d %B %Y %H:%M",
+    "%Y-%m-%d %H:%M:%S",
+    "%Y/%m/%d %I:%M:%S %p",
+)
 _TIMES += tuple(
     f"{day} {clock}"
     for day in ("%m/%d/%Y", "%d/%m/%Y", "%d.%m.%Y", "%m/%d/%y", "%d/%m/%y")

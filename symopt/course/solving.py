@@ -67,7 +67,7 @@ def solve_part(
     ask = exercise.parts[part]
     try:
         result, key = result_and_key(exercise, part, variant)
-        asked = question(exercise, part, variant, digits := key and key.digits)
+        asked = question(exercise, part, variant, digits := key.digits if key else None)
     except InputError as error:
         return Solved(Part(part, ()), refusal=str(error))
     shown = replace(

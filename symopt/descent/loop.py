@@ -67,7 +67,7 @@ class Run(Result):
 
 
 def _shown(point: Array) -> str:
-    numbers = [f"{c:.10g}" for c in point[:6]] + [f"... {len(point)} in all"] * (len(point) > 6)
+    numbers = [f"{c + 0.0:.10g}" for c in point[:6]] + [f"... {len(point)} in all"] * (len(point) > 6)
     return numbers[0] if len(point) == 1 else f"({', '.join(numbers)})"
 
 
@@ -136,7 +136,7 @@ def _kind(here: Position) -> str | None:
     values = np.linalg.eigvalsh(hessian) if np.isfinite(hessian).all() else np.zeros(1)
     if not np.abs(values).min() > 1e-9 * np.abs(values).max():
         return None
-    beyond = dense_hessian(here.moved(-np.linalg.solve(hessian, here.slope)))
+    beyond = dense_hessian(here.moved(-np.linalg.solve(hessian, here.slope).astype(float)))
     if not np.linalg.norm(beyond - hessian) < 0.1 * np.abs(values).min():
         return None
     signs = set(np.sign(here.land.sign * values))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import sympy as sp
 from sympy import Expr
@@ -12,16 +13,29 @@ from symopt.calculus.definiteness import inertia
 from symopt.calculus.optimum import optimum
 from symopt.calculus.results import MINIMIZE, Formula, Intervals, Reach, or_undecided
 from symopt.descent.exact import Method, Row
-from symopt.evidence import InputError, Phrase, Step, Table, Undecided, Unsettled, equation, listed, maths, say, step
+from symopt.evidence import (
+    Chain,
+    InputError,
+    Phrase,
+    Step,
+    Table,
+    Undecided,
+    Unsettled,
+    equation,
+    listed,
+    maths,
+    say,
+    step,
+)
 from symopt.notation import tree as t
 from symopt.notation.arrange import as_tree, from_sympy
+from symopt.notation.filling import neat_throughout
 from symopt.notation.names import unused
-from symopt.notation.symbolic import as_fraction, symbol
+from symopt.notation.symbolic import symbol
 from symopt.reals import solutions
 from symopt.reals.cells import Interval
 from symopt.reals.constants import tidy
 from symopt.reals.domains import relation
-from symopt.reals.polynomials import simplified
 from symopt.reals.problem import Point, Problem
 from symopt.reals.zeros import polynomial_roots
 
@@ -35,18 +49,18 @@ class Iterates(Formula):
 
 
 def iterate_name(problem: Problem, index: object) -> Phrase:
-    first = problem.variables[0].name
-    if len(problem.variables) == 1 and "_" not in first:
-        return maths("#1_{#2}", t.Name(first), index)
+    """w_t, or w^(t) where the coordinates have the subscripts."""
     stems = {x.name.partition("_")[0] for x in problem.variables}
+    if len(problem.variables) == 1 and problem.variables[0].name in stems:
+        return maths(f"#1_{{{index}}}", problem.variables[0])
     stem = stems.pop() if len(stems) == 1 else unused("w v z", stems | {x.name for x in problem.parameters})
-    return maths("#1^{(#2)}", t.Name(stem), index)
+    return maths(f"#1^{{({index})}}", t.Name(stem))
 
 
 def _model_steps(method: Method) -> list[Step]:
     problem = method.problem
-    now, following, c = iterate_name(problem, maths("t")), iterate_name(problem, maths("t+1")), problem.symbol
-    w = problem.variables[0] if len(problem.variables) == 1 else now.arguments[0]
+    now, following, c = iterate_name(problem, "t"), iterate_name(problem, "t+1"), problem.symbol
+    w: Any = problem.variables[0] if len(problem.variables) == 1 else now.arguments[0]
     size = "η_{t}" if method.search or any(each.has(symbol("t")) for each in method.step or ()) else "η"
     if len(problem.variables) == 1:
         slope, linear = "#1'(#3)", "#1'(#3)(#2 - #3)"
@@ -64,27 +78,22 @@ def _model_steps(method: Method) -> list[Step]:
     text += ":" if method.is_newton else f", with $1/{size}$ in place of the second derivative:"
     update = maths("#3 - " + (move if method.is_newton else rf"{size}\,{slope}"), c, w, now)
     lines = [equation(following, update)]
-    if len(problem.variables) == 1 and not smoothness.switches(problem.expr):
-        first, second = (derivatives.differentiate(problem, problem.variables * n)[0] for n in (1, 2))
-        eta = sp.Symbol("eta" + "_t" * (size != "η"), real=True) if not method.is_newton else None
-        own = simplified(w - first / second) if eta is None and second != 0 else None
-        tree = (
-            from_sympy(own)
-            if own is not None
-            else t.difference(from_sympy(w), t.Product((as_tree(eta or 1), from_sympy(first))))
+    if len(problem.variables) == 1 and not smoothness.switches(problem.expr) and "_" not in w.name:
+        first, second = (from_sympy(derivatives.differentiate(problem, problem.variables * n)[0]) for n in (1, 2))
+        own = (
+            t.Quotient(first, second) if method.is_newton else t.Product((t.Name("eta" + "_t" * (size != "η")), first))
         )
-        lines.append(
-            equation(
-                following, t.substitute(tree, {w.name: t.Indexed(w.name, t.Name("t"))}) if "_" not in w.name else update
-            )
-        )
+        moved = neat_throughout(t.difference(t.Name(w.name), own))
+        lines = [
+            Chain((following, update, t.substitute(moved, {w.name: t.Indexed(w.name, t.Name("t"))})), identity=False)
+        ]
     return [
         step(
             "descent.model",
             text,
             equation(maths(r"\hat{#1}(#2)", c, w), maths(f"#1(#3) + {linear} + {square}", c, w, now)),
         ),
-        step("descent.update", "The next point is the stationary point of this model:", *dict.fromkeys(lines)),
+        step("descent.update", "The next point is the stationary point of this model:", *lines),
     ]
 
 
@@ -92,15 +101,14 @@ def decimal(value: Expr) -> object:
     """A rational that ends, such as 8/5, as 1.6."""
     if value.is_Rational and value.q > 1 and 10**8 % value.q == 0:
         digits = f"{abs(value.p) * 10**8 // value.q:09d}"
-        size = t.Number(abs(as_fraction(value)), f"{digits[:-8]}.{digits[-8:].rstrip('0')}")
-        return t.Negative(size) if value < 0 else size
+        return t.decimal(f"{'-' * (value.p < 0)}{digits[:-8]}.{digits[-8:].rstrip('0')}")
     return value
 
 
 def _table(method: Method, rows: list[Row]) -> Table:
-    problem, now = method.problem, iterate_name(method.problem, maths("t"))
+    problem, now = method.problem, iterate_name(method.problem, "t")
     is_one = len(problem.variables) == 1
-    header = [maths("t"), now, maths("#1'(#2)" if is_one else "∇#1(#2)", problem.symbol, now)]
+    header: list[object] = [maths("t"), now, maths("#1'(#2)" if is_one else "∇#1(#2)", problem.symbol, now)]
     header += [
         maths("#1''(#2)" if is_one else "∇^{2}#1(#2)", problem.symbol, now) if method.is_newton else maths("η_{t}")
     ]

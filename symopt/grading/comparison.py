@@ -59,8 +59,8 @@ def _size(grid: t.Matrix) -> str:
 
 def _grids(answer: t.Matrix, expected: t.Matrix, key: Key, explain: bool) -> Comparison:
     if (len(answer.entries), answer.columns) != (len(expected.entries), expected.columns):
-        fault = say("it has #1, and should have #2", _size(answer), _size(expected))
-        return Wrong(witness=fault, hint=say("it has the wrong number of entries"))
+        sizes = say("it has #1, and should have #2", _size(answer), _size(expected))
+        return Wrong(witness=sizes, hint=say("it has the wrong number of entries"))
     found = [numbers.compare(a, b, key, explain) for a, b in zip(answer.entries, expected.entries, strict=True)]
     wrong = [(n, each) for n, each in enumerate(found) if isinstance(each, Refuted)]
     if wrong:

@@ -176,7 +176,7 @@ def _incorrect(answer: Answer | None, value: Value | None, found: Refuted, key: 
     named = diagnosis.mistakes(value, key) if value is not None and not is_form_fault else []
     stray = diagnosis.stray_names(value, key) if value is not None else None
     slip = diagnosis.broken_step(answer.tree, key) if answer and answer.tree else None
-    hints = [mistake.what for mistake in named[:1]] or [stray or hint]
+    hints: list[Phrase | None] = [mistake.what for mistake in named[:1]] or [stray or hint]
     feedback = " ".join(
         ["Not correct.", *map(sentence, filter(None, hints)), *([f"In the working, {plain(slip)}."] if slip else [])]
     )

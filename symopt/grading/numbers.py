@@ -79,7 +79,9 @@ def _is_rounded(answer: Node, expected: Node) -> bool:
     if t.rational(answer) is not None:
         return abs(given - true) < min(unit, abs(true) / 4)
     return (
-        unit <= Fraction(1, 100) and abs(given - true) < 2 * unit * max(1, abs(true)) and len(mantissa.strip("0.")) > 2
+        unit <= Fraction(1, 100)
+        and abs(given - true) < 2 * unit * max(Fraction(1), abs(true))
+        and len(mantissa.strip("0.")) > 2
     )
 
 

@@ -86,9 +86,7 @@ class PlaceReader:
     def _without(self, node: Node, notes: list[Node]) -> Node:
         if not notes:
             return node
-        counters = {t.Name(name) for note in notes for name in t.names(note)} | {
-            each for each in t.walk(node) if each in map(t.Name, "kmn") and each.name not in self.key.names
-        }  # type: ignore[attr-defined]
+        counters = {t.Name(name) for name in {*"kmn"}.union(*map(t.names, notes)) - self.key.names}
         if isinstance(node, t.Joined | t.Group):
             kept = tuple(
                 self._without(item, notes)
@@ -129,7 +127,7 @@ class PlaceReader:
                 return _union([self._places(part) for part in parts])
             case t.Joined((whole, removed), "minus") if self.dimension == 1:
                 return self._solved(
-                    [c for c in domains.stated(domains.relation(self._x, "in", t.Joined((whole, removed), "minus")))],
+                    list(domains.stated(domains.relation(self._x, "in", t.Joined((whole, removed), "minus")))),
                     self._x,
                 )
             case t.Joined(_, "," | "and" | ";" | "line"):
@@ -158,7 +156,7 @@ class PlaceReader:
 
     def _listed(self, parts: list[Node], says_and: bool) -> Places:
         if self.dimension == 1:
-            bounds = [
+            bounds: list[Node] = [
                 part for part in parts if isinstance(part, t.Relation) and not is_chain(part) and part.signs != ("in",)
             ]
             if len(bounds) == len(parts) > 1 and not self.and_is_or:

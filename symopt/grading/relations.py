@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from fractions import Fraction
 
 import sympy as sp
 from sympy import Symbol
@@ -29,7 +30,7 @@ MOST_DEGREE = 24
 
 def _constraints(conditions: list[Node] | tuple[Node, ...]) -> Option:
     for node in (each for condition in conditions for each in t.walk(condition)):
-        if isinstance(node, t.Power) and abs(t.rational(node.exponent) or 0) > MOST_DEGREE:
+        if isinstance(node, t.Power) and abs(t.rational(node.exponent) or Fraction(0)) > MOST_DEGREE:
             raise Unsettled("an equation has too high a degree to be solved")
     found = from_trees(need for each in conditions for need in (*domains.requirements(each), each))
     if any(isinstance(c, Condition) and c.expr.has(sp.I, sp.zoo, sp.nan, sp.oo) for c in found):
@@ -61,7 +62,9 @@ def _options(places: Places, variables: tuple[str, ...]) -> list[Option]:
     if places.progressions:
         raise Unsettled("a family cannot be compared with an equation")
     names = [t.Name(name) for name in variables]
-    loci = [tuple(domains.relation(x, "=", c) for x, c in zip(names, point, strict=True)) for point in places.points]
+    loci: list[tuple[Node, ...]] = [
+        tuple(domains.relation(x, "=", c) for x, c in zip(names, point, strict=True)) for point in places.points
+    ]
     loci += [tuple(domains.stated(domains.relation(names[0], "in", each.tree))) for each in places.ranges]
     return [_constraints(conditions) for conditions in (*loci, *places.loci)]
 

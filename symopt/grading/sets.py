@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from functools import cmp_to_key
+from functools import cmp_to_key, partial
 
 from symopt.evidence import Unsettled, say
 from symopt.grading import numbers
@@ -186,7 +186,7 @@ def _on_a_line(answer: Places, expected: Places, key: Key) -> Comparison:
     if set(yours) == set(_ranges(expected)):
         return IDENTICAL
     ends = [end for each in yours for end in (each.low, each.high)] + known
-    rising = sorted(dict.fromkeys(ends), key=cmp_to_key(lambda a, b: numbers.order(a, b, exact)))
+    rising = sorted(dict.fromkeys(ends), key=cmp_to_key(partial(numbers.order, key=exact)))
     probes = [(end, True) for end in rising if not numbers.infinite(end)]
     probes += [(_between(a, b), False) for a, b in itertools.pairwise(rising) if numbers.order(a, b, exact)]
     for probe, is_end in sorted(probes, key=lambda each: each[1]):

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 import highspy
 import numpy as np
 
 from symopt.linear.program import Program
+
+HUGE = Fraction(10**19)  # the solver takes anything larger for infinite
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ def propose(program: Program) -> Proposal:
         columns += [place[name] for name in row.side.weights]
         values += [float(weight / scale) for weight in row.side.weights.values()]
         starts.append(len(columns))
-        lows.append(float(max(-(10**19), min(10**19, -row.side.constant / scale))))
+        lows.append(float(max(-HUGE, min(HUGE, -row.side.constant / scale))))
     highs = [low if row.relation == "=" else np.inf for low, row in zip(lows, program.rows, strict=True)]
     scale = max(map(abs, program.objective.weights.values()), default=1)
     costs = [float(program.objective.weights.get(name, 0) / scale) for name in program.variables]

@@ -74,8 +74,7 @@ class Row:
 
     @property
     def tree(self) -> Node:
-        weights = self.side.weights.values()
-        flip = -1 if sum(weight < 0 for weight in weights) * 2 > len(weights) else 1
+        flip = -1 if next(iter(self.side.weights.values()), 0) < 0 else 1
         sign = self.relation.replace(">", "<") if flip < 0 else self.relation
         return t.Relation(((Affine(self.side.weights) * flip).tree, t.number(-flip * self.side.constant)), (sign,))
 

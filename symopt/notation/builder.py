@@ -35,13 +35,15 @@ class Builder:
             return t.Joined(tuple(map(self.build, parsed.children)), JOINS[parsed.data])
         if parsed.data in (*HEADS, "argument_sign"):
             return self._run(parsed)
-        return getattr(self, "_" + parsed.data)(*parsed.children)
+        built: Node = getattr(self, "_" + parsed.data)(*parsed.children)
+        return built
 
     def error(self, problem: str, token: Token) -> Unreadable:
         return Unreadable(problem, self.text, token.position)
 
     def _leaf(self, token: Token) -> Node:
-        return token.value
+        leaf: Node = token.value
+        return leaf
 
     _number = _label = _leaf
 
@@ -220,7 +222,9 @@ class Builder:
         if brackets in ("||", "‖‖"):
             return t.Call("abs", (inner,)) if brackets == "||" else t.Norm(inner)
         if isinstance(inner, t.Joined) and inner.by == ";" and any(map(_is_comma_list, inner.items)):
-            return self._matrix([row.items if _is_comma_list(row) else (row,) for row in inner.items], opening)
+            return self._matrix(
+                [tuple(t.children(row)) if _is_comma_list(row) else (row,) for row in inner.items], opening
+            )
         if isinstance(inner, t.Joined) and inner.by in ",;":
             return t.Group(inner.items, brackets)
         if opening.value == "\\{":
@@ -246,7 +250,7 @@ class Builder:
         return t.Matrix(tuple(entry for row in rows for entry in row), len(rows[0]))
 
 
-def _is_comma_list(node: Any) -> Any:
+def _is_comma_list(node: Node) -> bool:
     return isinstance(node, t.Joined) and node.by == ","
 
 

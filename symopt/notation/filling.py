@@ -25,6 +25,10 @@ def _filled(node: Node, values: Mapping[str, Node]) -> Node:
     return neat(t.map_children(node, lambda child: _filled(child, values)))
 
 
+def neat_throughout(node: Node) -> Node:
+    return node if isinstance(node, t.Derivative) else neat(t.map_children(node, neat_throughout))
+
+
 def _unsigned(node: Node) -> tuple[int, Node]:
     return (-1, node.of) if isinstance(node, t.Negative) else (1, node)
 

@@ -124,7 +124,9 @@ class Shapes:
                 shape = self._data_shape(other)
                 if not (shape and isinstance(bare, t.Name) and bare.name in self.statement.variables):
                     continue
-                is_inner = len(shape) == 2 or isinstance(left, t.Transpose) or isinstance(node, t.Sum)
+                # In Xw + b - y, b is one number that is added to every entry.
+                is_alone = len(t.names(node) & set(self.statement.variables)) == 1
+                is_inner = is_alone if isinstance(node, t.Sum) else len(shape) == 2 or isinstance(left, t.Transpose)
                 if is_inner and self.fixed.setdefault(bare.name, shape[axis]) != shape[axis]:
                     raise InputError(
                         f"shape mismatch in {to_text(node)}: {bare.name} would need both {self.fixed[bare.name]} and {shape[axis]} entries"
@@ -153,8 +155,7 @@ class _Writer:
         if isinstance(array, Node):
             return array
         value = Fraction(str(array))
-        size = t.Number(abs(value), str(array).lstrip("-") if value.denominator != 1 else "")
-        return t.Negative(size) if value < 0 else size
+        return t.decimal(str(array)) if "." in str(array) and value.denominator != 1 else t.number(value)
 
     def coordinates(self, name: str) -> list[Node]:
         if self.shapes.length(name) > MOST_COORDINATES:

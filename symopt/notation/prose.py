@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterator
 
@@ -33,7 +34,9 @@ def maths_of(thing: object, latex: bool, least: int = printer.LOOSE) -> str:
     if isinstance(thing, str):
         return r"\text{" + escape_latex(thing) + "}" if latex else thing
     if isinstance(thing, Phrase):
-        return "".join(text if is_maths else maths_of(text, latex) for is_maths, text in pieces(thing, latex))
+        runs = itertools.groupby(pieces(thing, latex), key=lambda piece: piece[0])
+        joined = ((is_maths, "".join(text for _, text in run)) for is_maths, run in runs)
+        return "".join(text if is_maths else maths_of(text, latex) for is_maths, text in joined)
     return (printer.to_latex if latex else printer.to_text)(tree_of(thing), least)
 
 
@@ -54,13 +57,14 @@ def pieces(thing: object, latex: bool) -> Iterator[tuple[bool, str]]:
 
 
 def _with_slash(fraction: re.Match[str]) -> str:
-    is_product = re.match(r"\d+\D", fraction[2])
-    return f"{fraction[1]}/({fraction[2]})" if is_product else f"{fraction[1]}/{fraction[2]}"
+    bottom = f"({fraction[2]})" if re.match(r"\d+\D|.*\\,", fraction[2]) else fraction[2]
+    is_factor = fraction.string[fraction.end() : fraction.end() + 1] in ("(", "‖")
+    return f"({fraction[1]}/{bottom})" if is_factor else f"{fraction[1]}/{bottom}"
 
 
 def _fill(template: str, arguments: tuple[object, ...], latex: bool) -> str:
     if not latex:
-        template = _FRACTION.sub(_with_slash, template)
+        template = _FRACTION.sub(_with_slash, template).replace("^{*}", "*").replace("_{t+1}", "_(t+1)")
         template = re.sub(
             r"\\(?:text|mathrm|operatorname|hat|left|right)|[{}]", "", template.replace("\\hat{#1}", "#1̂")
         )

@@ -15,7 +15,9 @@ from symopt.notation.printer import to_text
 from symopt.notation.reader import read
 from symopt.notation.tree import Node
 
-_HEAD = re.compile(r"\s*\$?\s*(\\?[^\W\d][\w{}]*)\s*(?:(?:\\left)?\(([^()=]*?)(?:\\right)?\))?\s*:?=(?![=<>])")
+_HEAD = re.compile(
+    r"\s*\$?\s*(\\?[^\W\d_]+(?:\d+|_\w+|_\{\w+\})?)\s*(?:(?:\\left)?\(([^()=]*?)(?:\\right)?\))?\s*:?=(?![=<>])"
+)
 _FONT = re.compile(r"\\(?:mathbf|boldsymbol|bm|vec)")
 
 

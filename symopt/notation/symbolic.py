@@ -23,7 +23,7 @@ def symbol(name: str) -> Symbol:
     return Symbol(name, real=True)
 
 
-class RealRoot(sp.Function):
+class RealRoot(sp.Function):  # type: ignore[misc]
     """The real n-th root, for odd n. SymPy's own root of a negative number is complex."""
 
     is_real = True

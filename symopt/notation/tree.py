@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -205,6 +206,12 @@ def number(value: Fraction | int) -> Node:
     return Negative(size) if value < 0 else size
 
 
+def decimal(digits: str) -> Node:
+    """A number that is shown with exactly these digits."""
+    size = Number(abs(Fraction(digits)), digits.lstrip("-").replace("e+", "e"))
+    return Negative(size) if digits.startswith("-") else size
+
+
 def total(terms: list[Node]) -> Node:
     return Sum(tuple(terms)) if len(terms) > 1 else terms[0] if terms else ZERO
 
@@ -254,6 +261,17 @@ def replaced(node: Node, old: Node, new: Node) -> Node:
     return new if node == old else map_children(node, lambda child: replaced(child, old, new))
 
 
+def unordered(node: Node) -> object:
+    """Equal for trees that differ only in the order and grouping of terms and factors."""
+    if not isinstance(node, Sum | Product):
+        return map_children(node, lambda _: ZERO), tuple(map(unordered, children(node)))
+    parts = children(node)
+    while nested := next((part for part in parts if type(part) is type(node)), None):
+        parts.remove(nested)
+        parts += children(nested)
+    return type(node), frozenset(Counter(map(unordered, parts)).items())
+
+
 def names(node: Node) -> set[str]:
     """The free names: an index that a sum binds is not among them."""
     nodes = list(walk(node))
@@ -269,9 +287,9 @@ def rational(node: Node) -> Fraction | None:
         case Negative() | Sum() | Product() | Quotient() | Power():
             values = []
             for child in children(node):
-                if (value := rational(child)) is None:
+                if (inner := rational(child)) is None:
                     return None
-                values.append(value)
+                values.append(inner)
             return _arithmetic(node, values)
     return None
 

@@ -60,7 +60,7 @@ def sign_of(value: Value) -> int:
 
 def decimal(value: Value, digits: int) -> str:
     """Rounded to significant figures."""
-    mantissa, mark, exponent = arb(value).str(digits, radius=False).partition("e")
+    mantissa, mark, exponent = str(arb(value).str(digits, radius=False)).partition("e")
     if "." in mantissa:
         mantissa = mantissa.rstrip("0").rstrip(".")
     return mantissa + mark + exponent.lstrip("+")

@@ -32,7 +32,7 @@ class Condition:
 
     @property
     def free_symbols(self) -> set[Symbol]:
-        return self.expr.free_symbols
+        return set(self.expr.free_symbols)
 
     @property
     def tree(self) -> Node:

@@ -35,7 +35,7 @@ def ball_sign(expr: Expr, bits: int) -> int | None:
 @lru_cache(maxsize=20_000)
 def sign(expr: Expr) -> int:
     if expr.is_Rational:
-        return (expr.p > 0) - (expr.p < 0)
+        return int((expr.p > 0) - (expr.p < 0))
     if expr in (sp.oo, -sp.oo):
         return 1 if expr == sp.oo else -1
     for bits in (64, 512):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from functools import cmp_to_key, lru_cache
+from typing import Any
 
 import sympy as sp
 from flint import arb
@@ -48,9 +49,17 @@ T, LOG, LOG_LOG = Order((ONE, ZERO, ZERO)), Order((ZERO, ONE, ZERO)), Order((ZER
 EARLIEST = 16.0  # from here on, ln(ln(t)) is above 1
 
 
+def fastest_first(signs: Signs) -> Any:
+    """A sort key for pairs that start with an order."""
+
+    def compare(a: tuple[Order, object], b: tuple[Order, object]) -> int:
+        return trend(b[0].over(a[0]), signs)
+
+    return cmp_to_key(compare)
+
+
 def _by_speed(order: Order, signs: Signs) -> list[tuple[Order, Expr]]:
-    fastest_first = cmp_to_key(lambda a, b: trend(b[0].over(a[0]), signs))
-    return sorted((item for item in order.exponent if signs.sign(item[1])), key=fastest_first)
+    return sorted((item for item in order.exponent if signs.sign(item[1])), key=fastest_first(signs))
 
 
 @lru_cache(maxsize=8192)

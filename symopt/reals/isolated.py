@@ -38,14 +38,14 @@ class Approximated:
         return balls.decimal(balls.enclose(from_sympy(self.expr), 4 * digits + 20), digits)
 
 
-class Isolated(sp.AtomicExpr):
+class Isolated(sp.AtomicExpr):  # type: ignore[misc]
     is_real = is_number = is_comparable = True
     is_commutative = True
     closed_form: Expr | None = None
     content: tuple[Any, ...]
 
     def __new__(cls, *content: Any) -> Self:
-        self = sp.AtomicExpr.__new__(cls)
+        self: Self = sp.AtomicExpr.__new__(cls)
         self.content = content
         return self
 
@@ -84,7 +84,7 @@ def _only_solution(equation: Expr, root: Isolated, low: Fraction, high: Fraction
     digits = 0
     while not low <= (start := Fraction(middle * 10**digits // 1, 10**digits)) <= high - Fraction(1, 10**digits):
         digits += 1
-    ends = [balls.decimal(balls.exact(end), 40) for end in (start, start + Fraction(1, 10**digits))]
+    ends = [t.decimal(balls.decimal(balls.exact(end), 40)) for end in (start, start + Fraction(1, 10**digits))]
     return say("#1 is the only solution of $#2 = 0$ between #3 and #4", root, equation, *ends)
 
 

@@ -11,6 +11,7 @@ from flint import arb, arb_mat, ctx
 from sympy import Expr, Symbol
 
 from symopt.evidence import Phrase, Unsettled, listed, maths, say
+from symopt.notation import tree as t
 from symopt.reals import balls, constants, spans
 from symopt.reals.conditions import Condition
 from symopt.reals.constants import CONSTANT_SIGNS
@@ -48,7 +49,7 @@ class System:
             return None
         identity = arb_mat([[int(i == j) for j in range(len(box))] for i in range(len(box))])
         offsets = arb_mat([[side - centre] for side, centre in zip(box, middle, strict=True)])
-        return (stepped + (identity - slopes) * offsets).entries()
+        return list((stepped + (identity - slopes) * offsets).entries())
 
     def isolates(self, box: Balls) -> bool:
         image = self.image(box)
@@ -128,7 +129,7 @@ class Coordinate(Isolated):
     def definition(self, x: Symbol) -> Phrase:
         equations, unknowns, box, _ = self.content
         sides = [
-            maths("#1 ∈ [#2, #3]", unknown, *(f"{middle + side * radius * 0.9:.9g}" for side in (-1, 1)))
+            maths("#1 ∈ [#2, #3]", unknown, *(t.decimal(f"{middle + side * radius * 0.9:.9g}") for side in (-1, 1)))
             for unknown, (middle, radius) in zip(unknowns, box, strict=True)
         ]
         system = listed([maths("#1 = 0", equation) for equation in equations])

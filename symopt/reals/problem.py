@@ -138,7 +138,9 @@ class Problem:
         shown = point if len(point) <= 6 else (*point[:2], t.Word("..."), point[-1])
         slots = ", ".join(f"#{n + 2}" for n in range(len(shown)))
         return maths(
-            rf"#1{marks}\left({slots}\right)" if point != self.variables else f"#1{marks}({slots})", self.symbol, *shown
+            rf"#1{marks}{{\left({slots}\right)}}" if point != self.variables else f"#1{marks}({slots})",
+            self.symbol,
+            *shown,
         )
 
     @property

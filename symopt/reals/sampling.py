@@ -134,7 +134,7 @@ def _zeros_and_poles(formula: Node, name: str, base: Point) -> list[Value]:
         except ArithmeticError:
             return None
 
-    found = []
+    found: list[Value] = []
     for (low, below), (high, above) in itertools.pairwise((x, sign_at(x)) for x in _SCAN):
         if below != above and len(found) < 6:
             for _ in range(BISECTIONS):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import sys
 from dataclasses import dataclass
-from functools import cmp_to_key, reduce
+from functools import reduce
 from typing import Any
 
 import sympy as sp
@@ -16,7 +16,7 @@ from symopt.notation.functions import BY_SYMPY_NAME
 from symopt.notation.symbolic import RealRoot, U, table_formula
 from symopt.reals.balls import HOLDS_FOR
 from symopt.reals.constants import Signs
-from symopt.reals.growth import CONSTANT, LOG, LOG_LOG, Order, T, largest, trend
+from symopt.reals.growth import CONSTANT, LOG, LOG_LOG, Order, T, fastest_first, largest, trend
 from symopt.reals.polynomials import derivative
 from symopt.reals.spans import Span, span
 
@@ -61,7 +61,7 @@ class Expander:
             if order not in totals:  # 4^t and 2^(2t) are one order, written in two ways
                 order = next((o for o in (CONSTANT, *totals) if not trend(order.over(o), self.signs)), order)
             totals[order] = totals.get(order, sp.S.Zero) + coefficient
-        falling = cmp_to_key(lambda a, b: trend(b[0].over(a[0]), self.signs))
+        falling = fastest_first(self.signs)
         kept = [(order, c if c.is_Atom else sp.expand_mul(c)) for order, c in totals.items()]
         kept = sorted((term for term in kept if term[1] != 0), key=falling)
         rests = rests + [(order, span(c)) for order, c in kept[self.length + 1 :]]

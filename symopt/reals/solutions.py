@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cmp_to_key
+from functools import cmp_to_key, partial
 
 import sympy as sp
 from sympy import Expr, Symbol
@@ -14,7 +14,7 @@ from symopt.evidence import Unsettled, listed
 from symopt.reals import constants, decision
 from symopt.reals.balls import Undefined
 from symopt.reals.cells import Line, merged
-from symopt.reals.conditions import Condition, natural_domain, plain
+from symopt.reals.conditions import Condition, Constraint, natural_domain, plain
 from symopt.reals.constants import tidy
 from symopt.reals.groebner import Ideal
 from symopt.reals.polynomials import derivative, fraction, simplified
@@ -79,7 +79,7 @@ def distinct(points: Iterable[Point], signs: Region) -> list[Point]:
     """In rising order where the order does not depend on a parameter."""
     points = list(dict.fromkeys(points))
     try:
-        points.sort(key=cmp_to_key(lambda a, b: compare_points(a, b, signs)))
+        points.sort(key=cmp_to_key(partial(compare_points, signs=signs)))
     except Unsettled:
         if not any(c.free_symbols for point in points for c in point):
             raise
@@ -226,18 +226,18 @@ class _Sorter:
         tests = [Condition(minor, "!=") for minor in self._minors(branch, rank)] if rank else []
         return rank < len(branch.free) and (not tests or any(test.holds_at(at, self.signs) for test in tests))
 
-    def _add_degenerate(self, branch: Branch, remaining: list[Condition], constraints: list[object]) -> None:
+    def _add_degenerate(self, branch: Branch, remaining: list[Condition], constraints: list[Constraint]) -> None:
         """A set such as x^2 + y^2 = 0 has only singular points, and those satisfy more equations."""
         singular = self._minors(branch, rank) if (rank := self._rank(branch)) else []
         tight = [c.expr for c in remaining if c.relation == ">="]
         for more in ([singular] if singular else []) + [[expr] for expr in tight]:
             others = [Condition(sp.Add(*(expr**2 for expr in more)), ">")]
-            if decision.impossible([*constraints, *others]) and any(_reduced(expr, branch) != 0 for expr in more):  # type: ignore[list-item]
+            if decision.impossible([*constraints, *others]) and any(_reduced(expr, branch) != 0 for expr in more):
                 known = [x - value for x, value in branch.values.items()]
                 inner = solve([*known, *branch.equations, *more], self.variables, self.conditions, self.signs)
                 self.found.include(inner)
                 return
-        raise Unsettled("the set on which #1 could not be described", listed(constraints))
+        raise Unsettled("the set on which #1 could not be described", listed([*constraints]))
 
 
 def minors(matrix: sp.Matrix, rank: int) -> list[Expr]:

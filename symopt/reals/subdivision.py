@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import itertools
 import math
+from collections.abc import Callable
 from fractions import Fraction
+from typing import Any
 
 import sympy as sp
 from flint import arb
@@ -153,7 +155,11 @@ def _guesses(value: Fraction, denominator: int, tolerance: float) -> list[Expr]:
     with balls.precision(192):
         x = arb(balls.exact(value))
         sign = -1 if value < 0 else 1
-        forms = [(x, lambda q: q), (x / arb.pi(), lambda q: q * sp.pi), (x * x, lambda q: sign * sp.sqrt(q))]
+        forms: list[tuple[Any, Callable[[Expr], Expr]]] = [
+            (x, lambda q: q),
+            (x / arb.pi(), lambda q: q * sp.pi),
+            (x * x, lambda q: sign * sp.sqrt(q)),
+        ]
         forms += [(x.exp(), sp.log)] * (abs(value) < 10)
         forms += [(abs(x).log(), lambda q: sign * sp.exp(q))] * (value != 0)
         for image, back in forms:

@@ -17,6 +17,7 @@ from symopt.reals.conditions import Condition, natural_domain, plain
 from symopt.reals.constants import tidy
 from symopt.reals.elimination import unwrapped
 from symopt.reals.groebner import Ideal
+from symopt.reals.isolated import Isolated
 from symopt.reals.polynomials import Ring, coefficients, factors, fraction, in_core_functions, size
 from symopt.reals.positivity import Region, prove
 from symopt.reals.substitution import polynomial_form
@@ -100,7 +101,7 @@ class Solver:
                 if self.signs.is_zero(factor):
                     return None
             elif not region.never_zero(factor):
-                if factor.has(sp.sin, sp.cos, sp.log, constants.Isolated) and constants.vanishes(factor):
+                if factor.has(sp.sin, sp.cos, sp.log, Isolated) and constants.vanishes(factor):
                     return None
                 live.append(factor)
         return live if constant else None

@@ -11,6 +11,7 @@ from sympy import Expr, Symbol
 
 from symopt.reals import constants
 from symopt.reals.constants import Signs, tidy
+from symopt.reals.isolated import Isolated
 from symopt.reals.polynomials import coefficients, derivative, expanded, fraction, in_core_functions, size
 
 MOST_MULTIPLE = 12
@@ -86,7 +87,7 @@ def _angle(sine: Expr, cosine: Expr, signs: Signs) -> Expr:
         signs.sign(sine) * sp.acos(cosine),
         sp.atan(tidy(sine / cosine)) + (0 if right else sp.pi),
     ]
-    return min(forms, key=lambda form: size(form) + 100 * form.has(constants.Isolated))
+    return min(forms, key=lambda form: size(form) + 100 * form.has(Isolated))
 
 
 def period(exprs: Iterable[Expr], x: Symbol) -> Expr | None:

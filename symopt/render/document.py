@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from symopt.evidence import Chain, InputError, Phrase, Step, Table
+from symopt.evidence import Chain, InputError, Phrase, Step, Table, listed, say
 from symopt.notation import tree as t
 from symopt.notation.names import vocabulary
 from symopt.notation.printer import LatexPrinter
@@ -132,29 +132,20 @@ def referring_back(parts: Iterable[Part]) -> tuple[Part, ...]:
     seen: dict[Passage, int] = {}
     figures, found = set(), []
     for place, part in enumerate(parts):
-        passages: list[Passage] = []
-        sources: list[int] = []
-        for each in (*dict.fromkeys(part.passages), None):
-            if each in seen:
-                sources.append(seen[each])
-                continue
-            if sources:
-                names = " and ".join(f"({letter(n)})" for n in sorted(set(sources)))
-                passages.append(
-                    Passage(
-                        (
-                            Piece(
-                                f"{'Continue from' if each else 'This was found in'} part{'s' * (len(set(sources)) > 1)} {names}."
-                            ),
-                        )
-                    )
-                )
-                sources = []
-            passages += [each] if each else []
+        new = [each for each in dict.fromkeys(part.passages) if each not in seen]
+        sources = {seen[each] for each in part.passages if each in seen}
+        passages = [_reference(sources, concludes=not new), *new] if sources else new
         seen = dict.fromkeys(part.passages, place) | seen
         found.append(replace(part, passages=tuple(passages), figure=None if part.figure in figures else part.figure))
         figures.add(part.figure)
     return tuple(found)
+
+
+def _reference(places: set[int], concludes: bool) -> Passage:
+    names = [f"({letter(place)})" for place in sorted(places)]
+    if concludes:
+        return Passage(text_of(say("This was found in part #1.", names[-1])))
+    return Passage(text_of(say("Use the work of part#1 #2.", "s" * (len(names) > 1), listed([*names]))))
 
 
 def at_detail(document: Document, detail: str) -> Document:

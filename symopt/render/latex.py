@@ -93,7 +93,7 @@ def _shown(shown: Line | Grid) -> str:
         )
 
     body = "\n".join([row(shown.header), r"\hline", *map(row, shown.rows)])
-    return f"\\symoptshow{{\\renewcommand{{\\arraystretch}}{{1.35}}\\begin{{tabular}}{{{'l' * len(shown.header)}}}\n{body}\n\\end{{tabular}}}}"
+    return f"\\symoptshow{{\\begin{{tabular}}{{{'l' * len(shown.header)}}}\n{body}\n\\end{{tabular}}}}"
 
 
 def passages(items: Iterable[Passage], depth: int = 0) -> str:

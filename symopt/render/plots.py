@@ -11,15 +11,17 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure as Canvas
 
 from symopt.arrays.numeric import Numeric, Vectorized
+from symopt.calculus.profile import Profile
 from symopt.calculus.results import Classified, Convexity, Formula, Intervals, Optimum, Points, Tested
 from symopt.calculus.taylor import Taylor, factorials
 from symopt.descent.loop import Run
 from symopt.descent.worked import Iterates
-from symopt.evidence import InputError, Result
+from symopt.evidence import InputError, Result, Unsettled
 from symopt.linear.regression import Fit, fit
 from symopt.notation.prose import maths_of
 from symopt.notation.symbolic import to_sympy
 from symopt.reals import domains
+from symopt.reals.conditions import Condition
 from symopt.reals.constants import to_float
 from symopt.reals.problem import Point, Problem
 from symopt.render.document import Figure
@@ -72,9 +74,19 @@ def _window(problem: Problem, points: Any) -> list[tuple[float, float]]:
     return found
 
 
+def _breaks(problem: Problem) -> Any:
+    """Poles and kinks belong in the picture too."""
+    try:
+        profile = Profile(problem)
+        cells = [] if profile.period or problem.finite_sets else [cell for cell, _ in profile.open_pieces[:8]]
+    except Unsettled:
+        cells = []
+    return _floats([(cell.low,) for cell in cells[1:]], 1)
+
+
 def _graph(axes: Axes, problem: Problem, points: Any, ends: tuple[float, float] | None = None) -> Any:
     numeric = Numeric(problem, {})
-    low, high = ends or _window(problem, points)[0]
+    low, high = ends or _window(problem, np.concatenate([points, _breaks(problem)]))[0]
     x = np.linspace(low, high, 801)
     y = np.where(numeric.inside(x), numeric.value(x), np.nan)
     finite = y[np.isfinite(y)]
@@ -101,16 +113,11 @@ def _contours(axes: Axes, problem: Problem, points: Any) -> None:
     ):
         axes.contour(x, y, z, levels=levels, colors=INK, linewidths=0.6, alpha=0.6, negative_linestyles="solid")
     margins = []
-    for condition in problem.constraints:
-        if (expr := getattr(condition, "expr", None)) is not None:
-            side = Vectorized(expr, problem.variables, {})(x, y)
-            if np.nanmin(side) < 0 < np.nanmax(side):
-                axes.contour(x, y, side, levels=[0], colors="black", linewidths=1.2)
-            margins.append(
-                side
-                if condition.relation in (">", ">=")
-                else np.full_like(side, -1.0 if condition.relation == "=" else 1.0)
-            )  # type: ignore[union-attr]
+    for condition in (c for c in problem.constraints if isinstance(c, Condition) and c.relation != "!="):
+        side = Vectorized(condition.expr, problem.variables, {})(x, y)
+        if np.nanmin(side) < 0 < np.nanmax(side):
+            axes.contour(x, y, side, levels=[0], colors="black", linewidths=1.2)
+        margins.append(-np.abs(side) if condition.relation == "=" else side)
     if margins and np.nanmax(least := np.minimum.reduce(margins)) > 0:
         axes.contourf(x, y, least, levels=[0, np.inf], colors=["#dbeafe"], zorder=0)
     axes.set(xlabel=_label(problem.variables[0]), ylabel=_label(problem.variables[1]))
@@ -188,7 +195,14 @@ def _paths(axes: Axes, problem: Problem, paths: dict[str, Any]) -> None:
     }
     _backdrop(axes, problem, np.concatenate(list(near.values())))
     for (name, path), colour in zip(near.items(), ACCENTS, strict=False):
-        axes.plot(*_on_plane(problem, path), "o-", color=colour, markersize=3.5, linewidth=1, label=name)
+        axes.plot(
+            *_on_plane(problem, path),
+            "o-" if len(path) < 60 else "-",
+            color=colour,
+            markersize=3.5,
+            linewidth=1,
+            label=name,
+        )
         axes.annotate(
             "start",
             [each[0] for each in _on_plane(problem, path)],
@@ -237,7 +251,7 @@ def fit_picture(result: Fit) -> Picture:
         )
         label = "least squares ($\\ell_2$)" if norm == "l2" else "least absolute error ($\\ell_1$)"
         if len(columns) == 1:
-            order = np.argsort(*columns.values())
+            order = np.argsort(next(iter(columns.values())))
             axes.plot(next(iter(columns.values()))[order], fitted[order], color=colour, label=label)
         else:
             axes.plot(

@@ -41,7 +41,7 @@ def _stacked(blocks: list[Block], base: int | None = None) -> Block:
 
 def _fenced(inner: Block, fences: str = "()") -> Block:
     def fence(mark: str) -> Block:
-        top, middle, bottom = _TALL[mark]
+        top, middle, bottom = list(_TALL[mark])
         return Block((top, *middle * (len(inner.lines) - 2), bottom), inner.base)
 
     return _beside(
