@@ -22,6 +22,7 @@ from symopt.reals import domains
 from symopt.reals.balls import nearest_float
 
 MOST_DENSE = 3000
+BLOCK = 16_000
 
 
 class _Smooth:
@@ -79,9 +80,9 @@ class LargeNumeric:
 
     __call__ = value
 
-    def _add_back(self, own: Sum, weights: list[Any], scale: float, total: Array) -> None:
+    def _add_back(self, own: Sum, weights: list[Any], scale: float, total: Array, rows: slice | None = None) -> None:
         for x, each in zip(own.varying, weights, strict=True):
-            own.inputs[x].add_back(each if scale == 1 else scale * each, own.count or 0, total)
+            own.inputs[x].add_back(each if scale == 1 else scale * each, rows or slice(0, own.count or 0), total)
 
     def gradient(self, w: ArrayLike) -> Array:
         point = self._point(w)
@@ -90,7 +91,9 @@ class LargeNumeric:
         inputs, total = self._inputs(point), np.zeros(self.size)
         scales = self.outer.at(1, [0.0] * len(inputs) if self.is_plain_sum else self._totals(inputs))
         for own, inner, values, scale in zip(self.sums, self.inner, inputs, scales, strict=True):
-            self._add_back(own, inner.at(1, values), scale, total)
+            for rows in _blocks(own):
+                block = [each[rows] if np.size(each) > 1 else each for each in values]
+                self._add_back(own, inner.at(1, block), scale, total, rows)
         return total
 
     def hessian_times(self, w: Array) -> Callable[[Array], Array]:
@@ -147,6 +150,12 @@ class LargeNumeric:
 
     def contains(self, w: Array) -> bool:
         return True  # outside its natural domain the value is not a number, which the loop notices
+
+
+def _blocks(own: Sum) -> list[slice]:
+    """A block's intermediate arrays stay in the processor's cache."""
+    count = own.count or 0
+    return [slice(start, min(start + BLOCK, count)) for start in range(0, count, BLOCK)]
 
 
 def _weighted(weights: list[Any], values: list[Any]) -> Any:

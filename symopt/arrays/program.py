@@ -19,6 +19,7 @@ from symopt.reals.constants import to_float
 Array = NDArray[np.float64]
 REUSED_FROM = 4096  # entries; below this, a new array costs less than the check
 
+_ARITHMETIC = {np.add, np.subtract, np.multiply, np.divide, np.square, np.sqrt, np.exp, np.log, np.logaddexp}
 _TESTS = {
     "<": np.less,
     "<=": np.less_equal,
@@ -56,14 +57,15 @@ class Program:
 
     def __call__(self, *inputs: Any) -> list[Any]:
         values = [*inputs, *self.initial[self.count :]]
+        shapes = {np.shape(each) for each in inputs if np.size(each) > 1}
+        shape = shapes.pop() if len(shapes) == 1 and max(map(np.size, inputs)) >= REUSED_FROM else None
         with np.errstate(all="ignore"):
             for (function, arguments, target), dying in zip(self.calls, self.dying, strict=True):
                 given = [values[slot] for slot in arguments]
-                spare = next((values[s] for s in dying if np.size(values[s]) >= REUSED_FROM), None) if dying else None
-                if spare is not None and _can_overwrite(function, spare, given):
-                    values[target] = function(*given, out=spare)
-                else:
-                    values[target] = function(*given)
+                spare = values[dying[0]] if dying and shape and function in _ARITHMETIC else None
+                # An array that is not needed again takes the result, if it is a full array of floats.
+                is_spare = isinstance(spare, np.ndarray) and spare.shape == shape and spare.dtype == np.float64
+                values[target] = function(*given, out=spare) if is_spare else function(*given)
                 for slot in dying:
                     values[slot] = None
         return [values[slot] for slot in self.outputs]
@@ -138,8 +140,3 @@ class Program:
         return self._call(
             _zero_over_zero_is_zero if self.at_kinks and has_root else np.divide, top, self._fold(np.multiply, below)
         )
-
-
-def _can_overwrite(function: Callable[..., Any], spare: Any, given: list[Any]) -> bool:
-    is_arithmetic = isinstance(function, np.ufunc) and any(kinds.endswith("d->d") for kinds in function.types)
-    return is_arithmetic and spare.dtype == np.float64 and all(np.shape(each) in ((), spare.shape) for each in given)

@@ -40,15 +40,20 @@ class Input:
             return self.numbers
         return w[self.place] if self.matrix is None else self.matrix @ w[self.place]
 
-    def add_back(self, weights: Any, count: int, total: Array) -> None:
-        """Adds the transposed map, applied to one weight for each term."""
+    def add_back(self, weights: Any, rows: slice, total: Array) -> None:
+        """Adds the transposed map, applied to one weight for each of these terms."""
         assert self.place is not None
+        own, count = total[self.place], rows.stop - rows.start
         if self.matrix is not None:
-            total[self.place] += np.broadcast_to(weights, count) @ self.matrix
-        elif self.place.stop - self.place.start == count:
-            total[self.place] += weights
+            own += (
+                np.broadcast_to(weights, count) @ self.matrix[rows]
+                if len(self.matrix) > 1
+                else np.broadcast_to(weights, count).sum() * self.matrix[0]
+            )
+        elif len(own) > 1:
+            own[rows] += weights
         else:
-            total[self.place] += np.sum(np.broadcast_to(weights, count))
+            own += np.broadcast_to(weights, count).sum()
 
 
 @dataclass(eq=False)

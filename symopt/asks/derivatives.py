@@ -140,6 +140,8 @@ def _believed(setting: Setting, answer: Value | None) -> list[Expr] | None:
 
 def as_hard(believed: Expr, true: Expr, variables: By) -> bool:
     """Polynomials must have the same degree; anything else must not have become a polynomial."""
+    if believed in variables and believed != true:
+        return False  # a bare variable leaves nothing to solve
     if true.is_polynomial(*variables) and believed.is_polynomial(*variables):
         return bool(sp.total_degree(believed, *variables) == sp.total_degree(true, *variables)) and (
             believed != 0 or true == 0
@@ -153,6 +155,11 @@ def believed_slopes(problem: Problem, beliefs: Beliefs) -> Point | None:
     true = [derivatives.differentiate(problem, (x,))[0] for x in problem.variables]
     slopes = tuple(right if slope is None else slope for slope, right in zip(beliefs.slopes, true, strict=True))
     return slopes if all(as_hard(a, b, problem.variables) for a, b in zip(slopes, true, strict=True)) else None
+
+
+def made_trivial(problem: Problem, beliefs: Beliefs) -> bool:
+    """Whether a wrong derivative has made the rest easier, so that nothing that comes from it earns credit."""
+    return any(slope is not None for slope in beliefs.slopes or ()) and believed_slopes(problem, beliefs) is None
 
 
 class Derivatives(Ask):

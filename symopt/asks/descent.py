@@ -93,6 +93,7 @@ class Newton(Ask):
             value,
             digits=digits,
             also=rounded,
+            is_iterate=True,
             mistakes=cache(lambda: list(mistakes())),
         )
 

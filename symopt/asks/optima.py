@@ -9,6 +9,7 @@ from typing import Any
 
 from symopt.asks import points
 from symopt.asks.base import Ask, Beliefs, exact_text, shape_of
+from symopt.asks.derivatives import made_trivial
 from symopt.asks.setting import Setting
 from symopt.asks.stationary import believed_stationary
 from symopt.calculus.candidates import Candidate, best
@@ -108,11 +109,8 @@ class Optimize(Ask):
 
     def remember(self, setting: Setting, beliefs: Beliefs, wrong: Value | None) -> Beliefs:
         """An empty tuple records that the optimizers were not got wrong in a way that can be followed."""
-        return (
-            beliefs.updated(**{self._belief: points.believed(setting.problem, wrong) or ()})
-            if self.wants_points
-            else beliefs
-        )
+        own = None if made_trivial(setting.problem, beliefs) else points.believed(setting.problem, wrong)
+        return beliefs.updated(**{self._belief: own or ()}) if self.wants_points else beliefs
 
     def follows(self, setting: Setting, result: Optimum, beliefs: Beliefs) -> Iterable[Value]:
         problem, own = setting.problem, getattr(beliefs, self._belief)

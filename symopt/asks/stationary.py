@@ -10,7 +10,7 @@ import sympy as sp
 
 from symopt.asks import points
 from symopt.asks.base import Ask, Beliefs, Place, in_words
-from symopt.asks.derivatives import believed_slopes
+from symopt.asks.derivatives import believed_slopes, made_trivial
 from symopt.asks.setting import Setting
 from symopt.calculus import kinds, stationary
 from symopt.calculus.optimum import optimum
@@ -118,7 +118,8 @@ class StationaryPoints(Ask):
         )
 
     def remember(self, setting: Setting, beliefs: Beliefs, wrong: Value | None) -> Beliefs:
-        return beliefs.updated(stationary=points.believed(setting.problem, wrong), knows_stationary=True)
+        own = None if made_trivial(setting.problem, beliefs) else points.believed(setting.problem, wrong)
+        return beliefs.updated(stationary=own, knows_stationary=True)
 
     def follows(self, setting: Setting, result: Stationary, beliefs: Beliefs) -> Iterable[Value]:
         found = believed_stationary(setting.problem, beliefs.updated(stationary=None, knows_stationary=False))

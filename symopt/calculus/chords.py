@@ -11,11 +11,12 @@ import sympy as sp
 from flint import arb
 from sympy import Expr
 
+from symopt.calculus import smoothness
 from symopt.calculus.candidates import with_decimal
 from symopt.calculus.composition import WORD
 from symopt.evidence import Step, Unsettled, say, step
 from symopt.reals import balls, decision
-from symopt.reals.conditions import Condition, plain, strictly
+from symopt.reals.conditions import Condition, Constraint, negated, plain, strictly
 from symopt.reals.constants import tidy
 from symopt.reals.isolated import evaluator
 from symopt.reals.polynomials import derivative
@@ -25,6 +26,7 @@ from symopt.reals.solutions import determinant
 Chord = tuple[Point, Point]
 _COORDINATES = [sp.Rational(n) for n in ("0", "1", "2", "-1", "-2", "1/2", "3", "1/4", "-1/2", "4", "1/8", "-4", "10")]
 MOST_POINTS = 40
+MOST_KINKS = 6
 
 
 def midpoint(chord: Chord) -> Point:
@@ -139,16 +141,28 @@ class Chords:
                 minor = determinant([[rows[i][j] for j in chosen] for i in chosen])
                 yield from self._near_a_solution([*strictly(plain(self.problem.domain)), Condition(-minor, ">")])
 
-    def leaving_the_domain(self, points: list[Point]) -> tuple[Chord, Step] | None:
+    def _across(self, conditions: Iterable[Constraint]) -> Iterator[Chord]:
+        """Chords of many lengths, centred on a point at which the conditions hold."""
+        near = decision.proposal([*self.problem.signs.constraints, *conditions])
+        centre = tuple((near or {}).get(x, sp.S.One) for x in self.problem.variables)
+        for axis, size in (
+            itertools.product(range(len(centre)), (1, sp.Rational(1, 100), 4, 20, 1000)) if near is not None else ()
+        ):
+            yield next(around(centre, tuple(size * (n == axis) for n in range(len(centre)))))
+
+    def across_kinks(self) -> Iterator[Chord]:
+        kinks = smoothness.switches(self.problem.expr)[:MOST_KINKS]
+        return (chord for kink in kinks for chord in self._across([*self.problem.domain, Condition(kink, "=")]))
+
+    def across_holes(self) -> Iterator[Chord]:
+        return (chord for condition in self.problem.domain for chord in self._across(negated(condition)))
+
+    def leaving_the_domain(self, chords: Iterable[Chord]) -> tuple[Chord, Step] | None:
         problem = self.problem
         holes = [c.expr for c in problem.domain if isinstance(c, Condition) and c.relation == "!="]
-        for chord in itertools.combinations(points, 2):
+        for chord in (chord for chord in chords if all(map(problem.contains, chord))):
             signs = [[problem.signs.sign(problem.signs.value_at(hole, problem.at(p))) for p in chord] for hole in holes]
-            middle = midpoint(chord)
-            if any(a != b for a, b in signs) or (self._value(middle) is None and not problem.contains(middle)):
-                if all(map(problem.contains, chord)):
-                    text = say(
-                        "The domain is not convex: it holds #1 and #2, but not every point between them.", *chord
-                    )
-                    return chord, step("convex.domain", text)
+            if any(a != b for a, b in signs) or not problem.contains(midpoint(chord)):
+                text = say("The domain is not convex: it holds #1 and #2, but not every point between them.", *chord)
+                return chord, step("convex.domain", text)
         return None

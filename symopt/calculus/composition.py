@@ -31,6 +31,8 @@ class Composer:
     def reasons(self, expr: Expr, sign: int) -> list[Step] | None:
         if self._is_affine(expr):
             return []
+        if expr.is_Pow and isinstance(expr.base, RealRoot) and expr.exp.is_even:  # x^(4/3) is |x|^(4/3)
+            expr = sp.Abs(expr.base.args[0]) ** (expr.exp / expr.base.args[1])
         if expr.is_Add:
             parts = [self.reasons(term, sign) for term in expr.args]
             if any(part is None for part in parts):

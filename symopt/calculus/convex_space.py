@@ -14,7 +14,7 @@ from symopt.calculus.composition import WORD, Composer
 from symopt.calculus.definiteness import inertia
 from symopt.evidence import Step, Unsettled, equation, listed, maths, say, step
 from symopt.reals import decision, solutions
-from symopt.reals.conditions import Condition, natural_domain, plain, strictly
+from symopt.reals.conditions import Condition, negated, plain, smooth_domain, strictly
 from symopt.reals.polynomials import by_absolute_values, coefficients, derivative, is_affine, simplified
 from symopt.reals.positivity import Region, prove
 from symopt.reals.problem import Problem
@@ -76,8 +76,7 @@ def _by_midpoints(problem: Problem, conditions: tuple[Condition, ...]) -> Step |
     middle = {x: (x + y) / 2 for x, y in other.items()}
     ends = [*problem.signs.constraints, *conditions, *(c.replaced(other) for c in conditions)]
     for condition in conditions:
-        fails = {">": ">=", ">=": ">", "=": "!=", "!=": "="}[condition.relation]
-        if not decision.impossible([*ends, Condition(-condition.expr.xreplace(middle), fails)]):
+        if not decision.impossible([*ends, *negated(condition.replaced(middle))]):
             return None
     return step(
         "convex.domain",
@@ -165,7 +164,7 @@ def _by_hessian(expr: Expr, sign: int, variables: tuple[Symbol, ...], region: Re
             for c in region.constraints
         )
     )
-    inside = inside.where(*strictly(plain(natural_domain(expr))))
+    inside = inside.where(*strictly(smooth_domain(expr)))
     leading = [tuple(range(n + 1)) for n in range(len(used))]
     every = [rows for n in range(len(used)) for rows in itertools.combinations(range(len(used)), n + 1)]
     for strict, thorough in ((True, False), (False, False), (False, True))[: 2 + decide]:
@@ -216,7 +215,7 @@ def _definite_on(region: Region, matrix: sp.Matrix, sign: int) -> bool:
 def _smooth_inside(expr: Expr, variables: tuple[Symbol, ...], region: Region) -> bool:
     """Whether the region has an interior, on which the formula is smooth but for isolated points."""
     own = [c for c in plain(region.constraints) if not c.free_symbols.isdisjoint(variables)]
-    roots = [c.expr for c in plain(natural_domain(expr)) if c.relation == ">="]
+    roots = [c.expr for c in smooth_domain(expr) if c.relation == ">="]
     edges = [c for c in own if c.relation == ">="]
     if any(c.relation == "=" for c in own) and edges or not _has_interior(region, edges):
         return False

@@ -17,13 +17,14 @@ from symopt.evidence import InputError, Step, Unsettled, equation, say, step
 from symopt.notation import tree as t
 from symopt.notation.arrange import from_sympy
 from symopt.notation.symbolic import to_sympy
-from symopt.reals import constants, domains, solutions
+from symopt.reals import constants, decision, domains, solutions
 from symopt.reals.cells import Interval, merged, union_tree
 from symopt.reals.conditions import Condition, plain
 from symopt.reals.polynomials import coefficients, derivative, is_affine
 from symopt.reals.problem import Problem
 
 _CURVATURES = {(): Curvature.AFFINE, (-1,): Curvature.CONVEX, (1,): Curvature.CONCAVE, (1, -1): Curvature.NEITHER}
+EMPTY = "the domain is empty: check its conditions"
 Witnesses = dict[int, tuple[Chord, Step]]  # against convex (1) and against concave (-1)
 
 
@@ -69,7 +70,7 @@ def _on_line(whole: Profile) -> Convexity:
             problem, step("convex.domain", say("The domain has a gap, so it is not convex: #1.", parts))
         )
     if not profile.domain:
-        raise InputError("the domain is empty: check its conditions")
+        raise InputError(EMPTY)
     against = {sign: found for sign in (1, -1) if (found := search.against(sign, search.simple()))}
     if len(against) == 2:
         return _result(problem, [], against)
@@ -136,6 +137,8 @@ def _in_space(problem: Problem) -> Convexity:
         found = _on_line(Profile(smaller, order=2)) if len(smaller.variables) == 1 else _in_space(smaller)
         return replace(found, problem=problem, chords=(), steps=(*steps, *found.steps))
     search, conditions = Chords(problem), plain(problem.domain)
+    if not search.points and decision.impossible([*problem.signs.constraints, *conditions]):
+        raise InputError(EMPTY)
     if conditions and (reason := convex_domain(problem)):
         steps.append(reason)
     elif conditions:
@@ -146,7 +149,9 @@ def _in_space(problem: Problem) -> Convexity:
                 equalities, problem.variables, tuple(c for c in conditions if c.relation != "="), problem.signs
             )
             points = on_them.points + [sample for locus in on_them.loci for sample in locus.samples]
-        if gap := search.leaving_the_domain(points):
+        if gap := search.leaving_the_domain(
+            itertools.chain(itertools.combinations(points[:20], 2), search.across_holes())
+        ):
             return _on_no_convex_set(problem, gap[1], gap[0])
     against: Witnesses = {}
     for sign in (1, -1):
@@ -172,7 +177,9 @@ def _settled(
         for thorough in (False, True) if sign not in against else ():
             if domain_is_convex and (proof := is_curved(problem, sign, thorough)):
                 proofs[sign] = proof
-            elif found := search.against(sign, search.by_hessian(sign, thorough)):
+            elif found := search.against(
+                sign, itertools.chain(search.by_hessian(sign, thorough), search.across_kinks() if thorough else ())
+            ):
                 against[sign] = found
             else:
                 continue
@@ -196,6 +203,11 @@ def convex_on(problem: Problem) -> Intervals:
     whole = Profile(problem, order=2)
     profile = Profile(problem, Interval(-whole.period, 2 * whole.period)) if whole.period else whole
     bends = convex_line.bends(profile)
+    for bend in (bend for bend in bends if bend.partly_flat and -1 in bend.signs):
+        formula = next(formula for cell, formula in profile.open_pieces if cell == bend.cell)
+        problem.signs.sign(
+            profile.line.value(profile.slope(formula, 2), bend.cell.sample)
+        )  # flat for some parameters, it would be convex
     intervals, period = convex_line.convex_intervals(bends, 1), whole.period
     if period and [(each.low, each.high) for each in intervals] == [
         (each.low, each.high) for each in merged(profile.stated)

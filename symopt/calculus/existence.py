@@ -11,20 +11,17 @@ from sympy import Expr, Symbol
 from symopt.calculus.results import Sense
 from symopt.calculus.smoothness import may_jump
 from symopt.calculus.stationary_space import one_period
-from symopt.evidence import Step, Unsettled, say, step
+from symopt.evidence import Step, say, step
 from symopt.notation.functions import BY_SYMPY_NAME
 from symopt.reals import decision, spans
 from symopt.reals.conditions import Condition, plain
-from symopt.reals.constants import CONSTANT_SIGNS
-from symopt.reals.growth import T
+from symopt.reals.directions import Limits, in_every_direction
 from symopt.reals.polynomials import coefficients, expanded, in_core_functions, is_affine
 from symopt.reals.positivity import Region, prove
 from symopt.reals.problem import Point, Problem
-from symopt.reals.series import Expander, Series
 from symopt.reals.spans import Span, halves, width
 
 MOST_BOXES = 2500
-MOST_DIRECTIONS = 300
 
 
 def open_edges(problem: Problem) -> list[Condition]:
@@ -34,7 +31,7 @@ def open_edges(problem: Problem) -> list[Condition]:
 
     def follows(c: Condition) -> bool:
         sides = (1, -1) if c.relation == "!=" else (1,)
-        return any(prove(side * c.expr, closed, strict=True, decide=c.expr.is_polynomial()) for side in sides)
+        return any(prove(side * c.expr, closed, strict=True, decide=bool(c.expr.is_polynomial())) for side in sides)
 
     return [c for c in conditions if c.relation in (">", "!=") and not follows(c)]
 
@@ -53,8 +50,28 @@ def is_bounded(problem: Problem) -> bool:
     linear = all(is_affine(c.expr, problem.variables) for c in plain(problem.domain))
     if linear and len(problem.domain) + sum(c.relation == "=" for c in plain(problem.domain)) <= len(loose):
         return False
-    reach = 10**6 * (1 + sum(p**2 + p**-2 for p in problem.parameters))
-    return decision.impossible([*region.constraints, Condition(sp.Add(*(x**2 for x in loose)) - reach**2, ">")])
+    if problem.parameters:
+        return all(any(_caps(problem, c, x, region) for c in plain(problem.domain)) for x in loose)
+    return decision.impossible([*region.constraints, Condition(sp.Add(*(x**2 for x in loose)) - 10**12, ">")])
+
+
+def _caps(problem: Problem, condition: Condition, x: Symbol, region: Region) -> bool:
+    """Whether it is like px + qy <= m or x^2 + y^2 <= r: a sum of terms that are bounded below, one of which grows with x."""
+    if condition.relation == "!=":
+        return False
+    for side in (1, -1) if condition.relation == "=" else (-1,):
+        terms = [
+            term.as_independent(*problem.variables, as_Add=False)
+            for term in sp.Add.make_args(expanded(side * condition.expr))
+        ]
+        varying = [(scale, rest) for scale, rest in terms if rest != 1]
+        grows = any(rest.as_base_exp()[0] == x and rest.is_polynomial() for _, rest in varying)
+        if grows and all(
+            spans.span(rest, region.box).low > -math.inf and prove(scale, problem.signs, True, False)
+            for scale, rest in varying
+        ):
+            return True
+    return False
 
 
 def by_compactness(problem: Problem, sense: Sense) -> Step | None:
@@ -127,34 +144,14 @@ def _weights(goal: Expr, variables: tuple[Symbol, ...]) -> tuple[int, ...]:
 
 
 def _beyond_every_face(problem: Problem, goal: Expr, weights: tuple[int, ...], level: float) -> bool:
-    variables, conditions = problem.variables, [c for c in plain(problem.domain) if c.relation != "!="]
+    conditions = [c for c in plain(problem.domain) if c.relation != "!="]
+    sides = [side * c.expr for c in conditions for side in ((1, -1) if c.relation == "=" else (1,))]
     goal = expanded(goal) if goal.is_polynomial() and weights != (1,) * len(weights) else goal
-    pending = [
-        {y: Span(side, side) if y == x else Span(-1.0, 1.0) for y in variables}
-        for x in variables
-        for side in (1.0, -1.0)
-    ]
 
-    def values(expr: Expr, face: dict[Symbol, Span]) -> Span:
-        paths = {x: Series((), (T.power(weight), face[x])) for x, weight in zip(variables, weights, strict=True)}
-        expander = Expander(paths, 1, math.inf, CONSTANT_SIGNS)
-        try:
-            return expander.values(expander.of(expr))
-        except Unsettled:
-            return spans.EVERYTHING
+    def is_worse_or_outside(limits: Limits) -> bool:
+        return limits(goal, 0).low > level or any(limits(side, 0).high < 0 for side in sides)
 
-    for _ in range(MOST_DIRECTIONS):
-        if not pending:
-            return True
-        face = pending.pop()
-        sides = (side * c.expr for c in conditions for side in ((1, -1) if c.relation == "=" else (1,)))
-        if values(goal, face).low > level or any(values(side, face).high < 0 for side in sides):
-            continue
-        x = max(variables, key=lambda x: width(face[x]))
-        if width(face[x]) < 0.01:
-            break
-        pending += [{**face, x: half} for half in halves(face[x])]
-    return False
+    return in_every_direction(dict.fromkeys(problem.variables, sp.S.Zero), weights, is_worse_or_outside)
 
 
 def by_boxes(problem: Problem, sense: Sense, point: Point) -> Step | None:

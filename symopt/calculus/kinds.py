@@ -20,7 +20,7 @@ from symopt.reals import spans
 from symopt.reals.conditions import Condition
 from symopt.reals.constants import Signs, tidy
 from symopt.reals.limits import T, final_sign
-from symopt.reals.polynomials import derivative, factors
+from symopt.reals.polynomials import derivative, factored, factors
 from symopt.reals.positivity import prove
 from symopt.reals.problem import Point, Problem
 from symopt.reals.solutions import Locus, determinant, solve
@@ -181,31 +181,53 @@ def kind_of_locus(problem: Problem, locus: Locus) -> tuple[Kind | Phrase, Step |
             words = (level, "below" if sign > 0 else "above", _BY_SIGN[sign].described)
             text = say("On this set the function is #1, and it never goes #2 that, so each point is #3.", *words)
             return _BY_SIGN[sign], step("kind.sign", text, substeps=(reason,))
+    return _by_bending(problem, locus) or _by_factoring(problem, locus, level)
+
+
+def _by_bending(problem: Problem, locus: Locus) -> tuple[Kind, Step] | None:
+    """Across a smooth hypersurface of stationary points, the Hessian's trace is its only eigenvalue that is not zero."""
+    if len(locus.equations) != 1:
+        return None
+    region = problem.signs.where(*locus.conditions, *(Condition(e, "=") for e in locus.branch.equations))
+    steepness = sp.Add(*(derivative(locus.equations[0], x) ** 2 for x in problem.variables))
+    trace = sp.Add(*(derivative(derivative(problem.expr, x), x) for x in problem.variables))
+    steepness, trace = (locus.restricted(each, problem.signs) for each in (steepness, trace))
+    for sign in (1, -1) if prove(steepness, region, strict=True) else ():
+        if prove(sign * trace, region, strict=True, decide=False):
+            text = f"The function is constant on this set, and across it the second derivative is $#1 {_SIGN[sign]} 0$, so each point is #2."
+            return _BY_SIGN[sign], step("kind.across", say(text, trace, _BY_SIGN[sign].described))
+    return None
+
+
+def _by_factoring(problem: Problem, locus: Locus, level: Expr) -> tuple[Kind | Phrase, Step]:
+    rise = problem.expr - level
     vanishing = [(f, n) for f, n in factors(rise)[1] if n > 0 and locus.restricted(f, problem.signs) == 0]
     rest = tidy(rise / sp.Mul(*(f**n for f, n in vanishing)))
-    if len(vanishing) != 1:
+    shown = equation(maths("#1 - #2", problem.label(), level) if level else problem.label(), factored(rise))
+    for factor, power in vanishing:
+        if (
+            power % 2
+            and rise.is_polynomial()
+            and any(spans.span(derivative(factor, x)).nonzero for x in problem.variables)
+        ):
+            return Kind.SADDLE, step(
+                "kind.factor",
+                say("The factor #1 changes its sign at each of these points, so they are saddle points:", factor),
+                shown,
+            )
+    if not vanishing or any(power % 2 for _, power in vanishing):
         raise Unsettled("the kind of the points on a curve of stationary points could not be established")
-    (factor, power), on_locus = vanishing[0], locus.restricted(rest, problem.signs)
-    shown = equation(
-        maths("#1 - #2", problem.label(), level) if level else problem.label(),
-        sp.Mul(factor**power, rest, evaluate=False),
+    reason = step(
+        "kind.factor", "What is zero on this set is a square, so the other factors give the sign nearby:", shown
     )
-    reason = step("kind.factor", "Factor out what is zero on this set; the rest gives the sign nearby:", shown)
-    if power % 2 and not any(spans.span(derivative(factor, x)).nonzero for x in problem.variables):
-        raise Unsettled("the kind of the points on a curve of stationary points could not be established")
+    on_locus = locus.restricted(rest, problem.signs)
     for sign in (1, -1):
         if prove(sign * on_locus, problem.signs.where(*locus.conditions), strict=True):
-            return Kind.SADDLE if power % 2 else _BY_SIGN[sign], reason
-    return _varying(problem, locus, rest, on_locus, power), reason
-
-
-def _varying(problem: Problem, locus: Locus, rest: Expr, on_locus: Expr, power: int) -> Phrase:
+            return _BY_SIGN[sign], reason
     turning = solve([*locus.equations, rest], problem.variables, locus.conditions, problem.signs)
     if turning.loci:
         raise Unsettled("the kind of the points on a curve of stationary points could not be established")
-    general = (
-        say("saddle points") if power % 2 else say("local minima where $#1 > 0$, local maxima where $#1 < 0$", on_locus)
-    )
+    general = say("local minima where $#1 > 0$, local maxima where $#1 < 0$", on_locus)
     for point in turning.points:
         general = say("#1, #2 at #3", general, kind_of(problem, point)[0].described, point)
-    return general
+    return general, reason

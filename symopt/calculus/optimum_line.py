@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 
 import sympy as sp
@@ -17,8 +18,8 @@ from symopt.evidence import Phrase, Step, Unsettled, listed, maths, say, step
 from symopt.notation.arrange import from_sympy
 from symopt.notation.tree import Joined, Node
 from symopt.reals import spans
-from symopt.reals.cells import Piece, merged, point
-from symopt.reals.constants import between, tidy
+from symopt.reals.cells import Interval, Piece, merged, point
+from symopt.reals.constants import between, tidy, vanishes
 from symopt.reals.domains import relation
 from symopt.reals.limits import End, T, limit, values_beyond
 from symopt.reals.series import TooCoarse
@@ -49,6 +50,8 @@ def optimum_on_line(profile: Profile, sense: Sense) -> Optimum:
         )
     steps, limits, wild = profile.domain_steps(), [], []
     for end, formula in _open_ends(profile):
+        if formula.has(sp.sin, sp.cos) and vanishes(profile.slope(formula)):
+            continue  # it is constant, however it is written
         try:
             value = profile.limit(formula, end)
         except TooCoarse:
@@ -105,8 +108,7 @@ def _compared(profile: Profile, sense: Sense, steps: list[Step], limits: list[Ca
         text = "The function is monotone between one candidate and the next, so compare their values"
         steps.append(table(problem, candidates + limits, text + " and the limits at the open ends" * bool(limits)))
         leaders = best(candidates + limits, sense, problem)
-    places = (c.family.interval if isinstance(c.family, Stretch) else c.point and point(c.point[0]) for c in leaders)
-    cells = merged(filter(None, places))
+    cells = merged(filter(None, map(_place, leaders)))
     value = leaders[0].value
     if not reason:
         how = "." if cells else ", but it is only a limit: no point has this value."
@@ -117,6 +119,12 @@ def _compared(profile: Profile, sense: Sense, steps: list[Step], limits: list[Ca
         points=tuple((cell.low,) for cell in cells if cell.is_point),
         families=tuple(families.stretch(profile.x, cell) for cell in cells if not cell.is_point),
     )  # fmt: skip
+
+
+def _place(candidate: Candidate) -> Interval | None:
+    if isinstance(candidate.family, Stretch):
+        return candidate.family.interval
+    return point(candidate.point[0]) if candidate.point else None
 
 
 def _by_convexity(profile: Profile, sense: Sense, candidates: list[Candidate]) -> Step | None:
@@ -176,26 +184,28 @@ def _tail(profile: Profile, end: End) -> Expr:
 
 
 def _at_a_plain_bound(profile: Profile, sense: Sense) -> Optimum:
-    """A function that is never negative is least wherever it is zero."""
+    """A function such as a square or a sine is least wherever it reaches its obvious bound."""
     problem, points, sets = profile.problem, list[Expr](), list[Family]()
-    if all(spans.span(sense.sign * f, {profile.x: spans.open_span(c.low, c.high)}).low >= 0 for c, f in profile.pieces):
-        for cell, formula in profile.pieces:
-            if cell.is_point:
-                points += [cell.low] * problem.signs.is_zero(formula)
-            elif (zeros := profile.line.zeros(formula, cell)).everywhere:
-                sets.append(families.stretch(profile.x, cell))
-            else:
-                points += zeros.points
-                sets += [families.of_sequence(problem, sequence) for sequence in zeros.sequences]
+    least = min(spans.span(sense.sign * f, {profile.x: spans.open_span(c.low, c.high)}).low for c, f in profile.pieces)
+    bound = sense.sign * sp.Rational(least) if math.isfinite(least) and least * 64 % 1 == 0 else None
+    for cell, formula in profile.pieces if bound is not None else ():
+        if cell.is_point:
+            points += [cell.low] * problem.signs.is_zero(formula - bound)
+        elif (zeros := profile.line.zeros(formula - bound, cell)).everywhere:
+            sets.append(families.stretch(profile.x, cell))
+        else:
+            points += zeros.points
+            sets += [families.of_sequence(problem, sequence) for sequence in zeros.sequences]
     if not points and not sets:
         raise Unsettled("the function oscillates towards an end of its domain, and its optimum could not be confined")
     text = say(
-        f"$#1 {sense.at_least} 0$ everywhere, so the #2s are the solutions of $#1 = 0$.",
+        f"$#1 {sense.at_least} #2$ everywhere, so the #3s are the solutions of $#1 = #2$.",
         problem.label(),
+        bound,
         sense.optimizer,
     )
     return Optimum(
-        problem=problem, sense=sense, outcome=Reach.ATTAINED, value=sp.S.Zero, steps=(step("optimum.zero", text),),
+        problem=problem, sense=sense, outcome=Reach.ATTAINED, value=bound, steps=(step("optimum.bound", text),),
         points=tuple((p,) for p in points), families=tuple(sets),
     )  # fmt: skip
 

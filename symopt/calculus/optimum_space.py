@@ -15,18 +15,18 @@ from symopt.calculus.convex_space import convex_domain, is_curved
 from symopt.calculus.escapes import Search, inner_point
 from symopt.calculus.families import Curve
 from symopt.calculus.results import Optimum, Reach, Sense, Stopped, valued, without_optimum
-from symopt.calculus.stationary_space import critical, definitions, periods, solving_steps
+from symopt.calculus.stationary_space import critical, definitions, periods, smooth_stationary, solving_steps
 from symopt.evidence import Step, Unsettled, equation, listed, maths, say, step
 from symopt.notation import tree as t
 from symopt.notation.names import unused
-from symopt.reals import decision, krawczyk, solutions
-from symopt.reals.conditions import Condition, natural_domain, plain, strictly
+from symopt.reals import decision, solutions
+from symopt.reals.conditions import Condition, plain, smooth_domain, strictly
 from symopt.reals.constants import tidy
 from symopt.reals.limits import T
-from symopt.reals.polynomials import derivative, simplified
+from symopt.reals.polynomials import Ring, derivative, rational, simplified
 from symopt.reals.positivity import prove
 from symopt.reals.problem import Point, Problem
-from symopt.reals.solutions import Solutions
+from symopt.reals.solutions import Locus, Solutions
 
 MOST_FACES = 400
 QUICK_CURVES = 60
@@ -113,12 +113,10 @@ def _faces_of(
     problem: Problem, part: smoothness.Part, conditions: tuple[Condition, ...]
 ) -> Iterator[tuple[Expr, tuple[Expr, ...], tuple[Condition, ...], str]]:
     cusps = [
-        c
-        for c in plain(natural_domain(part.formula))
-        if c.relation == ">=" and Condition(c.expr, ">") not in part.conditions
+        c for c in smooth_domain(part.formula) if c.relation == ">=" and Condition(c.expr, ">") not in part.conditions
     ]
     conditions = tuple(dict.fromkeys([*conditions, *cusps]))
-    equalities = tuple(c.expr for c in conditions if c.relation == "=")
+    equalities = _independent([c.expr for c in conditions if c.relation == "="])
     edges = [c for c in conditions if c.relation == ">="]
     edges = [
         c
@@ -149,6 +147,16 @@ def _faces_of(
                 (*part.conditions, *loose),
                 "on a kink" if part.kinks else why,
             )
+
+
+def _independent(equalities: list[Expr]) -> tuple[Expr, ...]:
+    """Without those that are rational combinations of the others."""
+    ring = Ring(equalities)
+    polynomials = [ring.ratio(each)[0].to_dict() for each in equalities]
+    columns = sp.Matrix(
+        [[rational(p[m]) if m in p else 0 for p in polynomials] for m in {m for p in polynomials for m in p}]
+    )
+    return tuple(equalities[n] for n in columns.rref()[1]) if len(equalities) > 1 else tuple(equalities)
 
 
 def _on_edge(formula: Expr, edge: Expr) -> Expr:
@@ -265,21 +273,8 @@ def _by_convexity(problem: Problem, sense: Sense) -> Optimum | None:
         return None
     if not (reason := is_curved(problem, sense.sign, decide=False)) or not convex_domain(problem):
         return None
-    inside, slopes = strictly(conditions), [derivative(problem.expr, x) for x in problem.variables]
-    found = None
-    if (
-        reason.strict
-        and not problem.parameters
-        and not problem.expr.is_rational_function()
-        and (start := inner_point(problem, inside))
-    ):
-        try:
-            found = critical(problem, problem.expr, (), inside) if not _is_tangled(slopes) else None
-        except Unsettled:
-            found = None
-        if found is None and (only := krawczyk.one_solution(slopes, list(problem.variables), start)):
-            found = Solutions([only]) if all(c.holds_at(problem.at(only), problem.signs) for c in inside) else None
-    found = found or critical(problem, problem.expr, (), inside)
+    conditions = tuple(dict.fromkeys(conditions + smooth_domain(problem.expr)))
+    found = smooth_stationary(problem, inside := strictly(conditions))
     if not found.points and not found.loci or (inside != conditions and not reason.strict):
         return None
     point = found.points[0] if found.points else found.loci[0].samples[0]
@@ -307,11 +302,6 @@ def _by_convexity(problem: Problem, sense: Sense) -> Optimum | None:
     )
 
 
-def _is_tangled(slopes: list[Expr]) -> bool:
-    """Whether every equation mixes several variables inside and outside of exponentials, so that no formula is likely."""
-    return all(len(slope.free_symbols) > 1 and len(slope.atoms(sp.exp)) > 1 for slope in slopes)
-
-
 def _attained(problem: Problem, sense: Sense, leaders: list[Candidate], steps: list[Step]) -> Optimum:
     signs = problem.signs
     loci = solutions.widest([c.family.locus for c in leaders if isinstance(c.family, Curve)], signs)
@@ -320,6 +310,7 @@ def _attained(problem: Problem, sense: Sense, leaders: list[Candidate], steps: l
         for p in solutions.distinct([c.point for c in leaders if c.point], signs)
         if not any(each.contains(p, signs) for each in loci)
     ]
+    loci, points = _with_their_ends(problem, loci, points)
     for leader in (c for c in leaders[:4] if c.point in points and c.why != "on a kink"):
         if multipliers := _multipliers(problem, leader):
             names = [t.Name("lambda" + f"_{n + 1}" * (len(multipliers) > 1)) for n in range(len(multipliers))]
@@ -347,6 +338,21 @@ def _attained(problem: Problem, sense: Sense, leaders: list[Candidate], steps: l
         families=tuple(sets),
         steps=tuple(steps),
     )
+
+
+def _with_their_ends(problem: Problem, loci: list[Locus], points: list[Point]) -> tuple[list[Locus], list[Point]]:
+    """An open segment and its end points, as one closed segment."""
+
+    def closed(locus: Locus, bound: Condition) -> Condition:
+        others = tuple(Condition(c.expr, ">=") for c in locus.conditions)
+        end = replace(locus, conditions=(*others, Condition(bound.expr, "=")))
+        is_segment = len(locus.branch.free) == 1 and not locus.branch.equations
+        return (
+            Condition(bound.expr, ">=") if is_segment and any(end.contains(p, problem.signs) for p in points) else bound
+        )
+
+    loci = [replace(locus, conditions=tuple(closed(locus, bound) for bound in locus.conditions)) for locus in loci]
+    return loci, [point for point in points if not any(locus.contains(point, problem.signs) for locus in loci)]
 
 
 def _by_closing(problem: Problem, sense: Sense, search: Search) -> Optimum | None:

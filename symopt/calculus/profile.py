@@ -14,6 +14,7 @@ from symopt.evidence import Phrase, Step, chain, equation, listed, maths, say, s
 from symopt.reals import trigonometric
 from symopt.reals.cells import REALS, Interval, Line, Piece, merged, union_tree
 from symopt.reals.conditions import Condition, Constraint
+from symopt.reals.constants import vanishes
 from symopt.reals.isolated import unnamed
 from symopt.reals.limits import End, T, limit
 from symopt.reals.polynomials import coefficients, derivative, factored, factors, in_core_functions, simplified
@@ -57,6 +58,8 @@ class Profile:
             return None
         whole = merged(self.stated)
         if len(whole) != 1 or (whole[0].low != -sp.oo and whole[0].high != sp.oo):
+            return None
+        if not self.problem.natural and vanishes(derivative(self.problem.expr, self.x)):
             return None
         repeating = [
             reduce(derivative, [self.x] * self.order, self.problem.expr),

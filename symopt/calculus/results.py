@@ -14,6 +14,7 @@ from sympy import Expr
 from symopt.calculus.families import Family
 from symopt.evidence import Phrase, Result, Step, Undecided, Unsettled, listed, maths, say
 from symopt.notation.tree import Node
+from symopt.reals.balls import Uncertain, Undefined
 from symopt.reals.cells import Interval, union_tree
 from symopt.reals.equality import ANYWHERE, Where
 from symopt.reals.problem import Point, Problem
@@ -37,6 +38,8 @@ def or_undecided(method: Callable[Arguments, Found]) -> Callable[Arguments, Foun
             return method(*arguments, **options)
         except Unsettled as error:
             return Undecided(reason=error.reason, steps=getattr(error, "steps", ()))
+        except (Uncertain, Undefined):
+            return Undecided(reason=say("a value that the proof needs is too large, too small or undefined"))
 
     return attempt
 
@@ -143,7 +146,12 @@ class Optimum(Points):
     def answer(self) -> Phrase:
         sense = self.sense
         if self.outcome is Reach.ATTAINED:
-            return say("The #1 is #2, at #3.", sense.optimum, self.value, listed(self._places()))
+            return say(
+                "The #1 is #2, at #3.",
+                sense.optimum,
+                self.value,
+                listed(self._places(), ", and at " if self.families else " and "),
+            )
         why = {
             Reach.NOT_ATTAINED: say("the #1 is #2, and it is not attained", sense.bound, self.value),
             Reach.UNBOUNDED: say("#1 is unbounded #2", self.problem.symbol, sense.below),

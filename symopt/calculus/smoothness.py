@@ -14,7 +14,8 @@ from symopt.notation.prose import plain as plain_text
 from symopt.reals.balls import HOLDS_FOR, Undefined
 from symopt.reals.cells import SWITCHES, branch, case
 from symopt.reals.conditions import Condition, from_boolean, natural_domain, plain
-from symopt.reals.limits import End, final_sign, limit
+from symopt.reals.directions import is_negligible
+from symopt.reals.limits import End, T, final_sign, limit
 from symopt.reals.polynomials import derivative
 from symopt.reals.problem import Point, Problem
 
@@ -41,10 +42,28 @@ def may_jump(expr: Expr) -> bool:
 
 
 def require_inside(problem: Problem, at: Point) -> None:
-    if not all(constraint.holds_at(problem.at(at), problem.signs) for constraint in problem.natural):
+    bounds = [Condition(c.expr, ">=") for c in problem.constraints if isinstance(c, Condition) and c.relation[0] == ">"]
+    known = [
+        c for c in bounds if c.free_symbols <= set(problem.variables) and not any(each.free_symbols for each in at)
+    ]
+    if not all(constraint.holds_at(problem.at(at), problem.signs) for constraint in (*problem.natural, *known)):
         raise InputError(
             plain_text(say("#1 is not defined at #2: choose a point of its domain", problem.symbol, problem.named(at)))
         )
+
+
+def require_approximation(problem: Problem, at: Point, polynomial: Expr, degree: int) -> None:
+    """In several variables, partial derivatives can exist where the function is not differentiable."""
+    if len(at) == 1 or is_smooth_at(problem, at) or is_negligible(problem.expr - polynomial, problem.at(at), degree):
+        return
+    for direction in itertools.product((1, -1, 2), repeat=len(at)):
+        ray = {x: c + d / T for (x, c), d in zip(problem.at(at).items(), direction, strict=True)}
+        if limit((problem.expr - polynomial) * T**degree, ray, problem.signs) != 0:
+            refusal = say(
+                "#1 is not smooth enough at #2, as the direction #3 shows", problem.symbol, problem.named(at), direction
+            )
+            raise InputError(plain_text(refusal) + ". Choose another point")
+    raise Unsettled("it could not be decided whether the function is differentiable at #1", problem.named(at))
 
 
 def is_smooth_at(problem: Problem, at: Point) -> bool:

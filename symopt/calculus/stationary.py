@@ -158,6 +158,7 @@ def _confirmed(problem: Problem, at: Point) -> Step:
     if not inside or not all(map(problem.signs.is_zero, slopes)):
         why = say("the derivative there is #1", tuple(slopes)) if inside else "it is not inside the domain"
         raise InputError(plain(say("#1 is not a stationary point: #2. Correct `at`", problem.named(at), why)))
+    smoothness.require_approximation(problem, at, problem.value(at), 1)
     word = "derivative" if len(at) == 1 else "gradient"
     shown = [each for x in problem.variables for each in derivatives.differentiate(problem, (x,))[1]]
     return step(

@@ -10,15 +10,17 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from symopt.calculus import smoothness
+from symopt.calculus.convex_space import convex_domain, is_curved
 from symopt.calculus.derivatives import differentiate
+from symopt.calculus.escapes import inner_point
 from symopt.calculus.smoothness import Part
 from symopt.evidence import Step, Unsettled, equation, listed, say, step
-from symopt.reals import solutions, trigonometric
-from symopt.reals.balls import Undefined
-from symopt.reals.conditions import Condition, natural_domain, plain, strictly
+from symopt.reals import krawczyk, solutions, trigonometric
+from symopt.reals.conditions import Condition, plain, smooth_domain, strictly
+from symopt.reals.directions import is_negligible
 from symopt.reals.isolated import unnamed
 from symopt.reals.limits import T, limit
-from symopt.reals.polynomials import Ring, derivative, factored, factors
+from symopt.reals.polynomials import Ring, derivative, factored, factors, is_affine
 from symopt.reals.positivity import prove
 from symopt.reals.problem import Point, Problem
 from symopt.reals.solutions import Locus, Solutions
@@ -46,6 +48,35 @@ def critical(problem: Problem, formula: Expr, active: tuple[Expr, ...], conditio
     rows = [[derivative(expr, x) for x in problem.variables] for expr in (formula, *active)]
     dependent = solutions.minors(sp.Matrix(rows), len(rows)) if len(active) < len(problem.variables) else []
     return solutions.solve([*active, *dependent], problem.variables, one_period(problem) + conditions, problem.signs)
+
+
+def smooth_stationary(problem: Problem, conditions: tuple[Condition, ...]) -> Solutions:
+    """A strictly convex function has at most one stationary point, so finding one is enough."""
+    slopes = [derivative(problem.expr, x) for x in problem.variables]
+    is_tangled = all(
+        len(slope.free_symbols) > 1 and len(slope.atoms(sp.exp)) > 1 for slope in slopes
+    )  # no formula is likely
+    if is_tangled and (found := _only_stationary(problem, slopes, conditions)):
+        return found
+    try:
+        return critical(problem, problem.expr, (), conditions)
+    except Unsettled:
+        if found := _only_stationary(problem, slopes, conditions):
+            return found
+        raise
+
+
+def _only_stationary(problem: Problem, slopes: list[Expr], conditions: tuple[Condition, ...]) -> Solutions | None:
+    shapes = (is_curved(problem, sign, decide=False) for sign in (1, -1))
+    if problem.parameters or not any(shape and shape.strict for shape in shapes) or not convex_domain(problem):
+        return None
+    start = inner_point(problem, conditions)
+    only = krawczyk.one_solution(slopes, list(problem.variables), start) if start else None
+    return (
+        Solutions([only], searched=True)
+        if only and all(c.holds_at(problem.at(only), problem.signs) for c in conditions)
+        else None
+    )
 
 
 @dataclass
@@ -111,10 +142,20 @@ def flat_places(problem: Problem) -> Flat:
     parts, inside = smoothness.smooth_parts(problem.expr), strictly(conditions)
     found = Solutions()
     for part in parts:
-        smooth = strictly(plain(natural_domain(part.formula))) if not part.kinks else ()
-        own = critical(problem, part.formula, part.kinks, tuple(dict.fromkeys(inside + part.conditions + smooth)))
+        smooth = strictly(smooth_domain(part.formula)) if not part.kinks else ()
+        needs = tuple(dict.fromkeys(inside + part.conditions + smooth))
+        own = (
+            smooth_stationary(problem, needs) if len(parts) == 1 else critical(problem, part.formula, part.kinks, needs)
+        )
         found.include(_level_among(problem, own, parts) if part.kinks else own)
-    for edge in (c for c in conditions if c.relation == ">="):
+    cusps = [
+        c
+        for part in parts
+        if not part.kinks
+        for c in smooth_domain(part.formula)
+        if c.expr not in [each.expr for each in part.conditions]
+    ]
+    for edge in dict.fromkeys(c for c in (*conditions, *cusps) if c.relation == ">="):
         found.include(_level_among(problem, _inner_edge_points(problem, edge, conditions), parts))
     points = solutions.distinct(found.points, problem.signs)
     steps = solving_steps(problem, found)
@@ -134,18 +175,25 @@ def _inner_edge_points(problem: Problem, edge: Condition, conditions: tuple[Cond
 
 def _level_among(problem: Problem, candidates: Solutions, parts: list[Part]) -> Solutions:
     """Those of the points on a kink or a cusp at which the function is differentiable with a zero gradient."""
-    for locus in candidates.loci:
-        region = problem.signs.where(*locus.conditions)
-        slopes = [derivative(part.formula, x) for part in parts if not part.kinks for x in problem.variables]
-        whole = len([part for part in parts if not part.kinks]) == 2
-        if not (
-            whole
-            and any(
-                region.never_zero(locus.restricted(slope, problem.signs)) for slope in slopes if slope.is_polynomial()
-            )
-        ):
-            raise Unsettled("it could not be decided whether the function is differentiable all along a kink")
+    if not all(_is_crease(problem, locus, parts) for locus in candidates.loci):
+        raise Unsettled("it could not be decided whether the function is differentiable all along a kink")
     return Solutions([point for point in candidates.points if _is_level(problem, point, parts)])
+
+
+def _is_crease(problem: Problem, locus: Locus, parts: list[Part]) -> bool:
+    """Whether a piece that borders on the whole locus has a slope there that is never zero."""
+    signs, region = problem.signs, problem.signs.where(*locus.conditions)
+    for part in (part for part in parts if not part.kinks):
+        sides = [(c.expr, locus.restricted(c.expr, signs)) for c in part.conditions]
+        tight = [side for side, on_locus in sides if on_locus == 0]
+        borders = len(tight) == 1 and is_affine(tight[0], problem.variables)
+        if borders and all(
+            on_locus == 0 or prove(on_locus, region, strict=True, decide=False) for _, on_locus in sides
+        ):
+            slopes = (derivative(part.formula, x) for x in problem.variables)
+            if any(region.never_zero(locus.restricted(slope, signs)) for slope in slopes if slope.is_polynomial()):
+                return True
+    return False
 
 
 def _is_level(problem: Problem, point: Point, parts: list[Part]) -> bool:
@@ -155,18 +203,20 @@ def _is_level(problem: Problem, point: Point, parts: list[Part]) -> bool:
         leaves = any(limit(sp.sign(c.expr), ray, signs) < 0 for c in plain(problem.domain) if c.relation != "!=")
         if leaves or signs.compare(limit((problem.expr - value) * T, ray, signs), sp.S.Zero):
             return False
+    is_interior = all(
+        prove(c.expr, signs)
+        for c in plain(problem.natural)
+        if c.relation == ">=" and not Condition(c.expr, ">").holds_at(at, signs)
+    )
+    if is_interior and (is_negligible(problem.expr - value, at, 1) or _pieces_are_level(problem, point, parts)):
+        return True
+    raise Unsettled("it could not be decided whether the function is differentiable at #1", problem.named(point))
+
+
+def _pieces_are_level(problem: Problem, point: Point, parts: list[Part]) -> bool:
+    signs, at, value = problem.signs, problem.at(point), problem.value(point)
     touching = [
         p for p in parts if not p.kinks and all(Condition(c.expr, ">=").holds_at(at, signs) for c in p.conditions)
     ]
-    try:
-        checks = [e for part in touching for e in (part.formula - value, *(derivative(part.formula, x) for x in at))]
-        if all(
-            prove(c.expr, signs)
-            for c in plain(problem.natural)
-            if c.relation == ">=" and signs.is_zero(signs.value_at(c.expr, at))
-        ):
-            if all(signs.is_zero(signs.value_at(check, at)) for check in checks):
-                return True
-    except Undefined:
-        pass
-    raise Unsettled("it could not be decided whether the function is differentiable at #1", problem.named(point))
+    checks = [e for part in touching for e in (part.formula - value, *(derivative(part.formula, x) for x in at))]
+    return all(Condition(check, "=").holds_at(at, signs) for check in checks)

@@ -107,6 +107,7 @@ def taylor(problem: Problem, about: Point, degree: int, on: tuple[Interval, ...]
         step("taylor.sum", "Multiply each coefficient by its power, and add:", chain(name, tree)),
     ]
     expr = sp.Add(*(c * sp.Mul(*(x - problem.at(about)[x] for x in by)) for by, c in coefficients))
+    smoothness.require_approximation(problem, about, expr, degree)
     result = Taylor(
         problem=problem, label=name, expr=expr, tree=tree, where=problem.where_parameters, steps=tuple(steps),
         about=about, degree=degree, derivatives=tuple(values.items()),

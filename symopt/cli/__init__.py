@@ -1,5 +1,6 @@
 """The command line: arguments in, results out. Heavy modules are imported by the command that needs them."""
 
+import gc
 import sys
 
 from symopt.cli import marking, solving
@@ -10,6 +11,7 @@ __all__ = ["main", "marking", "solving"]
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # importing makes many objects and no garbage
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     try:
@@ -17,3 +19,5 @@ def main() -> None:
     except InputError as error:
         print(f"symopt: {harmless(str(error))}", file=sys.stderr)
         sys.exit(2)
+    finally:
+        gc.freeze()  # so that exiting does not go through them all

@@ -46,11 +46,9 @@ def handout(
     workers: WorkerCount = None,
 ) -> None:
     """Write a question paper for each student, and record who got which numbers."""
-    from symopt.course import workers as processes
-
-    processes.start_early()
     from symopt.course import assignments, students
     from symopt.course import sheet as sheets
+    from symopt.course import workers as processes
     from symopt.course.handout import hand_out
 
     sheet, everyone, record = (
@@ -92,14 +90,12 @@ def grade(
     workers: WorkerCount = None,
 ) -> None:
     """Mark a class."""
-    from symopt.course import workers as processes
-
-    processes.start_early()
     from dataclasses import replace
 
     from symopt.course import assignments, exports, grading, matching, publishing, students
     from symopt.course import record as records
     from symopt.course import sheet as sheets
+    from symopt.course import workers as processes
 
     if malformed := [each for each in mapping or () if "=" not in each]:
         raise InputError(f"--map {malformed[0]!r}: write it as COLUMN=PART")

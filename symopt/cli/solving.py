@@ -118,8 +118,6 @@ def solve(
         raise InputError(
             "--ask, --domain, --assume and --variables go with a formula: for a sheet, put them in the sheet"
         )
-    if is_sheet:
-        processes.start_early()
     from symopt.course import sheet as sheets
     from symopt.course import solving
     from symopt.render import document, formats, terminal
@@ -185,11 +183,9 @@ def read(text: str, variables: Variables = None, as_json: AsJson = False) -> Non
 @app.command()
 def validate(path: SheetPath, as_json: AsJson = False, workers: WorkerCount = None) -> None:
     """Check that every key of every variant is proved and fair. Exits 1 if not."""
-    from symopt.course import workers as processes
-
-    processes.start_early()
     from symopt.course import sheet as sheets
     from symopt.course import validation
+    from symopt.course import workers as processes
 
     sheet = sheets.load(path)
     with processes.workers(workers, sheet.form.megabytes) as pool:

@@ -57,7 +57,7 @@ class SheetForm(Options):
     follow_through: Share = 1
     credit: dict[str, Share] = {}
     seconds: float = Field(default=60, gt=0)  # for one part
-    megabytes: int = Field(default=2000, ge=300)  # for one worker
+    megabytes: int = Field(default=2000, ge=100)  # for one worker
     exercise: list[dict[str, Any]] = Field(min_length=1)
 
 

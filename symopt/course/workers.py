@@ -10,9 +10,8 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
-
-PRELOADED = ["symopt.course.solving", "symopt.course.scripts"]
 
 
 @dataclass(frozen=True)
@@ -20,25 +19,14 @@ class Failure:
     reason: str
 
 
-def start_early() -> Any:
-    """Workers are forked from one server, whose imports can overlap with our own."""
-    # A fixed hash seed keeps the order of sets, and so the witnesses, the same in every run.
-    os.environ.update(PYTHONHASHSEED="0", OPENBLAS_NUM_THREADS="1")
-    if "forkserver" not in multiprocessing.get_all_start_methods():
-        return multiprocessing.get_context("spawn")
-    from multiprocessing import forkserver
-
-    forkserver.set_forkserver_preload(PRELOADED)
-    forkserver.ensure_running()
-    return multiprocessing.get_context("forkserver")
-
-
 def _limit_memory(megabytes: int) -> None:
+    """On top of what the worker starts with."""
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # each thread would reserve memory of its own
     if sys.platform == "linux":
         import resource
 
         ceiling = resource.getrlimit(resource.RLIMIT_AS)[1]
-        wanted = megabytes * 2**20
+        wanted = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize() + megabytes * 2**20
         resource.setrlimit(resource.RLIMIT_AS, (wanted if ceiling < 0 else min(wanted, ceiling), ceiling))
 
 
@@ -83,8 +71,9 @@ class Workers:
 def workers(count: int | None, megabytes: int) -> Iterator[Workers]:
     from pebble import ProcessPool
 
-    count = count or cores()
-    pool = ProcessPool(count, initializer=_limit_memory, initargs=(megabytes,), context=start_early())
+    # A forked worker starts with everything imported, which saves a second; only Linux forks safely.
+    count, context = count or cores(), multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    pool = ProcessPool(count, initializer=_limit_memory, initargs=(megabytes,), context=context)
     try:
         yield Workers(pool, count)
     finally:

@@ -7,10 +7,11 @@ from dataclasses import replace
 
 from symopt.evidence import InputError, Unsettled
 from symopt.grading import values, words
+from symopt.grading.inequalities import EVERYTHING
 from symopt.grading.interpretation import value_of
 from symopt.grading.keys import NONE, SETS, Key, Misshapen, Places, Progression, Shape
 from symopt.grading.marking import Mark, mark
-from symopt.grading.places import EVERYTHING, PlaceReader
+from symopt.grading.places import PlaceReader
 from symopt.notation import tree as t
 from symopt.notation.names import Vocabulary, canonical, natural_key
 from symopt.notation.prose import plain

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import reduce
-from operator import or_
 
 from symopt.evidence import Refuted, Undecided, Unsettled, say
 from symopt.grading import numbers, sets
-from symopt.grading.keys import Key, Kinds, Places, Shape, Value, Word, Wrong, described
+from symopt.grading.keys import Key, Kinds, Places, Shape, Value, Word, Wrong, described, union
 from symopt.notation import tree as t
 from symopt.notation.tree import Node
 from symopt.reals import sampling
 from symopt.reals.domains import requirements
-from symopt.reals.equality import AGREEING, IDENTICAL, Comparison, Equal
+from symopt.reals.equality import IDENTICAL, Comparison, Equal
 from symopt.reals.identity import identical
 
 
@@ -54,7 +52,13 @@ def _qualified(word: Word, key: Key) -> Comparison:
 
 
 def _size(grid: t.Matrix) -> str:
-    return f"{len(grid.entries)} entries" if grid.columns == 1 else f"{len(grid.rows)} rows of {grid.columns}"
+    return (
+        "one entry"
+        if len(grid.entries) == 1
+        else f"{len(grid.entries)} entries"
+        if grid.columns == 1
+        else f"{len(grid.rows)} rows of {grid.columns}"
+    )
 
 
 def _grids(answer: t.Matrix, expected: t.Matrix, key: Key, explain: bool) -> Comparison:
@@ -76,7 +80,10 @@ def _grids(answer: t.Matrix, expected: t.Matrix, key: Key, explain: bool) -> Com
             if isinstance(fault, Wrong)
             else Wrong(witness=witness, hint=say("check #1", place))
         )
-    return next((each for each in found if isinstance(each, Undecided) or each is AGREEING), IDENTICAL)
+    return next(
+        (each for kind in (Undecided, Equal) for each in found if isinstance(each, kind) and each is not IDENTICAL),
+        IDENTICAL,
+    )
 
 
 def _proportional(answer: Places, expected: Places) -> bool:
@@ -102,7 +109,7 @@ def _proportional(answer: Places, expected: Places) -> bool:
 
 def _kinds(answer: Kinds, expected: Kinds, key: Key) -> Comparison:
     def of_kind(kinds: Kinds, word: str | None) -> Places:
-        return reduce(or_, (places for places, kind in kinds if places and word in (None, kind.word)), Places())
+        return union(places for places, kind in kinds if places and word in (None, kind.word))
 
     words = {kind.word for _, kind in expected}
     if "varies" in words:

@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 
-from symopt.evidence import Phrase, Refuted, Unsettled, listed, say
+from symopt.evidence import InputError, Phrase, Refuted, Unsettled, listed, say
 from symopt.grading import comparison, numbers, values
 from symopt.grading.interpretation import value_of
 from symopt.grading.keys import SETS, Key, Misshapen, Mistake, Places, Shape, Value
@@ -79,42 +79,45 @@ def stray_names(answer: Value, key: Key) -> Phrase | None:
         else []
     )
     stray = sorted({name for tree in trees for name in t.names(tree)} - key.names)
-    return say("it holds #1, which is not part of this exercise", listed([*map(t.Name, stray)])) if stray else None
+    return say("this exercise has no #1", listed([*map(t.Name, stray)], " or ")) if stray else None
 
 
 def broken_step(node: Node, key: Key) -> Phrase | None:
     """In `a = b = c`, or in the lines of an equation being solved."""
-    lines = values.lines(node)[:MOST_STEPS]
-    if key.shape in (*SETS, Shape.EQUATION):
-        steps, judge = [_without_label(line) for line in lines], replace(key, shape=Shape.EQUATION, digits=None)
-        steps = (
-            [each for each in steps if all(map(values.is_chain, values.items(each, ("or", ","))))]
-            if len(lines) > 1
-            else []
-        )
-        steps = [
-            t.Joined(tuple(values.items(each, ("or", ","))), "or") if len(key.variables) == 1 else each
-            for each in steps
-        ]
-    else:
-        members = [member for line in lines for member in (t.children(line) if values.is_chain(line) else [line])]
-        steps = [
-            each
-            for n, each in enumerate(members)
-            if not isinstance(each, t.Label) and (n or not isinstance(each, t.Name))
-        ]
-        judge = replace(
-            key, digits=key.digits or 2 * any("~=" in line.signs for line in lines if isinstance(line, t.Relation))
-        )
-    for before, after in itertools.pairwise(steps[:MOST_STEPS]):
+    lines = [_without_label(line) for line in values.lines(node)[:MOST_STEPS]]
+    is_solving = key.shape in (*SETS, Shape.EQUATION)
+    judge = replace(key, shape=Shape.EQUATION, digits=None) if is_solving else key
+    for before, after in _equations(lines, key) if is_solving else _links(lines):
         try:
-            if isinstance(
-                comparison.compare(value_of(after, judge), judge.expecting(value_of(before, judge)), False), Refuted
-            ):
-                return say("#1 does not follow from #2", after, before)
-        except (Misshapen, Unsettled):
+            found = comparison.compare(value_of(after, judge), judge.expecting(value_of(before, judge)), False)
+        except (Misshapen, Unsettled, InputError):
             continue
+        if isinstance(found, Refuted):
+            return say("#1 does not follow from #2", after, before)
     return None
+
+
+def _equations(lines: list[Node], key: Key) -> list[tuple[Node, Node]]:
+    """Lines that should have the same solutions. Solving one factor at a time is no such series."""
+    options = [values.items(line, ("or", ",") if len(key.variables) == 1 else ("or",)) for line in lines]
+    if len(lines) < 2 or len(key.variables) != 1 and key.shape is not Shape.EQUATION:
+        return []
+    if not all(values.is_chain(each) and t.names(each) <= key.names for own in options for each in own):
+        return []
+    is_solved = [all(isinstance(t.children(each)[0], t.Name) for each in own) for own in options]
+    if key.shape in SETS and (any(is_solved[:-1]) or key.digits or key.places.ranges or key.places.progressions):
+        return []
+    return list(itertools.pairwise(t.Joined(tuple(own), "or") for own in options))
+
+
+def _links(lines: list[Node]) -> Iterator[tuple[Node, Node]]:
+    """Neighbours in the last chain. A formula that is set equal to a number is an equation, and not a step."""
+    chain = lines[-1]
+    if isinstance(chain, t.Relation) and values.is_chain(chain):
+        for before, sign, after in list(zip(chain.members, chain.signs, chain.members[1:], strict=False))[:MOST_STEPS]:
+            is_name = isinstance(before, t.Label | t.Name) or isinstance(after, t.Name)
+            if sign == "=" and not is_name and t.names(before) == t.names(after):
+                yield before, after
 
 
 def _without_label(line: Node) -> Node:

@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
-from symopt.evidence import Unreadable
+from symopt.evidence import Unreadable, Unsettled
 from symopt.grading import values, words
+from symopt.grading.inequalities import EVERYTHING, checked
 from symopt.grading.keys import NONE, SETS, Key, Kinds, Misshapen, Places, Shape, Value, Word
-from symopt.grading.places import EVERYTHING, PlaceReader, checked
+from symopt.grading.places import PlaceReader
 from symopt.notation import tree as t
 from symopt.notation.lexer import Choices
-from symopt.notation.names import Vocabulary
+from symopt.notation.names import Vocabulary, natural_key
 from symopt.notation.reader import read, second_readings
 from symopt.notation.tree import Node
 
 UNBOUNDED = {"": Word("unbounded"), "below": Word("unbounded below"), "above": Word("unbounded above")}
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 Lazy = Callable[[], Value]
 
 
@@ -31,40 +34,52 @@ class Answer:
 
 
 def vocabulary_for(key: Key) -> Vocabulary:
-    has_integer = key.shape is Shape.FAMILY or not PlaceReader(key, 1).expected.is_finite
+    has_integer = key.shape is Shape.FAMILY or not key.places.is_finite
     return Vocabulary(key.names, new_letters=int(has_integer), several=key.shape in (*SETS, Shape.KINDS))
 
 
 def dimension(key: Key) -> int:
-    expected = PlaceReader(key, 1).expected
+    expected = key.places
     known = [*expected.points, *(each.point for each in expected.progressions)]
     return len(known[0]) if known else 1 if key.shape in (Shape.SET, Shape.INTERVAL) else len(key.variables) or 1
 
 
 def interpret(text: str, key: Key) -> Answer:
     """Raises `Unreadable`, or `Unsettled` for words whose meaning is not certain."""
+    text = text if key.shape is Shape.KINDS else words.without_preamble(text)
     if (said := _in_words(text, key)) is not None:
         return Answer(lambda: said)
     if key.shape is Shape.KINDS:
         kinds = _kinds(text, key)
         return Answer(lambda: kinds)
+    if key.shape in SETS and dimension(key) == 1:
+        text = _in_usual_brackets(text)
     choices, known = Choices(), vocabulary_for(key)
-    node = read(text, known, choices)
-    if (
-        (tail := [each for each in t.walk(node) if isinstance(each, t.Product)])
-        and "U" not in key.names
-        and key.shape is Shape.INTERVAL
-    ):
-        if any(t.Name("U") in each.factors for each in tail):
-            raise Unreadable("an interval is missing next to this U", text, text.rindex("U"))
+    node = values.without_illustrations(read(text, known, choices))
+    if key.shape is Shape.INTERVAL and "U" not in key.names and "U" in t.names(node):
+        raise Unreadable("an interval is missing next to this U", text, text.rindex("U"))
 
     def others() -> Iterator[Lazy]:
         yield from _looser(node, key)
         yield from (partial(value_of, tree, key) for tree in second_readings(text, known, choices.places))
+        if (ungrouped := _THOUSANDS.sub("", text)) != text and key.shape not in SETS:
+            yield lambda: value_of(read(ungrouped, known), key)
 
     unlinked = partial(PlaceReader(key, dimension(key), linked_signs=False).read, node)
     several_signs = key.shape in SETS and sum(isinstance(each, t.PlusMinus) for each in t.walk(node)) > 1
     return Answer(partial(value_of, node, key), node, [unlinked] * several_signs, others)
+
+
+def _in_usual_brackets(text: str) -> str:
+    """`]0, 1[` as `(0, 1)`, `R \\ {0}` with its own sign, and `R^+` as an interval."""
+    text = re.sub(r"(?<=[ℝR}])\s*\\(?=\s*[\[({])(?!\{[^{}]*\\\})|(?<=[ℝR}])\s*\\ ", " ∖ ", text)
+    text = re.sub(r"(?:ℝ|\bR|\\mathbb\s*\{?R\}?)(?:\^\{?\+\}?|⁺|_\{>\s*0\})", "(0, ∞)", text)
+    interval = r"(?<![\w)}.])([][])([^][]+[,;][^][]+)([][])"
+    return (
+        re.sub(interval, lambda found: found[1].replace("]", "(") + found[2] + found[3].replace("[", ")"), text)
+        if re.search(r"(?:^|[∈∪U]|\\in|\\cup)\s*\]|\[\s*(?:$|[∪U]|\\cup)", text)
+        else text
+    )
 
 
 def _in_words(text: str, key: Key) -> Value | None:
@@ -86,10 +101,18 @@ def _in_words(text: str, key: Key) -> Value | None:
 
 def _kinds(text: str, key: Key) -> Kinds:
     reader = PlaceReader(key, dimension(key))
-    return tuple(
-        (reader.read(read(place, vocabulary_for(key))) if place else None, kind)
-        for place, kind in words.split_kinds(text)
-    )
+
+    def places(part: str) -> Places:
+        node = values.without_illustrations(read(part, vocabulary_for(key)))
+        pairs = (each for each in t.walk(node) if isinstance(each, t.Group) and each.brackets == "()")
+        is_on_graph = not key.places.ranges and any(len(each.items) == dimension(key) + 1 for each in pairs)
+        if is_on_graph or any(
+            isinstance(each, t.Derivative) or (isinstance(each, t.Label) and "(" in each.text) for each in t.walk(node)
+        ):
+            raise Unsettled("it gives values or reasons along with the points")
+        return reader.read(node)
+
+    return tuple((places(part) if part else None, kind) for part, kind in words.split_kinds(text))
 
 
 def value_of(node: Node, key: Key) -> Value:
@@ -100,8 +123,25 @@ def value_of(node: Node, key: Key) -> Value:
         return _equation(last)
     if key.shape in (Shape.VECTOR, Shape.POINT, Shape.MATRIX):
         return values.vector(node, key)
+    parts = values.items(last, (",", ";"))
+    if all(map(values.is_chain, parts)) and len({t.children(part)[0] for part in parts}) == len(parts):
+        last = parts[-1] if len(parts) == 1 or _is_working(parts[-2], parts[-1], key) else last
     value = values.last_member(last)
+    if key.shape is Shape.NUMBER and values.is_chain(last) and isinstance(value, t.Name):
+        value = t.children(last)[-2]  # 2.5 = w
     return NONE if value == t.Group((), "{}") else values.formula(value)
+
+
+def _is_working(before: Node, final: Node, key: Key) -> bool:
+    """`4w = 10, w = 5/2`, `f'(x) = 2x, f'(3) = 6` or `w_1 = 1, w_2 = 1.6`, and not a choice of answers."""
+    if t.names(values.last_member(before)) - t.names(values.last_member(final)):
+        return True
+    first, second = (t.children(each)[0] for each in (before, final))
+    if isinstance(first, t.Label) and isinstance(second, t.Label) and second.text.replace("'", "", 1) == first.text:
+        return True  # f'(x) = ..., f''(x) = ...
+    if isinstance(first, t.Name) and isinstance(second, t.Name):
+        return key.is_iterate and natural_key(first.name) < natural_key(second.name)
+    return not isinstance(first, t.Name | t.Label)
 
 
 def _equation(node: Node) -> Places:
@@ -131,7 +171,13 @@ def _looser(node: Node, key: Key) -> Iterator[Lazy]:
         yield partial(reader(brackets_list=True).read, node)
         yield partial(reader(and_is_or=True).read, node)
         yield partial(reader().read, last)
-        kept = [part for part in parts if not (part in remarks and _is_remark(t.children(part)[0], key))]
+        yield partial(reader(keeps_lines=True).read, node)
+        used = {name for part in parts if part not in remarks for name in t.names(part)}
+        kept = [
+            part
+            for part in parts
+            if part not in remarks or t.names(part) & used - key.names or not _is_remark(t.children(part)[0], key)
+        ]
         if kept and len(kept) < len(parts):
             yield partial(reader().read, t.Joined(tuple(kept), ","))
         if dimension(key) == 1 and key.shape is not Shape.INTERVAL:  # points of the graph, (x, f(x))
@@ -142,6 +188,14 @@ def _looser(node: Node, key: Key) -> Iterator[Lazy]:
             ]
             yield from [partial(reader().read, t.Joined(tuple(pairs), ","))] * bool(pairs)
         return
+    if isinstance(value := values.last_member(last), t.Sum) and t.names(value.terms[-1]) & ({"O", "o"} - key.names):
+        yield partial(value_of, t.total(list(value.terms[:-1])), key)  # 1 + x + O(x^2)
+    if (
+        key.shape in (Shape.VECTOR, Shape.POINT)
+        and len(remarks) == len(parts) == 2
+        and not values.are_named(parts, key.variables)
+    ):
+        yield partial(value_of, t.Group(tuple(map(values.last_member, parts[::-1])), "()"), key)
     if len(parts) > 1 and len(remarks) >= len(parts) - 1:
         yield from (partial(value_of, part, key) for part in parts)
     if isinstance(last, t.Relation) and not values.is_chain(last) and key.shape is not Shape.EQUATION:  # f''(x) = 4 > 0

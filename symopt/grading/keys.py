@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import reduce
+from operator import or_
 
 from symopt.evidence import Phrase, Refuted, listed, say
 from symopt.notation import tree as t
@@ -78,6 +80,10 @@ class Places:
         return not (self.ranges or self.progressions or self.loci or self.has_more)
 
 
+def union(parts: Iterable[Places]) -> Places:
+    return reduce(or_, parts, Places())
+
+
 @dataclass(frozen=True)
 class Word:
     word: str
@@ -136,10 +142,18 @@ class Key:
     also: tuple[Value, ...] = ()  # further answers that are right
     doubtful: tuple[tuple[Value, str], ...] = ()  # answers that a person should look at, and why
     loose_ends: bool = False  # an interval's closed end may be given as open
+    is_iterate: bool = False  # earlier iterates may be listed before it
     shown: Phrase | None = None
     form: Callable[[Node], Phrase | None] | None = field(default=None, compare=False)  # names a fault of form
     confirms: Callable[[Word], bool] | None = field(default=None, compare=False)  # proves a qualifier
     mistakes: Callable[[], Iterable[Mistake]] | None = field(default=None, compare=False)
+
+    @property
+    def places(self) -> Places:
+        """All the points that the key speaks of."""
+        if isinstance(self.value, tuple):
+            return union(places for places, _ in self.value if places)
+        return self.value if isinstance(self.value, Places) else Places()
 
     def expecting(self, value: Value) -> Key:
         return replace(self, value=value, also=(), doubtful=(), shown=None)

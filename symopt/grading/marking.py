@@ -14,7 +14,7 @@ from symopt.grading.keys import Key, Misshapen, Value, Wrong, described
 from symopt.notation import limits
 from symopt.notation.prose import plain
 from symopt.notation.tree import Node
-from symopt.reals.equality import IDENTICAL, Comparison, Equal
+from symopt.reals.equality import Comparison, Equal
 
 
 class Verdict(StrEnum):
@@ -29,6 +29,7 @@ class Verdict(StrEnum):
         return repr(self.value)
 
 
+ALSO_RIGHT = Equal(claim=say("it is an accepted form of the key"), exact=True)
 NO_ANSWER = "No answer was given."
 SHARES = {Verdict.CORRECT: 1.0, Verdict.FOLLOW_THROUGH: 1.0, Verdict.INCORRECT: 0.0, Verdict.BLANK: 0.0}
 
@@ -108,7 +109,8 @@ def _invalid(error: InputError, key: Key) -> Mark:
 
 
 def _right_answer(key: Key) -> str:
-    return sentence(say("the right answer: #1", key.shown or described(key.value)))
+    shown = key.shown or described(key.value)
+    return plain(shown) if plain(shown).endswith(".") else sentence(say("the right answer: #1", shown))
 
 
 def _judged(value_of_answer: Lazy, key: Key, explain: bool = True) -> tuple[Value | None, Comparison]:
@@ -127,7 +129,7 @@ def _judged(value_of_answer: Lazy, key: Key, explain: bool = True) -> tuple[Valu
     except InputError as error:  # such as a case whose condition is no relation
         return value, Undecided(reason=say("#1", str(error)))
     is_accepted = not isinstance(found, Equal) and any(comparison.matches(value, other, key) for other in key.also)
-    return value, IDENTICAL if is_accepted else found
+    return value, ALSO_RIGHT if is_accepted else found
 
 
 def _marked(text: str, key: Key) -> Mark:

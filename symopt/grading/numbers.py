@@ -11,7 +11,7 @@ from symopt.notation import tree as t
 from symopt.notation.tree import Node
 from symopt.reals import balls, sampling
 from symopt.reals.domains import MINUS_INFINITY
-from symopt.reals.equality import Comparison, Equal, equal
+from symopt.reals.equality import Comparison, Equal, agrees, equal
 
 ROUNDED_RIGHTLY = Equal(claim=say("it is right to the significant figures that were asked for"), exact=True)
 
@@ -91,6 +91,9 @@ def order(a: Node, b: Node, key: Key) -> int:
     if isinstance(equal(a, b, key.where, explain=False), Equal):
         return 0
     gap = approximate(t.difference(a, b))
+    for sign, (larger, smaller) in ((1, (a, b)), (-1, (b, a))) if gap is None else ():
+        if agrees(t.Call("abs", (t.difference(larger, smaller),)), t.difference(larger, smaller), key.where):
+            return sign
     if not gap:
         raise Unsettled("#1 and #2 could not be put in order", a, b)
     return 1 if gap > 0 else -1

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from fractions import Fraction
 
 import sympy as sp
 from sympy import Symbol
@@ -17,7 +16,7 @@ from symopt.notation.symbolic import symbol, to_sympy
 from symopt.notation.tree import Node
 from symopt.reals import decision, domains, solutions
 from symopt.reals.cells import Line, merged
-from symopt.reals.conditions import Condition, Constraint, Either, from_trees, plain
+from symopt.reals.conditions import Condition, Constraint, Either, from_trees, negated, plain
 from symopt.reals.constants import CONSTANT_SIGNS, vanishes
 from symopt.reals.equality import IDENTICAL, Comparison
 from symopt.reals.polynomials import coefficients
@@ -28,10 +27,18 @@ Point = dict[Symbol, sp.Expr]
 MOST_DEGREE = 24
 
 
+def _degree(node: Node) -> float:
+    inner = [_degree(child) for child in t.children(node)]
+    if isinstance(node, t.Power):
+        return inner[0] * max(1.0, abs(float(t.rational(node.exponent) or 1))) + inner[1]
+    return (
+        sum(inner) if isinstance(node, t.Product | t.Quotient) else max(inner, default=float(isinstance(node, t.Name)))
+    )
+
+
 def _constraints(conditions: list[Node] | tuple[Node, ...]) -> Option:
-    for node in (each for condition in conditions for each in t.walk(condition)):
-        if isinstance(node, t.Power) and abs(t.rational(node.exponent) or Fraction(0)) > MOST_DEGREE:
-            raise Unsettled("an equation has too high a degree to be solved")
+    if any(_degree(condition) > MOST_DEGREE for condition in conditions):
+        raise Unsettled("an equation has too high a degree to be solved")
     found = from_trees(need for each in conditions for need in (*domains.requirements(each), each))
     if any(isinstance(c, Condition) and c.expr.has(sp.I, sp.zoo, sp.nan, sp.oo) for c in found):
         raise Unsettled("a part of it has no real value")
@@ -45,17 +52,25 @@ def on_a_line(conditions: list[Node], x: Node) -> Places:
     )
 
 
-def without_parameters(point: Coordinates, free: list[str], variables: tuple[str, ...]) -> tuple[Node, ...]:
-    """The equations of a curve such as (t, 3 - 2t)."""
+def without_parameters(
+    point: Coordinates, free: list[str], variables: tuple[str, ...], bounds: list[Node]
+) -> tuple[Node, ...]:
+    """The conditions for a curve such as (t, 3 - 2t), with any bounds on its parameter."""
     new = {symbol(name): sp.Dummy(real=True) for name in free}
-    equations = [symbol(name) - to_sympy(c).xreplace(new) for name, c in zip(variables, point, strict=True)]
+    equations = (symbol(name) - to_sympy(c).xreplace(new) for name, c in zip(variables, point, strict=True))
+    conditions = [
+        *(Condition(equation, "=") for equation in equations),
+        *(c.replaced(new) for c in plain(_constraints(bounds))),
+    ]
     for parameter in new.values():
-        lines = (coefficients(equation, parameter) or [] for equation in equations)
+        lines = (coefficients(c.expr, parameter) or [] for c in conditions if c.relation == "=")
         line = next((each for each in lines if len(each) == 2 and each[1].is_number), None)
         if line is None:
             raise Unsettled("the curve could not be turned into equations")
-        equations = [sp.expand(equation.xreplace({parameter: -line[0] / line[1]})) for equation in equations]
-    return tuple(Condition(equation, "=").tree for equation in equations if equation != 0)
+        conditions = [
+            Condition(sp.expand(c.expr.xreplace({parameter: -line[0] / line[1]})), c.relation) for c in conditions
+        ]
+    return tuple(c.tree for c in conditions if c != Condition(sp.S.Zero, "="))
 
 
 def _options(places: Places, variables: tuple[str, ...]) -> list[Option]:
@@ -69,13 +84,10 @@ def _options(places: Places, variables: tuple[str, ...]) -> list[Option]:
     return [_constraints(conditions) for conditions in (*loci, *places.loci)]
 
 
-def _negated(constraint: Constraint) -> Option:
-    if isinstance(constraint, Either):
-        return tuple(Either(tuple(map(_negated, option))) for option in constraint.options)
-    return (Condition(-constraint.expr, {">": ">=", ">=": ">", "=": "!=", "!=": "="}[constraint.relation]),)
-
-
 def compare_as_conditions(answer: Places, expected: Places, key: Key) -> Comparison:
+    if stray := {name for locus in answer.loci for condition in locus for name in t.names(condition)} - key.names:
+        fault = say("this exercise has no #1", t.Name(min(stray)))
+        return Wrong(witness=fault, hint=fault)
     yours, keys = (_options(places, key.variables) for places in (answer, expected))
     given = from_trees(key.where.conditions)
     used = {x for option in yours + keys for c in option for x in c.free_symbols} | set(map(symbol, key.variables))
@@ -104,7 +116,7 @@ def _escaping_point(option: Option, others: list[Option], unknowns: tuple[Symbol
     def escapes(point: Point) -> bool:
         return not any(all(c.holds_at(point, CONSTANT_SIGNS) for c in other) for other in others)
 
-    outside = _negated(Either(tuple(others))) if others else ()
+    outside = negated(Either(tuple(others))) if others else ()
     try:
         found = _solved(option, unknowns)
     except Unsettled:

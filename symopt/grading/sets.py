@@ -12,10 +12,13 @@ from symopt.evidence import Unsettled, say
 from symopt.grading import numbers
 from symopt.grading.keys import Coordinates, Key, Places, Progression, Range, Wrong, point_tree
 from symopt.notation import tree as t
+from symopt.notation.filling import filled_in
 from symopt.notation.tree import Node
-from symopt.reals.equality import IDENTICAL, Comparison
+from symopt.reals.equality import Comparison, Equal
+from symopt.reals.identity import identical
 
 REACH = 30  # members on each side that are compared; families with a longer common period go to review
+FAR = 5000  # beyond any bound that a student may set on the integer
 
 
 def missing(point: Coordinates, is_count: bool = True) -> Wrong:
@@ -35,6 +38,20 @@ def extra(point: Coordinates, is_count: bool = True) -> Wrong:
 
 
 def compare(answer: Places, expected: Places, key: Key) -> Comparison:
+    sizes = [
+        {len(point) for point in (*each.points, *(f.point for f in each.progressions))} for each in (answer, expected)
+    ]
+    if odd := sizes[0] - (
+        sizes[1] or {len(key.variables)} if expected != Places() and key.variables else sizes[1] or sizes[0]
+    ):
+        fault = say(
+            "a point has #1 here, and yours has #2",
+            "one coordinate" if sizes[1] == {1} else f"{max(sizes[1], default=len(key.variables))} coordinates",
+            odd.pop(),
+        )
+        return Wrong(witness=fault, hint=fault)
+    if answer.loci and sizes[1] - {len(key.variables)}:
+        return Wrong(witness=say("the two have different numbers of coordinates"))
     if expected.has_more:
         if answer.is_finite:
             return Wrong(
@@ -53,10 +70,22 @@ def compare(answer: Places, expected: Places, key: Key) -> Comparison:
     lacking = next((p for p in _members(expected) if not _holds(answer, p, key, given=False)), None)
     if surplus is None and lacking is None:
         _require_short_periods(answer, expected)
-        return IDENTICAL
+        return _same_points(answer, expected)
     if lacking is None and any(p.first is not None or p.last is not None for p in expected.progressions):
         raise Unsettled("the family is right if its integer is meant to keep it inside the domain")
     return _difference(answer, expected, surplus, lacking, key)
+
+
+def _same_points(answer: Places, expected: Places) -> Equal:
+    """Exact, unless some pair of numbers was matched by agreement to high precision."""
+    yours, keys = (
+        [c for point in each.points for c in point] + [e for r in each.ranges for e in (r.low, r.high)]
+        for each in (answer, expected)
+    )
+    is_exact = not answer.progressions and all(
+        t.rational(c) is not None or any(identical(c, k) for k in keys) for c in yours
+    )
+    return Equal(claim=say("it holds the same points as the key"), exact=is_exact)
 
 
 def _difference(
@@ -88,7 +117,7 @@ def _roundings(answer: Coordinates, expected: Coordinates, key: Key) -> list[Wro
 
 
 def _member(family: Progression, counts: tuple[int, ...]) -> Coordinates:
-    return tuple(t.substitute(c, dict(zip(family.counters, map(t.number, counts), strict=True))) for c in family.point)
+    return tuple(filled_in(c, dict(zip(family.counters, map(t.number, counts), strict=True))) for c in family.point)
 
 
 def _counts(family: Progression, reach: int) -> list[int]:
@@ -110,6 +139,7 @@ def _members(places: Places) -> Iterator[Coordinates]:
         if len(family.counters) > 3:
             raise Unsettled("a family has too many integers")
         counts = _counts(family, (REACH, 4, 2)[len(family.counters) - 1])
+        counts += [n for n in (-FAR, -FAR - 1, FAR, FAR + 1) if _allows(family, n)]
         yield from (_member(family, each) for each in itertools.product(counts, repeat=len(family.counters)))
 
 
@@ -184,7 +214,7 @@ def _on_a_line(answer: Places, expected: Places, key: Key) -> Comparison:
 
     yours = [replace(each, low=snapped(each.low), high=snapped(each.high)) for each in _ranges(answer)]
     if set(yours) == set(_ranges(expected)):
-        return IDENTICAL
+        return _same_points(answer, expected)
     ends = [end for each in yours for end in (each.low, each.high)] + known
     rising = sorted(dict.fromkeys(ends), key=cmp_to_key(partial(numbers.order, key=exact)))
     probes = [(end, True) for end in rising if not numbers.infinite(end)]
@@ -204,7 +234,7 @@ def _on_a_line(answer: Places, expected: Places, key: Key) -> Comparison:
     for end in known if key.loose_ends else ():
         if any(_inside(end, replace(each, has_low=False, has_high=False), exact) for each in yours):
             return Wrong(witness=say("an interval may not run through #1", end))
-    return IDENTICAL
+    return _same_points(answer, expected)
 
 
 def _ranges(places: Places) -> list[Range]:

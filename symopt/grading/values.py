@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from symopt.evidence import InputError, Unsettled
-from symopt.grading.keys import Key, Misshapen
+from symopt.grading.keys import Key, Misshapen, Shape
 from symopt.notation import tree as t
 from symopt.notation.indexed import written_out
 from symopt.notation.limits import check_size
@@ -36,14 +36,25 @@ def is_chain(node: Node) -> bool:
 
 
 def last_member(node: Node) -> Node:
-    """Of `a = b = c`. A decimal that follows an exact value after ≈ only illustrates it."""
-    if not is_chain(node):
+    """Of `a = b = c`."""
+    return t.children(node)[-1] if is_chain(node) else node
+
+
+def without_illustrations(node: Node) -> Node:
+    """In `1/3 ≈ 0.33`, the decimal only illustrates the exact value before it."""
+    if isinstance(node, t.Joined | t.Group):
+        return t.map_children(node, without_illustrations)
+    if not isinstance(node, t.Relation) or "~=" not in node.signs:
         return node
-    assert isinstance(node, t.Relation)
-    members, signs = list(node.members), list(node.signs)
-    while len(members) > 1 and signs.pop() == "~=" and not isinstance(members[-2], t.Label | t.Name):
-        members.pop()
-    return members[-1]
+    members, signs = [node.members[0]], []
+    for sign, member in zip(node.signs, node.members[1:], strict=True):
+        is_exact = all(
+            isinstance(each, (*ARITHMETIC, t.PlusMinus, t.Group)) for each in t.walk(members[-1])
+        ) and not t.names(members[-1])
+        if not (sign == "~=" and is_exact and not t.names(member)):
+            members.append(member)
+            signs.append(sign)
+    return t.Relation(tuple(members), tuple(signs)) if signs else members[0]
 
 
 def lines(node: Node) -> tuple[Node, ...]:
@@ -59,28 +70,27 @@ def items(node: Node, by: tuple[str, ...] = (",", ";", "and", "or", "line")) -> 
 
 
 def formula(node: Node) -> Node:
-    """The node, if it has one real value."""
+    """The node, if it has one real value. What is only partly a formula is left to a person."""
     pending = [node]
     while pending:
         each = pending.pop()
-        if isinstance(each, t.Derivative):
-            raise Misshapen("the derivative is written down, but not carried out", code="unevaluated")
         if isinstance(each, t.Cases):
             pending += each.values
         elif isinstance(each, ARITHMETIC):
             pending += t.children(each) if each.branches else ()
+        elif isinstance(each, t.Derivative):
+            raise Misshapen("the derivative is written down, but not carried out", code="unevaluated")
         elif isinstance(each, t.Norm):
-            return formula(_bars_as_sizes(node))
+            return formula(t.replaced(node, each, t.Call("abs", (each.of,))))
+        elif isinstance(each, t.Group) and len(each.items) == 1 and each is not node:
+            return formula(t.replaced(node, each, each.items[0]))  # braces as brackets
         elif isinstance(each, t.IndexSum):
             return formula(_sums_written_out(node))
+        elif isinstance(each, t.PlusMinus) or (each is node and not isinstance(each, t.Word | t.Indexed)):
+            raise Misshapen("one formula or number is expected here, and #1 is not one", node)
         else:
-            raise Misshapen("one formula or number is expected here, and #1 is not one", each)
+            raise Unsettled("#1 could not be understood within a formula", each)
     return node
-
-
-def _bars_as_sizes(node: Node) -> Node:
-    node = t.map_children(node, _bars_as_sizes)
-    return t.Call("abs", (node.of,)) if isinstance(node, t.Norm) else node
 
 
 def _sums_written_out(node: Node) -> Node:
@@ -154,43 +164,68 @@ def _entrywise(node: Node) -> t.Matrix | None:
 
 
 def coordinate_named(label: Node, variables: tuple[str, ...]) -> str | None:
-    """The variable that `y`, `y_0`, `df/dy` or `f_y` is about."""
+    """The variable that `y`, `y_0`, `y_min`, `df/dy`, `D_y f` or `f_y` is about."""
     if isinstance(label, t.Name) and label.name in variables:
         return label.name
     text = label.text if isinstance(label, t.Label) else label.name if isinstance(label, t.Name) else ""
-    text = "".join(
-        GREEK_LETTERS.get(c, c) for c in re.sub(r"\(.*\)|\\partial|\\[dt]?frac|[\\{}\s_*^]|ast|star", "", text)
-    )
-    plain = {name.replace("_", ""): name for name in variables}
-    found = [
-        name
-        for spelt, name in plain.items()
-        if text.endswith(spelt) or re.fullmatch(re.escape(spelt) + r"\d|" + re.escape(spelt), text)
-    ]
+    text = re.sub(r"\(.*\)|\\(?:partial|[dt]?frac|ast|star|hat|bar|text|mathrm)|min|max|opt|[\\{}\s_*^]", "", text)
+    text = "".join(GREEK_LETTERS.get(character, character) for character in text)
+    found = [name for name in variables if re.search(re.escape(name.replace("_", "")) + r"[0-9fcgFL]?$", text)]
     return max(found, key=len, default=None)
+
+
+def _names_given(parts: list[Node], variables: tuple[str, ...]) -> list[str | None]:
+    return [coordinate_named(part.members[0], variables) if isinstance(part, t.Relation) else None for part in parts]
+
+
+def are_named(parts: list[Node], variables: tuple[str, ...]) -> bool:
+    return all(_names_given(parts, variables))
 
 
 def in_order(parts: list[Node], variables: tuple[str, ...]) -> list[Node]:
     """The values of `y=2, x=1` in the order of the variables; without such names, as they come."""
-    names = [coordinate_named(part.members[0], variables) if isinstance(part, t.Relation) else None for part in parts]
+    names = _names_given(parts, variables)
     if sorted(map(str, names)) == sorted(variables):
         parts = [parts[names.index(name)] for name in variables]
+    elif all(names) and len(parts) == len(variables):
+        raise Unsettled("it names one coordinate twice, so it is not certain which value is which")
     return [last_member(part) for part in parts]
 
 
 def vector(node: Node, key: Key) -> t.Matrix:
-    parts = items(lines(node)[-1], (",", ";", "and"))
-    if len(lines(node)) == len(key.variables) > 1 and not grid(last_member(parts[-1])) and len(parts) == 1:
-        parts = list(lines(node))
-    if len(parts) == 1 and isinstance(parts[0], t.Group) and all(map(is_chain, parts[0].items)):
-        parts = list(parts[0].items)
+    """Or a matrix, if that is what the text gives."""
+    count, final = len(key.variables), lines(node)[-1]
+    parts = items(final, (",", ";", "and"))
+    if len(parts) == 1 and len(lines(node)) > 1 and _lines_are_entries(lines(node), key):
+        parts = list(lines(node)[-count:] if count > 1 else lines(node))
+    if (
+        len(parts) == 1
+        and isinstance(final, t.Group | t.Matrix)
+        and t.children(final)
+        and all(map(is_chain, t.children(final)))
+    ):
+        parts = t.children(final)
     if len(parts) > 1:
         found = grid(t.Group(tuple(in_order(parts, key.variables)), "()"))
+        if found and key.shape is Shape.MATRIX and found.columns == 1 and all(map(is_chain, parts)):
+            if len(parts) != count**2:
+                raise Unsettled("the entries are given one by one, and it is not certain where each belongs")
+            found = t.Matrix(found.entries, count)
     else:
         found = _by_names(parts[0], key) or grid(last_member(parts[0])) or t.Matrix((last_member(parts[0]),), 1)
     if found is None:
         raise Misshapen("a vector is expected here")
     return t.Matrix(tuple(map(formula, found.entries)), 1 if found.columns == len(found.entries) else found.columns)
+
+
+def _lines_are_entries(given: tuple[Node, ...], key: Key) -> bool:
+    """One line for each coordinate, or for each row of a matrix."""
+    last = grid(last_member(given[-1]))
+    return (
+        bool(last and last.columns == 1)
+        if key.shape is Shape.MATRIX
+        else last is None and len(given) >= len(key.variables) > 1
+    )
 
 
 def _by_names(node: Node, key: Key) -> t.Matrix | None:
@@ -202,6 +237,7 @@ def _by_names(node: Node, key: Key) -> t.Matrix | None:
     if all(name in node.members for name in wanted) and last not in wanted:
         return t.Matrix((last,) * len(wanted), 1)
     values = grid(last)
-    if isinstance(first, t.Group) and values and set(first.items) == set(wanted) and len(values.entries) == len(wanted):
-        return t.Matrix(tuple(values.entries[first.items.index(name)] for name in wanted), 1)
+    if isinstance(first, t.Group) and values and len(first.items) == len(values.entries) == len(wanted):
+        pairs: list[Node] = [t.Relation(pair, ("=",)) for pair in zip(first.items, values.entries, strict=True)]
+        return t.Matrix(tuple(in_order(pairs, key.variables)), 1)
     return None

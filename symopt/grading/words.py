@@ -9,9 +9,7 @@ from symopt.grading.keys import Word
 
 _MARKUP = re.compile(r"\\(?:text\w*|math\w+|operatorname|mbox|boxed)\b|\\[ ,;()\[\]]|[{}$~\"“”]|\\(?=min|max)")
 _SUBJECT = r"(?:(?:it|this|that|[a-z](?:\([a-z0-9_, ]*\))?|the (?:function|point|stationary point|critical point|answer))(?: is|'s| has| are) )?(?:an? |the )?"
-_THINGS = (
-    r"(?:solutions?|roots?|points?|values?|intervals?|extrem\w+|optim\w+|m(?:in|ax)\w*|arg ?m\w+|steps?(?: sizes?)?)"
-)
+_THINGS = r"(?:solutions?|roots?|numbers?|points?|values?|intervals?|extrem\w+|optim\w+|m(?:in|ax)\w*|arg ?m\w+|steps?(?: sizes?)?)"
 _ADJECTIVES = r"(?:(?:real|such|global|absolute|local|stationary|critical|finite) )*"
 _NONE = re.compile(
     rf"none|dne|d\.n\.e|nowhere|never|nothing|undefined|(?:the )?empty(?: set)?|infeasible|not attained|non-?existent|∅|\\emptyset|\\varnothing"
@@ -27,13 +25,13 @@ _KIND = (
     r"(?P<qualifier>(?:(?:strict|strictly|global|absolute|local|loc\.?|relative|rel\.?|and|unique) )*)"
     r"(?:(?P<minimum>min(?:im(?:um|ums|a|i[sz]ers?))?)|(?P<maximum>max(?:im(?:um|ums|a|i[sz]ers?))?)"
     r"|(?P<saddle>saddle|(?:points? of |horizontal |stationary )*infle[xc]t?ion|terrace"
-    r"|neither(?: (?:a )?(?:local )?m\w+ nor (?:a )?(?:local )?m\w+)?))(?:[ -]?(?:points?|pts?))?"
+    r"|not an? (?:local )?extrem\w+|neither(?: (?:a )?(?:local )?m\w+ nor (?:a )?(?:local )?m\w+)?))(?:[ -]?(?:points?|pts?))?"
 )
 _WHOLE = {
     "kind": rf"{_KIND}|(?P<inconclusive>(?:(?:the )?(?:second[- ]derivative )?test (?:is )?)?(?:inconclusive|indeterminate|undetermined)"
     r"|(?:the )?test fails|no (?:conclusion|information)|can(?:not|'t) (?:tell|say|be determined))",
     "curvature": r"(?P<qualifier>strictly |strongly )?(?:(?P<convex>convex|concave up(?:wards?)?)|(?P<concave>concave(?: down(?:wards?)?)?))"
-    r"(?: function| everywhere)?|(?P<neither>neither(?: con(?:vex|cave) nor con(?:vex|cave))?|not con(?:vex|cave),? (?:and not|nor|or|not) con(?:vex|cave))"
+    r"(?: function| everywhere| on (?:r|ℝ|(?:its|the)(?: whole)? domain))?|(?P<neither>neither(?: con(?:vex|cave) nor con(?:vex|cave))?|not con(?:vex|cave),? (?:and not|nor|or|not) con(?:vex|cave))"
     r"|(?P<both>(?:both|affine|linear)(?: \(?(?:both|affine|linear)\)?)?|(?:both )?(?:convex and concave|concave and convex))",
     "yes or no": r"(?P<yes>yes|y|true|(?:yes,? )?(?:they (?:are|have) )?(?:the )?same(?: minimi[sz]ers?)?)"
     r"|(?P<no>no|n|false|(?:no,? )?(?:they (?:are|have) )?(?:different|not the same)(?: minimi[sz]ers?)?|(?:no,? )?they differ)",
@@ -44,7 +42,7 @@ CHOICES = {
     "yes or no": ("yes", "no"),
 }
 _TELLING = re.compile(
-    r"\b(?:min|max|saddle|infle|conclu|conv|conc|affine|linear|neither|both|yes|no\b|non|same|differ|true|false)|n't"
+    r"\b(?:min|max|saddle|infle|conclu|inconclu|conv|conc|affine|linear|neither|both|yes|no\b|non|same|differ|true|false)|n't"
 )
 _KIND_WITHIN = re.compile(rf"(?<![a-z\\]){_KIND}(?![a-z])", re.IGNORECASE)
 _GLUE = r"(?:[\s:,;.&]|[-–—=]+>|[→⇒⟹]|\\(?:to|Rightarrow|rightarrow|implies|quad|\\| )|\b(?:is|are|an?(?= |$)|at|and|the|there|gives?|has|for|when|while)\b)"
@@ -55,8 +53,21 @@ def _plain(text: str) -> str:
     return " ".join(_MARKUP.sub(" ", text).replace("’", "'").lower().split()).rstrip(" .!")
 
 
+def without_preamble(text: str) -> str:
+    """Blanks keep the positions in messages right."""
+    preamble = r"\s*(?:(?:(?:the|my|final) )*(?:answer|ans|solution|result)(?: is)? ?[:=]? |(?:convex )?(?:for|on|when|at)(?: all| any| every)? (?!r)|(?:any|every|all) (?=[a-z] ?[∈i\\]))"
+    found = re.match(preamble, text, re.IGNORECASE)
+    return " " * found.end() + text[found.end() :] if found and _is_maths(text[found.end() :], found[0]) else text
+
+
+def _is_maths(rest: str, preamble: str) -> bool:
+    return not re.search(r"vex|for|on|when|at", preamble, re.IGNORECASE) or bool(
+        re.search(r"[\d<>]", rest) and not _KIND_WITHIN.search(rest)
+    )
+
+
 def says_none(text: str) -> bool:
-    return bool(_NONE.fullmatch(_plain(text)))
+    return bool(_NONE.fullmatch(re.sub(r"^[\w*^()]{1,8} ?= ?", "", _plain(text))))
 
 
 def says_unbounded(text: str) -> str | None:
@@ -80,7 +91,8 @@ def read_word(text: str, topic: str) -> Word:
     """A reason may stand before or after it, if the reason is only maths."""
     plain = _plain(text)
     clauses = re.split(
-        r",? ?(?:\b(?:so|therefore|hence|thus|because|since|as)\b|=>|⇒|∴|\\rightarrow|\\implies|\\therefore),? ?", plain
+        r",? ?(?:\b(?:so|therefore|hence|thus|because|since|as)\b|=>|⇒|∴|\\rightarrow|\\implies|\\therefore),? ?|(?<=\d), ",
+        plain,
     )
     telling = [clause for clause in clauses if _TELLING.search(clause)]
     others = [clause for clause in clauses if clause not in telling]

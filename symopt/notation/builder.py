@@ -235,6 +235,8 @@ class Builder:
 
     def _environment(self, begin: Token, *rows: Parsed) -> Node:
         cells = [tuple(map(self.build, row.children)) for row in rows]
+        if "cases" in begin.value and all(len(row) == 1 for row in cells):  # a system: x = 1 over y = 2
+            return t.Joined(tuple(row[0] for row in cells), "and")
         if "cases" not in begin.value:
             return self._matrix(cells, begin)
         if any(len(row) != 2 for row in cells):

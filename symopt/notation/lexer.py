@@ -118,7 +118,7 @@ class Lexer:
         assert letters
         if not name or letters[0] in SPELLINGS or letters[0] in spelling.SIGNS:
             return False
-        if found["marks"] or "," in name:
+        if found["marks"] or "," in name or "/" in name:
             return not self._is_coordinate(name, found)
         if self.words.author:
             return False
@@ -184,7 +184,10 @@ class Lexer:
             return self.emit("FUNCTION", run + suffix)
         words = split_run(run, self.words.declared, self.words.new_letters)
         if words is None or (self.words.author and self._looks_like_a_call(words)):
-            raise self.error(f"{run!r} is not a variable or a known function; for a product, write * in it")
+            raise self.error(
+                f"{run!r} is not a variable or a known function"
+                + ("; for a product, write * in it" if self.words.author else "")
+            )
         for count, word in enumerate(words, 1):
             self._word(word, count == len(words))
         return None
@@ -236,6 +239,10 @@ class Lexer:
             self.emit(*(("FUNCTION", word) if is_call else ("LEAF", definition.body)))
         elif word in SPELLINGS and not declared:
             self.emit("FUNCTION", SPELLINGS[word])
+            if ends_run and (base := spelling.SUBSCRIPT.match(self.text, self.at)) and (base[3] or "")[:1].isdigit():
+                self.at = base.end()
+                self.emit("_BELOW")
+                self.emit("NUMBER", Number(Fraction(unicodedata.normalize("NFKC", base[3]))))
         elif word in INFINITIES:
             self.emit("LEAF", INFINITY)
         elif word in ("e", "pi") and word not in self.words.declared and not (declared and ends_run):
@@ -333,6 +340,9 @@ class Lexer:
             raise self.error("this bracket closes nothing")
         if bracket not in CLOSERS.get(self.innermost, ""):
             raise Unreadable("this bracket is never closed", self.text, self.opened[-1].position)
+        is_empty = self.last == "OPEN" and self.opened[-1].type != "FONT" and self.innermost != "\\{"
+        if is_empty and self.tokens[1:] and self.tokens[-2].type != "RELATION":  # alone, {} is the empty set
+            raise Unreadable("nothing is written inside these brackets", self.text, self.opened[-1].position)
         if self.opened.pop().type != "FONT":
             self.emit("CLOSE", bracket)
 
@@ -362,7 +372,11 @@ class Lexer:
             self.emit("_END")
 
     def _line(self, _: str) -> None:
-        if not self.opened and not self.words.author and self.last in ENDS_OPERAND:
+        if self.opened or self.words.author or self.last not in ENDS_OPERAND:
+            return
+        following = self.text[self.at :].lstrip()[:1]
+        is_wrapped = following in ("+", "*", "/", "·") or (following in ("-", "−") and not self.words.several)
+        if not is_wrapped or self.choices.takes_second(self.start):
             self.emit("_LINE")
 
     def _superscript(self, characters: str) -> None:

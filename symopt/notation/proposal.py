@@ -19,7 +19,7 @@ LARGEST_EXPONENT = 12
 
 def proposed(text: str) -> Node | None:
     """What the text seems to come to, or None. Only short texts with small numbers are tried."""
-    too_much = r"\d{3}|!|\d\s*[eE]|\\variable|\\(?:gcd|lcm)|\|_|\^[^-+=]*\^[^-+=]*\^"
+    too_much = r"binom.*[\^\\*(]|\d{3}|!|\d\s*[eE]|\\variable|\\(?:gcd|lcm)|\|_|\^[^-+=]*\^[^-+=]*\^"
     if len(text) > LONGEST or re.search(too_much, text) or len(re.findall(r"\\(?:int|lim|prod|[dt]?binom)", text)) > 2:
         return None
     from latex2sympy2 import LatexCalculator

@@ -20,6 +20,7 @@ from symopt.notation.names import Vocabulary, vocabulary
 from symopt.notation.tree import Node
 
 MOST_SECOND_READINGS = 32
+_OVER = re.compile(r"\{([^{}]*)\\over(?![A-Za-z])([^{}]*)\}")
 _STYLED_LETTERS = re.compile("[\uff01-\uff5e\U0001d400-\U0001d7ff\u212f\u210e]")
 
 
@@ -46,7 +47,9 @@ def read(text: str, words: Vocabulary, choices: Choices | None = None) -> Node:
         raise PastLimit(f"the text is longer than {longest} characters")
     choices = choices or Choices()
     text = _STYLED_LETTERS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text).rstrip()
-    if text.endswith(".") and not text.endswith(".."):
+    if "\\over" in text:
+        text = _OVER.sub(r"\\frac{\1}{\2}", text)
+    if text.endswith((".", ";")) and not text.endswith(("..", "\\;", "right.")):
         text = text[:-1]  # the full stop of a sentence
     tokens = Lexer(text, words, choices).read()
     try:

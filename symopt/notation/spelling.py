@@ -25,13 +25,13 @@ _SPELLINGS: list[tuple[str, object, str]] = [
     ("RELATION", "<=", r"<= =< ≤ ⩽ \le \leq \leqslant"),
     ("RELATION", ">=", r">= ≥ ⩾ \ge \geq \geqslant"),
     ("RELATION", "in", r"in ∈ \in"),
-    ("SET_OPERATOR", "union", r"∪ \cup union"),
+    ("SET_OPERATOR", "union", r"∪ \cup \bigcup union"),
     ("SET_OPERATOR", "minus", r"∖ \setminus \backslash except"),
     ("_COMMA", ",", ","),
     ("_SEMICOLON", ";", ";"),
     ("_OR", "or", r"or ∨ \lor \vee"),
     ("_AND", "and", r"and ∧ \land \wedge && &"),
-    ("_WHERE", ":", r": \mid \colon where for with ∀ \forall"),
+    ("_WHERE", ":", r": \mid \colon where for with at ∀ \forall"),
     ("_LINE", "", r"=> ==> <=> -> ⇒ ⟹ ⇔ ⟺ → ∴ \Rightarrow \Longrightarrow \implies \iff \Leftrightarrow"),
     ("_LINE", "", r"\rightarrow \to \therefore so hence thus therefore \\"),
     ("OPEN", "(", r"( \lparen"),
@@ -124,7 +124,7 @@ LABEL = re.compile(
     rf"""(?P<label>
           (?P<leibniz>\\[dt]?frac\s*\{{\s*{_D_PART}\s*\}}\s*\{{\s*(?:{_D_PART}\s*){{1,3}}\}}
                      |{_D_PART}\s*/\s*(?:{_D_PART}){{1,3}})(?:\s*[A-Za-z])?
-        | (?P<operator>(?:\\nabla|∇|grad\b|(?:\\?arg\s*)?\\?(?:min|max)(?:imum|imi[sz]er)?(?![A-Za-z(])(?:_\{{?\w+\}}?)?)
+        | (?P<operator>(?:(?:\\partial|∂|D)_\{{?\w+\}}?(?=\s*[A-Za-z])|\\nabla|∇|grad\b|(?:\\?arg\s*)?\\?(?:min|max)(?:imum|imi[sz]er)?(?![A-Za-z(])(?:_\{{?\w+\}}?)?)
                        (?:\^\{{?2\}}?|²)?\s*)?
           (?P<name>{_DRESSED})?(?P<marks>{_MARK}*)(?:_\{{?\w+\}}?)?
         )(?P<arguments>\s*{_ARGUMENTS})?(?=\s*&?\s*(?:=(?![<>/])|:=|≈|\\approx|∈|\\in(?![A-Za-z])))""",

@@ -53,7 +53,10 @@ class RealRoot(sp.Function):  # type: ignore[misc]
 def real_power(base: Expr, exponent: Expr) -> Expr:
     if exponent.is_Rational and not exponent.is_Integer and exponent.q % 2:
         return RealRoot(base, exponent.q) ** exponent.p
-    return base**exponent
+    factors = sp.Mul.make_args(base)
+    # SymPy makes |x| sqrt(x - 1) of sqrt(x^2 (x - 1)), and so loses the point x = 0.
+    loses_points = not base.is_nonnegative and any(f.is_nonnegative and not f.is_positive for f in factors)
+    return (sp.Abs(base) if loses_points and exponent.is_Rational and not exponent.is_Integer else base) ** exponent
 
 
 def sympy_function(name: str) -> Any:

@@ -128,6 +128,13 @@ def _finite(ball: Value) -> Value:
     return ball
 
 
+def _positive(ball: Value) -> Value:
+    """An exponential too small for Arb must not pass for zero."""
+    if not _finite(ball) > 0 and ball.rad() < 1e-300:
+        raise Uncertain
+    return ball
+
+
 def _rational_power(base: Value, p: int, q: int) -> Value:
     try:
         sign = sign_of(base)
@@ -149,7 +156,7 @@ def _rational_power(base: Value, p: int, q: int) -> Value:
 def _power(node: t.Power) -> Evaluator:
     base, exponent = evaluator(node.base), evaluator(node.exponent)
     if node.base == t.E:
-        return lambda point: _finite(arb(exponent(point)).exp())
+        return lambda point: _positive(arb(exponent(point)).exp())
     if (fixed := t.rational(node.exponent)) is not None:
         p, q = fixed.numerator, fixed.denominator
         return lambda point: _rational_power(base(point), p, q)

@@ -15,7 +15,7 @@ from symopt.notation.arrange import as_tree
 from symopt.notation.symbolic import RealRoot
 from symopt.reals import spans
 from symopt.reals.balls import HOLDS_FOR
-from symopt.reals.conditions import Condition, Constraint, from_boolean
+from symopt.reals.conditions import Condition, Constraint, from_boolean, natural_domain
 from symopt.reals.constants import Signs, between
 from symopt.reals.limits import End
 from symopt.reals.zeros import Zeros, zeros
@@ -95,7 +95,8 @@ class Line:
     def domain(self, constraints: Iterable[Constraint], within: Iterable[Interval] = (REALS,)) -> list[Interval]:
         """The cells on which the constraints hold."""
         cells = list(within)
-        for constraint in constraints:
+        needs = ((*natural_domain(c.expr), c) if isinstance(c, Condition) else (c,) for c in constraints)
+        for constraint in dict.fromkeys(itertools.chain.from_iterable(needs)):
             cells = [part for cell in cells for part, holds in self._partition(constraint, cell) if holds]
         return cells
 

@@ -105,6 +105,21 @@ def natural_domain(expr: Expr) -> tuple[Constraint, ...]:
     return from_trees(domains.requirements(from_sympy(expr)))
 
 
+def smooth_domain(expr: Expr) -> tuple[Condition, ...]:
+    """Where these hold strictly, a formula with no `abs`, `max`, odd root or case is smooth."""
+    roots = (p.base for p in sp.postorder_traversal(expr) if p.is_Pow and not p.exp.is_Integer and p.base.free_symbols)
+    needs = plain(natural_domain(expr))
+    return tuple(
+        dict.fromkeys([*needs, *(Condition(base, ">=") for base in roots if Condition(base, ">") not in needs)])
+    )
+
+
+def negated(constraint: Constraint) -> tuple[Constraint, ...]:
+    if isinstance(constraint, Either):
+        return tuple(Either(tuple(map(negated, option))) for option in constraint.options)
+    return (Condition(-constraint.expr, {">": ">=", ">=": ">", "=": "!=", "!=": "="}[constraint.relation]),)
+
+
 def plain(constraints: Iterable[Constraint]) -> tuple[Condition, ...]:
     """For the methods that need conditions which all hold."""
     constraints = tuple(constraints)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+import itertools
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from fractions import Fraction
 from functools import cmp_to_key, lru_cache
 from typing import Any
@@ -57,7 +59,7 @@ def vanishes(expr: Expr) -> bool:
         return True
     if not _looks_zero(expr):
         return False
-    core = _tidy_arguments(in_core_functions(expr))
+    core = _tidy_arguments(in_core_functions(_with_symmetry(expr)))
     forms = (sp.expand_log, sp.expand_trig, lambda form: _tidy_arguments(sp.logcombine(expanded(form))))
     if any(_cancels(_without_sine_squares(form(core))) for form in forms) or _solves_own_equation(core):
         return True
@@ -101,6 +103,40 @@ def _tidy_arguments(expr: Expr) -> Expr:
     if expr.is_Function:
         arguments = [algebraic.canonical(a) if algebraic.is_algebraic(a) else expanded(a) for a in arguments]
     return expr.func(*arguments)
+
+
+def guesses(near: Expr, denominator: int, tolerance: float) -> list[Expr]:
+    """Simple closed forms near the constant, to be verified."""
+    found = []
+    with balls.precision(192):
+        x = arb(evaluator(near)({})).mid()
+        side = -1 if x < 0 else 1
+        forms: list[tuple[Any, Callable[[Expr], Expr]]] = [(x, lambda q: q), (x / arb.pi(), lambda q: q * sp.pi)]
+        forms += [(x * x, lambda q: side * sp.sqrt(q)), *[(x.exp(), sp.log)] * bool(abs(x) < 10)]
+        forms += [(abs(x).log(), lambda q: side * sp.exp(q))] * bool(x != 0)
+        for image, back in forms if abs(x) < 10**6 else ():
+            value = Fraction(0) if abs(image) < 1e-300 else balls.fraction(image)
+            simple = value.limit_denominator(denominator)
+            if abs(simple - value) < tolerance and (simple or back is not sp.log):
+                found.append(back(sp.Rational(simple)))
+    return found
+
+
+def lies_by(candidate: Expr, root: SimpleZero) -> bool:
+    """Whether it is inside the interval in which the root is the only one."""
+    _, low, high = root.content
+    return sign(candidate - sp.Rational(low)) > 0 > sign(candidate - sp.Rational(high))
+
+
+def _with_symmetry(expr: Expr) -> Expr:
+    """Writes one zero as c - r or c + r of another, where their equation has that symmetry."""
+    roots = sorted(expr.atoms(SimpleZero), key=float)
+    for (root, other), side in itertools.product(itertools.combinations(roots, 2), (-1, 1)):
+        for shift in guesses(root - side * other, 100, 1e-28)[:1]:
+            own, moved = root.content[0].xreplace({X: shift + side * X}), other.content[0]
+            if lies_by(shift + side * other, root) and any(vanishes(own + s * moved) for s in (1, -1)):
+                return _with_symmetry(expr.xreplace({root: shift + side * other}))
+    return expr
 
 
 def _solves_own_equation(expr: Expr) -> bool:
@@ -163,6 +199,10 @@ def to_float(expr: Expr) -> float:
 class Signs:
     """Decides the signs of constants. A subclass knows the assumptions on parameters."""
 
+    @property
+    def parameters(self) -> set[Symbol]:
+        return set()
+
     def sign(self, expr: Expr) -> int:
         if expr.free_symbols:
             raise Unsettled("the answer depends on the sign of #1", expr)
@@ -202,8 +242,16 @@ class Signs:
         if expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer and expr.exp > 0):
             return expr.func(*arguments)
         if any(argument.free_symbols for argument in arguments):
-            return expr.func(*arguments)
+            return self._with_parameters(expr, arguments)
         return self._applied(expr, [tidy(argument) for argument in arguments])
+
+    def _with_parameters(self, expr: Expr, arguments: list[Expr]) -> Expr:
+        if isinstance(expr, sp.Abs | sp.Max | sp.Min) and all(
+            each.free_symbols <= self.parameters for each in arguments
+        ):
+            with suppress(Unsettled):
+                return self._applied(expr, arguments)
+        return expr.func(*arguments)
 
     def _applied(self, expr: Expr, arguments: list[Expr]) -> Expr:
         first = arguments[0]

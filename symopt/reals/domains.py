@@ -51,6 +51,8 @@ def _is_vacuous(left: Node, sign: str, right: Node) -> bool:
 
 def _shared_bound(items: tuple[Node, ...]) -> list[Node]:
     """`x, y >= 0` bounds both."""
+    if len(items) < 2:
+        return list(items)
     first, *middle, last = items
     if not isinstance(last, t.Relation) or not all(isinstance(item, t.Name) for item in middle):
         return list(items)

@@ -94,6 +94,7 @@ class _Pair:
         self.names = sorted({node.name for node in nodes if isinstance(node, t.Name)}, key=natural_key)
         self.looks_left = MOST_EVALUATED_NODES // len(nodes)
         self.tests = [balls.tester(condition) for condition in where.conditions]
+        self.tested = [t.names(condition) for condition in where.conditions]
         self.guards = [balls.evaluator(formula) for formula in where.defined]
         yours, keys = list(_signed_terms(answer, 1)), list(_signed_terms(key, -1))
         counts: Counter[Node] = Counter()
@@ -158,6 +159,8 @@ class _Pair:
                 doubt = say("the answer has no value #1, where the key may jump", _at(piece[0]))
             elif not is_cut and seen.isdisjoint(settled) and seen != {_Seen.OUTSIDE}:
                 doubt = say("the two could not be compared precisely enough #1", _at(piece[0]))
+        if not is_identity and any(map(_has_point_case, self.trees[:2])):
+            doubt = say("a case that holds at single irrational points could not be compared")
         if doubt or not agreed:
             return Undecided(reason=doubt or say("no point was found at which the key is defined"))
         return IDENTICAL if is_identity else AGREEING
@@ -176,27 +179,26 @@ class _Pair:
         peaks = sampling.exponents(self.answer) + sampling.exponents(self.key)
         if not cuts:
             yield [*bases[:3], *sampling.far_points(bases[0])], False
-        if not cuts and not peaks:
-            return
         moving = [name for name in self.names if any(name in t.names(formula) for formula in cuts + peaks)]
-        for base in bases if cuts and len(moving) > 1 else bases[:1]:
-            for name in moving:
-                with balls.precision(128):
-                    pieces, ends = sampling.pieces_along(name, base, cuts, peaks)
-                yield from ((piece, False) for piece in pieces)
-                yield from (([end], True) for end in ends)
-                if len(moving) > 1:
-                    base = dict(max([base, *(piece[0] for piece in pieces), *ends], key=self._conditions_met))
+        if moving:
+            yield from self._stacked(bases[0], moving, cuts, peaks)
 
-    def _conditions_met(self, point: Point) -> int:
-        """Steers the next line into a narrow domain."""
-        met = 0
-        for check in [*self.tests, *self.guards, *(value for value, _ in self.key_terms)]:
-            try:
-                met += check(point) is not False
-            except ArithmeticError:
-                continue
-        return met
+    def _stacked(
+        self, base: Point, moving: list[str], cuts: list[Node], peaks: list[Node]
+    ) -> Iterator[tuple[list[Point], bool]]:
+        """Cuts along one variable, and then along the others from each piece and each cut."""
+        with balls.precision(128):
+            pieces, ends = sampling.pieces_along(moving[0], base, cuts, peaks, with_turns=len(moving) > 1)
+        if len(moving) == 1:
+            yield from ((piece, False) for piece in pieces)
+            yield from (([end], True) for end in ends)
+            return
+        own = [test for test, used in zip(self.tests, self.tested, strict=True) if used == {moving[0]}]
+        starts = [piece[0] for piece in pieces] + [piece[2] for piece in (pieces[0], pieces[-1]) if len(moving) == 2]
+        for start in starts + ends:
+            if all(_may_hold(test, start) for test in own):
+                for piece, is_cut in self._stacked(start, moving[1:], cuts, peaks):
+                    yield piece[: 2 + (len(moving) == 2)], is_cut or any(start is end for end in ends)
 
     def refuted(self, point: Point) -> Refuted:
         if not self.explain:
@@ -204,7 +206,9 @@ class _Pair:
         point = self._simplest_witness(point)
         should, place = balls.enclose(self.key, point=point), _at(point)
         try:
-            yours = balls.enclose(self.answer, point=point)
+            yours = balls.enclose(self.answer, self.needed_bits // 3, point)
+        except Uncertain:
+            return Refuted(witness=say("#1yours is not #2", place, _shown(should)))
         except Undefined:
             return Refuted(witness=say("#1yours has no real value; it should be #2", place, _shown(should)))
         if _shown(yours) == _shown(should):
@@ -227,10 +231,31 @@ class _Pair:
         return self.look({name: x + fmpq(1, 1024) for name, x in point.items()}, insist=False) is _Seen.GAP
 
 
+def _has_point_case(tree: Node) -> bool:
+    conditions = (
+        each for node in t.walk(tree) if isinstance(node, t.Cases) for c in node.conditions for each in t.walk(c)
+    )
+    equations = (each for each in conditions if isinstance(each, t.Relation) and each.signs[0] in ("=", "!="))
+    return any(isinstance(node, t.Root | t.Power | t.Call | t.Constant) for each in equations for node in t.walk(each))
+
+
+def _may_hold(test: balls.Test, point: Point) -> bool:
+    try:
+        return test(point)
+    except ArithmeticError:
+        return True
+
+
 def _shown(value: Value) -> object:
     if isinstance(value, fmpq) and value.height_bits() < 30 and value.q < 10_000:
         return t.number(balls.fraction(value))
-    return "0" if arb(value).contains(0) else balls.decimal(value, 10)
+    if arb(value).rel_accuracy_bits() > 40:
+        return balls.decimal(value, 10)
+    return (
+        "0"
+        if abs(value) < 1e-100
+        else f"between {balls.decimal(arb(value).lower(), 3)} and {balls.decimal(arb(value).upper(), 3)}"
+    )
 
 
 def _at(point: Point) -> Phrase:

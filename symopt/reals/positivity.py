@@ -40,6 +40,10 @@ class Region(Signs):
     def box(self) -> dict[sp.Symbol, Span]:
         return spans.bounding_box(self.constraints)
 
+    @property
+    def parameters(self) -> set[sp.Symbol]:
+        return {x for constraint in self.constraints for x in constraint.free_symbols}
+
     def where(self, *more: Constraint) -> Region:
         return Region(tuple(dict.fromkeys(self.constraints + more)))
 

@@ -16,8 +16,8 @@ from symopt.notation.printer import to_text
 from symopt.notation.statement import Statement
 from symopt.notation.symbolic import symbol, to_sympy
 from symopt.notation.tree import Node
-from symopt.reals import balls, domains
-from symopt.reals.conditions import Constraint, from_trees
+from symopt.reals import balls, decision, domains
+from symopt.reals.conditions import Condition, Constraint, from_trees, negated
 from symopt.reals.equality import Where
 from symopt.reals.positivity import Region
 
@@ -92,7 +92,10 @@ class Problem:
     def natural(self) -> tuple[Constraint, ...]:
         """Where the formula is defined as typed."""
         needs = from_trees(domains.requirements(self.tree))
-        return tuple(c for c in needs if not c.free_symbols.isdisjoint(self.variables) and c not in self.constraints)
+        own = [c for c in needs if not c.free_symbols.isdisjoint(self.variables) and c not in self.constraints]
+        if len(self.variables) > 1:  # cases that cover everything are no restriction
+            own = [c for c in own if isinstance(c, Condition) or not decision.impossible(negated(c))]
+        return tuple(own)
 
     @property
     def domain(self) -> tuple[Constraint, ...]:

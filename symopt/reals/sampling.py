@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from flint import arb, fmpq, fmpq_poly
@@ -18,13 +18,18 @@ from symopt.reals.domains import own_requirement
 MOST_DEGREE = 40
 MOST_BRANCHES = 16
 MOST_CUTS = 60
+MOST_SOUGHT = 4  # dips of a formula that is not rational
 BISECTIONS = 70
 
 # No simple formula is special at these, and each is exact in binary.
 _INSIDE = (fmpq(25033, 2**16), fmpq(53821, 2**16))
 _BEYOND = (fmpq(47711, 2**16), fmpq(222709, 2**16), fmpq(1235939, 2**13))
 _FAR = (fmpq(2791, 2**22), fmpq(81017, 2**3), fmpq(2**31 + 12345))
-_SCAN = sorted(s * fmpq(n) * _INSIDE[0] for s in (-1, 1) for n in (1, 2, 3, 5, 7, 9, 12, 16, 25, 60, 200, 3000, 10**6))
+_SCAN = sorted(
+    s * fmpq(n) * _INSIDE[0]
+    for s in (-1, 1)
+    for n in (1, 2, 3, 5, 7, 9, 12, 16, 25, 60, 200, 3000, 10**6, 10**15, 10**100)
+)
 _SCAN = sorted([*_SCAN, _FAR[0], -_FAR[0]])
 
 
@@ -106,13 +111,18 @@ def far_points(base: Point) -> Iterator[Point]:
         yield {name: value * scale for name, value in base.items()}
 
 
-def pieces_along(name: str, base: Point, cuts: list[Node], peaks: list[Node]) -> tuple[list[list[Point]], list[Point]]:
-    """On the line through `base` on which only `name` moves: points of each open piece, and the cuts."""
+def pieces_along(
+    name: str, base: Point, cuts: list[Node], peaks: list[Node], with_turns: bool
+) -> tuple[list[list[Point]], list[Point]]:
+    """On the line through `base` on which only `name` moves: points of each open piece, and the cuts.
+
+    `with_turns` also cuts where a formula turns: a closed curve that misses this line lies beside such a point.
+    """
     places: set[Value] = set()
     for formula in cuts:
         if name in t.names(formula):
             places.update(_zeros_and_poles(formula, name, base))
-    for formula in peaks:
+    for formula in peaks + cuts * with_turns:
         for top, bottom in _branches(formula, name, base) or []:
             places.update(_real_roots(top.derivative() * bottom - top * bottom.derivative()))
     ends = sorted(sorted(places, key=abs)[:MOST_CUTS]) or [fmpq(0)]
@@ -128,20 +138,51 @@ def _zeros_and_poles(formula: Node, name: str, base: Point) -> list[Value]:
         return [root for ratio in branches for polynomial in ratio for root in _real_roots(polynomial)]
     value = balls.evaluator(formula)
 
-    def sign_at(x: Value) -> int | None:
+    def height(x: Value) -> Value:
+        """Not a number where the formula is undefined, and None where it cannot be told."""
         try:
-            return balls.sign_of(value({**base, name: arb(x)}))
-        except ArithmeticError:
+            return arb(value({**base, name: arb(x)}))
+        except balls.Undefined:
+            return arb.nan()
+        except balls.Uncertain:
             return None
 
-    found: list[Value] = []
-    for (low, below), (high, above) in itertools.pairwise((x, sign_at(x)) for x in _SCAN):
-        if below != above and len(found) < 6:
-            for _ in range(BISECTIONS):
-                middle = (low + high) / 2
-                low, high = (middle, high) if sign_at(middle) == below else (low, middle)
-            found.append(_simplest_near(low, high))
-    return found
+    scanned = [(x, y) for x in _SCAN if (y := height(x)) is not None]
+    dips = [
+        (a, c)
+        for (a, p), (_, q), (c, r) in zip(scanned, scanned[1:], scanned[2:], strict=False)
+        if p / q > 1 and r / q > 1
+    ]
+    for low, high in sorted(dips, key=lambda ends: abs(ends[0]))[:MOST_SOUGHT]:
+        scanned += [(x, y) for x in [_lowest(height, low, high)] if (y := height(x)) is not None]
+    scanned.sort(key=lambda pair: pair[0])
+    changes = [(a, b) for (a, p), (b, q) in itertools.pairwise(scanned) if _side(p) != _side(q)]
+    return [_crossing(height, *ends) for ends in sorted(changes, key=lambda ends: abs(ends[0]))[: 2 * MOST_SOUGHT]]
+
+
+def _side(height: Value) -> int | None:
+    return None if height is None or height.is_nan() else (height > 0) - (height < 0)
+
+
+def _lowest(height: Callable[[Value], Value], low: Value, high: Value) -> Value:
+    """Where a formula that dips towards zero comes nearest to it, or crosses it."""
+    side = _side(height(low))
+    for _ in range(BISECTIONS // 2):
+        left, right = (balls.exact(float(balls.fraction(low + (high - low) * fmpq(n, 9)))) for n in (4, 5))
+        a, b = height(left), height(right)
+        if _side(a) != side or _side(b) != side:
+            return left if _side(a) != side else right
+        low, high = (low, right) if abs(a) < abs(b) else (left, high)
+    return low
+
+
+def _crossing(height: Callable[[Value], Value], low: Value, high: Value) -> Value:
+    side = _side(height(low))
+    for _ in range(BISECTIONS):
+        is_wide = low * high > 0 and not 1 / fmpq(4) < high / low < 4
+        middle = low * (arb(high / low).sqrt().mid().fmpq()) if is_wide else (low + high) / 2
+        low, high = (middle, high) if _side(height(middle)) == side else (low, middle)
+    return _simplest_near(low, high)
 
 
 def _simplest_near(low: Value, high: Value) -> Value:

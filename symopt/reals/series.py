@@ -145,6 +145,11 @@ class Expander:
         if isinstance(expr, sp.Max | sp.Min):
             wanted = 1 if isinstance(expr, sp.Max) else -1
             return self.of(reduce(lambda a, b: a if self.sign(self.of(a - b)) == wanted else b, expr.args))
+        if isinstance(expr, sp.Abs | RealRoot) and not (inner := self.pruned(self.of(first))).terms and inner.rest:
+            order, values = inner.rest  # it may have either sign, but its size is known
+            return self._bounded(
+                span(expr.func(U, *expr.args[1:]), {U: values}), order.power(1 / sp.Mul(*expr.args[1:]))
+            )
         if isinstance(expr, sp.Abs | sp.sign | RealRoot):
             direction = constant(self.sign(self.of(first)))
             size = self.multiply(direction, self.of(first))

@@ -44,13 +44,20 @@ class Span(NamedTuple):
     def plus(self, other: Span) -> Span:
         low, high = self.low + other.low, self.high + other.high
         one_sided = (self.low >= 0 and other.low >= 0) or (self.high <= 0 and other.high <= 0)
-        # A float sum is 0 only when the true sum is.
-        return Span(low and nextafter(low, -inf), high and nextafter(high, inf),
-                    one_sided and (self.nonzero or other.nonzero))  # fmt: skip
+        if not (self._is_whole and other._is_whole):  # a float sum is 0 only when the true sum is
+            low, high = low and nextafter(low, -inf), high and nextafter(high, inf)
+        return Span(low, high, one_sided and (self.nonzero or other.nonzero))
+
+    @property
+    def _is_whole(self) -> bool:
+        """Small whole numbers add and multiply exactly, so 1 - sin(x) is seen never to be negative."""
+        return self.low % 1 == 0 == self.high % 1 and -1e7 < self.low and self.high < 1e7
 
     def times(self, other: Span) -> Span:
         products = [a * b if a and b else 0.0 for a in self[:2] for b in other[:2]]
-        low, high = nextafter(min(products), -inf), nextafter(max(products), inf)
+        low, high = min(products), max(products)
+        if not (self._is_whole and other._is_whole):
+            low, high = nextafter(low, -inf), nextafter(high, inf)
         if not (self.low < 0 < other.high or other.low < 0 < self.high):
             low = max(low, 0.0)
         if not ((self.high > 0 and other.high > 0) or (self.low < 0 and other.low < 0)):

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable
 from fractions import Fraction
-from typing import Any
 
 import sympy as sp
 from flint import arb
@@ -46,7 +44,7 @@ def isolate(expr: Expr, x: Symbol, low: Expr, high: Expr) -> list[Expr]:
         found = _zeros(general, low, high)
     except Oscillates as error:
         raise Oscillates(expr, error.end) from None
-    return _with_symmetry(general, [_recognised(general, root) for root in found])
+    return [_recognised(general, root) for root in found]
 
 
 def _is_zero_at(expr: Expr, point: Expr) -> bool:
@@ -71,7 +69,7 @@ def _zeros(expr: Expr, low: Expr, high: Expr) -> list[Expr]:
     try:
         return _subdivide(expr, a, b) if a < b else []
     except _Cluster as cluster:  # a repeated zero can be settled only where it is known exactly
-        for guess in _guesses(Fraction(cluster.near), 64, 1e-3):
+        for guess in constants.guesses(sp.Rational(cluster.near), 64, 1e-3):
             if (found := split_at(guess)) is not None:
                 return found
         raise Unsettled("the zeros of #1 near #2 could not be separated", expr, f"{cluster.near:.6g}") from None
@@ -147,54 +145,8 @@ def _cut(a: float, b: float) -> float:
     return -_cut(-b, -a) if b < 0 and a < 64 * b else a + (b - a) * OFF_CENTRE
 
 
-def _guesses(value: Fraction, denominator: int, tolerance: float) -> list[Expr]:
-    """Simple closed forms near the value."""
-    if abs(value) > 10**6:
-        return []
-    found = []
-    with balls.precision(192):
-        x = arb(balls.exact(value))
-        sign = -1 if value < 0 else 1
-        forms: list[tuple[Any, Callable[[Expr], Expr]]] = [
-            (x, lambda q: q),
-            (x / arb.pi(), lambda q: q * sp.pi),
-            (x * x, lambda q: sign * sp.sqrt(q)),
-        ]
-        forms += [(x.exp(), sp.log)] * (abs(value) < 10)
-        forms += [(abs(x).log(), lambda q: sign * sp.exp(q))] * (value != 0)
-        for image, back in forms:
-            near = balls.fraction(image).limit_denominator(denominator)
-            if abs(near - balls.fraction(image)) < tolerance and (near or back is not sp.log):
-                found.append(back(sp.Rational(near)))
-    return found
-
-
-def _inside(candidate: Expr, root: SimpleZero) -> bool:
-    _, low, high = root.content
-    return constants.sign(candidate - sp.Rational(low)) > 0 > constants.sign(candidate - sp.Rational(high))
-
-
-def _value(expr: Expr) -> Fraction:
-    with balls.precision(128):
-        return balls.fraction(evaluator(expr)({}))
-
-
 def _recognised(expr: Expr, root: Expr) -> Expr:
     if not isinstance(root, SimpleZero):
         return root
-    guesses = _guesses(_value(root), 10_000, 1e-28)
-    return next((guess for guess in guesses if _inside(guess, root) and _is_zero_at(expr, guess)), root)
-
-
-def _with_symmetry(expr: Expr, roots: list[Expr]) -> list[Expr]:
-    """Writes a zero as c - r or c + r where the equation has that symmetry, so that equal values cancel."""
-    for first, second in itertools.combinations(range(len(roots)), 2) if len(roots) <= 20 else ():
-        root, other = roots[first], roots[second]
-        if not isinstance(root, SimpleZero) or not isinstance(other, SimpleZero):
-            continue
-        for sign in (-1, 1):
-            for shift in _guesses(_value(root - sign * other), 100, 1e-28)[:1]:
-                moved = expr.xreplace({X: shift + sign * X})
-                if _inside(shift + sign * other, root) and any(constants.vanishes(moved + s * expr) for s in (1, -1)):
-                    roots[first] = shift + sign * other
-    return roots
+    guesses = constants.guesses(root, 10_000, 1e-28)
+    return next((guess for guess in guesses if constants.lies_by(guess, root) and _is_zero_at(expr, guess)), root)

@@ -1,0 +1,48 @@
+"""Inequalities in one variable as intervals."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from symopt.evidence import InputError, Unsettled
+from symopt.grading import numbers, values
+from symopt.grading.keys import Key, Places, Range
+from symopt.notation import tree as t
+from symopt.notation.tree import Node
+from symopt.reals import domains
+
+EVERYTHING = Range(domains.MINUS_INFINITY, t.INFINITY, False, False)
+_FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+
+
+def checked(relation: Node) -> list[Node]:
+    """A student's relation as conditions between two formulas."""
+    try:
+        conditions = [domains.spelt_out(each) for each in domains.stated(relation)]
+    except InputError:
+        raise Unsettled("#1 could not be understood as an equation or an inequality", relation) from None
+    return [t.map_children(each, values.formula) if isinstance(each, t.Relation) else each for each in conditions]
+
+
+def solved(conditions: list[Node], x: Node, key: Key) -> Places:
+    found = EVERYTHING
+    for condition in conditions:
+        match condition:
+            case t.Relation((a, b), (sign,)) if (
+                sign in _FLIPPED and x in (a, b) and x not in t.walk(b if a == x else a)
+            ):
+                found = _narrowed(found, *((b, sign) if a == x else (a, _FLIPPED[sign])), key)
+            case _:
+                from symopt.grading.relations import on_a_line
+
+                return on_a_line(conditions, x)
+    order = numbers.order(found.low, found.high, key)
+    return Places(ranges=(found,) if order < 0 or (order == 0 and found.has_low and found.has_high) else ())
+
+
+def _narrowed(found: Range, end: Node, sign: str, key: Key) -> Range:
+    if sign[0] == ">":
+        change = numbers.order(end, found.low, key)
+        return replace(found, low=end, has_low=sign == ">=") if change > 0 or (change == 0 and sign == ">") else found
+    change = numbers.order(end, found.high, key)
+    return replace(found, high=end, has_high=sign == "<=") if change < 0 or (change == 0 and sign == "<") else found
