@@ -162,7 +162,7 @@ def _summarize(record: "Record", entries: "list[Entry]", out: Path | None) -> No
     if groups:
         how = f"symopt review {out}" if out else "add --out DIR, then run symopt review DIR"
         show(
-            f"Answers that need a person: {sum(map(len, groups.values()))}, in {len(groups)} groups. To settle them: {how}"
+            f"Answers that need a person: {sum(map(len, groups.values()))}, in {len(groups)} group{'s' * (len(groups) > 1)}. To settle them: {how}"
         )
     if out:
         show(f"Wrote report.html, marks.csv, moodle.csv, canvas.csv and feedback/ to {out}")
@@ -189,10 +189,9 @@ def review(folder: Folder, as_json: AsJson = False) -> None:
         show(
             f"\n{group}  {first.part}, from {', '.join(entry.student for entry in entries[:6])}{f' and {len(entries) - 6} more' * (len(entries) > 6)}"
         )
-        show(
-            f"  {record.questions[first.part][first.variant]}\n"
-            + _some([text[:300] for text in texts], "  Answer:").replace("\n", "\n  ")
-        )
+        wording = record.questions[first.part][first.variant]
+        show(f"  {wording.statement}\n  {wording.question}")
+        show(_some([text[:300] for text in texts], "  Answer:").replace("\n", "\n  "))
         show(f"  {first.feedback + ' ' if first.verdict == 'invalid' else ''}{first.explanation}")
         while (
             sys.stdin.isatty()

@@ -63,6 +63,8 @@ def read_export(path: Path, attempt: str = "last") -> Export:
         raise InputError(f"{path}: there are no answers under the header")
     if {"part", "answer"} <= names:
         return _one_answer_a_row(columns)
+    if "part" in names:
+        raise InputError(f"{path}: it has a column named part, and none named answer: add that, or rename it")
     for row in table.rows:
         if any(map(str.strip, row.cells[len(table.header) :])):
             raise table.error(
@@ -162,7 +164,10 @@ def _plain(columns: Columns) -> Export:
 def _moodle(columns: Columns) -> Export:
     table = columns.table
     rows = [row for row in table.rows if normal(row.cells[0]) not in ("overall average", "group average")]
-    titles = _titles(columns, [n for n, name in enumerate(columns.names) if re.fullmatch(r"response \d+", name)])
+    numbers = {
+        n: int(found[1]) for n, name in enumerate(columns.names) if (found := re.fullmatch(r"response (\d+)", name))
+    }
+    titles = _titles(columns, sorted(numbers, key=numbers.__getitem__))
     if not titles:
         raise InputError(
             f"{table.path}: this Moodle report has no responses. Download Results > Responses, with the response column ticked"

@@ -11,7 +11,7 @@ from symopt.course import assignments, record, solving
 from symopt.course.assignments import Assignments
 from symopt.course.cells import Cell
 from symopt.course.exports import Script
-from symopt.course.record import Attendance, Entry, PartInfo, Record
+from symopt.course.record import Attendance, Entry, PartInfo, Record, Wording
 from symopt.course.scripts import equal_groups, mark_scripts
 from symopt.course.sheet import Exercise, Sheet, Variant, shown_variant
 from symopt.course.students import Student
@@ -121,19 +121,20 @@ def grade(sheet: Sheet, scripts: list[Script], known: Assignments | None, pool: 
                 tuple(mark.mistakes), mark.feedback, mark.explanation, mark.evidence, shown_variant(variant),
             ))  # fmt: skip
             personal |= {(student.id, part)} if cell.is_personal else set()
-    questions: dict[str, dict[str, str]] = defaultdict(dict)
-    for exercise, variant in work:
-        function = " ".join(terminal.passages(solving.statement(exercise, variant)))
-        for part in (part for part, ask in exercise.parts.items() if ask.is_graded):
-            questions[part][shown_variant(variant)] = " ".join(
-                f"{function}. {terminal.plain(solving.question(exercise, part, variant).question)}".replace("..", ".")
-                .lstrip(". ")
-                .split()
-            )
     return Record(
         record.RECORD_VERSION, sheet.title, [PartInfo(part, ask.marks, exercise.fingerprint(part)) for exercise, part, ask in sheet.graded()],
-        [Attendance(script.student, script.attempted, script.note) for script in scripts], _grouped(entries, personal, sheet, pool), dict(questions),
+        [Attendance(script.student, script.attempted, script.note) for script in scripts], _grouped(entries, personal, sheet, pool), _wordings(list(work)),
     )  # fmt: skip
+
+
+def _wordings(papers: list[Paper]) -> dict[str, dict[str, Wording]]:
+    found: dict[str, dict[str, Wording]] = defaultdict(dict)
+    for exercise, variant in papers:
+        statement = " ".join(" ".join(terminal.passages(solving.statement(exercise, variant))).split())
+        for part in (part for part, ask in exercise.parts.items() if ask.is_graded):
+            question = terminal.plain(solving.question(exercise, part, variant).question)
+            found[part][shown_variant(variant)] = Wording(statement, question)
+    return dict(found)
 
 
 def _grouped(entries: list[Entry], personal: set[tuple[str, str]], sheet: Sheet, pool: Workers) -> list[Entry]:

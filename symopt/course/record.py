@@ -46,13 +46,19 @@ class Attendance:
 
 
 @dataclass(frozen=True)
+class Wording:
+    statement: str
+    question: str
+
+
+@dataclass(frozen=True)
 class Record:
     version: int
     title: str
     parts: list[PartInfo]
     students: list[Attendance]
     entries: list[Entry]  # as symopt marked them, before any decision
-    questions: dict[str, dict[str, str]] = field(default_factory=dict)  # by part, then by variant
+    questions: dict[str, dict[str, Wording]] = field(default_factory=dict)  # by part, then by variant
     matching: dict[str, str] = field(default_factory=dict)
     column: str = ""  # in the grade book
     with_keys: bool = False

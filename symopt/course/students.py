@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,7 +33,7 @@ def normal(header: str) -> str:
 
 def clean_id(text: str) -> str:
     """Ids stay text. Only an address ignores case."""
-    text = text.strip()
+    text = unicodedata.normalize("NFC", text.strip())
     return text.casefold() if re.fullmatch(r"[^@\s]+@[^@\s]+", text) else text
 
 

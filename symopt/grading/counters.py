@@ -93,9 +93,7 @@ def _listed(family: Progression, listed: t.Group) -> Places:
 
 
 def _bounded(family: Progression, note: t.Relation) -> Progression:
-    for condition in domains.stated(note) if "in" not in note.signs else [note]:
-        assert isinstance(condition, t.Relation)
-        (left, right), (sign,) = condition.members, condition.signs
+    for left, sign, right in zip(note.members, note.signs, note.members[1:], strict=False):
         is_left = left == t.Name(family.counters[0])
         end = t.rational(right if is_left else left)
         if end is None or end.denominator != 1 or abs(end) > FARTHEST_BOUND or sign[0] not in "<>":

@@ -81,8 +81,7 @@ class PlaceReader:
                 return self._places(only)
             case t.Joined((head, condition), "where") if all(map(self._is_unknown, _leading(head))):
                 return self._places(condition)
-            case t.Joined(_, "where"):
-                raise Unsettled("the condition beside the answer could not be used")
+
             case t.Joined(parts, "or") if (
                 self.dimension > 1 and self.key.places.is_finite and any(map(self._is_lone_coordinate, parts))
             ):
@@ -100,6 +99,10 @@ class PlaceReader:
                 return solved(
                     checked(domains.relation(self._x, "in", t.Joined((whole, removed), "minus"))), self._x, self.key
                 )
+            case t.Joined(_, "where" | "minus") | t.Relation(_, (_, _, *_)) if not is_chain(
+                node
+            ) and not _is_inequality(node):
+                raise Unsettled("#1 could not be understood as a set", node)
             case t.Joined():
                 return self._listed(values.items(node, (",", "and", ";", "line")), node.by == "and")
             case t.Group(parts, "{}") if (
@@ -230,7 +233,7 @@ class PlaceReader:
 
 
 def _is_inequality(node: Node) -> bool:
-    return isinstance(node, t.Relation) and not is_chain(node) and node.signs[-1] != "in"
+    return isinstance(node, t.Relation) and not is_chain(node) and "in" not in node.signs
 
 
 def _letters_in_values(node: Node) -> set[str]:

@@ -94,8 +94,8 @@ def compare_as_conditions(answer: Places, expected: Places, key: Key) -> Compari
     unknowns = tuple(sorted(used | {x for c in given for x in c.free_symbols}, key=lambda x: natural_key(x.name)))
     doubt = None
     for own, others, fault in (
-        (yours, keys, "fits yours, but should not"),
         (keys, yours, "should fit yours, but does not"),
+        (yours, keys, "fits yours, but should not"),
     ):
         for option in own:
             try:

@@ -14,6 +14,7 @@ from symopt.notation.limits import check_size
 from symopt.notation.names import GREEK_LETTERS
 from symopt.notation.statement import Statement
 from symopt.notation.tree import Node
+from symopt.reals.balls import HOLDS_FOR
 
 MOST_SIGNS = 4
 ARITHMETIC = (
@@ -75,7 +76,10 @@ def formula(node: Node) -> Node:
     while pending:
         each = pending.pop()
         if isinstance(each, t.Cases):
-            pending += each.values
+            conditions = [inner for condition in each.conditions for inner in items(condition)]
+            if not all(isinstance(c, t.Relation) and set(c.signs) <= HOLDS_FOR.keys() for c in conditions):
+                raise Unsettled("a condition of its cases could not be understood")
+            pending += [*each.values, *(side for condition in conditions for side in t.children(condition))]
         elif isinstance(each, ARITHMETIC):
             pending += t.children(each) if each.branches else ()
         elif isinstance(each, t.Derivative):

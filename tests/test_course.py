@@ -1,0 +1,368 @@
+"""Sheets, class files and the files that grading writes, through the command line."""
+
+import datetime
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+import zipfile
+from pathlib import Path
+
+import pytest
+from conftest import program, read_csv, write_csv
+from openpyxl import Workbook
+
+from symopt.asks.curvature import Curvature
+from symopt.grading import marking
+
+SHEET = """title = "Quiz"
+[[exercise]]
+id = "sq"
+function = 'c(w) = (w+2)^2 + (w+3)^2'
+parts = ["derivative", { ask = "stationary", marks = 2 }]
+"""
+RANDOM = """[[exercise]]
+id = "r"
+function = 'c(w) = w^2 - 2a w'
+random = { a = "1..500" }
+parts = ["argmin"]
+"""
+HEADER = ["student", "sq.derivative", "sq.stationary"]
+MOODLE = [
+    "Last name",
+    "First name",
+    "ID number",
+    "Email address",
+    "Status",
+    "Started",
+    "Completed",
+    "Response 1",
+    "Response 2",
+]
+needs_fork = pytest.mark.skipif(sys.platform != "linux", reason="only a forked worker shares the test's patches")
+
+
+@pytest.fixture(autouse=True)
+def sheet(cli):
+    Path("s.toml").write_text(SHEET)
+
+
+def verdicts(done):
+    found = {}
+    for mark in done.json["marks"]:
+        found.setdefault(mark["student"], []).append(mark["verdict"])
+    return found
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("(w+3)^2", "(w+3", "s.toml, exercise sq: function: this bracket is never closed"),
+        ('"derivative"', '"derivativ"', "part 1: 'derivativ' is not a known ask: did you mean 'derivative'?"),
+        ("marks = 2", "mark = 2", "part 2: 'mark' is not an option here: did you mean 'marks'?"),
+        ('"derivative"', '"stationary"', "two parts are called sq.stationary"),
+        ('"derivative"', '{ ask = "taylor" }', "degree is missing"),
+        ('"derivative"', '{ ask = "gradient", at = [1, 2] }', "part sq.gradient: at: give 1 coordinate"),
+        ('"derivative"', '{ ask = "classify", at = 1 }', "w = 1 is not a stationary point"),
+        ("'c(w) = (w+2)^2 + (w+3)^2'", '"\\tan w"', "single quotes"),
+        ("'c(w) = (w+2)^2 + (w+3)^2'", '"\\sin w"', "single quotes"),
+        ('title = "Quiz"', "version = 2", "upgrade symopt"),
+    ],
+)
+def test_a_bad_sheet_gets_one_message(cli, old, new, message):
+    Path("s.toml").write_text(SHEET.replace(old, new))
+    done = cli("solve", "s.toml")
+    assert (done.code, done.out, done.err.count("\n")) == (2, "", 1) and message in done.err
+
+
+def test_missing_files_and_parts(cli):
+    assert "nowhere.toml: No such file" in cli("solve", "nowhere.toml").err
+    done = cli("grade", "s.toml", write_csv("a.csv", [["student", "part", "answer"], ["a", "sq.min", "1"]]))
+    assert done.code == 2 and "a.csv, row 2: the sheet has no part 'sq.min'" in done.err
+
+
+def test_solve_json(cli):
+    (exercise,) = cli("solve", "-x^2 + e^(-x^2)", "--ask", "classify", "--ask", "min", "--json").json["exercises"]
+    assert exercise["parts"][0]["points"] == [{"exact": ["0"], "value": [0.0], "kind": "local maximum"}]
+    assert {name: exercise["parts"][1][name] for name in ("outcome", "value", "points")} == {
+        "outcome": "unbounded",
+        "value": None,
+        "points": [],
+    }
+
+
+@needs_fork
+def test_a_hard_part_stalls_nothing(cli, monkeypatch):
+    monkeypatch.setattr(Curvature, "solve", lambda *_: time.sleep(60))
+    Path("s.toml").write_text("seconds = 1\n" + SHEET.replace('"derivative"', '"convexity"'))
+    assert [part["status"] for part in cli("solve", "s.toml", "--json").json["exercises"][0]["parts"]] == [
+        "undecided",
+        "proved",
+    ]
+    answers = write_csv("a.csv", [["student", "sq.convexity", "sq.stationary"], ["a", "convex", "-5/2"]])
+    assert verdicts(cli("grade", "s.toml", answers, "--json")) == {"a": ["review", "correct"]}
+
+
+@needs_fork
+@pytest.mark.parametrize("disaster", [lambda: os.kill(os.getpid(), signal.SIGKILL), lambda: bytearray(10**11)])
+def test_a_dying_worker_costs_one_answer(cli, monkeypatch, disaster):
+    usual = marking.interpret
+    monkeypatch.setattr(marking, "interpret", lambda text, key: disaster() if text == "fatal" else usual(text, key))
+    answers = write_csv("a.csv", [HEADER, ["a", "fatal", "-5/2"], ["b", "4w+10", "1"]])
+    assert verdicts(cli("grade", "s.toml", answers, "--json")) == {
+        "a": ["review", "correct"],
+        "b": ["correct", "incorrect"],
+    }
+
+
+def test_policies_and_any_number_of_workers(cli):
+    Path("s.toml").write_text('invalid = "zero"\nfollow-through = 0.5\ncredit = { sign = 0.25 }\n' + SHEET)
+    rows = [["a", "4w+8", "-2"], ["b", "4w+", "5/2"], *([n, f"{n}w+10", f"-10/{n}"] for n in range(1, 40))]
+    one, three = (
+        cli("grade", "s.toml", write_csv("a.csv", [HEADER, *rows]), "--json", "--workers", n).json for n in (1, 3)
+    )
+    assert one == three and [mark["score"] for mark in one["marks"][:4]] == [0, 1, 0, 0.5]
+
+
+def test_moodle(cli):
+    rows = [
+        ["A", "S", "007", "a@example.edu", "Finished", "-", "2 March 2026  1:00 PM", "'=4w+10", "'-5/2"],
+        ["A", "S", "007", "a@example.edu", "Finished", "-", "2 March 2026  9:00 AM", "4w", "-"],
+        ["B", "S", "7", "b@example.edu", "In progress", "-", "-", "4w+10", "-"],
+        ["C", "S", "8", "c@example.edu", "-", "-", "-", "-", "-"],
+    ]
+    refused = cli("grade", "s.toml", write_csv("m.csv", [MOODLE, *rows]))
+    assert refused.code == 2 and "Response 1  ->  sq.derivative" in refused.err
+    found = verdicts(cli("grade", "s.toml", "m.csv", "--in-order", "--json", "--out", "o"))
+    assert found == {"007": ["correct"] * 2, "7": ["review", "blank"], "8": ["blank"] * 2}
+    assert [row[:2] for row in read_csv("o/moodle.csv")[1:]] == [
+        ["a@example.edu", "3"],
+        ["b@example.edu", "-"],
+        ["c@example.edu", "-"],
+    ]
+    assert verdicts(cli("grade", "s.toml", "m.csv", "--json", "--out", "o", "--attempt", "first"))["007"] == [
+        "incorrect",
+        "blank",
+    ]
+
+
+def test_stack_inputs_are_columns(cli):
+    cell = "Seed: 1; ans1: 4*w+10*%e^0 [score]; ans2: -5/2 [valid]; prt1: # = 1 | prt1-1-T"
+    write_csv("m.csv", [MOODLE[:-1], ["A", "S", "1", "a@example.edu", "Finished", "-", "-", cell]])
+    assert verdicts(cli("grade", "s.toml", "m.csv", "--in-order", "--json")) == {"1": ["correct"] * 2}
+
+
+def test_canvas(cli):
+    header = [
+        "name",
+        "id",
+        "sis_id",
+        "section",
+        "submitted",
+        "attempt",
+        "11: The\nslope",
+        "1.0",
+        "12: The point",
+        "1.0",
+        "n correct",
+        "n incorrect",
+        "score",
+    ]
+    image = r"[LaTeX: -\frac{5}{2}] (/equation_images/-%255Cfrac%257B5%257D%257B2%257D?scale=1)"
+    rows = [
+        ["A", 91, "a", "X", "", 2, "4w+10", 0, image, 0],
+        ["A", 91, "a", "X", "", 1, "w", 0, "0", 0],
+        ["B", 92, "b", "X", "", 1, r"4\,w+10", 0, r"-2.5\, -2.5", 0],
+    ]
+    done = cli(
+        "grade",
+        "s.toml",
+        write_csv("c.csv", [header, *rows]),
+        "--map",
+        "11:=sq.derivative",
+        "--map",
+        "2=sq.stationary",
+        "--json",
+        "--out",
+        "o",
+    )
+    assert verdicts(done) == {"a": ["correct", "correct"], "b": ["review", "correct"]}
+    assert read_csv("o/canvas.csv")[2:] == [["A", "91", "a", "", "X", "3"], ["B", "92", "b", "", "X", ""]]
+
+
+def test_forms_and_damaged_cells(cli):
+    rows = [["2/3/2026 9:00:00", " A@Example.edu", "4w", ""], ["2/3/2026 9:05:00", "a@example.edu", "#NAME?", "2-May"]]
+    write_csv(
+        "g.csv",
+        [["Timestamp", "Email Address", "Slope (sq.derivative)", "sq.stationary: where?"], *rows],
+        delimiter=";",
+    )
+    assert verdicts(cli("grade", "s.toml", "g.csv", "--json")) == {"a@example.edu": ["review"] * 2}
+    book, now = Workbook(), datetime.datetime(2026, 2, 3)
+    book.active.append(["ID", "Start time", "Completion time", "Email", "Name", "Slope", "Points - Slope", "Name"])
+    book.active.append([1, now, now, "a@example.edu", "A", "4w+10", 0, -2.5])
+    book.active.append([2, now, now, "b@example.edu", "B", "=4*w+10", 0, datetime.date(2026, 5, 2)])
+    book.save("f.xlsx")
+    assert verdicts(cli("grade", "s.toml", "f.xlsx", "--in-order", "--json")) == {
+        "a@example.edu": ["correct"] * 2,
+        "b@example.edu": ["review"] * 2,
+    }
+
+
+def test_one_decision_settles_equal_answers_and_survives(cli):
+    rows = [["a", "4w+10", "-2,5"], ["b", "4w+10", "w = -2,5"], ["c", "#NAME?", ""], ["d", "#NAME?", ""]]
+    cli("grade", "s.toml", write_csv("a.csv", [HEADER, *rows]), "--out", "o")
+    groups = cli("review", "o", "--json").json["groups"]
+    assert [len(group["marks"]) for group in groups] == [2, 1, 1]
+    assert cli("decide", "o", groups[0]["group"], "3").code == 2
+    cli("decide", "o", groups[0]["group"], "correct", "--reason", "decimal comma")
+    cli("decide", "o", groups[1]["group"], "0.5")
+    write_csv("a.csv", [HEADER, *rows, ["e", "4w+10", "-2,5"]])
+    assert "e, sq.stationary: absent -> correct (2)" in cli("grade", "s.toml", "a.csv", "--out", "o").out
+    assert [row[-3] for row in read_csv("o/marks.csv")[1:]] == ["3", "3", "0.5", "", "3"]
+    Path("s.toml").write_text(SHEET.replace("w+3", "w+4"))
+    assert "2 earlier decisions fit no answer" in cli("grade", "s.toml", "a.csv", "--out", "o").out
+    assert "decimal comma" in Path("o/decisions.json").read_text()
+
+
+def test_a_failed_write_changes_nothing(cli, monkeypatch):
+    cli("grade", "s.toml", write_csv("a.csv", [HEADER, ["a", "4w+10", ""]]), "--out", "o")
+    before, write = {path: path.read_bytes() for path in Path("o").rglob("*.*")}, Path.write_bytes
+
+    def disk_fills_up(path, content):
+        if "moodle" in path.name:
+            raise OSError(28, "No space left on device")
+        write(path, content)
+
+    monkeypatch.setattr(Path, "write_bytes", disk_fills_up)
+    assert cli("grade", "s.toml", write_csv("a.csv", [HEADER, ["a", "w", ""]]), "--out", "o").code == 2
+    assert {path: path.read_bytes() for path in Path("o").rglob("*.*")} == before
+
+
+def test_students_text_stays_text(cli, tmp_path):
+    script = "<script>document.title='ran'</script><img src=x>"
+    rows = [["../../up", script, "\x1b[2J"], ["=1+1", "w", ""], ["Ann", "secret", ""], ["ann", "", ""]]
+    done = cli("grade", "s.toml", write_csv("a.csv", [HEADER, *rows]), "--out", "o")
+    pages = sorted(Path("o/feedback").iterdir())
+    assert len({page.name.lower() for page in pages}) == 4 and "\x1b" not in done.out + cli("review", "o").out
+    assert read_csv("o/marks.csv")[2][0] == "'=1+1" and sum("secret" in page.read_text() for page in pages) == 1
+    assert not any("4*w + 10" in page.read_text() for page in pages)
+    options = [
+        "--headless",
+        "--disable-gpu",
+        "--no-first-run",
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-sync",
+    ]
+    options += [
+        f"--user-data-dir={tmp_path}/browser",
+        "--dump-dom",
+        *["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0),
+    ]
+    for page in (Path("o/report.html"), next(page for page in pages if "up" in page.name)):
+        shown = subprocess.run(
+            [program("chromium"), *options, page.resolve().as_uri()], capture_output=True, text=True, timeout=120
+        ).stdout
+        assert "<title>Quiz" in shown and "&lt;script&gt;" in shown and not re.search("<script|<img", shown)
+
+
+def handed_out():
+    return {
+        each["student"]["id"]: each["values"]["r"]["a"]
+        for each in json.loads(Path("r.variants.json").read_text())["students"]
+    }
+
+
+def test_variants_are_frozen(cli):
+    Path("r.toml").write_text(RANDOM)
+    answers = write_csv("a.csv", [["student", "r.argmin"], ["a", "0"]])
+    assert "r.variants.json is missing" in cli("grade", "r.toml", answers).err
+    assert "may not lie in the folder of papers" in cli("handout", "r.toml", "--roster", answers, "--out", ".").err
+    cli("handout", "r.toml", "--roster", write_csv("class.csv", [["student"], ["a"], ["b"]]), "--out", "p")
+    first = handed_out()
+    assert (
+        f"<mn>{2 * int(first['a'])}</mn>" in Path("p/a.html").read_text()
+        and "minimum is" not in Path("p/a.html").read_text()
+    )
+    Path("r.toml").write_text(RANDOM.replace("500", "900"))
+    assert "no longer fits" in cli("grade", "r.toml", answers).err
+    cli("handout", "r.toml", "--roster", write_csv("class.csv", [["student"], ["late"], ["b"]]), "--out", "p")
+    assert handed_out().items() > first.items()
+    Path("r.toml").write_text('title = "Reworded"\n' + RANDOM.replace("500", "900"))
+    write_csv(answers, [["student", "r.argmin"], ["a", first["a"]], ["b", first["a"]]])
+    assert verdicts(cli("grade", "r.toml", answers, "--json")) == {
+        "a": ["correct"],
+        "b": ["incorrect"],
+        "late": ["blank"],
+    }
+    assert (
+        "no paper was handed to 'x'"
+        in cli("grade", "r.toml", write_csv(answers, [["student", "r.argmin"], ["x", "1"]])).err
+    )
+
+
+def test_validate_flags_unfair_variants(cli):
+    unfair = (
+        RANDOM.replace("w^2 - 2a w", "w^3 - 3a w")
+        .replace('"1..500"', '[-1, 1, 4, 9, "1/1002001"]')
+        .replace("argmin", "stationary")
+    )
+    Path("r.toml").write_text(unfair)
+    done = cli("validate", "r.toml")
+    assert (
+        done.code == 1 and "with a = -1: it has no point" in done.out and "with a = 1/1002001: ugly numbers" in done.out
+    )
+    Path("r.toml").write_text(unfair + "require = ['a >= 1']")
+    assert cli("validate", "r.toml").code == 0
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the autograder is a bash script")
+def test_gradescope(cli, tmp_path):
+    Path("r.toml").write_text(SHEET + RANDOM)
+    cli(
+        "handout",
+        "r.toml",
+        "--roster",
+        write_csv("class.csv", [["student", "email"], ["a", "a@example.edu"]]),
+        "--out",
+        "p",
+    )
+    cli("gradescope", "r.toml")
+    root = tmp_path / "autograder"
+    zipfile.ZipFile("autograder.zip").extractall(root / "source")
+    # setup.sh would download the dependencies, so this installs only the zip's own wheel and lends it ours.
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", root / "venv"], check=True)
+    (packages,) = root.glob("venv/lib/*/site-packages")
+    subprocess.run(
+        [
+            sys.executable,
+            "-m",
+            "pip",
+            "install",
+            "-q",
+            "--no-deps",
+            "--no-index",
+            "--target",
+            packages,
+            *root.glob("source/*.whl"),
+        ],
+        check=True,
+    )
+    (packages / "lent.pth").write_text(str(Path(pytest.__file__).parents[1]))
+    (root / "submission").mkdir()
+    (root / "submission/answers.txt").write_text(
+        f"sq.derivative: 4w\nsq.stationary: -2,5\nr.argmin: {handed_out()['a']}\n"
+    )
+    (root / "submission_metadata.json").write_text(json.dumps({"users": [{"email": "A@example.edu"}]}))
+    subprocess.run(
+        ["bash", root / "source/run_autograder"], env=os.environ | {"AUTOGRADER_ROOT": str(root)}, check=True
+    )
+    visible, *hidden = json.loads((root / "results/results.json").read_text())["tests"]
+    assert [test.get("score") for test in hidden[:3]] == [0, None, 1] and "not final" in hidden[3]["output"]
+    assert {test["visibility"] for test in hidden} == {"after_published"} and "10" not in visible["output"].replace(
+        handed_out()["a"], ""
+    )

@@ -1,0 +1,153 @@
+"""Worked solutions: their steps are true, and their files compile."""
+
+import re
+import subprocess
+import tomllib
+from pathlib import Path
+
+import pytest
+import sympy as sp
+from conftest import ROOT, program
+from latex2sympy2 import LatexCalculator
+
+from symopt.calculus.results import Formula
+from symopt.course import sheet
+from symopt.course.cells import Cell
+from symopt.course.scripts import mark_scripts
+from symopt.course.solving import result_and_key, solve_part
+from symopt.evidence import Chain, Phrase
+from symopt.grading.keys import described
+from symopt.notation import tree as t
+from symopt.notation.printer import to_latex
+from symopt.notation.prose import plain, tree_of
+from symopt.notation.symbolic import to_sympy
+from symopt.reals.equality import Equal, equal
+
+SHEETS = {path.stem: sheet.load(path) for path in sorted(ROOT.glob("exercises/*.toml"))}
+PARTS = [(own, exercise, part) for own in SHEETS.values() for exercise in own.exercises for part in exercise.parts]
+every_part = pytest.mark.parametrize(("own", "exercise", "part"), PARTS, ids=[part for _, _, part in PARTS])
+
+
+def chains(steps):
+    for step in steps:
+        yield from (shown for shown in step.shown if isinstance(shown, Chain) and shown.identity)
+        yield from chains(step.substeps)
+
+
+def carried_out(node):
+    """By SymPy's own diff, which the product does not use."""
+    node = t.map_children(node, carried_out)
+    if not isinstance(node, t.Derivative):
+        return node
+    return tree_of(sp.diff(to_sympy(node.of), sp.Symbol(node.by, real=True)))
+
+
+@every_part
+def test_displayed_equalities_are_true(own, exercise, part):
+    result, _ = result_and_key(exercise, part, ())
+    assert "Undecided" not in plain(result.answer)
+    for chain in chains(result.steps):
+        trees = [carried_out(tree_of(member)) for member in chain.members if not isinstance(member, Phrase)]
+        for tree in trees[1:]:
+            assert isinstance(equal(tree, trees[0], exercise.setting(()).problem.where), Equal), list(
+                map(plain, chain.members)
+            )
+
+
+@every_part
+def test_nothing_is_printed_as_no_person_would(own, exercise, part):
+    printed = repr(solve_part(own.source, own.exercises.index(exercise), part, ()).part)
+    assert not re.findall(r"(?<![\d.^_{])1 \\\\cdot|\+ -|- -|\^\{1\}|CRootOf|Dummy|#\d", printed)
+
+
+@every_part
+def test_the_key_marks_itself_correct(own, exercise, part):
+    _, key = result_and_key(exercise, part, ())
+    typed = plain(described(key.value)).replace("…", "").replace(" for integer k", "") if key else ""
+    if key is None:
+        assert not exercise.parts[part].is_graded
+    else:
+        assert (
+            mark_scripts(own.source, own.exercises.index(exercise), (), [{part: Cell(typed)}], {})[0][part].verdict
+            == "correct"
+        ), typed
+
+
+def test_a_second_reader_agrees_with_our_latex():
+    results = [result_and_key(exercise, part, ())[0] for _, exercise, part in PARTS]
+    trees = [r.tree for r in results if isinstance(r, Formula) and not r.expr.is_Matrix and "…" not in plain(r.tree)]
+    assert len(trees) > 15
+    for tree in trees:
+        theirs, ours = LatexCalculator().parse(to_latex(tree)), to_sympy(tree)
+        values = {name: 0.3 + n / 7 for n, name in enumerate(sorted(x.name for x in ours.free_symbols))}
+        numbers = [
+            complex(e.subs({x: values[re.sub(r"[\\{}]", "", x.name)] for x in e.free_symbols})) for e in (theirs, ours)
+        ]
+        assert numbers[0] == pytest.approx(numbers[1]), to_latex(tree)
+
+
+def compiled(name):
+    done = subprocess.run(
+        [program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", name],
+        capture_output=True,
+        text=True,
+        errors="replace",
+    )
+    assert done.returncode == 0, done.stdout[-1500:]
+    return done.stdout
+
+
+def test_all_exercises_compile_with_no_line_off_the_page(cli):
+    texts = [re.sub(r"(?m)^title.*", "", path.read_text()) for path in sorted(ROOT.glob("exercises/*.toml"))]
+    long = "[[exercise]]\nid = 'long'\nfunction = '(x^3+2x+7)^5 e^(x^2) sin(3x)/(x^4+x+9)^3'\nparts = [{ ask = 'derivative', order = 2 }]"
+    Path("all.toml").write_text("\n".join([*texts, long]))
+    assert len(tomllib.loads(Path("all.toml").read_text())["exercise"]) > 40
+    assert cli("solve", "all.toml", "--out", "all.tex", "--no-figures").code == 0
+    assert "Overfull" not in compiled("all.tex")
+
+
+NASTY = r"""title = '50% & <b>more</b> #1 \input{nothing} é λ 漢'
+[[exercise]]
+id = "a_b"
+text = 'Cost in $: $x^2$, $\input{nothing}$, <script>alert(1)</script> _ ^ ~ {'
+function = 'x^3 - 3x'
+parts = ["classify"]
+"""
+
+
+def test_an_authors_text_stays_text_in_every_format(cli):
+    program("pdflatex")
+    Path("s.toml").write_text(NASTY, "utf-8")
+    for name in ("s.pdf", "s.html", "s.md"):
+        assert cli("solve", "s.toml", "--out", name).code == 0
+    page = Path("s.html").read_text("utf-8")
+    assert Path("s.pdf").read_bytes().startswith(b"%PDF") and "<script" not in page and "<math" in page
+    assert not re.search(r'(src|href)="(?!data:)', page)
+    assert r"\<script\>" in Path("s.md").read_text("utf-8") and Path("s-figures/1.png").exists()
+
+
+def test_a_fragment_can_be_input(cli):
+    cli("solve", "x^3 - 3x", "--out", "part.tex", "--fragment")
+    Path("main.tex").write_text(
+        r"\documentclass{article}\usepackage{amsmath,amssymb,graphicx}\begin{document}\input{part}\input{part}\end{document}"
+    )
+    assert "part-figures/1.pdf" in compiled("main.tex").replace("\n", "")
+
+
+def test_a_pdf_without_tex_says_what_to_install(cli, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    done = cli("solve", "x^2", "--out", "s.pdf")
+    assert done.code == 2 and "TeX Live" in done.err
+
+
+def test_levels_of_detail(cli):
+    full, brief, hint = (
+        cli("solve", "x^2 sin x", "--ask", "derivative", "--detail", level).out for level in ("full", "brief", "hint")
+    )
+    assert "Product rule" in full and "Product rule" not in brief and "cos" in brief
+    assert "Product rule" in hint and "cos" not in hint
+
+
+def test_later_parts_refer_back(cli):
+    printed = cli("solve", "(w-2)^2", "--ask", "derivative", "--ask", "argmin").out
+    assert printed.count("Differentiate:") == 1 and "part (a)" in printed
