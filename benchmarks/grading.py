@@ -22,14 +22,26 @@ import symopt
 FORMS = [
     ("2*A*(A*x-B)", [("2*A(Ax-B)", True), (r"2\cdot A^2x-2\cdot A\cdot B", True), ("2(Ax-B)", False)]),
     ("(A*x+1)*exp(A*x)", [("e^(Ax) + Axe^(Ax)", True), (r"e^{Ax}\left(1+Ax\right)", True), ("Axe^(Ax)", False)]),
-    ("A*exp(A*x)/(B+exp(A*x))", [("A/(1+Be^(-Ax))", True), (r"A-\frac{A\cdot B}{B+e^{Ax}}", True), (r"\frac{A}{B+e^{Ax}}", False)]),
-    ("2*B*sin(A*x)*cos(A*x)", [("Bsin(2*Ax)", True), (r"2\cdot B\sin Ax\cos Ax", True), (r"B\sin\left(Ax\right)", False)]),
-    ("A*x/sqrt(A*x^2+B)", [("Ax(Ax^2+B)^(-1/2)", True), (r"\frac{Ax}{\sqrt{Ax^2+B}}", True), (r"\frac{1}{2\sqrt{Ax^2+B}}", False)]),
-    ("(B-A*x^2)/(A*x^2+B)^2", [(r"\frac{1}{Ax^2+B}-\frac{2\cdot Ax^2}{(Ax^2+B)^2}", True), ("(Ax^2-B)/(Ax^2+B)^2", False)]),
+    (
+        "A*exp(A*x)/(B+exp(A*x))",
+        [("A/(1+Be^(-Ax))", True), (r"A-\frac{A\cdot B}{B+e^{Ax}}", True), (r"\frac{A}{B+e^{Ax}}", False)],
+    ),
+    (
+        "2*B*sin(A*x)*cos(A*x)",
+        [("Bsin(2*Ax)", True), (r"2\cdot B\sin Ax\cos Ax", True), (r"B\sin\left(Ax\right)", False)],
+    ),
+    (
+        "A*x/sqrt(A*x^2+B)",
+        [("Ax(Ax^2+B)^(-1/2)", True), (r"\frac{Ax}{\sqrt{Ax^2+B}}", True), (r"\frac{1}{2\sqrt{Ax^2+B}}", False)],
+    ),
+    (
+        "(B-A*x^2)/(A*x^2+B)^2",
+        [(r"\frac{1}{Ax^2+B}-\frac{2\cdot Ax^2}{(Ax^2+B)^2}", True), ("(Ax^2-B)/(Ax^2+B)^2", False)],
+    ),
     ("A*log(x)+B", [(r"\ln\left(x^{A}\right)+B", True), ("f'(x) = B + A ln x", True), ("ln(Ax)+B", False)]),
     ("abs(x-N)", [("sqrt((x-N)^2)", True), ("N-x", False)]),
     ("N/(A*sqrt(B))", [(r"\frac{N\sqrt{B}}{A\cdot B}", True), ("N/A*sqrt(B)", False)]),
-]  # fmt: skip
+]
 ROUNDS = 12
 
 
@@ -69,10 +81,14 @@ def main():
     # Math-Verify reads LaTeX, so it is handed the key in LaTeX, outside its time.
     in_latex = {key: symopt.Function(key).latex().partition(" = ")[2] for key, *_ in rows} | {"y": "y"}
     graders = {
-        "symopt": lambda key, answer, names: symopt.check(answer, key=key, kind="expression", variables=names).verdict == "correct",
-        "Math-Verify": lambda key, answer, _: math_verify.verify(math_verify.parse(f"${in_latex[key]}$"), math_verify.parse(f"${answer}$")),
+        "symopt": lambda key, answer, names: (
+            symopt.check(answer, key=key, kind="expression", variables=names).verdict == "correct"
+        ),
+        "Math-Verify": lambda key, answer, _: math_verify.verify(
+            math_verify.parse(f"${in_latex[key]}$"), math_verify.parse(f"${answer}$")
+        ),
         "simplify": lambda key, answer, _: sp.simplify(as_sympy(answer) - as_sympy(key)) == 0,
-    }  # fmt: skip
+    }
     means = {}
     for name, grader in graders.items():
         grader("y", r"\frac{2y}{2}", ["y"])
@@ -81,7 +97,8 @@ def main():
         right = sum(bool(verdict) == row[3] for (verdict, _), row in zip(results, rows, strict=True))
         means[name] = sum(seconds for _, seconds in results) / len(rows)
         print(
-            f"{name:12} {right}/{len(rows)} right, {1000 * means[name]:7.2f} ms each, {means[name] / means['symopt']:6.1f} times symopt's"
+            f"{name:12} {right}/{len(rows)} right, {1000 * means[name]:7.2f} ms each, "
+            f"{means[name] / means['symopt']:6.1f} times symopt's"
         )
 
 

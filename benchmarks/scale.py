@@ -12,12 +12,17 @@ SHEET = """
 [[exercise]]
 id = "a"
 function = 'c(w) = (w-2)^2 + (w-3)^2'
-parts = ["derivative", "stationary", "argmin", "min", { ask = "gradient-descent", start = 0, step = 0.1, iterations = 2 }]
+parts = [
+  "derivative", "stationary", "argmin", "min", { ask = "gradient-descent", start = 0, step = 0.1, iterations = 2 },
+]
 
 [[exercise]]
 id = "b"
 function = 'c(w) = w^2 e^{-w}'
-parts = ["derivative", "stationary", { ask = "taylor", about = 0, degree = 3 }, { ask = "derivative", id = "at", at = 1 }, "min"]
+parts = [
+  "derivative", "stationary", { ask = "taylor", about = 0, degree = 3 },
+  { ask = "derivative", id = "at", at = 1 }, "min",
+]
 """
 # A right answer and a wrong one. N makes each student's text different from all others.
 ANSWERS = {

@@ -15,13 +15,32 @@ import symopt
 
 PROBLEMS = [
     *("x^4-8*x^2+3", "x^3-6*x^2+9*x", "x^6-3*x^2", "x^4+x", "(x+2)/(x^2+5)", "x^2+16/x^2", "x*exp(x)", "x^2*exp(-x^2)"),
-    *("x-log(x)", "x^2*log(x)", "exp(x)+exp(-2*x)", "x*sqrt(2-x^2)", "sqrt(x^2+4)-x/2", "log(1+x^2)-x/2", "cos(x)+x^2/4"),
-    *("x^2+x*y+y^2-3*x", "x^3+y^3-6*x*y", "x^4+y^4-2*x^2+4*x*y-2*y^2", "(x^2+y-11)^2+(x+y^2-7)^2", "(x-2)^2+5*(y-x^2)^2"),
+    *(
+        "x-log(x)",
+        "x^2*log(x)",
+        "exp(x)+exp(-2*x)",
+        "x*sqrt(2-x^2)",
+        "sqrt(x^2+4)-x/2",
+        "log(1+x^2)-x/2",
+        "cos(x)+x^2/4",
+    ),
+    *(
+        "x^2+x*y+y^2-3*x",
+        "x^3+y^3-6*x*y",
+        "x^4+y^4-2*x^2+4*x*y-2*y^2",
+        "(x^2+y-11)^2+(x+y^2-7)^2",
+        "(x-2)^2+5*(y-x^2)^2",
+    ),
     *("x^2+2*y^2+3*z^2-2*x*y+z", "x*y*exp(-x^2-y^2)", "x^2*y+y^3-3*y", "2*x^4+y^2-x^2-2*y", "exp(x)+exp(y)-x-2*y"),
-    *(("x^3-12*x", "-3 <= x <= 5"), ("x/(x^2+1)", "0 <= x <= 4"), ("x-2*sin(x)", "0 <= x <= pi"), ("x*exp(-x)", "x >= 0")),
+    *(
+        ("x^3-12*x", "-3 <= x <= 5"),
+        ("x/(x^2+1)", "0 <= x <= 4"),
+        ("x-2*sin(x)", "0 <= x <= pi"),
+        ("x*exp(-x)", "x >= 0"),
+    ),
     *(("2*cos(x)+sin(2*x)", "0 <= x <= pi"), ("x+4/x", "x > 0"), ("x^4-2*x^2", "-2 <= x <= 1")),
     *(("x*y", "x^2+4*y^2 = 8"), ("x+2*y+2*z", "x^2+y^2+z^2 = 9"), ("x^2+y^2", "x*y = 4")),
-]  # fmt: skip
+]
 
 
 def with_sympy(function):
@@ -67,7 +86,8 @@ def main():
             differed += 1
     print(f"{len(problems)} global minima: symopt proves {proved}; SymPy agrees on {agreed} and differs on {differed}")
     print(
-        f"On those {agreed}: symopt {ours_total:.2f} s, SymPy {theirs_total:.2f} s, ratio {ours_total / theirs_total:.2f}"
+        f"On those {agreed}: symopt {ours_total:.2f} s, SymPy {theirs_total:.2f} s, "
+        f"ratio {ours_total / theirs_total:.2f}"
     )
 
 

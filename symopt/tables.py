@@ -55,7 +55,8 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path}: {error.strerror or error}; check the name and the folder") from None
     if "\0" in text:
         raise InputError(
-            f'{path}: this is not UTF-8 text. Save it again with that encoding (in a spreadsheet, as "CSV UTF-8" or .xlsx)'
+            f"{path}: this is not UTF-8 text. Save it again with that encoding (in a spreadsheet, "
+            'as "CSV UTF-8" or .xlsx)'
         )
     return text
 
@@ -108,7 +109,8 @@ def _csv_rows(path: Path, text: str, separator: str) -> Iterator[Row]:
             start = reader.line_num + 1
     except csv.Error:
         raise InputError(
-            f'{path}, row {start}: a quotation mark is not closed, or text follows it. Inside a quoted cell, write " twice'
+            f"{path}, row {start}: a quotation mark is not closed, or text follows it. Inside a quoted cell, "
+            'write " twice'
         ) from None
 
 
@@ -213,6 +215,7 @@ def _decimal_mark(sheet: Sheet, cells: list[str]) -> str:
         row = next(row for row in sheet.rows if doubtful[0] in map(str.strip, row.cells))
         raise sheet.error(
             row,
-            f"{doubtful[0]!r} could hold a decimal mark or a thousands mark. Save the file without thousands marks, or as .xlsx",
+            f"{doubtful[0]!r} could hold a decimal mark or a thousands mark. "
+            "Save the file without thousands marks, or as .xlsx",
         )
     return "."

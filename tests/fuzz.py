@@ -9,15 +9,16 @@ import symopt
 KEYS = [
     ("2x+1", "expression", ["x"]), ("x*exp(-y)/sqrt(x)", "expression", ["x", "y"]), ("5/2", "number", ["w"]),
     ("{-1, 1}", "set", ["x"]), ("(1, 2)", "point", ["x", "y"]), ("{(0, 0), (1, 2)}", "points", ["x", "y"]),
-    ("[2x, y]", "vector", ["x", "y"]), ("[[1, 0], [0, x]]", "matrix", ["x", "y"]), ("(0, 1] U (2, oo)", "interval", ["x"]),
-    ("y = 2x - 1", "equation", ["x", "y"]), ("pi/2 + pi k", "family", ["x"]),
+    ("[2x, y]", "vector", ["x", "y"]), ("[[1, 0], [0, x]]", "matrix", ["x", "y"]),
+    ("(0, 1] U (2, oo)", "interval", ["x"]), ("y = 2x - 1", "equation", ["x", "y"]), ("pi/2 + pi k", "family", ["x"]),
 ]  # fmt: skip
-PIECES = (
-    r"""x x x y w k e pi 0 1 1 2 2 3 10 0.5 1e3 99999 + + - - * / / ^ ^ ** ( ( ) ) [ ] { } | , , ; = = < <= > != ! ' _ . : & ± ≈ ∈ ∪ ∞ √ ² ½ π ℝ ℤ ∅ ...
-sin cos tan ln exp sqrt abs max min asin sign log_2 and or in U none oo => f'(x)= d/dx \frac \sqrt \left( \right) \cdot \pm \{ \} \\ \| \sum_{i=1}^{3} x_i
-\begin{bmatrix} \end{bmatrix} \begin{cases} \end{cases} \text{ \infty \mathbb{R} \setminus \binom \int ^T $""".split()
-    + [" ", " ", "\n"]
-)
+WORDS = r"""
+    x x x y w k e pi 0 1 1 2 2 3 10 0.5 1e3 99999 + + - - * / / ^ ^ ** ( ( ) ) [ ] { } | , , ; = = < <= > != ! ' _ . : &
+    ± ≈ ∈ ∪ ∞ √ ² ½ π ℝ ℤ ∅ ... sin cos tan ln exp sqrt abs max min asin sign log_2 and or in U none oo => f'(x)= d/dx
+    \frac \sqrt \left( \right) \cdot \pm \{ \} \\ \| \sum_{i=1}^{3} x_i \begin{bmatrix} \end{bmatrix} \begin{cases}
+    \end{cases} \text{ \infty \mathbb{R} \setminus \binom \int ^T $
+"""
+PIECES = [*WORDS.split(), " ", " ", "\n"]
 SEEDS = [key for key, _, _ in KEYS] + [
     r"\frac{1}{1+e^{-x}}", "x = ±1", "x = 1, y = 2", r"\begin{bmatrix}1&0\\0&x\end{bmatrix}", "0 < x <= 1 or x > 2",
     "x^2 - 1 = 0 => x = 1 or x = -1", "pi/2 + k pi, k in Z", r"\begin{cases}x & x>0\\-x & \text{otherwise}\end{cases}",

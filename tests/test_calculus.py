@@ -57,7 +57,8 @@ def test_all_nine_points_of_himmelblau():
     [
         (
             "sin x",
-            "x = pi/2 + 2*pi*k for every integer k: local maximum; x = 3*pi/2 + 2*pi*k for every integer k: local minimum",
+            "x = pi/2 + 2*pi*k for every integer k: local maximum; x = 3*pi/2 + 2*pi*k for every integer k: "
+            "local minimum",
         ),
         ("x + sin x", "x = pi + 2*pi*k for every integer k: saddle"),
         ("max(0, 1-x)^2", "x ∈ [1, oo): local minimum"),

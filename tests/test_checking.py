@@ -11,49 +11,143 @@ import symopt
 X, XY = ["x"], ["x", "y"]
 # The key, its kind and variables; then answers by the verdict that they must get.
 CASES = [
-    ("1/(1+e^-x)", "expression", X, {
-        "correct": ["(1+tanh(x/2))/2", "e^x/(e^x+1)", r"f'(x)=1-\frac{1}{1+e^{x}}", "sigmoid(x)"],
-        "incorrect": ["1/(1+e^|x|)", "1/(1+e^-x) + 1e-70", "e^x/1+e^x", "1/(1+e^-x)+C", "(1, 2)"],
-        "invalid": ["1/(1+e^-x", r"\frac{1}{}", "one half"], "blank": ["", " $$ "]}),
+    (
+        "1/(1+e^-x)",
+        "expression",
+        X,
+        {
+            "correct": ["(1+tanh(x/2))/2", "e^x/(e^x+1)", r"f'(x)=1-\frac{1}{1+e^{x}}", "sigmoid(x)"],
+            "incorrect": ["1/(1+e^|x|)", "1/(1+e^-x) + 1e-70", "e^x/1+e^x", "1/(1+e^-x)+C", "(1, 2)"],
+            "invalid": ["1/(1+e^-x", r"\frac{1}{}", "one half"],
+            "blank": ["", " $$ "],
+        },
+    ),
     ("|x-700|", "expression", X, {"correct": ["sqrt((700-x)^2)", "max(x-700, 700-x)"], "incorrect": ["700-x"]}),
-    ("x", "expression", X, {
-        "correct": ["x^2/x", "ln(e^x)", "(x^3)^(1/3)"],
-        "incorrect": ["e^(ln x)", "atan(tan x)", "x+e^(-10^4(x-90)^2)", "x+max(0,sin(x)-0.9999)", "d/dx(x^2/2)"],
-        "review": ["x+e^(-e^(e^(x^2+9)))"]}),
+    (
+        "x",
+        "expression",
+        X,
+        {
+            "correct": ["x^2/x", "ln(e^x)", "(x^3)^(1/3)"],
+            "incorrect": [
+                "e^(ln x)",
+                "atan(tan x)",
+                "x+e^(-10^4(x-90)^2)",
+                "x+max(0,sin(x)-0.9999)",
+                "d/dx(x^2/2)",
+                "x+e^(-e^(e^(x^2+9)))",
+            ],
+        },
+    ),
     ("abs(ln(x)-30)", "expression", X, {"incorrect": ["30-ln(x)"]}),
     ("abs(x e^(-x)-0.367)", "expression", X, {"incorrect": ["0.367-x e^(-x)"]}),
     ("min(x,y,3)", "expression", XY, {"correct": ["-max(-x,-y,-3)"], "incorrect": ["min(x,y)"]}),
     ("max(0,1-(x-3)^2-(y-3)^2)", "expression", XY, {"incorrect": ["0"]}),
-    ("3x^2-6x+1", "expression", X, {"correct": ["3x^2\n-6x+1", r"3\{x^2-2x\}+1", "Answer: 3x²−6x+1"], "review": ["3x2-6x+1"]}),
+    (
+        "3x^2-6x+1",
+        "expression",
+        X,
+        {"correct": ["3x^2\n-6x+1", r"3\{x^2-2x\}+1", "Answer: 3x²−6x+1"], "review": ["3x2-6x+1"]},
+    ),
     ("1+x+x^2/2", "expression", X, {"correct": ["e^x ≈ 1+x+x^2/2"], "review": ["1+x+x^2/2+O(x^3)", "1+x+x^2/2+..."]}),
     ("1/(2x)", "expression", X, {"review": ["1/2x"], "incorrect": ["1/3x"]}),
-    ("5/2", "number", ["w"], {
-        "correct": ["w* = 2.5", "2.5 = w", "4w = 10, w = 5/2", "10/4 ≈ 2.50"],
-        "incorrect": ["2.50001", "±5/2"], "review": ["2,5", r"2\frac12", r"\binom{5}{1}/2"]}),
-    ("{-1, 3}", "set", X, {
-        "correct": ["1 ± 2", "x+1=0 => x=-1, x-3=0 => x=3", "x=-1 x=3", "x_{1/2}=1\\pm2", "3; -1", "x^2-2x=3\nx=3\nx=-1"],
-        "incorrect": ["3", "-1, 0, 3", "none", "x^2-2x-3=0"], "review": ["[-1, 3]", "(-1, 5), (3, -27)"]}),
+    (
+        "5/2",
+        "number",
+        ["w"],
+        {
+            "correct": ["w* = 2.5", "2.5 = w", "4w = 10, w = 5/2", "10/4 ≈ 2.50"],
+            "incorrect": ["2.50001", "±5/2"],
+            "review": ["2,5", r"2\frac12", r"\binom{5}{1}/2"],
+        },
+    ),
+    (
+        "{-1, 3}",
+        "set",
+        X,
+        {
+            "correct": [
+                "1 ± 2",
+                "x+1=0 => x=-1, x-3=0 => x=3",
+                "x=-1 x=3",
+                "x_{1/2}=1\\pm2",
+                "3; -1",
+                "x^2-2x=3\nx=3\nx=-1",
+            ],
+            "incorrect": ["3", "-1, 0, 3", "none", "x^2-2x-3=0"],
+            "review": ["[-1, 3]", "(-1, 5), (3, -27)"],
+        },
+    ),
     ("{0}", "set", X, {"incorrect": ["0=0"]}),
     ("{}", "set", X, {"correct": ["x = DNE", "no critical numbers", r"\varnothing"], "incorrect": ["0"]}),
-    ("(1, 2)", "point", XY, {
-        "correct": ["y=2, x=1", "y_min=2, x_min=1", "(y,x)=(2,1)", r"\begin{cases}x=1\\y=2\end{cases}", "[1;2]"],
-        "incorrect": ["y_min=1, x_min=2", "(1,2,0)", "1"], "review": ["x=1, x=2"]}),
-    ("{(1,1), (-1,-1)}", "points", XY, {
-        "correct": ["±(1,1)", "(±1,±1)", "(1,1) (-1,-1)", "x=y=1 or x=y=-1", "x=1, y=1; x=-1, y=-1"],
-        "incorrect": ["(1,1)", "(1,-1), (-1,1)"], "review": ["y=1, x=1 or x=-1"]}),
-    ("[2x, -3y]", "vector", XY, {"correct": ["⟨2x,-3y⟩", "f_y=-3y, f_x=2x", "-[-2x, 3y]^T"], "incorrect": ["[-3y, 2x]"]}),
-    ("[[2,-1],[-1,4]]", "matrix", XY, {"correct": ["[2,-1;-1,4]", "[2,-1]\n[-1,4]"], "incorrect": ["[[2,0],[0,4]]", "[2,4]"]}),
-    ("(1/3, oo)", "interval", X, {
-        "correct": ["6x-2>0 => x>1/3", "x∈ℝ, x>1/3", "]1/3, ∞[", "x > 1/3 ≈ 0.33", "{x | 3x > 1}", "for x>1/3"],
-        "incorrect": ["6x-2>0 => x>3", "x >= 1/3", "(0.33, oo)", "x∈ℝ"]}),
-    ("(-oo,0) U (0,oo)", "interval", X, {"correct": ["ℝ∖{0}", "x ≠ 0", "R - {0}", "|x|>0"], "incorrect": ["all real numbers"]}),
-    ("y = 2x-1", "equation", XY, {
-        "correct": ["(y+1)/2 = x", "(y-2x+1)^3=0", "e^y = e^(2x-1)"],
-        "incorrect": ["y^2=(2x-1)^2", "y=a+b+c+d+f+g+h"], "review": ["((x+y)^24+1)^24=3"]}),
-    ("pi/2 + pi k", "family", X, {
-        "correct": ["(2n+1)π/2", "±π/2 + 2πn, n∈ℤ", "π/2+kπ, k=0,±1,±2,...", r"\frac\pi2+\pi\mathbb Z"],
-        "incorrect": ["π/2+2kπ", "kπ/2", "π/2+kπ, k∈{0,1}", "π/2+kπ, k>-100"], "review": ["π/2+kπ, k∈ℝ"]}),
-]  # fmt: skip
+    (
+        "(1, 2)",
+        "point",
+        XY,
+        {
+            "correct": ["y=2, x=1", "y_min=2, x_min=1", "(y,x)=(2,1)", r"\begin{cases}x=1\\y=2\end{cases}", "[1;2]"],
+            "incorrect": ["y_min=1, x_min=2", "(1,2,0)", "1"],
+            "review": ["x=1, x=2"],
+        },
+    ),
+    (
+        "{(1,1), (-1,-1)}",
+        "points",
+        XY,
+        {
+            "correct": ["±(1,1)", "(±1,±1)", "(1,1) (-1,-1)", "x=y=1 or x=y=-1", "x=1, y=1; x=-1, y=-1"],
+            "incorrect": ["(1,1)", "(1,-1), (-1,1)"],
+            "review": ["y=1, x=1 or x=-1"],
+        },
+    ),
+    (
+        "[2x, -3y]",
+        "vector",
+        XY,
+        {"correct": ["⟨2x,-3y⟩", "f_y=-3y, f_x=2x", "-[-2x, 3y]^T"], "incorrect": ["[-3y, 2x]"]},
+    ),
+    (
+        "[[2,-1],[-1,4]]",
+        "matrix",
+        XY,
+        {"correct": ["[2,-1;-1,4]", "[2,-1]\n[-1,4]"], "incorrect": ["[[2,0],[0,4]]", "[2,4]"]},
+    ),
+    (
+        "(1/3, oo)",
+        "interval",
+        X,
+        {
+            "correct": ["6x-2>0 => x>1/3", "x∈ℝ, x>1/3", "]1/3, ∞[", "x > 1/3 ≈ 0.33", "{x | 3x > 1}", "for x>1/3"],
+            "incorrect": ["6x-2>0 => x>3", "x >= 1/3", "(0.33, oo)", "x∈ℝ"],
+        },
+    ),
+    (
+        "(-oo,0) U (0,oo)",
+        "interval",
+        X,
+        {"correct": ["ℝ∖{0}", "x ≠ 0", "R - {0}", "|x|>0"], "incorrect": ["all real numbers"]},
+    ),
+    (
+        "y = 2x-1",
+        "equation",
+        XY,
+        {
+            "correct": ["(y+1)/2 = x", "(y-2x+1)^3=0", "e^y = e^(2x-1)"],
+            "incorrect": ["y^2=(2x-1)^2", "y=a+b+c+d+f+g+h"],
+            "review": ["((x+y)^24+1)^24=3"],
+        },
+    ),
+    (
+        "pi/2 + pi k",
+        "family",
+        X,
+        {
+            "correct": ["(2n+1)π/2", "±π/2 + 2πn, n∈ℤ", "π/2+kπ, k=0,±1,±2,...", r"\frac\pi2+\pi\mathbb Z"],
+            "incorrect": ["π/2+2kπ", "kπ/2", "π/2+kπ, k∈{0,1}", "π/2+kπ, k>-100"],
+            "review": ["π/2+kπ, k∈ℝ"],
+        },
+    ),
+]
 
 
 @pytest.mark.parametrize(
@@ -93,7 +187,7 @@ def test_working_is_marked_by_its_end_and_its_first_slip_is_named():
     )
     assert (
         "w = 3 does not follow from 4*w = 10"
-        in symopt.check("4w-10=0\n4w=10\nw=3", key="{5/2}", variables=["w"]).feedback
+        in symopt.check("4w-10=0\n4w=10\nw=3", key="5/2", kind="set", variables=["w"]).feedback
     )
     assert symopt.check("4w-10=0 => w=5/2", key="5/2", variables=["w"]).feedback == "Correct."
 
@@ -154,3 +248,19 @@ def test_rewrites_are_accepted_and_changes_refused_with_a_true_witness(seed):
 def test_mangled_answers_never_break_the_grader():
     dice = random.Random(0)
     assert not [arguments for arguments, mark, _ in (fuzz.trial(dice) for _ in range(2500)) if mark.bug]
+
+
+@pytest.mark.parametrize(
+    ("answer", "key", "kind"),
+    [
+        (r",<=>\\/^Tsqrt", "{-1, 1}", "set"),
+        ("(1,{-1, 1})y = 2\n- 1", "{-1, 1}", "set"),
+        ("pi/2 + k pi, k in ∅", "{-1, 1}", "set"),
+        ("k in Zx = ±1", "{-1, 1}", "set"),
+        (r"ℝ \setminus \{}", "(1, 2), (3, 4)", "points"),
+        (r"\begin{cases} x & 1 \\ 2 & x \end{cases}", "x", "expression"),
+    ],
+)
+def test_garbled_answers_earn_nothing_and_are_no_bug(answer, key, kind):
+    mark = symopt.check(answer, key=key, kind=kind)
+    assert not mark.bug and not mark.score

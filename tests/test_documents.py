@@ -99,7 +99,10 @@ def compiled(name):
 
 def test_all_exercises_compile_with_no_line_off_the_page(cli):
     texts = [re.sub(r"(?m)^title.*", "", path.read_text()) for path in sorted(ROOT.glob("exercises/*.toml"))]
-    long = "[[exercise]]\nid = 'long'\nfunction = '(x^3+2x+7)^5 e^(x^2) sin(3x)/(x^4+x+9)^3'\nparts = [{ ask = 'derivative', order = 2 }]"
+    long = (
+        "[[exercise]]\nid = 'long'\nfunction = '(x^3+2x+7)^5 e^(x^2) sin(3x)/(x^4+x+9)^3'\nparts = [{ ask = "
+        "'derivative', order = 2 }]"
+    )
     Path("all.toml").write_text("\n".join([*texts, long]))
     assert len(tomllib.loads(Path("all.toml").read_text())["exercise"]) > 40
     assert cli("solve", "all.toml", "--out", "all.tex", "--no-figures").code == 0

@@ -116,7 +116,10 @@ def test_the_repl_session(tmp_path):
 
 def test_slips_and_python_in_the_repl(tmp_path):
     (tmp_path / "mine.tex").write_text("precious")
-    lines = "c(w) = w^2\ng(x) = c(x-3) + 1\nminimize d\nderivativ c\nderivative x^\nsteps = 2\nfor n in range(steps):\n    print(g(n))\nminimize g\nsave mine.tex\n"
+    lines = (
+        "c(w) = w^2\ng(x) = c(x-3) + 1\nminimize d\nderivativ c\nderivative x^\nsteps = 2\nfor n in range(steps):\n "
+        "   print(g(n))\nminimize g\nsave mine.tex\n"
+    )
     printed = repl(lines, tmp_path)
     assert (
         printed.count("Sorry") == 4

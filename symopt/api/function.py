@@ -75,9 +75,14 @@ class Function:
     """
 
     def __init__(
-        self, function: str | sp.Expr, variables: str | Sequence[str | sp.Symbol] | None = None, domain: Conditions = None,
-        assume: Conditions = None, data: Mapping[str, object] | None = None, definitions: tuple[Definition, ...] = (),
-    ) -> None:  # fmt: skip
+        self,
+        function: str | sp.Expr,
+        variables: str | Sequence[str | sp.Symbol] | None = None,
+        domain: Conditions = None,
+        assume: Conditions = None,
+        data: Mapping[str, object] | None = None,
+        definitions: tuple[Definition, ...] = (),
+    ) -> None:
         names = (
             variables.replace(",", " ").split()
             if isinstance(variables, str)

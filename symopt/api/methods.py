@@ -67,7 +67,7 @@ def gradient_descent(
     function: Function | str, start: ArrayLike = 0, step: Any = None, iterations: int = 10_000,
     tolerance: float = TOLERANCE, maximize: bool = False,
 ) -> Any:  # fmt: skip
-    """`step` is a number, a list with one for each coordinate, a formula in t, `LineSearch`, `Armijo` (the default) or `BestStep`."""
+    """`step` is a number, one per coordinate, a formula in t, `LineSearch`, `Armijo` (default) or `BestStep`."""
     return _run(
         function,
         start,

@@ -58,6 +58,7 @@ def checked_array(name: str, value: object) -> Any:
             for axis, n in zip(("row", "column") if array.ndim == 2 else ("entry",), place, strict=True)
         )
         raise InputError(
-            f"{name} holds {'NaN' if np.isnan(floats[tuple(place)]) else 'an infinity'} at {where} (counting from 1): remove or replace it"
+            f"{name} holds {'NaN' if np.isnan(floats[tuple(place)]) else 'an infinity'} at {where} (counting "
+            "from 1): remove or replace it"
         )
     return array.astype(int) if array.dtype.kind == "b" else array

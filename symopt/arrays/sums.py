@@ -143,7 +143,8 @@ class Decomposition:
     def _input(self, within: Sum, count: int | None, new: Input) -> Node:
         if count is not None and within.count not in (None, count):
             raise InputError(
-                f"shape mismatch in {to_text(within.written)}: {to_text(new.written)} has {count} entries, and the rest has {within.count}"
+                f"shape mismatch in {to_text(within.written)}: {to_text(new.written)} has {count} entries, "
+                f"and the rest has {within.count}"
             )
         within.count = within.count if count is None else count
         name = next(
@@ -188,7 +189,8 @@ class Decomposition:
                 return mapped
             case t.Name() | t.Indexed() | t.IndexSum() | t.Norm() | t.Transpose() if self._rank(node) or node.branches:
                 raise NotVectorized(
-                    f"{to_text(node)} cannot be vectorized inside {to_text(within.written)}: a summand may hold w_i, w_{{i+1}}, y_i and x_i^T w"
+                    f"{to_text(node)} cannot be vectorized inside {to_text(within.written)}: "
+                    f"a summand may hold w_i, w_{{i+1}}, y_i and x_i^T w"
                 )
         return t.map_children(node, lambda child: self._term(child, within))
 

@@ -128,7 +128,10 @@ class GradientDescent(Newton):
 
     def _described(self, method: Method) -> Phrase:
         if method.search:
-            text = "gradient descent with a line search that tries #1 first and multiplies the step by #2 until the value falls"
+            text = (
+                "gradient descent with a line search that tries #1 first and multiplies the step by #2 until "
+                "the value falls"
+            )
             return say(text, *map(worked.decimal, method.search))
         sizes = tuple(map(worked.decimal, method.step or ()))
         if any(each.has(TIME) for each in method.step or ()):

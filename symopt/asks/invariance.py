@@ -29,7 +29,10 @@ class SameMinimizers(Ask):
     def question(self, setting: Setting) -> Phrase:
         problem = setting.problem
         if self.other is None:
-            text = r"For a constant $k > 0$, do $#1 + k$, $#1 - k$ and $k\,#1$ have the same minimizers as #1? Answer yes or no."
+            text = (
+                r"For a constant $k > 0$, do $#1 + k$, $#1 - k$ and $k\,#1$ have the same minimizers as #1? "
+                r"Answer yes or no."
+            )
             return say(text, problem.symbol)
         tree = self._other(setting)
         shown = t.replaced(tree, problem.tree, problem.symbol) if problem.name in self.other else tree

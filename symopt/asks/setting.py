@@ -131,7 +131,8 @@ class Setting:
         for x in chosen:
             if x not in problem.variables + problem.parameters:
                 raise InputError(
-                    f"wrt: {x} is not a variable of {to_text(problem.tree)}; use {' or '.join(map(str, problem.variables))}"
+                    f"wrt: {x} is not a variable of {to_text(problem.tree)}; "
+                    f"use {' or '.join(map(str, problem.variables))}"
                 )
         if len(chosen) != 1 and order not in (None, len(chosen)):
             raise InputError("order must match the number of variables in wrt: leave it out")

@@ -79,7 +79,8 @@ class TaylorPolynomial(Ask):
             )
             if is_copy and not all(_is_term(term, shifts) for term in terms):
                 return say(
-                    "this is the function itself: write its Taylor polynomial out in powers of the distance from the point"
+                    "this is the function itself: "
+                    "write its Taylor polynomial out in powers of the distance from the point"
                 )
             return None
 

@@ -185,9 +185,14 @@ def _by_hessian(expr: Expr, sign: int, variables: tuple[Symbol, ...], region: Re
             )
         else:
             text = say(
-                "The Hessian $H$ of #1 is as shown. The #2principal minors of #3 are #4 inside the domain, so the function is #5.",
-                expr, "leading " * strict, maths("H" if sign > 0 else "-H"), "positive" if strict else "never negative", WORD[sign],
-            )  # fmt: skip
+                "The Hessian $H$ of #1 is as shown. The #2principal minors of #3 are #4 inside the domain, "
+                "so the function is #5.",
+                expr,
+                "leading " * strict,
+                maths("H" if sign > 0 else "-H"),
+                "positive" if strict else "never negative",
+                WORD[sign],
+            )
             is_strict = strict and used == variables and _is_open(region, variables)
             shown = step("convex.hessian", text, equation(maths("H"), matrix), substeps=tuple(dict.fromkeys(reasons)))
             return Curved(

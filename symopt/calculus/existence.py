@@ -56,7 +56,7 @@ def is_bounded(problem: Problem) -> bool:
 
 
 def _caps(problem: Problem, condition: Condition, x: Symbol, region: Region) -> bool:
-    """Whether it is like px + qy <= m or x^2 + y^2 <= r: a sum of terms that are bounded below, one of which grows with x."""
+    """Whether it caps a sum of terms that are bounded below, one of which grows with x, as x^2 + y^2 <= r does."""
     if condition.relation == "!=":
         return False
     for side in (1, -1) if condition.relation == "=" else (-1,):
@@ -128,7 +128,10 @@ def by_growth(problem: Problem, sense: Sense, point: Point) -> Step | None:
     level = spans.span(problem.signs.value_at(goal, problem.at(point))).high
     for weights in dict.fromkeys([(1,) * len(point), _weights(goal, problem.variables)]):
         if _beyond_every_face(problem, goal, weights, level):
-            text = "Far from the origin, in every direction, the leading terms keep #1 away from its best candidate value. So a #2 exists."
+            text = (
+                "Far from the origin, in every direction, "
+                "the leading terms keep #1 away from its best candidate value. So a #2 exists."
+            )
             return step("optimum.growth", say(text, problem.symbol, sense.optimum))
     return None
 
@@ -165,7 +168,10 @@ def by_boxes(problem: Problem, sense: Sense, point: Point) -> Step | None:
     pending = [{x: box.get(x, spans.EVERYTHING) for x in problem.variables}]
     for _ in range(MOST_BOXES):
         if not pending:
-            text = "Interval arithmetic shows that #1 stays away from its best candidate value near the open edges of the domain and far out. So a #2 exists."
+            text = (
+                "Interval arithmetic shows that #1 stays away from its best candidate value near the open edges of "
+                "the domain and far out. So a #2 exists."
+            )
             return step("optimum.boxes", say(text, problem.symbol, sense.optimum))
         box = pending.pop()
         closure = {x: Span(side.low, side.high) for x, side in box.items()}

@@ -53,12 +53,32 @@ def _scaled_and_shifted(problem: Problem, name: str, scale: Expr, shift: Expr) -
     )
     actions = ["multiplying by a positive number"] * (scale != 1) + ["adding a constant"] * (shift != 0)
     steps = [
-        step("invariance.form", say("Call the second function #1:", other.symbol), equation(other.label(), image(problem.label()))),
-        step("invariance.stationary", say("Then $#1 = #2$, and one side is zero exactly when the other is: the stationary points are the same.", slope(other), scaled_slope)),
-        step("invariance.order", say(
-            "An inequality is kept by #1. So $#2 ≤ #3$ holds on the whole domain exactly when $#4 ≤ #5$ does: the minimizers are the same.",
-            " and by ".join(actions) or "changing nothing", at_star[0], problem.label(), at_star[1], other.label())),
-    ]  # fmt: skip
+        step(
+            "invariance.form",
+            say("Call the second function #1:", other.symbol),
+            equation(other.label(), image(problem.label())),
+        ),
+        step(
+            "invariance.stationary",
+            say(
+                "Then $#1 = #2$, and one side is zero exactly when the other is: the stationary points are the same.",
+                slope(other),
+                scaled_slope,
+            ),
+        ),
+        step(
+            "invariance.order",
+            say(
+                "An inequality is kept by #1. So $#2 ≤ #3$ holds on the whole domain exactly when $#4 ≤ #5$ does: "
+                "the minimizers are the same.",
+                " and by ".join(actions) or "changing nothing",
+                at_star[0],
+                problem.label(),
+                at_star[1],
+                other.label(),
+            ),
+        ),
+    ]
     known = optimum(problem, MINIMIZE)
     value = (
         say(", so #1 becomes #2", known.value, tidy(scale * known.value + shift))
@@ -79,9 +99,13 @@ def shift_and_scale(problem: Problem) -> Invariance:
     taken = {problem.name, *(x.name for x in problem.variables + problem.parameters)}
     k, name = symbol(unused("k a b", taken)), unused("g h f", taken)
     steps = [
-        step("invariance.case", say("For $#1$, with $#2 > 0$:", maths(shown, problem.symbol, k), k), substeps=tuple(_scaled_and_shifted(problem, name, scale, shift)))
+        step(
+            "invariance.case",
+            say("For $#1$, with $#2 > 0$:", maths(shown, problem.symbol, k), k),
+            substeps=tuple(_scaled_and_shifted(problem, name, scale, shift)),
+        )
         for shown, scale, shift in (("#1 + #2", sp.S.One, k), ("#1 - #2", sp.S.One, -k), (r"#2\,#1", k, sp.S.Zero))
-    ]  # fmt: skip
+    ]
     detail = say(
         r"$#1 + #2$, $#1 - #2$ and $#2\,#1$ have the stationary points and the minimizers of #1", problem.symbol, k
     )

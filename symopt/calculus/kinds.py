@@ -164,7 +164,8 @@ def _along_valley(problem: Problem, point: Point, form: Inertia) -> tuple[Kind, 
                 small, path = _in_small_t(problem, tuple(floor.xreplace({h: 1 / T})))
                 kind = _BY_SIGN[sign] if power % 2 == 0 and direction == sign else Kind.SADDLE
                 text = say(
-                    "Moving sideways off the curve #1, the function #2. Along the curve it changes like #3. So this is #4.",
+                    "Moving sideways off the curve #1, the function #2. Along the curve it changes like #3. "
+                        "So this is #4.",
                     path, "rises" if sign > 0 else "falls", leading * small**power, kind.described,
                 )  # fmt: skip
                 return kind, step("kind.valley", text)
@@ -185,7 +186,7 @@ def kind_of_locus(problem: Problem, locus: Locus) -> tuple[Kind | Phrase, Step |
 
 
 def _by_bending(problem: Problem, locus: Locus) -> tuple[Kind, Step] | None:
-    """Across a smooth hypersurface of stationary points, the Hessian's trace is its only eigenvalue that is not zero."""
+    """Across a smooth hypersurface of stationary points, the Hessian's trace is its only nonzero eigenvalue."""
     if len(locus.equations) != 1:
         return None
     region = problem.signs.where(*locus.conditions, *(Condition(e, "=") for e in locus.branch.equations))
@@ -194,7 +195,10 @@ def _by_bending(problem: Problem, locus: Locus) -> tuple[Kind, Step] | None:
     steepness, trace = (locus.restricted(each, problem.signs) for each in (steepness, trace))
     for sign in (1, -1) if prove(steepness, region, strict=True) else ():
         if prove(sign * trace, region, strict=True, decide=False):
-            text = f"The function is constant on this set, and across it the second derivative is $#1 {_SIGN[sign]} 0$, so each point is #2."
+            text = (
+                "The function is constant on this set, "
+                f"and across it the second derivative is $#1 {_SIGN[sign]} 0$, so each point is #2."
+            )
             return _BY_SIGN[sign], step("kind.across", say(text, trace, _BY_SIGN[sign].described))
     return None
 

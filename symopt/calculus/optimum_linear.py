@@ -80,7 +80,8 @@ def linear_optimum(problem: Problem, sense: Sense, found: Reformulation) -> Opti
         steps.append(
             step(
                 "lp.strict",
-                "Every point with this value breaks a strict inequality, though feasible points come arbitrarily close.",
+                "Every point with this value breaks a strict inequality, "
+                "though feasible points come arbitrarily close.",
             )
         )
         return Optimum(problem=problem, sense=sense, outcome=Reach.NOT_ATTAINED, value=value, steps=tuple(steps))

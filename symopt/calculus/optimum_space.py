@@ -195,7 +195,8 @@ def _listing_steps(problem: Problem, candidates: list[Candidate]) -> list[Step]:
     steps = solving_steps(problem, Solutions()) if has_interior and not smoothness.switches(problem.expr) else []
     if edges := [c for c in conditions if c.relation in ("=", ">=")]:
         text = (
-            "Where a constraint $g = 0$ is tight, an optimum needs Lagrange's condition $∇#1 = λ∇g$, with one multiplier for each "
+            "Where a constraint $g = 0$ is tight, an optimum needs Lagrange's condition $∇#1 = λ∇g$, "
+            "with one multiplier for each "
             "tight constraint, or else gradients of the constraints that are dependent."
         )
         steps.append(step("optimum.lagrange", say(text, problem.symbol)))
@@ -262,7 +263,10 @@ def _by_multipliers(problem: Problem, sense: Sense, leader: Candidate) -> Step |
         for e, m in zip(leader.active, multipliers, strict=True)
     ):
         return None
-    text = "#1 is #2 on a convex domain, and the multipliers have the right signs, so Lagrange's condition gives the global #3."
+    text = (
+        "#1 is #2 on a convex domain, and the multipliers have the right signs, "
+        "so Lagrange's condition gives the global #3."
+    )
     return step("optimum.convex", say(text, problem.symbol, sense.convex, sense.optimum), substeps=reason.steps)
 
 
@@ -288,9 +292,12 @@ def _by_convexity(problem: Problem, sense: Sense) -> Optimum | None:
         sense.optimizer,
     )
     steps = [
-        *solving_steps(problem, found), step("solve", say("Solving these equations gives #1.", places)), *definitions(problem, found.points),
-        step("optimum.convex", text, substeps=reason.steps), step("optimum.value", say("There #1.", valued(problem, point, value))),
-    ]  # fmt: skip
+        *solving_steps(problem, found),
+        step("solve", say("Solving these equations gives #1.", places)),
+        *definitions(problem, found.points),
+        step("optimum.convex", text, substeps=reason.steps),
+        step("optimum.value", say("There #1.", valued(problem, point, value))),
+    ]
     return Optimum(
         problem=problem,
         sense=sense,

@@ -140,7 +140,10 @@ class Profile:
             steps.append(step("solve", _zeros_text(self, maths("#1 = 0", name), where, slope, found)))
             roots = [root for point in found.points for root in unnamed(point)]
             if found.searched:
-                text = "Interval arithmetic on small steps, and the growth near the ends, show that there is no other solution of #1."
+                text = (
+                    "Interval arithmetic on small steps, and the growth near the ends, "
+                    "show that there is no other solution of #1."
+                )
                 steps.append(
                     step("solve.search", say(text, listed([maths("#1 = 0", e) for e in dict.fromkeys(found.searched)])))
                 )
@@ -148,7 +151,7 @@ class Profile:
         return steps
 
     def sequences_towards(self, formula: Expr, end: End) -> Iterator[tuple[Expr, Expr]]:
-        """Points that tend to the end as the integer K grows, on which the waves are constant; and the formula there."""
+        """Points that tend to the end as the integer K grows, with the waves constant; and the formula there."""
         formula, target = in_core_functions(formula), sp.Dummy(real=True)
         angles = [wave.args[0] for wave in trigonometric.waves(formula, self.x)]
         angle = trigonometric.common_angle(angles) if angles else None

@@ -134,26 +134,61 @@ def rules(x: str) -> tuple[Rule, ...]:
     return (
         Rule("diff.constant", "A constant", lambda node, _: not _varies(node, x), lambda node, d: t.ZERO),
         Rule("diff.variable", "The variable", is_a(t.Name), lambda node, d: t.ONE),
-        Rule("diff.sum", "Sum rule", is_a(t.Sum), lambda node, d: t.Sum(tuple(
-            t.Negative(d(term.of)) if isinstance(term, t.Negative) else d(term) for term in node.terms))),
+        Rule(
+            "diff.sum",
+            "Sum rule",
+            is_a(t.Sum),
+            lambda node, d: t.Sum(
+                tuple(t.Negative(d(term.of)) if isinstance(term, t.Negative) else d(term) for term in node.terms)
+            ),
+        ),
         Rule("diff.multiple", "Constant multiple", _has_constant_factor, constant_multiple),
-        Rule("diff.multiple", "Constant multiple", over_constant,
-             lambda node, d: _times(t.Quotient(t.ONE, node.bottom), d(node.top))),
+        Rule(
+            "diff.multiple",
+            "Constant multiple",
+            over_constant,
+            lambda node, d: _times(t.Quotient(t.ONE, node.bottom), d(node.top)),
+        ),
         Rule("diff.product", "Product rule", is_a(t.Product), _product_rule),
-        Rule("diff.reciprocal", "Reciprocal rule", under_constant,
-             lambda node, d: _times(t.Negative(t.Quotient(node.top, t.Power(node.bottom, t.TWO))), d(node.bottom))),
+        Rule(
+            "diff.reciprocal",
+            "Reciprocal rule",
+            under_constant,
+            lambda node, d: _times(t.Negative(t.Quotient(node.top, t.Power(node.bottom, t.TWO))), d(node.bottom)),
+        ),
         Rule("diff.quotient", "Quotient rule", is_a(t.Quotient), _quotient_rule),
         Rule("diff.power", "Power rule", _is_power, lambda node, d: _times(_power_slope(node), d(_as_power(node)[0]))),
-        Rule("diff.exponential", "Exponential rule", _is_exponential,
-             lambda node, d: _times(_exponential_slope(node), d(node.exponent))),
-        Rule("diff.logarithmic", "Write the power with $e$ and use the chain rule", is_a(t.Power),
-             lambda node, d: _times(node, d(_times(node.exponent, t.Call("ln", (node.base,)))))),
-        Rule("diff.cases", "Case by case", is_a(t.Cases),
-             lambda node, d: t.Cases(tuple(map(d, node.values)), node.conditions)),
-        Rule("diff.cases", "Case by case", lambda node, _: isinstance(node, t.Call) and KNOWN[node.name].many, _branchwise),
-        Rule("diff.function", "Standard derivative", is_a(t.Call),
-             lambda node, d: _times(_table_slope(node), d(node.arguments[0]))),
-    )  # fmt: skip
+        Rule(
+            "diff.exponential",
+            "Exponential rule",
+            _is_exponential,
+            lambda node, d: _times(_exponential_slope(node), d(node.exponent)),
+        ),
+        Rule(
+            "diff.logarithmic",
+            "Write the power with $e$ and use the chain rule",
+            is_a(t.Power),
+            lambda node, d: _times(node, d(_times(node.exponent, t.Call("ln", (node.base,))))),
+        ),
+        Rule(
+            "diff.cases",
+            "Case by case",
+            is_a(t.Cases),
+            lambda node, d: t.Cases(tuple(map(d, node.values)), node.conditions),
+        ),
+        Rule(
+            "diff.cases",
+            "Case by case",
+            lambda node, _: isinstance(node, t.Call) and KNOWN[node.name].many,
+            _branchwise,
+        ),
+        Rule(
+            "diff.function",
+            "Standard derivative",
+            is_a(t.Call),
+            lambda node, d: _times(_table_slope(node), d(node.arguments[0])),
+        ),
+    )
 
 
 CHAINED = ("diff.power", "diff.exponential", "diff.function", "diff.reciprocal")

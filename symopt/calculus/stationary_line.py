@@ -148,8 +148,10 @@ def kind_of_sequence(profile: Profile, sequence: Sequence, formula: Expr) -> tup
             kind = Kind.SADDLE if order % 2 else Kind.MINIMUM if sign > 0 else Kind.MAXIMUM
             text = say(
                 f"At #1 the first derivative that is not zero is $#2 {'>' if sign > 0 else '<'} 0$, so each is #3.",
-                families.of_sequence(profile.problem, sequence).statement, profile.problem.label(primes=order), kind.described,
-            )  # fmt: skip
+                families.of_sequence(profile.problem, sequence).statement,
+                profile.problem.label(primes=order),
+                kind.described,
+            )
             return kind, step("kind.higher", text)
     raise Unsettled("the kind of the points #1 could not be established", sequence.term)
 

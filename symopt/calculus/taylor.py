@@ -84,9 +84,11 @@ def taylor(problem: Problem, about: Point, degree: int, on: tuple[Interval, ...]
         raise InputError(f"the degree must be between 0 and {HIGHEST_DEGREE}, and give at most {MOST_TERMS} terms")
     formulas, is_smooth = _derivatives(problem, degree), smoothness.is_smooth_at(problem, about)
     values = {
-        by: tidy(problem.signs.value_at(formula, problem.at(about))) if is_smooth or not by else smoothness.derivative_at_joint(problem, by, about)
+        by: tidy(problem.signs.value_at(formula, problem.at(about)))
+        if is_smooth or not by
+        else smoothness.derivative_at_joint(problem, by, about)
         for by, formula in formulas.items()
-    }  # fmt: skip
+    }
     coefficients = [(by, tidy(value / factorials(by))) for by, value in values.items()]
     tree = polynomial(problem, about, coefficients)
     name = replace(problem, name=f"T_{degree}").label()
@@ -132,7 +134,8 @@ def _with_bound(found: Taylor, on: tuple[Interval, ...]) -> Taylor:
     )
     if not all(any(prove(side * need, region, strict=True) for side in (1, -1)) for need in needs):
         raise InputError(
-            "the function is not smooth all over `on`, so Taylor's theorem gives no bound there: choose a smaller interval"
+            "the function is not smooth all over `on`, so Taylor's theorem gives no bound there: "
+            "choose a smaller interval"
         )
     reach = {x: signs.ordered([c - side.low, side.high - c])[-1] for x, c, side in sides}
     formulas = _derivatives(problem, found.degree + 1)

@@ -162,7 +162,8 @@ def _summarize(record: "Record", entries: "list[Entry]", out: Path | None) -> No
     if groups:
         how = f"symopt review {out}" if out else "add --out DIR, then run symopt review DIR"
         show(
-            f"Answers that need a person: {sum(map(len, groups.values()))}, in {len(groups)} group{'s' * (len(groups) > 1)}. To settle them: {how}"
+            f"Answers that need a person: {sum(map(len, groups.values()))}, "
+            f"in {len(groups)} group{'s' * (len(groups) > 1)}. To settle them: {how}"
         )
     if out:
         show(f"Wrote report.html, marks.csv, moodle.csv, canvas.csv and feedback/ to {out}")
@@ -187,7 +188,8 @@ def review(folder: Folder, as_json: AsJson = False) -> None:
     for group, entries in groups.items():
         first, texts = entries[0], list(dict.fromkeys(entry.answer for entry in entries))
         show(
-            f"\n{group}  {first.part}, from {', '.join(entry.student for entry in entries[:6])}{f' and {len(entries) - 6} more' * (len(entries) > 6)}"
+            f"\n{group}  {first.part}, from "
+            f"{', '.join(entry.student for entry in entries[:6])}{f' and {len(entries) - 6} more' * (len(entries) > 6)}"
         )
         wording = record.questions[first.part][first.variant]
         show(f"  {wording.statement}\n  {wording.question}")

@@ -253,5 +253,6 @@ def fit(
         print(terminal.render(worked), end="")
     if result.dependent and (as_json or out):
         note(
-            f"These columns depend on the ones before them, so their weights are set to 0: {', '.join(result.dependent)}"
+            "These columns depend on the ones before them, so their weights are set to 0: "
+            f"{', '.join(result.dependent)}"
         )

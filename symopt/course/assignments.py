@@ -58,7 +58,8 @@ def assign(sheet: Sheet, roster: list[Student], path: Path) -> Assignments:
             drawn = dict(_draw(exercise, each.student))
             if each.values.setdefault(exercise.id, drawn).keys() != drawn.keys():
                 raise InputError(
-                    f"{path}: exercise {exercise.id} was handed out with the random values {', '.join(each.values[exercise.id])}. "
+                    f"{path}: exercise {exercise.id} was handed out with the random values "
+                    f"{', '.join(each.values[exercise.id])}. "
                     "Restore those names, or give the exercise a new id to draw new numbers"
                 )
     return Assignments(VERSION, {e.id: e.fingerprint() for e in random_exercises(sheet)}, students)
@@ -69,7 +70,8 @@ def load_for(sheet: Sheet, path: Path) -> Assignments | None:
     if not path.exists():
         if random_exercises(sheet):
             raise InputError(
-                f"{path} is missing, and it says which student got which numbers. Restore it, or name it with --variants; "
+                f"{path} is missing, and it says which student got which numbers. Restore it, "
+                "or name it with --variants; "
                 "if the papers are not out yet, run symopt handout"
             )
         return None
@@ -79,7 +81,8 @@ def load_for(sheet: Sheet, path: Path) -> Assignments | None:
             exercise.id
         ) != exercise.fingerprint():
             raise InputError(
-                f"{path} no longer fits the sheet: exercise {exercise.id} is not as it was handed out. Undo the change; "
+                f"{path} no longer fits the sheet: exercise {exercise.id} is not as it was handed out. "
+                "Undo the change; "
                 "or, if students answered the changed exercise, run symopt handout again, which keeps their numbers"
             )
     return known
@@ -89,7 +92,8 @@ def variants_of(sheet: Sheet, known: Assignments | None, student: Student) -> di
     own = known and known.find(student)
     if any(not own or exercise.id not in own.values for exercise in random_exercises(sheet)):
         raise InputError(
-            f"no paper was handed to {student.id!r}, so their numbers are unknown. Check that the roster names them in the same way "
+            f"no paper was handed to {student.id!r}, so their numbers are unknown. "
+            "Check that the roster names them in the same way "
             "(it may have both a student and an email column); for a late enrolment, run symopt handout again"
         )
     return {

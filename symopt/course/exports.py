@@ -56,7 +56,10 @@ def _is_header(cells: list[str]) -> bool:
 
 
 def read_export(path: Path, attempt: str = "last") -> Export:
-    wanted = "the columns student, part and answer; or student and one for each part; or to be an untouched export with English headers"
+    wanted = (
+        "the columns student, part and answer; or student and one for each part; "
+        "or to be an untouched export with English headers"
+    )
     columns = Columns(read_table(path, _is_header, wanted))
     names, table = set(columns.names), columns.table
     if not table.rows:
@@ -170,7 +173,8 @@ def _moodle(columns: Columns) -> Export:
     titles = _titles(columns, sorted(numbers, key=numbers.__getitem__))
     if not titles:
         raise InputError(
-            f"{table.path}: this Moodle report has no responses. Download Results > Responses, with the response column ticked"
+            f"{table.path}: this Moodle report has no responses. Download Results > Responses, "
+            "with the response column ticked"
         )
     by, scripts, questions = columns.filled("id number", "email address", "username", rows=rows), [], list[str]()
     inputs = {
@@ -276,7 +280,8 @@ def _chosen_attempts(export: Export, which: str, path: Path) -> list[Script]:
         winners = {pick(finished, key=lambda script: (clock(script.time), script.row)).row for clock in clocks}
         if len(finished) > 1 and not winners and "Forms" not in export.platform:
             raise InputError(
-                f"{path}, row {finished[0].row}: the time {finished[0].time!r} cannot be read, so the attempts cannot be put in order. Export in English, or keep one attempt for each student"
+                f"{path}, row {finished[0].row}: the time {finished[0].time!r} cannot be read, so the attempts "
+                "cannot be put in order. Export in English, or keep one attempt for each student"
             )
         row = (
             winners.pop() if len(winners) == 1 else pick(script.row for script in finished)

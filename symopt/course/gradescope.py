@@ -83,7 +83,8 @@ def autograder(path: Path, variants: Path) -> bytes:
             each.student.id for each in known.students if not any("@" in alias for alias in each.student.aliases)
         ]:
             raise InputError(
-                f"{variants}: Gradescope knows students by email, and {nameless[0]!r} has none. Add an email column to the roster, and run symopt handout again"
+                f"{variants}: Gradescope knows students by email, and {nameless[0]!r} has none. "
+                "Add an email column to the roster, and run symopt handout again"
             )
         files["sheet.variants.json"] = variants.read_bytes()
     return _zipped(files)

@@ -116,15 +116,30 @@ def grade(sheet: Sheet, scripts: list[Script], known: Assignments | None, pool: 
         own = marks[(exercise, variant), answers]
         for part, cell in answers:
             mark = own[part]
-            entries.append(Entry(
-                student.id, part, cell.text, mark.verdict.value, _score(mark, exercise.parts[part], sheet), mark.read_as,
-                tuple(mark.mistakes), mark.feedback, mark.explanation, mark.evidence, shown_variant(variant),
-            ))  # fmt: skip
+            entries.append(
+                Entry(
+                    student.id,
+                    part,
+                    cell.text,
+                    mark.verdict.value,
+                    _score(mark, exercise.parts[part], sheet),
+                    mark.read_as,
+                    tuple(mark.mistakes),
+                    mark.feedback,
+                    mark.explanation,
+                    mark.evidence,
+                    shown_variant(variant),
+                )
+            )
             personal |= {(student.id, part)} if cell.is_personal else set()
     return Record(
-        record.RECORD_VERSION, sheet.title, [PartInfo(part, ask.marks, exercise.fingerprint(part)) for exercise, part, ask in sheet.graded()],
-        [Attendance(script.student, script.attempted, script.note) for script in scripts], _grouped(entries, personal, sheet, pool), _wordings(list(work)),
-    )  # fmt: skip
+        record.RECORD_VERSION,
+        sheet.title,
+        [PartInfo(part, ask.marks, exercise.fingerprint(part)) for exercise, part, ask in sheet.graded()],
+        [Attendance(script.student, script.attempted, script.note) for script in scripts],
+        _grouped(entries, personal, sheet, pool),
+        _wordings(list(work)),
+    )
 
 
 def _wordings(papers: list[Paper]) -> dict[str, dict[str, Wording]]:

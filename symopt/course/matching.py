@@ -30,7 +30,8 @@ def _question_called(name: str, questions: list[str], path: Path) -> str:
     )
     if len(found) != 1:
         raise InputError(
-            f"{path}: --map names the column {name!r}, and {len(found) or 'no'} columns start like that: {choose_from(name, questions)}"
+            f"{path}: --map names the column {name!r}, and {len(found) or 'no'} columns start like that: "
+            f"{choose_from(name, questions)}"
         )
     return found[0]
 
@@ -73,16 +74,19 @@ def match(
         cure = "--map 'COLUMN=PART' for each column, or --map 'COLUMN=' to leave one out"
         if len(loose) != len(open_parts):
             raise InputError(
-                f"{path}: {len(loose)} columns are not named by part id, and {len(open_parts)} parts have no column. By order:\n{pairs}\nSay which is which with {cure}"
+                f"{path}: {len(loose)} columns are not named by part id, "
+                f"and {len(open_parts)} parts have no column. By order:\n{pairs}\nSay which is which with {cure}"
             )
         if not in_order:
             raise InputError(
-                f"{path}: these columns are not named by part id. By order they would match like this:\n{pairs}\nIf that is right, add --in-order. If not, give {cure}"
+                f"{path}: these columns are not named by part id. By order they would match like "
+                f"this:\n{pairs}\nIf that is right, add --in-order. If not, give {cure}"
             )
         found |= zip(loose, open_parts, strict=True)
     for part in parts:
         if len(twice := [q for q, own in found.items() if own == part]) > 1:
             raise InputError(
-                f"{path}: the columns {twice[0]!r} and {twice[1]!r} both hold {part}. Leave one out with --map 'COLUMN='"
+                f"{path}: the columns {twice[0]!r} and {twice[1]!r} both hold {part}. "
+                "Leave one out with --map 'COLUMN='"
             )
     return {question: found.get(question, "") for question in export.questions}

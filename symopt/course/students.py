@@ -63,7 +63,8 @@ class Columns:
                 return name
         if not present:
             raise InputError(
-                f"{self.table.path}: no column says whose answers these are. It needs one named student, or an email address"
+                f"{self.table.path}: no column says whose answers these are. It needs one named student, "
+                "or an email address"
             )
         row = next(
             row
@@ -73,7 +74,8 @@ class Columns:
         )
         raise self.table.error(
             row,
-            f"the column {self.table.header[self.names.index(present[0])]!r} names no student. Fill it in, or delete the row",
+            f"the column {self.table.header[self.names.index(present[0])]!r} names no student. Fill it in, "
+            "or delete the row",
         )
 
     def student(self, row: Row, by: str) -> Student:

@@ -35,7 +35,8 @@ def validate(sheet: Sheet, pool: Workers) -> tuple[int, list[Finding]]:
     ]
     if len(tasks) > MOST_KEYS:
         raise InputError(
-            f"{sheet.name}: its variants have {len(tasks)} keys, and up to {MOST_KEYS} are checked: narrow the random ranges"
+            f"{sheet.name}: its variants have {len(tasks)} keys, and up to {MOST_KEYS} are checked: "
+            "narrow the random ranges"
         )
     by_part: dict[str, dict[Variant, Solved]] = {}
     for (_, part, variant), solved in solve_tasks(sheet, tasks, pool, with_steps=False).items():

@@ -32,7 +32,7 @@ _serial = itertools.count()
 
 
 class Computed(Isolated):
-    """Computed(serial, expr, earlier): a long expression that stands as one number, so that the next does not hold it all."""
+    """Computed(serial, expr, earlier): a long expression as one number, so that the next does not hold it all."""
 
     def __new__(cls, *content: object) -> Computed:
         self = super().__new__(cls, *content)

@@ -108,10 +108,22 @@ def follow(
     shown = sorted({*range(min(len(values), 6)), len(values) - 1})
     rows = tuple((str(t), _shown(path[t]) if path else "", f"{values[t]:.10g}", f"{sizes[t]:.2g}") for t in shown)
     return Run(
-        method=method, point=here.point, values=np.array(values), gradient_sizes=np.array(sizes), stop=stop, kind=kind,
-        path=np.array(path) if path else None, objective=objective,
-        steps=(step("descent.run", "The first iterates, and the last:", Table(("t", "point", "value", "gradient size"), rows)),),
-    )  # fmt: skip
+        method=method,
+        point=here.point,
+        values=np.array(values),
+        gradient_sizes=np.array(sizes),
+        stop=stop,
+        kind=kind,
+        path=np.array(path) if path else None,
+        objective=objective,
+        steps=(
+            step(
+                "descent.run",
+                "The first iterates, and the last:",
+                Table(("t", "point", "value", "gradient size"), rows),
+            ),
+        ),
+    )
 
 
 def _checked(there: Position) -> Position:

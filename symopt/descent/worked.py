@@ -145,10 +145,15 @@ def iterate(method: Method) -> Iterates:
     steps += [*_model_steps(method), step("descent.table", text + ":", _table(method, rows))]
     last = rows[-1].point
     return Iterates(
-        problem=problem, label=iterate_name(problem, method.iterations), expr=last[0] if len(last) == 1 else sp.ImmutableMatrix(last),
-        tree=as_tree(last if method.is_newton else tuple(map(decimal, last))), where=problem.where_parameters, steps=tuple(steps),
-        method=method, path=tuple(row.point for row in rows),
-    )  # fmt: skip
+        problem=problem,
+        label=iterate_name(problem, method.iterations),
+        expr=last[0] if len(last) == 1 else sp.ImmutableMatrix(last),
+        tree=as_tree(last if method.is_newton else tuple(map(decimal, last))),
+        where=problem.where_parameters,
+        steps=tuple(steps),
+        method=method,
+        path=tuple(row.point for row in rows),
+    )
 
 
 def _step_size(problem: Problem) -> sp.Symbol:
@@ -221,8 +226,10 @@ def stable_steps(problem: Problem) -> Intervals:
     end = tidy(2 / eigenvalues[-1]) if signs.sign(eigenvalues[-1]) else sp.oo
     steps += [
         step("descent.error", say(
-            "Along an eigenvector of the Hessian with eigenvalue $λ$, each step multiplies the distance to the minimizer by $1 - #1λ$. Here $λ$ is #2.",
+            "Along an eigenvector of the Hessian with eigenvalue $λ$, "
+                "each step multiplies the distance to the minimizer by $1 - #1λ$. Here $λ$ is #2.",
             eta, listed([*eigenvalues], " or "))),
-        step("descent.stable", say(r"The distance shrinks to zero exactly when $\left|1 - #1λ\right| < 1$ for each $λ > 0$, and the largest $λ$ decides: $0 < #1 < #2$.", eta, end)),
+        step("descent.stable", say(r"The distance shrinks to zero exactly when $\left|1 - #1λ\right"
+            r"| < 1$ for each $λ > 0$, and the largest $λ$ decides: $0 < #1 < #2$.", eta, end)),
     ]  # fmt: skip
     return Intervals(problem=problem, claim=claim, intervals=(Interval(sp.S.Zero, end),), steps=tuple(steps))

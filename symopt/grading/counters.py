@@ -83,7 +83,7 @@ def _at(family: Progression, counts: list[Node]) -> Places:
 
 def _listed(family: Progression, listed: t.Group) -> Places:
     members = [each for item in listed.items for each in values.sign_choices(item)]
-    if DOTS not in (members[0], members[-1]):
+    if DOTS not in members[:1] + members[-1:]:
         return _at(family, domains.members(t.Group(tuple(members), "{}")))
     known = sorted(value for each in members if (value := t.rational(each)) is not None)
     if len(known) < 2 or known != list(range(int(known[0]), int(known[0]) + len(known))):

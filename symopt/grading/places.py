@@ -62,6 +62,8 @@ class PlaceReader:
     def _without_working(self, node: Node) -> Node:
         """Each solved equation gives a point, wherever it stands. Of other lines, only the last counts."""
         lines = values.lines(node)
+        if not lines:
+            raise Unsettled("it has only remarks on letters, and gives no point")
         if self.keeps_lines and all(
             isinstance(line, t.Group) or any(map(self._is_unknown, t.children(line))) for line in lines
         ):
@@ -130,11 +132,11 @@ class PlaceReader:
             ] or parts
         if self.dimension > 1:
             return self._points(parts)
-        if len(parts) > 1 and any(map(_is_inequality, parts)) and not self.and_is_or:
-            if all(isinstance(part, t.Relation) and not is_chain(part) for part in parts):
-                both = self._inequalities(parts)
-                if says_and or both != Places():
-                    return both
+        are_conditions = all(isinstance(part, t.Relation) and not is_chain(part) for part in parts)
+        if are_conditions and len(parts) > 1 and any(map(_is_inequality, parts)) and not self.and_is_or:
+            both = self._inequalities(parts)
+            if says_and or both != Places():
+                return both
         return union(map(self._places, parts))
 
     def _points(self, parts: list[Node]) -> Places:

@@ -93,7 +93,7 @@ def compare_as_conditions(answer: Places, expected: Places, key: Key) -> Compari
     used = {x for option in yours + keys for c in option for x in c.free_symbols} | set(map(symbol, key.variables))
     unknowns = tuple(sorted(used | {x for c in given for x in c.free_symbols}, key=lambda x: natural_key(x.name)))
     doubt = None
-    for own, others, fault in (
+    for own, others, misfit in (
         (keys, yours, "should fit yours, but does not"),
         (yours, keys, "fits yours, but should not"),
     ):
@@ -104,7 +104,9 @@ def compare_as_conditions(answer: Places, expected: Places, key: Key) -> Compari
                 doubt = error
                 continue
             if point is not None:
-                return Wrong(witness=say("#1 #2", maths("#1 = #2", unknowns, tuple(point[x] for x in unknowns)), fault))
+                return Wrong(
+                    witness=say("#1 #2", maths("#1 = #2", unknowns, tuple(point[x] for x in unknowns)), misfit)
+                )
     if doubt:
         raise doubt
     return IDENTICAL

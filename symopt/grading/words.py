@@ -8,33 +8,47 @@ from symopt.evidence import Unreadable, Unsettled
 from symopt.grading.keys import Word
 
 _MARKUP = re.compile(r"\\(?:text\w*|math\w+|operatorname|mbox|boxed)\b|\\[ ,;()\[\]]|[{}$~\"“”]|\\(?=min|max)")
-_SUBJECT = r"(?:(?:it|this|that|[a-z](?:\([a-z0-9_, ]*\))?|the (?:function|point|stationary point|critical point|answer))(?: is|'s| has| are) )?(?:an? |the )?"
-_THINGS = r"(?:solutions?|roots?|numbers?|points?|values?|intervals?|extrem\w+|optim\w+|m(?:in|ax)\w*|arg ?m\w+|steps?(?: sizes?)?)"
+_SUBJECT = (
+    r"(?:(?:it|this|that|[a-z](?:\([a-z0-9_, ]*\))?"
+    r"|the (?:function|point|stationary point|critical point|answer))(?: is|'s| has| are) )?(?:an? |the )?"
+)
+_THINGS = (
+    r"(?:solutions?|roots?|numbers?|points?|values?|intervals?|extrem\w+|optim\w+|m(?:in|ax)\w*|arg ?m\w+"
+    r"|steps?(?: sizes?)?)"
+)
 _ADJECTIVES = r"(?:(?:real|such|global|absolute|local|stationary|critical|finite) )*"
 _NONE = re.compile(
-    rf"none|dne|d\.n\.e|nowhere|never|nothing|undefined|(?:the )?empty(?: set)?|infeasible|not attained|non-?existent|∅|\\emptyset|\\varnothing"
+    rf"none|dne|d\.n\.e|nowhere|never|nothing|undefined|(?:the )?empty(?: set)?|infeasible|not attained"
+    rf"|non-?existent|∅|\\emptyset|\\varnothing"
     rf"|(?:there (?:is|are) |(?:it|[a-z]) has )?(?:none|no {_ADJECTIVES}{_THINGS}(?: exists?)?)|none exists?"
     rf"|(?:(?:it|(?:the |a )?{_ADJECTIVES}{_THINGS}) )?(?:does not|doesn't|doesnt|do not|don't) exist"
 )
 _UNBOUNDED = re.compile(rf"(?:(?:{_NONE.pattern})[,;:]? \(?)?{_SUBJECT}unbounded(?: (?:from )?(below|above))?\)?")
 _REALS = re.compile(
-    r"(?:for |on )?(?:all|any|every)(?: of)?(?: the)? (?:reals?(?: numbers?| [a-z])?|[a-zℝ]|\\mathbb ?r)|everywhere|always|r|(?:the )?(?:whole )?real (?:line|numbers)|reals"
+    r"(?:for |on )?(?:all|any|every)(?: of)?(?: the)? (?:reals?(?: numbers?| [a-z])?|[a-zℝ]|\\mathbb ?r)"
+    r"|everywhere|always|r|(?:the )?(?:whole )?real (?:line|numbers)|reals"
 )
 
 _KIND = (
     r"(?P<qualifier>(?:(?:strict|strictly|global|absolute|local|loc\.?|relative|rel\.?|and|unique) )*)"
     r"(?:(?P<minimum>min(?:im(?:um|ums|a|i[sz]ers?))?)|(?P<maximum>max(?:im(?:um|ums|a|i[sz]ers?))?)"
     r"|(?P<saddle>saddle|(?:points? of |horizontal |stationary )*infle[xc]t?ion|terrace"
-    r"|not an? (?:local )?extrem\w+|neither(?: (?:a )?(?:local )?m\w+ nor (?:a )?(?:local )?m\w+)?))(?:[ -]?(?:points?|pts?))?"
+    r"|not an? (?:local )?extrem\w+"
+    r"|neither(?: (?:a )?(?:local )?m\w+ nor (?:a )?(?:local )?m\w+)?))(?:[ -]?(?:points?|pts?))?"
 )
 _WHOLE = {
-    "kind": rf"{_KIND}|(?P<inconclusive>(?:(?:the )?(?:second[- ]derivative )?test (?:is )?)?(?:inconclusive|indeterminate|undetermined)"
+    "kind": rf"{_KIND}|(?P<inconclusive>(?:(?:the )?(?:second[- ]derivative )?test (?:is )?)?(?:inconclusive"
+    rf"|indeterminate|undetermined)"
     r"|(?:the )?test fails|no (?:conclusion|information)|can(?:not|'t) (?:tell|say|be determined))",
-    "curvature": r"(?P<qualifier>strictly |strongly )?(?:(?P<convex>convex|concave up(?:wards?)?)|(?P<concave>concave(?: down(?:wards?)?)?))"
-    r"(?: function| everywhere| on (?:r|ℝ|(?:its|the)(?: whole)? domain))?|(?P<neither>neither(?: con(?:vex|cave) nor con(?:vex|cave))?|not con(?:vex|cave),? (?:and not|nor|or|not) con(?:vex|cave))"
-    r"|(?P<both>(?:both|affine|linear)(?: \(?(?:both|affine|linear)\)?)?|(?:both )?(?:convex and concave|concave and convex))",
+    "curvature": r"(?P<qualifier>strictly |strongly )?(?:(?P<convex>convex|concave up(?:wards?)?)"
+    r"|(?P<concave>concave(?: down(?:wards?)?)?))"
+    r"(?: function| everywhere| on (?:r|ℝ|(?:its|the)(?: whole)? domain))?|(?P<neither>neither(?: con(?:vex"
+    r"|cave) nor con(?:vex|cave))?|not con(?:vex|cave),? (?:and not|nor|or|not) con(?:vex|cave))"
+    r"|(?P<both>(?:both|affine|linear)(?: \(?(?:both|affine|linear)\)?)?"
+    r"|(?:both )?(?:convex and concave|concave and convex))",
     "yes or no": r"(?P<yes>yes|y|true|(?:yes,? )?(?:they (?:are|have) )?(?:the )?same(?: minimi[sz]ers?)?)"
-    r"|(?P<no>no|n|false|(?:no,? )?(?:they (?:are|have) )?(?:different|not the same)(?: minimi[sz]ers?)?|(?:no,? )?they differ)",
+    r"|(?P<no>no|n|false|(?:no,? )?(?:they (?:are|have) )?(?:different|not the same)(?: minimi[sz]ers?)?"
+    r"|(?:no,? )?they differ)",
 }
 CHOICES = {
     "kind": ("minimum", "maximum", "saddle", "inconclusive"),
@@ -45,7 +59,11 @@ _TELLING = re.compile(
     r"\b(?:min|max|saddle|infle|conclu|inconclu|conv|conc|affine|linear|neither|both|yes|no\b|non|same|differ|true|false)|n't"
 )
 _KIND_WITHIN = re.compile(rf"(?<![a-z\\]){_KIND}(?![a-z])", re.IGNORECASE)
-_GLUE = r"(?:[\s:,;.&]|[-–—=]+>|[→⇒⟹]|\\(?:to|Rightarrow|rightarrow|implies|quad|\\| )|\b(?:is|are|an?(?= |$)|at|and|the|there|gives?|has|for|when|while)\b)"
+_PRONOUN = re.compile(r"(?:it|this|that|(?:(?:this|stationary|critical) )*point)(?:['’]s)?", re.IGNORECASE)
+_GLUE = (
+    r"(?:[\s:,;.&]|[-–—=]+>|[→⇒⟹]|\\(?:to|Rightarrow|rightarrow|implies|quad|\\| )"
+    r"|\b(?:is|are|an?(?= |$)|at|and|the|there|gives?|has|for|when|while)\b)"
+)
 _EDGES = re.compile(rf"^{_GLUE}*(?:[-–—] )?|(?: [-–—=])?{_GLUE}*$", re.IGNORECASE)
 
 
@@ -55,7 +73,10 @@ def _plain(text: str) -> str:
 
 def without_preamble(text: str) -> str:
     """Blanks keep the positions in messages right."""
-    preamble = r"\s*(?:(?:(?:the|my|final) )*(?:answer|ans|solution|result)(?: is)? ?[:=]? |(?:convex )?(?:for|on|when|at)(?: all| any| every)? (?!r)|(?:any|every|all) (?=[a-z] ?[∈i\\]))"
+    preamble = (
+        r"\s*(?:(?:(?:the|my|final) )*(?:answer|ans|solution|result)(?: is)? ?[:=]? "
+        r"|(?:convex )?(?:for|on|when|at)(?: all| any| every)? (?!r)|(?:any|every|all) (?=[a-z] ?[∈i\\]))"
+    )
     found = re.match(preamble, text, re.IGNORECASE)
     return " " * found.end() + text[found.end() :] if found and _is_maths(text[found.end() :], found[0]) else text
 
@@ -91,7 +112,8 @@ def read_word(text: str, topic: str) -> Word:
     """A reason may stand before or after it, if the reason is only maths."""
     plain = _plain(text)
     clauses = re.split(
-        r",? ?(?:\b(?:so|therefore|hence|thus|because|since|as)\b|=>|⇒|∴|\\rightarrow|\\implies|\\therefore),? ?|(?<=\d), ",
+        r",? ?(?:\b(?:so|therefore|hence|thus|because|since|as)\b|=>|⇒|∴|\\rightarrow|\\implies"
+        r"|\\therefore),? ?|(?<=\d), ",
         plain,
     )
     telling = [clause for clause in clauses if _TELLING.search(clause)]
@@ -120,6 +142,7 @@ def split_kinds(text: str) -> list[tuple[str, Word]]:
         return [("", read_word(text, "kind"))]
     cuts = [0, *(end for match in found for end in match.span()), len(text)]
     between = [_EDGES.sub("", text[a:b]) for a, b in zip(cuts[::2], cuts[1::2], strict=True)]
+    between[0] = "" if _PRONOUN.fullmatch(between[0]) else between[0]
     places = between[:-1] if between[0] else between[1:]
     if len(found) == 1 and (
         not any(between)

@@ -120,7 +120,10 @@ def reformulate(problem: Problem, sign: int = 1) -> Reformulation:
         side = work.exactly(excess) if relation == "=" else work.above(excess, Fraction(1))
         rows.append(Row(side * -1, relation.replace("<", ">")))
     if work.added:
-        why = "The new variables can only overstate what they replace, and can always equal it, so the optimal value and the optimal points stay the same."
+        why = (
+            "The new variables can only overstate what they replace, and can always equal it, "
+            "so the optimal value and the optimal points stay the same."
+        )
         work.steps.append(step("lp.equivalent", why))
     return Reformulation(
         Program((*originals, *work.added), objective, (*rows, *work.rows)), originals, tuple(work.steps)

@@ -56,7 +56,10 @@ def fit(columns: Mapping[str, Column], target: str, norm: str) -> Fit:
     found, loss, unique, steps = solver.least_squares() if norm == "l2" else solver.least_absolute()
     weights = dict.fromkeys(features, Fraction(0)) | dict(zip(kept, found, strict=True))
     if dependent:
-        text = "These columns are combinations of the ones before them, so the data cannot fix their weights, which are set to 0: #1."
+        text = (
+            "These columns are combinations of the ones before them, so the data cannot fix their weights, "
+            "which are set to 0: #1."
+        )
         steps.insert(0, step("fit.dependent", say(text, listed([*dependent]))))
     rows = tuple(
         (name, *([t.number(w)] if is_exact and len(str(w)) < 30 else [""] * is_exact), f"{float(w):.15g}")
@@ -64,23 +67,37 @@ def fit(columns: Mapping[str, Column], target: str, norm: str) -> Fit:
     )
     steps.append(step("fit.weights", "The weights:", Table(("column", *["exactly"] * is_exact, "weight"), rows)))
     return Fit(
-        norm=norm, weights={name: float(w) for name, w in weights.items()}, loss=float(loss), exact=weights if is_exact else None,
-        dependent=dependent, unique=False if dependent else unique, columns=columns, target=target, steps=(*_opening(norm, count), *steps),
-    )  # fmt: skip
+        norm=norm,
+        weights={name: float(w) for name, w in weights.items()},
+        loss=float(loss),
+        exact=weights if is_exact else None,
+        dependent=dependent,
+        unique=False if dependent else unique,
+        columns=columns,
+        target=target,
+        steps=(*_opening(norm, count), *steps),
+    )
 
 
 def _opening(norm: str, count: int) -> list[Step]:
     data = step(
         "fit.data",
         say(
-            "$X$ has one row for each of the $m = #1$ observations: a 1 for the intercept, then the columns. $y$ is the target.",
+            "$X$ has one row for each of the $m = #1$ observations: a 1 for the intercept, then the columns. "
+            "$y$ is the target.",
             count,
         ),
     )
     if norm == "l1":
-        split = r"Minimize $‖Xw - y‖_{1}$. Write each residual as $x_{i}ᵀw - y_{i} = t_{i}^{+} - t_{i}^{-}$ with $t_{i}^{+}, t_{i}^{-} ≥ 0$, and minimize the sum of all $t_{i}^{+} + t_{i}^{-}$: a linear program."
+        split = (
+            r"Minimize $‖Xw - y‖_{1}$. Write each residual as $x_{i}ᵀw - y_{i} = t_{i}^{+} - t_{i}^{-}$ with "
+            r"$t_{i}^{+}, t_{i}^{-} ≥ 0$, and minimize the sum of all $t_{i}^{+} + t_{i}^{-}$: a linear program."
+        )
         return [data, step("fit.split", split)]
-    factor = r"Minimize $a\,‖Xw - y‖^{2}$, with $a = 1$, $1/2$ or $1/(2m)$. The gradient is $2a\,Xᵀ(Xw - y)$, and its zeros are the same for every $a > 0$: the factor does not move the minimizer."
+    factor = (
+        r"Minimize $a\,‖Xw - y‖^{2}$, with $a = 1$, $1/2$ or $1/(2m)$. The gradient is $2a\,Xᵀ(Xw - y)$, and its "
+        r"zeros are the same for every $a > 0$: the factor does not move the minimizer."
+    )
     return [
         data,
         step("fit.factor", factor),

@@ -134,7 +134,7 @@ def strictly_inside(program: Program) -> Values | None:
 
 
 def optimal_face(program: Program, found: Optimal) -> Program:
-    """By complementary slackness, the optimal points are the feasible ones at which each row with a multiplier is tight."""
+    """By complementary slackness, a feasible point is optimal if each row with a multiplier is tight there."""
     rows = [
         replace(row, relation="=") if multiplier else row
         for row, multiplier in zip(program.rows, found.multipliers, strict=True)

@@ -95,7 +95,8 @@ class Shapes:
         elif min(places) < 1 or max(places) > len(array):
             has = "starts at 0 or 1" if array is None else f"has entries 1 to {len(array)}"
             raise InputError(
-                f"shape mismatch: the index of {to_text(entry)} runs from {min(places)} to {max(places)}, but {name} {has}"
+                f"shape mismatch: the index of {to_text(entry)} runs from {min(places)} to {max(places)}, "
+                f"but {name} {has}"
             )
 
     def _data_shape(self, node: Node) -> Shape | None:
@@ -129,7 +130,8 @@ class Shapes:
                 is_inner = is_alone if isinstance(node, t.Sum) else len(shape) == 2 or isinstance(left, t.Transpose)
                 if is_inner and self.fixed.setdefault(bare.name, shape[axis]) != shape[axis]:
                     raise InputError(
-                        f"shape mismatch in {to_text(node)}: {bare.name} would need both {self.fixed[bare.name]} and {shape[axis]} entries"
+                        f"shape mismatch in {to_text(node)}: "
+                        f"{bare.name} would need both {self.fixed[bare.name]} and {shape[axis]} entries"
                     )
 
 

@@ -18,6 +18,13 @@ ENDS_OPERAND = {"NUMBER", "LEAF", "CLOSE", "POSTFIX", "_END"}
 STARTS_ITEM = {"", "_LINE", "_SEMICOLON", "_COMMA", "_OR", "_AND", "RELATION"}
 CLOSERS = {"(": ")]", "[": ")]", "{": "}", "\\{": "}", "<": ">", "|": "|", "‖": "‖"}
 LINE_ENVIRONMENTS = {"aligned", "align", "gathered", "gather", "split", "equation"}
+# The separators that a token absorbs: ", and" is one separator, and a line that starts with "=" continues the last.
+_SWALLOWS = {
+    **dict.fromkeys(("_LINE", "_AND", "_OR", "_WHERE"), ("_COMMA", "_LINE")),
+    **dict.fromkeys(("RELATION", "CLOSE"), ("_LINE", "_NEXT_ROW")),
+    **dict.fromkeys(("_NEXT_CELL", "_NEXT_ROW"), ("_COMMA",)),
+    "_END": ("_LINE", "_NEXT_ROW", "_COMMA"),
+}
 
 
 @dataclass(slots=True)
@@ -71,7 +78,7 @@ class Lexer:
                 getattr(self, f"_{found.lastgroup}")(found[0])
         if self.opened:
             raise Unreadable("this bracket is never closed", self.text, self.opened[-1].position)
-        if self.last == "_LINE":
+        if self.tokens and self.last == "_LINE":
             self.tokens.pop()
         return self.tokens
 
@@ -79,11 +86,7 @@ class Lexer:
         return Unreadable(problem, self.text, self.start)
 
     def emit(self, kind: str, value: object = "") -> None:
-        if kind in ("_LINE", "_AND", "_OR", "_WHERE") and self.last in ("_COMMA", "_LINE"):
-            self.tokens.pop()  # ", and" is one separator
-        elif kind in ("RELATION", "_END", "CLOSE") and self.last in ("_LINE", "_NEXT_ROW"):
-            self.tokens.pop()  # a line that starts with "=" continues the one before
-        elif kind in ("_NEXT_CELL", "_NEXT_ROW", "_END") and self.last == "_COMMA":
+        if self.tokens and self.last in _SWALLOWS.get(kind, ()):
             self.tokens.pop()
         if self.tokens or not (kind == "_LINE" or value == "="):
             self.tokens.append(Token(kind, value, self.start))

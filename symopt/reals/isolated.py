@@ -59,8 +59,7 @@ class Isolated(sp.AtomicExpr):  # type: ignore[misc]
         return self.decimal(15) + "..."
 
     def _eval_evalf(self, precision: int) -> Expr:
-        with balls.precision(precision + 10):
-            middle = balls.fraction(self.ball())
+        middle = balls.fraction(balls.enclose(from_sympy(self), precision + 10))
         return sp.Float(sp.Rational(middle.numerator, middle.denominator), precision=precision)
 
     def ball(self) -> Value:

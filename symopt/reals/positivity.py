@@ -109,9 +109,9 @@ def _plainly(expr: Expr, region: Region, strict: bool) -> Step | None:
     if values.sign == 1 or (values.low >= 0 and not strict):
         return step("sign.plain", say("#1, as the signs and sizes of its parts show.", _claim(expr, strict)))
     for condition in region.constraints:
-        if isinstance(condition, Condition) and condition.relation in (">", ">=")[: 2 - strict]:
-            if condition.free_symbols == expr.free_symbols and expanded(expr - condition.expr) == 0:
-                return step("sign.given", say("#1 on the domain.", _claim(expr, strict)))
+        is_enough = isinstance(condition, Condition) and condition.relation in (">", ">=")[: 2 - strict]
+        if is_enough and condition.free_symbols == expr.free_symbols and expanded(expr - condition.expr) == 0:
+            return step("sign.given", say("#1 on the domain.", _claim(expr, strict)))
     return None
 
 
@@ -127,9 +127,9 @@ def _has_counterexample(expr: Expr, region: Region, strict: bool) -> bool:
             for i, name in enumerate(names)
         }
         try:
-            if all(balls.sign_of(value(point)) in balls.HOLDS_FOR[relation] for value, relation in conditions):
-                if balls.sign_of(evaluator(expr)(point)) < strict:
-                    return True
+            inside = all(balls.sign_of(value(point)) in balls.HOLDS_FOR[relation] for value, relation in conditions)
+            if inside and balls.sign_of(evaluator(expr)(point)) < strict:
+                return True
         except ArithmeticError:
             continue
     return False

@@ -51,7 +51,7 @@ class Span(NamedTuple):
     @property
     def _is_whole(self) -> bool:
         """Small whole numbers add and multiply exactly, so 1 - sin(x) is seen never to be negative."""
-        return self.low % 1 == 0 == self.high % 1 and -1e7 < self.low and self.high < 1e7
+        return self.low % 1 == 0 == self.high % 1 and self.low > -1e7 and self.high < 1e7
 
     def times(self, other: Span) -> Span:
         products = [a * b if a and b else 0.0 for a in self[:2] for b in other[:2]]

@@ -32,10 +32,19 @@ def templates() -> Any:
         comment_start_string="{##", comment_end_string="##}",
     )  # fmt: skip
     environment.filters |= {
-        "tex": escape_latex, "tex_text": latex.inline, "tex_passages": latex.passages, "tex_answer": latex.boxed,
-        "display": latex.display, "html_text": markup.html_text, "html_line": markup.html_line, "address": markup.data_address,
-        "md": markup.markdown_words, "md_text": markup.markdown_text, "letter": letter, "number": "{:g}".format,
-    }  # fmt: skip
+        "tex": escape_latex,
+        "tex_text": latex.inline,
+        "tex_passages": latex.passages,
+        "tex_answer": latex.boxed,
+        "display": latex.display,
+        "html_text": markup.html_text,
+        "html_line": markup.html_line,
+        "address": markup.data_address,
+        "md": markup.markdown_words,
+        "md_text": markup.markdown_text,
+        "letter": letter,
+        "number": "{:g}".format,
+    }
     environment.tests["grid"] = lambda shown: isinstance(shown, Grid)
     return environment
 

@@ -18,7 +18,9 @@ class Command:
 
 ON = ("on", "assuming")
 COMMANDS = {
-    "derivative": Command("derivative c order 2 at 1", "a derivative; add wrt x for a partial one", "derivative", ("order", "wrt", "at")),
+    "derivative": Command(
+        "derivative c order 2 at 1", "a derivative; add wrt x for a partial one", "derivative", ("order", "wrt", "at")
+    ),
     "gradient": Command("gradient f at (1, 2)", "the gradient", "gradient", ("at",)),
     "hessian": Command("hessian f", "the Hessian", "hessian", ("at",)),
     "stationary": Command("stationary c", "all stationary points", "stationary", ON),
@@ -28,17 +30,31 @@ COMMANDS = {
     "convex": Command("convex c", "convex, concave, both or neither", "convexity", ON),
     "intervals": Command("intervals c", "where it is convex", "convex-on", ON),
     "compare": Command("compare c with 2c + 1", "whether the minimizers are the same", "invariance", ("with", *ON)),
-    "taylor": Command("taylor c about 0 degree 3", "a Taylor polynomial; add over [-1, 1] for an error bound", "taylor", ("about", "degree", "over")),
-    "descend": Command("descend c from 0 step 0.1", "gradient descent; add iterations 2 for exact iterates", "gradient-descent", ("from", "step", "iterations", *ON)),
-    "newton": Command("newton c from 0", "Newton's method; add iterations 2 for exact iterates", "newton", ("from", "iterations", *ON)),
+    "taylor": Command(
+        "taylor c about 0 degree 3",
+        "a Taylor polynomial; add over [-1, 1] for an error bound",
+        "taylor",
+        ("about", "degree", "over"),
+    ),
+    "descend": Command(
+        "descend c from 0 step 0.1",
+        "gradient descent; add iterations 2 for exact iterates",
+        "gradient-descent",
+        ("from", "step", "iterations", *ON),
+    ),
+    "newton": Command(
+        "newton c from 0", "Newton's method; add iterations 2 for exact iterates", "newton", ("from", "iterations", *ON)
+    ),
     "check": Command("check 4w - 10", "mark an answer against the last result"),
     "steps": Command("steps", "the working behind the last result; steps brief is shorter"),
     "hint": Command("hint", "the next step of that working, one at a time"),
     "latex": Command("latex", "the last result as LaTeX"),
-    "plot": Command("plot c", "a picture of a function, or of the last result; add to FILE to name the file", options=("to", *ON)),
+    "plot": Command(
+        "plot c", "a picture of a function, or of the last result; add to FILE to name the file", options=("to", *ON)
+    ),
     "save": Command("save notes.tex", "all results so far, as .tex, .pdf, .html or .md"),
     "help": Command("help taylor", "this list, or one command"),
-}  # fmt: skip
+}
 SPELLINGS = {"minimise": "minimize", "maximise": "maximize", "convexity": "convex", "differentiate": "derivative"}
 OPTION_WORDS = sorted({option for command in COMMANDS.values() for option in command.options})
 _DEFINITION = re.compile(r"\s*[^\W\d]\w*\s*\([\w\s,\\{}]+\)\s*:?=(?!=)")
