@@ -109,8 +109,9 @@ def _plainly(expr: Expr, region: Region, strict: bool) -> Step | None:
     if values.sign == 1 or (values.low >= 0 and not strict):
         return step("sign.plain", say("#1, as the signs and sizes of its parts show.", _claim(expr, strict)))
     for condition in region.constraints:
-        is_enough = isinstance(condition, Condition) and condition.relation in (">", ">=")[: 2 - strict]
-        if is_enough and condition.free_symbols == expr.free_symbols and expanded(expr - condition.expr) == 0:
+        if not isinstance(condition, Condition) or condition.relation not in (">", ">=")[: 2 - strict]:
+            continue
+        if condition.free_symbols == expr.free_symbols and expanded(expr - condition.expr) == 0:
             return step("sign.given", say("#1 on the domain.", _claim(expr, strict)))
     return None
 
