@@ -112,9 +112,6 @@ class Undecided(Result):
         return say("Undecided: #1.", self.reason)
 
 
-Outcome = Proved | Refuted | Undecided
-
-
 class Unsettled(Exception):
     """A method cannot establish its claim. Whoever has no other method returns `Undecided`."""
 

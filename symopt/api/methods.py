@@ -64,9 +64,13 @@ def _run(
 
 
 def gradient_descent(
-    function: Function | str, start: ArrayLike = 0, step: Any = None, iterations: int = 10_000,
-    tolerance: float = TOLERANCE, maximize: bool = False,
-) -> Any:  # fmt: skip
+    function: Function | str,
+    start: ArrayLike = 0,
+    step: Any = None,
+    iterations: int = 10_000,
+    tolerance: float = TOLERANCE,
+    maximize: bool = False,
+) -> Any:
     """`step` is a number, one per coordinate, a formula in t, `LineSearch`, `Armijo` (default) or `BestStep`."""
     return _run(
         function,
@@ -81,9 +85,13 @@ def gradient_descent(
 
 
 def newton(
-    function: Function | str, start: ArrayLike = 0, step: Any = 1.0, iterations: int = 100,
-    tolerance: float = TOLERANCE, maximize: bool = False,
-) -> Any:  # fmt: skip
+    function: Function | str,
+    start: ArrayLike = 0,
+    step: Any = 1.0,
+    iterations: int = 100,
+    tolerance: float = TOLERANCE,
+    maximize: bool = False,
+) -> Any:
     """Undamped by default, so it goes to maxima and saddles too. With a line search it only goes downhill."""
     return _run(function, start, "Newton's method", directions.newton, step, iterations, tolerance, maximize)
 

@@ -107,8 +107,12 @@ class Chords:
             return None
         text = say(
             "It is not #1: halfway between #2 and #3 the function is #4, which is #5 the chord's #6.",
-            WORD[sign], *chord, with_decimal(value), "above" if sign > 0 else "below", with_decimal(mean),
-        )  # fmt: skip
+            WORD[sign],
+            *chord,
+            with_decimal(value),
+            "above" if sign > 0 else "below",
+            with_decimal(mean),
+        )
         return step("convex.chord", text)
 
     def simple(self) -> Iterator[Chord]:

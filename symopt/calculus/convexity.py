@@ -31,9 +31,12 @@ Witnesses = dict[int, tuple[Chord, Step]]  # against convex (1) and against conc
 def _result(problem: Problem, steps: list[Step], against: Witnesses, strict: bool | None = None) -> Convexity:
     signs = tuple(sign for sign in (1, -1) if sign in against)
     return Convexity(
-        problem=problem, curvature=_CURVATURES[signs], strict=strict if len(signs) == 1 else None,
-        chords=tuple(against[sign][0] for sign in signs), steps=(*steps, *(against[sign][1] for sign in signs)),
-    )  # fmt: skip
+        problem=problem,
+        curvature=_CURVATURES[signs],
+        strict=strict if len(signs) == 1 else None,
+        chords=tuple(against[sign][0] for sign in signs),
+        steps=(*steps, *(against[sign][1] for sign in signs)),
+    )
 
 
 def _on_no_convex_set(problem: Problem, reason: Step, *chord: Chord) -> Convexity:

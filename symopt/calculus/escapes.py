@@ -21,10 +21,11 @@ from symopt.reals.conditions import Condition, plain, strictly
 from symopt.reals.constants import tidy
 from symopt.reals.isolated import evaluator
 from symopt.reals.limits import T, final_sign, limit
-from symopt.reals.polynomials import coefficients, derivative, expanded, fraction
+from symopt.reals.polynomials import coefficients, derivative, expanded, fraction, size
 from symopt.reals.problem import Point, Problem
 
 MOST_CURVES = 700
+LONGEST_SHOWN = 40
 _FAR = (2**10, 2**24)
 _MOVES = [
     *map(sp.S, (0, 1)),
@@ -55,13 +56,18 @@ class Escape:
     def described(self, problem: Problem) -> Phrase:
         far = symbol(unused("t s u", {x.name for x in problem.variables + problem.parameters}))
         curve = tuple(tidy(c.xreplace({T: far})) for c in self.curve)
-        inside = ", which stays in the domain for large #1," if problem.domain else ""
+        inside = " which stays in the domain for large #1," if problem.domain else ""
+        on_curve = problem.expr.xreplace(problem.at(curve))
+        shortest = min(on_curve, expanded(on_curve), key=size) if size(on_curve) <= LONGEST_SHOWN else on_curve
+        is_shown = shortest.has(far) and size(shortest) <= LONGEST_SHOWN
         return say(
-            f"Along $#2 = #3${inside} $#4 → #5$ as $#1 → ∞$.",
+            f"Along $#2 = #3$,{inside} the function is #4, which tends to #5 as $#1 → ∞$."
+            if is_shown
+            else f"Along $#2 = #3$,{inside} the function tends to #5 as $#1 → ∞$.",
             far,
             problem.variables,
             curve,
-            problem.label(),
+            shortest,
             self.limit,
         )
 

@@ -97,10 +97,11 @@ def repeated(problem: Problem, points: list[Expr], period: Expr, within: Interva
         return []
     # Points that are evenly spaced make one family with a shorter step.
     count = next(
-        n for n in range(1, len(points) + 1)
+        n
+        for n in range(1, len(points) + 1)
         if len(points) % n == 0
         and all(constants.vanishes(b - a - period * n / len(points)) for a, b in zip(points, points[n:], strict=False))
-    )  # fmt: skip
+    )
     step, (k,) = period * count / len(points), counters(problem, 1)
     found = []
     for start in points[:count]:

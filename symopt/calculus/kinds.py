@@ -165,9 +165,12 @@ def _along_valley(problem: Problem, point: Point, form: Inertia) -> tuple[Kind, 
                 kind = _BY_SIGN[sign] if power % 2 == 0 and direction == sign else Kind.SADDLE
                 text = say(
                     "Moving sideways off the curve #1, the function #2. Along the curve it changes like #3. "
-                        "So this is #4.",
-                    path, "rises" if sign > 0 else "falls", leading * small**power, kind.described,
-                )  # fmt: skip
+                    "So this is #4.",
+                    path,
+                    "rises" if sign > 0 else "falls",
+                    leading * small**power,
+                    kind.described,
+                )
                 return kind, step("kind.valley", text)
     return None
 

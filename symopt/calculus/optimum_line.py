@@ -114,11 +114,14 @@ def _compared(profile: Profile, sense: Sense, steps: list[Step], limits: list[Ca
         how = "." if cells else ", but it is only a limit: no point has this value."
         steps.append(step("optimum.best", say("The #1 of these is #2#3", sense.least, value, how)))
     return Optimum(
-        problem=problem, sense=sense, value=value, steps=tuple(steps),
+        problem=problem,
+        sense=sense,
+        value=value,
+        steps=tuple(steps),
         outcome=Reach.ATTAINED if cells else Reach.NOT_ATTAINED,
         points=tuple((cell.low,) for cell in cells if cell.is_point),
         families=tuple(families.stretch(profile.x, cell) for cell in cells if not cell.is_point),
-    )  # fmt: skip
+    )
 
 
 def _place(candidate: Candidate) -> Interval | None:
@@ -205,9 +208,14 @@ def _at_a_plain_bound(profile: Profile, sense: Sense) -> Optimum:
         sense.optimizer,
     )
     return Optimum(
-        problem=problem, sense=sense, outcome=Reach.ATTAINED, value=bound, steps=(step("optimum.bound", text),),
-        points=tuple((p,) for p in points), families=tuple(sets),
-    )  # fmt: skip
+        problem=problem,
+        sense=sense,
+        outcome=Reach.ATTAINED,
+        value=bound,
+        steps=(step("optimum.bound", text),),
+        points=tuple((p,) for p in points),
+        families=tuple(sets),
+    )
 
 
 def _periodic(profile: Profile, sense: Sense) -> Optimum:

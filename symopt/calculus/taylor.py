@@ -111,9 +111,16 @@ def taylor(problem: Problem, about: Point, degree: int, on: tuple[Interval, ...]
     expr = sp.Add(*(c * sp.Mul(*(x - problem.at(about)[x] for x in by)) for by, c in coefficients))
     smoothness.require_approximation(problem, about, expr, degree)
     result = Taylor(
-        problem=problem, label=name, expr=expr, tree=tree, where=problem.where_parameters, steps=tuple(steps),
-        about=about, degree=degree, derivatives=tuple(values.items()),
-    )  # fmt: skip
+        problem=problem,
+        label=name,
+        expr=expr,
+        tree=tree,
+        where=problem.where_parameters,
+        steps=tuple(steps),
+        about=about,
+        degree=degree,
+        derivatives=tuple(values.items()),
+    )
     return result if on is None else _with_bound(result, on)
 
 

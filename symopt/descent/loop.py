@@ -83,9 +83,15 @@ def _start(land: Landscape, start: ArrayLike) -> Position:
 
 
 def follow(
-    objective: Objective, start: ArrayLike, method: str, direction: Direction, rule: StepRule,
-    iterations: int, tolerance: float, maximize: bool,
-) -> Run:  # fmt: skip
+    objective: Objective,
+    start: ArrayLike,
+    method: str,
+    direction: Direction,
+    rule: StepRule,
+    iterations: int,
+    tolerance: float,
+    maximize: bool,
+) -> Run:
     if iterations < 0:
         raise InputError("iterations cannot be negative")
     here = _start(Landscape(objective, -1 if maximize else 1, objective.bounds()), start)

@@ -225,11 +225,23 @@ def stable_steps(problem: Problem) -> Intervals:
     eigenvalues = signs.ordered(roots)
     end = tidy(2 / eigenvalues[-1]) if signs.sign(eigenvalues[-1]) else sp.oo
     steps += [
-        step("descent.error", say(
-            "Along an eigenvector of the Hessian with eigenvalue $λ$, "
+        step(
+            "descent.error",
+            say(
+                "Along an eigenvector of the Hessian with eigenvalue $λ$, "
                 "each step multiplies the distance to the minimizer by $1 - #1λ$. Here $λ$ is #2.",
-            eta, listed([*eigenvalues], " or "))),
-        step("descent.stable", say(r"The distance shrinks to zero exactly when $\left|1 - #1λ\right"
-            r"| < 1$ for each $λ > 0$, and the largest $λ$ decides: $0 < #1 < #2$.", eta, end)),
-    ]  # fmt: skip
+                eta,
+                listed([*eigenvalues], " or "),
+            ),
+        ),
+        step(
+            "descent.stable",
+            say(
+                r"The distance shrinks to zero exactly when $\left|1 - #1λ\right| < 1$ for each $λ > 0$, "
+                "and the largest $λ$ decides: $0 < #1 < #2$.",
+                eta,
+                end,
+            ),
+        ),
+    ]
     return Intervals(problem=problem, claim=claim, intervals=(Interval(sp.S.Zero, end),), steps=tuple(steps))

@@ -44,9 +44,14 @@ def _shape_of(node: Node) -> Shape:
 
 
 def authored_key(
-    text: str, kind: str | None = None, variables: Sequence[str] | None = None, domain: Iterable[str | Node] = (),
-    digits: int | None = None, given: Mapping[str, Node] | None = None, parameters: Iterable[str] = (),
-) -> Key:  # fmt: skip
+    text: str,
+    kind: str | None = None,
+    variables: Sequence[str] | None = None,
+    domain: Iterable[str | Node] = (),
+    digits: int | None = None,
+    given: Mapping[str, Node] | None = None,
+    parameters: Iterable[str] = (),
+) -> Key:
     if kind is not None and kind not in KINDS:
         raise InputError(f"kind {kind!r} is not known: use one of {', '.join(KINDS)}")
     declared = tuple(map(canonical, variables or ()))
@@ -123,9 +128,13 @@ def _places(node: Node, key: Key, counters: set[str]) -> Places:
 
 
 def check(
-    answer: str, key: str, kind: str | None = None, variables: Sequence[str] | None = None,
-    domain: str | Iterable[str] | None = None, digits: int | None = None,
-) -> Mark:  # fmt: skip
+    answer: str,
+    key: str,
+    kind: str | None = None,
+    variables: Sequence[str] | None = None,
+    domain: str | Iterable[str] | None = None,
+    digits: int | None = None,
+) -> Mark:
     """Marks one answer against a key. A bad key raises `InputError`; a bad answer never raises."""
     conditions = [domain] if isinstance(domain, str) else domain or ()
     names = variables.replace(",", " ").split() if isinstance(variables, str) else variables

@@ -71,9 +71,12 @@ class Places:
 
     def __or__(self, other: Places) -> Places:
         return Places(
-            self.points + other.points, self.ranges + other.ranges, self.progressions + other.progressions,
-            self.loci + other.loci, self.has_more or other.has_more,
-        )  # fmt: skip
+            self.points + other.points,
+            self.ranges + other.ranges,
+            self.progressions + other.progressions,
+            self.loci + other.loci,
+            self.has_more or other.has_more,
+        )
 
     @property
     def is_finite(self) -> bool:

@@ -42,8 +42,9 @@ _WHOLE = {
     r"|(?:the )?test fails|no (?:conclusion|information)|can(?:not|'t) (?:tell|say|be determined))",
     "curvature": r"(?P<qualifier>strictly |strongly )?(?:(?P<convex>convex|concave up(?:wards?)?)"
     r"|(?P<concave>concave(?: down(?:wards?)?)?))"
-    r"(?: function| everywhere| on (?:r|ℝ|(?:its|the)(?: whole)? domain))?|(?P<neither>neither(?: con(?:vex"
-    r"|cave) nor con(?:vex|cave))?|not con(?:vex|cave),? (?:and not|nor|or|not) con(?:vex|cave))"
+    r"(?: function| everywhere| on (?:r|ℝ|(?:its|the)(?: whole)? domain))?"
+    r"|(?P<neither>neither(?: con(?:vex|cave) nor con(?:vex|cave))?"
+    r"|not con(?:vex|cave),? (?:and not|nor|or|not) con(?:vex|cave))"
     r"|(?P<both>(?:both|affine|linear)(?: \(?(?:both|affine|linear)\)?)?"
     r"|(?:both )?(?:convex and concave|concave and convex))",
     "yes or no": r"(?P<yes>yes|y|true|(?:yes,? )?(?:they (?:are|have) )?(?:the )?same(?: minimi[sz]ers?)?)"

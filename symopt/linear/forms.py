@@ -133,9 +133,10 @@ def _matrices(program: Program, rows: list[Row]) -> Step:
         )
 
     return step(
-        "lp.standard", text,
+        "lp.standard",
+        text,
         equation(maths("wᵀ"), t.Matrix(tuple(map(t.Name, program.variables)), len(program.variables))),
         equation(maths("cᵀ"), numbers([program.objective])),
         equation(maths("A"), numbers([row.side for row in rows])),
         equation(maths("b"), t.Matrix(tuple(t.number(-row.side.constant) for row in rows), 1)),
-    )  # fmt: skip
+    )

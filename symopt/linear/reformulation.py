@@ -79,9 +79,14 @@ class _Linearizer:
     def _kink(self, node: Node, name: str, arguments: tuple[Node, ...], weight: Fraction) -> Affine:
         direction = -1 if name == "min" else 1
         if weight * direction < 0:
-            raise NotLinear(say(
-                "#1 enters with a sign that makes the problem non-convex: its new variable could grow without bound, "
-                "so the linear program would not be equivalent", node))  # fmt: skip
+            raise NotLinear(
+                say(
+                    "#1 enters with a sign that makes the problem non-convex: "
+                    "its new variable could grow without bound, "
+                    "so the linear program would not be equivalent",
+                    node,
+                )
+            )
         if name == "abs":
             inner, count = self.exactly(arguments[0]), len(self.steps) + 1
             plus, minus = (f"{self.stem}_{count}{sign}" for sign in "+-")

@@ -99,10 +99,12 @@ class Ring:
         return top, bottom
 
     def expr(self, polynomial: Polynomial) -> Expr:
-        return sp.Add(*(
-            sp.Mul(rational(coefficient), *(k ** int(n) for k, n in zip(self.kernels, powers, strict=False) if n))
-            for powers, coefficient in polynomial.terms()
-        ))  # fmt: skip
+        return sp.Add(
+            *(
+                sp.Mul(rational(coefficient), *(k ** int(n) for k, n in zip(self.kernels, powers, strict=False) if n))
+                for powers, coefficient in polynomial.terms()
+            )
+        )
 
     def coefficients(self, polynomial: Polynomial, place: int) -> list[Expr]:
         """Of the powers 0, 1, 2, ... of one kernel."""

@@ -69,6 +69,9 @@ def _name_waves(system: Substituted) -> None:
         names |= {sp.sin(angle): sine, sp.cos(angle): cosine}
         system.equations.append(sine**2 + cosine**2 - 1)
     opened = {w: sp.expand_trig(w.func(expanded(w.args[0].xreplace(angles)))).xreplace(names) for w in waves}
-    usable = {wave: value for wave, value in opened.items() if not value.has(sp.sin, sp.cos) or not any(
-        inner.free_symbols for inner in value.atoms(sp.sin, sp.cos))}  # fmt: skip
+    usable = {
+        wave: value
+        for wave, value in opened.items()
+        if not value.has(sp.sin, sp.cos) or not any(inner.free_symbols for inner in value.atoms(sp.sin, sp.cos))
+    }
     system.equations = [equation.xreplace(usable) for equation in system.equations]

@@ -27,10 +27,15 @@ def templates() -> Any:
     from symopt.render import markup
 
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("symopt.render"), autoescape=jinja2.select_autoescape(["html"]),
-        undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True,
-        comment_start_string="{##", comment_end_string="##}",
-    )  # fmt: skip
+        loader=jinja2.PackageLoader("symopt.render"),
+        autoescape=jinja2.select_autoescape(["html"]),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        comment_start_string="{##",
+        comment_end_string="##}",
+    )
     environment.filters |= {
         "tex": escape_latex,
         "tex_text": latex.inline,
