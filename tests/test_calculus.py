@@ -1,5 +1,6 @@
 """Textbook problems, with answers worked out independently."""
 
+import mpmath
 import pytest
 import sympy as sp
 from sympy import E, Rational, oo, pi, sqrt
@@ -105,6 +106,21 @@ def test_minimum(text, domain, outcome, value, points):
     assert (
         found.outcome == outcome and float(found.value) == pytest.approx(float(value)) and close(found.points, points)
     )
+
+
+def test_mirror_images_without_a_closed_form_are_both_minimizers():
+    x, y = mpmath.findroot(lambda x, y: (4 * x**3 - mpmath.sin(x + y), 2 * y - mpmath.sin(x + y)), (0.6, 0.4))
+    found = Function("x^4 + y^2 + cos(x + y)").minimize()
+    assert sorted([float(c) for c in point] for point in found.points) == [
+        pytest.approx([float(sign * x), float(sign * y)]) for sign in (-1, 1)
+    ]
+
+
+def test_a_minimum_is_proved_inside_a_cube_where_not_all_stationary_points_can_be_listed():
+    # On y = -x the function is 2u - 3 sin u with u = x^2, which is least where cos u = 2/3.
+    found = Function("x^2 + y^2 + 3 sin(xy)").minimize()
+    assert float(found.value) == pytest.approx(float(2 * mpmath.acos(2 / 3) - mpmath.sqrt(5)))
+    assert len(found.points) == 2
 
 
 def test_multipliers_are_shown():

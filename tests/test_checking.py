@@ -95,7 +95,14 @@ CASES = [
         "points",
         XY,
         {
-            "correct": ["±(1,1)", "(±1,±1)", "(1,1) (-1,-1)", "x=y=1 or x=y=-1", "x=1, y=1; x=-1, y=-1"],
+            "correct": [
+                "(x*, y*) = ±(1,1)",
+                "±(1,1)",
+                "(±1,±1)",
+                "(1,1) (-1,-1)",
+                "x=y=1 or x=y=-1",
+                "x=1, y=1; x=-1, y=-1",
+            ],
             "incorrect": ["(1,1)", "(1,-1), (-1,1)"],
             "review": ["y=1, x=1 or x=-1"],
         },
@@ -104,13 +111,19 @@ CASES = [
         "[2x, -3y]",
         "vector",
         XY,
-        {"correct": ["⟨2x,-3y⟩", "f_y=-3y, f_x=2x", "-[-2x, 3y]^T"], "incorrect": ["[-3y, 2x]"]},
+        {
+            "correct": ["⟨2x,-3y⟩", "f_y=-3y, f_x=2x", "-[-2x, 3y]^T", "[2x -3y]", "[2 x; -3 y]", "[x + x -3y]"],
+            "incorrect": ["[-3y, 2x]"],
+        },
     ),
     (
         "[[2,-1],[-1,4]]",
         "matrix",
         XY,
-        {"correct": ["[2,-1;-1,4]", "[2,-1]\n[-1,4]"], "incorrect": ["[[2,0],[0,4]]", "[2,4]"]},
+        {
+            "correct": ["[2,-1;-1,4]", "[2,-1]\n[-1,4]", "[2 -1; -1 4]", "H = [[ 2 -1]\n [-1  4]]", "[2 -1\n-1 4]"],
+            "incorrect": ["[[2,0],[0,4]]", "[2,4]"],
+        },
     ),
     (
         "(1/3, oo)",
@@ -163,6 +176,15 @@ def test_the_domain_decides_what_is_equal():
     assert symopt.check("sqrt(x^2)", key="x").verdict == "incorrect"
     assert symopt.check("sqrt(x^2)", key="x", domain=["x > 0"]).verdict == "correct"
     assert symopt.check("0 < s < 2/L", key="(0, 2/L)", kind="interval", variables=["s"], domain=["L > 0"]).score == 1
+
+
+def test_a_condition_beside_a_formula_must_cover_the_domain():
+    verdicts = [symopt.check(f"1/x, {remark}", key="1/x", domain="x > 0").verdict for remark in ("x > 0", "x > 1")]
+    assert verdicts == ["correct", "review"]
+
+
+def test_spaces_in_round_brackets_are_not_taken_for_commas():
+    assert symopt.check("(2x -3y)", key="[2x, -3y]").verdict == "review"
 
 
 def test_a_mark_says_whether_it_is_proved():

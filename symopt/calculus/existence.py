@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+from dataclasses import replace
 
 import sympy as sp
 from sympy import Expr, Symbol
@@ -12,6 +13,7 @@ from symopt.calculus.results import Sense
 from symopt.calculus.smoothness import may_jump
 from symopt.calculus.stationary_space import one_period
 from symopt.evidence import Step, say, step
+from symopt.notation import tree as t
 from symopt.notation.functions import BY_SYMPY_NAME
 from symopt.reals import decision, spans
 from symopt.reals.conditions import Condition, plain
@@ -22,6 +24,7 @@ from symopt.reals.problem import Point, Problem
 from symopt.reals.spans import Span, halves, width
 
 MOST_BOXES = 2500
+RADII = (1, 2, 3, 5, 10, 20, 50)
 
 
 def open_edges(problem: Problem) -> list[Condition]:
@@ -133,6 +136,33 @@ def by_growth(problem: Problem, sense: Sense, point: Point) -> Step | None:
                 "the leading terms keep #1 away from its best candidate value. So a #2 exists."
             )
             return step("optimum.growth", say(text, problem.symbol, sense.optimum))
+    return None
+
+
+def within_a_cube(problem: Problem, sense: Sense, point: Point) -> tuple[Problem, Step] | None:
+    """The problem on an open cube outside which the function is worse than at the point."""
+    if problem.parameters or not is_closed(problem):
+        return None
+    goal = core(sense.sign * problem.expr, problem.variables)
+    level = spans.span(problem.signs.value_at(goal, problem.at(point))).high
+    for radius in RADII:
+        slabs = [{x: side} for x in problem.variables for side in (Span(radius, math.inf), Span(-math.inf, -radius))]
+        if all(spans.span(goal, slab).low > level for slab in slabs):
+            sides = [
+                t.Relation((t.Name(x.name), t.number(end)), (sign,))
+                for x in problem.variables
+                for end, sign in ((-radius, ">"), (radius, "<"))
+            ]
+            text = (
+                "Where a coordinate has size #1 or more, interval arithmetic shows that #2 is #3 than at #4. "
+                "So a #5 exists, and its coordinates lie between #6 and #1."
+            )
+            worse = "larger" if sense.sign > 0 else "smaller"
+            why = step(
+                "optimum.cube",
+                say(text, t.number(radius), problem.symbol, worse, point, sense.optimizer, t.number(-radius)),
+            )
+            return replace(problem, stated=(*problem.stated, *sides)), why
     return None
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
 from dataclasses import replace
 
 import sympy as sp
@@ -13,9 +12,10 @@ from symopt.calculus import existence, families, smoothness
 from symopt.calculus.candidates import Candidate, best, table
 from symopt.calculus.convex_space import convex_domain, is_curved
 from symopt.calculus.escapes import Search, inner_point
+from symopt.calculus.faces import candidates_on_faces
 from symopt.calculus.families import Curve
 from symopt.calculus.results import Optimum, Reach, Sense, Stopped, valued, without_optimum
-from symopt.calculus.stationary_space import critical, definitions, periods, smooth_stationary, solving_steps
+from symopt.calculus.stationary_space import definitions, periods, smooth_stationary, solving_steps
 from symopt.evidence import Step, Unsettled, equation, listed, maths, say, step
 from symopt.notation import tree as t
 from symopt.notation.names import unused
@@ -23,12 +23,10 @@ from symopt.reals import decision, solutions
 from symopt.reals.conditions import Condition, plain, smooth_domain, strictly
 from symopt.reals.constants import tidy
 from symopt.reals.limits import T
-from symopt.reals.polynomials import Ring, derivative, rational, simplified
-from symopt.reals.positivity import prove
+from symopt.reals.polynomials import derivative, simplified
 from symopt.reals.problem import Point, Problem
 from symopt.reals.solutions import Locus, Solutions
 
-MOST_FACES = 400
 QUICK_CURVES = 60
 MOST_WRITTEN = 5  # constraints whose equations are shown
 
@@ -48,12 +46,14 @@ def _optimum(problem: Problem, sense: Sense, steps: list[Step]) -> Optimum:
     if (found := _by_convexity(problem, sense)) is not None:
         return found
     try:
-        candidates = _candidates(problem)
+        candidates = candidates_on_faces(problem)
     except Unsettled:
         if not compact and (escape := search.unbounded()):
             return without_optimum(
                 problem, sense, Reach.UNBOUNDED, [step("optimum.unbounded", escape.described(problem))]
             )
+        if not compact and (found := _by_confining(problem, sense)) is not None:
+            return found
         raise
     steps += _listing_steps(problem, candidates)
     leaders = best(candidates, sense, problem)
@@ -88,105 +88,6 @@ def _optimum(problem: Problem, sense: Sense, steps: list[Step]) -> Optimum:
         return found
     known = say("the best candidate value is #1, but ", leaders[0].value) if leaders else "there is no candidate, and "
     raise Unsettled("#1the behaviour far out or near an open edge of the domain could not be established", known)
-
-
-def _faces(problem: Problem) -> Iterator[tuple[Expr, tuple[Expr, ...], tuple[Condition, ...], str]]:
-    """For each part of the domain: the formula there, what is zero there, the strict conditions, and a name."""
-    conditions = plain(problem.domain)
-    if any(smoothness.switches(c.expr) for c in conditions):
-        yield from _faces_of_kinked_domain(problem, conditions)
-        return
-    for part in smoothness.smooth_parts(problem.expr):
-        yield from _faces_of(problem, part, conditions)
-
-
-def _faces_of_kinked_domain(
-    problem: Problem, conditions: tuple[Condition, ...]
-) -> Iterator[tuple[Expr, tuple[Expr, ...], tuple[Condition, ...], str]]:
-    for part in smoothness.smooth_parts(sp.Tuple(problem.expr, *(c.expr for c in conditions))):
-        formula, *sides = part.formula
-        resolved = tuple(Condition(side, c.relation) for side, c in zip(sides, conditions, strict=True))
-        yield from _faces_of(problem, replace(part, formula=formula), resolved)
-
-
-def _faces_of(
-    problem: Problem, part: smoothness.Part, conditions: tuple[Condition, ...]
-) -> Iterator[tuple[Expr, tuple[Expr, ...], tuple[Condition, ...], str]]:
-    cusps = [
-        c for c in smooth_domain(part.formula) if c.relation == ">=" and Condition(c.expr, ">") not in part.conditions
-    ]
-    conditions = tuple(dict.fromkeys([*conditions, *cusps]))
-    equalities = _independent([c.expr for c in conditions if c.relation == "="])
-    edges = [c for c in conditions if c.relation == ">="]
-    edges = [
-        c
-        for c in edges
-        if not prove(c.expr, problem.signs.where(*(o for o in conditions if o != c)), strict=True, decide=False)
-    ]
-    room = max(0, len(problem.variables) - len(equalities))
-    for count in range(min(len(edges), room) + 1):
-        for tight in itertools.combinations(edges, count):
-            # At a corner further edges may be tight too, so there they stay closed.
-            others = [c for c in conditions if c.relation != "=" and c not in tight]
-            loose = tuple(others) if count == room else strictly(others)
-            formula = part.formula
-            for edge in tight:
-                formula = _on_edge(formula, edge.expr)
-            why = (
-                "corner"
-                if tight and count == room
-                else "on the boundary"
-                if tight
-                else "Lagrange point"
-                if equalities
-                else "stationary"
-            )
-            yield (
-                formula,
-                (*equalities, *part.kinks, *(c.expr for c in tight)),
-                (*part.conditions, *loose),
-                "on a kink" if part.kinks else why,
-            )
-
-
-def _independent(equalities: list[Expr]) -> tuple[Expr, ...]:
-    """Without those that are rational combinations of the others."""
-    ring = Ring(equalities)
-    polynomials = [ring.ratio(each)[0].to_dict() for each in equalities]
-    columns = sp.Matrix(
-        [[rational(p[m]) if m in p else 0 for p in polynomials] for m in {m for p in polynomials for m in p}]
-    )
-    return tuple(equalities[n] for n in columns.rref()[1]) if len(equalities) > 1 else tuple(equalities)
-
-
-def _on_edge(formula: Expr, edge: Expr) -> Expr:
-    """The formula where the edge is zero, without the roots of it that would have no derivative there."""
-    roots = [
-        p
-        for p in formula.atoms(sp.Pow)
-        if not p.exp.is_Integer and p.exp.is_positive and tidy(p.base / edge).is_polynomial()
-    ]
-    arcs = [a for a in formula.atoms(sp.asin, sp.acos) if tidy(1 - a.args[0] ** 2 - edge) == 0]
-    if arcs:
-        raise Unsettled("there is no method for the edge of the domain of #1 in several variables", arcs[0])
-    return formula.xreplace(dict.fromkeys(roots, sp.S.Zero))
-
-
-def _candidates(problem: Problem) -> list[Candidate]:
-    faces = list(itertools.islice(_faces(problem), MOST_FACES + 1))
-    if len(faces) > MOST_FACES:
-        raise Unsettled("the domain has more than #1 faces to search", MOST_FACES)
-    found: dict[object, Candidate] = {}
-    for formula, active, conditions, why in faces:
-        own = critical(problem, formula, tuple(e for e in dict.fromkeys(active) if e != 0), conditions)
-        for point in own.points:
-            found.setdefault(point, Candidate(tidy(problem.value(point)), why, point, active=active))
-        for locus in own.loci:
-            value = locus.restricted(formula, problem.signs)
-            if not value.free_symbols.isdisjoint(problem.variables):
-                raise Unsettled("the function could not be shown to be constant along a curve of candidates")
-            found.setdefault(locus.samples, Candidate(value, why, family=families.curve(problem, locus)))
-    return list(found.values())
 
 
 def _listing_steps(problem: Problem, candidates: list[Candidate]) -> list[Step]:
@@ -362,6 +263,21 @@ def _with_their_ends(problem: Problem, loci: list[Locus], points: list[Point]) -
     return loci, [point for point in points if not any(locus.contains(point, problem.signs) for locus in loci)]
 
 
+def _by_confining(problem: Problem, sense: Sense) -> Optimum | None:
+    """Candidates that cannot be listed everywhere can often be listed where an optimum must lie."""
+    inside = inner_point(problem, plain(problem.domain))
+    origin = (sp.S.Zero,) * len(problem.variables)
+    for start in (origin, inside):
+        if not start or not problem.contains(start):
+            continue
+        if found := existence.within_a_cube(problem, sense, start):
+            confined, reason = found
+            candidates = candidates_on_faces(confined)
+            steps = [reason, *_listing_steps(confined, candidates)]
+            return _attained(confined, sense, best(candidates, sense, confined), steps)
+    return None
+
+
 def _by_closing(problem: Problem, sense: Sense, search: Search) -> Optimum | None:
     """Solves it with the strict inequalities made weak, then looks at which optimizers are really there."""
     weak = {"<": "<=", ">": ">="}
@@ -380,7 +296,7 @@ def _by_closing(problem: Problem, sense: Sense, search: Search) -> Optimum | Non
     if wider.outcome is not Reach.ATTAINED:
         return None
     steps = [step("optimum.closure", "First allow equality in the strict inequalities."), *wider.steps]
-    if leaders := [c for c in _candidates(problem) if not problem.signs.compare(c.value, wider.value)]:
+    if leaders := [c for c in candidates_on_faces(problem) if not problem.signs.compare(c.value, wider.value)]:
         return _attained(problem, sense, leaders, steps)
     for end in [*wider.points, *(family.samples[0] for family in wider.families)]:
         if escape := search.along(tuple(b + (a - b) / T for a, b in zip(inside, end, strict=True))):

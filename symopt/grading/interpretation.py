@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from symopt.evidence import Unreadable, Unsettled
-from symopt.grading import values, words
+from symopt.grading import habits, values, words
 from symopt.grading.inequalities import EVERYTHING, checked
 from symopt.grading.keys import NONE, SETS, Key, Kinds, Misshapen, Places, Shape, Value, Word
 from symopt.grading.places import PlaceReader
@@ -49,11 +49,15 @@ def interpret(text: str, key: Key) -> Answer:
     text = text if key.shape is Shape.KINDS else words.without_preamble(text)
     if (said := _in_words(text, key)) is not None:
         return Answer(lambda: said)
+    text = habits.without_stars(text)
     if key.shape is Shape.KINDS:
         kinds = _kinds(text, key)
         return Answer(lambda: kinds)
     if key.shape in SETS and dimension(key) == 1:
-        text = _in_usual_brackets(text)
+        text = habits.in_usual_brackets(text)
+    count = len(key.value.entries) if isinstance(key.value, t.Matrix) else dimension(key) if key.shape in SETS else 1
+    parted = habits.with_commas(text, count) if count > 1 else text
+    text = text if text.rstrip().endswith(")") else parted  # (2x -3y) may well be one formula
     choices, known = Choices(), vocabulary_for(key)
     node = values.without_illustrations(read(text, known, choices))
     if key.shape is Shape.INTERVAL and "U" not in key.names and "U" in t.names(node):
@@ -62,24 +66,25 @@ def interpret(text: str, key: Key) -> Answer:
     def others() -> Iterator[Lazy]:
         yield from _looser(node, key)
         yield from (partial(value_of, tree, key) for tree in second_readings(text, known, choices.places))
+        if parted != text:
+            yield lambda: value_of(read(parted, known), key)
         if (ungrouped := _THOUSANDS.sub("", text)) != text and key.shape not in SETS:
             yield lambda: value_of(read(ungrouped, known), key)
 
     unlinked = partial(PlaceReader(key, dimension(key), linked_signs=False).read, node)
     several_signs = key.shape in SETS and sum(isinstance(each, t.PlusMinus) for each in t.walk(node)) > 1
-    return Answer(partial(value_of, node, key), node, [unlinked] * several_signs, others)
+    return Answer(partial(value_of, node, key), node, [unlinked] * several_signs + _with_its_domain(node, key), others)
 
 
-def _in_usual_brackets(text: str) -> str:
-    """`]0, 1[` as `(0, 1)`, `R \\ {0}` with its own sign, and `R^+` as an interval."""
-    text = re.sub(r"(?<=[ℝR}])\s*\\(?=\s*[\[({])(?!\{[^{}]*\\\})|(?<=[ℝR}])\s*\\ ", " ∖ ", text)
-    text = re.sub(r"(?:ℝ|\bR|\\mathbb\s*\{?R\}?)(?:\^\{?\+\}?|⁺|_\{>\s*0\})", "(0, ∞)", text)
-    interval = r"(?<![\w)}.])([][])([^][]+[,;][^][]+)([][])"
-    return (
-        re.sub(interval, lambda found: found[1].replace("]", "(") + found[2] + found[3].replace("[", ")"), text)
-        if re.search(r"(?:^|[∈∪U]|\\in|\\cup)\s*\]|\[\s*(?:$|[∪U]|\\cup)", text)
-        else text
-    )
+def _with_its_domain(node: Node, key: Key) -> list[Lazy]:
+    """`1/x, x > 0` is a formula with one case: right if that case covers the key's domain."""
+    parts = values.items(values.lines(node)[-1], (",", ";", "where"))
+    if key.shape is not Shape.EXPRESSION or len(parts) != 2 or not t.names(condition := parts[1]) <= key.names:
+        return []
+    options = values.items(condition, ("or", "and"))
+    if not all(isinstance(each, t.Relation) and set(each.signs) <= {"<", "<=", "!=", ">=", ">"} for each in options):
+        return []
+    return [lambda: values.formula(t.Cases((values.last_member(parts[0]),), (condition,)))]
 
 
 def _in_words(text: str, key: Key) -> Value | None:
@@ -165,6 +170,8 @@ def _looser(node: Node, key: Key) -> Iterator[Lazy]:
     """Readings that a person might accept: the answer with a remark beside it, or written in another habit."""
     last = values.lines(node)[-1]
     parts = values.items(last, (",", ";", "and", "where"))
+    if key.shape not in SETS and len(parts) > 1:
+        parts[1:] = [option for part in parts[1:] for option in values.items(part, ("or",))]
     remarks = [part for part in parts if isinstance(part, t.Relation)]
     if key.shape in SETS:
         reader = partial(PlaceReader, key, dimension(key))

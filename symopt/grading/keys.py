@@ -110,6 +110,8 @@ def described(value: Value) -> object:
             ]
             parts += [listed([*conditions]) for conditions in value.loci]
             return listed(parts, " or " if value.loci else ", ") if parts else "none"
+        case t.Cases((formula,), (condition,)):
+            return say("#1 for #2", formula, condition)
         case tuple():
             kinds = [
                 say("#1: #2", described(places), described(kind)) if places else described(kind)

@@ -46,6 +46,8 @@ def sign(expr: Expr) -> int:
     if vanishes(expr):
         return 0
     if (found := ball_sign(expr, 8192)) is None:
+        if expr.has(Isolated):
+            raise Unsettled("two values agree to many digits, but could not be proved equal")
         raise Unsettled("it could not be decided whether #1 is exactly zero", expr)
     return found
 
@@ -136,7 +138,9 @@ def _with_symmetry(expr: Expr) -> Expr:
             own, moved = root.content[0].xreplace({X: shift + side * X}), other.content[0]
             if lies_by(shift + side * other, root) and any(vanishes(own + s * moved) for s in (1, -1)):
                 return _with_symmetry(expr.xreplace({root: shift + side * other}))
-    return expr
+    numbers = sorted(expr.atoms(Isolated), key=lambda number: repr(number.content))
+    images = {number: image for number in numbers[1:] if (image := number.mirrored(numbers[0], vanishes)) is not None}
+    return expr.xreplace(images)
 
 
 def _solves_own_equation(expr: Expr) -> bool:

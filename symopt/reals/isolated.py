@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -68,6 +69,10 @@ class Isolated(sp.AtomicExpr):  # type: ignore[misc]
 
     def definition(self, x: Symbol) -> Phrase:
         raise NotImplementedError
+
+    def mirrored(self, other: Isolated, is_zero: Callable[[Expr], bool]) -> Expr | None:
+        """This number in terms of the other's equations, where a symmetry of theirs takes one solution to this one."""
+        return None
 
     def decimal(self, digits: int) -> str:
         return Approximated(self).decimal(digits)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from flint import arb, arb_mat, ctx
@@ -20,6 +20,7 @@ from symopt.reals.polynomials import derivative
 from symopt.reals.spans import Span, halves, width
 
 MOST_BOXES = 6000
+MOST_MIRRORED = 4  # unknowns, whose signed permutations are tried as symmetries
 Balls = list[balls.Value]
 Solution = tuple[Expr, ...]
 
@@ -125,6 +126,25 @@ class Coordinate(Isolated):
 
     def ball(self) -> balls.Value:
         return _refined(*self.content[:3], 1 << max(6, (ctx.prec - 1).bit_length()))[self.content[3]]
+
+    def mirrored(self, other: Isolated, is_zero: Callable[[Expr], bool]) -> Expr | None:
+        equations, unknowns, box, place = self.content
+        if other.content[:2] != (equations, unknowns) or other.content[2] == box or len(unknowns) > MOST_MIRRORED:
+            return None
+        source = [Coordinate(*other.content[:3], n) for n in range(len(unknowns))]
+        with balls.precision(128):
+            images = [
+                [(s, n) for s in (1, -1) for n, c in enumerate(source) if arb(*side).contains(s * c.ball())]
+                for side in box
+            ]
+        # A solution's image that solves the equations and lies in this box is this solution.
+        for image in itertools.product(*images):
+            moved = {x: s * unknowns[n] for x, (s, n) in zip(unknowns, image, strict=True)}
+            if all(
+                any(is_zero(e.xreplace(moved) + s * known) for known in equations for s in (1, -1)) for e in equations
+            ):
+                return image[place][0] * source[image[place][1]]
+        return None
 
     def definition(self, x: Symbol) -> Phrase:
         equations, unknowns, box, _ = self.content

@@ -1,0 +1,118 @@
+"""The candidates for an optimum in several variables: inside, on each edge and corner, and on each kink."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+
+import sympy as sp
+from sympy import Expr
+
+from symopt.calculus import families, smoothness
+from symopt.calculus.candidates import Candidate
+from symopt.calculus.stationary_space import critical
+from symopt.evidence import Unsettled
+from symopt.reals.conditions import Condition, plain, smooth_domain, strictly
+from symopt.reals.constants import tidy
+from symopt.reals.polynomials import Ring, rational
+from symopt.reals.positivity import prove
+from symopt.reals.problem import Problem
+
+MOST_FACES = 400
+# A part of the domain: the formula there, what is zero there, the strict conditions, and a name.
+Face = tuple[Expr, tuple[Expr, ...], tuple[Condition, ...], str]
+
+
+def _faces(problem: Problem) -> Iterator[Face]:
+    conditions = plain(problem.domain)
+    if any(smoothness.switches(c.expr) for c in conditions):
+        yield from _faces_of_kinked_domain(problem, conditions)
+        return
+    for part in smoothness.smooth_parts(problem.expr):
+        yield from _faces_of(problem, part, conditions)
+
+
+def _faces_of_kinked_domain(problem: Problem, conditions: tuple[Condition, ...]) -> Iterator[Face]:
+    for part in smoothness.smooth_parts(sp.Tuple(problem.expr, *(c.expr for c in conditions))):
+        formula, *sides = part.formula
+        resolved = tuple(Condition(side, c.relation) for side, c in zip(sides, conditions, strict=True))
+        yield from _faces_of(problem, replace(part, formula=formula), resolved)
+
+
+def _faces_of(problem: Problem, part: smoothness.Part, conditions: tuple[Condition, ...]) -> Iterator[Face]:
+    cusps = [
+        c for c in smooth_domain(part.formula) if c.relation == ">=" and Condition(c.expr, ">") not in part.conditions
+    ]
+    conditions = tuple(dict.fromkeys([*conditions, *cusps]))
+    equalities = _independent([c.expr for c in conditions if c.relation == "="])
+    edges = [c for c in conditions if c.relation == ">="]
+    edges = [
+        c
+        for c in edges
+        if not prove(c.expr, problem.signs.where(*(o for o in conditions if o != c)), strict=True, decide=False)
+    ]
+    room = max(0, len(problem.variables) - len(equalities))
+    for count in range(min(len(edges), room) + 1):
+        for tight in itertools.combinations(edges, count):
+            # At a corner further edges may be tight too, so there they stay closed.
+            others = [c for c in conditions if c.relation != "=" and c not in tight]
+            loose = tuple(others) if count == room else strictly(others)
+            formula = part.formula
+            for edge in tight:
+                formula = _on_edge(formula, edge.expr)
+            why = (
+                "corner"
+                if tight and count == room
+                else "on the boundary"
+                if tight
+                else "Lagrange point"
+                if equalities
+                else "stationary"
+            )
+            yield (
+                formula,
+                (*equalities, *part.kinks, *(c.expr for c in tight)),
+                (*part.conditions, *loose),
+                "on a kink" if part.kinks else why,
+            )
+
+
+def _independent(equalities: list[Expr]) -> tuple[Expr, ...]:
+    """Without those that are rational combinations of the others."""
+    ring = Ring(equalities)
+    polynomials = [ring.ratio(each)[0].to_dict() for each in equalities]
+    columns = sp.Matrix(
+        [[rational(p[m]) if m in p else 0 for p in polynomials] for m in {m for p in polynomials for m in p}]
+    )
+    return tuple(equalities[n] for n in columns.rref()[1]) if len(equalities) > 1 else tuple(equalities)
+
+
+def _on_edge(formula: Expr, edge: Expr) -> Expr:
+    """The formula where the edge is zero, without the roots of it that would have no derivative there."""
+    roots = [
+        p
+        for p in formula.atoms(sp.Pow)
+        if not p.exp.is_Integer and p.exp.is_positive and tidy(p.base / edge).is_polynomial()
+    ]
+    arcs = [a for a in formula.atoms(sp.asin, sp.acos) if tidy(1 - a.args[0] ** 2 - edge) == 0]
+    if arcs:
+        raise Unsettled("there is no method for the edge of the domain of #1 in several variables", arcs[0])
+    return formula.xreplace(dict.fromkeys(roots, sp.S.Zero))
+
+
+def candidates_on_faces(problem: Problem) -> list[Candidate]:
+    faces = list(itertools.islice(_faces(problem), MOST_FACES + 1))
+    if len(faces) > MOST_FACES:
+        raise Unsettled("the domain has more than #1 faces to search", MOST_FACES)
+    found: dict[object, Candidate] = {}
+    for formula, active, conditions, why in faces:
+        own = critical(problem, formula, tuple(e for e in dict.fromkeys(active) if e != 0), conditions)
+        for point in own.points:
+            found.setdefault(point, Candidate(tidy(problem.value(point)), why, point, active=active))
+        for locus in own.loci:
+            value = locus.restricted(formula, problem.signs)
+            if not value.free_symbols.isdisjoint(problem.variables):
+                raise Unsettled("the function could not be shown to be constant along a curve of candidates")
+            found.setdefault(locus.samples, Candidate(value, why, family=families.curve(problem, locus)))
+    return list(found.values())
