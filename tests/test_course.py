@@ -366,3 +366,57 @@ def test_gradescope(cli, tmp_path):
     assert {test["visibility"] for test in hidden} == {"after_published"} and "10" not in visible["output"].replace(
         handed_out()["a"], ""
     )
+
+
+def attempt(name, number, minute, *answers):
+    return [name, "A", number, f"{name}@example.edu", "Finished", "", f"2 February 2026  9:{minute} AM", *answers]
+
+
+def test_two_students_with_one_id_are_not_merged(cli):
+    rows = [attempt("ann", "0", 10, "1", "1"), attempt("bob", "0", 20, "1", "1")]
+    done = cli("grade", "s.toml", write_csv("m.csv", [MOODLE, *rows]), "--in-order")
+    assert done.code == 2 and "row 3: two different students have the id '0'" in done.err
+
+
+def test_one_missing_id_renames_nobody_else(cli):
+    rows = [attempt("ann", "007", 10, "1", "1"), attempt("bob", "", 20, "1", "1")]
+    done = cli("grade", "s.toml", write_csv("m.csv", [MOODLE, *rows]), "--in-order", "--json")
+    assert list(verdicts(done)) == ["007", "bob@example.edu"]
+
+
+def test_a_canvas_grade_book_as_the_roster(cli):
+    book = [
+        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"],
+        ["Points Possible", "", "", "", ""],
+        ["Doe, A", "11", "s1", "doe", "A"],
+        ["Student, Test", "99", "", "abc", "A"],
+    ]
+    answers = write_csv("a.csv", [HEADER, ["s1", "1", "1"]])
+    cli("grade", "s.toml", answers, "--roster", write_csv("book.csv", book), "--out", "m")
+    assert [row[:3] for row in read_csv("m/canvas.csv")[2:]] == [["s1", "", "s1"], ["Student, Test", "99", ""]]
+
+
+def test_a_regrade_keeps_the_chosen_attempt_and_leaves_no_stale_page(cli):
+    rows = [
+        attempt("ann", "1", 10, "first", "1"),
+        attempt("ann", "1", 20, "last", "1"),
+        attempt("bob", "2", 20, "", ""),
+    ]
+    cli("grade", "s.toml", write_csv("m.csv", [MOODLE, *rows]), "--in-order", "--attempt", "first", "--out", "m")
+    done = cli("grade", "s.toml", write_csv("m.csv", [MOODLE, *rows[:2]]), "--out", "m", "--json")
+    assert json.loads(done.out)["marks"][0]["answer"] == "first"
+    assert len(list(Path("m/feedback").iterdir())) == 1
+
+
+@pytest.mark.parametrize("date", ["5/2/26", "05.02.26", "5-2-2026", "2026/5/2"])
+def test_dates_in_any_locale_go_to_review(cli, date):
+    done = cli("grade", "s.toml", write_csv("a.csv", [HEADER, ["a", "", date]]), "--json")
+    assert verdicts(done) == {"a": ["blank", "review"]}
+
+
+def test_validate_names_who_holds_numbers_that_are_now_ruled_out(cli):
+    Path("r.toml").write_text(RANDOM.replace("500", "5"))
+    cli("handout", "r.toml", "--roster", write_csv("class.csv", [["student"], ["ann"]]), "--out", "p")
+    Path("r.toml").write_text(RANDOM.replace("500", "5") + f"require = ['a != {handed_out()['ann']}']")
+    done = cli("validate", "r.toml")
+    assert done.code == 1 and "ann already got them" in done.out

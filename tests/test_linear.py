@@ -163,3 +163,13 @@ def test_a_workbook(cli):
 def test_a_bad_cell_is_named(cli, cell, message):
     done = cli("fit", write_csv("d.csv", [["x", "y"], [1, 2], [2, cell], [3, 4]]), "--target", "y")
     assert done.code == 2 and message in done.err
+
+
+@pytest.mark.parametrize("outlier", [1e9, 1e12, -1e15, 1e30])
+def test_the_size_of_an_outlier_does_not_move_a_large_l1_fit(outlier):
+    x, noise = np.random.default_rng(0).normal(size=(2, 300))
+    y = np.r_[np.sign(outlier) * 1000, (2 * x + 1 + noise)[1:]]
+    rows = np.c_[np.ones(300), x, np.eye(300), -np.eye(300)]
+    best = linprog(np.r_[0, 0, np.ones(600)], A_eq=rows, b_eq=y, bounds=[(None, None)] * 2 + [(0, None)] * 600)
+    found = symopt.fit({"x": x, "y": np.r_[outlier, y[1:]]}, "y", "l1")
+    assert list(found.weights.values()) == pytest.approx(best.x[:2], rel=1e-8)

@@ -98,7 +98,7 @@ def test_feedback_uses_the_students_terms_and_keeps_the_key_back():
             "0.18",
             "correct",
         ),
-        ("x^2 + y^2 + sin(xy)", "argmin", "(0, 0)", "review"),
+        ("x^2 + y^2 + sin(xy)", "stationary", "(0, 0)", "review"),
         ("x^2", {"ask": "answer", "key": "[0, 4]", "kind": "interval"}, "0 <= x <= 4", "correct"),
     ],
 )
@@ -125,3 +125,16 @@ def test_verdict(function, ask, answer, verdict):
 )
 def test_follow_through(function, script, verdicts):
     assert "".join(mark.verdict[0] for mark in marks(function, *script)) == verdicts
+
+
+@pytest.mark.parametrize("ask", ["min", "argmin"])
+@pytest.mark.parametrize(
+    ("domain", "verdict"), [(["x >= 0", "y >= 0"], "incorrect"), (["x + y >= 1", "x + y <= 0"], "correct")]
+)
+def test_infeasible_is_not_just_another_word_for_none(ask, domain, verdict):
+    assert marks("x - y", (ask, "infeasible"), domain=domain)[0].verdict == verdict
+
+
+def test_the_last_entry_of_a_vector_outside_a_sum():
+    found = marks(r"\sum_{i=1}^{n} w_i^2 + (w_n-1)^2", ("argmin", "(0, 1/2)"), variables=["w"], data={"n": 2})
+    assert found[0].verdict == "correct"

@@ -15,6 +15,9 @@ SUMS = {
     r"\sum_{i=1}^m \ln(1+e^{-y_i x_i^T w}) + w^T w": lambda w: np.logaddexp(0, -Y * (X @ w)).sum() + w @ w,
     r"\sum_{i=1}^{d-1} (100(w_{i+1}-w_i^2)^2 + (1-w_i)^2)": optimize.rosen,
     r"\ln(\sum_{i=1}^d e^{i w_i}) + \|w\|^2 + w_1": lambda w: special.logsumexp(np.arange(1, 6) * w) + w @ w + w[0],
+    r"\ln(1 + \sum_{i=1}^d e^{w_i}) + \|w\|^2 + (w_d - y_m)^2": lambda w: (
+        special.logsumexp([0, *w]) + w @ w + (w[-1] - Y[-1]) ** 2
+    ),
 }
 
 
@@ -150,3 +153,24 @@ def test_pictures_show_what_they_should():
         "Newton": symopt.newton("x^2+9y^2", [1, 1]),
     }
     assert labels(symopt.compare_runs(runs)) == ["slow (stopped: step limit)", "Newton"]
+
+
+@pytest.mark.parametrize("far", [1000, -1000])
+def test_log_sum_exp_over_an_index_does_not_overflow(far):
+    numeric = Function(r"\log(\sum_{i=1}^{d} e^{w_i})", variables=["w"], data={"d": 3}).to_numpy()
+    w = np.array([far, far, far - 2.0])
+    shares = special.softmax(w)
+    assert numeric.value(w) == pytest.approx(special.logsumexp(w))
+    assert numeric.gradient(w) == pytest.approx(shares)
+    assert numeric.hessian(w) == pytest.approx(np.diag(shares) - np.outer(shares, shares))
+
+
+@pytest.mark.parametrize("iterations", [60, 2000])
+@pytest.mark.parametrize("text", ["ln(x)", "x e^(-x)", "e^x", "1/x"])
+def test_a_run_that_drifts_off_has_not_converged(text, iterations):
+    assert not symopt.newton(text, start=3, iterations=iterations).converged
+
+
+def test_a_flat_function_is_followed_to_its_minimizer():
+    run = symopt.newton("(x-5)^2 / 10^12", start=0)
+    assert run.converged and run.point == pytest.approx([5])

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import sympy as sp
 from numpy.typing import ArrayLike
 from sympy import Expr, Symbol
 
@@ -23,6 +24,7 @@ from symopt.reals.balls import nearest_float
 
 MOST_DENSE = 3000
 BLOCK = 16_000
+PEAK = sp.Symbol("_peak", real=True)  # the largest exponent of a sum, which is taken out of each term
 
 
 class _Smooth:
@@ -53,9 +55,24 @@ class LargeNumeric:
         self.parts = parts = Decomposition(statement)
         self.size = max(place.stop for place in parts.places.values())
         self.sums = list(parts.sums.values())
-        self.outer = _Smooth(parts.outer, list(parts.sums), list(parts.sums), parameters)
-        self.is_plain_sum = all(each.is_number for each in self.outer.slopes)
-        self.inner = [_Smooth(each.summand, list(each.inputs), each.varying, parameters) for each in self.sums]
+        # A sum of exponentials reaches the outer formula as its logarithm, which does not overflow.
+        logged = [
+            name
+            for name, own in parts.sums.items()
+            if isinstance(own.summand, sp.exp) and own.count and not slope(parts.outer, name).is_number
+        ]
+        outer = sp.powsimp(parts.outer.xreplace({name: sp.exp(name) for name in logged})) if logged else parts.outer
+        self.outer = _Smooth(outer, list(parts.sums), list(parts.sums), parameters)
+        self.is_plain_sum = not logged and all(each.is_number for each in self.outer.slopes)
+        self.is_logged = np.array([name in logged for name in parts.sums])
+        self.inner: list[_Smooth] = []
+        self.exponents: dict[int, _Smooth] = {}
+        for n, own in enumerate(self.sums):
+            summand, inputs = own.summand, list(own.inputs)
+            if self.is_logged[n]:
+                self.exponents[n] = _Smooth(summand.args[0], inputs, [], parameters)
+                summand, inputs = sp.exp(summand.args[0] - PEAK), [*inputs, PEAK]
+            self.inner.append(_Smooth(summand, inputs, own.varying, parameters))
 
     def _point(self, w: ArrayLike) -> Array:
         point = np.asarray(w, dtype=float)
@@ -66,17 +83,31 @@ class LargeNumeric:
         return np.atleast_1d(point)
 
     def _inputs(self, w: Array) -> list[list[Any]]:
-        return [[each.read(w) for each in own.inputs.values()] for own in self.sums]
+        inputs = [[each.read(w) for each in own.inputs.values()] for own in self.sums]
+        for n, exponent in self.exponents.items():
+            inputs[n].append(np.max(exponent.at(0, inputs[n])[0]))
+        return inputs
 
-    def _totals(self, inputs: list[list[Any]]) -> list[Any]:
+    def _outer(self, order: int, inputs: list[list[Any]]) -> Any:
+        """The outer formula, or its derivatives by the sums as they are computed: without their peaks."""
         triples = zip(self.sums, self.inner, inputs, strict=True)
-        return [np.broadcast_to(inner.at(0, values)[0], own.count or 0).sum() for own, inner, values in triples]
+        totals = [np.broadcast_to(inner.at(0, values)[0], own.count or 0).sum() for own, inner, values in triples]
+        rates = np.ones(len(totals))
+        for n in self.exponents:
+            rates[n], totals[n] = 1 / totals[n], inputs[n][-1] + np.log(totals[n])
+        if order == 0:
+            return self.outer.at(0, totals)[0]
+        slopes = np.array(self.outer.at(1, totals), dtype=float)
+        if order == 1:
+            return slopes * rates
+        couplings = np.reshape(self.outer.at(2, totals), (len(totals), len(totals)))
+        return (couplings - np.diag(np.where(self.is_logged, slopes, 0))) * np.outer(rates, rates)
 
     def value(self, w: ArrayLike) -> Any:
         point = self._point(w)
         if point.ndim > 1:
             return np.apply_along_axis(self.value, -1, point)
-        return float(self.outer.at(0, self._totals(self._inputs(point)))[0])
+        return float(self._outer(0, self._inputs(point)))
 
     __call__ = value
 
@@ -89,7 +120,7 @@ class LargeNumeric:
         if point.ndim > 1:
             return np.apply_along_axis(self.gradient, -1, point)
         inputs, total = self._inputs(point), np.zeros(self.size)
-        scales = self.outer.at(1, [0.0] * len(inputs) if self.is_plain_sum else self._totals(inputs))
+        scales = self.outer.at(1, [0.0] * len(inputs)) if self.is_plain_sum else self._outer(1, inputs)
         for own, inner, values, scale in zip(self.sums, self.inner, inputs, scales, strict=True):
             for rows in _blocks(own):
                 block = [each[rows] if np.size(each) > 1 else each for each in values]
@@ -99,8 +130,7 @@ class LargeNumeric:
     def hessian_times(self, w: Array) -> Callable[[Array], Array]:
         """Multiplies by the Hessian at w without ever forming it."""
         inputs = self._inputs(self._point(w))
-        totals, count = self._totals(inputs), len(self.sums)
-        scales, couplings = self.outer.at(1, totals), np.reshape(self.outer.at(2, totals), (count, count))
+        scales, couplings = self._outer(1, inputs), self._outer(2, inputs)
         firsts, seconds = (
             [inner.at(order, values) for inner, values in zip(self.inner, inputs, strict=True)] for order in (1, 2)
         )

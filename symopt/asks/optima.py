@@ -18,7 +18,7 @@ from symopt.calculus.profile import profile_of
 from symopt.calculus.results import MAXIMIZE, MINIMIZE, Optimum, Reach, Sense, Stationary
 from symopt.calculus.stationary import stationary_points
 from symopt.evidence import Phrase, Result, say
-from symopt.grading.keys import NONE, Key, Mistake, Places, Shape, Value, Word
+from symopt.grading.keys import INFEASIBLE, NONE, Key, Mistake, Places, Shape, Value, Word
 from symopt.notation.arrange import as_tree
 from symopt.reals.constants import tidy
 from symopt.reals.problem import Point, Problem
@@ -66,6 +66,7 @@ class Optimize(Ask):
         is_unbounded = result.outcome is Reach.UNBOUNDED
         more: dict[str, Any] = {"shown": result.answer, "mistakes": cache(lambda: list(self._mistakes(result)))}
         more["also"] = (*words, *[value] * (not self.wants_points)) if is_unbounded else ()
+        more["also"] += (INFEASIBLE,) * (result.outcome is Reach.INFEASIBLE)
         if result.outcome is not Reach.ATTAINED and not is_unbounded:
             more["doubtful"] = ((words[0], "there is indeed no optimum, but the function is not unbounded"),)
         if self.wants_points:

@@ -78,7 +78,9 @@ def grade(
             "--map", metavar="COLUMN=PART", help="Match one column, by its number or its start. May be repeated."
         ),
     ] = None,
-    attempt: Annotated[Attempt, typer.Option(help="Which finished attempt counts.")] = Attempt.LAST,
+    attempt: Annotated[
+        Attempt | None, typer.Option(help="Which finished attempt counts. Default: as in the run before, or the last.")
+    ] = None,
     roster: Annotated[Path | None, typer.Option(help="Also list these students if they gave no answers.")] = None,
     column: Annotated[
         str | None, typer.Option(help="The grade book's column, as in 'Sheet 3 (9001)'. Default: the title.")
@@ -99,9 +101,10 @@ def grade(
 
     if malformed := [each for each in mapping or () if "=" not in each]:
         raise InputError(f"--map {malformed[0]!r}: write it as COLUMN=PART")
-    sheet, export = sheets.load(path), exports.read_export(answers, attempt)
-    known = assignments.load_for(sheet, variants or assignments.default_path(path))
     before, decisions = records.load_record(out) if out else None, records.load_decisions(out)
+    counted = attempt.value if attempt else before.attempt if before else Attempt.LAST.value
+    sheet, export = sheets.load(path), exports.read_export(answers, counted)
+    known = assignments.load_for(sheet, variants or assignments.default_path(path))
     pairs = {name.strip(): part.strip() for name, _, part in (each.rpartition("=") for each in mapping or ())}
     matched = matching.match(export, sheet, answers, pairs, in_order, before.matching if before else None)
     if unanswered := [part for _, part, _ in sheet.graded() if part not in matched.values()]:
@@ -117,11 +120,19 @@ def grade(
     ]
     with processes.workers(workers, sheet.form.megabytes) as pool:
         record = grading.grade(sheet, grading.with_absentees(scripts, expected), known, pool)
-    record = replace(record, matching=matched, column=column or (before.column if before else ""), with_keys=with_keys)
+    record = replace(
+        record,
+        matching=matched,
+        column=column or (before.column if before else ""),
+        with_keys=with_keys,
+        attempt=counted,
+    )
     entries, unused = records.settled(record, decisions)
     changed = records.changes(records.settled(before, decisions)[0], entries) if before else []
     if out:
         publishing.publish(record, decisions, out, changed)
+        if before:
+            publishing.withdraw_pages(before, record, out)
     show_json(publishing.marks_json(record, entries)) if as_json else _summarize(record, entries, out)
     tell = note if as_json else show
     if before:

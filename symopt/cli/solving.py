@@ -181,15 +181,19 @@ def read(text: str, variables: Variables = None, as_json: AsJson = False) -> Non
 
 
 @app.command()
-def validate(path: SheetPath, as_json: AsJson = False, workers: WorkerCount = None) -> None:
+def validate(
+    path: SheetPath, as_json: AsJson = False, variants: VariantsPath = None, workers: WorkerCount = None
+) -> None:
     """Check that every key of every variant is proved and fair. Exits 1 if not."""
+    from symopt.course import assignments, validation
     from symopt.course import sheet as sheets
-    from symopt.course import validation
     from symopt.course import workers as processes
 
     sheet = sheets.load(path)
     with processes.workers(workers, sheet.form.megabytes) as pool:
         count, findings = validation.validate(sheet, pool)
+    faults = len(findings)
+    findings += validation.ruled_out(sheet, assignments.recorded(variants or assignments.default_path(path)))
     if as_json:
         show_json(
             {
@@ -205,11 +209,14 @@ def validate(path: SheetPath, as_json: AsJson = False, workers: WorkerCount = No
         if own[MOST_FINDINGS:]:
             show(f"{part}: and {len(own) - MOST_FINDINGS} more; --json lists them all")
     if not as_json:
-        cure = " Rule variants out with `require`, or change the exercise." * any(each.variant for each in findings)
+        cure = " Rule variants out with `require`, or change the exercise." * any(
+            each.variant for each in findings[:faults]
+        )
+        papers = ", but some papers have numbers that are not among them" * bool(findings)
         show(
-            f"{len(findings)} of {count} keys need attention.{cure}"
-            if findings
-            else f"All {count} keys are proved and sensible."
+            f"{faults} of {count} keys need attention.{cure}"
+            if faults
+            else f"All {count} keys are proved and sensible{papers}."
         )
     raise typer.Exit(bool(findings))
 

@@ -46,9 +46,13 @@ def _draw(exercise: Exercise, student: Student) -> Variant:
     return exercise.variants[int.from_bytes(digest) % len(exercise.variants)]
 
 
+def recorded(path: Path) -> Assignments:
+    return load_stored(path, Assignments, VERSION) if path.exists() else Assignments(VERSION, {}, [])
+
+
 def assign(sheet: Sheet, roster: list[Student], path: Path) -> Assignments:
     """What the file already holds, with numbers for new students and new exercises."""
-    known = load_stored(path, Assignments, VERSION) if path.exists() else Assignments(VERSION, {}, [])
+    known = recorded(path)
     students = known.students + [Assigned(student) for student in roster if not known.find(student)]
     for student in roster:
         if (own := known.find(student)) and student.email and not own.student.email:

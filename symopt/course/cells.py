@@ -11,7 +11,8 @@ from symopt.tables import Altered, Stored
 _MONTH = r"(?:jan|feb|m[aä]r|mrz|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
 _DATE = re.compile(
     rf"\d{{1,2}}[-. ]+{_MONTH}(?:[- ]\d{{2,4}})?|{_MONTH}[- ]\d{{1,4}}"
-    rf"|(?:\d{{1,2}}[/.]\d{{1,2}}[/.](?:19|20)\d\d|(?:19|20)\d\d-\d\d-\d\d)(?: [\d:]+)?",
+    rf"|(?:\d{{1,2}}[/.]\d{{1,2}}[/.](?:19|20)?\d\d|\d{{1,2}}-\d{{1,2}}-20\d\d"
+    rf"|(?:19|20)\d\d[-/]\d\d?[-/]\d\d?)(?: [\d:]+)?",
     re.IGNORECASE,
 )
 _ERROR = re.compile(r"#(?:NAME\?|VALUE!|DIV/0!|REF!|NUM!|NULL!|N/A|ERROR!|#+)|Err:\d+")

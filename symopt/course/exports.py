@@ -130,7 +130,7 @@ def _plain_cell(text: str) -> Cell:
 
 
 def _one_answer_a_row(columns: Columns) -> Export:
-    table, by, scripts = columns.table, columns.filled(*ID_HEADERS, *EMAIL_HEADERS), []
+    table, who, scripts = columns.table, columns.students(*ID_HEADERS, *EMAIL_HEADERS), []
     place, rows = columns.names.index("answer"), dict[str, int]()
     for row in table.rows:
         cell = _plain_cell(row.cells[place])
@@ -143,12 +143,12 @@ def _one_answer_a_row(columns: Columns) -> Export:
                 f"{table.separator} ".join(row.cells[place:]).rstrip(f"{table.separator} ")
             )  # it was typed without quotation marks
         rows.setdefault(part := columns.text(row, "part"), row.number)
-        scripts.append(Script(columns.student(row, by), {part: cell}, row.number))
+        scripts.append(Script(who[row.number], {part: cell}, row.number))
     return Export("plain", list(rows), _merged(scripts), rows)
 
 
 def _plain(columns: Columns) -> Export:
-    by, table = columns.filled(*ID_HEADERS, *EMAIL_HEADERS), columns.table
+    who, table = columns.students(*ID_HEADERS, *EMAIL_HEADERS), columns.table
     titles = _titles(
         columns,
         [
@@ -158,7 +158,7 @@ def _plain(columns: Columns) -> Export:
         ],
     )
     scripts = [
-        Script(columns.student(row, by), {title: _plain_cell(row.cells[n]) for title, n in titles.items()}, row.number)
+        Script(who[row.number], {title: _plain_cell(row.cells[n]) for title, n in titles.items()}, row.number)
         for row in table.rows
     ]
     return Export("plain", list(titles), _merged(scripts))
@@ -176,7 +176,7 @@ def _moodle(columns: Columns) -> Export:
             f"{table.path}: this Moodle report has no responses. Download Results > Responses, "
             "with the response column ticked"
         )
-    by, scripts, questions = columns.filled("id number", "email address", "username", rows=rows), [], list[str]()
+    who, scripts, questions = columns.students("id number", "email address", "username", rows=rows), [], list[str]()
     inputs = {
         title: sorted(
             {name for row in rows for name in cells.stack_inputs(row.cells[n]) or ()},
@@ -202,7 +202,7 @@ def _moodle(columns: Columns) -> Export:
         note = "" if is_finished else f"the attempt is not finished ({state})" if attempted else "no attempt"
         scripts.append(
             Script(
-                columns.student(row, by),
+                who[row.number],
                 answers,
                 row.number,
                 note,
@@ -215,7 +215,7 @@ def _moodle(columns: Columns) -> Export:
 
 
 def _canvas(columns: Columns) -> Export:
-    table, by = columns.table, columns.filled("sis id", "id")
+    table, who = columns.table, columns.students("sis id", "id", canvas_id="id")
     titles = _titles(columns, [n for n, header in enumerate(table.header) if re.match(r"\d+: ", header)])
     blanks = {
         title: names if len(names := list(dict.fromkeys(re.findall(r"(?<!\\)\[([A-Za-z]\w*)\]", title)))) > 1 else []
@@ -236,20 +236,20 @@ def _canvas(columns: Columns) -> Export:
             if not (row.cells[n] + row.cells[n + 1]).strip():
                 found = [Cell(doubt="Canvas did not draw this question for the student")] * len(found)
             answers |= zip(split[title], found, strict=True)
-        student = replace(columns.student(row, by), canvas_id=columns.text(row, "id"))
-        scripts.append(Script(student, answers, row.number, time=columns.text(row, "attempt", "submitted")))
+        scripts.append(Script(who[row.number], answers, row.number, time=columns.text(row, "attempt", "submitted")))
     return Export("Canvas", [question for each in split.values() for question in each], scripts)
 
 
 def _form(columns: Columns, platform: str, time: str, scoring: str, own: tuple[str, ...]) -> Export:
-    by = columns.filled(*EMAIL_HEADERS, *(name for name in ID_HEADERS if name != "id"))
-    taken = {columns.find(name) for name in (time, by, *own)}
+    headers = (*EMAIL_HEADERS, *(name for name in ID_HEADERS if name != "id"))
+    who = columns.students(*headers)
+    taken = {columns.find(name) for name in (time, *headers, *own)}
     titles = _titles(
         columns, [n for n, name in enumerate(columns.names) if n not in taken and not re.fullmatch(scoring, name)]
     )
     scripts = [
         Script(
-            columns.student(row, by),
+            who[row.number],
             {title: _plain_cell(row.cells[n]) for title, n in titles.items()},
             row.number,
             time=columns.text(row, time),

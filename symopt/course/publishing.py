@@ -137,14 +137,21 @@ def summaries(record: Record, entries: list[Entry]) -> list[dict[str, Any]]:
     return [summary(part, by_part[part.id]) for part in record.parts]
 
 
+def _page(folder: Path, attendance: Attendance) -> Path:
+    return folder / "feedback" / f"{file_stem(attendance.student.id)}.html"
+
+
+def withdraw_pages(before: Record, now: Record, folder: Path) -> None:
+    """A page for somebody who is no longer listed would go on showing old marks."""
+    for path in {_page(folder, each) for each in before.students} - {_page(folder, each) for each in now.students}:
+        path.unlink(missing_ok=True)
+
+
 def publish(record: Record, decisions: Decisions, folder: Path, changed: list[str]) -> None:
     entries, unused = records.settled(record, decisions)
     everyone, page = standings(record, entries), templates().get_template("feedback.html")
     shared = {"record": record, "out_of": sum(part.marks for part in record.parts)}
-    files = {
-        folder / "feedback" / f"{file_stem(s.attendance.student.id)}.html": page.render(standing=s, **shared).encode()
-        for s in everyone
-    }
+    files = {_page(folder, s.attendance): page.render(standing=s, **shared).encode() for s in everyone}
     report = (
         templates()
         .get_template("report.html")

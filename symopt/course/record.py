@@ -62,6 +62,7 @@ class Record:
     matching: dict[str, str] = field(default_factory=dict)
     column: str = ""  # in the grade book
     with_keys: bool = False
+    attempt: str = "last"  # which finished one counts
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ class Student:
 
     @property
     def aliases(self) -> list[str]:
-        return [each for each in (self.id, self.email) if each]
+        return [each for each in (self.id, self.email, self.canvas_id and f"Canvas {self.canvas_id}") if each]
 
 
 def normal(header: str) -> str:
@@ -35,6 +35,16 @@ def clean_id(text: str) -> str:
     """Ids stay text. Only an address ignores case."""
     text = unicodedata.normalize("NFC", text.strip())
     return text.casefold() if re.fullmatch(r"[^@\s]+@[^@\s]+", text) else text
+
+
+def _names_somebody(cell: str) -> bool:
+    return cell.strip() not in ("", "-", "anonymous") and not isinstance(cell, Altered)
+
+
+def _are_different(a: Student, b: Student) -> bool:
+    """Two rows with one id. An address is one person's, however they type their name."""
+    pairs = [(a.email, b.email), (a.canvas_id, b.canvas_id), *[(a.name, b.name)] * ("@" not in a.id)]
+    return any(first and second and normal(first) != normal(second) for first, second in pairs)
 
 
 class Columns:
@@ -50,44 +60,45 @@ class Columns:
         place = self.find(*names)
         return "" if place is None else row.cells[place].strip()
 
-    def filled(self, *names: str, rows: list[Row] | None = None) -> str:
-        """The first of these columns that names somebody in every row."""
-        rows = self.table.rows if rows is None else rows
-        present = [name for name in names if name in self.names]
-        for name in present:
-            if all(
-                self.text(row, name) not in ("", "-", "anonymous")
-                and not isinstance(row.cells[self.names.index(name)], Altered)
-                for row in rows
-            ):
-                return name
-        if not present:
+    def students(self, *names: str, rows: list[Row] | None = None, canvas_id: str = "") -> dict[int, Student]:
+        """By row number. Each is named by the first of these columns that their own row fills in, so that one
+        student's missing id renames nobody else."""
+        places = [self.names.index(name) for name in names if name in self.names]
+        if not places:
             raise InputError(
                 f"{self.table.path}: no column says whose answers these are. It needs one named student, "
                 "or an email address"
             )
-        row = next(
-            row
-            for row in rows
-            if self.text(row, present[0]) in ("", "-", "anonymous")
-            or isinstance(row.cells[self.names.index(present[0])], Altered)
-        )
-        raise self.table.error(
-            row,
-            f"the column {self.table.header[self.names.index(present[0])]!r} names no student. Fill it in, "
-            "or delete the row",
-        )
+        found: dict[int, Student] = {}
+        known: dict[str, Student] = {}
+        for row in self.table.rows if rows is None else rows:
+            named = [row.cells[place] for place in places if _names_somebody(row.cells[place])]
+            if not named:
+                raise self.table.error(
+                    row, f"the column {self.table.header[places[0]]!r} names no student. Fill it in, or delete the row"
+                )
+            student = found[row.number] = self._student(row, named[0], canvas_id)
+            for alias in student.aliases:
+                if (earlier := known.setdefault(alias, student)).id != student.id:
+                    raise self.table.error(
+                        row, f"{alias!r} belongs to both {earlier.id!r} and {student.id!r}: correct one"
+                    )
+                if _are_different(earlier, student):
+                    raise self.table.error(row, f"two different students have the id {student.id!r}: correct one")
+        return found
 
-    def student(self, row: Row, by: str) -> Student:
+    def _student(self, row: Row, id: str, canvas_id: str) -> Student:
         name = (
-            self.text(row, "name", "full name")
+            self.text(row, "name", "full name", *["student"] * bool(canvas_id))
             or f"{self.text(row, 'first name')} {self.text(row, 'last name', 'surname')}".strip()
         )
+        email = self.text(row, *EMAIL_HEADERS)
         return Student(
-            clean_id(self.text(row, by)),
+            clean_id(id),
             name,
-            clean_id(self.text(row, *EMAIL_HEADERS)),
-            section=self.text(row, "section"),
+            clean_id(email) if _names_somebody(email) else "",
+            self.text(row, canvas_id) if canvas_id else "",
+            self.text(row, "section"),
         )
 
 
@@ -100,14 +111,8 @@ def read_roster(path: Path) -> list[Student]:
     columns = Columns(table)
     rows = [row for row in table.rows if row.cells[0].strip() != "Points Possible"]
     is_gradebook = columns.find("sis user id") is not None  # there, the column Student holds names
-    by = columns.filled(
-        *(name for name in ID_HEADERS + EMAIL_HEADERS if not (is_gradebook and name == "student")), rows=rows
-    )
-    students: dict[str, Student] = {}
-    for row in rows:
-        student = columns.student(row, by)
-        if students.setdefault(student.id, student) != student:
-            raise table.error(row, f"two different students have the id {student.id!r}: correct one")
+    headers = (name for name in ID_HEADERS + EMAIL_HEADERS if not (is_gradebook and name == "student"))
+    students = columns.students(*headers, rows=rows, canvas_id="id" * is_gradebook)
     if not students:
         raise InputError(f"{path}: there are no students under the header")
-    return list(students.values())
+    return list({student.id: student for student in students.values()}.values())

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from symopt.course.assignments import Assignments
 from symopt.course.sheet import Sheet, Variant
 from symopt.course.solving import Solved, solve_tasks
 from symopt.course.workers import Workers
@@ -42,6 +43,21 @@ def validate(sheet: Sheet, pool: Workers) -> tuple[int, list[Finding]]:
     for (_, part, variant), solved in solve_tasks(sheet, tasks, pool, with_steps=False).items():
         by_part.setdefault(part, {})[variant] = solved
     return len(tasks), [Finding(part, *each) for part, variants in by_part.items() for each in _problems(variants)]
+
+
+def ruled_out(sheet: Sheet, known: Assignments) -> Iterator[Finding]:
+    """Numbers that are handed out stay, even if the sheet has since stopped allowing them."""
+    for exercise in sheet.exercises:
+        allowed, holders = set(map(frozenset, exercise.variants)), defaultdict(list)
+        for each in known.students:
+            if (own := each.values.get(exercise.id)) and frozenset(own.items()) not in allowed:
+                holders[tuple(own.items())].append(each.student.id)
+        for variant, students in holders.items():
+            problem = (
+                f"the sheet no longer allows these numbers, and {', '.join(students)} already got them. "
+                "To draw new numbers for everyone, give the exercise a new id"
+            )
+            yield Finding(exercise.id, variant, problem)
 
 
 def _problems(variants: dict[Variant, Solved]) -> Iterator[tuple[Variant, str]]:

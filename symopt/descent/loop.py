@@ -18,6 +18,7 @@ from symopt.evidence import InputError, Phrase, Result, Table, say, step
 
 MOST_TRACED = 10  # variables; with more, the iterates are not kept
 ESCAPED = 1e100
+FADED = 1e-150  # a gradient of this size is about to underflow, and its being 0 would prove nothing
 QUIET_SECONDS = 2.0
 
 _WHY = {
@@ -103,8 +104,12 @@ def follow(
                 sizes.append(float(np.linalg.norm(here.slope)))
                 path += [here.point] * (objective.size <= MOST_TRACED)
                 progress.show(t, values[-1], sizes[-1])
-                if sizes[-1] <= tolerance or t == iterations:
-                    raise Halt(Stop.SMALL_GRADIENT if sizes[-1] <= tolerance else Stop.STEP_LIMIT)
+                if sizes[-1] == 0 and t and sizes[-2] < min(FADED, tolerance):
+                    raise Halt(Stop.DIVERGED)
+                if sizes[-1] == 0 or (sizes[-1] <= tolerance and _is_at_rest(here, direction, rule, t, tolerance)):
+                    raise Halt(Stop.SMALL_GRADIENT)
+                if t == iterations:
+                    raise Halt(Stop.STEP_LIMIT)
                 here = _checked(rule.advance(here, direction(here, rule.searches), t))
         except Halt as halt:
             stop = Stop.DIVERGED if halt.stop is Stop.STEP_LIMIT and _is_running_away(sizes) else halt.stop
@@ -130,6 +135,15 @@ def follow(
             ),
         ),
     )
+
+
+def _is_at_rest(here: Position, direction: Direction, rule: StepRule, t: int, tolerance: float) -> bool:
+    """Far out on ln x the gradient is small too, but there the next step is long."""
+    try:
+        there = rule.advance(here, direction(here, rule.searches), t)
+    except Halt:
+        return True
+    return bool(np.abs(there.point - here.point).max() <= tolerance**0.5 * (1 + np.abs(here.point).max()))
 
 
 def _checked(there: Position) -> Position:

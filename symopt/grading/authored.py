@@ -9,7 +9,7 @@ from symopt.evidence import InputError, Unsettled
 from symopt.grading import values, words
 from symopt.grading.inequalities import EVERYTHING
 from symopt.grading.interpretation import value_of
-from symopt.grading.keys import NONE, SETS, Key, Misshapen, Places, Progression, Shape
+from symopt.grading.keys import INFEASIBLE, NONE, SETS, Key, Misshapen, Places, Progression, Shape
 from symopt.grading.marking import Mark, mark
 from symopt.grading.places import PlaceReader
 from symopt.notation import tree as t
@@ -60,9 +60,12 @@ def authored_key(
         c for each in domain for c in domains.stated(each if isinstance(each, Node) else read_as_author(each, known))
     ]
     where = Where(tuple(map(domains.spelt_out, conditions)))
-    if len(text) > 2 and words.says_none(text):
+    if (is_infeasible := words.says_infeasible(text)) or (len(text) > 2 and words.says_none(text)):
         shape = Shape(kind or "set")
-        return Key(shape, Places() if shape in SETS else NONE, declared, known.declared, where)
+        none = Key(shape, Places() if shape in SETS else NONE, declared, known.declared, where)
+        if is_infeasible:
+            return replace(none, also=(INFEASIBLE,))
+        return replace(none, doubtful=((INFEASIBLE, "the key says that there is none, but not why"),))
     try:
         node = t.substitute(read_as_author(text, known), given or {})
         shape = Shape(kind) if kind else _shape_of(node)

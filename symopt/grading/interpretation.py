@@ -10,7 +10,7 @@ from functools import partial
 from symopt.evidence import Unreadable, Unsettled
 from symopt.grading import habits, values, words
 from symopt.grading.inequalities import EVERYTHING, checked
-from symopt.grading.keys import NONE, SETS, Key, Kinds, Misshapen, Places, Shape, Value, Word
+from symopt.grading.keys import INFEASIBLE, NONE, SETS, Key, Kinds, Misshapen, Places, Shape, Value, Word
 from symopt.grading.places import PlaceReader
 from symopt.notation import tree as t
 from symopt.notation.lexer import Choices
@@ -97,6 +97,8 @@ def _in_words(text: str, key: Key) -> Value | None:
         return None
     if words.says_none(text):
         return Places() if key.shape in SETS else () if key.shape is Shape.KINDS else NONE
+    if words.says_infeasible(text):
+        return INFEASIBLE
     if (direction := words.says_unbounded(text)) is not None:
         return UNBOUNDED[direction]
     if key.shape in SETS and text.strip() not in (*key.names, "r") and words.says_everywhere(text):

@@ -94,6 +94,7 @@ class Word:
 
 
 NONE = Word("none")
+INFEASIBLE = Word("infeasible")
 Kinds = tuple[tuple[Places | None, Word], ...]  # None where a kind is given without a point
 Value = Node | Places | Word | Kinds
 

@@ -18,12 +18,16 @@ _THINGS = (
 )
 _ADJECTIVES = r"(?:(?:real|such|global|absolute|local|stationary|critical|finite) )*"
 _NONE = re.compile(
-    rf"none|dne|d\.n\.e|nowhere|never|nothing|undefined|(?:the )?empty(?: set)?|infeasible|not attained"
+    rf"none|dne|d\.n\.e|nowhere|never|nothing|undefined|(?:the )?empty(?: set)?|not attained"
     rf"|non-?existent|∅|\\emptyset|\\varnothing"
     rf"|(?:there (?:is|are) |(?:it|[a-z]) has )?(?:none|no {_ADJECTIVES}{_THINGS}(?: exists?)?)|none exists?"
     rf"|(?:(?:it|(?:the |a )?{_ADJECTIVES}{_THINGS}) )?(?:does not|doesn't|doesnt|do not|don't) exist"
 )
 _UNBOUNDED = re.compile(rf"(?:(?:{_NONE.pattern})[,;:]? \(?)?{_SUBJECT}unbounded(?: (?:from )?(below|above))?\)?")
+_INFEASIBLE = re.compile(
+    r"(?:none[,;:]? )?(?:(?:it|the (?:problem|program|lp)) is )?(?:infeasible|not feasible)"
+    r"|(?:there (?:is|are) )?no feasible (?:points?|solutions?)"
+)
 _REALS = re.compile(
     r"(?:for |on )?(?:all|any|every)(?: of)?(?: the)? (?:reals?(?: numbers?| [a-z])?|[a-zℝ]|\\mathbb ?r)"
     r"|everywhere|always|r|(?:the )?(?:whole )?real (?:line|numbers)|reals"
@@ -90,6 +94,10 @@ def _is_maths(rest: str, preamble: str) -> bool:
 
 def says_none(text: str) -> bool:
     return bool(_NONE.fullmatch(re.sub(r"^[\w*^()]{1,8} ?= ?", "", _plain(text))))
+
+
+def says_infeasible(text: str) -> bool:
+    return bool(_INFEASIBLE.fullmatch(_plain(text)))
 
 
 def says_unbounded(text: str) -> str | None:

@@ -18,6 +18,8 @@ from symopt.reals.balls import exact, fraction
 
 EXACT_CELLS = 20_000  # for least squares
 EXACT_ROWS = 200  # for least absolute error
+FAR = 1e4  # times the median residual
+MOST_REFINEMENTS = 40
 INTERCEPT = "intercept"
 Column = Sequence[Any]  # numbers, or their digits as text
 
@@ -193,17 +195,32 @@ class _Floating:
         return self._weights(in_basis), np.sum((self.q @ in_basis - self.y) ** 2), True, [step("fit.solve", text)]
 
     def least_absolute(self) -> Solution:
+        """A huge outlier drowns the other residuals in the solver's tolerance, so the fit is refined at their scale.
+
+        A far residual may be clipped: while it keeps its sign, its size does not move the minimizer.
+        """
+        in_basis = self.q.T @ self.y
+        left = self.y - self.q @ in_basis
+        for _ in range(MOST_REFINEMENTS):
+            scale = np.median(np.abs(left)) or np.abs(left).max() or 1.0
+            move = scale * self._best_move(np.clip(left / scale, -FAR, FAR))
+            in_basis = in_basis + move
+            before, left = left, self.y - self.q @ in_basis
+            far = np.abs(before) > FAR * scale
+            keeps_signs = np.all((self.q @ move * np.sign(before))[far] < FAR * scale)
+            noise = 1e-13 * np.median(np.abs(self.y))
+            if keeps_signs and not noise < np.median(np.abs(left)) < scale / 10:
+                text = "At this size it is solved in floating point, through its dual."
+                return self._weights(in_basis), np.abs(left).sum(), None, [step("fit.solve", text)]
+        raise Unsettled("the residuals differ too much in size for a fit in floating point")
+
+    def _best_move(self, residuals: Any) -> Any:
         """By the dual program, which has one row for each weight, however many observations there are."""
         count, width = self.q.shape
-        start = self.q.T @ self.y
-        left = self.y - self.q @ start
-        scale, basis = np.median(np.abs(left)) or np.abs(left).max() or 1.0, self.q * np.sqrt(count)
-        rows = (np.arange(width + 1) * count, np.tile(np.arange(count), width), basis.T.ravel())
+        rows = (np.arange(width + 1) * count, np.tile(np.arange(count), width), (self.q * np.sqrt(count)).T.ravel())
         found = highs.run(
-            -left / scale, (-np.ones(count), np.ones(count)), (np.zeros(width), np.zeros(width)), rows, "ipm"
+            -residuals, (-np.ones(count), np.ones(count)), (np.zeros(width), np.zeros(width)), rows, "ipm"
         )
         if not found.is_optimal:
             raise Unsettled("the linear program for this fit could not be solved")
-        in_basis = start - found.duals * scale * np.sqrt(count)
-        text = "At this size it is solved in floating point, through its dual."
-        return self._weights(in_basis), np.abs(self.q @ in_basis - self.y).sum(), None, [step("fit.solve", text)]
+        return -found.duals * np.sqrt(count)

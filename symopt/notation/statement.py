@@ -57,6 +57,23 @@ def _named(what: str, text: str | Node, words: Vocabulary) -> Node:
         raise error.within(what) from None
 
 
+def _arrays(trees: list[Node], variables: Sequence[str], data: Mapping[str, Any]) -> set[str]:
+    """The names that have entries, or may have."""
+    nodes = [node for tree in trees for node in t.walk(tree)]
+    has_vectors = bool(data) or any(isinstance(node, t.Norm | t.Transpose) for node in nodes)
+    indexed = {node.name for node in nodes if isinstance(node, t.Indexed)}
+    return indexed | {*data, *map(str.lower, data)} | set(variables if has_vectors else ())
+
+
+def _with_entries(node: Node, arrays: set[str], words: Vocabulary) -> Node:
+    """Outside a sum, `w_n` is still entry n of w, and no new letter."""
+    if not isinstance(node, t.Name):
+        return t.map_children(node, lambda child: _with_entries(child, arrays, words))
+    stem, _, index = node.name.partition("_")
+    is_entry = stem in arrays and len(index) == 1 and index.isalpha() and node.name not in words.declared
+    return t.Indexed(stem, t.Name(index)) if is_entry else node
+
+
 def read_statement(
     function: str | Node,
     variables: Sequence[str] | None = None,
@@ -78,8 +95,10 @@ def read_statement(
         raise InputError("name each variable once")
     words = vocabulary(*(declared or ()), *values, *data, *(d.name for d in definitions), author=True)
     words = replace(words, definitions=definitions)
-    formula = filled_in(_named("function", function, words), values)
-    conditions = tuple(filled_in(_named("domain", each, words), values) for each in domain)
+    trees = [_named("function", function, words), *(_named("domain", each, words) for each in domain)]
+    arrays = _arrays(trees, declared or (), data)
+    formula, *given = (filled_in(_with_entries(tree, arrays, words) if arrays else tree, values) for tree in trees)
+    conditions = tuple(given)
     assumptions = tuple(filled_in(_named("assume", each, words), values) for each in assume)
     if declared is None:
         found = {each for tree in (formula, *conditions) for each in t.names(tree)}
