@@ -187,6 +187,53 @@ def test_spaces_in_round_brackets_are_not_taken_for_commas():
     assert symopt.check("(2x -3y)", key="[2x, -3y]").verdict == "review"
 
 
+@pytest.mark.parametrize(
+    ("right", "wrong", "key", "kind"),
+    [
+        ("2E^(2x)", "3E^(2x)", "2e^(2x)", "expression"),
+        ("0.1(6)", "0.1(3)", "1/6", "number"),
+        ("1/3 (0.333)", "1/4 (0.25)", "1/3", "number"),
+        ("cos 2(x+1)", "cos 3(x+1)", "cos(2x+2)", "expression"),
+        ("cosx x^2", "cosx x^3", "x^2 cos(x)", "expression"),
+        ("e⁻ˣ²", "e⁻ˣ³", "e^(-x^2)", "expression"),
+        ("5:2", "2:5", "5/2", "number"),
+        ("1{,}000", "2{,}000", "1000", "number"),
+        ("x = 3, x > 0", "x = 2, x > 0", "3", "set"),
+        ("x = -1 / x = 3", "x = 1 / x = 3", "-1, 3", "set"),
+        ("f(1) = 3", "f(2) = 3", "1", "set"),
+        (r"\phi", "0", "none", "set"),
+        ("P(1, 2)", "P(2, 1)", "(1, 2)", "point"),
+        ("2I", "3I", "[[2, 0], [0, 2]]", "matrix"),
+        ("{{2, 1}, {1, 4}}", "{{2, 0}, {0, 4}}", "[[2, 1], [1, 4]]", "matrix"),
+        ("2, 1; 1, 4", "2, 0; 0, 4", "[[2, 1], [1, 4]]", "matrix"),
+    ],
+)
+def test_an_answer_that_is_right_in_another_habit_goes_to_review(right, wrong, key, kind):
+    marks = [symopt.check(answer, key=key, kind=kind) for answer in (right, wrong)]
+    assert [(mark.verdict, mark.bug) for mark in marks] == [("review", False), ("incorrect", False)]
+
+
+@pytest.mark.parametrize("variables", [None, ["L"], ["L", "eta"]])
+@pytest.mark.parametrize(
+    ("key", "kind", "right", "wrong"),
+    [
+        ("(0, 2/L)", "interval", "0 < eta < 2/L", "0 < eta < 1/L"),
+        ("0 < eta < 2/L", "interval", "(0, 2/L)", "(0, 1/L)"),
+        ("[L, 2L]", "interval", "L <= eta <= 2L", "{L, 2L}"),
+        ("(L, oo)", "interval", "eta > L", "eta < L"),
+        ("{2/L}", "set", "eta = 2/L", "eta = 1/L"),
+    ],
+)
+def test_a_letter_in_a_key_is_a_parameter(key, kind, right, wrong, variables):
+    marks = [symopt.check(text, key=key, kind=kind, variables=variables, domain="L > 0") for text in (right, wrong)]
+    assert [mark.verdict for mark in marks] == ["correct", "incorrect"]
+
+
+def test_a_counter_in_the_natural_numbers():
+    marks = [symopt.check(f"π/2 {sign} kπ, k ∈ ℕ", key="pi/2 + pi k", kind="family") for sign in "±+"]
+    assert [mark.verdict for mark in marks] == ["correct", "incorrect"]
+
+
 def test_a_mark_says_whether_it_is_proved():
     assert symopt.check("(x+1)e^x", key="x e^x + e^x").evidence == "proof"
     assert symopt.check("sin 2x", key="2 sin x cos x").evidence == "agreement"

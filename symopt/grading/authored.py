@@ -78,6 +78,9 @@ def authored_key(
         counters = counters if shape is Shape.FAMILY else counters & set("kn") if t.PI in t.walk(node) else set()
         is_about_points = shape in SETS and not declared
         coordinates = declared or tuple(sorted(_subjects(node) if is_about_points else used, key=natural_key))
+        if shape in SETS and shape is not Shape.POINTS and not (shape is Shape.SET and _pairs(node)):
+            parameters = t.names(node) - _subjects(node)  # the L of (0, 2/L), even if it is listed as a variable
+            coordinates = tuple(name for name in coordinates if name not in parameters) or (*sorted(_subjects(node)),)
         key = Key(shape, Places(), coordinates, frozenset({*known.declared, *used} - counters), where, digits)
         return replace(key, value=_places(node, key, counters) if shape in SETS else value_of(node, key))
     except (Misshapen, Unsettled) as error:
@@ -95,7 +98,7 @@ def _subjects(node: Node) -> set[str]:
     return {
         name
         for each in relations
-        for side in (each.members[:1] if values.is_chain(each) else each.members)
+        for side in (each.members[:1] if values.is_chain(each) else each.members[1:-1] or each.members)
         for name in t.names(side)
     }
 
@@ -105,12 +108,13 @@ def _counters(node: Node, used: set[str], declared: tuple[str, ...]) -> set[str]
     return (free - set(declared)) or (free & set("kmn"))
 
 
+def _pairs(node: Node) -> list[t.Group]:
+    groups = (each for each in t.walk(node) if isinstance(each, t.Group))
+    return [each for each in groups if each.brackets in ("()", "[]") and len(each.items) > 1]
+
+
 def _places(node: Node, key: Key, counters: set[str]) -> Places:
-    pairs = [
-        each
-        for each in t.walk(node)
-        if isinstance(each, t.Group) and each.brackets in ("()", "[]") and len(each.items) > 1
-    ]
+    pairs = _pairs(node)
     count = (
         1
         if key.shape is Shape.INTERVAL

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -19,7 +19,6 @@ from symopt.notation.reader import read, second_readings
 from symopt.notation.tree import Node
 
 UNBOUNDED = {"": Word("unbounded"), "below": Word("unbounded below"), "above": Word("unbounded above")}
-_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 Lazy = Callable[[], Value]
 
 
@@ -50,6 +49,7 @@ def interpret(text: str, key: Key) -> Answer:
     if (said := _in_words(text, key)) is not None:
         return Answer(lambda: said)
     text = habits.without_stars(text)
+    text, from_one = (habits.with_counting_bound(text, key, least) for least in (0, 1))
     if key.shape is Shape.KINDS:
         kinds = _kinds(text, key)
         return Answer(lambda: kinds)
@@ -66,10 +66,9 @@ def interpret(text: str, key: Key) -> Answer:
     def others() -> Iterator[Lazy]:
         yield from _looser(node, key)
         yield from (partial(value_of, tree, key) for tree in second_readings(text, known, choices.places))
-        if parted != text:
-            yield lambda: value_of(read(parted, known), key)
-        if (ungrouped := _THOUSANDS.sub("", text)) != text and key.shape not in SETS:
-            yield lambda: value_of(read(ungrouped, known), key)
+        for meaning in [*(each for each in (parted, from_one) if each != text), *habits.other_meanings(text, key)]:
+            with suppress(Unreadable):
+                yield partial(value_of, values.without_illustrations(read(meaning, known)), key)
 
     unlinked = partial(PlaceReader(key, dimension(key), linked_signs=False).read, node)
     several_signs = key.shape in SETS and sum(isinstance(each, t.PlusMinus) for each in t.walk(node)) > 1

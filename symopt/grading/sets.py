@@ -249,6 +249,10 @@ def _inside(x: Node, within: Range, key: Key) -> bool:
 
 
 def _between(low: Node, high: Node) -> Node:
+    if t.names(low) or t.names(high):
+        if numbers.infinite(low) or numbers.infinite(high):
+            return t.difference(high, t.ONE) if numbers.infinite(low) else t.Sum((low, t.ONE))
+        return t.Quotient(t.Sum((low, high)), t.TWO)
     a, b = numbers.approximate(low), numbers.approximate(high)
     if a is None or b is None:
         return t.number(0 if a is b else b // 1 - 1 if b is not None else (a or 0) // 1 + 2)

@@ -99,7 +99,7 @@ class Builder:
         if item.data in HEADS and not items:
             raise self.error("this needs something to act on after it", item.children[0])
         if item.data == "head":
-            return self._call(item, self._take_argument(items))
+            return self._call(item, self._take_argument(items, item.children[0].position))
         if item.data == "derivative_head":
             of = self._take_factor(items) if _is_bracketed(items[0]) else t.product(self._factors(items))
             return t.Derivative(of, *item.children[0].value)
@@ -123,19 +123,26 @@ class Builder:
             factors.append(self._take_factor(items))
         return factors
 
-    def _take_argument(self, items: list[Parsed]) -> tuple[Node, Callable[[Node], Node]]:
+    def _take_argument(self, items: list[Parsed], position: int) -> tuple[Node, Callable[[Node], Node]]:
         """The argument, and what is then done to the function's value, as in `sin(x)^2`."""
         first = items[0]
         if first.data == "argument_sign" and len(items) > 1:
             sign = items.pop(0).children[0].value
-            argument, then = self._take_argument(items)
+            argument, then = self._take_argument(items, position)
             return _with_sign(sign, argument), then
         if first.data == "power" and _is_bracketed(first.children[0], "(["):
             base, exponent = map(self.build, items.pop(0).children)
             return base, lambda value: t.Power(value, exponent)
         if _is_bracketed(first, "([{|") or first.data in HEADS:
             return self._take_factor(items), lambda value: value
-        return t.product([self._take_factor(items), *self._take_plain(items)]), lambda value: value
+        factors = [self._take_factor(items)]
+        while items and _is_plain(items[0]):
+            if t.names(factors[-1]) and self.choices.takes_second(position):  # cos x x^2
+                break
+            factors.append(self._take_factor(items))
+        if items and _is_bracketed(items[0], "(") and self.choices.takes_second(position + 1):  # cos 2(x + 1)
+            factors.append(self._take_factor(items))
+        return t.product(factors), lambda value: value
 
     def _call(self, head: Parsed, taken: tuple[Node, Callable[[Node], Node]]) -> Node:
         (argument, then), (token, base, exponent) = taken, _scripts(head)

@@ -383,7 +383,10 @@ class Lexer:
             self.emit("_LINE")
 
     def _superscript(self, characters: str) -> None:
-        inner = Lexer("".join(spelling.SUPERSCRIPTS[c] for c in characters), self.words, Choices())
+        text = "".join(spelling.SUPERSCRIPTS[c] for c in characters)
+        if (raised := re.sub(r"(?<=[a-z])(?=\d)", "^", text)) != text and self.choices.takes_second(self.start):
+            text = raised  # e⁻ˣ² has no way to raise the 2 further
+        inner = Lexer(text, self.words, Choices())
         self.emit("_ABOVE")
         self._open("OPEN", "{")
         for token in inner.read():
