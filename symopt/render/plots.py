@@ -12,7 +12,8 @@ from matplotlib.figure import Figure as Canvas
 
 from symopt.arrays.numeric import Numeric, Vectorized
 from symopt.calculus.profile import Profile
-from symopt.calculus.results import Classified, Convexity, Formula, Intervals, Optimum, Points, Tested
+from symopt.calculus.results import Classified, Convexity, Formula, Intervals, Optimum, Points, Stationary, Tested
+from symopt.calculus.stationary import stationary_points
 from symopt.calculus.taylor import Taylor, factorials
 from symopt.descent.loop import Run
 from symopt.descent.worked import Iterates
@@ -28,6 +29,7 @@ from symopt.render.document import Figure
 
 INK, ACCENTS = "#1f4e79", ("#c2410c", "#15803d", "#7e22ce", "#b45309", "#0e7490", "#be185d")
 MARKERS = {"local minimum": "v", "local maximum": "^", "saddle": "s"}
+NEARBY = 10
 Axes = Any
 Marks = dict[str, list[Point]]
 
@@ -68,7 +70,7 @@ def _window(problem: Problem, points: Any) -> list[tuple[float, float]]:
             *(end for end in (low, high) if abs(end) < 1e6 and (len(column) == 0 or np.abs(column - end).min() < 30)),
         ] or [0.0]
         spread = max(known) - min(known)
-        margin = 0.4 * spread if spread else 2.0
+        margin = 0.3 * spread if spread else 2.0
         slack = 0.08 * (spread or 1) * (len(problem.variables) > 1)
         found.append((max(min(known) - margin, low - slack), min(max(known) + margin, high + slack)))
     return found
@@ -140,12 +142,21 @@ def _finished(picture: Picture) -> Picture:
     return picture
 
 
+def _with_rivals(problem: Problem, points: Any) -> Any:
+    """A graph that marks the best stationary point should also show those nearby that it beat."""
+    if points.shape[1] > 1 or not len(points) or problem.finite_sets:
+        return points
+    found = stationary_points(problem)
+    rivals = _floats(found.points if isinstance(found, Stationary) else (), 1)
+    return np.concatenate([points, rivals[np.abs(rivals - points.T).min(axis=1) < NEARBY]])
+
+
 def function_picture(problem: Problem, marks: Marks) -> Picture:
     picture, count = Picture(), len(problem.variables)
     everything = _floats(
         [point for points in marks.values() for point in points] if not problem.parameters else [], count
     )
-    _backdrop(picture.axes[0], problem, everything)
+    _backdrop(picture.axes[0], problem, _with_rivals(problem, everything))
     if count == 1 and problem.finite_sets:
         low, high = picture.axes[0].get_xlim()
         members = _floats([(to_sympy(m),) for m in domains.members(*problem.finite_sets.values())[:2000]], 1)
