@@ -123,6 +123,14 @@ def test_a_minimum_is_proved_inside_a_cube_where_not_all_stationary_points_can_b
     assert len(found.points) == 2
 
 
+def test_minimizers_on_different_axes_tie():
+    x = float(mpmath.findroot(lambda x: 2 * x - 3 * mpmath.sin(x), 1.5))
+    found = Function("x^2 + y^2 + 3 cos(x) cos(y)").minimize()
+    assert [float(c) for point in sorted(found.points, key=lambda p: tuple(map(float, p))) for c in point] == (
+        pytest.approx([-x, 0, 0, -x, 0, x, x, 0])
+    )
+
+
 def test_multipliers_are_shown():
     assert "lambda = 1/2 for g = x^2 + y^2 - 25" in str(Function("3x + 4y", domain="x^2 + y^2 = 25").maximize().steps)
 

@@ -16,6 +16,7 @@ from conftest import program, read_csv, write_csv
 from openpyxl import Workbook
 
 from symopt.asks.curvature import Curvature
+from symopt.course import gradescope
 from symopt.grading import marking
 
 SHEET = """title = "Quiz"
@@ -420,3 +421,27 @@ def test_validate_names_who_holds_numbers_that_are_now_ruled_out(cli):
     Path("r.toml").write_text(RANDOM.replace("500", "5") + f"require = ['a != {handed_out()['ann']}']")
     done = cli("validate", "r.toml")
     assert done.code == 1 and "ann already got them" in done.out
+
+
+@pytest.mark.parametrize("rest", ["\n\n2.", "\n(b)", "\nQ2", "\n\n7"])
+def test_a_heading_in_a_submission_is_not_marked_as_the_answer(tmp_path, rest):
+    for folder in ("source", "submission"):
+        (tmp_path / folder).mkdir()
+    (tmp_path / "source/sheet.toml").write_text(SHEET)
+    (tmp_path / "submission_metadata.json").write_text(json.dumps({"users": [{"email": "a@example.edu"}]}))
+    (tmp_path / "submission/answers.txt").write_text(f"sq.derivative: 4w{rest}\nsq.stationary: 1\n\n")
+    found = gradescope.results(tmp_path)
+    assert found["tests"][0]["status"] == "failed" and found["extra_data"]["needs_review"] == ["sq.derivative"]
+
+
+@pytest.mark.parametrize(
+    ("exercise", "message"),
+    [
+        ("parts = [{ ask = 'answer', key = '1/0' }]", "1/0"),
+        ("function = 'c(x) = a x^2'\nassume = ['a > 0', 'a < 0']\nparts = ['min']", "contradict"),
+    ],
+)
+def test_a_key_that_means_nothing_is_refused(cli, exercise, message):
+    Path("s.toml").write_text(f"[[exercise]]\n{exercise}")
+    done = cli("validate", "s.toml")
+    assert done.code and message in done.out + done.err

@@ -22,6 +22,9 @@ from symopt.notation.printer import to_latex
 from symopt.notation.prose import plain, tree_of
 from symopt.notation.symbolic import to_sympy
 from symopt.reals.equality import Equal, equal
+from symopt.render import authored
+from symopt.render.authored import authors_text
+from symopt.repl.session import Session
 
 SHEETS = {path.stem: sheet.load(path) for path in sorted(ROOT.glob("exercises/*.toml"))}
 PARTS = [(own, exercise, part) for own in SHEETS.values() for exercise in own.exercises for part in exercise.parts]
@@ -154,3 +157,62 @@ def test_levels_of_detail(cli):
 def test_later_parts_refer_back(cli):
     printed = cli("solve", "(w-2)^2", "--ask", "derivative", "--ask", "argmin").out
     assert printed.count("Differentiate:") == 1 and "part (a)" in printed
+
+
+@pytest.mark.parametrize(
+    ("text", "pieces"),
+    [
+        (r"$1,000$ or $\text{cost}$", ["1,000", None, r"\text{cost}"]),
+        (r"$\bar{x} \times \nabla f(w^*)_{\max}$", [r"\bar{x} \times \nabla f(w^*)_{\max}"]),
+        ("$sqrt(x) >= 2$", [r"\sqrt{x} \ge 2"]),
+        (r"A box is $5, a lid $3, a bag \$1", [None]),
+        (r"$\input{x}$, $^^5cinput$, $x^2^3$, $\frac{1}$, $\left(x$, $\text{<b>}$, $x%$", [None] * 13),
+    ],
+)
+def test_an_authors_maths_is_shown_as_written_or_stays_text(text, pieces):
+    assert [piece.latex for piece in authors_text(text)] == pieces
+
+
+def test_a_random_value_keeps_the_braces_that_latex_needs():
+    filled = authored.with_values(r"{a} cm, $\frac{a}{b} x^{a} + {b}$, {c}", {"a": "12", "b": "34"})
+    assert filled == r"12 cm, $\frac{12}{34} x^{12} + 34$, {c}"
+
+
+def test_all_the_latex_that_an_author_may_use_compiles(cli):
+    program("pdflatex")
+    formulas = [*sorted(authored._SYMBOLS - {"'"}), *(name + "{A}" * n for name, n in authored._ARGUMENTS.items())]
+    text = " ".join(f"$x {formula} y$" for formula in formulas)
+    assert all(piece.latex for piece in authors_text(text)[::2])
+    Path("s.toml").write_text(f"[[exercise]]\nfunction = 'x'\nparts = [{{ ask = 'derivative', text = '{text}' }}]")
+    assert [cli("solve", "s.toml", "--out", name).code for name in ("s.pdf", "s.html")] == [0, 0]
+
+
+def test_a_hint_names_the_next_step_and_not_its_result(cli):
+    printed = cli("solve", "(w-2.5)^2", "--ask", "derivative", "--ask", "stationary", "--detail", "hint").out
+    assert "Solve for the points" in printed and "w = 5/2" not in printed
+    assert "-oo" not in cli("solve", "x^3 - 3x", "--ask", "min", "--detail", "hint").out
+
+
+def test_two_documents_never_share_their_figures(cli):
+    for name in ("лист.md", "тест.md", "a b.md", "a-b.md"):
+        cli("solve", "x^2", "--ask", "argmin", "--out", name)
+    assert len(list(Path().glob("*-figures"))) == 4
+
+
+@pytest.mark.parametrize(
+    ("lines", "printed"),
+    [
+        (["h(w) = w^2 on w >= 1", "minimize 2h"], "The minimum is 2, at w = 1."),
+        (["h(w) = w^2 on w >= 1", "g(x) = h(x - 2) + 1", "minimize g"], "The minimum is 2, at x = 3."),
+        (["h(w) = a w^2 assuming a > 0", "g(w) = h + 1", "minimize g"], "The minimum is 1, at w = 0."),
+        (["c(w) = w^2", "c(w) = c(w) + w", "derivative c"], "c'(w) = 2*w + 1"),
+        (["minimize x^2 + y^2 on x >= 1 on y >= 2"], "Sorry: 'on' is given twice"),
+        (["descend w^2 from 1 step a"], "Sorry"),
+        (["taylor w^2 degree ²"], "Sorry"),
+    ],
+)
+def test_repl_lines(capsys, lines, printed):
+    session = Session({})
+    for line in lines:
+        session.run(line)
+    assert printed in capsys.readouterr().out

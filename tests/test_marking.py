@@ -138,3 +138,20 @@ def test_infeasible_is_not_just_another_word_for_none(ask, domain, verdict):
 def test_the_last_entry_of_a_vector_outside_a_sum():
     found = marks(r"\sum_{i=1}^{n} w_i^2 + (w_n-1)^2", ("argmin", "(0, 1/2)"), variables=["w"], data={"n": 2})
     assert found[0].verdict == "correct"
+
+
+@pytest.mark.parametrize(
+    ("answer", "verdict"),
+    [
+        ("[(2k-1)pi, 2k pi]", "correct"),
+        ("(pi - 2 pi n, 2pi - 2 pi n), n in Z", "correct"),
+        ("pi + 2k pi <= x <= 2pi + 2k pi", "correct"),
+        ("[2k pi, (2k+1)pi]", "incorrect"),
+        ("[pi, 2pi]", "incorrect"),
+        ("all real numbers", "incorrect"),
+        ("[(2k-1)pi, 2k pi], k > 0", "review"),
+        ("[(4k-1)pi, 4k pi]", "review"),
+    ],
+)
+def test_intervals_that_repeat(answer, verdict):
+    assert marks("sin x", ("convex-on", answer))[0].verdict == verdict

@@ -12,7 +12,10 @@ from symopt.asks.setting import Setting
 from symopt.evidence import Phrase, Result, say, step
 from symopt.grading.authored import authored_key
 from symopt.grading.keys import Key, described
+from symopt.notation import tree as t
 from symopt.notation.prose import maths_of, plain
+from symopt.notation.tree import Node
+from symopt.reals.problem import check_constants
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,7 +35,7 @@ class AuthorsAnswer(Ask):
     def _key(self, setting: Setting) -> Key:
         problem = setting.problem
         variables = [x.name for x in problem.variables] if setting.has_function else None
-        return authored_key(
+        key = authored_key(
             str(self.given),
             self.kind,
             variables,
@@ -41,6 +44,12 @@ class AuthorsAnswer(Ask):
             setting.given,
             setting.names if variables else (),
         )
+        formulas = [key.value] if isinstance(key.value, Node) else [c for point in key.places.points for c in point]
+        for formula in formulas:
+            for entry in formula.entries if isinstance(formula, t.Matrix) else [formula]:
+                if t.INFINITY not in t.walk(entry):
+                    check_constants(entry)
+        return key
 
     def question(self, setting: Setting) -> Phrase:
         self._key(setting)

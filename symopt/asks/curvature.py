@@ -11,6 +11,7 @@ from symopt.calculus.convexity import convex_on, convexity
 from symopt.calculus.results import Convexity, Intervals
 from symopt.evidence import Phrase, Result, say
 from symopt.grading.keys import Key, Places, Shape, Word
+from symopt.notation.arrange import as_tree
 
 
 class Curvature(Ask):
@@ -45,5 +46,6 @@ class ConvexOn(Ask):
         return super().fields(result) | ({"period": str(result.period)} if result.period else {})
 
     def key(self, setting: Setting, result: Intervals) -> Key:
-        found = Places(ranges=tuple(map(as_range, result.intervals)), has_more=result.period is not None)
+        period = as_tree(result.period) if result.period else None
+        found = Places(ranges=tuple(map(as_range, result.intervals)), has_more=period is not None, period=period)
         return self.new_key(setting, Shape.INTERVAL, found, trees_in(found), loose_ends=True, shown=result.answer)

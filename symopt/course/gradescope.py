@@ -41,6 +41,7 @@ set -euo pipefail
 root="${AUTOGRADER_ROOT:-/autograder}"
 exec "$root/venv/bin/python" -P -m symopt.course.gradescope "$root"
 """
+_HEADING = re.compile(r"\(?[a-z]\)|\d+[.)]|(?:q|question|exercise|problem|part) ?\d+\w?[.:)]?", re.IGNORECASE)
 HOW_TO_SUBMIT = "Upload one text file, answers.txt, with a line for each part: its id, a colon, and your answer."
 
 
@@ -97,18 +98,22 @@ def _submitted(folder: Path, parts: list[str]) -> tuple[dict[str, Cell], list[st
     if len(files) != 1:
         raise InputError(HOW_TO_SUBMIT)
     answers: dict[str, str] = {}
-    remarks, part = [], None
+    remarks, part, doubts = [], None, dict[str, str]()
     for number, line in enumerate(read_text(files[0]).splitlines(), 1):
         head = re.match(r"\s*([\w-]+\.[\w-]+)\s*[:,=]", line)
         if head and head[1] in parts:
             remarks += [f"Line {number}: {head[1]} is answered again, and this answer counts."] * (head[1] in answers)
-            part, answers[head[1]] = head[1], line[head.end() :]
+            part, answers[head[1]], doubts[head[1]] = head[1], line[head.end() :], ""
         elif (head and not head[1].replace(".", "").isdigit()) or (part is None and line.strip()):
             remarks.append(f"Line {number} does not start with the id of a part. The ids are {', '.join(parts)}.")
             part = None
         elif part:
+            stands_apart = re.search(r"\n\s*$", answers[part]) or _HEADING.fullmatch(line.strip())
+            if line.strip() and answers[part].strip() and stands_apart:
+                doubts[part] = f"line {number} may be a heading, or may belong to this answer"
+                remarks.append(f"Line {number} stands apart from {part}. Delete it, or make it a part of that answer.")
             answers[part] += "\n" + line
-    return {part: Cell(text.strip()) for part, text in answers.items()}, remarks
+    return {part: Cell(text.strip(), doubts[part]) for part, text in answers.items()}, remarks
 
 
 def _test(number: int, entry: Entry, marks: float) -> dict[str, Any]:

@@ -14,7 +14,8 @@ from symopt.evidence import InputError, Result, Undecided, Unsettled, say
 from symopt.grading.keys import Key
 from symopt.notation.prose import plain
 from symopt.render import document
-from symopt.render.document import Document, Part, Passage, Piece, authors_text, passage, text_of
+from symopt.render.authored import authors_text, with_values
+from symopt.render.document import Document, Part, Passage, Piece, passage, text_of
 from symopt.render.statements import statement_steps
 
 JSON_VERSION = 1
@@ -48,9 +49,7 @@ def result_and_key(exercise: Exercise, part: str, variant: Variant) -> tuple[Res
 
 
 def _worded(text: str, variant: Variant) -> document.Text:
-    for name, value in variant:
-        text = text.replace(f"{{{name}}}", value)
-    return authors_text(text)
+    return authors_text(with_values(text, dict(variant)))
 
 
 def question(exercise: Exercise, part: str, variant: Variant, digits: int | None = None) -> Part:

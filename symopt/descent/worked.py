@@ -229,7 +229,7 @@ def stable_steps(problem: Problem) -> Intervals:
             "descent.error",
             say(
                 "Along an eigenvector of the Hessian with eigenvalue $λ$, "
-                "each step multiplies the distance to the minimizer by $1 - #1λ$. Here $λ$ is #2.",
+                "each step multiplies the distance to the minimizer by $1 - #1·λ$. Here $λ$ is #2.",
                 eta,
                 listed([*eigenvalues], " or "),
             ),
@@ -237,7 +237,7 @@ def stable_steps(problem: Problem) -> Intervals:
         step(
             "descent.stable",
             say(
-                r"The distance shrinks to zero exactly when $\left|1 - #1λ\right| < 1$ for each $λ > 0$, "
+                r"The distance shrinks to zero exactly when $\left|1 - #1·λ\right| < 1$ for each $λ > 0$, "
                 "and the largest $λ$ decides: $0 < #1 < #2$.",
                 eta,
                 end,

@@ -12,6 +12,7 @@ from symopt.notation.tree import Node
 from symopt.reals import domains
 
 EVERYTHING = Range(domains.MINUS_INFINITY, t.INFINITY, False, False)
+MOST_DEGREE = 100  # a fractional power p/q counts as p times q
 _FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
@@ -21,6 +22,13 @@ def checked(relation: Node) -> list[Node]:
         conditions = [domains.spelt_out(each) for each in domains.stated(relation)]
     except InputError:
         raise Unsettled("#1 could not be understood as an equation or an inequality", relation) from None
+    powers = (
+        t.rational(each.exponent) for each in t.walk(relation) if isinstance(each, t.Power) and t.names(each.base)
+    )
+    if any(
+        power and power.denominator > 1 and abs(power.numerator) * power.denominator > MOST_DEGREE for power in powers
+    ):
+        raise Unsettled("#1 has a power that is too hard to solve for", relation)
     return [t.map_children(each, values.formula) if isinstance(each, t.Relation) else each for each in conditions]
 
 

@@ -68,6 +68,7 @@ class Places:
     progressions: tuple[Progression, ...] = ()
     loci: tuple[tuple[Node, ...], ...] = ()  # each is some conditions on the variables
     has_more: bool = False  # a key's further points, which no answer can be compared with
+    period: Node | None = None  # by whose whole multiples a key's ranges repeat
 
     def __or__(self, other: Places) -> Places:
         return Places(

@@ -57,6 +57,8 @@ class PlaceReader:
         node = _with_counter(node, t.Name(unused("k n m", t.names(node) | self.key.names)))
         notes = Notes({name for each in t.walk(node) for name in _letters_in_values(each)} - self.key.names)
         found = replace(self, notes=notes)._places(self._without_working(notes.removed(node)))
+        if found.ranges and self.key.places.period and any(n.members[-1] != t.Word("integers") for n in notes.found):
+            raise Unsettled("a bound on the integer of repeating intervals could not be used")
         return union([replace(found, progressions=()), *map(notes.applied, found.progressions)])
 
     def _without_working(self, node: Node) -> Node:
@@ -229,6 +231,8 @@ class PlaceReader:
     def _inequalities(self, relations: list[Node]) -> Places:
         conditions = [each for relation in relations for each in checked(relation)]
         names = {name for each in conditions for name in t.names(each) if self._is_unknown(t.Name(name))}
+        if self.key.places.period and names & set(self.key.variables):
+            names &= set(self.key.variables)  # the other letter counts the periods
         if len(names) > 1:
             raise Misshapen("an inequality here should hold one variable")
         return solved(conditions, t.Name(names.pop()) if names else self._x, self.key)

@@ -14,7 +14,7 @@ from symopt.grading.keys import Coordinates, Key, Places, Progression, Range, Wr
 from symopt.notation import tree as t
 from symopt.notation.filling import filled_in
 from symopt.notation.tree import Node
-from symopt.reals.equality import Comparison, Equal
+from symopt.reals.equality import Comparison, Equal, agrees
 from symopt.reals.identity import identical
 
 REACH = 30  # members on each side that are compared; families with a longer common period go to review
@@ -52,6 +52,8 @@ def compare(answer: Places, expected: Places, key: Key) -> Comparison:
         return Wrong(witness=fault, hint=fault)
     if answer.loci and sizes[1] - {len(key.variables)}:
         return Wrong(witness=say("the two have different numbers of coordinates"))
+    if expected.period and answer.ranges and answer == Places(ranges=answer.ranges):
+        return _repeating(answer.ranges, expected, expected.period, key)
     if expected.has_more:
         if answer.is_finite:
             return Wrong(
@@ -235,6 +237,33 @@ def _on_a_line(answer: Places, expected: Places, key: Key) -> Comparison:
         if any(_inside(end, replace(each, has_low=False, has_high=False), exact) for each in yours):
             return Wrong(witness=say("an interval may not run through #1", end))
     return _same_points(answer, expected)
+
+
+def _repeating(ranges: tuple[Range, ...], expected: Places, period: Node, key: Key) -> Comparison:
+    """Each of the answer's intervals is moved by whole periods onto the nearest of the key's."""
+    counters = {name for each in ranges for end in (each.low, each.high) for name in t.names(end)} - key.names
+    if not counters:
+        fault = say("the intervals repeat for ever, with gaps between them")
+        return Wrong(witness=fault, hint=say("the answer needs infinitely many intervals"))
+    length, starts = numbers.approximate(period), [numbers.approximate(each.low) for each in expected.ranges]
+    moved = []
+    for each in ranges:
+        first, following = (
+            [filled_in(end, {min(counters): n}) for end in (each.low, each.high)]
+            for n in (t.ZERO, t.Sum((t.Name(min(counters)), t.ONE)))
+        )
+        steps = [t.difference(b, a) for a, b in zip((each.low, each.high), following, strict=True)]
+        start = numbers.approximate(first[0])
+        is_in_step = any(all(agrees(step, size) for step in steps) for size in (period, t.Negative(period)))
+        if len(counters) > 1 or not is_in_step or start is None or length is None or None in starts:
+            raise Unsettled("these intervals could not be compared with ones that repeat every #1", period)
+        turns = min(((own - start) / length for own in starts if own is not None), key=lambda n: abs(n - round(n)))
+        low, high = (t.Sum((end, t.Product((t.number(round(turns)), period)))) for end in first)
+        moved.append(replace(each, low=low, high=high))
+    found = _on_a_line(Places(ranges=tuple(moved)), Places(ranges=expected.ranges), key)
+    if isinstance(found, Equal) or len(moved) == len(expected.ranges) == 1:
+        return found if isinstance(found, Equal) else Wrong(witness=say("#1 is not one of the intervals", moved[0]))
+    raise Unsettled("these intervals could not be compared with ones that repeat every #1", period)
 
 
 def _ranges(places: Places) -> list[Range]:

@@ -14,7 +14,7 @@ from symopt.notation.tree import Node
 _SLOT = re.compile(r"#(\d+)")
 _BRACED = r"\{((?:[^{}]|\{[^{}]*\})*)\}"
 _FRACTION = re.compile(rf"\\frac{_BRACED}{_BRACED}")
-_LATEX_SIGNS = {
+LATEX_SIGNS = {
     "≥": r"\ge ", "≤": r"\le ", "≠": r"\ne ", "→": r"\to ", "∞": r"\infty ", "∇": r"\nabla ", "∂": r"\partial ",
     "η": r"\eta ", "λ": r"\lambda ", "∈": r"\in ", "≈": r"\approx ", "·": r"\cdot ", "±": r"\pm ", "…": r"\dots ",
     "ℝ": r"\mathbb{R}", "ℤ": r"\mathbb{Z}", "ᵀ": r"^{\top}", "‖": r"\|", "ξ": r"\xi ", "×": r"\times ",
@@ -78,7 +78,7 @@ def _fill(template: str, arguments: tuple[object, ...], latex: bool) -> str:
         return maths_of(arguments[int(slot[1]) - 1], latex, least)
 
     text = _SLOT.sub(filled, template)
-    return "".join(_LATEX_SIGNS.get(character, character) for character in text) if latex else text
+    return "".join(LATEX_SIGNS.get(character, character) for character in text) if latex else text
 
 
 def plain(thing: object) -> str:
@@ -97,11 +97,15 @@ def escape_latex(text: str) -> str:
     def escaped(character: str) -> str:
         if character in _LATEX_ESCAPES:
             return _LATEX_ESCAPES[character]
-        if character in _LATEX_SIGNS or character in GREEK_LETTERS:
-            return "\\ensuremath{" + (_LATEX_SIGNS.get(character) or "\\" + GREEK_LETTERS[character]) + "}"
+        if character in LATEX_SIGNS or character in GREEK_LETTERS:
+            return "\\ensuremath{" + (LATEX_SIGNS.get(character) or "\\" + GREEK_LETTERS[character]) + "}"
         if character.isspace() or not character.isprintable():
             return " "
         known = ord(character) < 0x17F and character not in "¤¦¬ÐÞðþĐđĦħĸĿŀŉŊŋŦŧĄąĘęĮįŲų«»"
-        return character if known or character in "‘’“”–—" else {"−": "-"}.get(character, f"[U+{ord(character):04X}]")
+        return (
+            character
+            if known or character in "‘’“”–—"
+            else {"−": "-", "€": "EUR"}.get(character, f"[U+{ord(character):04X}]")
+        )
 
     return "".join(map(escaped, text))

@@ -129,9 +129,12 @@ class Coordinate(Isolated):
 
     def mirrored(self, other: Isolated, is_zero: Callable[[Expr], bool]) -> Expr | None:
         equations, unknowns, box, place = self.content
-        if other.content[:2] != (equations, unknowns) or other.content[2] == box or len(unknowns) > MOST_MIRRORED:
+        if not isinstance(other, Coordinate) or other.content[:3] == self.content[:3]:
             return None
-        source = [Coordinate(*other.content[:3], n) for n in range(len(unknowns))]
+        their_equations, theirs = other.content[:2]
+        if len(theirs) != len(unknowns) or len(unknowns) > MOST_MIRRORED:
+            return None
+        source = [Coordinate(*other.content[:3], n) for n in range(len(theirs))]
         with balls.precision(128):
             images = [
                 [(s, n) for s in (1, -1) for n, c in enumerate(source) if arb(*side).contains(s * c.ball())]
@@ -139,9 +142,10 @@ class Coordinate(Isolated):
             ]
         # A solution's image that solves the equations and lies in this box is this solution.
         for image in itertools.product(*images):
-            moved = {x: s * unknowns[n] for x, (s, n) in zip(unknowns, image, strict=True)}
+            moved = {x: s * theirs[n] for x, (s, n) in zip(unknowns, image, strict=True)}
             if all(
-                any(is_zero(e.xreplace(moved) + s * known) for known in equations for s in (1, -1)) for e in equations
+                any(is_zero(e.xreplace(moved) + s * known) for known in their_equations for s in (1, -1))
+                for e in equations
             ):
                 return image[place][0] * source[image[place][1]]
         return None

@@ -64,6 +64,8 @@ class Problem:
                 for side in t.children(condition):
                     check_constants(side)
         check_constants(self.tree)
+        if len(self.assumed) > 1 and decision.impossible(from_trees(self.assumed)):
+            raise InputError("the assumptions contradict each other")
         if self.expr.has(sp.I, sp.zoo, sp.nan):
             raise InputError(f"{to_text(self.tree)} has no real value on any interval")
 

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from symopt.evidence import Chain, InputError, Phrase, Step, Table, listed, say
+from symopt.evidence import Chain, Phrase, Step, Table, listed, say
 from symopt.notation import tree as t
-from symopt.notation.names import vocabulary
 from symopt.notation.printer import LatexPrinter
 from symopt.notation.prose import maths_of, pieces, tree_of
-from symopt.notation.reader import read
+from symopt.render.advice import advice
 
+REFERENCE = "reference"  # the rule of a passage that points to an earlier part
 SIGNS = {"=": "=", "≈": r"\approx", "≥": r"\ge", "becomes": r"\quad\text{becomes}\quad"}
 
 
@@ -48,6 +47,7 @@ class Passage:
     text: Text
     shown: tuple[Line | Grid, ...] = ()
     details: tuple[Passage, ...] = ()
+    rule: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)
@@ -90,17 +90,6 @@ def text_of(thing: object) -> Text:
     return tuple(found)
 
 
-def authors_text(text: str) -> Text:
-    """What stands between dollar signs is shown as maths if our reader knows it. Everything else stays text."""
-    found = []
-    for count, part in enumerate(re.split(r"\$([^$]+)\$", text)):
-        try:
-            found.append(Piece(part, maths_of(read(part, vocabulary(author=True)), latex=True) if count % 2 else None))
-        except InputError:
-            found.append(Piece(f"${part}$"))
-    return tuple(piece for piece in found if piece.text)
-
-
 def _member(thing: object) -> Member:
     tree = None if isinstance(thing, Phrase | str) else tree_of(thing)
     terms = LatexPrinter().signed_terms(tree) if isinstance(tree, t.Sum) else [maths_of(thing, latex=True)]
@@ -120,7 +109,7 @@ def _shown(shown: Chain | Table) -> Line | Grid:
 
 
 def passage(step: Step) -> Passage:
-    return Passage(text_of(step.text), tuple(map(_shown, step.shown)), tuple(map(passage, step.substeps)))
+    return Passage(text_of(step.text), tuple(map(_shown, step.shown)), tuple(map(passage, step.substeps)), step.rule)
 
 
 def letter(place: int) -> str:
@@ -145,7 +134,7 @@ def _reference(places: set[int], concludes: bool) -> Passage:
     names = [f"({letter(place)})" for place in sorted(places)]
     if concludes:
         return Passage(text_of(say("This was found in part #1.", names[-1])))
-    return Passage(text_of(say("Use the work of part#1 #2.", "s" * (len(names) > 1), listed([*names]))))
+    return Passage(text_of(say("Use the work of part#1 #2.", "s" * (len(names) > 1), listed([*names]))), rule=REFERENCE)
 
 
 def at_detail(document: Document, detail: str) -> Document:
@@ -163,6 +152,10 @@ def at_detail(document: Document, detail: str) -> Document:
 def hint(passages: tuple[Passage, ...]) -> tuple[Passage, ...]:
     """What to do next, without doing it."""
     first = next(iter(passages), None)
+    if first and first.rule == REFERENCE:
+        return (first, *hint(passages[1:]))
+    if first and (instead := advice(first.rule, bool(first.shown))):
+        return (Passage(text_of(instead)),)
     if first and first.details and first.details[0].shown and isinstance(line := first.details[0].shown[0], Line):
         return (
             Passage(first.details[0].text, (replace(line, members=line.members[: max(1, len(line.members) - 1)]),)),

@@ -78,7 +78,8 @@ def files(document: Document, path: Path, fragment: bool = False) -> dict[Path, 
     suffix = path.suffix.lower()
     if suffix == ".pdf":
         return {path: _compiled(document)}
-    folder = re.sub(r"[^A-Za-z0-9-]", "-", path.stem) + "-figures"
+    # TeX takes only plain letters in a path, and two documents must still get two folders.
+    folder = re.sub(r"[^A-Za-z0-9_-]", lambda found: f"-{ord(found[0]):x}-", path.stem) + "-figures"
     figures: dict[Figure, str] = {}
     for figure in (part.figure for exercise in document.exercises for part in exercise.parts if part.figure):
         figures.setdefault(figure, f"{folder}/{len(figures) + 1}.{figure.format}")

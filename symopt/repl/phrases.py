@@ -75,8 +75,11 @@ def command_in(line: str) -> tuple[str, str] | None:
 def split_options(name: str, rest: str) -> tuple[str, dict[str, str]]:
     allowed = COMMANDS[name].options if name in COMMANDS else ON
     subject, *pairs = re.split(rf"(?:^|\s)({'|'.join(OPTION_WORDS)})(?=\s|$)", rest)
-    options = dict(zip(pairs[::2], map(str.strip, pairs[1::2]), strict=True))
-    for word, value in options.items():
+    options: dict[str, str] = {}
+    for word, value in zip(pairs[::2], map(str.strip, pairs[1::2]), strict=True):
+        if word in options:
+            raise InputError(f"'{word}' is given twice" + ": join the conditions with and" * (word in ON))
+        options[word] = value
         if word not in allowed or not value:
             problem = f"'{word}' needs a value after it" if word in allowed else f"'{word}' does not go with {name}"
             raise InputError(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import shutil
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -17,9 +16,11 @@ from symopt.course.sheet import validated
 from symopt.course.storage import write_files
 from symopt.evidence import InputError, Phrase, Result, Undecided, harmless, say
 from symopt.grading.marking import Verdict, mark
+from symopt.notation import tree as t
 from symopt.notation.arrange import as_tree
 from symopt.notation.names import Definition
-from symopt.notation.statement import read_as_author
+from symopt.notation.statement import read_as_author, read_statement
+from symopt.notation.tree import Node
 from symopt.render import document, formats, terminal
 from symopt.render.statements import statement_steps
 from symopt.repl import phrases
@@ -27,6 +28,21 @@ from symopt.repl.layout import two_dimensional
 
 _SHEET_NAMES = {"from": "start", "with": "other", "over": "on"}
 _WHOLE = ("order", "degree", "iterations")
+
+
+def _with_conditions(function: Function, domain: list[Node], assumed: list[Node]) -> Function:
+    if not domain and not assumed:
+        return function
+    statement = function.statement
+    restricted = Function.of(
+        replace(
+            statement,
+            domain=tuple(dict.fromkeys((*statement.domain, *domain))),
+            assumptions=tuple(dict.fromkeys((*statement.assumptions, *assumed))),
+        )
+    )
+    restricted.problem.check()
+    return restricted
 
 
 @dataclass
@@ -67,28 +83,33 @@ class Session:
         return self.history[-1]
 
     def _new(self, text: str) -> Function:
+        """It keeps the domains and assumptions of the functions that it is built from."""
         own = {
-            name: each.statement
-            for name, each in self.names.items()
-            if isinstance(each, Function) and name.isalnum() and not re.match(rf"\s*{name}\s*\([^)]*\)\s*:?=", text)
+            name: each.statement for name, each in self.names.items() if isinstance(each, Function) and name.isalnum()
         }
-        return Function(
-            text, definitions=tuple(Definition(name, each.variables, each.formula) for name, each in own.items())
+        function = Function(
+            text, definitions=tuple(Definition(name, e.variables, e.formula) for name, e in own.items())
         )
+        # A second reading, with a marker for each body, shows which functions it uses and at what arguments.
+        marked = tuple(
+            Definition(name, each.variables, t.Call("max", (t.Word(name), *map(t.Name, each.variables))))
+            for name, each in own.items()
+        )
+        domain, assumed = list[Node](), list[Node]()
+        for node in t.walk(read_statement(text, definitions=marked).formula):
+            match node:
+                case t.Call("max", (t.Word(name), *arguments)) if name in own:
+                    given = dict(zip(own[name].variables, arguments, strict=True))
+                    domain += [t.substitute(each, given) for each in own[name].domain]
+                    assumed += own[name].assumptions
+        return _with_conditions(function, domain, assumed)
 
     def _restricted(self, function: Function, options: dict[str, str]) -> Function:
         domain, assumed = (
             [read_as_author(options.pop(word), function.setting.words)] if word in options else []
             for word in phrases.ON
         )
-        if not domain and not assumed:
-            return function
-        statement = function.statement
-        restricted = Function.of(
-            replace(statement, domain=(*statement.domain, *domain), assumptions=(*statement.assumptions, *assumed))
-        )
-        restricted.problem.check()
-        return restricted
+        return _with_conditions(function, domain, assumed)
 
     def _define(self, line: str) -> str:
         text, options = phrases.split_options("a definition", line)
@@ -111,11 +132,8 @@ class Session:
         function, kind = self._subject(subject, options), phrases.COMMANDS[name].ask
         if kind in ("gradient-descent", "newton") and "iterations" not in options:
             start, step = options.get("from", "0"), options.get("step")
-            sizes = (
-                step
-                if step is None or "t" in step
-                else [float(c) for c in function.setting.point(step, "step", spread=True)]
-            )
+            given = function.setting.point(step, "step", spread=True) if step else ()
+            sizes = [float(c) for c in given] if given and all(c.is_number for c in given) else step
             run = (
                 methods.newton(function, start)
                 if kind == "newton"
@@ -134,7 +152,7 @@ class Session:
                 )
             )
         table = {
-            _SHEET_NAMES.get(word, word): int(value) if word in _WHOLE and value.isdigit() else value
+            _SHEET_NAMES.get(word, word): int(value) if word in _WHOLE and value.isdecimal() else value
             for word, value in options.items()
         }
         if kind == "derivative" and not table and len(function.variables) > 1:
