@@ -62,6 +62,11 @@ def test_all_nine_points_of_himmelblau():
             "local minimum",
         ),
         ("x + sin x", "x = pi + 2*pi*k for every integer k: saddle"),
+        (
+            "sin(e^x)",
+            "x = ln(2*pi*k + pi/2) for every integer k ≥ 0: local maximum; "
+            "x = ln(2*pi*k - pi/2) for every integer k ≥ 1: local minimum",
+        ),
         ("max(0, 1-x)^2", "x ∈ [1, oo): local minimum"),
         ("(x^2+y^2) e^(-x^2-y^2)", "(x, y) = (0, 0): local minimum; every point with x^2 + y^2 = 1: local maximum"),
     ],
@@ -98,6 +103,9 @@ def test_families(text, answer):
         ("x^2 + ln|y|", [], "unbounded", -oo, []),
         ("-min(ln x, ln y)", ["x <= 3", "y <= 3"], "attained", -sp.log(3), [(3, 3)]),
         ("2 ln s + ((m-1)^2 + (m-3)^2)/(2s^2)", [], "attained", 1, [(2, 1)]),
+        ("x^2 + sin(x^2)", [], "attained", 0, [0]),
+        ("tan x + y^2", [], "unbounded", -oo, []),
+        ("x + y", ["e^x + e^y = 2"], "unbounded", -oo, []),
         ("x^2 + y^2", ["x^2 + y^2 <= 1", "x + y >= 2"], "infeasible", oo, []),
     ],
 )
@@ -106,6 +114,47 @@ def test_minimum(text, domain, outcome, value, points):
     assert (
         found.outcome == outcome and float(found.value) == pytest.approx(float(value)) and close(found.points, points)
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "domain", "least"),
+    [
+        ("sin(x^2)", [], -1),
+        ("cos(x^3)", [], -1),
+        ("cos(sqrt(x))", [], -1),
+        ("sin(1/x^2)", [], -1),
+        ("2 + sin(log(x))", [], 1),
+        ("sin(x + y)", ["0 <= x <= pi", "0 <= y <= pi"], -1),
+        ("cos(x^2 + y^2)", ["x^2 + y^2 <= 4"], -1),
+        ("-sin(2*x + 2*y) - 2*cos(x + y)", ["0 <= x <= 1", "0 <= y <= 1"], -3 * sqrt(3) / 2),
+    ],
+)
+def test_families_of_minimizers_have_the_least_value(text, domain, least):
+    found, formula = Function(text, domain=domain).minimize(), sp.sympify(text)
+    samples = [sample for family in found.families for sample in family.samples]
+    assert found.value == least and len(samples) >= 2
+    for sample in samples:
+        assert float(formula.subs(dict(zip(sp.symbols("x y"), sample, strict=False)))) == pytest.approx(float(least))
+
+
+def test_a_family_starts_at_its_first_member():
+    firsts = sorted(float(family.samples[0][0]) for family in Function("sin(x^2)").minimize().families)
+    assert firsts == pytest.approx([-float(sqrt(3 * pi / 2)), float(sqrt(3 * pi / 2))])
+
+
+@pytest.mark.parametrize(
+    ("text", "assume", "value", "curvature"),
+    [
+        ("a sin(bx + m)", ["a > 0", "b > 0"], "a", "neither"),
+        ("a cos x + b sin x", ["a > 0", "b > 0"], "sqrt(a^2 + b^2)", None),
+        ("e^(-(x-m)^2/(2b^2))", ["b > 0"], "1", "neither"),
+        ("x sqrt(a^2 - x^2)", ["a > 0"], "a^2/2", "neither"),
+    ],
+)
+def test_maxima_with_parameters(text, assume, value, curvature):
+    function = Function(text, variables=["x"], assume=assume)
+    assert function.maximize().value == sp.sympify(value, {n: sp.Symbol(n, real=True) for n in "ab"})
+    assert curvature is None or function.convexity().curvature == curvature
 
 
 def test_mirror_images_without_a_closed_form_are_both_minimizers():

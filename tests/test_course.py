@@ -306,6 +306,15 @@ def test_variants_are_frozen(cli):
     )
 
 
+def test_a_line_that_names_nobody_is_no_student(cli):
+    Path("r.toml").write_text(RANDOM)
+    Path("class.csv").write_text("student\nann\n```\n")
+    assert (
+        "row 3: the column 'student' names no student"
+        in cli("handout", "r.toml", "--roster", "class.csv", "--out", "p").err
+    )
+
+
 def test_validate_flags_unfair_variants(cli):
     unfair = (
         RANDOM.replace("w^2 - 2a w", "w^3 - 3a w")

@@ -25,6 +25,11 @@ class Bend:
     note: object = None
     partly_flat: bool = False
 
+    @property
+    def is_strict(self) -> bool:
+        """Whether the second derivative has one sign all over an open cell."""
+        return not self.cell.is_point and self.note in (_SIGNS[1], _SIGNS[-1])
+
 
 def bends(profile: Profile) -> list[Bend]:
     found = []

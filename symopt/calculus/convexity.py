@@ -10,6 +10,7 @@ import sympy as sp
 from symopt.calculus import chords, convex_line, smoothness
 from symopt.calculus.chords import Chord, Chords
 from symopt.calculus.composition import WORD
+from symopt.calculus.convex_line import Bend
 from symopt.calculus.convex_space import convex_domain, is_curved
 from symopt.calculus.profile import Profile
 from symopt.calculus.results import Convexity, Curvature, Intervals, Stopped, or_undecided
@@ -24,6 +25,7 @@ from symopt.reals.polynomials import coefficients, derivative, is_affine
 from symopt.reals.problem import Problem
 
 _CURVATURES = {(): Curvature.AFFINE, (-1,): Curvature.CONVEX, (1,): Curvature.CONCAVE, (1, -1): Curvature.NEITHER}
+FEW_CHORDS = 10  # with parameters, each needs a proof
 EMPTY = "the domain is empty: check its conditions"
 Witnesses = dict[int, tuple[Chord, Step]]  # against convex (1) and against concave (-1)
 
@@ -64,7 +66,7 @@ def _on_line(whole: Profile) -> Convexity:
             if stated.low.is_finite
             else stated.high - 2 * whole.period
             if stated.high.is_finite
-            else sp.S.Zero
+            else whole.origin
         )
         profile = Profile(problem, Interval(start, start + 2 * whole.period))
     if len(profile.domain) > 1:
@@ -74,20 +76,14 @@ def _on_line(whole: Profile) -> Convexity:
         )
     if not profile.domain:
         raise InputError(EMPTY)
-    against = {sign: found for sign in (1, -1) if (found := search.against(sign, search.simple()))}
+    simple = list(search.simple())[: FEW_CHORDS if problem.parameters else None]
+    against = {sign: found for sign in (1, -1) if (found := search.against(sign, simple))}
     if len(against) == 2:
         return _result(problem, [], against)
     bends = convex_line.bends(profile)
     for sign, bend in itertools.product((1, -1), bends):
         if sign not in against and -sign in bend.signs:
-            centre = bend.cell.sample
-            near = [(centre,)] + [
-                (constants.between(centre - gap, centre + gap),)
-                for gap in (sp.Rational(1, 10**6),)
-                if not centre.free_symbols
-            ]
-            trials = itertools.chain.from_iterable(chords.around(point, (sp.S.One,)) for point in near)
-            if (found := search.against(sign, trials)) is None:
+            if (found := _against_at(bend, sign, search)) is None:
                 error = Unsettled(
                     "the function seems not to be #1, but no chord shows it for all values of the parameters",
                     WORD[sign],
@@ -107,6 +103,20 @@ def _on_line(whole: Profile) -> Convexity:
         )
         steps.append(step("convex.slope", say(text, "rises" if sign > 0 else "falls", WORD[-sign])))
     return _result(problem, steps, against, strict)
+
+
+def _against_at(bend: Bend, sign: int, search: Chords) -> tuple[Chord, Step] | None:
+    """A chord where the graph bends the wrong way."""
+    centre, gap = bend.cell.sample, sp.Rational(1, 10**6)
+    if search.problem.parameters and bend.is_strict:  # it serves for every value of the parameters
+        ends = [
+            (constants.tidy(constants.between(*pair)),) for pair in ((bend.cell.low, centre), (centre, bend.cell.high))
+        ]
+        text = "It is not #1: between #2 and #3 the second derivative is #4, so the graph lies #5 that chord."
+        words = ("negative", "above") if sign > 0 else ("positive", "below")
+        return (ends[0], ends[1]), step("convex.chord", say(text, WORD[sign], *ends, *words))
+    near = [centre] if centre.free_symbols else [centre, constants.between(centre - gap, centre + gap)]
+    return search.against(sign, (chord for at in near for chord in chords.around((at,), (sp.S.One,))))
 
 
 def _repeats(profile: Profile) -> list[Step]:

@@ -17,8 +17,10 @@ from symopt.evidence import Phrase, Unsettled, say
 from symopt.notation.names import unused
 from symopt.notation.symbolic import symbol
 from symopt.reals import balls, decision, solutions
+from symopt.reals.cells import Interval, Line
 from symopt.reals.conditions import Condition, plain, strictly
 from symopt.reals.constants import tidy
+from symopt.reals.inversion import undone
 from symopt.reals.isolated import evaluator
 from symopt.reals.limits import T, final_sign, limit
 from symopt.reals.polynomials import coefficients, derivative, expanded, fraction, size
@@ -79,7 +81,8 @@ def _solved_for(expr: Expr, x: Symbol) -> list[Expr]:
         return [(side * sp.sqrt(expanded(b**2 - 4 * a * c)) - b) / (2 * a) for side in (1, -1)]
     if len(by_power) > 1 and not any(by_power[1:-1]) and (len(by_power) == 2 or not by_power[-1].free_symbols):
         return [(-by_power[0] / by_power[-1]) ** sp.Rational(1, len(by_power) - 1)]
-    return []
+    freed = None if by_power else undone(expr, x, sp.S.Zero, lambda _: 1)
+    return [] if freed is None else [freed]
 
 
 def charts(equations: list[Expr], variables: tuple[Symbol, ...]) -> Iterator[Chart]:
@@ -174,11 +177,18 @@ class Search:
 
     def _moves(self, x: Symbol) -> list[Expr]:
         own = [c for c in self.conditions if c.free_symbols == {x}]
-        edges = [edge for c in own for edge in _solved_for(c.expr, x) if edge.is_real]
+        edges = [edge for c in own for edge in _solved_for(c.expr, x) or self._first_zeros(c.expr, x) if edge.is_real]
         near = [edge + side / T for edge in edges for side in (1, -1)] + [
             edge + side for edge in edges for side in (0, 1, -1)
         ]
         return list(dict.fromkeys([*_MOVES[:4], *near, *_MOVES[4:]]))
+
+    def _first_zeros(self, expr: Expr, x: Symbol) -> list[Expr]:
+        try:
+            cells = Line(x, self.problem.signs).domain([Condition(expr, "=")], [Interval(sp.S(-4), sp.S(4))])
+        except Unsettled:
+            return []
+        return [cell.low for cell in cells]
 
     def _on_chart(self, chart: Chart) -> Iterator[Point]:
         free = [x for x in self.problem.variables if x not in chart]

@@ -109,7 +109,7 @@ def candidates_on_faces(problem: Problem) -> list[Candidate]:
     for formula, active, conditions, why in faces:
         own = critical(problem, formula, tuple(e for e in dict.fromkeys(active) if e != 0), conditions)
         for point in own.points:
-            found.setdefault(point, Candidate(tidy(problem.value(point)), why, point, active=active))
+            found.setdefault(point, Candidate(problem.signs.tidy(problem.value(point)), why, point, active=active))
         for locus in own.loci:
             value = locus.restricted(formula, problem.signs)
             if not value.free_symbols.isdisjoint(problem.variables):

@@ -105,22 +105,17 @@ def repeated(problem: Problem, points: list[Expr], period: Expr, within: Interva
     step, (k,) = period * count / len(points), counters(problem, 1)
     found = []
     for start in points[:count]:
-        first = (
-            -next_integer((start - within.low) / step) + 1
-            if within.has_low
-            else next_integer(_over(within.low - start, step))
-        )
-        last = (
-            next_integer((within.high - start) / step) - 1
-            if within.has_high
-            else -next_integer(_over(start - within.high, step))
-        )
+        first = _first_turn(within.low - start, step, within.has_low, problem)
+        last = -_first_turn(start - within.high, step, within.has_high, problem)
         found.append(lattice(problem, (start + step * k,), (k,), first, last))
     return found
 
 
-def _over(gap: Expr, step: Expr) -> Expr:
-    return -sp.oo if gap.has(sp.oo, -sp.oo) else gap / step
+def _first_turn(gap: Expr, step: Expr, may_equal: bool, problem: Problem) -> Expr:
+    """The least whole number of steps that passes the gap."""
+    if gap.has(sp.oo, -sp.oo):
+        return -sp.oo
+    return 1 - next_integer(-gap / step, problem.signs) if may_equal else next_integer(gap / step, problem.signs)
 
 
 def repeated_stretch(problem: Problem, interval: Interval, period: Expr, within: Interval) -> Family:
@@ -133,7 +128,7 @@ def repeated_stretch(problem: Problem, interval: Interval, period: Expr, within:
 
 def curve(problem: Problem, locus: Locus, periods: dict[Symbol, Expr] | None = None) -> Family:
     equations = [Condition(expanded(e), "=") for e in locus.equations]
-    bounds = [c for c in locus.conditions if not _always_holds(c)]
+    bounds = [c for c in locus.conditions if not _always_holds(c, locus, problem)]
     described = listed([*equations, *_as_ranges(bounds)]) if equations or bounds else say("any coordinates")
     statement = say("every point with #1", described)
     if periods:
@@ -150,9 +145,9 @@ def _as_ranges(bounds: list[Condition]) -> list[object]:
     return [*bounds]
 
 
-def _always_holds(condition: Condition) -> bool:
-    values = span(condition.expr)
-    return values.sign == 1 or (values.low >= 0 and condition.relation == ">=")
+def _always_holds(bound: Condition, locus: Locus, problem: Problem) -> bool:
+    spans = (span(each) for each in (bound.expr, locus.restricted(bound.expr, problem.signs)))
+    return any(values.sign == 1 or (values.low >= 0 and bound.relation == ">=") for values in spans)
 
 
 def lifted(problem: Problem, point: Point, periods: dict[Symbol, Expr]) -> Lattice:

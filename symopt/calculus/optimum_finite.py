@@ -69,7 +69,7 @@ def _near_turning_points(problem: Problem) -> tuple[list[Point], list[Step]] | N
             return None
         places = set()
         for at in turning + [point for zeros in found for point in zeros.points]:
-            above = int(next_integer((at - first) / gap))
+            above = int(next_integer((at - first) / gap, problem.signs))
             is_member = problem.signs.is_zero(first + gap * (above - 1) - at)
             places |= {above, above - 1, above - 1 - is_member}
         steps = profile.slope_steps() + profile.solving_steps()

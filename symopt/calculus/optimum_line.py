@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 
 import sympy as sp
@@ -64,7 +65,9 @@ def optimum_on_line(profile: Profile, sense: Sense) -> Optimum:
             return without_optimum(problem, sense, Reach.UNBOUNDED, [*steps, step("optimum.unbounded", text)])
         limits.append(Candidate(value, "limit", approach=approach(profile, end)))
     if wild or any(_has_endless_zeros(profile, piece) for piece in profile.open_pieces):
-        return _by_cutting_tails(profile, sense)
+        with suppress(Unsettled):
+            return _by_cutting_tails(profile, sense)
+        return _at_a_plain_bound(profile, sense)
     try:
         return _compared(profile, sense, steps, limits)
     except Unsettled as error:
@@ -79,17 +82,19 @@ def _has_endless_zeros(profile: Profile, piece: Piece) -> bool:
 
 
 def _candidates(profile: Profile) -> list[Candidate]:
-    found = []
+    found, signs = [], profile.problem.signs
     for piece in profile.pieces:
         cell, formula = piece
         if cell.is_point:
             why = "the formula changes" if len(profile.neighbours(cell.low)) == 2 else "end of the domain"
-            found.append(Candidate(tidy(formula), why, (cell.low,)))
+            found.append(Candidate(signs.tidy(formula), why, (cell.low,)))
         elif (zeros := profile.zeros(piece)).everywhere:
             value = tidy(profile.line.value(formula, cell.sample))
             found.append(Candidate(value, "constant", family=families.stretch(profile.x, cell)))
         else:
-            found += [Candidate(tidy(profile.line.value(formula, at)), "stationary", (at,)) for at in zeros.points]
+            found += [
+                Candidate(signs.tidy(profile.line.value(formula, at)), "stationary", (at,)) for at in zeros.points
+            ]
     return found
 
 
@@ -149,7 +154,7 @@ def _by_convexity(profile: Profile, sense: Sense, candidates: list[Candidate]) -
 def _escape_by_sequence(profile: Profile, formula: Expr, end: End, sense: Sense) -> Step | None:
     (k,) = families.counters(profile.problem, 1)
     for term, along in profile.sequences_towards(formula, end):
-        if (value := limit(along, {})) == -sense.sign * sp.oo:
+        if (value := limit(along, {}, profile.problem.signs)) == -sense.sign * sp.oo:
             text = "At the points $#1 = #2$, $#3 → #4$ as the integer #5 grows."
             return step(
                 "optimum.unbounded", say(text, profile.x, term.xreplace({K: k}), profile.problem.label(), value, k)
@@ -177,7 +182,7 @@ def _by_cutting_tails(profile: Profile, sense: Sense) -> Optimum:
                 problem=problem,
                 steps=(step("optimum.tails", say(text, problem.symbol, inner.value, places)), *inner.steps),
             )
-    return _at_a_plain_bound(profile, sense)
+    raise Unsettled("the function could not be bounded towards its ends")
 
 
 def _tail(profile: Profile, end: End) -> Expr:
@@ -238,7 +243,7 @@ def _periodic(profile: Profile, sense: Sense) -> Optimum:
             inner, problem=problem, steps=(moves, step("period", "So only the first period matters."), *inner.steps)
         )
     inner = optimum_on_line(window, sense)
-    points = [at for (at,) in inner.points if problem.signs.sign(at) >= 0]
+    points = [at for (at,) in inner.points if problem.signs.compare(at, profile.origin) >= 0]
     sets: list[Family] = [*families.repeated(problem, points, period, stated)]
     sets += [
         families.repeated_stretch(problem, f.interval, period, stated) for f in inner.families if isinstance(f, Stretch)

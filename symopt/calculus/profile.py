@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property, lru_cache, reduce
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, partial, reduce
 
 import sympy as sp
 from sympy import Expr
@@ -15,8 +15,9 @@ from symopt.reals import trigonometric
 from symopt.reals.cells import REALS, Interval, Line, Piece, merged, union_tree
 from symopt.reals.conditions import Condition, Constraint
 from symopt.reals.constants import vanishes
+from symopt.reals.inversion import undone
 from symopt.reals.isolated import unnamed
-from symopt.reals.limits import End, T, limit
+from symopt.reals.limits import End, T, final_sign, limit
 from symopt.reals.polynomials import coefficients, derivative, factored, factors, in_core_functions, simplified
 from symopt.reals.problem import Problem
 from symopt.reals.zeros import K, Zeros
@@ -54,7 +55,7 @@ class Profile:
     @cached_property
     def period(self) -> Expr | None:
         """Of the derivative and the natural domain, where the stated domain is one unbounded interval."""
-        if self.window or not in_core_functions(self.problem.expr).has(sp.sin, sp.cos) or self.problem.parameters:
+        if self.window or not in_core_functions(self.problem.expr).has(sp.sin, sp.cos):
             return None
         whole = merged(self.stated)
         if len(whole) != 1 or (whole[0].low != -sp.oo and whole[0].high != sp.oo):
@@ -65,14 +66,23 @@ class Profile:
             reduce(derivative, [self.x] * self.order, self.problem.expr),
             *(e for c in self.problem.natural for e in _exprs(c)),
         ]
-        return None if self.problem.expr.has(sp.sign, sp.Piecewise) else trigonometric.period(repeating, self.x)
+        if self.problem.expr.has(sp.sign, sp.Piecewise):
+            return None
+        return trigonometric.period(repeating, self.x, self.problem.signs)
+
+    @cached_property
+    def origin(self) -> Expr:
+        """Where the period that is looked at starts. It follows a phase that holds a parameter."""
+        angles = (wave.args[0] for wave in trigonometric.waves(in_core_functions(self.problem.expr), self.x))
+        starts = (simplified(self.x - angle / derivative(angle, self.x)) for angle in angles)
+        return next((start for start in starts if start.free_symbols and not start.has(self.x)), sp.S.Zero)
 
     @cached_property
     def one_period(self) -> Profile:
-        """A little more than [0, period), so that 0 has neighbours on both sides."""
+        """A little more than one period, so that its origin has neighbours on both sides."""
         assert self.period is not None
-        unrestricted = Problem(self.problem.name, self.problem.tree, self.problem.variables)
-        return Profile(unrestricted, Interval(-self.period / 16, self.period))
+        window = Interval(self.origin - self.period / 16, self.origin + self.period)
+        return Profile(replace(self.problem, stated=()), window)
 
     @cached_property
     def pieces(self) -> list[Piece]:
@@ -152,14 +162,15 @@ class Profile:
 
     def sequences_towards(self, formula: Expr, end: End) -> Iterator[tuple[Expr, Expr]]:
         """Points that tend to the end as the integer K grows, with the waves constant; and the formula there."""
-        formula, target = in_core_functions(formula), sp.Dummy(real=True)
+        formula = in_core_functions(formula)
         angles = [wave.args[0] for wave in trigonometric.waves(formula, self.x)]
         angle = trigonometric.common_angle(angles) if angles else None
-        by_power = angle and coefficients(sp.fraction(sp.together(angle - target))[0], self.x)
-        if not by_power or len(by_power) != 2 or (far := self.limit(angle, end)) not in (sp.oo, -sp.oo):
+        if angle is None or (far := self.limit(angle, end)) not in (sp.oo, -sp.oo):
             return
+        near_end = partial(final_sign, curve={self.x: end.path()}, signs=self.problem.signs)
         for phase in (sp.Rational(n, 4) * sp.pi for n in (2, 6, 0, 4, 1, 3, 5, 7)):
-            term = (-by_power[0] / by_power[1]).xreplace({target: phase + 2 * sp.pi * K * sp.sign(far)})
+            if (term := undone(angle, self.x, phase + 2 * sp.pi * K * sp.sign(far), near_end)) is None:
+                return
             fixed = {w: w.func(sp.expand(w.args[0] / angle) * phase) for w in trigonometric.waves(formula, self.x)}
             yield term, formula.xreplace(fixed).xreplace({self.x: term}).xreplace({K: T})
 

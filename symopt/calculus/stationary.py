@@ -61,7 +61,7 @@ class _Collector:
             )
         level = stationary_line.level_places(profile)
         self.steps += level.steps
-        points = [p for p in level.points if not whole.period or problem.signs.sign(p) >= 0]
+        points = [p for p in level.points if not whole.period or problem.signs.compare(p, whole.origin) >= 0]
         found = list(zip(points, self.kinds_of(profile.problem, [(p,) for p in points], profile), strict=True))
         if whole.period:
             self._repeat(whole, found, level.stretches)

@@ -84,7 +84,9 @@ def one_sided_slopes(profile: Profile, at: Expr, value: Expr) -> list[Expr]:
 
 def _endless_zeros(profile: Profile, piece: Piece, error: Oscillates) -> Family:
     cell, slope = piece[0], profile.slope(piece[1])
-    signs = {final_sign(along, {}) for _, along in profile.sequences_towards(error.expr, error.end)}
+    signs = {
+        final_sign(along, {}, profile.problem.signs) for _, along in profile.sequences_towards(error.expr, error.end)
+    }
     if not signs >= {1, -1}:
         raise error
     middle = cell.sample
@@ -137,13 +139,11 @@ def kind_of_stretch(profile: Profile, interval: Interval) -> Kind | Phrase:
 def kind_of_sequence(profile: Profile, sequence: Sequence, formula: Expr) -> tuple[Kind, Step]:
     k = symbol("k_0")
     ends = ((k - sequence.first), (sequence.last - k))
-    region = Region(tuple(Condition(gap, ">=") for gap in ends if not gap.has(sp.oo)))
+    region = profile.problem.signs.where(*(Condition(gap, ">=") for gap in ends if not gap.has(sp.oo)))
     formula = derivative(in_core_functions(formula), profile.x)
     for order in range(2, 7):
         formula = derivative(formula, profile.x)
-        at = formula.xreplace({profile.x: sequence.term}).replace(
-            lambda e: isinstance(e, sp.sin | sp.cos), lambda w: w.func(sp.expand(*w.args))
-        )
+        at = sequence.substituted(formula, profile.x)
         if sign := region.sign(tidy(at.xreplace({K: k}))):
             kind = Kind.SADDLE if order % 2 else Kind.MINIMUM if sign > 0 else Kind.MAXIMUM
             text = say(

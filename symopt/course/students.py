@@ -38,7 +38,7 @@ def clean_id(text: str) -> str:
 
 
 def _names_somebody(cell: str) -> bool:
-    return cell.strip() not in ("", "-", "anonymous") and not isinstance(cell, Altered)
+    return any(map(str.isalnum, cell)) and cell.strip() != "anonymous" and not isinstance(cell, Altered)
 
 
 def _are_different(a: Student, b: Student) -> bool:

@@ -68,6 +68,8 @@ def compare(answer: Places, expected: Places, key: Key) -> Comparison:
         return compare_as_conditions(answer, expected, key)
     if answer.ranges or expected.ranges:
         return _on_a_line(answer, expected, key)
+    if answer.progressions and _written_alike(answer, expected, key):
+        return _same_points(answer, expected)
     surplus = next((p for p in _members(answer) if not _holds(expected, p, key, given=True)), None)
     lacking = next((p for p in _members(expected) if not _holds(answer, p, key, given=False)), None)
     if surplus is None and lacking is None:
@@ -76,6 +78,24 @@ def compare(answer: Places, expected: Places, key: Key) -> Comparison:
     if lacking is None and any(p.first is not None or p.last is not None for p in expected.progressions):
         raise Unsettled("the family is right if its integer is meant to keep it inside the domain")
     return _difference(answer, expected, surplus, lacking, key)
+
+
+def _written_alike(answer: Places, expected: Places, key: Key) -> bool:
+    """The same points, and families with equal formulas: which holds however their members are spaced."""
+
+    def alike(yours: Progression, keys: Progression) -> bool:
+        renamed = dict(zip(yours.counters, map(t.Name, keys.counters), strict=False))
+        return (len(yours.counters), yours.first, yours.last) == (len(keys.counters), keys.first, keys.last) and all(
+            agrees(t.substitute(a, renamed), b, key.where) for a, b in zip(yours.point, keys.point, strict=True)
+        )
+
+    pairs = [[alike(yours, keys) for keys in expected.progressions] for yours in answer.progressions]
+    if not all(map(any, pairs)) or not all(map(any, zip(*pairs, strict=True))):
+        return False
+    yours, keys = Places(answer.points), Places(expected.points)
+    return all(_holds(keys, p, key, given=True) for p in yours.points) and all(
+        _holds(yours, p, key, given=False) for p in keys.points
+    )
 
 
 def _same_points(answer: Places, expected: Places) -> Equal:

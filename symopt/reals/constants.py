@@ -207,6 +207,14 @@ class Signs:
     def parameters(self) -> set[Symbol]:
         return set()
 
+    @property
+    def box(self) -> Mapping[Symbol, Any]:
+        """A span for each parameter whose size is limited."""
+        return {}
+
+    def tidy(self, expr: Expr) -> Expr:
+        return tidy(expr)
+
     def sign(self, expr: Expr) -> int:
         if expr.free_symbols:
             raise Unsettled("the answer depends on the sign of #1", expr)
@@ -255,7 +263,8 @@ class Signs:
         ):
             with suppress(Unsettled):
                 return self._applied(expr, arguments)
-        return expr.func(*arguments)
+        is_wave = isinstance(expr, sp.sin | sp.cos | sp.tan)
+        return expr.func(*(map(expanded, arguments) if is_wave else arguments))
 
     def _applied(self, expr: Expr, arguments: list[Expr]) -> Expr:
         first = arguments[0]

@@ -65,7 +65,7 @@ def _by_speed(order: Order, signs: Signs) -> list[tuple[Order, Expr]]:
 @lru_cache(maxsize=8192)
 def trend(order: Order, signs: Signs) -> int:
     """1 if it grows without bound, -1 if it tends to 0, and 0 if it is the constant 1."""
-    for coefficient in (*(c for _, c in _by_speed(order, signs)), *order.powers):
+    for coefficient in (*(c for _, c in sorted(order.exponent, key=fastest_first(signs))), *order.powers):
         if direction := signs.sign(coefficient):
             return direction
     return 0

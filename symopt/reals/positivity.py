@@ -19,7 +19,7 @@ from symopt.reals.cells import Line, merged, union_tree
 from symopt.reals.conditions import Condition, Constraint, natural_domain
 from symopt.reals.constants import CONSTANT_SIGNS, Signs
 from symopt.reals.isolated import evaluator
-from symopt.reals.polynomials import coefficients, expanded, factored, factors, in_core_functions, simplified
+from symopt.reals.polynomials import coefficients, expanded, factored, factors, in_core_functions, simplified, size
 from symopt.reals.spans import Span
 
 MOST_BOXES = 1500
@@ -46,6 +46,19 @@ class Region(Signs):
 
     def where(self, *more: Constraint) -> Region:
         return Region(tuple(dict.fromkeys(self.constraints + more)))
+
+    def tidy(self, expr: Expr) -> Expr:
+        """Also uses the signs that are known: where a > 0, sqrt(a^2) is a."""
+        plain = constants.tidy(expr)
+        signed = {x: side.sign for x, side in self.box.items() if side.sign and x in expr.free_symbols}
+        if not signed or (not expr.has(sp.Abs, sp.log) and all(p.exp.is_Integer for p in expr.atoms(sp.Pow))):
+            return plain
+        sizes = {x: sp.Dummy(x.name, positive=True) for x in sorted(signed, key=str)}
+        known = expr.xreplace({x: signed[x] * sizes[x] for x in sizes}).replace(
+            lambda e: e.is_Pow and not e.exp.is_Integer, lambda power: factored(power.base) ** power.exp
+        )
+        forms = (form.xreplace({sizes[x]: signed[x] * x for x in sizes}) for form in (known, sp.expand_log(known)))
+        return min(*map(constants.tidy, forms), plain, key=lambda form: size(form) + 10 * form.has(sp.Abs))
 
     def sign(self, expr: Expr) -> int:
         if not expr.free_symbols:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
@@ -10,7 +11,7 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from symopt.evidence import Unsettled, listed, maths
-from symopt.reals import algebraic, constants, decision, krawczyk
+from symopt.reals import algebraic, constants, decision, krawczyk, spans
 from symopt.reals.balls import Undefined
 from symopt.reals.cells import Line
 from symopt.reals.conditions import Condition, natural_domain, plain
@@ -18,7 +19,7 @@ from symopt.reals.constants import tidy
 from symopt.reals.elimination import unwrapped
 from symopt.reals.groebner import Ideal
 from symopt.reals.isolated import Isolated
-from symopt.reals.polynomials import Ring, coefficients, factors, fraction, in_core_functions, size
+from symopt.reals.polynomials import Ring, coefficients, expanded, factors, fraction, in_core_functions, size
 from symopt.reals.positivity import Region, prove
 from symopt.reals.substitution import polynomial_form
 
@@ -79,7 +80,7 @@ class Solver:
         if split := next((each for each in options if len(each) > 1), None):
             others = [equation for equation in system.equations if equation != sp.Mul(*split)]
             return [branch for factor in split for branch in self._solve(system.having([factor, *others]))]
-        methods = (self._polynomial, self._one_unknown, self._unwrapped, self._by_linear_equation)
+        methods = (self._polynomial, self._one_unknown, self._unwrapped, self._by_linear_equation, self._one_inner)
         for method in (
             *methods,
             self._one_equation,
@@ -194,6 +195,23 @@ class Solver:
         if not all(cell.is_point for cell in cells):
             raise Unsettled("$#1 = 0$ holds on a whole interval", equation)
         return [cell.low for cell in cells]
+
+    def _one_inner(self, system: _System, equations: list[Expr]) -> Found:
+        """An equation in one inner formula, as cos(x + y) = 0 is in x + y, fixes that formula's value."""
+        u, box = sp.Dummy("u", real=True), self._region(system).box
+        for equation in equations:
+            arguments = (call.args[0] for call in sp.preorder_traversal(equation) if call.is_Function)
+            varying = (argument.as_independent(*system.unknowns, as_Add=True)[1] for argument in arguments)
+            for inner in dict.fromkeys(each.as_content_primitive()[1] for each in varying if each != 0):
+                multiples = (each for each in equation.atoms(sp.Add) if expanded(each / inner).is_Rational)
+                outer = equation.xreplace({each: expanded(each / inner) * u for each in multiples}).subs(inner, u)
+                if outer.has(*system.unknowns) or not (reach := spans.span(inner, box)).bounded:
+                    continue
+                around = (Condition(u - math.floor(reach.low) + 1, ">"), Condition(math.ceil(reach.high) + 1 - u, ">"))
+                others = [each for each in equations if each != equation]
+                values = self._roots(outer, u, _System((outer,), (u,), around))
+                return [branch for value in values for branch in self._solve(system.having([inner - value, *others]))]
+        return None
 
     def _unwrapped(self, system: _System, equations: list[Expr]) -> Found:
         for equation in equations:

@@ -10,7 +10,7 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from symopt.reals import constants
-from symopt.reals.constants import Signs, tidy
+from symopt.reals.constants import CONSTANT_SIGNS, Signs, tidy
 from symopt.reals.isolated import Isolated
 from symopt.reals.polynomials import coefficients, derivative, expanded, fraction, in_core_functions, size
 
@@ -67,7 +67,7 @@ def angles_solving(even: Expr, odd: Expr, cosine: Symbol, roots: Roots, signs: S
         if signs.sign(square := tidy(1 - c**2)) < 0:
             continue
         a, b = (signs.value_at(part, {cosine: c}) for part in (even, odd))
-        for s in dict.fromkeys(tidy(side * sp.sqrt(square)) for side in (1, -1)):
+        for s in dict.fromkeys(signs.tidy(side * sp.sqrt(square)) for side in (1, -1)):
             if odd == 0 or even == 0 and (s == 0 or signs.is_zero(b)) or signs.is_zero(a + b * s):
                 angles.append(_angle(s, c, signs))
     return angles
@@ -85,18 +85,18 @@ def _angle(sine: Expr, cosine: Expr, signs: Signs) -> Expr:
     forms = [
         sp.asin(sine) if right else sp.pi - sp.asin(sine),
         signs.sign(sine) * sp.acos(cosine),
-        sp.atan(tidy(sine / cosine)) + (0 if right else sp.pi),
+        sp.atan(signs.tidy(sine / cosine)) + (0 if right else sp.pi),
     ]
     return min(forms, key=lambda form: size(form) + 100 * form.has(Isolated))
 
 
-def period(exprs: Iterable[Expr], x: Symbol) -> Expr | None:
+def period(exprs: Iterable[Expr], x: Symbol, signs: Signs = CONSTANT_SIGNS) -> Expr | None:
     """A common period, if x occurs in them only in sines and cosines of linear angles."""
     rates = []
     for expr in map(in_core_functions, exprs):
-        linear = [wave for wave in waves(expr, x) if not derivative(wave.args[0], x).free_symbols]
+        linear = [wave for wave in waves(expr, x) if derivative(wave.args[0], x).free_symbols <= signs.parameters]
         if expr.xreplace({wave: sp.Dummy() for wave in linear}).has(x):
             return None
         rates += [derivative(wave.args[0], x) for wave in linear]
     rate = common_angle(rates) if rates else None
-    return None if rate is None else 2 * sp.pi / abs(rate)
+    return 2 * sp.pi / (direction * rate) if rate is not None and (direction := signs.sign(rate)) else None

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import sympy as sp
 from sympy import Expr, Symbol
@@ -15,8 +16,18 @@ from symopt.reals import algebraic, constants, spans, trigonometric
 from symopt.reals.balls import Undefined
 from symopt.reals.constants import Signs, tidy
 from symopt.reals.elimination import named_kernel, unwrapped, without_radicals
+from symopt.reals.inversion import undone
 from symopt.reals.limits import End, limit
-from symopt.reals.polynomials import Ring, coefficients, expanded, factors, in_core_functions, univariate
+from symopt.reals.polynomials import (
+    Ring,
+    coefficients,
+    derivative,
+    expanded,
+    factors,
+    in_core_functions,
+    simplified,
+    univariate,
+)
 from symopt.reals.subdivision import isolate
 
 K = sp.Symbol("k", integer=True)
@@ -30,6 +41,17 @@ class Sequence:
     term: Expr
     first: Expr
     last: Expr
+    angle: Expr  # a function of the variable
+    phase: Expr  # the angle's value at these points, but for K whole turns
+
+    def substituted(self, expr: Expr, x: Symbol) -> Expr:
+        """The expression at these points, with the sines and cosines of the angle worked out."""
+        fixed = {}
+        for wave in trigonometric.waves(expr, x):
+            if (rate := simplified(derivative(wave.args[0], x) / derivative(self.angle, x))).is_Rational:
+                shift = expanded(wave.args[0] - rate * self.angle)
+                fixed[wave] = wave.func(sp.expand(rate * (self.phase + 2 * sp.pi * K) + shift))
+        return expr.xreplace(fixed).xreplace({x: self.term})
 
 
 @dataclass
@@ -74,7 +96,7 @@ def _roots_by_formula(by_power: list[Expr], x: Symbol, signs: Signs) -> list[Exp
         return None if inner is None else [root for value in inner for root in _nth_roots(value, step, signs)]
     if len(by_power) == 3:
         c, b, a = by_power
-        return [tidy((root - b) / (2 * a)) for root in _nth_roots(tidy(b**2 - 4 * a * c), 2, signs)]
+        return [signs.tidy((root - b) / (2 * a)) for root in _nth_roots(tidy(b**2 - 4 * a * c), 2, signs)]
     if all(map(algebraic.is_algebraic, by_power)):
         return _checked_candidates(sp.Add(*(c * x**n for n, c in enumerate(by_power))), x, signs)
     return None
@@ -82,7 +104,7 @@ def _roots_by_formula(by_power: list[Expr], x: Symbol, signs: Signs) -> list[Exp
 
 def _nth_roots(value: Expr, n: int, signs: Signs) -> list[Expr]:
     direction = signs.sign(value)
-    size = tidy((direction * value) ** sp.Rational(1, n))
+    size = signs.tidy((direction * value) ** sp.Rational(1, n))
     return [direction * size] if n % 2 or not direction else [-size, size] if direction > 0 else []
 
 
@@ -189,36 +211,57 @@ class _Search:
 
     def _turns(self, inner: Expr, angle: Expr) -> Zeros:
         """Where the inner function is the angle plus a whole number of turns."""
-        turns = (inner - angle) / (2 * sp.pi)
-        reach = spans.span(turns, {self.x: spans.open_span(self.low, self.high)})
-        if reach.high - reach.low > MOST_TURNS:
-            return Zeros(sequences=[self._sequence(inner, angle + 2 * sp.pi * K, turns)])
+        box = {**self.signs.box, self.x: spans.open_span(self.low, self.high)}
+        reach = spans.span((inner - angle) / (2 * sp.pi), box)
+        if reach.high - reach.low <= MOST_TURNS:
+            return self._each_turn(inner, angle, math.ceil(reach.low), math.floor(reach.high))
+        level = self.zeros(derivative(inner, self.x))
+        if level.sequences or level.everywhere:
+            raise _too_many(inner, angle)
+        stops = self.signs.ordered(level.points)
+        gaps = (self.signs.value_at(inner, {self.x: stop}) - angle for stop in stops)
+        found = Zeros([stop for stop, gap in zip(stops, gaps, strict=True) if self.signs.is_zero(sp.sin(gap / 2))])
+        for low, high in itertools.pairwise([self.low, *stops, self.high]):
+            found.include(replace(self, low=low, high=high)._turns_while_monotone(inner, angle))
+        return found
+
+    def _each_turn(self, inner: Expr, angle: Expr, first: int, last: int) -> Zeros:
         found = Zeros()
-        for k in range(math.ceil(reach.low), math.floor(reach.high) + 1):
+        for k in range(first, last + 1):
             found.include(self.zeros(inner - angle - 2 * sp.pi * k))
         return found
 
-    def _sequence(self, inner: Expr, target: Expr, turns: Expr) -> Sequence:
-        name = sp.Dummy(real=True)
-        ring = Ring([inner - name])
-        by_power = coefficients(ring.expr(ring.ratio(inner - name)[0]), self.x)
-        if by_power is not None and len(by_power) == 2 and inner.free_symbols == {self.x}:
-            ends = [limit(turns, {self.x: end.path()}) for end in (End(self.low, 1), End(self.high, -1))]
-            low, high = self.signs.ordered(ends)
-            if low == -sp.oo or high == sp.oo:
-                term = (-by_power[0] / by_power[1]).xreplace({name: target})
-                return Sequence(
-                    expanded(term) if term.is_polynomial() else term, next_integer(low), -next_integer(-high)
-                )
-        raise Unsettled("the solutions of $#1 = #2$ are too many to list", inner, target)
+    def _turns_while_monotone(self, inner: Expr, angle: Expr) -> Zeros:
+        x, signs, turns = self.x, self.signs, (inner - angle) / (2 * sp.pi)
+        ends = [limit(turns, {x: end.path()}, signs) for end in (End(self.low, 1), End(self.high, -1))]
+        low, high = signs.ordered(ends)
+        first, last = next_integer(low, signs), -next_integer(-high, signs)
+        if last - first <= MOST_TURNS:
+            return self._each_turn(inner, angle, int(first), int(last))
+        sample = {x: constants.between(self.low, self.high)}
+        term = undone(inner, x, angle + 2 * sp.pi * K, lambda base: signs.sign(signs.value_at(base, sample)))
+        if term is None or (last - first).is_finite:
+            raise _too_many(inner, angle)
+        is_linear = not derivative(term, K).has(K)
+        return Zeros(sequences=[Sequence(expanded(term) if is_linear else term, first, last, inner, angle)])
 
 
-def next_integer(value: Expr) -> Expr:
+def _too_many(inner: Expr, angle: Expr) -> Unsettled:
+    return Unsettled("the solutions of $#1 = #2$ are too many to list", inner, angle + 2 * sp.pi * K)
+
+
+def next_integer(value: Expr, signs: Signs) -> Expr:
     """The least integer above the value."""
     if value == -sp.oo:
         return value
-    near = round(constants.to_float(value))
-    return sp.Integer(near if constants.sign(value - near) < 0 else near + 1)
+    values = spans.span(value, signs.box)
+    if not values.bounded:
+        raise Unsettled("the answer depends on the size of #1", value)
+    near = round((values.low + values.high) / 2)
+    above = near if signs.sign(value - near) < 0 else near + 1
+    if not (signs.holds(above - value, ">") and signs.holds(value - above + 1, ">=")):
+        raise Unsettled("the answer depends on the size of #1", value)
+    return sp.Integer(above)
 
 
 def _within(value: Expr, values: tuple[float, float]) -> bool:
