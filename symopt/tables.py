@@ -158,6 +158,10 @@ def _cell_text(cell: Any) -> str:
 
 def numeric_columns(sheet: Sheet) -> dict[str, list[str]]:
     """Each cell as digits with a decimal point. No row is left out."""
+    if all(_NUMBER.fullmatch(name.replace(",", ".")) for name in sheet.header):
+        raise InputError(
+            f"{sheet.path}: its header holds only numbers, so it may be data. Give each column a name in words"
+        )
     for name in sheet.header:
         if not name or sheet.header.count(name) > 1:
             raise InputError(

@@ -315,6 +315,45 @@ def test_a_line_that_names_nobody_is_no_student(cli):
     )
 
 
+def test_a_student_who_answers_under_another_address_keeps_their_numbers(cli):
+    Path("r.toml").write_text(RANDOM)
+    cli("handout", "r.toml", "--roster", write_csv("class.csv", [["student"], ["a"], ["b"]]), "--out", "p")
+    answers = write_csv("a.csv", [["student", "r.argmin"], ["Home@example.org", handed_out()["b"]]])
+    assert "--same 'home@example.org=THAT ID'" in cli("grade", "r.toml", answers).err
+    assert "nobody on the roster" in cli("grade", "r.toml", answers, "--same", "home@example.org=c").err
+    cli("grade", "r.toml", answers, "--same", "home@example.org=b", "--out", "m")
+    assert verdicts(cli("grade", "r.toml", answers, "--out", "m", "--json")) == {"b": ["correct"], "a": ["blank"]}
+
+
+@pytest.mark.parametrize(("answers", "other"), [("moodle.csv", "notes.csv"), ("answers.csv", "marks.csv")])
+def test_grading_replaces_no_file_that_it_did_not_write(cli, answers, other):
+    Path("s.toml").write_text('[[exercise]]\nid = "e"\nfunction = "x^2"\nparts = ["argmin"]')
+    before = [write_csv(Path(name), [["student", "e.argmin"], ["a", "0"]]).read_text() for name in (answers, other)]
+    done = cli("grade", "s.toml", answers, "--out", ".")
+    assert done.code == 2 and "would be replaced" in done.err
+    assert [Path(name).read_text() for name in (answers, other)] == before
+
+
+@pytest.mark.parametrize(
+    ("lines", "code", "words"),
+    [
+        ("function = 'f(x) = e^2x'", 0, "read as e^2*x"),
+        ("function = 'f(w) = x^2 - 2x'", 0, "constant in w"),
+        ("function = 'x^2'\ndomain = ['3 < x < 1']", 0, "no point meets"),
+        ("function = 'x^0.6 y^0.4'\ndomain = ['2x + 3y = 60']", 0, "add x >= 0"),
+        ("function = 'f(x) = -(x - a)^2'\nrandom = { A = '1..3' }", 1, "random value A changes no"),
+    ],
+)
+def test_validate_points_at_likely_slips(cli, lines, code, words):
+    Path("s.toml").write_text(f"[[exercise]]\nparts = ['max']\n{lines}")
+    done = cli("validate", "s.toml")
+    assert done.code == code and words in done.out and "sensible" not in done.out
+
+
+def test_data_without_a_header_is_refused(cli):
+    assert "only numbers" in cli("fit", write_csv("d.csv", [[1, 2], [2, 4], [3, 5]]), "--target", "2").err
+
+
 def test_validate_flags_unfair_variants(cli):
     unfair = (
         RANDOM.replace("w^2 - 2a w", "w^3 - 3a w")

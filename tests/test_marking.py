@@ -1,11 +1,15 @@
 """Mistakes and follow-through, for one student's answers to one exercise."""
 
 import json
+import random
 
 import pytest
+from formulas import random_formula
 
+import symopt
 from symopt.course.cells import Cell
 from symopt.course.scripts import mark_scripts
+from symopt.notation.functions import KNOWN, SHORTHANDS
 
 SQUARES = "(w-2)^2 + (w-3)^2"
 DESCENT = {"ask": "gradient-descent", "start": 0, "step": 0.1, "iterations": 2}
@@ -36,7 +40,17 @@ def marks(function, *script, **exercise):
         ("x^2 - 2x - 8", "stationary", "4, -2", "solved-f-zero"),
         ("x^3 - 27x", "stationary", "3", "missing-point"),
         ("(x-1)^2 + (y-2)^2 + 5", "argmin", "5", "value-for-point"),
-        ("x^3 - 3x", "min", "-2", None),
+        ("x^3 - 3x", "min", "-2", "local-for-global"),
+        ("x^3 - 3x", "min", "-3", None),
+        ("x^3 - 3x", "classify", "x=1: max, x=-1: min", "max-for-min"),
+        ("x^3 - 3x^2", "convex-on", "x < 1", "sign"),
+        ("x^3 - 3x^2", "derivative", "3x^2 + 6x", "sign"),
+        ("x^3 - 9x", "derivative", "3x^3 - 9x", "power-rule"),
+        ("ln(5x) + x", "derivative", "5/x + 1", "chain-rule"),
+        ("sqrt(x^2 + 1)", "derivative", "1/(2sqrt(x^2 + 1))", "chain-rule"),
+        ("sqrt(x^2 + 1)", "derivative", "1/(2sqrt(2x))", "chain-rule"),
+        ("f(x) = a^(2x)", "derivative", "a^(2x) ln a", "chain-rule"),
+        ("e^x", {"ask": "taylor", "degree": 2}, "x + x^2/2", "taylor-constant"),
         ("e^(-x^2)", "min", "0", "not-attained"),
         ("cos x", {"ask": "taylor", "degree": 4}, "1 - x^2 + x^4", "taylor-factorial"),
         ("e^x", {"ask": "taylor", "about": 1, "degree": 1}, "e + e x", "taylor-centre"),
@@ -56,6 +70,33 @@ def test_a_mistake_is_named(function, ask, answer, code):
     )
 
 
+EVERY_ASK = [
+    "derivative",
+    {"ask": "derivative", "order": 2},
+    {"ask": "derivative", "at": 1},
+    {"ask": "taylor", "about": 1, "degree": 2},
+    {"ask": "gradient-descent", "start": 1, "step": 0.1, "iterations": 1},
+]
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_seeking_mistakes_never_fails(seed):
+    text, _ = random_formula(random.Random(seed), 2)
+    found = marks(text, *((ask, "777 + x^9") for ask in EVERY_ASK))
+    assert [mark.verdict for mark in found] == ["incorrect"] * len(EVERY_ASK), text
+
+
+@pytest.mark.parametrize("name", [*(name for name, row in KNOWN.items() if not row.many), *SHORTHANDS])
+def test_a_wrong_gradient_is_marked_for_every_function(name):
+    (mark,) = marks(f"y {name}(x y + 2) + 1/{name}(x)", ("gradient", "(777, 777)"))
+    assert mark.verdict == "incorrect"
+
+
+def test_an_authors_x2_is_not_guessed():
+    with pytest.raises(symopt.InputError, match=r"write x\^2, 2\*x or x_2"):
+        symopt.Function("f(x) = 3x2 + x")
+
+
 def test_feedback_uses_the_students_terms_and_keeps_the_key_back():
     (mark,) = marks("sin(x^2)", ("derivative", "cos(x^2)"))
     assert "sin(x^2)" in mark.feedback and "2*x" not in mark.feedback and "2*x*cos(x^2)" in mark.explanation
@@ -68,7 +109,49 @@ def test_feedback_uses_the_students_terms_and_keeps_the_key_back():
         ("x^3 - 3x", "classify", "local max at x=-1 and local min at x=1", "correct"),
         ("x^3 - 3x", "classify", "x=-1 (max), x=1 (min)", "correct"),
         ("x^3 - 3x", "classify", "x=1: max, x=-1: min", "incorrect"),
-        ("x^3 - 3x", "classify", "(1,-2) min, (-1,2) max", "review"),
+        ("x^3 - 3x", "classify", "(1,-2) min, (-1,2) max", "correct"),
+        ("x^3 - 3x", "classify", "(1,-2) min, (-1,3) max", "review"),
+        ("x^3 - 3x", "classify", "local max 2 at x=-1, local min -2 at x=1", "correct"),
+        ("x^3 - 3x", "classify", "max: x=-1, y=2; min: x=1, y=-2", "correct"),
+        ("x^3 - 3x", "stationary", "(-1, 2) and (1, -2)", "correct"),
+        ("x^3 - 3x", "stationary", "(-1, 2) and (1, 2)", "review"),
+        ("x^3 - 3x", "stationary", "f'(x)=0 when x=-1 or 1", "correct"),
+        ("x^3 - 3x", "stationary", "x1=-1 x2=1", "correct"),
+        ("x^3 - 3x", "stationary", "3x^2=3 so x=±1", "correct"),
+        ("x^2", "stationary", "f'(x) = 2x = 0", "incorrect"),
+        ("(x-3)^2 + 7", "stationary", "x1=-3 x2=3", "incorrect"),
+        ("(x-3)^2 + 7", "stationary", "2x=6 x=3", "correct"),
+        ("(x-3)^2 + 7", "argmin", "x=3, f(3)=7", "correct"),
+        ("(x-3)^2 + 7", "min", "7 at x=3", "correct"),
+        ("(x-3)^2 + 7", "min", "8 at x=4", "incorrect"),
+        ("(x-3)^2 + 7", "min", "The minimum value is 7", "correct"),
+        ("(x-3)^2 + 7/3", "min", "7/3 = 2.33", "review"),
+        ("(x-3)^2 + 7", "derivative", "2(x-3) = 2x-3", "incorrect"),
+        ("(x-3)^2 + 7", "derivative", "2x-6 = 0", "review"),
+        ("(x-3)^2 + 7", "derivative", "f'(x) = 2 x - 6\\ ", "correct"),
+        ("(x-1)^2 + (y-2)^2", "stationary", r"x=1\quad y=2", "correct"),
+        ("(x-1)^2 + (y-2)^2", "stationary", "y=2x=1", "correct"),
+        ("x^3 - 3x + y^2", "stationary", "y=0, x=1,-1", "review"),
+        ("x^3 + x y^2", "gradient", "f_y=2xy f_x=3x^2+y^2", "correct"),
+        ("x^3 + x y^2", "gradient", r"(3x^2+y^2)\hat{i} + 2xy\hat{j}", "correct"),
+        ("x^3 + x y^2", "gradient", "2xy i + (3x^2+y^2) j", "incorrect"),
+        ("x^3 + x y^2", "hessian", "fxx=6x, fyy=2x, fxy=2y, fyx=2y", "correct"),
+        ("x^3 + x y^2", "hessian", "f_{xx}=6x\nf_{xy}=f_{yx}=2y\nf_{yy}=2x", "correct"),
+        ("x^3 + x y^2", "hessian", "∂²f/∂y²=2x, ∂²f/∂x∂y=2y, ∂²f/∂x²=6x", "correct"),
+        ("x^3 + x y^2", "hessian", "fxx=6x, fyy=2y, fxy=2y, fyx=2x", "incorrect"),
+        ("x^3 + x y^2", "hessian", "A=6x, B=2y, C=2y, D=2x", "review"),
+        ("x^3 - 3x^2", "convex-on", "f''(x)>0 for x>1", "correct"),
+        ("x^3 - 3x^2", "convex-on", "6x-6>0", "review"),
+        ("x^4 - 6x^2", "convex-on", "|x| >= 1", "correct"),
+        ("2w^2", "stable-steps", "0 < eta < 2/L = 1/2", "correct"),
+        ("x^2 + y^2", "second-derivative-test", "D=4>0 and fxx>0 so local min", "correct"),
+        ("x^2 + y^2", "convexity", "Convex (the Hessian is positive definite)", "correct"),
+        ("x^2 + y^2", "convexity", "convex, not concave", "correct"),
+        ("x^3", "convexity", "not convex, not concave", "correct"),
+        ("x^2", "convexity", "convex (I guess not)", "review"),
+        (SQUARES, DESCENT, "w_1 = 1, w_2 = 1.5, w_3 = 1.6", "review"),
+        ("f(x) = (x-x1)^2 + (x-x2)^2", "argmin", "(x1+x2)/2", "correct"),
+        ("f(x) = (x-x0)^2", "argmin", "0", "incorrect"),
         ("x^3 - 3x", {"ask": "classify", "at": 1}, "global minimum", "review"),
         ("x^2", "classify", "It is a global minimum.", "correct"),
         ("x^2", "classify", "not a maximum", "review"),
@@ -119,6 +202,15 @@ def test_verdict(function, ask, answer, verdict):
         (SQUARES, [("derivative", "w"), ("stationary", "0"), ("argmin", "0"), ("min", "13")], "iiii"),
         (SQUARES, [("derivative", "10-4w"), ("second-derivative-test", "maximum")], "if"),
         ("x^3 - 12x", [("derivative", "3x^2 - 3"), ("stationary", "±1"), ("classify", "1: min, -1: max")], "iff"),
+        ("x^3 - 3x^2", [("derivative", "3x^2 + 6x"), ("convex-on", "x > -1"), ("convex-on", "x > 2")], "ifi"),
+        ("x^3 - 3x^2", [({"ask": "derivative", "order": 2}, "6"), ("convexity", "convex")], "ii"),
+        ("x^2 + 3xy + y^2", [("hessian", "[[2, 1], [1, 2]]"), ("convexity", "convex")], "if"),
+        ("x^3 - 9x", [("derivative", "3x^2"), ({"ask": "taylor", "about": 1, "degree": 1}, "-8 + 3(x-1)")], "if"),
+        (
+            SQUARES,
+            [("derivative", "2w - 5"), ("stable-steps", "(0, 1)"), ({"ask": "best-step", "start": 0}, "1/2")],
+            "iff",
+        ),
         ("x^3 - 12x", [("derivative", "3x^2 + 12"), ("stationary", "none")], "ii"),
         ("x^2 + xy + y^2 - 3x", [("gradient", "(2x + y - 6, x + 2y)"), ("stationary", "(4, -2)")], "if"),
     ],

@@ -2,16 +2,32 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
-from symopt.asks.base import Ask, in_words
+from sympy import Expr
+
+from symopt.asks.base import Ask, Beliefs, in_words
+from symopt.asks.derivatives import believed_hessian
 from symopt.asks.points import as_range, trees_in
 from symopt.asks.setting import Setting
 from symopt.calculus.convexity import convex_on, convexity
+from symopt.calculus.definiteness import inertia
+from symopt.calculus.profile import profile_of
 from symopt.calculus.results import Convexity, Intervals
 from symopt.evidence import Phrase, Result, say
-from symopt.grading.keys import Key, Places, Shape, Word
+from symopt.grading.keys import Key, Mistake, Places, Shape, Value, Word
 from symopt.notation.arrange import as_tree
+from symopt.notation.tree import Negative
+from symopt.reals.cells import Interval, Line, merged
+from symopt.reals.conditions import Condition
+from symopt.reals.problem import Problem
+
+
+def _where_not_negative(problem: Problem, curvature: Expr) -> list[Interval]:
+    cells = Line(problem.variables[0], problem.signs).domain([*problem.domain, Condition(curvature, ">=")])
+    return [each for each in merged(cells) if not each.is_point]
 
 
 class Curvature(Ask):
@@ -32,6 +48,22 @@ class Curvature(Ask):
             setting, Shape.WORD, word, confirms=lambda said: said.qualifier == "strictly" and result.strict is True
         )
 
+    def follows(self, setting: Setting, result: Convexity, beliefs: Beliefs) -> Iterable[Value]:
+        problem, own = setting.problem, believed_hessian(setting.problem, beliefs)
+        if own is None or problem.natural:
+            return []
+        if own.free_symbols.isdisjoint(problem.variables):
+            form = inertia(own, problem.signs)
+            holds = (not form.falling, not form.rising)
+        elif len(problem.variables) == 1:
+            holds = (
+                _where_not_negative(problem, own[0]) == profile_of(problem).domain,
+                _where_not_negative(problem, -own[0]) == profile_of(problem).domain,
+            )
+        else:
+            return []
+        return [Word({(True, False): "convex", (False, True): "concave"}.get(holds, "neither"))]
+
 
 class ConvexOn(Ask):
     names = ("convex-on",)
@@ -48,4 +80,29 @@ class ConvexOn(Ask):
     def key(self, setting: Setting, result: Intervals) -> Key:
         period = as_tree(result.period) if result.period else None
         found = Places(ranges=tuple(map(as_range, result.intervals)), has_more=period is not None, period=period)
-        return self.new_key(setting, Shape.INTERVAL, found, trees_in(found), loose_ends=True, shown=result.answer)
+
+        def mistakes() -> Iterable[Mistake]:
+            other = convex_on(setting.problem.with_formula(Negative(setting.problem.tree)))
+            if isinstance(other, Intervals) and other.intervals and not period:
+                yield Mistake(
+                    "sign",
+                    Places(ranges=tuple(map(as_range, other.intervals))),
+                    say("check the sign of the second derivative"),
+                )
+
+        more = {
+            "loose_ends": True,
+            "wants_solved": True,
+            "shown": result.answer,
+            "mistakes": cache(lambda: list(mistakes())),
+        }
+        return self.new_key(setting, Shape.INTERVAL, found, trees_in(found), **more)
+
+    def follows(self, setting: Setting, result: Intervals, beliefs: Beliefs) -> Iterable[Value]:
+        own = believed_hessian(setting.problem, beliefs)
+        found = [] if own is None or result.period else _where_not_negative(setting.problem, own[0])
+        ends = [
+            sum(end.is_finite is True for each in side for end in (each.low, each.high))
+            for side in (found, result.intervals)
+        ]
+        return [Places(ranges=tuple(map(as_range, found)))] if found and ends[0] == ends[1] else []

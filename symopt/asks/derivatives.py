@@ -157,6 +157,19 @@ def believed_slopes(problem: Problem, beliefs: Beliefs) -> Point | None:
     return slopes if all(as_hard(a, b, problem.variables) for a, b in zip(slopes, true, strict=True)) else None
 
 
+def believed_hessian(problem: Problem, beliefs: Beliefs) -> sp.Matrix | None:
+    """The student's own second derivatives, or those of their first, if they leave the task as hard as it was."""
+    slopes, variables = believed_slopes(problem, beliefs), problem.variables
+    own = beliefs.curvature
+    if own is None and slopes:
+        own = sp.Matrix([[derivative(slope, x) for x in variables] for slope in slopes])
+    if own is None or made_trivial(problem, beliefs):
+        return None
+    true = (derivatives.differentiate(problem, (x, y))[0] for x in variables for y in variables)
+    is_as_hard = all(a.is_number and b.is_number or as_hard(a, b, variables) for a, b in zip(own, true, strict=True))
+    return (own + own.T) / 2 if is_as_hard and not own.is_zero_matrix else None
+
+
 def made_trivial(problem: Problem, beliefs: Beliefs) -> bool:
     """Whether a wrong derivative has made the rest easier, so that nothing that comes from it earns credit."""
     return any(slope is not None for slope in beliefs.slopes or ()) and believed_slopes(problem, beliefs) is None

@@ -6,12 +6,14 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
+import sympy as sp
 from pydantic import StrictInt
 
 from symopt.asks import points
 from symopt.asks.base import DEFAULT_DIGITS, Ask, Beliefs, Maths, Options, Place, exact_text, shape_of
-from symopt.asks.derivatives import believed_slopes
+from symopt.asks.derivatives import believed_hessian, believed_slopes
 from symopt.asks.setting import Setting
+from symopt.calculus import derivatives
 from symopt.calculus.results import Formula, Intervals
 from symopt.descent import worked
 from symopt.descent.exact import TIME, Method
@@ -93,7 +95,7 @@ class Newton(Ask):
             value,
             digits=digits,
             also=rounded,
-            is_iterate=True,
+            iterate=self.iterations,
             mistakes=cache(lambda: list(mistakes())),
         )
 
@@ -162,6 +164,19 @@ class BestStep(Ask):
         )
         return self.new_key(setting, Shape.NUMBER, result.tree, mistakes=lambda: [backwards])
 
+    def follows(self, setting: Setting, result: Formula, beliefs: Beliefs) -> Iterable[Value]:
+        problem, start = setting.problem, setting.point(self.start, "start")
+        slopes = tuple(
+            problem.signs.value_at(each, problem.at(start)) for each in believed_slopes(problem, beliefs) or ()
+        )
+        found = worked.best_step(problem, start, slopes) if slopes else None
+        steps = [found.tree] if isinstance(found, Formula) else []
+        if (own := believed_hessian(problem, beliefs)) is not None and own.free_symbols.isdisjoint(problem.variables):
+            g = sp.Matrix(slopes or [derivatives.value_at(problem, (x,), start) for x in problem.variables])
+            if problem.signs.sign(bend := (g.T * own * g)[0]) > 0:  # the best step on the student's own quadratic
+                steps.append(as_tree(g.dot(g) / bend))
+        return steps
+
 
 class StableSteps(Ask):
     names = ("stable-steps",)
@@ -184,5 +199,19 @@ class StableSteps(Ask):
         )
         names = setting.names - {x.name for x in setting.problem.variables} | {"eta"}
         return self.new_key(
-            setting, Shape.INTERVAL, found, points.trees_in(found), variables=("eta",), names=names, doubtful=doubtful
+            setting,
+            Shape.INTERVAL,
+            found,
+            points.trees_in(found),
+            variables=("eta",),
+            names=names,
+            doubtful=doubtful,
+            wants_solved=True,
         )
+
+    def follows(self, setting: Setting, result: Intervals, beliefs: Beliefs) -> Iterable[Value]:
+        own, signs = believed_hessian(setting.problem, beliefs), setting.problem.signs
+        eigenvalues = worked.eigenvalues_of(own, signs) if own is not None and result.intervals else []
+        if not eigenvalues or signs.sign(eigenvalues[0]) <= 0:
+            return []
+        return [Places(ranges=(Range(t.ZERO, as_tree(2 / eigenvalues[-1]), False, False),))]

@@ -15,11 +15,12 @@ from symopt.asks.stationary import believed_stationary
 from symopt.calculus.candidates import Candidate, best
 from symopt.calculus.optimum import optimum
 from symopt.calculus.profile import profile_of
-from symopt.calculus.results import MAXIMIZE, MINIMIZE, Optimum, Reach, Sense, Stationary
-from symopt.calculus.stationary import stationary_points
+from symopt.calculus.results import MAXIMIZE, MINIMIZE, Classified, Kind, Optimum, Reach, Sense, Stationary
+from symopt.calculus.stationary import classify, stationary_points
 from symopt.evidence import Phrase, Result, say
 from symopt.grading.keys import INFEASIBLE, NONE, Key, Mistake, Places, Shape, Value, Word
 from symopt.notation.arrange import as_tree
+from symopt.notation.tree import Relation
 from symopt.reals.constants import tidy
 from symopt.reals.problem import Point, Problem
 
@@ -65,10 +66,17 @@ class Optimize(Ask):
         words = (Word("unbounded"), Word(f"unbounded {self.sense.below}"))
         is_unbounded = result.outcome is Reach.UNBOUNDED
         more: dict[str, Any] = {"shown": result.answer, "mistakes": cache(lambda: list(self._mistakes(result)))}
+        more["graph"] = result.problem.tree
         more["also"] = (*words, *[value] * (not self.wants_points)) if is_unbounded else ()
         more["also"] += (INFEASIBLE,) * (result.outcome is Reach.INFEASIBLE)
         if result.outcome is not Reach.ATTAINED and not is_unbounded:
             more["doubtful"] = ((words[0], "there is indeed no optimum, but the function is not unbounded"),)
+        if self.wants_points and found.loci:
+            bare = tuple(
+                tuple(c for c in locus if isinstance(c, Relation) and c.signs == ("=",)) for locus in found.loci
+            )
+            if all(bare) and bare != found.loci:
+                more["doubtful"] = ((replace(found, loci=bare), "it is right only within the domain"),)
         if self.wants_points:
             return self.new_key(
                 setting,
@@ -83,7 +91,7 @@ class Optimize(Ask):
         problem, value = result.problem, as_tree(result.value)
         if result.outcome is Reach.NOT_ATTAINED and not self.wants_points:
             yield Mistake("not-attained", value, say("no point of the domain has this value"))
-        if result.outcome is Reach.ATTAINED and self.wants_points:
+        if result.outcome is Reach.ATTAINED and self.wants_points and not result.families:
             yield Mistake(
                 "value-for-point",
                 Places(((value,),)),
@@ -102,11 +110,19 @@ class Optimize(Ask):
                         self._answer(scope, leaders),
                         say("the limits of the domain were not taken into account"),
                     )
+        else:
+            yield from self._local_optima(problem)
         other = optimum(problem, MAXIMIZE if self.sense is MINIMIZE else MINIMIZE)
         if isinstance(other, Optimum) and other.points and not other.families:
             yield Mistake(
                 "max-for-min", self._answer(problem, other.points), say("this is about the #1", other.sense.optimum)
             )
+
+    def _local_optima(self, problem: Problem) -> Iterator[Mistake]:
+        found, wanted = classify(problem), Kind.MINIMUM if self.sense is MINIMIZE else Kind.MAXIMUM
+        for point, kind in zip(found.points, found.kinds, strict=True) if isinstance(found, Classified) else ():
+            if kind is wanted and point not in getattr(optimum(problem, self.sense), "points", ()):
+                yield Mistake("local-for-global", self._answer(problem, (point,)), say("this is only a #1", kind.value))
 
     def remember(self, setting: Setting, beliefs: Beliefs, wrong: Value | None) -> Beliefs:
         """An empty tuple records that the optimizers were not got wrong in a way that can be followed."""

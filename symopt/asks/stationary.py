@@ -28,10 +28,11 @@ def word(kind: Kind | Phrase) -> Word:
     return Word(kind.value.removeprefix("local ") if isinstance(kind, Kind) else "varies")
 
 
-def _zeros(problem: Problem, exprs: Point) -> tuple[Point, ...] | None:
+def _zeros(problem: Problem, exprs: Point, with_edges: bool = False) -> tuple[Point, ...] | None:
     """The common zeros inside the domain, if they are finitely many and can be found."""
     try:
-        needs = (*strictly(plain(problem.domain)), *(need for expr in exprs for need in plain(natural_domain(expr))))
+        domain = plain(problem.domain) if with_edges else strictly(plain(problem.domain))
+        needs = (*domain, *(need for expr in exprs for need in plain(natural_domain(expr))))
         if len(problem.variables) == 1:
             cells = Line(problem.variables[0], problem.signs).domain([*needs, Condition(exprs[0], "=")])
             return tuple((cell.low,) for cell in cells) if all(cell.is_point for cell in cells) else None
@@ -98,7 +99,7 @@ class StationaryPoints(Ask):
         def mistakes() -> Iterator[Mistake]:
             if len(problem.variables) > 1:
                 return
-            if roots := _zeros(problem, (problem.expr,)):
+            for roots in filter(None, (_zeros(problem, (problem.expr,), edges) for edges in (False, True))):
                 yield Mistake(
                     "solved-f-zero",
                     points.places(roots),
@@ -114,7 +115,13 @@ class StationaryPoints(Ask):
 
         shape = Shape.SET if len(problem.variables) == 1 else Shape.POINTS
         return self.new_key(
-            setting, shape, found, points.trees_in(found), shown=result.answer, mistakes=cache(lambda: list(mistakes()))
+            setting,
+            shape,
+            found,
+            points.trees_in(found),
+            shown=result.answer,
+            graph=problem.tree,
+            mistakes=cache(lambda: list(mistakes())),
         )
 
     def remember(self, setting: Setting, beliefs: Beliefs, wrong: Value | None) -> Beliefs:
@@ -183,6 +190,8 @@ class Classify(SecondDerivativeTest):
             points.places((), [each]) for each in result.families
         ]
         value: Kinds = tuple(zip(sets, map(word, result.kinds + result.family_kinds), strict=True))
+        opposite = {Word("minimum"): Word("maximum"), Word("maximum"): Word("minimum")}
+        swapped = tuple((places, opposite.get(kind, kind)) for places, kind in value)
         trees = [tree for each in sets for tree in points.trees_in(each)]
         found = [] if result.families else list(zip(result.points, result.kinds, strict=True))
         return self.new_key(
@@ -191,6 +200,10 @@ class Classify(SecondDerivativeTest):
             value,
             trees,
             shown=result.answer,
+            graph=setting.problem.tree,
+            mistakes=lambda: [
+                Mistake("max-for-min", swapped, say("check what the sign of the second derivative means"))
+            ],
             confirms=lambda said: _confirms(setting.problem, found, said),
         )
 

@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator
+from functools import cache, reduce
 from typing import Any
 
 import sympy as sp
 from pydantic import StrictInt
+from sympy import Expr, Symbol
 
-from symopt.asks.base import Ask, Maths, Place, exact_text
+from symopt.asks.base import Ask, Beliefs, Maths, Place, exact_text
+from symopt.asks.derivatives import believed_hessian, believed_slopes
 from symopt.asks.points import nearest_float
 from symopt.asks.setting import Setting
 from symopt.calculus.taylor import Taylor, factorials, polynomial, taylor
 from symopt.evidence import InputError, Phrase, Result, say
-from symopt.grading.keys import Key, Mistake, Shape
+from symopt.grading.keys import Key, Mistake, Shape, Value
 from symopt.notation import tree as t
 from symopt.notation.arrange import as_tree
 from symopt.notation.tree import Node
 from symopt.reals.equality import agrees
 from symopt.reals.identity import identical
+from symopt.reals.polynomials import derivative
 from symopt.reals.problem import Point
 
 
@@ -88,6 +91,22 @@ class TaylorPolynomial(Ask):
             setting, Shape.EXPRESSION, result.tree, form=form, mistakes=cache(lambda: list(self._mistakes(result)))
         )
 
+    def follows(self, setting: Setting, result: Taylor, beliefs: Beliefs) -> Iterable[Value]:
+        problem, place = setting.problem, setting.problem.variables.index
+        slopes, second = believed_slopes(problem, beliefs), believed_hessian(problem, beliefs)
+
+        def believed(by: tuple[Symbol, ...], true: Expr) -> Expr:
+            if len(by) >= 2 and second is not None:
+                formula = reduce(derivative, by[2:], second[place(by[0]), place(by[1])])
+            elif by and slopes:
+                formula = reduce(derivative, by[1:], slopes[place(by[0])])
+            else:
+                return true
+            return problem.signs.value_at(formula, problem.at(result.about))
+
+        terms = [(by, believed(by, value) / factorials(by)) for by, value in result.derivatives]
+        return [polynomial(problem, result.about, terms)]
+
     def _mistakes(self, result: Taylor) -> Iterator[Mistake]:
         problem, about, values = result.problem, result.about, list(result.derivatives)
         origin = (sp.S.Zero,) * len(about)
@@ -103,6 +122,7 @@ class TaylorPolynomial(Ask):
             polynomial(problem, about, by_order),
             say("the derivatives were divided by $n$, not by $n!$"),
         )
+        yield Mistake("taylor-constant", polynomial(problem, about, right[1:]), say("the constant term is missing"))
         centre = say("the powers, or the derivatives, are not taken about the given point")
         yield from (
             Mistake("taylor-centre", polynomial(problem, other, right), centre)

@@ -58,11 +58,11 @@ def _as_power(node: Node) -> tuple[Node, Node]:
     return node.base, node.exponent
 
 
-def _inner(node: Node) -> Node:
+def _inner(node: Node, d: D) -> Node:
     if isinstance(node, t.Call):
         return node.arguments[0]
     base, exponent = _as_power(node)
-    return exponent if not t.names(base) or base == t.E else base
+    return exponent if d(base) == t.ZERO else base
 
 
 def _power_slope(node: Node, by: int = -1) -> Node:
@@ -199,16 +199,29 @@ def _outer_slope(node: Node, d: D) -> Node:
         return t.Negative(t.Quotient(node.top, t.Power(node.bottom, t.TWO)))
     if isinstance(node, t.Call):
         return _table_slope(node)
-    return _power_slope(node) if _inner(node) == _as_power(node)[0] else _exponential_slope(node)  # type: ignore[arg-type]
+    is_exponential = isinstance(node, t.Power) and _inner(node, d) != node.base
+    return _exponential_slope(node) if is_exponential else _power_slope(node)  # type: ignore[arg-type]
 
 
 def _slope_of_slope(node: Node, d: D) -> Node:
-    inner = _inner(node)
-    return _outer_slope(t.map_children(node, lambda child: d(child) if child == inner else child), d)
+    return t.replaced(_outer_slope(node, d), _inner(node, d), d(_inner(node, d)))
+
+
+def _at_the_bare_variable(node: Node, d: D) -> Node:
+    inner = _inner(node, d)
+    bare = next((t.Name(name) for name in sorted(t.names(inner)) if d(t.Name(name)) != t.ZERO), inner)
+    return _times(t.replaced(_outer_slope(node, d), inner, bare), d(inner))
 
 
 def _with_inner(gives: Callable[[Any], Node]) -> Gives:
-    return lambda node, d: _times(gives(node), d(_inner(node)))
+    return lambda node, d: _times(gives(node), d(_inner(node, d)))
+
+
+def _not_lowered(node: Node, d: D) -> Node:
+    if isinstance(node, t.Name):
+        return node
+    base = _as_power(node)[0]
+    return _times(_power_slope(node, 0), *[d(base)] * (not isinstance(base, t.Name)))
 
 
 def _as_if_power(node: t.Power, d: D) -> Node:
@@ -218,6 +231,8 @@ def _as_if_power(node: t.Power, d: D) -> Node:
 SLIPS = (
     Slip("chain-rule", CHAINED, _outer_slope, "in #1, the derivative of the inner function is missing as a factor"),
     Slip("chain-rule", CHAINED[:3], _slope_of_slope, "in #1, the inner function was replaced by its derivative"),
+    Slip("chain-rule", ("diff.function",), _at_the_bare_variable,
+         "in #1, the outer derivative was not taken at the inner function"),
     Slip("product-rule", ("diff.product",), lambda node, d: _times(*map(d, node.factors)),
          "in #1, the derivatives of the factors were multiplied"),
     Slip("product-rule", ("diff.product",), lambda node, d: t.children(_product_rule(node, d))[0],
@@ -242,6 +257,7 @@ SLIPS = (
          "in #1, the denominator was differentiated where it stands"),
     Slip("power-rule", ("diff.power",), _with_inner(lambda node: _power_slope(node, 0)),
          "in #1, the exponent was not lowered by one"),
+    Slip("power-rule", ("diff.power", "diff.variable"), _not_lowered, "in #1, the exponent was not lowered by one"),
     Slip("power-rule", ("diff.power",), _with_inner(lambda node: _power_slope(node, 1)),
          "in #1, the exponent was raised by one, not lowered"),
     Slip("power-rule", ("diff.power",), _with_inner(lambda node: _raised(*_as_power(node), -1)),
@@ -257,7 +273,9 @@ SLIPS = (
     Slip("exponential-rule", ("diff.logarithmic",), lambda node, d: _times(_exponential_slope(node), d(node.exponent)),
          "in #1, the base was treated as a constant"),
     Slip("sign", ("diff.function", "diff.reciprocal"), lambda node, d: t.Negative(_times(_outer_slope(node, d), d(
-        node.bottom if isinstance(node, t.Quotient) else _inner(node)))), "the derivative of #1 has the wrong sign"),
+        node.bottom if isinstance(node, t.Quotient) else _inner(node, d)))), "the derivative of #1 has the wrong sign"),
+    Slip("sign", ("diff.power",), _with_inner(lambda node: t.Negative(_power_slope(node))),
+         "the derivative of #1 has the wrong sign"),
     Slip("constant-term", ("diff.constant",), lambda node, d: node, "#1 is constant, so its derivative is zero"),
 )  # fmt: skip
 

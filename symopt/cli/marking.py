@@ -36,6 +36,12 @@ def _some(lines: list[str], title: str) -> str:
     return "\n  ".join([title, *(" ".join(line.split()) for line in lines[:MOST_LINES]), *more])
 
 
+def _pairs(given: list[str] | None, option: str, form: str) -> dict[str, str]:
+    if malformed := [each for each in given or () if "=" not in each]:
+        raise InputError(f"{option} {malformed[0]!r}: write it as {form}")
+    return {left.strip(): right.strip() for left, _, right in (each.rpartition("=") for each in given or ())}
+
+
 @app.command()
 def handout(
     path: SheetPath,
@@ -82,6 +88,10 @@ def grade(
         Attempt | None, typer.Option(help="Which finished attempt counts. Default: as in the run before, or the last.")
     ] = None,
     roster: Annotated[Path | None, typer.Option(help="Also list these students if they gave no answers.")] = None,
+    same: Annotated[
+        list[str] | None,
+        typer.Option(metavar="GIVEN=ID", help="Say who answered under another id or address. May be repeated."),
+    ] = None,
     column: Annotated[
         str | None, typer.Option(help="The grade book's column, as in 'Sheet 3 (9001)'. Default: the title.")
     ] = None,
@@ -99,13 +109,17 @@ def grade(
     from symopt.course import sheet as sheets
     from symopt.course import workers as processes
 
-    if malformed := [each for each in mapping or () if "=" not in each]:
-        raise InputError(f"--map {malformed[0]!r}: write it as COLUMN=PART")
+    if out:
+        publishing.check_folder(out, [answers, *filter(None, [roster])])
     before, decisions = records.load_record(out) if out else None, records.load_decisions(out)
     counted = attempt.value if attempt else before.attempt if before else Attempt.LAST.value
-    sheet, export = sheets.load(path), exports.read_export(answers, counted)
+    sheet, renamed = sheets.load(path), (before.same if before else {}) | _pairs(same, "--same", "GIVEN=ID")
     known = assignments.load_for(sheet, variants or assignments.default_path(path))
-    pairs = {name.strip(): part.strip() for name, _, part in (each.rpartition("=") for each in mapping or ())}
+    expected = (students.read_roster(roster) if roster else []) + [
+        each.student for each in (known.students if known else ())
+    ]
+    export = exports.read_export(answers, counted, students.identified(renamed, expected))
+    pairs = _pairs(mapping, "--map", "COLUMN=PART")
     matched = matching.match(export, sheet, answers, pairs, in_order, before.matching if before else None)
     if unanswered := [part for _, part, _ in sheet.graded() if part not in matched.values()]:
         note(f"The file has no answers to these parts, so they are blank for everyone: {', '.join(unanswered)}")
@@ -115,9 +129,6 @@ def grade(
         replace(script, cells={matched[q]: cell for q, cell in script.cells.items() if matched.get(q)})
         for script in export.scripts
     ]
-    expected = (students.read_roster(roster) if roster else []) + [
-        each.student for each in (known.students if known else ())
-    ]
     with processes.workers(workers, sheet.form.megabytes) as pool:
         record = grading.grade(sheet, grading.with_absentees(scripts, expected), known, pool)
     record = replace(
@@ -126,6 +137,7 @@ def grade(
         column=column or (before.column if before else ""),
         with_keys=with_keys,
         attempt=counted,
+        same=renamed,
     )
     entries, unused = records.settled(record, decisions)
     changed = records.changes(records.settled(before, decisions)[0], entries) if before else []
@@ -256,5 +268,7 @@ def gradescope(
     from symopt.course.gradescope import HOW_TO_SUBMIT, autograder
     from symopt.course.storage import write_files
 
+    if out.suffix.lower() != ".zip":
+        raise InputError(f"{out}: Gradescope needs a zip, so end the name with .zip")
     write_files({out: autograder(path, variants or default_path(path))})
     show(f"Wrote {out}. Tell your students: {HOW_TO_SUBMIT}")

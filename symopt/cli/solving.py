@@ -185,7 +185,7 @@ def validate(
     path: SheetPath, as_json: AsJson = False, variants: VariantsPath = None, workers: WorkerCount = None
 ) -> None:
     """Check that every key of every variant is proved and fair. Exits 1 if not."""
-    from symopt.course import assignments, validation
+    from symopt.course import assignments, remarks, validation
     from symopt.course import sheet as sheets
     from symopt.course import workers as processes
 
@@ -194,11 +194,13 @@ def validate(
         count, findings = validation.validate(sheet, pool)
     faults = len(findings)
     findings += validation.ruled_out(sheet, assignments.recorded(variants or assignments.default_path(path)))
+    to_check = [f"{exercise.id}: {each}" for exercise in sheet.exercises for each in remarks.remarks(exercise)]
     if as_json:
         show_json(
             {
                 "version": 1,
                 "keys": count,
+                "remarks": to_check,
                 "findings": [{**vars(each), "variant": dict(each.variant)} for each in findings],
             }
         )
@@ -209,14 +211,17 @@ def validate(
         if own[MOST_FINDINGS:]:
             show(f"{part}: and {len(own) - MOST_FINDINGS} more; --json lists them all")
     if not as_json:
+        for remark in to_check:
+            show(f"Check exercise {remark}.")
         cure = " Rule variants out with `require`, or change the exercise." * any(
             each.variant for each in findings[:faults]
         )
+        verdict = ", for the exercises as they were read" if to_check else " and sensible"
         papers = ", but some papers have numbers that are not among them" * bool(findings)
         show(
             f"{faults} of {count} keys need attention.{cure}"
             if faults
-            else f"All {count} keys are proved and sensible{papers}."
+            else f"All {count} keys are proved{verdict}{papers}."
         )
     raise typer.Exit(bool(findings))
 

@@ -97,8 +97,8 @@ def variants_of(sheet: Sheet, known: Assignments | None, student: Student) -> di
     if any(not own or exercise.id not in own.values for exercise in random_exercises(sheet)):
         raise InputError(
             f"no paper was handed to {student.id!r}, so their numbers are unknown. "
-            "Check that the roster names them in the same way "
-            "(it may have both a student and an email column); for a late enrolment, run symopt handout again"
+            f"If the roster names them in another way, grade with --same '{student.id}=THAT ID'; "
+            "for a late enrolment, run symopt handout again"
         )
     return {
         exercise: tuple(own.values[exercise.id].items()) if own and exercise.form.random else ()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
@@ -55,12 +55,12 @@ def _is_header(cells: list[str]) -> bool:
     return len(cells) > 1 and (names_students(cells) or bool(names & {"timestamp", "submitted", "response 1"}))
 
 
-def read_export(path: Path, attempt: str = "last") -> Export:
+def read_export(path: Path, attempt: str = "last", same: Mapping[str, Student] | None = None) -> Export:
     wanted = (
         "the columns student, part and answer; or student and one for each part; "
         "or to be an untouched export with English headers"
     )
-    columns = Columns(read_table(path, _is_header, wanted))
+    columns = Columns(read_table(path, _is_header, wanted), same)
     names, table = set(columns.names), columns.table
     if not table.rows:
         raise InputError(f"{path}: there are no answers under the header")

@@ -10,6 +10,7 @@ from typing import Any
 from symopt.course import record as records
 from symopt.course.record import Attendance, Decisions, Entry, PartInfo, Record
 from symopt.course.storage import csv_bytes, file_stem, json_bytes, stored_bytes, write_files
+from symopt.evidence import InputError
 from symopt.render.formats import templates
 
 JSON_VERSION = 1
@@ -145,6 +146,14 @@ def withdraw_pages(before: Record, now: Record, folder: Path) -> None:
     """A page for somebody who is no longer listed would go on showing old marks."""
     for path in {_page(folder, each) for each in before.students} - {_page(folder, each) for each in now.students}:
         path.unlink(missing_ok=True)
+
+
+def check_folder(folder: Path, inputs: list[Path]) -> None:
+    """Refuses to replace a file that grading did not write."""
+    is_ours, given = (folder / records.RECORD_FILE).exists(), {path.resolve() for path in inputs}
+    for path in (folder / name for name in ("report.html", "marks.csv", "moodle.csv", "canvas.csv", "marks.json")):
+        if path.resolve() in given or (path.exists() and not is_ours):
+            raise InputError(f"{path} would be replaced by the marks: move it, or choose another --out")
 
 
 def publish(record: Record, decisions: Decisions, folder: Path, changed: list[str]) -> None:

@@ -63,6 +63,7 @@ class Record:
     column: str = ""  # in the grade book
     with_keys: bool = False
     attempt: str = "last"  # which finished one counts
+    same: dict[str, str] = field(default_factory=dict)  # ids in the file of answers that stand for other ids
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -50,7 +51,8 @@ def _are_different(a: Student, b: Student) -> bool:
 class Columns:
     """Finds columns by their headers. The first of a name counts, since a question may repeat it."""
 
-    def __init__(self, table: Sheet) -> None:
+    def __init__(self, table: Sheet, same: Mapping[str, Student] | None = None) -> None:
+        self.same = same or {}  # whom an id really stands for
         self.table, self.names = table, [normal(header) for header in table.header]
 
     def find(self, *names: str) -> int | None:
@@ -88,6 +90,8 @@ class Columns:
         return found
 
     def _student(self, row: Row, id: str, canvas_id: str) -> Student:
+        if clean_id(id) in self.same:
+            return self.same[clean_id(id)]
         name = (
             self.text(row, "name", "full name", *["student"] * bool(canvas_id))
             or f"{self.text(row, 'first name')} {self.text(row, 'last name', 'surname')}".strip()
@@ -100,6 +104,14 @@ class Columns:
             self.text(row, canvas_id) if canvas_id else "",
             self.text(row, "section"),
         )
+
+
+def identified(same: Mapping[str, str], expected: list[Student]) -> dict[str, Student]:
+    known = {alias: student for student in expected for alias in student.aliases}
+    for given, meant in same.items():
+        if expected and clean_id(meant) not in known:
+            raise InputError(f"--same {given}={meant}: nobody on the roster has the id or the address {meant!r}")
+    return {clean_id(given): known.get(clean_id(meant), Student(clean_id(meant))) for given, meant in same.items()}
 
 
 def names_students(cells: list[str]) -> bool:

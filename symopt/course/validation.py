@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from symopt.course.assignments import Assignments
-from symopt.course.sheet import Sheet, Variant
+from symopt.course.sheet import Exercise, Sheet, Variant
 from symopt.course.solving import Solved, solve_tasks
 from symopt.course.workers import Workers
 from symopt.evidence import InputError
@@ -42,7 +42,23 @@ def validate(sheet: Sheet, pool: Workers) -> tuple[int, list[Finding]]:
     by_part: dict[str, dict[Variant, Solved]] = {}
     for (_, part, variant), solved in solve_tasks(sheet, tasks, pool, with_steps=False).items():
         by_part.setdefault(part, {})[variant] = solved
-    return len(tasks), [Finding(part, *each) for part, variants in by_part.items() for each in _problems(variants)]
+    findings = [Finding(part, *each) for part, variants in by_part.items() for each in _problems(variants)]
+    return len(tasks), findings + [each for exercise in sheet.exercises for each in _idle_values(exercise, by_part)]
+
+
+def _idle_values(exercise: Exercise, by_part: dict[str, dict[Variant, Solved]]) -> Iterator[Finding]:
+    """A random value that changes nothing is most likely misspelt."""
+
+    def mathematics(variant: Variant) -> object:
+        return exercise.setting(variant).problem, tuple(by_part[part][variant].part for part in exercise.parts)
+
+    for place, (name, _) in enumerate(exercise.variants[0]):
+        groups: dict[Variant, list[Variant]] = defaultdict(list)
+        for variant in exercise.variants:
+            groups[variant[:place] + variant[place + 1 :]].append(variant)
+        pairs = [(group[0], other) for group in groups.values() for other in group[1:]]
+        if pairs and all(mathematics(a) == mathematics(b) for a, b in pairs):
+            yield Finding(exercise.id, (), f"the random value {name} changes no question and no key: check its name")
 
 
 def ruled_out(sheet: Sheet, known: Assignments) -> Iterator[Finding]:

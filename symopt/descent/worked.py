@@ -34,7 +34,7 @@ from symopt.notation.names import unused
 from symopt.notation.symbolic import symbol
 from symopt.reals import solutions
 from symopt.reals.cells import Interval
-from symopt.reals.constants import tidy
+from symopt.reals.constants import Signs, tidy
 from symopt.reals.domains import relation
 from symopt.reals.problem import Point, Problem
 from symopt.reals.zeros import polynomial_roots
@@ -161,8 +161,10 @@ def _step_size(problem: Problem) -> sp.Symbol:
 
 
 @or_undecided
-def best_step(problem: Problem, start: Point) -> Formula:
-    eta, slopes = _step_size(problem), [derivatives.value_at(problem, (x,), start) for x in problem.variables]
+def best_step(problem: Problem, start: Point, slopes: Point | None = None) -> Formula:
+    """`slopes` is a gradient to use in place of the true one."""
+    eta = _step_size(problem)
+    slopes = slopes or tuple(derivatives.value_at(problem, (x,), start) for x in problem.variables)
     if all(map(problem.signs.is_zero, slopes)):
         raise InputError("the gradient is zero at `start`, so every step stays there: choose another start")
     ray = {x.name: from_sympy(c - eta * g) for (x, c), g in zip(problem.at(start).items(), slopes, strict=True)}
@@ -194,6 +196,15 @@ def best_step(problem: Problem, start: Point) -> Formula:
     )
 
 
+def eigenvalues_of(matrix: sp.Matrix, signs: Signs) -> list[Expr]:
+    """Rising, for a symmetric matrix."""
+    value = sp.Dummy("lambda", real=True)
+    roots = polynomial_roots(sp.Poly(matrix.charpoly().all_coeffs(), value).as_expr(), value, signs)
+    if roots is None:
+        raise Unsettled("the eigenvalues of the Hessian could not be found")
+    return signs.ordered(roots)
+
+
 @or_undecided
 def stable_steps(problem: Problem) -> Intervals:
     found, signs, eta = derivatives.hessian(problem), problem.signs, _step_size(problem)
@@ -204,11 +215,7 @@ def stable_steps(problem: Problem) -> Intervals:
         or problem.domain
     ):
         raise InputError("`stable-steps` needs a quadratic function with no constraints")
-    claim, matrix, value = (
-        say("Gradient descent converges from every start for #1 in", eta),
-        found.expr,
-        sp.Dummy("lambda", real=True),
-    )
+    claim, matrix = say("Gradient descent converges from every start for #1 in", eta), found.expr
     steps = [*found.steps]
     level = solutions.solve(
         [derivatives.differentiate(problem, (x,))[0] for x in problem.variables], problem.variables, (), signs
@@ -218,11 +225,9 @@ def stable_steps(problem: Problem) -> Intervals:
             "descent.unstable",
             "The function is unbounded below, so from some start the iterates run off for every positive step.",
         )
+        claim = say("The step sizes that converge from every start fill")
         return Intervals(problem=problem, claim=claim, intervals=(), steps=(*steps, reason))
-    roots = polynomial_roots(sp.Poly(matrix.charpoly().all_coeffs(), value).as_expr(), value, signs)
-    if roots is None:
-        raise Unsettled("the eigenvalues of the Hessian could not be found")
-    eigenvalues = signs.ordered(roots)
+    eigenvalues = eigenvalues_of(matrix, signs)
     end = tidy(2 / eigenvalues[-1]) if signs.sign(eigenvalues[-1]) else sp.oo
     steps += [
         step(

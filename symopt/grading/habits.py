@@ -34,6 +34,14 @@ def with_counting_bound(text: str, key: Key, least: int = 0) -> str:
     return _NATURAL.sub(lambda found: found[0] if {found[1], "N"} & key.names else f"{found[1]} >= {least}", text)
 
 
+def in_signs(text: str) -> str:
+    """`minus infinity` with its sign, and unit vectors as plain letters."""
+    text = re.sub(
+        r"(?i)\b(?:negative|minus|(positive|plus))(?= +inf)", lambda f: "-+"[bool(f[1])].rjust(len(f[0])), text
+    )
+    return re.sub(r"\\(?:hat|widehat)\s*\{\\?([ijk])(?:math)?\}", lambda found: found[1].center(len(found[0])), text)
+
+
 def without_stars(text: str) -> str:
     """`(x*, y*) = (1, 2)` names the coordinates x and y. Blanks keep the positions in messages right."""
     return _STAR_OF_A_COORDINATE.sub(lambda found: " " * len(found[0]), text) if "=" in text else text
@@ -69,19 +77,23 @@ _ANYWHERE: list[_Rewrite] = [
     (r"\s\((?:≈|~|\\approx)?\s*-?\d*\.\d+\)\s*$", ""),  # 1/3 (0.333)
     (r"^[^≈]*≈|^.*\\approx", ""),  # 0.33 ≈ 1/3
     (r"\\\\", " "),
+    (r"(?<=\d)\s*[xX]\s*(?=10\s*\^)", "*"),
+    (r"(?:σ|\\sigma)(?=\s*(?:\\left)?\()", " sigmoid"),
     (r"(?<![\w\\])[A-Z]_?\d?(?=\s*\([^()]*[,;|])", ""),  # P(1, 2)
 ]
 _IN_A_VALUE: list[_Rewrite] = [
     (r"(?<=\d)(?:,|\{,\})(?=\d{3}(?!\d))", ""),
     (r"(?<=[\w)])\s*:\s*(?=[\w(])", "/"),
     (r"[,;]\s*[a-z](?:\([^()]*\))?\s*=[^,;=]*$", ""),  # x = 1, y = 2, f = 5
+    (r"(?<=[\d)}])\s+[mgslLNJW](?:/s)?(?:\^[23]|[²³])?\s*$", ""),  # a unit
 ]
 _IN_A_SET: list[_Rewrite] = [
     (r"^\s*(?:[Nn]/[Aa]|\\(?:var)?[Pp]hi|[φϕΦ])\s*$", "∅"),
-    (r"\s/\s(?=\w+\s*=)", ", "),  # x = -1 / x = 3
+    (r"/\s*(?=[a-z]\w*\s*=)", ", "),  # x = -1 / x = 3
     (r"\b[A-Za-z]\(([^()]+)\)\s*=[^,;=]*", r"(\1)"),  # f(1) = 3
 ]
 _IN_A_MATRIX: list[_Rewrite] = [
+    (r"^([^=]*=)?\s*((?:\[[^][]+\]\s*){2,})$", lambda found: f"[{re.sub('] *(?=.)', '],', found[2].strip())}]"),
     (r"\\?([{}])", lambda found: "[" if found[1] == "{" else "]"),
     (r"^([^=]*=)?([^][=]+;[^][=]+)$", r"\1[\2]"),
 ]
@@ -95,7 +107,7 @@ def other_meanings(text: str, key: Key) -> Iterator[str]:
         rewrites += [*_IN_A_MATRIX, (r"(?<![A-Za-z\\])I(?:_\{?\d\}?)?(?![A-Za-z])", identity)]
     if key.shape in SETS and key.places.is_finite:
         rewrites += [(r"[,;]\s*[^,;=]*[<>≤≥][^,;]*$", "")]  # x = 3, x > 0
-    if key.is_iterate:
+    if key.iterate:
         rewrites += [(r"^.*[,;]\s*(?=[^,;()]+$|\([^()]*\)\s*$)", "")]  # all the iterates, in order
     meanings = (re.sub(pattern, replacement, text) for pattern, replacement in rewrites)
     return (meaning for meaning in meanings if meaning != text)

@@ -54,3 +54,19 @@ def _narrowed(found: Range, end: Node, sign: str, key: Key) -> Range:
         return replace(found, low=end, has_low=sign == ">=") if change > 0 or (change == 0 and sign == ">") else found
     change = numbers.order(end, found.high, key)
     return replace(found, high=end, has_high=sign == "<=") if change < 0 or (change == 0 and sign == "<") else found
+
+
+def is_unsolved(answer: Node, key: Key) -> bool:
+    """Whether its last inequality holds the variable in a formula other than x, |x| or |x - a|."""
+    relations = [
+        each for each in t.walk(values.items(answer, ("line", "where", ","))[-1]) if isinstance(each, t.Relation)
+    ]
+    x = t.Name(key.variables[0])
+
+    def is_bare(side: Node) -> bool:
+        match side:
+            case t.Call("abs", (t.Sum((first, shift)),)):
+                return first == x and x.name not in t.names(shift)
+        return side in (x, t.Call("abs", (x,))) or x.name not in t.names(side)
+
+    return not all(is_bare(side) for each in relations for side in each.members)

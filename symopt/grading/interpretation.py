@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from symopt.evidence import Unreadable, Unsettled
-from symopt.grading import habits, values, words
+from symopt.grading import habits, heights, second_looks, separators, values, words
 from symopt.grading.inequalities import EVERYTHING, checked
 from symopt.grading.keys import INFEASIBLE, NONE, SETS, Key, Kinds, Misshapen, Places, Shape, Value, Word
 from symopt.grading.places import PlaceReader
@@ -48,7 +48,9 @@ def interpret(text: str, key: Key) -> Answer:
     text = text if key.shape is Shape.KINDS else words.without_preamble(text)
     if (said := _in_words(text, key)) is not None:
         return Answer(lambda: said)
-    text = habits.without_stars(text)
+    text = separators.with_commas_between_equations(
+        habits.in_signs(habits.without_stars(text)), key, vocabulary_for(key)
+    )
     text, from_one = (habits.with_counting_bound(text, key, least) for least in (0, 1))
     if key.shape is Shape.KINDS:
         kinds = _kinds(text, key)
@@ -64,7 +66,8 @@ def interpret(text: str, key: Key) -> Answer:
         raise Unreadable("an interval is missing next to this U", text, text.rindex("U"))
 
     def others() -> Iterator[Lazy]:
-        yield from _looser(node, key)
+        yield from second_looks.as_sets(node, PlaceReader(key, dimension(key))) if key.shape in SETS else ()
+        yield from (partial(value_of, tree, key) for tree in second_looks.trees(node, key))
         yield from (partial(value_of, tree, key) for tree in second_readings(text, known, choices.places))
         for meaning in [*(each for each in (parted, from_one) if each != text), *habits.other_meanings(text, key)]:
             with suppress(Unreadable):
@@ -72,7 +75,10 @@ def interpret(text: str, key: Key) -> Answer:
 
     unlinked = partial(PlaceReader(key, dimension(key), linked_signs=False).read, node)
     several_signs = key.shape in SETS and sum(isinstance(each, t.PlusMinus) for each in t.walk(node)) > 1
-    return Answer(partial(value_of, node, key), node, [unlinked] * several_signs + _with_its_domain(node, key), others)
+    equally_good: list[Lazy] = [unlinked] * several_signs + _with_its_domain(node, key)
+    if key.graph is not None and isinstance(node, t.Joined | t.Group | t.Relation):
+        equally_good.append(partial(heights.places if key.shape in SETS else heights.value, node, key))
+    return Answer(partial(value_of, node, key), node, equally_good, others)
 
 
 def _with_its_domain(node: Node, key: Key) -> list[Lazy]:
@@ -110,13 +116,7 @@ def _kinds(text: str, key: Key) -> Kinds:
 
     def places(part: str) -> Places:
         node = values.without_illustrations(read(part, vocabulary_for(key)))
-        pairs = (each for each in t.walk(node) if isinstance(each, t.Group) and each.brackets == "()")
-        is_on_graph = not key.places.ranges and any(len(each.items) == dimension(key) + 1 for each in pairs)
-        if is_on_graph or any(
-            isinstance(each, t.Derivative) or (isinstance(each, t.Label) and "(" in each.text) for each in t.walk(node)
-        ):
-            raise Unsettled("it gives values or reasons along with the points")
-        return reader.read(node)
+        return heights.places(node, key) if heights.are_given(node, key) else reader.read(node)
 
     return tuple((places(part) if part else None, kind) for part, kind in words.split_kinds(text))
 
@@ -127,6 +127,9 @@ def value_of(node: Node, key: Key) -> Value:
     last = values.lines(node)[-1]
     if key.shape is Shape.EQUATION:
         return _equation(last)
+    counts = [count for each in values.items(node) if (count := _count_of(each, key))] if key.iterate else []
+    if key.iterate in counts and counts[-1] != key.iterate:
+        raise Unsettled("it does not end with the iterate that was asked for")
     if key.shape in (Shape.VECTOR, Shape.POINT, Shape.MATRIX):
         return values.vector(node, key)
     parts = values.items(last, (",", ";"))
@@ -138,6 +141,14 @@ def value_of(node: Node, key: Key) -> Value:
     return NONE if value == t.Group((), "{}") else values.formula(value)
 
 
+def _count_of(node: Node, key: Key) -> int | None:
+    """The 2 of `w_2 = 1.6`, unless that names a coordinate."""
+    name = t.children(node)[0] if values.is_chain(node) else None
+    is_whole = len(key.variables) == 1 or values.grid(values.last_member(node))
+    count = name.name.partition("_")[2] if isinstance(name, t.Name) and is_whole else ""
+    return int(count) if count.isdigit() else None
+
+
 def _is_working(before: Node, final: Node, key: Key) -> bool:
     """`4w = 10, w = 5/2`, `f'(x) = 2x, f'(3) = 6` or `w_1 = 1, w_2 = 1.6`, and not a choice of answers."""
     if t.names(values.last_member(before)) - t.names(values.last_member(final)):
@@ -146,7 +157,7 @@ def _is_working(before: Node, final: Node, key: Key) -> bool:
     if isinstance(first, t.Label) and isinstance(second, t.Label) and second.text.replace("'", "", 1) == first.text:
         return True  # f'(x) = ..., f''(x) = ...
     if isinstance(first, t.Name) and isinstance(second, t.Name):
-        return key.is_iterate and natural_key(first.name) < natural_key(second.name)
+        return bool(key.iterate) and natural_key(first.name) < natural_key(second.name)
     return not isinstance(first, t.Name | t.Label)
 
 
@@ -165,67 +176,3 @@ def _ends(node: Node) -> Node:
     if values.is_chain(node) and len(members := t.children(node)) > 2 and not isinstance(members[1], t.Name):
         return t.Relation((members[0], members[-1]), ("=",))
     return node
-
-
-def _looser(node: Node, key: Key) -> Iterator[Lazy]:
-    """Readings that a person might accept: the answer with a remark beside it, or written in another habit."""
-    last = values.lines(node)[-1]
-    parts = values.items(last, (",", ";", "and", "where"))
-    if key.shape not in SETS and len(parts) > 1:
-        parts[1:] = [option for part in parts[1:] for option in values.items(part, ("or",))]
-    remarks = [part for part in parts if isinstance(part, t.Relation)]
-    if key.shape in SETS:
-        reader = partial(PlaceReader, key, dimension(key))
-        yield partial(reader(brackets_list=True).read, node)
-        yield partial(reader(and_is_or=True).read, node)
-        yield partial(reader().read, last)
-        yield partial(reader(keeps_lines=True).read, node)
-        used = {name for part in parts if part not in remarks for name in t.names(part)}
-        kept = [
-            part
-            for part in parts
-            if part not in remarks or t.names(part) & used - key.names or not _is_remark(t.children(part)[0], key)
-        ]
-        if kept and len(kept) < len(parts):
-            yield partial(reader().read, t.Joined(tuple(kept), ","))
-        if dimension(key) == 1 and key.shape is not Shape.INTERVAL:  # points of the graph, (x, f(x))
-            pairs = [
-                each.items[0]
-                for each in t.walk(last)
-                if isinstance(each, t.Group) and each.brackets == "()" and len(each.items) == 2
-            ]
-            yield from [partial(reader().read, t.Joined(tuple(pairs), ","))] * bool(pairs)
-        return
-    if isinstance(value := values.last_member(last), t.Sum) and t.names(value.terms[-1]) & ({"O", "o"} - key.names):
-        yield partial(value_of, t.total(list(value.terms[:-1])), key)  # 1 + x + O(x^2)
-    if (
-        key.shape in (Shape.VECTOR, Shape.POINT)
-        and len(remarks) == len(parts) == 2
-        and not values.are_named(parts, key.variables)
-    ):
-        yield partial(value_of, t.Group(tuple(map(values.last_member, parts[::-1])), "()"), key)
-    if len(parts) > 1 and len(remarks) >= len(parts) - 1:
-        yield from (partial(value_of, part, key) for part in parts)
-    if isinstance(last, t.Relation) and not values.is_chain(last) and key.shape is not Shape.EQUATION:  # f''(x) = 4 > 0
-        count = next(n for n, sign in enumerate(last.signs) if sign not in ("=", "~="))
-        yield partial(value_of, last.members[count], key)
-    if (
-        key.shape is Shape.EQUATION and isinstance(last, t.Relation) and isinstance(last.members[0], t.Label)
-    ):  # f(x) for y
-        yield from (
-            partial(value_of, t.Relation((t.Name(name), last.members[-1]), ("=",)), key) for name in key.variables
-        )
-    if key.shape is Shape.VECTOR and (units := [name for name in "ijk"[: len(key.variables)] if name not in key.names]):
-        axes = [{name: t.number(int(name == unit)) for name in units} for unit in units]
-        yield partial(
-            value_of, t.Group(tuple(t.substitute(values.last_member(last), axis) for axis in axes), "()"), key
-        )
-
-
-def _is_remark(label: Node, key: Key) -> bool:
-    """`c(w) = 1/2` or `y = 3` beside the points."""
-    if isinstance(label, t.Label):
-        return "(" in label.text or values.coordinate_named(label, key.variables) is None
-    return isinstance(label, t.Name) and label.name.partition("_")[0] not in [
-        name.partition("_")[0] for name in key.variables
-    ]

@@ -149,7 +149,11 @@ class Key:
     also: tuple[Value, ...] = ()  # further answers that are right
     doubtful: tuple[tuple[Value, str], ...] = ()  # answers that a person should look at, and why
     loose_ends: bool = False  # an interval's closed end may be given as open
-    is_iterate: bool = False  # earlier iterates may be listed before it
+    wants_solved: bool = (
+        False  # finding the interval is the task, so a bare inequality such as 6x - 6 > 0 is not enough
+    )
+    iterate: int = 0  # its number, if earlier iterates may be listed before it
+    graph: Node | None = None  # the function, whose values may be given along with its points
     shown: Phrase | None = None
     form: Callable[[Node], Phrase | None] | None = field(default=None, compare=False)  # names a fault of form
     confirms: Callable[[Word], bool] | None = field(default=None, compare=False)  # proves a qualifier
@@ -194,7 +198,16 @@ MISTAKE_CODES = (
         "value-for-point",
         "max-for-min",
         "not-attained",
+        "local-for-global",
     ),
-    *("taylor-factorial", "taylor-centre", "taylor-degree", "step-sign", "step-count", "root-newton"),
+    *(
+        "taylor-factorial",
+        "taylor-centre",
+        "taylor-degree",
+        "taylor-constant",
+        "step-sign",
+        "step-count",
+        "root-newton",
+    ),
     *("sign", "constant-factor", "swapped", "rounded", "unevaluated"),
 )

@@ -9,6 +9,7 @@ from enum import StrEnum
 
 from symopt.evidence import InputError, PastLimit, Phrase, Refuted, Undecided, UnknownLatex, Unreadable, Unsettled, say
 from symopt.grading import comparison, diagnosis, values
+from symopt.grading.inequalities import is_unsolved
 from symopt.grading.interpretation import Answer, Lazy, interpret, value_of
 from symopt.grading.keys import Key, Misshapen, Value, Wrong, described
 from symopt.notation import limits
@@ -146,6 +147,8 @@ def _marked(text: str, key: Key) -> Mark:
     read_as = plain(described(value)) if value is not None else plain(answer.tree or text)
     if isinstance(found, Undecided):
         return for_review(found.reason, read_as)
+    if isinstance(found, Equal) and key.wants_solved and answer.tree and is_unsolved(answer.tree, key):
+        return for_review("it describes the right set, but the inequality is left unsolved", read_as)
     if isinstance(found, Equal):
         slip = diagnosis.broken_step(answer.tree, key) if answer.tree else None
         feedback = "Correct." + (f" In the working, though, {plain(slip)}." if slip else "")

@@ -13,6 +13,7 @@ from symopt.reals import balls, sampling
 from symopt.reals.domains import MINUS_INFINITY
 from symopt.reals.equality import Comparison, Equal, agrees, equal
 
+ROUNDED = "this is rounded: give the exact value"
 ROUNDED_RIGHTLY = Equal(claim=say("it is right to the significant figures that were asked for"), exact=True)
 
 
@@ -29,8 +30,8 @@ def compare(answer: Node, expected: Node, key: Key, explain: bool = True) -> Com
     if key.digits and _is_right_to(answer, expected, key.digits):
         return ROUNDED_RIGHTLY
     if explain and _is_rounded(answer, expected):
-        wanted = f"at least {key.digits} significant figures" if key.digits else "the exact value"
-        return Wrong(witness=found.witness, hint=say("this is rounded: give #1", wanted), codes=("rounded",))
+        hint = f"this is close, but not right to {key.digits} significant figures" if key.digits else ROUNDED
+        return Wrong(witness=found.witness, hint=say("#1", hint), codes=("rounded",))
     return found
 
 
@@ -77,7 +78,9 @@ def _is_rounded(answer: Node, expected: Node) -> bool:
     if given is None or not true:
         return False
     if t.rational(answer) is not None:
-        return abs(given - true) < min(unit, abs(true) / 4)
+        is_coarse = abs(given) > abs(true) and abs(true) < 100 * unit  # 1.5 is no rounding of 1.414
+        gap = abs(given - true)
+        return gap < min(unit, abs(true) / 4) and (gap <= unit / 2 or not is_coarse)
     return (
         unit <= Fraction(1, 100)
         and abs(given - true) < 2 * unit * max(Fraction(1), abs(true))

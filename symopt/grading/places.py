@@ -66,6 +66,11 @@ class PlaceReader:
         lines = values.lines(node)
         if not lines:
             raise Unsettled("it has only remarks on letters, and gives no point")
+        match lines[-1]:  # f''(x) > 0 for x > 1
+            case t.Joined((t.Relation() as reason, *rest), "," | "where") if _is_about_a_derivative(reason) and rest:
+                return self._without_working(
+                    t.Joined((*lines[:-1], t.Joined(tuple(rest), ",") if rest[1:] else rest[0]), "line")
+                )
         if self.keeps_lines and all(
             isinstance(line, t.Group) or any(map(self._is_unknown, t.children(line))) for line in lines
         ):
@@ -161,7 +166,7 @@ class PlaceReader:
             and (found or len(run) > 1)
             and self.key.places.is_finite
             and any(map(self._is_solved, run))
-            and any(map(is_chain, run))
+            and any(map(is_chain, parts))
         ):
             raise Unsettled("it is not certain which coordinates belong together")
         return union([*found, self._locus(run)] if run else found)
@@ -179,8 +184,6 @@ class PlaceReader:
             return self._inequalities([node]) if self.dimension == 1 else self._locus([node])
         if isinstance(node, t.Relation):
             first, last = node.members[0], last_member(node)
-            if self.dimension == 1 and (separate := _without_commas(node, self._x)):
-                return union(map(self._places, separate))
             if self.dimension == 1 and self._is_solved(node):
                 return self._places(first if last == self._x else last)
             if isinstance(last, t.Group) and last.brackets == "{}":
@@ -229,7 +232,7 @@ class PlaceReader:
         return Places(loci=(tuple(each for condition in conditions for each in checked(condition)),))
 
     def _inequalities(self, relations: list[Node]) -> Places:
-        conditions = [each for relation in relations for each in checked(relation)]
+        conditions = [each for relation in relations for each in checked(_without_asides(relation, self.key))]
         names = {name for each in conditions for name in t.names(each) if self._is_unknown(t.Name(name))}
         if self.key.places.period and names & set(self.key.variables):
             names &= set(self.key.variables)  # the other letter counts the periods
@@ -259,19 +262,24 @@ def _with_counter(node: Node, counter: Node) -> Node:
     return t.map_children(node, lambda child: _with_counter(child, counter))
 
 
-def _without_commas(chain: t.Relation, x: Node) -> list[Node] | None:
-    """`x = -1 x = 3` as two values."""
+def _without_asides(relation: Node, key: Key) -> Node:
+    """`0 < eta < 2/L = 1/2` as `0 < eta < 1/2`."""
+    if not _is_inequality(relation):
+        return relation
+    assert isinstance(relation, t.Relation)
+    members, signs = [relation.members[0]], []
+    for sign, member in zip(relation.signs, relation.members[1:], strict=True):
+        if sign != "=" or members[-1] in [*map(t.Name, key.variables)]:
+            members.append(member)
+            signs.append(sign)
+        elif t.names(member) <= key.names:
+            members[-1] = member
+    return t.Relation(tuple(members), tuple(signs))
 
-    def before_x(node: Node) -> Node | None:
-        if isinstance(node, t.Negative):
-            return (inner := before_x(node.of)) and t.Negative(inner)
-        if isinstance(node, t.Sum):
-            return (inner := before_x(node.terms[-1])) and t.Sum((*node.terms[:-1], inner))
-        return t.product(list(node.factors[:-1])) if isinstance(node, t.Product) and node.factors[-1] == x else None
 
-    first, *middle, last = chain.members
-    found = [value for member in middle if (value := before_x(member))]
-    return [*found, last] if first == x and middle and len(found) == len(middle) else None
+def _is_about_a_derivative(node: Node) -> bool:
+    labels = (each.text for each in t.walk(node) if isinstance(each, t.Label))
+    return any(mark in text for text in labels for mark in _MARKS_OF_A_DERIVATIVE)
 
 
 def _leading(head: Node) -> list[Node]:

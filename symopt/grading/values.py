@@ -7,8 +7,10 @@ import re
 from collections.abc import Iterator
 
 from symopt.evidence import InputError, Unsettled
+from symopt.grading import entries
 from symopt.grading.keys import Key, Misshapen, Shape
 from symopt.notation import tree as t
+from symopt.notation.filling import filled_in
 from symopt.notation.indexed import written_out
 from symopt.notation.limits import check_size
 from symopt.notation.names import GREEK_LETTERS
@@ -139,8 +141,8 @@ def grid(node: Node) -> t.Matrix | None:
                 return t.Matrix(tuple(map(last_member, parts)), 1)
             if len({len(row.entries) if row else 0 for row in rows}) > 1:
                 raise Misshapen("the rows of the matrix differ in length")
-            entries = tuple(entry for row in rows if row for entry in row.entries)
-            return t.Matrix(entries, len(entries) // len(rows))
+            flat = tuple(entry for row in rows if row for entry in row.entries)
+            return t.Matrix(flat, len(flat) // len(rows))
         case t.Transpose(of) | t.Derivative(of, "") if inner := grid(of):
             return t.Matrix(
                 tuple(entry for column in zip(*inner.rows, strict=True) for entry in column), len(inner.rows)
@@ -209,17 +211,40 @@ def vector(node: Node, key: Key) -> t.Matrix:
         and all(map(is_chain, t.children(final)))
     ):
         parts = t.children(final)
-    if len(parts) > 1:
+    if key.iterate and all(is_chain(part) and grid(last_member(part)) for part in parts):
+        parts = parts[-1:]  # w_1 = (0.4, 0.9), w_2 = (0.63, 1.4)
+    if key.shape is Shape.MATRIX and isinstance(key.value, t.Matrix) and _are_entries(every := items(node)):
+        found: t.Matrix | None = entries.by_labels(every, key.variables, key.value)
+    elif len(parts) > 1:
         found = grid(t.Group(tuple(in_order(parts, key.variables)), "()"))
-        if found and key.shape is Shape.MATRIX and found.columns == 1 and all(map(is_chain, parts)):
-            if len(parts) != count**2:
-                raise Unsettled("the entries are given one by one, and it is not certain where each belongs")
-            found = t.Matrix(found.entries, count)
+    elif key.shape is Shape.VECTOR and (components := _by_unit_vectors(last_member(parts[0]), key)):
+        found = components
     else:
         found = _by_names(parts[0], key) or grid(last_member(parts[0])) or t.Matrix((last_member(parts[0]),), 1)
     if found is None:
         raise Misshapen("a vector is expected here")
     return t.Matrix(tuple(map(formula, found.entries)), 1 if found.columns == len(found.entries) else found.columns)
+
+
+def _are_entries(parts: list[Node]) -> bool:
+    return len(parts) > 1 and all(is_chain(part) and not grid(last_member(part)) for part in parts)
+
+
+def _by_unit_vectors(node: Node, key: Key) -> t.Matrix | None:
+    """`2x i + 3y j`, where each term has one of the unit vectors as a factor."""
+    size = len(key.value.entries) if isinstance(key.value, t.Matrix) else 0
+    units = set("ijk"[:size]) - key.names
+
+    def has_one_unit(each: Node) -> bool:
+        holding = [child for child in t.children(each) if t.names(child) & units]
+        if isinstance(each, t.Product | t.Negative | t.Quotient):
+            return len(holding) == 1 and has_one_unit(holding[0]) and holding[0] is not getattr(each, "bottom", None)
+        return all(map(has_one_unit, each.terms)) if isinstance(each, t.Sum) else each in [*map(t.Name, units)]
+
+    if len(units) != size or size < 2 or not has_one_unit(node):
+        return None
+    axes = ({name: t.number(int(name == unit)) for name in units} for unit in sorted(units))
+    return t.Matrix(tuple(filled_in(node, axis) for axis in axes), 1)
 
 
 def _lines_are_entries(given: tuple[Node, ...], key: Key) -> bool:

@@ -17,6 +17,11 @@ _THINGS = (
     r"|steps?(?: sizes?)?)"
 )
 _ADJECTIVES = r"(?:(?:real|such|global|absolute|local|stationary|critical|finite) )*"
+_ASKED = (
+    r"(?:(?:first |second |partial )?derivative|gradient|hessian(?: matrix)?|(?:taylor )?polynomial"
+    r"|(?:best )?step(?: size)?|(?:stationary|critical) (?:points?|numbers?)|m(?:in|ax)(?:imum)?(?: value| point)?"
+    r"|m(?:in|ax)imi[sz]ers?)"
+)
 _NONE = re.compile(
     rf"none|dne|d\.n\.e|nowhere|never|nothing|undefined|(?:the )?empty(?: set)?|not attained"
     rf"|non-?existent|∅|\\emptyset|\\varnothing"
@@ -63,6 +68,10 @@ CHOICES = {
 _TELLING = re.compile(
     r"\b(?:min|max|saddle|infle|conclu|inconclu|conv|conc|affine|linear|neither|both|yes|no\b|non|same|differ|true|false)|n't"
 )
+_PLAIN_REASON = re.compile(
+    r"\b(?:and|the|its|are|all|for|always|everywhere|[a-z][xyzw]{2}|det(?:erminant)?|hessian|matrix|eigenvalues?"
+    r"|second|derivative|positive|negative|zero|(?:semi-?|in)?definite|psd)\b"
+)
 _KIND_WITHIN = re.compile(rf"(?<![a-z\\]){_KIND}(?![a-z])", re.IGNORECASE)
 _PRONOUN = re.compile(r"(?:it|this|that|(?:(?:this|stationary|critical) )*point)(?:['’]s)?", re.IGNORECASE)
 _GLUE = (
@@ -79,7 +88,8 @@ def _plain(text: str) -> str:
 def without_preamble(text: str) -> str:
     """Blanks keep the positions in messages right."""
     preamble = (
-        r"\s*(?:(?:(?:the|my|final) )*(?:answer|ans|solution|result)(?: is)? ?[:=]? "
+        r"\s*(?:(?:(?:the|my|final) )*(?:answer|ans|solution|result)(?: is)? ?[:=]? |[a-h]\) "
+        rf"|(?:the |its )?{_ADJECTIVES}{_ASKED}(?: of [a-z](?:\([a-z, ]+\))?)?(?: is| are| occurs?|:)(?: at)? "
         r"|(?:convex )?(?:for|on|when|at)(?: all| any| every)? (?!r)|(?:any|every|all) (?=[a-z] ?[∈i\\]))"
     )
     found = re.match(preamble, text, re.IGNORECASE)
@@ -87,6 +97,8 @@ def without_preamble(text: str) -> str:
 
 
 def _is_maths(rest: str, preamble: str) -> bool:
+    if re.search(_ASKED, preamble, re.IGNORECASE):
+        return not _KIND_WITHIN.search(rest) and not re.match(r"\s*(?:no|un|the|an? )", rest, re.IGNORECASE)
     return not re.search(r"vex|for|on|when|at", preamble, re.IGNORECASE) or bool(
         re.search(r"[\d<>]", rest) and not _KIND_WITHIN.search(rest)
     )
@@ -118,8 +130,17 @@ def _word(found: re.Match[str]) -> Word:
 
 
 def read_word(text: str, topic: str) -> Word:
-    """A reason may stand before or after it, if the reason is only maths."""
-    plain = _plain(text)
+    """A reason may stand before or after it, if it holds only maths and words that cannot change the meaning."""
+    plain = re.sub(
+        r" \(([^()]*(?:\([^()]*\)[^()]*)*)\)$", lambda f: f[0] if _TELLING.search(f[1]) else f" as {f[1]}", _plain(text)
+    )
+    plain = re.sub(
+        r"\b(?:(convex),? (?:and |but )?not concave|(concave),? (?:and |but )?not convex)\b",
+        lambda found: (
+            found[0] if re.search(r"\b(?:not|neither|non)\W*$", plain[: found.start()]) else found[1] or found[2]
+        ),
+        plain,
+    )
     clauses = re.split(
         r",? ?(?:\b(?:so|therefore|hence|thus|because|since|as)\b|=>|⇒|∴|\\rightarrow|\\implies"
         r"|\\therefore),? ?|(?<=\d), ",
@@ -127,7 +148,9 @@ def read_word(text: str, topic: str) -> Word:
     )
     telling = [clause for clause in clauses if _TELLING.search(clause)]
     others = [clause for clause in clauses if clause not in telling]
-    is_clear = len(telling) == 1 and not any(re.search(r"(?<![\\a-z])[a-z]{3}", clause) for clause in others)
+    is_clear = len(telling) == 1 and not any(
+        re.search(r"(?<![\\a-z])[a-z]{3}", _PLAIN_REASON.sub("", clause)) for clause in others
+    )
     if found := re.fullmatch(f"{_SUBJECT}(?:{_WHOLE[topic]})", telling[0] if is_clear else plain):
         return _word(found)
     if telling or len(plain.split()) > 3:

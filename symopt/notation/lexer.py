@@ -271,8 +271,11 @@ class Lexer:
             numbered = f"{stem}_{found[0]}"
             is_label = self.last in STARTS_ITEM and self.text[found.end() :].lstrip().startswith("=")
             is_new = (self.words.author or self.words.new_letters > 1) and stem not in self.words.declared
-            if numbered in self.words.declared or is_label or is_new:
+            is_one_of_a_series = self.words.author and re.search(rf"{stem}_?\{{?[01](?![0-9.])", self.text)
+            if numbered in self.words.declared or is_label or is_new or is_one_of_a_series:
                 leaf, self.at = Name(numbered), found.end()
+            elif self.words.author:  # nobody reviews a key, so it may not rest on a guess
+                raise self.error(f"write {stem}^{found[0]}, {found[0]}*{stem} or {numbered}, whichever is meant")
             elif self.choices.takes_second(self.at):
                 self.emit("LEAF", leaf)
                 return self.emit("_ABOVE")

@@ -31,19 +31,19 @@ _SPELLINGS: list[tuple[str, object, str]] = [
     ("_SEMICOLON", ";", ";"),
     ("_OR", "or", r"or ∨ \lor \vee"),
     ("_AND", "and", r"and ∧ \land \wedge && &"),
-    ("_WHERE", ":", r": \mid \colon where for with at ∀ \forall"),
+    ("_WHERE", ":", r": \mid \colon where when for with at ∀ \forall"),
     ("_LINE", "", r"=> ==> <=> -> ⇒ ⟹ ⇔ ⟺ → ∴ \Rightarrow \Longrightarrow \implies \iff \Leftrightarrow"),
     ("_LINE", "", r"\rightarrow \to \therefore so hence thus therefore \\"),
     ("OPEN", "(", r"( \lparen"),
     ("OPEN", "[", r"[ \lbrack"),
-    ("OPEN", "{", "{"),
+    ("OPEN", "{", "{ 〖"),
     ("OPEN", "\\{", r"\{ \lbrace"),
     ("OPEN", "<", r"⟨ \langle"),
     ("OPEN", "|", r"\lvert"),
     ("OPEN", "‖", r"\lVert"),
     ("CLOSE", ")", r") \rparen"),
     ("CLOSE", "]", r"] \rbrack"),
-    ("CLOSE", "}", r"} \} \rbrace"),
+    ("CLOSE", "}", r"} \} \rbrace 〗"),
     ("CLOSE", ">", r"⟩ \rangle"),
     ("CLOSE", "|", r"\rvert"),
     ("CLOSE", "‖", r"\rVert"),
@@ -117,7 +117,7 @@ DERIVATIVE = re.compile(
 )
 
 _DRESSED = rf"(?:\\(?:{_FONTS}|hat|bar|tilde|widehat)\s*(?:\{{\s*{_NAME}\s*\}}|{_NAME})(?:_\{{?\w+\}}?)?|{_NAME}|ŵ)"
-_MARK = r"(?:['′’″\"*∗⋆]|\^\{?(?:\*|\\ast|\\star|(?:\\prime\s*|\\doubleprime|')+)\}?|\^\{?\([0-9]+\)\}?|_\{?\*\}?)"
+_MARK = r"(?:['`´′’″\"*∗⋆]|\^\{?(?:\*|\\ast|\\star|(?:\\prime\s*|\\doubleprime|')+)\}?|\^\{?\([0-9]+\)\}?|_\{?\*\}?)"
 _ARGUMENTS = r"(?:\\m?left)?\((?:[^()=]|\([^()=]*\)){1,60}\)"
 _D_PART = rf"{_D}{_ORDER}\s*(?:{_NAME}{_ORDER})?"
 LABEL = re.compile(
