@@ -48,6 +48,15 @@ def test_stationary_points(text, expected):
     assert close(found.points, expected) and list(found.kinds) == list(expected.values()) and not found.families
 
 
+def test_a_degenerate_saddle_with_level_lines_through_it():
+    assert Function("sin x + sin y + sin(x + y)").classify(at=["pi", "pi"]).kinds == (SADDLE,)
+
+
+def test_convexity_with_parameters_in_the_domain():
+    found = Function("f(x, y) = a ln x + ln y", domain="p x + y <= m", assume="a, p, m > 0").convexity()
+    assert found.curvature == "concave"
+
+
 def test_all_nine_points_of_himmelblau():
     found = Function("(x^2+y-11)^2 + (x+y^2-7)^2").classify()
     assert sorted(found.kinds) == [MAX] + [MIN] * 4 + [SADDLE] * 4 and (3, 2) in found.points
@@ -157,6 +166,37 @@ def test_maxima_with_parameters(text, assume, value, curvature):
     assert curvature is None or function.convexity().curvature == curvature
 
 
+# Textbook formulas, compared at one value of the parameters.
+@pytest.mark.parametrize(
+    ("text", "domain", "assume", "minimizer"),
+    [
+        ("f(x) = sqrt(a^2+x^2) + sqrt(b^2+(d-x)^2)", [], "a, b, d > 0", "a*d/(a+b),"),
+        ("f(x) = a/sin(x) + b/cos(x)", ["0 < x < pi/2"], "a, b > 0", "atan((a/b)**(1/3)),"),
+        ("f(x) = d x - b x^a", ["x > 0"], ["0 < a < 1", "b, d > 0"], "(a*b/d)**(1/(1-a)),"),
+        ("f(x, y) = -x^a y^b", ["2x + 3y = 12", "x, y > 0"], "a, b > 0", "6*a/(a+b), 4*b/(a+b)"),
+        ("f(x, y) = -x - a ln y", ["x + b y = d", "x >= 0"], ["a, b > 0", "d > a"], "d-a, a/b"),
+        ("f(m, v) = b ln(v) + (d + b(m-a)^2)/v", [], "b, d > 0", "a, d/b"),
+        ("f(x, y) = pi x sqrt(x^2+y^2)", ["pi x^2 y = 81", "x, y > 0"], [], "(3**8/(2*pi**2))**(1/6), (162/pi)**(1/3)"),
+        (
+            "f(x, y, z) = -xyz",
+            ["x^2/a^2 + y^2/b^2 + z^2/d^2 = 1", "x, y, z >= 0"],
+            "a, b, d > 0",
+            "a/sqrt(3), b/sqrt(3), d/sqrt(3)",
+        ),
+    ],
+)
+def test_minimizers_of_word_problems(text, domain, assume, minimizer):
+    values = {"a": Rational(2, 5), "b": 3, "d": 7}
+    (point,) = Function(text, domain=domain, assume=assume).minimize().points
+    found = [c.subs({x: values[x.name] for x in c.free_symbols}) for c in point]
+    assert close([found], [sp.sympify(minimizer, values)])
+
+
+def test_the_rayleigh_quotient_is_least_at_the_smallest_eigenvalue():
+    found = Function("(2x^2 + 2xy + 3y^2)/(x^2 + y^2)").minimize()
+    assert float(found.value) == pytest.approx(float(min(sp.Matrix([[2, 1], [1, 3]]).eigenvals())))
+
+
 def test_mirror_images_without_a_closed_form_are_both_minimizers():
     x, y = mpmath.findroot(lambda x, y: (4 * x**3 - mpmath.sin(x + y), 2 * y - mpmath.sin(x + y)), (0.6, 0.4))
     found = Function("x^4 + y^2 + cos(x + y)").minimize()
@@ -221,6 +261,14 @@ def test_parameters():
         ("sqrt(x^2 + y^2)", [], "convex", None),
         ("ln x + ln y", [], "concave", True),
         ("x^(4/3) + y^2", [], "convex", None),
+        ("x^0.6 y^0.4", ["x >= 0", "y >= 0"], "concave", None),
+        ("x^0.6 y^0.6", ["x >= 0", "y >= 0"], "neither", None),
+        ("(xyz)^(1/3)", ["x, y, z > 0"], "concave", None),
+        ("(xyz)^(1/3)", [], "neither", None),
+        ("(x^3 + y^3)^(1/3)", ["x, y > 0"], "convex", None),
+        ("(x^4 + 2y^4)^(1/4)", [], "convex", None),
+        ("1/(1/x + 1/y)", ["x, y > 0"], "concave", None),
+        ("sqrt(x^2 + y^2) - z", ["x^2 + y^2 <= z^2", "z >= 0"], "convex", None),
         ("xy", ["x + y = 1"], "concave", True),
         ("x^2 + y^2", ["x != 100"], "neither", None),
         ("-sqrt(x^2 - 2xy + y^2)", [], "concave", None),

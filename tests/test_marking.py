@@ -227,6 +227,14 @@ def test_infeasible_is_not_just_another_word_for_none(ask, domain, verdict):
     assert marks("x - y", (ask, "infeasible"), domain=domain)[0].verdict == verdict
 
 
+def test_many_iterates_of_a_quartic():
+    x, y = -1.0, 1.0
+    for _ in range(40):
+        x, y = x + 0.001 * (400 * x * (y - x * x) + 2 * (1 - x)), y - 0.2 * (y - x * x)
+    ask = {"ask": "gradient-descent", "start": [-1, 1], "step": 0.001, "iterations": 40}
+    assert marks("100(y-x^2)^2 + (1-x)^2", (ask, f"({x:.6}, {y:.6})"))[0].verdict == "correct"
+
+
 def test_the_last_entry_of_a_vector_outside_a_sum():
     found = marks(r"\sum_{i=1}^{n} w_i^2 + (w_n-1)^2", ("argmin", "(0, 1/2)"), variables=["w"], data={"n": 2})
     assert found[0].verdict == "correct"

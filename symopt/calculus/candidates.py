@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 
 from sympy import Expr
 
 from symopt.calculus.families import Family
-from symopt.calculus.results import Sense
-from symopt.evidence import Step, Table, maths, step
-from symopt.notation import tree as t
+from symopt.calculus.results import Sense, with_decimal
+from symopt.evidence import Step, Table, step
 from symopt.reals.constants import to_float
-from symopt.reals.isolated import unnamed
 from symopt.reals.problem import Point, Problem
 
 MOST_ROWS = 24
@@ -39,12 +36,6 @@ def best(candidates: list[Candidate], sense: Sense, problem: Problem) -> list[Ca
         order = sense.sign * problem.signs.compare(candidate.value, leaders[0].value) if leaders else -1
         leaders = [candidate] if order < 0 else [*leaders, candidate] if order == 0 else leaders
     return [candidate for candidate in candidates if any(candidate is leader for leader in leaders)]
-
-
-def with_decimal(value: Expr) -> object:
-    if value.is_Rational or value.free_symbols or value.is_infinite or unnamed(value) or math.isinf(to_float(value)):
-        return value
-    return maths("#1 ≈ #2", value, t.decimal(f"{to_float(value):.4g}"))
 
 
 def table(problem: Problem, candidates: list[Candidate], text: str) -> Step:

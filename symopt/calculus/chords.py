@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import random
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 
 import sympy as sp
@@ -12,14 +13,15 @@ from flint import arb
 from sympy import Expr
 
 from symopt.calculus import smoothness
-from symopt.calculus.candidates import with_decimal
 from symopt.calculus.composition import WORD
+from symopt.calculus.results import with_decimal
 from symopt.evidence import Step, Unsettled, say, step
 from symopt.reals import balls, decision
-from symopt.reals.conditions import Condition, Constraint, negated, plain, strictly
+from symopt.reals.conditions import Condition, Constraint, negated, plain, smooth_domain, strictly
 from symopt.reals.constants import tidy
 from symopt.reals.isolated import evaluator
-from symopt.reals.polynomials import derivative
+from symopt.reals.polynomials import derivative, is_affine, simplified
+from symopt.reals.positivity import prove
 from symopt.reals.problem import Point, Problem
 from symopt.reals.solutions import determinant
 
@@ -139,6 +141,37 @@ class Chords:
                     direction = tuple(sp.Rational(round(c * digits), digits) for c in vectors[:, 0])
                     yield from itertools.islice(around(point, direction), 0, None, 5)
 
+    def along_an_axis(self, sign: int) -> tuple[Chord, Step] | None:
+        """On a convex domain: where one second derivative has the wrong sign throughout, a chord is a witness."""
+        problem = self.problem
+        region = problem.signs.where(*strictly(plain(problem.domain)), *strictly(smooth_domain(problem.expr)))
+        formula = smoothness.with_plain_roots(problem.expr, region)
+        has_cusp = not all(is_affine(c.expr, problem.variables) for c in smooth_domain(formula))
+        is_smooth = not has_cusp and not smoothness.switches(formula)
+        for axis, x in enumerate(problem.variables) if is_smooth else ():
+            if not prove(-sign * (bend := simplified(derivative(derivative(formula, x), x))), region, True, False):
+                continue
+            for start in self._scaled_points():
+                chord = start, (*start[:axis], 2 * start[axis], *start[axis + 1 :])
+                with suppress(Unsettled):
+                    ends = (c.holds_at(problem.at(end), problem.signs) for end in chord for c in region.constraints)
+                    if start[axis] != 0 and all(ends):
+                        relation, side = ("<", "above") if sign > 0 else (">", "below")
+                        text = (
+                            f"It is not #1: its second derivative in #2 is $#3 {relation} 0$, "
+                            "so between #4 and #5 the graph lies #6 the chord."
+                        )
+                        return chord, step("convex.chord", say(text, WORD[sign], x, bend, *chord, side))
+        return None
+
+    def _scaled_points(self) -> Iterator[Point]:
+        """Simple points; and some near the origin, in proportion to where a linear condition meets the axes."""
+        variables, origin = self.problem.variables, dict.fromkeys(self.problem.variables, sp.S.Zero)
+        for edge in (c.expr for c in plain(self.problem.domain) if is_affine(c.expr, variables)):
+            if edge.xreplace(origin) != 0 and all(map(edge.has, variables)):
+                yield tuple(-edge.xreplace(origin) / derivative(edge, x) / (2 * len(variables)) for x in variables)
+        yield from self.points[:8]
+
     def _where_a_minor_is_negative(self, rows: list[list[Expr]]) -> Iterator[Point]:
         for count in range(1, min(len(rows), 3) + 1):
             for chosen in itertools.combinations(range(len(rows)), count):
@@ -152,7 +185,7 @@ class Chords:
         for axis, size in (
             itertools.product(range(len(centre)), (1, sp.Rational(1, 100), 4, 20, 1000)) if near is not None else ()
         ):
-            yield next(around(centre, tuple(size * (n == axis) for n in range(len(centre)))))
+            yield next(around(centre, tuple(size * int(n == axis) for n in range(len(centre)))))
 
     def across_kinks(self) -> Iterator[Chord]:
         kinks = smoothness.switches(self.problem.expr)[:MOST_KINKS]

@@ -6,6 +6,7 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from symopt.calculus.definiteness import inertia
+from symopt.calculus.means import as_mean
 from symopt.evidence import Phrase, Step, Unsettled, say, step
 from symopt.notation.functions import BY_SYMPY_NAME
 from symopt.notation.symbolic import RealRoot
@@ -43,12 +44,21 @@ class Composer:
             ]
         if expr.is_Mul:
             scale, rest = expr.as_independent(*self.variables, as_Add=False)
-            side = self._keeps_sign(scale) if scale != 1 else None
+            if scale == 1:
+                return self._mean(expr, sign)
+            side = self._keeps_sign(scale)
             inner = self.reasons(rest, sign * side) if side else None
             if inner is None or side == 1:
                 return inner
             return [*inner, self._because(expr, sign, say("a negative multiple of a #1 function", WORD[-sign]))]
-        return self._special(expr, sign) or self._composed(expr, sign)
+        return self._special(expr, sign) or self._composed(expr, sign) or self._mean(expr, sign)
+
+    def _mean(self, expr: Expr, sign: int) -> list[Step] | None:
+        mean = as_mean(expr, self.variables, lambda each: bool(prove(sp.S(each), self.region, decide=False)))
+        inner = [self.reasons(part, mean.of_parts) for part in mean.parts] if mean and mean.sign == sign else [None]
+        if mean is None or any(part is None for part in inner):
+            return None
+        return [*(each for part in inner for each in part or ()), self._because(expr, sign, mean.why)]
 
     def _because(self, expr: Expr, sign: int, why: Phrase) -> Step:
         return step("convex.rule", say("#1 is #2: it is #3.", expr, WORD[sign], why))

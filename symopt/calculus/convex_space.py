@@ -65,6 +65,10 @@ def _keeps_convex(condition: Condition, variables: tuple[Symbol, ...], region: R
         for side in (1, -1) if len(by_power) == 2 and by_power[1].free_symbols else ():
             if prove(side * by_power[1], region, strict=True, decide=False):
                 sides.append(side * (x + by_power[0] / by_power[1]))
+        if len(by_power) == 3 and by_power[1] == 0 and by_power[2].is_positive:  # a cone, such as z^2 >= x^2 + y^2
+            square = -by_power[0] / by_power[2]
+            if prove(x, region, decide=False) and prove(square, region, decide=False):
+                sides.append(x - sp.sqrt(square))
     found = (curved(side, -1, variables, region, decide=False) for side in sides)
     return next((list(each.steps) for each in found if each), None)
 
@@ -87,7 +91,8 @@ def _by_midpoints(problem: Problem, conditions: tuple[Condition, ...]) -> Step |
 @lru_cache(maxsize=256)
 def is_curved(problem: Problem, sign: int, decide: bool = True) -> Curved | None:
     """On a domain that is convex: 1 for convex, -1 for concave."""
-    return curved(problem.expr, sign, problem.variables, problem.signs.where(*problem.domain), decide)
+    region = problem.signs.where(*problem.domain)
+    return curved(smoothness.with_plain_roots(problem.expr, region), sign, problem.variables, region, decide)
 
 
 def curved(expr: Expr, sign: int, variables: tuple[Symbol, ...], region: Region, decide: bool) -> Curved | None:

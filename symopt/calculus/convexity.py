@@ -76,8 +76,7 @@ def _on_line(whole: Profile) -> Convexity:
         )
     if not profile.domain:
         raise InputError(EMPTY)
-    simple = list(search.simple())[: FEW_CHORDS if problem.parameters else None]
-    against = {sign: found for sign in (1, -1) if (found := search.against(sign, simple))}
+    against = {sign: found for sign in (1, -1) if (found := search.against(sign, _first_chords(search)))}
     if len(against) == 2:
         return _result(problem, [], against)
     bends = convex_line.bends(profile)
@@ -103,6 +102,10 @@ def _on_line(whole: Profile) -> Convexity:
         )
         steps.append(step("convex.slope", say(text, "rises" if sign > 0 else "falls", WORD[-sign])))
     return _result(problem, steps, against, strict)
+
+
+def _first_chords(search: Chords) -> list[Chord]:
+    return list(search.simple())[: FEW_CHORDS if search.problem.parameters else None]
 
 
 def _against_at(bend: Bend, sign: int, search: Chords) -> tuple[Chord, Step] | None:
@@ -167,10 +170,12 @@ def _in_space(problem: Problem) -> Convexity:
         ):
             return _on_no_convex_set(problem, gap[1], gap[0])
     against: Witnesses = {}
+    domain_is_convex, simple = bool(steps) or not conditions, _first_chords(search)
     for sign in (1, -1):
-        if found_chord := search.against(sign, search.simple()):
+        in_general = search.along_an_axis(sign) if problem.parameters and domain_is_convex else None
+        if found_chord := in_general or search.against(sign, simple):
             against[sign] = found_chord
-    return _settled(problem, search, against, steps, domain_is_convex=bool(steps) or not conditions)
+    return _settled(problem, search, against, steps, domain_is_convex)
 
 
 def _settled(

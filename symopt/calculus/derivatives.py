@@ -18,7 +18,6 @@ from symopt.notation.filling import neat_throughout
 from symopt.notation.symbolic import to_sympy
 from symopt.notation.tree import Node
 from symopt.reals.conditions import Condition
-from symopt.reals.constants import tidy
 from symopt.reals.equality import Where
 from symopt.reals.polynomials import simplified
 from symopt.reals.problem import Point, Problem
@@ -115,7 +114,7 @@ def _formula(problem: Problem, name: Phrase, expr: Expr, steps: list[Step]) -> F
 
 def value_at(problem: Problem, by: tuple[Symbol, ...], at: Point) -> Expr:
     if smoothness.is_smooth_at(problem, at):
-        return tidy(problem.signs.value_at(differentiate(problem, by)[0], problem.at(at)))
+        return problem.signs.tidy(problem.signs.value_at(differentiate(problem, by)[0], problem.at(at)))
     return smoothness.derivative_at_joint(problem, by, at)
 
 

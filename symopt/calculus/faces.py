@@ -12,7 +12,7 @@ from sympy import Expr
 from symopt.calculus import families, smoothness
 from symopt.calculus.candidates import Candidate
 from symopt.calculus.stationary_space import critical
-from symopt.evidence import Unsettled
+from symopt.evidence import Unsettled, listed, say
 from symopt.reals.conditions import Condition, plain, smooth_domain, strictly
 from symopt.reals.constants import tidy
 from symopt.reals.polynomials import Ring, rational
@@ -107,12 +107,27 @@ def candidates_on_faces(problem: Problem) -> list[Candidate]:
         raise Unsettled("the domain has more than #1 faces to search", MOST_FACES)
     found: dict[object, Candidate] = {}
     for formula, active, conditions, why in faces:
-        own = critical(problem, formula, tuple(e for e in dict.fromkeys(active) if e != 0), conditions)
+        try:
+            own = critical(problem, formula, tuple(e for e in dict.fromkeys(active) if e != 0), conditions)
+        except Unsettled:
+            walls = [e for e in active if e in problem.variables]
+            value = formula.xreplace(dict.fromkeys(walls, sp.S.Zero))
+            if not walls or value.has(*problem.variables, sp.zoo, sp.nan):
+                raise
+            # The function is constant there, so the face needs no description unless that value is the best.
+            face = say("the face with #1", listed([Condition(wall, "=") for wall in walls]))
+            found.setdefault(face, Candidate(value, why, approach=face))
+            continue
         for point in own.points:
             found.setdefault(point, Candidate(problem.signs.tidy(problem.value(point)), why, point, active=active))
         for locus in own.loci:
-            value = locus.restricted(formula, problem.signs)
+            value = problem.signs.tidy(locus.restricted(formula, problem.signs))
             if not value.free_symbols.isdisjoint(problem.variables):
                 raise Unsettled("the function could not be shown to be constant along a curve of candidates")
             found.setdefault(locus.samples, Candidate(value, why, family=families.curve(problem, locus)))
     return list(found.values())
+
+
+def require_described(leaders: list[Candidate]) -> None:
+    for face in (each.approach for each in leaders if each.approach):
+        raise Unsettled("the optimizers may fill #1, which could not be described", face)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator
+from contextlib import suppress
 
 import sympy as sp
 from sympy import Expr
@@ -23,6 +24,7 @@ from symopt.reals.limits import T, final_sign
 from symopt.reals.polynomials import derivative, factored, factors
 from symopt.reals.positivity import prove
 from symopt.reals.problem import Point, Problem
+from symopt.reals.series import TooCoarse
 from symopt.reals.solutions import Locus, determinant, solve
 
 _BY_SIGN = {1: Kind.MINIMUM, -1: Kind.MAXIMUM, 0: Kind.INCONCLUSIVE}
@@ -104,7 +106,8 @@ def _degenerate(problem: Problem, point: Point, form: Inertia | None) -> tuple[K
         return found
     seen: dict[int, Point] = {}
     for path in _paths(point, form):
-        seen.setdefault(final_sign(rise, problem.at(path), problem.signs), path)
+        with suppress(TooCoarse):  # the function may be constant along it
+            seen.setdefault(final_sign(rise, problem.at(path), problem.signs), path)
         if 1 in seen and -1 in seen:
             return Kind.SADDLE, _two_curves(problem, seen[1], seen[-1])
     for radius, sign in itertools.product((sp.Rational(1, 4), sp.Rational(1, 256)), (1, -1)):

@@ -23,6 +23,7 @@ from symopt.reals.cells import Interval, Piece, merged, point
 from symopt.reals.constants import between, tidy, vanishes
 from symopt.reals.domains import relation
 from symopt.reals.limits import End, T, limit, values_beyond
+from symopt.reals.positivity import prove
 from symopt.reals.series import TooCoarse
 from symopt.reals.subdivision import Oscillates
 from symopt.reals.zeros import K
@@ -141,11 +142,9 @@ def _by_convexity(profile: Profile, sense: Sense, candidates: list[Candidate]) -
     (cell, formula), problem = profile.open_pieces[0], profile.problem
     if [candidate.why for candidate in candidates].count("stationary") != 1:
         return None
-    curvature = profile.slope(formula, 2)
-    if (
-        spans.span(sense.sign * curvature, {**problem.signs.box, profile.x: spans.open_span(cell.low, cell.high)}).low
-        < 0
-    ):
+    curvature = sense.sign * profile.slope(formula, 2)
+    is_plain = spans.span(curvature, {**problem.signs.box, profile.x: spans.open_span(cell.low, cell.high)}).low >= 0
+    if not is_plain and not (problem.parameters and prove(curvature, problem.signs.where(*profile.line.inside(cell)))):
         return None
     text = f"$#1 {sense.at_least} 0$ on the whole domain, so #2 is #3, and its stationary point is the global #4."
     return step("optimum.convex", say(text, problem.label(primes=2), problem.symbol, sense.convex, sense.optimizer))

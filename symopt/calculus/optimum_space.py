@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import itertools
+from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 
 import sympy as sp
 from sympy import Expr
@@ -12,8 +14,11 @@ from symopt.calculus import existence, families, smoothness
 from symopt.calculus.candidates import Candidate, best, table
 from symopt.calculus.convex_space import convex_domain, is_curved
 from symopt.calculus.escapes import Search, inner_point
-from symopt.calculus.faces import candidates_on_faces
+from symopt.calculus.faces import candidates_on_faces, require_described
 from symopt.calculus.families import Curve
+from symopt.calculus.optimum_line import optimum_on_line
+from symopt.calculus.profile import profile_of
+from symopt.calculus.reductions import reductions
 from symopt.calculus.results import Optimum, Reach, Sense, Stopped, valued, without_optimum
 from symopt.calculus.stationary_space import definitions, periods, smooth_stationary, solving_steps
 from symopt.evidence import Step, Unsettled, equation, listed, maths, say, step
@@ -28,6 +33,7 @@ from symopt.reals.problem import Point, Problem
 from symopt.reals.solutions import Locus, Solutions
 
 QUICK_CURVES = 60
+MOST_REDUCTIONS = 2
 MOST_WRITTEN = 5  # constraints whose equations are shown
 
 
@@ -36,7 +42,21 @@ def optimum_in_space(problem: Problem, sense: Sense) -> Optimum:
     try:
         return _optimum(problem, sense, steps)
     except Unsettled as error:
+        if (found := _by_reduction(problem, sense)) is not None:
+            return found
         raise Stopped(error, steps) from None
+
+
+@lru_cache(maxsize=64)
+def _by_reduction(problem: Problem, sense: Sense) -> Optimum | None:
+    with suppress(Unsettled):
+        for reduction in itertools.islice(reductions(problem, sense), MOST_REDUCTIONS):
+            smaller = reduction.smaller
+            with suppress(Unsettled, ArithmeticError):
+                is_line = len(smaller.variables) == 1
+                found = optimum_on_line(profile_of(smaller), sense) if is_line else optimum_in_space(smaller, sense)
+                return reduction.lifted(found)
+    return None
 
 
 def _optimum(problem: Problem, sense: Sense, steps: list[Step]) -> Optimum:
@@ -47,6 +67,8 @@ def _optimum(problem: Problem, sense: Sense, steps: list[Step]) -> Optimum:
         return found
     try:
         candidates = candidates_on_faces(problem)
+        if any(each.approach for each in candidates):
+            require_described(best(candidates, sense, problem))
     except Unsettled:
         if not compact and (escape := search.unbounded()):
             return without_optimum(
@@ -71,6 +93,15 @@ def _optimum(problem: Problem, sense: Sense, steps: list[Step]) -> Optimum:
         return without_optimum(problem, sense, Reach.INFEASIBLE, [step("domain.empty", why)])
     if escape := search.unbounded():
         return without_optimum(problem, sense, Reach.UNBOUNDED, [step("optimum.unbounded", escape.described(problem))])
+    if (found := _by_reduction(problem, sense)) is not None:
+        if not point or found.outcome is not Reach.ATTAINED:
+            return found
+        reason = step(
+            "optimum.reduced",
+            say("With one variable fewer, it is seen that a #1 exists.", sense.optimum),
+            substeps=found.steps,
+        )
+        return _attained(problem, sense, leaders, [*steps, reason])
     escape = search.best_limit()
     if escape and (not point or sense.sign * problem.signs.compare(escape.limit, leaders[0].value) < 0):
         if reason := existence.by_bound(problem, sense, escape.limit, None, decide=True):
@@ -183,7 +214,7 @@ def _by_convexity(problem: Problem, sense: Sense) -> Optimum | None:
     if not found.points and not found.loci or (inside != conditions and not reason.strict):
         return None
     point = found.points[0] if found.points else found.loci[0].samples[0]
-    value, sets = tidy(problem.value(point)), [families.curve(problem, locus) for locus in found.loci]
+    value, sets = problem.signs.tidy(problem.value(point)), [families.curve(problem, locus) for locus in found.loci]
     places = listed([*map(problem.named, found.points), *(each.statement for each in sets)])
     text = say(
         "#1 is #2#3, so a stationary point is a global #4.",
@@ -212,6 +243,7 @@ def _by_convexity(problem: Problem, sense: Sense) -> Optimum | None:
 
 def _attained(problem: Problem, sense: Sense, leaders: list[Candidate], steps: list[Step]) -> Optimum:
     signs = problem.signs
+    require_described(leaders)
     loci = solutions.widest([c.family.locus for c in leaders if isinstance(c.family, Curve)], signs)
     points = [
         p

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -13,12 +14,18 @@ from sympy import Expr
 
 from symopt.calculus.families import Family
 from symopt.evidence import Phrase, Result, Step, Undecided, Unsettled, listed, maths, say
+from symopt.notation import tree as t
+from symopt.notation.arrange import as_tree
+from symopt.notation.printer import to_text
 from symopt.notation.tree import Node
 from symopt.reals.balls import Uncertain, Undefined
 from symopt.reals.cells import Interval, union_tree
+from symopt.reals.constants import to_float
 from symopt.reals.equality import ANYWHERE, Where
+from symopt.reals.isolated import unnamed
 from symopt.reals.problem import Point, Problem
 
+LONGEST_BARE = 20  # characters of an optimal value that is shown without its decimal
 Arguments = ParamSpec("Arguments")
 Found = TypeVar("Found", bound=Result)
 
@@ -149,7 +156,7 @@ class Optimum(Points):
             return say(
                 "The #1 is #2, at #3.",
                 sense.optimum,
-                self.value,
+                with_decimal(self.value) if _is_long(self.value) else self.value,
                 listed(self._places(), ", and at " if self.families else " and "),
             )
         why = {
@@ -158,6 +165,16 @@ class Optimum(Points):
             Reach.INFEASIBLE: say("the domain is empty"),
         }
         return say("There is no #1: #2.", sense.optimum, why[self.outcome])
+
+
+def _is_long(value: Expr) -> bool:
+    return len(to_text(as_tree(value))) > LONGEST_BARE
+
+
+def with_decimal(value: Expr) -> object:
+    if value.is_Rational or value.free_symbols or value.is_infinite or unnamed(value) or math.isinf(to_float(value)):
+        return value
+    return maths("#1 ≈ #2", value, t.decimal(f"{to_float(value):.4g}"))
 
 
 def without_optimum(problem: Problem, sense: Sense, outcome: Reach, steps: list[Step]) -> Optimum:

@@ -11,12 +11,14 @@ from sympy import Expr, Symbol
 
 from symopt.evidence import InputError, Unsettled, say
 from symopt.notation.prose import plain as plain_text
+from symopt.notation.symbolic import RealRoot
 from symopt.reals.balls import HOLDS_FOR, Undefined
 from symopt.reals.cells import SWITCHES, branch, case
 from symopt.reals.conditions import Condition, from_boolean, natural_domain, plain
 from symopt.reals.directions import is_negligible
 from symopt.reals.limits import End, T, final_sign, limit
 from symopt.reals.polynomials import derivative
+from symopt.reals.positivity import Region, prove
 from symopt.reals.problem import Point, Problem
 
 MOST_PARTS = 250
@@ -35,6 +37,14 @@ def switches(expr: Expr) -> list[Expr]:
     nodes = (node for node in sp.postorder_traversal(expr) if isinstance(node, SWITCHES) and node.free_symbols)
     found = (-s if s.could_extract_minus_sign() else s for node in nodes for s in _own_switches(node))
     return list(dict.fromkeys(found))
+
+
+def with_plain_roots(expr: Expr, region: Region) -> Expr:
+    """An odd root of what is never negative in the region is an ordinary power."""
+    return expr.replace(
+        lambda node: isinstance(node, RealRoot) and bool(prove(node.args[0], region, decide=False)),
+        lambda root: branch(root, 1),
+    )
 
 
 def may_jump(expr: Expr) -> bool:

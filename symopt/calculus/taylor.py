@@ -11,9 +11,8 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from symopt.calculus import derivatives, smoothness
-from symopt.calculus.candidates import with_decimal
 from symopt.calculus.optimum import optimum
-from symopt.calculus.results import MAXIMIZE, MINIMIZE, Formula, Optimum, or_undecided
+from symopt.calculus.results import MAXIMIZE, MINIMIZE, Formula, Optimum, or_undecided, with_decimal
 from symopt.evidence import InputError, Step, Table, Unsettled, chain, listed, maths, say, step
 from symopt.notation import tree as t
 from symopt.notation.arrange import as_tree, from_sympy
@@ -84,7 +83,7 @@ def taylor(problem: Problem, about: Point, degree: int, on: tuple[Interval, ...]
         raise InputError(f"the degree must be between 0 and {HIGHEST_DEGREE}, and give at most {MOST_TERMS} terms")
     formulas, is_smooth = _derivatives(problem, degree), smoothness.is_smooth_at(problem, about)
     values = {
-        by: tidy(problem.signs.value_at(formula, problem.at(about)))
+        by: problem.signs.tidy(problem.signs.value_at(formula, problem.at(about)))
         if is_smooth or not by
         else smoothness.derivative_at_joint(problem, by, about)
         for by, formula in formulas.items()

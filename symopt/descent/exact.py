@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 
 import sympy as sp
-from flint import ctx
+from flint import arb, ctx, fmpq
 from sympy import Expr
 
 from symopt.calculus import derivatives, smoothness
@@ -27,6 +27,7 @@ from symopt.reals.solutions import determinant
 LONGEST = 22  # an iterate with more to read than this is shown as a decimal
 MOST_ITERATIONS = 100
 MOST_TRIALS = 200
+MOST_EXACT_BITS = 20_000  # the digits of exact iterates can multiply at every step
 TIME = symbol("t")
 _serial = itertools.count()
 
@@ -45,7 +46,9 @@ class Computed(Isolated):
     def ball(self) -> balls.Value:
         for each in () if ctx.prec in self.balls else (*self.content[2], self):  # in order, so nothing recurses
             if ctx.prec not in each.balls:
-                each.balls[ctx.prec] = evaluator(each.content[1])({})
+                value = evaluator(each.content[1])({})
+                is_short = isinstance(value, fmpq) and value.height_bits() < MOST_EXACT_BITS
+                each.balls[ctx.prec] = value if is_short else arb(value)
         return self.balls[ctx.prec]
 
 

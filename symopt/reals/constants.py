@@ -212,6 +212,9 @@ class Signs:
         """A span for each parameter whose size is limited."""
         return {}
 
+    def never_both_zero(self, a: Expr, b: Expr) -> bool:
+        return False
+
     def tidy(self, expr: Expr) -> Expr:
         return tidy(expr)
 
@@ -258,7 +261,7 @@ class Signs:
         return self._applied(expr, [tidy(argument) for argument in arguments])
 
     def _with_parameters(self, expr: Expr, arguments: list[Expr]) -> Expr:
-        if isinstance(expr, sp.Abs | sp.Max | sp.Min) and all(
+        if isinstance(expr, sp.Abs | sp.Max | sp.Min | RealRoot) and all(
             each.free_symbols <= self.parameters for each in arguments
         ):
             with suppress(Unsettled):

@@ -119,6 +119,8 @@ class _Translation:
         if isinstance(expr, sp.exp) and expr.free_symbols:
             of = self.term(expr.args[0])
             self.facts += [value >= 1 + of, value * (1 - of) <= 1]
+        elif isinstance(expr, sp.atan):
+            self.facts += [2 * value < self.term(sp.pi), 2 * value > -self.term(sp.pi)]
         elif isinstance(expr, sp.log) and expr.free_symbols:
             of = self.term(expr.args[0])
             self.facts.append(self.z3.Implies(of > 0, self.z3.And(value <= of - 1, value * of >= of - 1)))

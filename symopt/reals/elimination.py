@@ -67,10 +67,11 @@ def unwrapped(expr: Expr, unknowns: Collection[Symbol], signs: Signs) -> Expr | 
             if scale * max(map(abs, weights)) <= 30:
                 return sp.Mul(*powers) - sp.exp(sp.expand_mul(-scale * constant / terms[0][0]))
     terms += [(constant, sp.S.One)] * (constant != 0)
-    parts = [sp.Mul.make_args(rest) if rest != 1 else () for _, rest in terms]
-    if len(terms) == 2 and all(isinstance(factor, sp.exp) for part in parts for factor in part):
+    positive = {each.args[0] for each in expr.atoms(sp.log) if each.args[0] in unknowns}
+    parts = [[factor.as_base_exp() for factor in sp.Mul.make_args(rest) if rest != 1] for _, rest in terms]
+    if len(terms) == 2 and all(base == sp.E or base in positive for part in parts for base, _ in part):
         if signs.sign(terms[0][0]) and signs.sign(ratio := -terms[1][0] / terms[0][0]) <= 0:
             return sp.S.One
-        first, second = (sp.Add(*(factor.args[0] for factor in part)) for part in parts)
+        first, second = (sp.Add(*(power * sp.log(base) for base, power in part)) for part in parts)
         return first - second - sp.log(ratio) if signs.sign(terms[0][0]) else None
     return None

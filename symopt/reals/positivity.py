@@ -47,6 +47,9 @@ class Region(Signs):
     def where(self, *more: Constraint) -> Region:
         return Region(tuple(dict.fromkeys(self.constraints + more)))
 
+    def never_both_zero(self, a: Expr, b: Expr) -> bool:
+        return decision.impossible([*self.constraints, Condition(a, "="), Condition(b, "=")])
+
     def tidy(self, expr: Expr) -> Expr:
         """Also uses the signs that are known: where a > 0, sqrt(a^2) is a."""
         plain = constants.tidy(expr)
@@ -57,6 +60,7 @@ class Region(Signs):
         known = expr.xreplace({x: signed[x] * sizes[x] for x in sizes}).replace(
             lambda e: e.is_Pow and not e.exp.is_Integer, lambda power: factored(power.base) ** power.exp
         )
+        known = known.replace(lambda e: isinstance(e, sp.exp) and e.has(sp.log), _as_power)
         forms = (form.xreplace({sizes[x]: signed[x] * x for x in sizes}) for form in (known, sp.expand_log(known)))
         return min(*map(constants.tidy, forms), plain, key=lambda form: size(form) + 10 * form.has(sp.Abs))
 
@@ -66,8 +70,11 @@ class Region(Signs):
         for direction in (1, -1):
             if prove(direction * expr, self, strict=True):
                 return direction
-        if constants.vanishes(expr) or Condition(expr, "=") in self.constraints:
+        if constants.vanishes(expr) or Condition(expr, "=") in self.constraints or (short := self.tidy(expr)) == 0:
             return 0
+        for direction in (1, -1) if short != expr else ():
+            if prove(direction * short, self, strict=True):
+                return direction
         open_factors = [f for f, _ in factors(expr)[1] if not any(prove(s * f, self, strict=True) for s in (1, -1))]
         needed = (open_factors or [expr])[0]
         needed = -needed if needed.could_extract_minus_sign() else needed
@@ -97,6 +104,12 @@ class Region(Signs):
         return {s * factor for expr in strict for factor, _ in factors(in_core_functions(expr))[1] for s in (1, -1)}
 
 
+def _as_power(exponential: Expr) -> Expr:
+    """e^(a ln r) as r^a."""
+    logs = [each for each in sp.Mul.make_args(exponential.args[0]) if isinstance(each, sp.log)]
+    return logs[0].args[0] ** (exponential.args[0] / logs[0]) if len(logs) == 1 else exponential
+
+
 @lru_cache(maxsize=4096)
 def prove(expr: Expr, region: Region, strict: bool = False, decide: bool = True) -> Step | None:
     """Why expr >= 0 (or > 0) wherever it is defined in the region. None proves nothing."""
@@ -124,7 +137,8 @@ def _plainly(expr: Expr, region: Region, strict: bool) -> Step | None:
     for condition in region.constraints:
         if not isinstance(condition, Condition) or condition.relation not in (">", ">=")[: 2 - strict]:
             continue
-        if condition.free_symbols == expr.free_symbols and expanded(expr - condition.expr) == 0:
+        is_related = condition.free_symbols >= expr.free_symbols
+        if is_related and spans.span(expanded(expr - condition.expr), region.box).low >= 0:
             return step("sign.given", say("#1 on the domain.", _claim(expr, strict)))
     return None
 

@@ -136,7 +136,7 @@ class _Sorter:
 
     def _point(self, branch: Branch, free: dict[Symbol, Expr]) -> Point | None:
         try:
-            at = {x: tidy(self.signs.value_at(branch.values.get(x, x), free)) for x in self.variables}
+            at = {x: self.signs.tidy(self.signs.value_at(branch.values.get(x, x), free)) for x in self.variables}
         except Undefined:
             return None
         return tuple(at.values()) if all(c.holds_at(at, self.signs) for c in self.conditions) else None

@@ -15,13 +15,13 @@ from symopt.reals import algebraic, constants, decision, krawczyk, spans
 from symopt.reals.balls import Undefined
 from symopt.reals.cells import Line
 from symopt.reals.conditions import Condition, natural_domain, plain
-from symopt.reals.constants import tidy
 from symopt.reals.elimination import unwrapped
 from symopt.reals.groebner import Ideal
 from symopt.reals.isolated import Isolated
-from symopt.reals.polynomials import Ring, coefficients, expanded, factors, fraction, in_core_functions, size
+from symopt.reals.polynomials import Ring, coefficients, expanded, factors, fraction, in_core_functions, is_affine, size
 from symopt.reals.positivity import Region, prove
 from symopt.reals.substitution import polynomial_form
+from symopt.reals.zeros import ratio_roots
 
 MOST_STEPS = 1500
 
@@ -80,7 +80,14 @@ class Solver:
         if split := next((each for each in options if len(each) > 1), None):
             others = [equation for equation in system.equations if equation != sp.Mul(*split)]
             return [branch for factor in split for branch in self._solve(system.having([factor, *others]))]
-        methods = (self._polynomial, self._one_unknown, self._unwrapped, self._by_linear_equation, self._one_inner)
+        methods = (
+            self._polynomial,
+            self._one_unknown,
+            self._unwrapped,
+            self._by_linear_equation,
+            self._one_inner,
+            self._lines,
+        )
         for method in (
             *methods,
             self._one_equation,
@@ -127,7 +134,9 @@ class Solver:
         for branch in self._solve(_System(equations, unknowns, tuple(conditions), system.tried)):
             try:
                 found.append(
-                    replace(branch, values={**branch.values, x: tidy(self.signs.value_at(value, branch.values))})
+                    replace(
+                        branch, values={**branch.values, x: self.signs.tidy(self.signs.value_at(value, branch.values))}
+                    )
                 )
             except Undefined:
                 continue
@@ -211,6 +220,17 @@ class Solver:
                 others = [each for each in equations if each != equation]
                 values = self._roots(outer, u, _System((outer,), (u,), around))
                 return [branch for value in values for branch in self._solve(system.having([inner - value, *others]))]
+        return None
+
+    def _lines(self, system: _System, equations: list[Expr]) -> Found:
+        """A homogeneous polynomial in two unknowns is zero on lines through the origin, or there alone."""
+        for equation in equations:
+            used = [x for x in system.unknowns if equation.has(x)]
+            is_curved = len(used) == 2 and not is_affine(equation, used)
+            if is_curved and (slopes := ratio_roots(equation, used[1], used[0], self.signs)) is not None:
+                others, (x, y) = [each for each in equations if each != equation], used
+                options = [[y - slope * x] for slope in slopes] or [[x, y]]
+                return [branch for option in options for branch in self._solve(system.having([*option, *others]))]
         return None
 
     def _unwrapped(self, system: _System, equations: list[Expr]) -> Found:

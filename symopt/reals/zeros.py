@@ -84,6 +84,15 @@ def polynomial_roots(expr: Expr, x: Symbol, signs: Signs) -> list[Expr] | None:
     return found
 
 
+def ratio_roots(expr: Expr, top: Symbol, bottom: Symbol, signs: Signs) -> list[Expr] | None:
+    """The values of top/bottom at which a homogeneous polynomial is zero. It must hold a pure power of top."""
+    by_power = coefficients(expr, top) or []
+    scaled = [expanded(c / bottom ** (len(by_power) - 1 - n)) for n, c in enumerate(by_power)]
+    if len(scaled) < 2 or any(c.has(bottom) for c in scaled) or signs.is_zero(scaled[-1]):
+        return None
+    return polynomial_roots(sp.Add(*(c * top**n for n, c in enumerate(scaled))), top, signs)
+
+
 def _roots_by_formula(by_power: list[Expr], x: Symbol, signs: Signs) -> list[Expr] | None:
     if all(coefficient.is_Rational for coefficient in by_power):
         return algebraic.roots(univariate(by_power))
@@ -113,7 +122,10 @@ def _checked_candidates(expr: Expr, x: Symbol, signs: Signs) -> list[Expr] | Non
     cleared = without_radicals(expr)
     if cleared is None or cleared == expr:
         return None
-    candidates = polynomial_roots(sp.Mul(*(f for f, power in factors(cleared)[1] if power > 0 and f.has(x))), x, signs)
+    live = [f for f, power in factors(cleared)[1] if power > 0 and f.has(x)]
+    if expr.free_symbols != {x}:  # a false factor may need a case split that the true ones do not
+        live = [f for f in live if not signs.never_both_zero(f, expr)]
+    candidates = polynomial_roots(sp.Mul(*live), x, signs)
     if candidates is None:
         return None
 
@@ -188,7 +200,7 @@ class _Search:
             elif known and not _within(value, known.values):
                 continue
             inner = table_formula(known.inverse, value) if known else value ** (1 / kernel.exp)
-            found.include(self.zeros(kernel.args[0] - tidy(inner)))
+            found.include(self.zeros(kernel.args[0] - self.signs.tidy(inner)))
         return found
 
     def _one_angle(self, expr: Expr) -> Zeros | None:
@@ -203,11 +215,18 @@ class _Search:
             *parts, cosine, lambda e, c: polynomial_roots(e, c, self.signs), self.signs
         )
         if angles is None:
+            angles = self._by_tangent(rewritten[1], sine, cosine)
+        if angles is None:
             return None
         found = Zeros()
         for angle in angles:
             found.include(self._turns(rewritten[0], angle))
         return found
+
+    def _by_tangent(self, expr: Expr, sine: Symbol, cosine: Symbol) -> list[Expr] | None:
+        """Where every term has the same degree in the sine and the cosine, as in a sin^3 = b cos^3."""
+        slopes = ratio_roots(expr, sine, cosine, self.signs)
+        return None if slopes is None else [sp.atan(slope) + turn for slope in slopes for turn in (0, sp.pi)]
 
     def _turns(self, inner: Expr, angle: Expr) -> Zeros:
         """Where the inner function is the angle plus a whole number of turns."""
@@ -273,5 +292,5 @@ def _within(value: Expr, values: tuple[float, float]) -> bool:
 def zeros(expr: Expr, x: Symbol, low: Expr, high: Expr, signs: Signs) -> Zeros:
     """Complete, or it raises `Unsettled`."""
     found = _Search(x, low, high, signs).zeros(expr)
-    found.points = signs.ordered(found.points)
+    found.points = signs.ordered(signs.tidy(point) if point.free_symbols else point for point in found.points)
     return found

@@ -1,0 +1,84 @@
+"""Problems with one variable fewer, each with the way back."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from sympy import Expr, Symbol
+
+from symopt.calculus import families
+from symopt.calculus.existence import core
+from symopt.calculus.families import Lattice
+from symopt.calculus.results import Optimum, Sense
+from symopt.evidence import Phrase, Unsettled, equation, say, step
+from symopt.notation import tree as t
+from symopt.notation.arrange import from_sympy
+from symopt.notation.tree import Node
+from symopt.reals import constants, domains
+from symopt.reals.conditions import plain
+from symopt.reals.polynomials import coefficients, fraction
+from symopt.reals.positivity import prove
+from symopt.reals.problem import Point, Problem
+
+
+@dataclass(frozen=True)
+class Reduction:
+    """At every optimizer of the problem, x has this value in terms of the other variables."""
+
+    problem: Problem
+    x: Symbol
+    value: Expr
+    why: Phrase
+    spent: Node | None = None  # the constraint that the value satisfies
+
+    @property
+    def smaller(self) -> Problem:
+        problem, put = self.problem, {self.x.name: from_sympy(self.value)}
+        needs = domains.requirements(put[self.x.name]) + (domains.requirements(self.spent) if self.spent else [])
+        kept = [*needs, *(each for each in problem.stated if each != self.spent)]
+        return replace(
+            problem,
+            tree=t.substitute(problem.tree, put),
+            variables=tuple(x for x in problem.variables if x != self.x),
+            stated=tuple(t.substitute(each, put) for each in kept),
+        )
+
+    def _lifted(self, point: Point) -> Point:
+        signs, at = self.problem.signs, self.smaller.at(point)
+        at[self.x] = signs.tidy(signs.value_at(self.value, at))
+        return tuple(at[x] for x in self.problem.variables)
+
+    def lifted(self, found: Optimum) -> Optimum:
+        lattices = [each for each in found.families if isinstance(each, Lattice)]
+        if len(lattices) < len(found.families):
+            raise Unsettled("the optimizers could not be written in all the variables")
+        smaller = self.smaller
+        shown = (equation(self.x, self.value), equation(smaller.label(), smaller.tree))
+        return replace(
+            found,
+            problem=self.problem,
+            points=tuple(map(self._lifted, found.points)),
+            families=tuple(
+                families.lattice(self.problem, self._lifted(each.point), each.counters, each.first, each.last)
+                for each in lattices
+            ),
+            steps=(step("reduce.eliminate", self.why, *shown), *found.steps),
+        )
+
+
+def reductions(problem: Problem, sense: Sense) -> Iterator[Reduction]:
+    conditions = plain(problem.domain)
+    region = problem.signs.where(*(c for c in conditions if c.relation != "="))
+    equalities = [c for c in conditions if c.relation == "=" and c.typed in problem.stated]
+    for condition, x in itertools.product(equalities, reversed(problem.variables)):
+        by_power = coefficients(fraction(condition.expr)[0], x) or []
+        if len(by_power) == 2 and region.never_zero(by_power[1]):
+            value = problem.signs.tidy(-by_power[0] / by_power[1])
+            yield Reduction(problem, x, value, say("Use the constraint to remove #1:", x), condition.typed)
+    for x in (x for x in problem.variables if not any(x in c.free_symbols for c in conditions)):
+        by_power = coefficients(core(sense.sign * problem.expr, (x,)), x) or []
+        if len(by_power) == 3 and prove(by_power[2], region, strict=True, decide=False):
+            why = say("Whatever the other variables are, the best #1 is at the vertex of a parabola:", x)
+            yield Reduction(problem, x, constants.tidy(-by_power[1] / (2 * by_power[2])), why)
