@@ -92,6 +92,20 @@ def test_a_wrong_gradient_is_marked_for_every_function(name):
     assert mark.verdict == "incorrect"
 
 
+@pytest.mark.parametrize(
+    ("function", "domain", "script"),
+    [
+        ("x - x", [], [("derivative", "1")]),
+        ("e^(asin(3x))", [], [({"ask": "derivative", "order": 2}, "x")]),
+        ("x^2 + y^2", [], [("argmin", "1"), ("min", "7")]),
+        ("xy + y + tanh x", ["x, y >= 0", "x + y <= 2"], [("argmax", "x + y = 1")]),
+        ("y max(0, y - 1) + 0x", ["x^2 + y^2 <= 4"], [("convexity", "concave")]),
+    ],
+)
+def test_odd_cases_are_marked_without_a_failure(function, domain, script):
+    assert {mark.verdict for mark in marks(function, *script, domain=domain)} == {"incorrect"}
+
+
 def test_an_authors_x2_is_not_guessed():
     with pytest.raises(symopt.InputError, match=r"write x\^2, 2\*x or x_2"):
         symopt.Function("f(x) = 3x2 + x")

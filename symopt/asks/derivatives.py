@@ -56,7 +56,7 @@ def _slips(problem: Problem, entries: list[By]) -> Iterator[tuple[str, list[Node
                     trees = [
                         from_sympy(reduce(derivative, by[1:], expr))
                         for by, tree in zip(entries, trees, strict=True)
-                        if not (expr := to_sympy(tree)).has(sp.zoo, sp.nan)
+                        if not (expr := to_sympy(tree)).has(sp.zoo, sp.nan, sp.I)
                     ]
                 if len(trees) == len(entries):
                     yield (
@@ -68,8 +68,8 @@ def _slips(problem: Problem, entries: list[By]) -> Iterator[tuple[str, list[Node
 
 def _antiderivative(expr: Expr, x: Symbol) -> Expr | None:
     """Of a sum of powers, exponentials, sines and cosines of linear expressions."""
-    terms = []
-    for term in sp.Add.make_args(sp.expand(expr) if expr.is_polynomial(x) and not expr.is_Pow else expr):
+    terms, wide = [], sp.expand(expr) if expr.is_polynomial(x) and not expr.is_Pow else expr
+    for term in sp.Add.make_args(wide) if wide != 0 else ():
         scale, rest = term.as_independent(x, as_Add=False)
         inner = x if rest in (1, x) else rest.exp if rest.is_Pow and rest.exp.has(x) else rest.args[0]
         if len(line := coefficients(inner, x) or []) != 2 or rest.is_Mul:

@@ -52,6 +52,8 @@ def believed(problem: Problem, answer: Value | None) -> tuple[Point, ...] | None
     """A student's points, if they are finitely many and the function is defined at them."""
     if not isinstance(answer, Places) or not answer.is_finite or not 0 < len(answer.points) <= 20:
         return None
+    if any(len(point) != len(problem.variables) for point in answer.points):
+        return None
     allowed = {x.name for x in problem.parameters}
     if any(t.names(c) - allowed or t.INFINITY in t.walk(c) for c in trees_in(answer)):
         return None

@@ -136,6 +136,8 @@ def _with_strictness(
 
 def _by_hessian(expr: Expr, sign: int, variables: tuple[Symbol, ...], region: Region, decide: bool) -> Curved | None:
     used = tuple(x for x in variables if expr.has(x))
+    if not used:
+        return Curved((step("convex.rule", "The function is constant there."),), False)
     if smoothness.switches(expr):
         return _across_kinks(expr, sign, variables, region, decide)
     matrix = sp.ImmutableMatrix(

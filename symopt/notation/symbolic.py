@@ -72,7 +72,7 @@ def to_sympy(node: Node) -> Expr:
         case t.Constant(name):
             return {"pi": sp.pi, "e": sp.E, "oo": sp.oo}[name]
         case t.Implicit(number):
-            return number
+            return getattr(number, "expr", number)  # a whole constant that is shown as one decimal holds its formula
         case t.Negative(of):
             return -to_sympy(of)
         case t.Sum(terms):

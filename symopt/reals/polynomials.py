@@ -20,6 +20,7 @@ from symopt.notation.symbolic import RealRoot, table_formula
 Polynomial = Any  # fmpq_mpoly
 Ratio = tuple[Polynomial, Polynomial]
 MOST_DEGREE = 400
+MOST_EXPONENT = 10**15  # even of a single kernel, since FLINT keeps it in one word
 MOST_PRODUCTS = 500_000
 
 
@@ -118,6 +119,8 @@ class Ring:
 
 
 def _raised(ratio: Ratio, power: int) -> Ratio:
+    if abs(power) > MOST_EXPONENT:
+        raise Unsettled("a power is too large to multiply out")
     for part in ratio:
         terms = math.comb(abs(power) + min(len(part), len(part.degrees()) + 1) - 1, abs(power)) if len(part) else 0
         if len(part) > 1 and (part.total_degree() * abs(power) > MOST_DEGREE or terms > MOST_PRODUCTS):
@@ -136,7 +139,7 @@ def fraction(expr: Expr) -> tuple[Expr, Expr]:
     ring = Ring([expr])
     top, bottom = map(ring.expr, ring.ratio(expr))
     if _has_radical(ring) and top != expr:  # squaring a root frees what is under it
-        again = Ring([top, bottom])
+        again = Ring([top, bottom, top / bottom])
         return tuple(map(again.expr, again.ratio(top / bottom)))
     return top, bottom
 
