@@ -321,7 +321,8 @@ def test_a_student_who_answers_under_another_address_keeps_their_numbers(cli):
     answers = write_csv("a.csv", [["student", "r.argmin"], ["Home@example.org", handed_out()["b"]]])
     assert "--same 'home@example.org=THAT ID'" in cli("grade", "r.toml", answers).err
     assert "nobody on the roster" in cli("grade", "r.toml", answers, "--same", "home@example.org=c").err
-    cli("grade", "r.toml", answers, "--same", "home@example.org=b", "--out", "m")
+    for pair in ("home@example.org=b", "Home@example.org=a", "home@example.org=b"):
+        cli("grade", "r.toml", answers, "--same", pair, "--out", "m")
     assert verdicts(cli("grade", "r.toml", answers, "--out", "m", "--json")) == {"b": ["correct"], "a": ["blank"]}
 
 

@@ -133,7 +133,20 @@ def test_feedback_uses_the_students_terms_and_keeps_the_key_back():
         ("x^3 - 3x", "stationary", "x1=-1 x2=1", "correct"),
         ("x^3 - 3x", "stationary", "3x^2=3 so x=±1", "correct"),
         ("x^2", "stationary", "f'(x) = 2x = 0", "incorrect"),
-        ("(x-3)^2 + 7", "stationary", "x1=-3 x2=3", "incorrect"),
+        ("(x-3)^2 + 7", "stationary", "x1=-3 x2=3", "review"),
+        ("(x-3)^2 + 7", "stationary", "x = -b/2a = 3", "correct"),
+        ("(x-1)^2 + (y-2)^2", "argmin", "x=1, y=2x=2", "correct"),
+        ("(x^2+1)^2", "derivative", "f'(x) = 2(x^2+1) d/dx(x^2+1) = 4x(x^2+1)", "correct"),
+        ("(x-3)^2 + 7", "argmin", "The minimum occurs at x = 3", "correct"),
+        ("(x-3)^2 + 7", "argmin", "The minimum value is 3", "invalid"),
+        ("(x-3)^2 + 7", "min", "The maximum value is 7", "invalid"),
+        ("(x-3)^2 + 7", "min", "The minimum is at x = 7", "invalid"),
+        ("x^2", "derivative", "The derivative is 2x", "correct"),
+        ("x^2", "derivative", "The second derivative is 2x", "invalid"),
+        ("x^2", "convexity", "The derivative is linear", "review"),
+        ("x^2", "convexity", "convex (for x>0)", "review"),
+        ("x^3 - 3x^2", "convex-on", "f''(x)<0 for x>1", "review"),
+        ("1.5w^2", "stable-steps", "0<eta<2/3=0.667", "review"),
         ("(x-3)^2 + 7", "stationary", "2x=6 x=3", "correct"),
         ("(x-3)^2 + 7", "argmin", "x=3, f(3)=7", "correct"),
         ("(x-3)^2 + 7", "min", "7 at x=3", "correct"),
@@ -218,6 +231,9 @@ def test_verdict(function, ask, answer, verdict):
         ("x^3 - 12x", [("derivative", "3x^2 - 3"), ("stationary", "±1"), ("classify", "1: min, -1: max")], "iff"),
         ("x^3 - 3x^2", [("derivative", "3x^2 + 6x"), ("convex-on", "x > -1"), ("convex-on", "x > 2")], "ifi"),
         ("x^3 - 3x^2", [({"ask": "derivative", "order": 2}, "6"), ("convexity", "convex")], "ii"),
+        ("x^2 - |x|", [("derivative", "2x - sign(x) + 1"), ("convexity", "convex")], "ii"),
+        ("x^3 - 3x^2", [("derivative", "3x^2 + 6x"), ("convex-on", "6x + 6 > 0")], "ir"),
+        ("x^2 + 3xy + y^2", [("gradient", "(2x+y, x+2y)"), ("hessian", "[2 3; 3 2]"), ("convexity", "convex")], "ici"),
         ("x^2 + 3xy + y^2", [("hessian", "[[2, 1], [1, 2]]"), ("convexity", "convex")], "if"),
         ("x^3 - 9x", [("derivative", "3x^2"), ({"ask": "taylor", "about": 1, "degree": 1}, "-8 + 3(x-1)")], "if"),
         (
@@ -239,6 +255,12 @@ def test_follow_through(function, script, verdicts):
 )
 def test_infeasible_is_not_just_another_word_for_none(ask, domain, verdict):
     assert marks("x - y", (ask, "infeasible"), domain=domain)[0].verdict == verdict
+
+
+@pytest.mark.parametrize(("domain", "said"), [("x + y = 10", "neither"), ("x^2 + y^2 >= 1", "convex")])
+def test_convexity_does_not_follow_from_a_slip_where_the_domain_decides(domain, said):
+    slopes = "(y + 1, x)" if said == "neither" else "(2x + y, 2y + x)"
+    assert marks("x y", ("gradient", slopes), ("convexity", said), domain=[domain])[1].verdict == "incorrect"
 
 
 def test_many_iterates_of_a_quartic():

@@ -44,6 +44,7 @@ class Beliefs:
 
     slopes: tuple[Expr | None, ...] | None = None  # one for each variable
     curvature: Any = None  # the second derivative, or the Hessian
+    knows_curvature: bool = False
     stationary: tuple[Point, ...] | None = None
     knows_stationary: bool = False
     minimizers: tuple[Point, ...] | None = None

@@ -12,22 +12,34 @@ from symopt.asks.base import Ask, Beliefs, in_words
 from symopt.asks.derivatives import believed_hessian
 from symopt.asks.points import as_range, trees_in
 from symopt.asks.setting import Setting
+from symopt.calculus.convex_space import convex_domain
 from symopt.calculus.convexity import convex_on, convexity
 from symopt.calculus.definiteness import inertia
+from symopt.calculus.derivatives import hessian
 from symopt.calculus.profile import profile_of
-from symopt.calculus.results import Convexity, Intervals
+from symopt.calculus.results import Convexity, Formula, Intervals
+from symopt.calculus.smoothness import switches
 from symopt.evidence import Phrase, Result, say
 from symopt.grading.keys import Key, Mistake, Places, Shape, Value, Word
 from symopt.notation.arrange import as_tree
 from symopt.notation.tree import Negative
 from symopt.reals.cells import Interval, Line, merged
 from symopt.reals.conditions import Condition
+from symopt.reals.constants import vanishes
 from symopt.reals.problem import Problem
 
 
 def _where_not_negative(problem: Problem, curvature: Expr) -> list[Interval]:
     cells = Line(problem.variables[0], problem.signs).domain([*problem.domain, Condition(curvature, ">=")])
     return [each for each in merged(cells) if not each.is_point]
+
+
+def _misleading_hessian(problem: Problem, beliefs: Beliefs) -> Any:
+    """The student's second derivatives, if they are wrong and nothing else decides the curvature."""
+    own, true = believed_hessian(problem, beliefs), hessian(problem)
+    if own is None or switches(problem.expr) or not isinstance(true, Formula):
+        return None
+    return None if all(map(vanishes, own - true.expr)) else own
 
 
 class Curvature(Ask):
@@ -49,8 +61,9 @@ class Curvature(Ask):
         )
 
     def follows(self, setting: Setting, result: Convexity, beliefs: Beliefs) -> Iterable[Value]:
-        problem, own = setting.problem, believed_hessian(setting.problem, beliefs)
-        if own is None or problem.natural:
+        problem, own = setting.problem, _misleading_hessian(setting.problem, beliefs)
+        is_solid = all(isinstance(c, Condition) and c.relation != "=" for c in problem.domain)
+        if own is None or not is_solid or not convex_domain(problem):
             return []
         if own.free_symbols.isdisjoint(problem.variables):
             form = inertia(own, problem.signs)
@@ -99,7 +112,7 @@ class ConvexOn(Ask):
         return self.new_key(setting, Shape.INTERVAL, found, trees_in(found), **more)
 
     def follows(self, setting: Setting, result: Intervals, beliefs: Beliefs) -> Iterable[Value]:
-        own = believed_hessian(setting.problem, beliefs)
+        own = _misleading_hessian(setting.problem, beliefs)
         found = [] if own is None or result.period else _where_not_negative(setting.problem, own[0])
         ends = [
             sum(end.is_finite is True for each in side for end in (each.low, each.high))

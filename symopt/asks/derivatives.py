@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import cache, reduce
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import sympy as sp
 from pydantic import StrictInt
@@ -161,7 +161,7 @@ def believed_hessian(problem: Problem, beliefs: Beliefs) -> sp.Matrix | None:
     """The student's own second derivatives, or those of their first, if they leave the task as hard as it was."""
     slopes, variables = believed_slopes(problem, beliefs), problem.variables
     own = beliefs.curvature
-    if own is None and slopes:
+    if slopes and not beliefs.knows_curvature:
         own = sp.Matrix([[derivative(slope, x) for x in variables] for slope in slopes])
     if own is None or made_trivial(problem, beliefs):
         return None
@@ -206,7 +206,10 @@ class Derivatives(Ask):
             found = _mistakes(setting.problem, self._entries(setting), self._columns(setting), self._point(setting))
             return list({(each.code, each.value): each for each in reversed(list(found))}.values())[::-1]
 
-        return self.new_key(setting, shape_of(result.tree), result.tree, where=result.where, mistakes=mistakes)
+        ordinal = {1: "(?:first )?", 2: "second "}.get(len(self._entries(setting)[0]), "[a-z]+(?:rd|th) ")
+        noun = ordinal + "(?:partial )?derivative" if self.ask == "derivative" else self.ask + "(?: matrix)?"
+        more: dict[str, Any] = {"where": result.where, "mistakes": mistakes, "called": noun + "(?: is|:)"}
+        return self.new_key(setting, shape_of(result.tree), result.tree, **more)
 
     def remember(self, setting: Setting, beliefs: Beliefs, wrong: Value | None) -> Beliefs:
         variables, entries, exprs = setting.problem.variables, self._entries(setting), _believed(setting, wrong)
@@ -216,7 +219,8 @@ class Derivatives(Ask):
             slopes |= {by[0]: exprs[n] if exprs else None for n, by in enumerate(entries) if by[0] in variables}
             return beliefs.updated(slopes=tuple(slopes.values()))
         if self.at is None and len(entries[0]) == 2 and len(entries) == len(variables) ** 2:
-            return beliefs.updated(curvature=exprs and sp.ImmutableMatrix(len(variables), len(variables), exprs))
+            matrix = exprs and sp.ImmutableMatrix(len(variables), len(variables), exprs)
+            return beliefs.updated(curvature=matrix, knows_curvature=True)
         return beliefs
 
     def follows(self, setting: Setting, result: Formula, beliefs: Beliefs) -> Iterable[Value]:

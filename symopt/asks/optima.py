@@ -20,7 +20,6 @@ from symopt.calculus.stationary import classify, stationary_points
 from symopt.evidence import Phrase, Result, say
 from symopt.grading.keys import INFEASIBLE, NONE, Key, Mistake, Places, Shape, Value, Word
 from symopt.notation.arrange import as_tree
-from symopt.notation.tree import Relation
 from symopt.reals.constants import tidy
 from symopt.reals.problem import Point, Problem
 
@@ -71,12 +70,11 @@ class Optimize(Ask):
         more["also"] += (INFEASIBLE,) * (result.outcome is Reach.INFEASIBLE)
         if result.outcome is not Reach.ATTAINED and not is_unbounded:
             more["doubtful"] = ((words[0], "there is indeed no optimum, but the function is not unbounded"),)
-        if self.wants_points and found.loci:
-            bare = tuple(
-                tuple(c for c in locus if isinstance(c, Relation) and c.signs == ("=",)) for locus in found.loci
-            )
-            if all(bare) and bare != found.loci:
-                more["doubtful"] = ((replace(found, loci=bare), "it is right only within the domain"),)
+        short = self.ask[-3:]
+        more["called"] = f"{short}(?:imum)?(?: value)?(?: is|:)"
+        if self.wants_points:
+            more["called"] = f"{short}(?:imi[sz]ers?(?: is| are|:)(?: at)?|(?:imum)?(?: is| occurs)? at)"
+            more["doubtful"] = more.get("doubtful", ()) + points.without_bounds(found)
         if self.wants_points:
             return self.new_key(
                 setting,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from sympy import Expr
@@ -41,6 +42,13 @@ def places(points: Iterable[Point] = (), families: Iterable[Family] = ()) -> Pla
         else:
             found |= Places(has_more=True)
     return found
+
+
+def without_bounds(found: Places) -> tuple[tuple[Value, str], ...]:
+    """A curve's equation alone, where the key has only the part of it in the domain: a doubtful answer."""
+    bare = tuple(tuple(c for c in locus if isinstance(c, t.Relation) and c.signs == ("=",)) for locus in found.loci)
+    is_cut = all(bare) and bare != found.loci
+    return ((replace(found, loci=bare), "it is right only within the domain"),) * is_cut
 
 
 def trees_in(found: Places) -> list[Node]:

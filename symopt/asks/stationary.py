@@ -56,7 +56,8 @@ def believed_stationary(problem: Problem, beliefs: Beliefs) -> tuple[Point, ...]
 
 def _believed_kinds(problem: Problem, point: Point, beliefs: Beliefs) -> set[Kind]:
     """The second-derivative test at the student's point, by each second derivative that they may have used."""
-    slopes, variables = believed_slopes(problem, beliefs), problem.variables
+    is_right = beliefs.knows_curvature and beliefs.curvature is None
+    slopes, variables = None if is_right else believed_slopes(problem, beliefs), problem.variables
     sources = [beliefs.curvature] if beliefs.curvature is not None else []
     for first in filter(None, [slopes, None if sources else tuple(derivative(problem.expr, x) for x in variables)]):
         sources.append(sp.Matrix([[derivative(slope, x) for x in variables] for slope in first]))
@@ -121,6 +122,8 @@ class StationaryPoints(Ask):
             points.trees_in(found),
             shown=result.answer,
             graph=problem.tree,
+            called="(?:stationary|critical) (?:points?|numbers?)(?: is| are|:)(?: at)?",
+            doubtful=points.without_bounds(found),
             mistakes=cache(lambda: list(mistakes())),
         )
 

@@ -98,7 +98,7 @@ class TaylorPolynomial(Ask):
         def believed(by: tuple[Symbol, ...], true: Expr) -> Expr:
             if len(by) >= 2 and second is not None:
                 formula = reduce(derivative, by[2:], second[place(by[0]), place(by[1])])
-            elif by and slopes:
+            elif by and slopes and (len(by) == 1 or not beliefs.knows_curvature):
                 formula = reduce(derivative, by[1:], slopes[place(by[0])])
             else:
                 return true

@@ -113,7 +113,10 @@ def grade(
         publishing.check_folder(out, [answers, *filter(None, [roster])])
     before, decisions = records.load_record(out) if out else None, records.load_decisions(out)
     counted = attempt.value if attempt else before.attempt if before else Attempt.LAST.value
-    sheet, renamed = sheets.load(path), (before.same if before else {}) | _pairs(same, "--same", "GIVEN=ID")
+    sheet, renamed = (
+        sheets.load(path),
+        students.renaming(before.same if before else {}, _pairs(same, "--same", "GIVEN=ID")),
+    )
     known = assignments.load_for(sheet, variants or assignments.default_path(path))
     expected = (students.read_roster(roster) if roster else []) + [
         each.student for each in (known.students if known else ())

@@ -106,12 +106,18 @@ class Columns:
         )
 
 
+def renaming(earlier: Mapping[str, str], new: Mapping[str, str]) -> dict[str, str]:
+    """An id that is paired with nothing, or with itself, stands for itself again."""
+    merged = {clean_id(given): clean_id(meant) for given, meant in (*earlier.items(), *new.items())}
+    return {given: meant for given, meant in merged.items() if meant not in ("", given)}
+
+
 def identified(same: Mapping[str, str], expected: list[Student]) -> dict[str, Student]:
     known = {alias: student for student in expected for alias in student.aliases}
     for given, meant in same.items():
-        if expected and clean_id(meant) not in known:
+        if expected and meant not in known:
             raise InputError(f"--same {given}={meant}: nobody on the roster has the id or the address {meant!r}")
-    return {clean_id(given): known.get(clean_id(meant), Student(clean_id(meant))) for given, meant in same.items()}
+    return {given: known.get(meant, Student(meant)) for given, meant in same.items()}
 
 
 def names_students(cells: list[str]) -> bool:

@@ -107,6 +107,8 @@ def other_meanings(text: str, key: Key) -> Iterator[str]:
         rewrites += [*_IN_A_MATRIX, (r"(?<![A-Za-z\\])I(?:_\{?\d\}?)?(?![A-Za-z])", identity)]
     if key.shape in SETS and key.places.is_finite:
         rewrites += [(r"[,;]\s*[^,;=]*[<>≤≥][^,;]*$", "")]  # x = 3, x > 0
+    if key.places.ranges:
+        rewrites += [(r"(?<=[\d)}])\s*=\s*-?\d*\.\d+", "")]  # x < 2/3 = 0.667
     if key.iterate:
         rewrites += [(r"^.*[,;]\s*(?=[^,;()]+$|\([^()]*\)\s*$)", "")]  # all the iterates, in order
     meanings = (re.sub(pattern, replacement, text) for pattern, replacement in rewrites)

@@ -45,12 +45,29 @@ def dimension(key: Key) -> int:
 
 def interpret(text: str, key: Key) -> Answer:
     """Raises `Unreadable`, or `Unsettled` for words whose meaning is not certain."""
-    text = text if key.shape is Shape.KINDS else words.without_preamble(text)
+    text = text if key.shape is Shape.KINDS else words.without_preamble(text, key.called)
     if (said := _in_words(text, key)) is not None:
         return Answer(lambda: said)
-    text = separators.with_commas_between_equations(
-        habits.in_signs(habits.without_stars(text)), key, vocabulary_for(key)
-    )
+    typed = habits.in_signs(habits.without_stars(text))
+    separated = partial(separators.with_commas_between_equations, typed, key, vocabulary_for(key))
+    text = separated(even_unspaced=key.shape is not Shape.KINDS)
+    answer = _interpreted(text, key)
+    if text != typed and key.shape is not Shape.KINDS:  # what looked like a new equation may have been a factor
+        answer.equally_good.append(partial(_value_of_text, separated(even_unspaced=False), key))
+        answer.second_readings = partial(_followed_by, answer.second_readings, partial(_value_of_text, typed, key))
+    return answer
+
+
+def _value_of_text(text: str, key: Key) -> Value:
+    return _interpreted(text, key).value()
+
+
+def _followed_by(readings: Callable[[], Iterator[Lazy]], last: Lazy) -> Iterator[Lazy]:
+    yield from readings()
+    yield last
+
+
+def _interpreted(text: str, key: Key) -> Answer:
     text, from_one = (habits.with_counting_bound(text, key, least) for least in (0, 1))
     if key.shape is Shape.KINDS:
         kinds = _kinds(text, key)

@@ -154,6 +154,7 @@ class Key:
     )
     iterate: int = 0  # its number, if earlier iterates may be listed before it
     graph: Node | None = None  # the function, whose values may be given along with its points
+    called: str = ""  # a pattern for words that may introduce the answer, such as "derivative is"
     shown: Phrase | None = None
     form: Callable[[Node], Phrase | None] | None = field(default=None, compare=False)  # names a fault of form
     confirms: Callable[[Word], bool] | None = field(default=None, compare=False)  # proves a qualifier

@@ -45,6 +45,7 @@ class Mark:
     evidence: str | None = None  # "proof", or "agreement" to high precision
     bug: bool = False
     value: Value | None = field(default=None, repr=False, compare=False)
+    is_unsolved: bool = field(default=False, repr=False, compare=False)
 
     @property
     def score(self) -> float | None:
@@ -101,6 +102,8 @@ def followed_through(wrong: Mark, key: Key, consequences: Iterable[Value]) -> Ma
         return wrong
     if not any(comparison.matches(wrong.value, value, key) for value in consequences):
         return wrong
+    if wrong.is_unsolved:
+        return for_review("it follows from an earlier answer, but the inequality is left unsolved", wrong.read_as)
     feedback = "This follows from your own earlier answer, though that one was wrong."
     return replace(wrong, verdict=Verdict.FOLLOW_THROUGH, feedback=feedback, mistakes=[])
 
@@ -147,7 +150,8 @@ def _marked(text: str, key: Key) -> Mark:
     read_as = plain(described(value)) if value is not None else plain(answer.tree or text)
     if isinstance(found, Undecided):
         return for_review(found.reason, read_as)
-    if isinstance(found, Equal) and key.wants_solved and answer.tree and is_unsolved(answer.tree, key):
+    unsolved = bool(key.wants_solved and answer.tree and is_unsolved(answer.tree, key))
+    if isinstance(found, Equal) and unsolved:
         return for_review("it describes the right set, but the inequality is left unsolved", read_as)
     if isinstance(found, Equal):
         slip = diagnosis.broken_step(answer.tree, key) if answer.tree else None
@@ -162,7 +166,8 @@ def _marked(text: str, key: Key) -> Mark:
         )
     if reason := _reason_for_doubt(answer, value, key):
         return for_review(reason, read_as)
-    return _incorrect(answer, value, found, key, read_as)
+    wrong = _incorrect(answer, value, found, key, read_as)
+    return replace(wrong, is_unsolved=True) if unsolved else wrong
 
 
 def _reason_for_doubt(answer: Answer, value: Value | None, key: Key) -> object:

@@ -31,7 +31,7 @@ def compare(answer: Node, expected: Node, key: Key, explain: bool = True) -> Com
         return ROUNDED_RIGHTLY
     if explain and _is_rounded(answer, expected):
         hint = f"this is close, but not right to {key.digits} significant figures" if key.digits else ROUNDED
-        return Wrong(witness=found.witness, hint=say("#1", hint), codes=("rounded",))
+        return Wrong(witness=found.witness, hint=say(hint), codes=("rounded",))
     return found
 
 

@@ -61,13 +61,18 @@ class PlaceReader:
             raise Unsettled("a bound on the integer of repeating intervals could not be used")
         return union([replace(found, progressions=()), *map(notes.applied, found.progressions)])
 
+    def _is_criterion(self, node: t.Relation) -> bool:
+        """`f'(x) = 0` before points, or `f''(x) > 0` before intervals."""
+        signs = (">", ">=") if self.key.places.ranges else ("=",)
+        return _is_about_a_derivative(node) and node.signs[-1] in signs and node.members[-1] == t.ZERO
+
     def _without_working(self, node: Node) -> Node:
         """Each solved equation gives a point, wherever it stands. Of other lines, only the last counts."""
         lines = values.lines(node)
         if not lines:
             raise Unsettled("it has only remarks on letters, and gives no point")
         match lines[-1]:  # f''(x) > 0 for x > 1
-            case t.Joined((t.Relation() as reason, *rest), "," | "where") if _is_about_a_derivative(reason) and rest:
+            case t.Joined((t.Relation() as reason, *rest), "," | "where") if rest and self._is_criterion(reason):
                 return self._without_working(
                     t.Joined((*lines[:-1], t.Joined(tuple(rest), ",") if rest[1:] else rest[0]), "line")
                 )

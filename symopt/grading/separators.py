@@ -38,15 +38,19 @@ def _starts_afresh(before: str, value: str, gap: str, label: str, key: Key, know
         return False
     if isinstance(name, t.Label) or ("_" in name.name and name.name not in key.names):
         return bool(gap) or not t.names(given)
-    wants_values = key.shape in (*SETS, Shape.KINDS, Shape.POINT, Shape.NUMBER) and key.places.is_finite
-    if not wants_values or t.names(given) & set(key.variables) or name.name in key.names - set(key.variables):
+    wants_values = key.shape in (*SETS, Shape.KINDS, Shape.POINT) and key.places.is_finite
+    parameters = key.names - set(key.variables)
+    if not wants_values or not t.names(given) <= parameters or name.name in parameters:
         return False
     earlier = _read(before + "=0", known)
     subject = t.walk(values.items(earlier)[-1] if earlier else t.Label(before))
     return given == t.ZERO or not any(isinstance(each, t.Label | t.Derivative) for each in subject)  # f'(x) = 2x = 0
 
 
-def with_commas_between_equations(text: str, key: Key, known: Vocabulary) -> str:
+def with_commas_between_equations(text: str, key: Key, known: Vocabulary, even_unspaced: bool) -> str:
+    """Some editors drop spaces, so that `x=1y=2` may be two equations as well."""
+    if key.shape in (Shape.EXPRESSION, Shape.NUMBER):  # the last member is marked either way
+        return text
     if not key.places.is_finite:
         text = _BEFORE_AN_INTEGER.sub(
             lambda gap: gap[0] if re.search(r"[a-z]{3}$|\bor$", text[: gap.start()]) else ",", text
@@ -56,7 +60,7 @@ def with_commas_between_equations(text: str, key: Key, known: Vocabulary) -> str
         piece = pieces[n]
         for gap in _GAP.finditer(piece, max(0, len(piece) - LONGEST_LABEL)):
             value, label = piece[: gap.start()], piece[gap.end() :]
-            if _starts_afresh(pieces[n - 1], value, gap[0], label, key, known):
+            if (gap[0] or even_unspaced) and _starts_afresh(pieces[n - 1], value, gap[0], label, key, known):
                 pieces[n] = value + ",".ljust(len(gap[0])) + label
                 break
     return "=".join(pieces)

@@ -17,11 +17,6 @@ _THINGS = (
     r"|steps?(?: sizes?)?)"
 )
 _ADJECTIVES = r"(?:(?:real|such|global|absolute|local|stationary|critical|finite) )*"
-_ASKED = (
-    r"(?:(?:first |second |partial )?derivative|gradient|hessian(?: matrix)?|(?:taylor )?polynomial"
-    r"|(?:best )?step(?: size)?|(?:stationary|critical) (?:points?|numbers?)|m(?:in|ax)(?:imum)?(?: value| point)?"
-    r"|m(?:in|ax)imi[sz]ers?)"
-)
 _NONE = re.compile(
     rf"none|dne|d\.n\.e|nowhere|never|nothing|undefined|(?:the )?empty(?: set)?|not attained"
     rf"|non-?existent|∅|\\emptyset|\\varnothing"
@@ -72,6 +67,10 @@ _PLAIN_REASON = re.compile(
     r"\b(?:and|the|its|are|all|for|always|everywhere|[a-z][xyzw]{2}|det(?:erminant)?|hessian|matrix|eigenvalues?"
     r"|second|derivative|positive|negative|zero|(?:semi-?|in)?definite|psd)\b"
 )
+_BRACKETED_REASON = re.compile(
+    r" \((?=.*(?:''|″|hessian|derivative|eigen|det|definite|\bd ?[=<>]))((?:[^()]|\([^()]*\))*)\)$"
+)
+_NOT_THE_OTHER = re.compile(r"^(?:(convex),? (?:and |but )?not concave|(concave),? (?:and |but )?not convex)\b")
 _KIND_WITHIN = re.compile(rf"(?<![a-z\\]){_KIND}(?![a-z])", re.IGNORECASE)
 _PRONOUN = re.compile(r"(?:it|this|that|(?:(?:this|stationary|critical) )*point)(?:['’]s)?", re.IGNORECASE)
 _GLUE = (
@@ -85,20 +84,19 @@ def _plain(text: str) -> str:
     return " ".join(_MARKUP.sub(" ", text).replace("’", "'").lower().split()).rstrip(" .!")
 
 
-def without_preamble(text: str) -> str:
-    """Blanks keep the positions in messages right."""
+def without_preamble(text: str, called: str = "") -> str:
+    """`called` is a pattern for what was asked for, with its verb. Blanks keep the positions in messages right."""
     preamble = (
         r"\s*(?:(?:(?:the|my|final) )*(?:answer|ans|solution|result)(?: is)? ?[:=]? |[a-h]\) "
-        rf"|(?:the |its )?{_ADJECTIVES}{_ASKED}(?: of [a-z](?:\([a-z, ]+\))?)?(?: is| are| occurs?|:)(?: at)? "
         r"|(?:convex )?(?:for|on|when|at)(?: all| any| every)? (?!r)|(?:any|every|all) (?=[a-z] ?[∈i\\]))"
     )
+    if called and (found := re.match(rf"(?i)\s*(?:the |its )?(?:global |absolute )?(?:{called}) (?!at |no|un)", text)):
+        return " " * found.end() + text[found.end() :]
     found = re.match(preamble, text, re.IGNORECASE)
     return " " * found.end() + text[found.end() :] if found and _is_maths(text[found.end() :], found[0]) else text
 
 
 def _is_maths(rest: str, preamble: str) -> bool:
-    if re.search(_ASKED, preamble, re.IGNORECASE):
-        return not _KIND_WITHIN.search(rest) and not re.match(r"\s*(?:no|un|the|an? )", rest, re.IGNORECASE)
     return not re.search(r"vex|for|on|when|at", preamble, re.IGNORECASE) or bool(
         re.search(r"[\d<>]", rest) and not _KIND_WITHIN.search(rest)
     )
@@ -131,16 +129,7 @@ def _word(found: re.Match[str]) -> Word:
 
 def read_word(text: str, topic: str) -> Word:
     """A reason may stand before or after it, if it holds only maths and words that cannot change the meaning."""
-    plain = re.sub(
-        r" \(([^()]*(?:\([^()]*\)[^()]*)*)\)$", lambda f: f[0] if _TELLING.search(f[1]) else f" as {f[1]}", _plain(text)
-    )
-    plain = re.sub(
-        r"\b(?:(convex),? (?:and |but )?not concave|(concave),? (?:and |but )?not convex)\b",
-        lambda found: (
-            found[0] if re.search(r"\b(?:not|neither|non)\W*$", plain[: found.start()]) else found[1] or found[2]
-        ),
-        plain,
-    )
+    plain = _NOT_THE_OTHER.sub(lambda found: found[1] or found[2], _BRACKETED_REASON.sub(r" as \1", _plain(text)))
     clauses = re.split(
         r",? ?(?:\b(?:so|therefore|hence|thus|because|since|as)\b|=>|⇒|∴|\\rightarrow|\\implies"
         r"|\\therefore),? ?|(?<=\d), ",
