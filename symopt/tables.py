@@ -158,15 +158,18 @@ def _cell_text(cell: Any) -> str:
 
 def numeric_columns(sheet: Sheet) -> dict[str, list[str]]:
     """Each cell as digits with a decimal point. No row is left out."""
+    used = [n for n, name in enumerate(sheet.header) if name or any(row.cells[n].strip() for row in sheet.rows)]
+    rows = [Row(row.number, [row.cells[n] for n in used] + row.cells[len(sheet.header) :]) for row in sheet.rows]
+    sheet = Sheet(sheet.path, [sheet.header[n] for n in used], rows, sheet.separator)
     if all(_NUMBER.fullmatch(name.replace(",", ".")) for name in sheet.header):
         raise InputError(
             f"{sheet.path}: its header holds only numbers, so it may be data. Give each column a name in words"
         )
-    for name in sheet.header:
+    for place, name in zip(used, sheet.header, strict=True):
         if not name or sheet.header.count(name) > 1:
             raise InputError(
                 f"{sheet.path}: "
-                + (f"two columns are named {name!r}" if name else "a column has no name")
+                + (f"two columns are named {name!r}" if name else f"column {place + 1} has no name")
                 + ". Give each its own, or delete it"
             )
     for row in sheet.rows:

@@ -216,3 +216,19 @@ def test_repl_lines(capsys, lines, printed):
     for line in lines:
         session.run(line)
     assert printed in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["ln x + ln y", "--ask", "convexity"], "-H_11: 1/x^2 > 0"),
+        (["g(x, y) = x + y", "--domain", "x^2 + y^2 = 2", "--ask", "argmax"], "∇g = lambda∇h"),
+        (["t^4 - 3t", "--ask", "newton start=1"], "t_(k+1) = t_k -"),
+        (["k^2", "--ask", "invariance"], "For a constant a > 0"),
+        (["2 sin t + cos 2t", "--ask", "stationary"], "(2*sin(t) - 1)*cos(t)"),
+        (["x^2 y", "--domain", "x^2 + y^2 < 1", "--ask", "argmax"], "On that larger domain"),
+        (["e^(-t) sin t", "--domain", "t >= 0", "--ask", "argmax"], "end of the part that is left"),
+    ],
+)
+def test_a_solution_says_what_it_means(cli, arguments, words):
+    assert words in " ".join(cli("solve", *arguments).out.split())

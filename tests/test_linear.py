@@ -173,3 +173,25 @@ def test_the_size_of_an_outlier_does_not_move_a_large_l1_fit(outlier):
     best = linprog(np.r_[0, 0, np.ones(600)], A_eq=rows, b_eq=y, bounds=[(None, None)] * 2 + [(0, None)] * 600)
     found = symopt.fit({"x": x, "y": np.r_[outlier, y[1:]]}, "y", "l1")
     assert list(found.weights.values()) == pytest.approx(best.x[:2], rel=1e-8)
+
+
+def test_the_standard_form_of_a_maximization_keeps_its_signs():
+    found = Function("4x + 3y", domain=["x + y >= -2", "2x + y <= 16", "x, y >= 0"]).standard_form(maximize=True)
+    assert str(found).startswith("Minimize -4*x - 3*y subject to -x - y + s_1 = 2, 2*x + y + s_2 = 16")
+
+
+@pytest.mark.parametrize(
+    ("text", "described"),
+    [("max(0, 1-x-y) + max(0, 1+x-y)", "x + y >= 1 and x - y <= -1"), ("|x-y| + |x-y-1|", "x - y >= 0 and x - y <= 1")],
+)
+def test_an_unbounded_optimal_set_is_given_in_the_original_variables(text, described):
+    assert str(Function(text).minimize()).endswith(f"every point with {described}.")
+
+
+def test_linearize_takes_a_constraint_with_a_pole():
+    assert "subject to x + y >= 2 and" in str(Function("x + y", domain=["y >= 1/x", "x >= 1/2"]).linearize([1, 1]))
+
+
+def test_empty_columns_beside_the_data_are_passed_over(cli):
+    data = write_csv("d.csv", [["", "", "x", "y"], ["", "", 1, 3], ["", "", 2, 5]])
+    assert cli("fit", data, "--target", "y", "--json").json["weights"] == {"intercept": 1, "x": 2}

@@ -140,3 +140,9 @@ def test_the_notebook(tmp_path):
         if "data" in output
     ]
     assert shown == [{"text/latex"}, {"text/latex"}, {"text/markdown"}, {"image/png"}, {"text/latex"}, {"image/png"}]
+
+
+def test_plain_maths_in_the_repl_is_exact(tmp_path):
+    lines = "f(x) = x^3 - 3x\nf(1/3)\n2^3 + 100\nf''(x)\nk(x) = f'(x)\nmaximize f on [0, 2]\nz = 3\nf(z)\n"
+    printed = repl(lines, tmp_path).splitlines()
+    assert {"-26/27", "108", "6*x", "k(x) = 3*x^2 - 3", "The maximum is 2, at x = 2.", "18"} <= set(printed)

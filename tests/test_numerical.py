@@ -174,3 +174,37 @@ def test_a_run_that_drifts_off_has_not_converged(text, iterations):
 def test_a_flat_function_is_followed_to_its_minimizer():
     run = symopt.newton("(x-5)^2 / 10^12", start=0)
     assert run.converged and run.point == pytest.approx([5])
+
+
+@pytest.mark.parametrize(
+    ("text", "start", "step"), [("x e^(-x^2)", 0.1, 30), ("1/(1+e^x)", -20, 1), ("(x-3000)^2/10^12", 0, 1)]
+)
+def test_a_plateau_is_not_convergence(text, start, step):
+    assert not symopt.gradient_descent(text, start=start, step=step, iterations=50).converged
+
+
+def test_a_bound_holds_where_the_slope_is_infinite():
+    run = symopt.gradient_descent(Function("sqrt(x) + x", domain="x >= 0"), start=1)
+    assert run.converged and run.point.tolist() == [0]
+
+
+def test_steps_as_text_for_each_coordinate():
+    run = symopt.gradient_descent("x^2 + y^2", start=[1, 2], step=["1/10", "1/(t+4)"], iterations=2.0)
+    assert run.point == pytest.approx([0.8 * 0.8, 2 * 0.5 * 0.6]) and symopt.compare_runs([run]).axes
+
+
+def test_a_variable_in_a_norm_is_a_vector():
+    assert Function(r"\|w\|^2", variables=["w"], data={"d": 1000}).to_numpy().value(np.ones(1000)) == 1000
+    with pytest.raises(symopt.InputError, match="how long w is"):
+        Function(r"\|w\|^2")
+
+
+@pytest.mark.parametrize("count", [3, 1000])
+def test_a_bound_on_every_entry(count):
+    loss = Function(r"\sum_{i=1}^d (w_i+1)^2", variables=["w"], data={"d": count}, domain="w_i >= 0")
+    assert symopt.gradient_descent(loss, start=1).value == count
+
+
+def test_the_picture_of_a_linear_program_shows_its_whole_region():
+    (axes,) = Function("40x + 30y", domain=["x + y <= 120", "2x + y <= 160", "x, y >= 0"]).maximize().plot().axes
+    assert axes.get_xlim()[0] <= 0 < 80 <= axes.get_xlim()[1] and axes.get_ylim()[0] <= 0 < 120 <= axes.get_ylim()[1]

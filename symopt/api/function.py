@@ -203,11 +203,11 @@ class Function:
     def stable_steps(self) -> Any:
         return displayed(worked.stable_steps(self.problem))
 
-    def as_lp(self) -> Any:
-        return displayed(or_undecided(forms.as_lp)(self.problem))
+    def as_lp(self, maximize: bool = False) -> Any:
+        return displayed(or_undecided(forms.as_lp)(self.problem, maximize))
 
-    def standard_form(self) -> Any:
-        return displayed(forms.standard_form(self.problem))
+    def standard_form(self, maximize: bool = False) -> Any:
+        return displayed(forms.standard_form(self.problem, maximize))
 
     def linearize(self, about: object) -> Any:
         return displayed(linearization.linearize(self.problem, self.setting.point(about, "about")))

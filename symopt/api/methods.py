@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -32,14 +32,24 @@ if TYPE_CHECKING:
 TOLERANCE = 1e-8
 
 
+def _schedule(text: str) -> Vectorized:
+    return Vectorized(to_sympy(read_as_author(text, vocabulary("t", author=True))), [TIME], {})
+
+
 def _rule(step: Any, size: int) -> StepRule:
     if isinstance(step, StepRule):
         return step
     if isinstance(step, str):
-        step = Vectorized(to_sympy(read_as_author(step, vocabulary("t", author=True))), [TIME], {})
+        step = _schedule(step)
     if callable(step):
         return Schedule(step)
-    sizes = np.asarray(step, dtype=float)
+    if isinstance(step, list | tuple) and any(isinstance(each, str) for each in step) and len(step) == size:
+        schedules = [_schedule(str(each)) for each in step]
+        return Schedule(lambda t: np.array([each(t) for each in schedules]))
+    try:
+        sizes = np.asarray(step, dtype=float)
+    except (TypeError, ValueError):
+        raise InputError("step must be a number, one for each coordinate, a formula in t, or a step rule") from None
     if sizes.shape not in ((), (size,)):
         raise InputError(f"shape mismatch: step must be one number, or one for each of the {size} coordinates")
     return Schedule(lambda _: sizes)
@@ -96,11 +106,14 @@ def newton(
     return _run(function, start, "Newton's method", directions.newton, step, iterations, tolerance, maximize)
 
 
-def compare_runs(runs: Mapping[str, Run]) -> Picture:
+def compare_runs(runs: Mapping[str, Run] | Sequence[Run]) -> Picture:
     """One picture of several runs on the same function."""
     from symopt.render.plots import runs_picture
 
-    return runs_picture(dict(runs))
+    named = runs if isinstance(runs, Mapping) else {f"{n}: {run.method}": run for n, run in enumerate(runs, 1)}
+    if not named:
+        raise InputError("give one or more runs to compare")
+    return runs_picture(dict(named))
 
 
 def fit(data: str | PathLike[str] | Mapping[str, ArrayLike], target: str, loss: str = "l2") -> Any:

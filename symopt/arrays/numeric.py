@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 import numpy as np
 import sympy as sp
+from flint import arb
 from numpy.typing import ArrayLike
 from sympy import Expr, Symbol
 
@@ -16,7 +17,8 @@ from symopt.arrays.stable import slope
 from symopt.evidence import InputError
 from symopt.notation.names import canonical
 from symopt.reals.conditions import Condition, Constraint
-from symopt.reals.polynomials import coefficients
+from symopt.reals.isolated import evaluator
+from symopt.reals.polynomials import coefficients, derivative
 from symopt.reals.problem import Problem
 
 
@@ -104,6 +106,15 @@ class Numeric:
     def hessian_times(self, w: Array) -> Any:
         return np.reshape(self.hessian(w), (self.size, self.size)).dot
 
+    def has_slope_at(self, w: Array) -> bool:
+        """By ball arithmetic, in which nothing underflows."""
+        given = parameter_values(self._slopes, self.problem.variables, self.parameters)
+        at = {x.name: arb(float(c)) for x, c in (*given.items(), *zip(self.problem.variables, w, strict=True))}
+        try:
+            return any(evaluator(derivative(self.problem.expr, x))(at) != 0 for x in self.problem.variables)
+        except (ArithmeticError, KeyError):
+            return False
+
     def _bound(self, constraint: Constraint) -> tuple[int, bool, float] | None:
         """For `w >= a` or `w <= b`: which variable, whether it is bounded from below, and by what."""
         own = constraint.free_symbols.intersection(self.problem.variables)
@@ -113,7 +124,7 @@ class Numeric:
         if len(by_power) != 2:
             return None
         b, a = Vectorized(sp.Matrix(by_power), [x], self.parameters)(0.0)
-        return self.problem.variables.index(x), a > 0, -b / a
+        return self.problem.variables.index(x), a > 0, 0.0 - b / a  # never -0.0, whose reciprocal is -inf
 
     def bounds(self) -> tuple[Array, Array] | None:
         if self.problem.finite_sets or any(

@@ -65,9 +65,8 @@ def written_gradient(parts: Decomposition) -> WrittenGradient:
         by_coordinate = any(where for _, where in found)
         if by_coordinate and variable in parts.shapes.last:
             pieces = [say("#1 #2", term, where or say("(its entry #1)", t.Name(k))) for term, where in found]
-            lines.append(
-                say(r"$\frac{∂#1}{∂#2}$ is the sum of #3", name, t.Indexed(variable, t.Name(k)), listed([*pieces]))
-            )
+            verb = "adds up those that apply of" if pieces[1:] else "is"
+            lines.append(say(r"$\frac{∂#1}{∂#2}$ #3 #4", name, t.Indexed(variable, t.Name(k)), verb, listed([*pieces])))
         else:
             operator = r"∇_{#2}\,#1" if variable in parts.shapes.last else r"\frac{∂#1}{∂#2}"
             lines.append(maths(operator + " = #3", name, t.Name(variable), t.total([term for term, _ in found])))

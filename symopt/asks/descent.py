@@ -21,6 +21,7 @@ from symopt.evidence import InputError, Phrase, Result, Unsettled, maths, say
 from symopt.grading.keys import Key, Mistake, Places, Range, Shape, Value
 from symopt.notation import tree as t
 from symopt.notation.arrange import as_tree
+from symopt.notation.symbolic import symbol
 from symopt.notation.tree import Node
 from symopt.reals.problem import Point
 
@@ -120,7 +121,9 @@ class GradientDescent(Newton):
         if (self.step is None) == (self.line_search is None):
             raise InputError("give either step, or line-search = { max = 1, shrink = 0.5 }")
         if self.line_search is None:
-            return Method(problem, start, self.iterations, step=setting.point(self.step, "step", spread=True))
+            return Method(
+                problem, start, self.iterations, step=setting.point(self.step, "step", [TIME.name], spread=True)
+            )
         largest, shrink = (
             setting.number(each, "line-search") for each in (self.line_search.max, self.line_search.shrink)
         )
@@ -137,7 +140,9 @@ class GradientDescent(Newton):
             return say(text, *map(worked.decimal, method.search))
         sizes = tuple(map(worked.decimal, method.step or ()))
         if any(each.has(TIME) for each in method.step or ()):
-            return say("gradient descent with $η_{t} = #1$ for $t = 0, 1, …$", tuple(dict.fromkeys(sizes)))
+            n = worked.counter(method.problem)
+            schedule = tuple(each.xreplace({TIME: symbol(n)}) for each in dict.fromkeys(method.step or ()))
+            return say(f"gradient descent with $η_{{{n}}} = #1$ for ${n} = 0, 1, …$", schedule)
         several = len(set(sizes)) > 1
         return say(
             "gradient descent with #1",
@@ -152,7 +157,10 @@ class BestStep(Ask):
     def question(self, setting: Setting) -> Phrase:
         start = setting.problem.named(setting.point(self.start, "start"))
         return say(
-            "From #1, which step size $η$ minimizes #2 along the negative gradient?", start, setting.problem.symbol
+            "From #1, which step size #3 minimizes #2 along the negative gradient?",
+            start,
+            setting.problem.symbol,
+            worked.step_size(setting.problem),
         )
 
     def solve(self, setting: Setting) -> Result:
@@ -183,7 +191,9 @@ class StableSteps(Ask):
 
     def question(self, setting: Setting) -> Phrase:
         return say(
-            "For which step sizes $η$ does gradient descent on #1 converge from every start?", setting.problem.symbol
+            "For which step sizes #2 does gradient descent on #1 converge from every start?",
+            setting.problem.symbol,
+            worked.step_size(setting.problem),
         )
 
     def solve(self, setting: Setting) -> Result:
@@ -197,13 +207,14 @@ class StableSteps(Ask):
         doubtful = tuple(
             (each, "the upper end is right, but it does not say that the step is positive") for each in reaching_down
         )
-        names = setting.names - {x.name for x in setting.problem.variables} | {"eta"}
+        eta = worked.step_size(setting.problem).name
+        names = setting.names - {x.name for x in setting.problem.variables} | {eta}
         return self.new_key(
             setting,
             Shape.INTERVAL,
             found,
             points.trees_in(found),
-            variables=("eta",),
+            variables=(eta,),
             names=names,
             doubtful=doubtful,
             wants_solved=True,

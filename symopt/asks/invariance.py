@@ -6,7 +6,7 @@ from typing import Any
 
 from symopt.asks.base import Ask, in_words
 from symopt.asks.setting import Setting
-from symopt.calculus.invariance import invariance, shift_and_scale
+from symopt.calculus.invariance import constant_name, invariance, shift_and_scale
 from symopt.calculus.results import Invariance
 from symopt.evidence import InputError, Phrase, Result, say
 from symopt.grading.keys import Key, Shape, Word
@@ -30,10 +30,10 @@ class SameMinimizers(Ask):
         problem = setting.problem
         if self.other is None:
             text = (
-                r"For a constant $k > 0$, do $#1 + k$, $#1 - k$ and $k\,#1$ have the same minimizers as #1? "
+                r"For a constant $#2 > 0$, do $#1 + #2$, $#1 - #2$ and $#2\,#1$ have the same minimizers as #1? "
                 r"Answer yes or no."
             )
-            return say(text, problem.symbol)
+            return say(text, problem.symbol, constant_name(problem))
         tree = self._other(setting)
         shown = t.replaced(tree, problem.tree, problem.symbol) if problem.name in self.other else tree
         return say("Does #1 have the same minimizers as #2? Answer yes or no.", shown, problem.symbol)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
+from pydantic import StrictBool
+
 from symopt.asks.base import Ask, Place
 from symopt.asks.setting import Setting
 from symopt.calculus.linearization import linearize
@@ -14,19 +16,24 @@ from symopt.notation.prose import maths_of, plain
 
 
 class Rewrite(Ask):
-    names: ClassVar[tuple[str, ...]] = ("standard-form", "as-lp")
     is_graded = False
-
-    def question(self, setting: Setting) -> Phrase:
-        form = " in standard form" * (self.ask == "standard-form")
-        return say("Write the problem of minimizing #1 as a linear program#2.", setting.problem.symbol, form)
-
-    def solve(self, setting: Setting) -> Result:
-        return or_undecided(forms.as_lp if self.ask == "as-lp" else forms.standard_form)(setting.problem)
 
     def fields(self, result: forms.Rewritten) -> dict[str, Any]:
         program = {"objective": plain(result.objective), "constraints": list(map(plain, result.conditions))}
         return {"exact": plain(result.answer), "latex": maths_of(result.answer, latex=True), **program}
+
+
+class AsProgram(Rewrite):
+    names: ClassVar[tuple[str, ...]] = ("standard-form", "as-lp")
+    maximize: StrictBool = False
+
+    def question(self, setting: Setting) -> Phrase:
+        form = " in standard form" * (self.ask == "standard-form")
+        goal = "maximizing" if self.maximize else "minimizing"
+        return say("Write the problem of #1 #2 as a linear program#3.", goal, setting.problem.symbol, form)
+
+    def solve(self, setting: Setting) -> Result:
+        return or_undecided(forms.as_lp if self.ask == "as-lp" else forms.standard_form)(setting.problem, self.maximize)
 
 
 class Linearize(Rewrite):

@@ -181,11 +181,11 @@ def _by_hessian(expr: Expr, sign: int, variables: tuple[Symbol, ...], region: Re
             if not (reason := prove(minor, inside, strict, thorough)):
                 break
             name = (
-                maths("H_{#1#1}", rows[0] + 1)
+                maths("H_{#1#1}" if sign > 0 else "-H_{#1#1}", rows[0] + 1)
                 if len(rows) == 1
-                else maths(r"\det H")
+                else maths(r"\det H" if sign > 0 else r"\det(-H)")
                 if len(rows) == len(used)
-                else say("the minor in #1", listed([used[n] for n in rows]))
+                else say("the minor of #1 in #2", maths("H" if sign > 0 else "-H"), listed([used[n] for n in rows]))
             )
             reasons.append(
                 replace(reason, text=say("#1: #2", name, reason.text) if minor != 0 else say("#1 is 0.", name))

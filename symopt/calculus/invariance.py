@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 import sympy as sp
-from sympy import Expr
+from sympy import Expr, Symbol
 
 from symopt.calculus.families import Curve
 from symopt.calculus.optimum import optimum
@@ -51,7 +51,9 @@ def _scaled_and_shifted(problem: Problem, name: str, scale: Expr, shift: Expr) -
         if scale == 1
         else maths(r"#1\,#2" if scale.is_Atom else r"\left(#1\right)#2", scale, slope(problem))
     )
-    actions = ["multiplying by a positive number"] * (scale != 1) + ["adding a constant"] * (shift != 0)
+    actions = ["multiplying by a positive number"] * (scale != 1) + [
+        ("subtracting" if shift.could_extract_minus_sign() else "adding") + " a constant"
+    ] * (shift != 0)
     steps = [
         step(
             "invariance.form",
@@ -61,9 +63,10 @@ def _scaled_and_shifted(problem: Problem, name: str, scale: Expr, shift: Expr) -
         step(
             "invariance.stationary",
             say(
-                "Then $#1 = #2$, and one side is zero exactly when the other is: the stationary points are the same.",
+                "#3 $#1 = #2$, and one side is zero exactly when the other is: the stationary points are the same.",
                 slope(other),
                 scaled_slope,
+                say("The constant #1 has derivative 0, so", shift) if shift != 0 else "Then",
             ),
         ),
         step(
@@ -94,10 +97,14 @@ def _scaled_and_shifted(problem: Problem, name: str, scale: Expr, shift: Expr) -
     return [*steps, step("invariance.value", moved)]
 
 
+def constant_name(problem: Problem) -> Symbol:
+    return symbol(unused("k a b", {problem.name, *(x.name for x in problem.variables + problem.parameters)}))
+
+
 def shift_and_scale(problem: Problem) -> Invariance:
     """The general proof, for a symbolic k > 0."""
     taken = {problem.name, *(x.name for x in problem.variables + problem.parameters)}
-    k, name = symbol(unused("k a b", taken)), unused("g h f", taken)
+    k, name = constant_name(problem), unused("g h f", taken)
     steps = [
         step(
             "invariance.case",
@@ -189,7 +196,8 @@ def _by_rising_function(problem: Problem, other: Problem) -> Step | None:
     if has_pole or spans.span(derivative(outer, value), box).sign != 1:
         return None
     text = (
-        "#1 is #2 at $#3 = #4$, and that rises strictly with #3. It keeps the order of values, and so the minimizers."
+        "Call the second function #1. It is #2 at $#3 = #4$, and that rises strictly with #3. "
+        "It keeps the order of values, and so the minimizers."
     )
     return step("invariance.monotone", say(text, other.symbol, outer, value, problem.label()))
 

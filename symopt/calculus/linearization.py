@@ -32,7 +32,9 @@ def _curves(problem: Problem, way: Curvature) -> bool | None:
 
 @or_undecided
 def linearize(problem: Problem, about: Point) -> Rewritten:
-    if problem.finite_sets or any(c.relation == "!=" for c in plain(problem.constraints)):
+    # A constraint such as y >= 1/x brings x != 0 with it, which its tangent does not need.
+    constraints = [c for c in plain(problem.constraints) if c.relation != "!=" or c.typed in problem.stated]
+    if problem.finite_sets or any(c.relation == "!=" for c in constraints):
         raise InputError("a linear program has no place for a finite set or for !=: remove it from the domain")
     whole = replace(problem, stated=())
     tree, objective = _tangent(whole, about)
@@ -43,13 +45,13 @@ def linearize(problem: Problem, about: Point) -> Rewritten:
             equation(problem.label(), tree, "≈"),
         )
     ]
-    linear = tuple(c.tree for c in plain(problem.constraints) if is_affine(c.expr, problem.variables))
+    linear = tuple(c.tree for c in constraints if is_affine(c.expr, problem.variables))
     on_linear = replace(problem, stated=linear if problem.contains(about) else ())
     checks: list[tuple[object, bool | None]] = [
         (say("#1 is convex", problem.symbol), _curves(on_linear, Curvature.CONVEX))
     ]
     conditions = []
-    for condition in plain(problem.constraints):
+    for condition in constraints:
         if condition.tree in linear:
             conditions.append(condition.tree)
             continue
@@ -59,7 +61,7 @@ def linearize(problem: Problem, about: Point) -> Rewritten:
             step("lp.tangent", "Do the same in the constraint:", equation(condition, conditions[-1], "becomes"))
         )
         is_bound = condition.relation != "=" and _curves(on_linear.with_formula(side), Curvature.CONVEX)
-        checks.append((say("#1 bounds a convex function from above", condition), is_bound))
+        checks.append((say("#1 has the form $g ≤ 0$ with a convex $g$", condition), is_bound))
     failed, open_ = ([claim for claim, holds in checks if holds is outcome] for outcome in (False, None))
     if failed:
         steps.append(step("lp.approximation", say("It is not true that #1.", listed(failed, " or that "))))

@@ -88,6 +88,7 @@ def _candidates(profile: Profile) -> list[Candidate]:
         cell, formula = piece
         if cell.is_point:
             why = "the formula changes" if len(profile.neighbours(cell.low)) == 2 else "end of the domain"
+            why = "end of the part that is left" if cell.low in profile.cuts else why
             found.append(Candidate(signs.tidy(formula), why, (cell.low,)))
         elif (zeros := profile.zeros(piece)).everywhere:
             value = tidy(profile.line.value(formula, cell.sample))
@@ -171,7 +172,9 @@ def _by_cutting_tails(profile: Profile, sense: Sense) -> Optimum:
     for start in (16, 64, 256) if tails else ():
         edges = [(end, path.xreplace({T: sp.Integer(start)})) for end, _, path in tails]
         cuts = tuple(_cut_off(profile, end, edge) for end, edge in edges)
-        inner = optimum_on_line(Profile(replace(problem, stated=problem.stated + cuts)), sense)
+        inner = optimum_on_line(
+            Profile(replace(problem, stated=problem.stated + cuts), cuts=tuple(edge for _, edge in edges)), sense
+        )
         level = spans.span(sense.sign * inner.value).high
         if all(values_beyond(sense.sign * f, {profile.x: path}, start).low > level for _, f, path in tails):
             places = listed([say("between #1 and #2", edge, end.at) for end, edge in edges])
@@ -237,7 +240,9 @@ def _periodic(profile: Profile, sense: Sense) -> Optimum:
             text = say("Repeating this, $#1 → #2$ as $#3 → #4$.", problem.label(), -sense.sign * sp.oo, profile.x, far)
             return without_optimum(problem, sense, Reach.UNBOUNDED, [moves, step("optimum.unbounded", text)])
         first = _cut_off(profile, End(near, -direction), far + direction * period)
-        inner = optimum_on_line(Profile(replace(problem, stated=(*problem.stated, first))), sense)
+        inner = optimum_on_line(
+            Profile(replace(problem, stated=(*problem.stated, first)), cuts=(far + direction * period,)), sense
+        )
         return replace(
             inner, problem=problem, steps=(moves, step("period", "So only the first period matters."), *inner.steps)
         )

@@ -12,10 +12,11 @@ from flint import fmpq_mat
 
 from symopt.calculus import families
 from symopt.calculus.families import Curve, Family
-from symopt.calculus.results import Optimum, Reach, Sense, without_optimum
+from symopt.calculus.results import Optimum, Reach, Sense, briefly, without_optimum
 from symopt.evidence import Phrase, Step, Table, Unsettled, listed, say, step
 from symopt.linear import solving
 from symopt.linear.program import Affine, Infeasible, Optimal, Program, Unbounded, Values, variable
+from symopt.linear.projection import projected
 from symopt.linear.reformulation import Reformulation
 from symopt.notation import tree as t
 from symopt.notation.arrange import from_sympy
@@ -27,6 +28,7 @@ from symopt.reals.solutions import Locus
 from symopt.reals.systems import Branch
 
 MOST_ROWS = 20
+MOST_TERMS = 8  # of a constraint that a table shows
 MOST_BASES = 500
 
 
@@ -35,8 +37,13 @@ def _point(found: Reformulation, values: Values) -> Point:
 
 
 def _multipliers(program: Program, multipliers: tuple[Fraction, ...]) -> Table:
-    used = [(row, multiplier) for row, multiplier in zip(program.rows, multipliers, strict=True) if multiplier]
-    rows = tuple((t.Relation((row.side.tree, t.ZERO), (row.relation,)), t.number(m)) for row, m in used[:MOST_ROWS])
+    def shown(place: int) -> object:
+        row = program.rows[place]
+        is_short = len(row.side.weights) <= MOST_TERMS
+        return t.Relation((row.side.tree, t.ZERO), (row.relation,)) if is_short else f"number {place + 1}"
+
+    used = [(place, multiplier) for place, multiplier in enumerate(multipliers) if multiplier]
+    rows = tuple((shown(place), briefly(sp.Rational(multiplier))) for place, multiplier in used[:MOST_ROWS])
     return Table(
         ("constraint", "multiplier"), rows + ((f"and {len(used) - MOST_ROWS} more", ""),) * (len(used) > MOST_ROWS)
     )
@@ -68,7 +75,9 @@ def linear_optimum(problem: Problem, sense: Sense, found: Reformulation) -> Opti
         text = say(
             "From #1, every step in the direction #2 stays feasible, and each such step changes the objective by #3.",
             problem.named(_point(found, inside)),
-            _point(found, solved.ray),
+            _point(found, solved.ray)
+            if len(found.originals) <= MOST_ROWS
+            else problem.named(_point(found, solved.ray)),
             rate,
         )
         return without_optimum(problem, sense, Reach.UNBOUNDED, [*steps, step("lp.ray", text)])
@@ -97,7 +106,7 @@ def linear_optimum(problem: Problem, sense: Sense, found: Reformulation) -> Opti
         tuple(a + (b - a) * share for a, b in zip(point, _point(found, other), strict=True))
         for share in (0, sp.S.Half, sp.Rational(1, 4))
     )
-    steps.append(step("lp.many", say("The optimum is not unique: #1 has the same value.", samples[1])))
+    steps.append(step("lp.many", say("The optimum is not unique: #1 has the same value.", problem.named(samples[1]))))
     return replace(result, families=(_optimal_set(problem, found, face, value, samples),), steps=tuple(steps))
 
 
@@ -112,8 +121,8 @@ def _certificate(
             "lp.vertex",
             say(
                 "This is a linear program. The simplex method ends at #1, with the value #2.",
-                problem.named(point),
-                value,
+                problem.named(point) if len(point) <= MOST_ROWS else "a vertex",
+                briefly(value),
             ),
         )
     ]
@@ -122,7 +131,7 @@ def _certificate(
             f"These multiples of the constraints add up to #1. So $#2 {sense.at_least} #3$ at every feasible point:",
             shown,
             problem.symbol,
-            value,
+            briefly(value),
         )
         steps.append(step("lp.dual", text, _multipliers(program, solved.multipliers)))
     return steps
@@ -141,11 +150,11 @@ def _optimal_set(
             problem.variables[0],
             Interval(low, high, *(end.is_finite and problem.contains((end,)) for end in (low, high))),
         )
-    if face.variables == found.originals:
-        conditions = plain(from_trees(row.tree for row in face.rows))
-        described: object = (
-            listed([*conditions]) if len(conditions) <= MOST_ROWS else "every constraint that has a multiplier tight"
-        )
+    rows = face.rows if face.variables == found.originals else projected(face, found.originals)
+    if rows is not None:
+        conditions = plain(from_trees(row.tree for row in rows))
+        tight = "all the constraints met, and those with a multiplier met with equality"
+        described: object = listed([*conditions]) if len(conditions) <= MOST_ROWS else tight
     else:
         conditions = (
             Condition(problem.expr - value, "=", t.Relation((problem.tree, from_sympy(value)), ("=",))),

@@ -8,9 +8,8 @@ from dataclasses import replace
 from functools import lru_cache
 
 import sympy as sp
-from sympy import Expr
 
-from symopt.calculus import existence, families, smoothness
+from symopt.calculus import existence, families, lagrange, smoothness
 from symopt.calculus.candidates import Candidate, best, table
 from symopt.calculus.convex_space import convex_domain, is_curved
 from symopt.calculus.escapes import Search, inner_point
@@ -21,20 +20,16 @@ from symopt.calculus.profile import profile_of
 from symopt.calculus.reductions import reductions
 from symopt.calculus.results import Optimum, Reach, Sense, Stopped, valued, without_optimum
 from symopt.calculus.stationary_space import definitions, periods, smooth_stationary, solving_steps
-from symopt.evidence import Step, Unsettled, equation, listed, maths, say, step
+from symopt.evidence import Step, Unsettled, listed, say, step
 from symopt.notation import tree as t
-from symopt.notation.names import unused
 from symopt.reals import decision, solutions
 from symopt.reals.conditions import Condition, plain, smooth_domain, strictly
-from symopt.reals.constants import tidy
 from symopt.reals.limits import T
-from symopt.reals.polynomials import derivative, simplified
 from symopt.reals.problem import Point, Problem
 from symopt.reals.solutions import Locus, Solutions
 
 QUICK_CURVES = 60
 MOST_REDUCTIONS = 2
-MOST_WRITTEN = 5  # constraints whose equations are shown
 
 
 def optimum_in_space(problem: Problem, sense: Sense) -> Optimum:
@@ -94,14 +89,8 @@ def _optimum(problem: Problem, sense: Sense, steps: list[Step]) -> Optimum:
     if escape := search.unbounded():
         return without_optimum(problem, sense, Reach.UNBOUNDED, [step("optimum.unbounded", escape.described(problem))])
     if (found := _by_reduction(problem, sense)) is not None:
-        if not point or found.outcome is not Reach.ATTAINED:
-            return found
-        reason = step(
-            "optimum.reduced",
-            say("With one variable fewer, it is seen that a #1 exists.", sense.optimum),
-            substeps=found.steps,
-        )
-        return _attained(problem, sense, leaders, [*steps, reason])
+        reason = _in_fewer_variables(problem, sense) if point else None
+        return _attained(problem, sense, leaders, [*steps, reason]) if reason else found
     escape = search.best_limit()
     if escape and (not point or sense.sign * problem.signs.compare(escape.limit, leaders[0].value) < 0):
         if reason := existence.by_bound(problem, sense, escape.limit, None, decide=True):
@@ -125,18 +114,7 @@ def _listing_steps(problem: Problem, candidates: list[Candidate]) -> list[Step]:
     conditions = plain(problem.domain)
     has_interior = all(c.relation != "=" for c in conditions)
     steps = solving_steps(problem, Solutions()) if has_interior and not smoothness.switches(problem.expr) else []
-    if edges := [c for c in conditions if c.relation in ("=", ">=")]:
-        text = (
-            "Where a constraint $g = 0$ is tight, an optimum needs Lagrange's condition $∇#1 = λ∇g$, "
-            "with one multiplier for each "
-            "tight constraint, or else gradients of the constraints that are dependent."
-        )
-        steps.append(step("optimum.lagrange", say(text, problem.symbol)))
-        steps += [
-            _lagrange_equations(problem, edge)
-            for edge in edges[:MOST_WRITTEN]
-            if not smoothness.switches(problem.expr + edge.expr)
-        ]
+    steps += lagrange.condition_steps(problem)
     if smoothness.switches(problem.expr):
         steps.append(
             step("pieces", "Find where the gradient is zero on each smooth piece, and do the same along each kink.")
@@ -146,47 +124,25 @@ def _listing_steps(problem: Problem, candidates: list[Candidate]) -> list[Step]:
     return [*steps, table(problem, candidates, "An optimum can lie only at these candidates")]
 
 
-def _lagrange_equations(problem: Problem, edge: Condition) -> Step:
-    multiplier = sp.Symbol(unused("lambda mu nu", {x.name for x in problem.variables + problem.parameters}), real=True)
-    lines = [
-        equation(simplified(derivative(problem.expr, x)), multiplier * simplified(derivative(edge.expr, x)))
-        for x in problem.variables
-    ]
-    return step("optimum.lagrange", say("For #1 alone, $g = #2$, and the condition is:", edge, edge.expr), *lines)
-
-
-def _multipliers(problem: Problem, candidate: Candidate) -> list[Expr] | None:
-    """Such that the gradient is their combination of the tight constraints' gradients."""
-    if not candidate.point or not candidate.active or not smoothness.is_smooth_at(problem, candidate.point):
-        return None
-    at = problem.at(candidate.point)
-    try:
-        rows = [
-            [problem.signs.value_at(derivative(e, x), at) for x in problem.variables]
-            for e in (problem.expr, *candidate.active)
-        ]
-    except ArithmeticError:
-        return None
-    slope, *normals = rows
-    for columns in itertools.combinations(range(len(slope)), len(normals)):
-        square = [[normal[j] for j in columns] for normal in normals]
-        if not problem.signs.is_zero(det := solutions.determinant(square)):
-            swapped = ([*square[:n], [slope[j] for j in columns], *square[n + 1 :]] for n in range(len(normals)))
-            return [tidy(solutions.determinant(rows) / det) for rows in swapped]
-    return None
-
-
 def _why_global(problem: Problem, sense: Sense, leader: Candidate, point: Point) -> Step | None:
     return (
         existence.by_bound(problem, sense, leader.value, point, decide=False)
         or existence.by_growth(problem, sense, point)
         or _by_multipliers(problem, sense, leader)
+        or (_in_fewer_variables(problem, sense) if any(c.relation == "=" for c in plain(problem.domain)) else None)
         or existence.by_boxes(problem, sense, point)
     )
 
 
+def _in_fewer_variables(problem: Problem, sense: Sense) -> Step | None:
+    if (found := _by_reduction(problem, sense)) is None or found.outcome is not Reach.ATTAINED:
+        return None
+    text = say("A #1 exists, because the same problem has one when a variable is removed.", sense.optimum)
+    return step("optimum.reduced", text, substeps=found.steps)
+
+
 def _by_multipliers(problem: Problem, sense: Sense, leader: Candidate) -> Step | None:
-    multipliers = _multipliers(problem, leader) if leader.why != "on a kink" else None
+    multipliers = lagrange.multipliers(problem, leader) if leader.why != "on a kink" else None
     equalities = [c.expr for c in plain(problem.domain) if c.relation == "="]
     if multipliers is None or not convex_domain(problem) or not (reason := is_curved(problem, sense.sign)):
         return None
@@ -252,13 +208,7 @@ def _attained(problem: Problem, sense: Sense, leaders: list[Candidate], steps: l
     ]
     loci, points = _with_their_ends(problem, loci, points)
     for leader in (c for c in leaders[:4] if c.point in points and c.why != "on a kink"):
-        if multipliers := _multipliers(problem, leader):
-            names = [t.Name("lambda" + f"_{n + 1}" * (len(multipliers) > 1)) for n in range(len(multipliers))]
-            shown = [
-                equation(maths(r"#1 = #2 \ #3 \ g", name, m, "for"), g)
-                for name, m, g in zip(names, multipliers, leader.active, strict=True)
-            ]
-            steps.append(step("optimum.multipliers", say("The multipliers at #1 are:", leader.point), *shown))
+        steps += lagrange.multiplier_steps(problem, leader)
     steps += [
         *definitions(problem, points),
         step(
@@ -327,9 +277,12 @@ def _by_closing(problem: Problem, sense: Sense, search: Search) -> Optimum | Non
     wider = optimum_in_space(closed, sense)
     if wider.outcome is not Reach.ATTAINED:
         return None
-    steps = [step("optimum.closure", "First allow equality in the strict inequalities."), *wider.steps]
+    text = "First allow equality in the strict inequalities. On that larger domain, the #1 is #2."
+    steps = [step("optimum.closure", say(text, sense.optimum, wider.value), substeps=wider.steps)]
     if leaders := [c for c in candidates_on_faces(problem) if not problem.signs.compare(c.value, wider.value)]:
-        return _attained(problem, sense, leaders, steps)
+        return _attained(
+            problem, sense, leaders, [*steps, table(problem, leaders, "It is reached in the domain itself")]
+        )
     for end in [*wider.points, *(family.samples[0] for family in wider.families)]:
         if escape := search.along(tuple(b + (a - b) / T for a, b in zip(inside, end, strict=True))):
             steps += [

@@ -18,9 +18,11 @@ from symopt.reals.constants import vanishes
 from symopt.reals.inversion import undone
 from symopt.reals.isolated import unnamed
 from symopt.reals.limits import End, T, final_sign, limit
-from symopt.reals.polynomials import coefficients, derivative, factored, factors, in_core_functions, simplified
+from symopt.reals.polynomials import coefficients, derivative, factored, factors, in_core_functions, simplified, size
 from symopt.reals.problem import Problem
 from symopt.reals.zeros import K, Zeros
+
+MOST_OPENED = 20  # the size of a derivative in which sin 2x is written out, to see whether it then factors
 
 
 def _exprs(constraint: Constraint) -> Iterator[Expr]:
@@ -35,6 +37,7 @@ class Profile:
     problem: Problem
     window: Interval | None = None  # looks at this part of the domain only
     order: int = 1  # of the derivative whose period counts
+    cuts: tuple[Expr, ...] = ()  # ends of the domain that a proof has made, and not the author
 
     @cached_property
     def x(self) -> sp.Symbol:
@@ -141,11 +144,8 @@ class Profile:
             for piece in pieces:
                 found.include(self.zeros(piece, order))
             where = say(" on #1", union_tree(merged(cell for cell, _ in pieces))) if pieces != self.open_pieces else ""
-            if (
-                not found.everywhere
-                and (product := factored(slope)) != slope
-                and [n for _, n in factors(slope)[1]] != [1]
-            ):
+            opened = max(slope, sp.expand_trig(slope) if size(slope) < MOST_OPENED else slope, key=_factor_count)
+            if not found.everywhere and (product := factored(opened)) != slope and _factor_count(opened) != 1:
                 steps.append(step("solve.factor", say("Factor#1:", where), chain(name, slope, product)))
             steps.append(step("solve", _zeros_text(self, maths("#1 = 0", name), where, slope, found)))
             roots = [root for point in found.points for root in unnamed(point)]
@@ -173,6 +173,10 @@ class Profile:
                 return
             fixed = {w: w.func(sp.expand(w.args[0] / angle) * phase) for w in trigonometric.waves(formula, self.x)}
             yield term, formula.xreplace(fixed).xreplace({self.x: term}).xreplace({K: T})
+
+
+def _factor_count(expr: Expr) -> int:
+    return sum(abs(power) for _, power in factors(expr)[1])
 
 
 def _zeros_text(profile: Profile, claim: object, where: object, slope: Expr, found: Zeros) -> Phrase:

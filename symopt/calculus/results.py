@@ -156,7 +156,7 @@ class Optimum(Points):
             return say(
                 "The #1 is #2, at #3.",
                 sense.optimum,
-                with_decimal(self.value) if _is_long(self.value) else self.value,
+                with_decimal(self.value) if _length(self.value) > LONGEST_BARE else self.value,
                 listed(self._places(), ", and at " if self.families else " and "),
             )
         why = {
@@ -167,14 +167,24 @@ class Optimum(Points):
         return say("There is no #1: #2.", sense.optimum, why[self.outcome])
 
 
-def _is_long(value: Expr) -> bool:
-    return len(to_text(as_tree(value))) > LONGEST_BARE
+def _length(value: Expr) -> int:
+    return len(to_text(as_tree(value)))
+
+
+def _decimal(value: Expr, digits: int) -> Node | None:
+    if value.free_symbols or value.is_infinite or unnamed(value) or math.isinf(to_float(value)):
+        return None
+    return t.decimal(f"{to_float(value):.{digits}g}")
 
 
 def with_decimal(value: Expr) -> object:
-    if value.is_Rational or value.free_symbols or value.is_infinite or unnamed(value) or math.isinf(to_float(value)):
-        return value
-    return maths("#1 ≈ #2", value, t.decimal(f"{to_float(value):.4g}"))
+    is_plain = value.is_Rational and (value.is_Integer or _length(value) <= LONGEST_BARE)
+    return value if is_plain or not (near := _decimal(value, 4)) else maths("#1 ≈ #2", value, near)
+
+
+def briefly(value: Expr) -> object:
+    """For a step, where the exact value would not fit the line."""
+    return maths("#1…", near) if _length(value) > 2 * LONGEST_BARE and (near := _decimal(value, 8)) else value
 
 
 def without_optimum(problem: Problem, sense: Sense, outcome: Reach, steps: list[Step]) -> Optimum:
@@ -211,6 +221,7 @@ class Intervals(Result):
     claim: Phrase
     intervals: tuple[Interval, ...]
     period: Expr | None = None  # with which the intervals repeat
+    if_none: Phrase | None = None  # the answer where there is no interval
 
     @property
     def tree(self) -> Node:
@@ -218,6 +229,8 @@ class Intervals(Result):
 
     @property
     def answer(self) -> Phrase:
+        if self.if_none and not self.intervals:
+            return self.if_none
         where = listed([*self.intervals], " and on ") if self.intervals else say("no interval")
         repeated = say(", and on these moved by any whole multiple of #1", self.period) if self.period else ""
         return say("#1 #2#3.", self.claim, where, repeated)

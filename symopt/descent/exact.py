@@ -135,9 +135,7 @@ class Method:
             return Row(point, gradient, sp.ImmutableMatrix(rows)), self._moved(point, move)
         if self.step is not None:
             try:
-                sizes = tuple(
-                    signs.value_at(each, {TIME: sp.Integer(t)} if TIME not in variables else {}) for each in self.step
-                )
+                sizes = tuple(signs.value_at(each, {TIME: sp.Integer(t)}) for each in self.step)
             except Undefined:
                 raise InputError(f"the step has no value at t = {t}: t counts from 0") from None
             if any(not each.free_symbols and signs.sign(each) <= 0 for each in sizes):

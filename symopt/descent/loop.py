@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import sys
 import time
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from symopt.arrays.numeric import Objective
+from symopt.arrays.numeric import Numeric, Objective
 from symopt.arrays.program import Array
-from symopt.descent.directions import MOST_DENSE, Direction, dense_hessian
+from symopt.descent.directions import MOST_DENSE, Direction, dense_hessian, newton
 from symopt.descent.state import Halt, Landscape, Position, Stop
 from symopt.descent.step_rules import StepRule
 from symopt.evidence import InputError, Phrase, Result, Table, say, step
@@ -93,8 +95,9 @@ def follow(
     tolerance: float,
     maximize: bool,
 ) -> Run:
-    if iterations < 0:
-        raise InputError("iterations cannot be negative")
+    if iterations < 0 or iterations % 1 != 0:
+        raise InputError("iterations must be a whole number, and not negative")
+    iterations = int(iterations)
     here = _start(Landscape(objective, -1 if maximize else 1, objective.bounds()), start)
     values, sizes, path, progress = list[float](), list[float](), list[Array](), _Progress(iterations)
     with np.errstate(all="ignore"):
@@ -104,7 +107,7 @@ def follow(
                 sizes.append(float(np.linalg.norm(here.slope)))
                 path += [here.point] * (objective.size <= MOST_TRACED)
                 progress.show(t, values[-1], sizes[-1])
-                if sizes[-1] == 0 and t and sizes[-2] < min(FADED, tolerance):
+                if sizes[-1] == 0 and (t and sizes[-2] < min(FADED, tolerance) or _has_underflowed(here)):
                     raise Halt(Stop.DIVERGED)
                 if sizes[-1] == 0 or (sizes[-1] <= tolerance and _is_at_rest(here, direction, rule, t, tolerance)):
                     raise Halt(Stop.SMALL_GRADIENT)
@@ -138,12 +141,22 @@ def follow(
 
 
 def _is_at_rest(here: Position, direction: Direction, rule: StepRule, t: int, tolerance: float) -> bool:
-    """Far out on ln x the gradient is small too, but there the next step is long."""
-    try:
-        there = rule.advance(here, direction(here, rule.searches), t)
-    except Halt:
-        return True
-    return bool(np.abs(there.point - here.point).max() <= tolerance**0.5 * (1 + np.abs(here.point).max()))
+    """Far out on ln x or on a plateau the gradient is small too, but the next step, or Newton's, is long."""
+    moves: list[Callable[[], Position]] = [lambda: rule.advance(here, direction(here, rule.searches), t)]
+    moves += [lambda: here.moved(newton(here, False))] * (len(here.point) <= MOST_TRACED)
+    for move in moves:
+        with suppress(Halt):
+            if np.abs(move().point - here.point).max() > tolerance**0.5 * (1 + np.abs(here.point).max()):
+                return False
+    return True
+
+
+def _has_underflowed(here: Position) -> bool:
+    """Whether a gradient of 0 only means that everything there is too small for a float."""
+    if here.free is not None or len(here.point) > MOST_TRACED or dense_hessian(here).any():
+        return False
+    objective = here.land.objective
+    return isinstance(objective, Numeric) and objective.has_slope_at(here.point)
 
 
 def _checked(there: Position) -> Position:

@@ -57,11 +57,16 @@ def iterate_name(problem: Problem, index: object) -> Phrase:
     return maths(f"#1^{{({index})}}", t.Name(stem))
 
 
+def counter(problem: Problem) -> str:
+    """The letter that counts the iterations."""
+    return unused("t k n", {x.name for x in problem.variables})
+
+
 def _model_steps(method: Method) -> list[Step]:
-    problem = method.problem
-    now, following, c = iterate_name(problem, "t"), iterate_name(problem, "t+1"), problem.symbol
+    problem, n = method.problem, counter(method.problem)
+    now, following, c = iterate_name(problem, n), iterate_name(problem, f"{n}+1"), problem.symbol
     w: Any = problem.variables[0] if len(problem.variables) == 1 else now.arguments[0]
-    size = "η_{t}" if method.search or any(each.has(symbol("t")) for each in method.step or ()) else "η"
+    size = f"η_{{{n}}}" if method.search or any(each.has(symbol("t")) for each in method.step or ()) else "η"
     if len(problem.variables) == 1:
         slope, linear = "#1'(#3)", "#1'(#3)(#2 - #3)"
         square = r"\frac{#1''(#3)}{2}(#2 - #3)^{2}" if method.is_newton else rf"\frac{{1}}{{2{size}}}(#2 - #3)^{{2}}"
@@ -76,16 +81,20 @@ def _model_steps(method: Method) -> list[Step]:
         move = "[∇^{2}#1(#3)]^{-1}∇#1(#3)"
     text = "Approximate the function near the current point by its second-order Taylor polynomial"
     text += ":" if method.is_newton else f", with $1/{size}$ in place of the second derivative:"
+    if len(set(method.step or ())) > 1:
+        text = text.removesuffix(":") + f". Each coordinate takes its own ${size}$ in these formulas:"
     update = maths("#3 - " + (move if method.is_newton else rf"{size}\,{slope}"), c, w, now)
     lines = [equation(following, update)]
     if len(problem.variables) == 1 and not smoothness.switches(problem.expr) and "_" not in w.name:
-        first, second = (from_sympy(derivatives.differentiate(problem, problem.variables * n)[0]) for n in (1, 2))
+        first, second = (from_sympy(derivatives.differentiate(problem, problem.variables * k)[0]) for k in (1, 2))
         own = (
-            t.Quotient(first, second) if method.is_newton else t.Product((t.Name("eta" + "_t" * (size != "η")), first))
+            t.Quotient(first, second)
+            if method.is_newton
+            else t.Product((t.Name("eta" + f"_{n}" * (size != "η")), first))
         )
         moved = neat_throughout(t.difference(t.Name(w.name), own))
         lines = [
-            Chain((following, update, t.substitute(moved, {w.name: t.Indexed(w.name, t.Name("t"))})), identity=False)
+            Chain((following, update, t.substitute(moved, {w.name: t.Indexed(w.name, t.Name(n))})), identity=False)
         ]
     return [
         step(
@@ -106,11 +115,14 @@ def decimal(value: Expr) -> object:
 
 
 def _table(method: Method, rows: list[Row]) -> Table:
-    problem, now = method.problem, iterate_name(method.problem, "t")
+    problem, letter = method.problem, counter(method.problem)
+    now = iterate_name(problem, letter)
     is_one = len(problem.variables) == 1
-    header: list[object] = [maths("t"), now, maths("#1'(#2)" if is_one else "∇#1(#2)", problem.symbol, now)]
+    header: list[object] = [maths(letter), now, maths("#1'(#2)" if is_one else "∇#1(#2)", problem.symbol, now)]
     header += [
-        maths("#1''(#2)" if is_one else "∇^{2}#1(#2)", problem.symbol, now) if method.is_newton else maths("η_{t}")
+        maths("#1''(#2)" if is_one else "∇^{2}#1(#2)", problem.symbol, now)
+        if method.is_newton
+        else maths(f"η_{{{letter}}}")
     ]
     header += ["rejected steps"] * bool(method.search)
 
@@ -156,14 +168,14 @@ def iterate(method: Method) -> Iterates:
     )
 
 
-def _step_size(problem: Problem) -> sp.Symbol:
+def step_size(problem: Problem) -> sp.Symbol:
     return symbol(unused("eta alpha s", {x.name for x in problem.variables + problem.parameters}))
 
 
 @or_undecided
 def best_step(problem: Problem, start: Point, slopes: Point | None = None) -> Formula:
     """`slopes` is a gradient to use in place of the true one."""
-    eta = _step_size(problem)
+    eta = step_size(problem)
     slopes = slopes or tuple(derivatives.value_at(problem, (x,), start) for x in problem.variables)
     if all(map(problem.signs.is_zero, slopes)):
         raise InputError("the gradient is zero at `start`, so every step stays there: choose another start")
@@ -207,7 +219,7 @@ def eigenvalues_of(matrix: sp.Matrix, signs: Signs) -> list[Expr]:
 
 @or_undecided
 def stable_steps(problem: Problem) -> Intervals:
-    found, signs, eta = derivatives.hessian(problem), problem.signs, _step_size(problem)
+    found, signs, eta = derivatives.hessian(problem), problem.signs, step_size(problem)
     if (
         isinstance(found, Undecided)
         or not found.expr.free_symbols.isdisjoint(problem.variables)
@@ -225,8 +237,8 @@ def stable_steps(problem: Problem) -> Intervals:
             "descent.unstable",
             "The function is unbounded below, so from some start the iterates run off for every positive step.",
         )
-        claim = say("The step sizes that converge from every start fill")
-        return Intervals(problem=problem, claim=claim, intervals=(), steps=(*steps, reason))
+        never = say("There is no step size for which it converges from every start.")
+        return Intervals(problem=problem, claim=claim, if_none=never, intervals=(), steps=(*steps, reason))
     eigenvalues = eigenvalues_of(matrix, signs)
     end = tidy(2 / eigenvalues[-1]) if signs.sign(eigenvalues[-1]) else sp.oo
     steps += [

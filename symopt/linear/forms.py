@@ -39,11 +39,17 @@ def _is_sign(row: Row) -> bool:
     return row.relation == ">=" and not row.side.constant and list(row.side.weights.values()) == [1]
 
 
+def _written(row: Row) -> Node:
+    """An equation keeps its signs, as they stand in A and b."""
+    sides = (Affine(row.side.weights).tree, t.number(-row.side.constant))
+    return t.Relation(sides, ("=",)) if row.relation == "=" else row.tree
+
+
 def conditions(program: Program) -> tuple[Node, ...]:
     """The rows, with all of the form x >= 0 gathered in one."""
     signs = tuple(t.Name(*row.side.weights) for row in program.rows if _is_sign(row))
     gathered = [t.Joined((*signs[:-1], t.Relation((signs[-1], t.ZERO), (">=",))), ",")] if signs else []
-    return (*(row.tree for row in program.rows if not _is_sign(row)), *gathered)
+    return (*(_written(row) for row in program.rows if not _is_sign(row)), *gathered)
 
 
 def _rewritten(program: Program, way_back: dict[str, Affine], steps: list[Step]) -> Rewritten:
@@ -56,29 +62,39 @@ def _rewritten(program: Program, way_back: dict[str, Affine], steps: list[Step])
     )
 
 
-def as_lp(problem: Problem) -> Rewritten:
-    found = reformulate(problem)
-    steps = list(found.steps) or [step("lp.linear", "The problem is linear as it stands.")]
+def _turned(problem: Problem, maximize: bool) -> list[Step]:
+    text = say("Maximizing #1 is minimizing $-#1$, whose optimal value has the other sign.", problem.symbol)
+    return [step("lp.maximize", text)] * maximize
+
+
+def as_lp(problem: Problem, maximize: bool = False) -> Rewritten:
+    sign = -1 if maximize else 1
+    found = reformulate(problem, sign)
+    steps = [*_turned(problem, maximize), *found.steps] or [step("lp.linear", "The problem is linear as it stands.")]
     solved = solve(found.program)
     if isinstance(solved, Optimal) and all(row.relation != ">" for row in found.program.rows):
         point = tuple(to_sympy(t.number(c)) for c in found.back(solved.point))
         value = to_sympy(t.number(found.program.objective.at(solved.point)))
-        assert problem.contains(point) and problem.value(point) == value
-        text = "The program's optimal value is #1. Dropping the new variables gives #2, and indeed $#3 = #1$."
-        steps.append(step("lp.back", say(text, value, problem.named(point), problem.label(point))))
+        assert problem.contains(point) and problem.value(point) == sign * value
+        text = "The program's optimal value is #1. Dropping the new variables gives #2, and indeed $#3 = #4$."
+        steps.append(step("lp.back", say(text, value, problem.named(point), problem.label(point), sign * value)))
     return _rewritten(found.program, {name: variable(name) for name in found.originals}, steps)
 
 
-def standard_form(problem: Problem) -> Rewritten:
-    found = reformulate(problem)
-    program, steps = found.program, list(found.steps)
+def standard_form(problem: Problem, maximize: bool = False) -> Rewritten:
+    found = reformulate(problem, -1 if maximize else 1)
+    program, steps = found.program, [*_turned(problem, maximize), *found.steps]
     if any(row.relation == ">" for row in program.rows):
         raise InputError("a strict inequality has no standard form: write >= or <= in its place")
     signed = {name for row in program.rows if _is_sign(row) for name in row.side.weights}
     parts = {x: variable(x) if x in signed else variable(x + "+") - variable(x + "-") for x in program.variables}
     if splits := [equation(t.Name(x), parts[x].tree) for x in program.variables if x not in signed]:
         steps.append(
-            step("lp.free", "Write each variable that may be negative as a difference of two that may not:", *splits)
+            step(
+                "lp.free",
+                "Write each variable that has no condition $≥ 0$ of its own as a difference of two that have:",
+                *splits,
+            )
         )
 
     def in_parts(side: Affine) -> Affine:
@@ -98,7 +114,7 @@ def standard_form(problem: Problem) -> Rewritten:
         shown += [
             equation(
                 row.tree,
-                maths(r"#1 = #2", Affine(rows[-1].side.weights).tree, t.number(-rows[-1].side.constant)),
+                _written(rows[-1]),
                 "becomes",
             )
         ] * (row.relation != "=")

@@ -81,7 +81,7 @@ class _Linearizer:
         if weight * direction < 0:
             raise NotLinear(
                 say(
-                    "#1 enters with a sign that makes the problem non-convex: "
+                    "#1 enters with a sign that makes this term concave: "
                     "its new variable could grow without bound, "
                     "so the linear program would not be equivalent",
                     node,

@@ -49,6 +49,8 @@ class Shapes:
     def of(cls, statement: Statement) -> Shapes:
         shapes = cls(statement)
         shapes._scan(statement.formula, [{}])
+        for node in (each for each in t.walk(statement.formula) if isinstance(each, t.Norm | t.Transpose)):
+            shapes._size_alone(node)
         for name, length in shapes.fixed.items():
             if shapes.first.setdefault(name, 1) != 1 or shapes.last.get(name, 0) > length:
                 raise InputError(
@@ -84,6 +86,17 @@ class Shapes:
             for child in t.children(node):
                 self._scan(child, corners)
             self._link(node)
+
+    def _size_alone(self, node: Node) -> None:
+        """A variable in a norm is a vector. Where nothing else gives its length, d does."""
+        names = t.names(node)
+        own = sorted(names.intersection(self.statement.variables))
+        is_sized = any(name in self.last or name in self.fixed or self.array(name) is not None for name in names)
+        if is_sized or not own or any(map(self.entry, t.walk(node))):
+            return
+        if "d" not in self.statement.values:
+            raise InputError(f"nothing says how long {own[0]} is in {to_text(node)}: give its length as d in data")
+        self.fixed |= dict.fromkeys(own, whole_number(self.statement.values["d"], {}))
 
     def _reach(self, entry: t.Indexed, places: list[int]) -> None:
         name, array = entry.name, self.array(entry.name)

@@ -237,6 +237,9 @@ class Lexer:
 
     def _word(self, word: str, ends_run: bool) -> None:
         declared = word in stems(self.words.declared)
+        primes = re.compile("'*").match(self.text, self.at) if ends_run and self.words.definitions else None
+        if primes and self.words.definition(word + primes[0]):
+            word, self.at = word + primes[0], primes.end()
         if definition := self.words.definition(word):
             is_call = ends_run and self.text.startswith(("(", "\\left("), self.at)
             self.emit(*(("FUNCTION", word) if is_call else ("LEAF", definition.body)))

@@ -64,7 +64,8 @@ def _with_slash(fraction: re.Match[str]) -> str:
 
 def _fill(template: str, arguments: tuple[object, ...], latex: bool) -> str:
     if not latex:
-        template = _FRACTION.sub(_with_slash, template).replace("^{*}", "*").replace("_{t+1}", "_(t+1)")
+        template = _FRACTION.sub(_with_slash, template).replace("^{*}", "*")
+        template = re.sub(r"_\{([a-z]\+1)\}", r"_(\1)", template)
         template = re.sub(
             r"\\(?:text|mathrm|operatorname|hat|left|right)|[{}]", "", template.replace("\\hat{#1}", "#1̂")
         )

@@ -74,6 +74,16 @@ def _with_entries(node: Node, arrays: set[str], words: Vocabulary) -> Node:
     return t.Indexed(stem, t.Name(index)) if is_entry else node
 
 
+def _for_every_entry(condition: Node) -> Node:
+    """`w_i >= 0`, where nothing gives i a value, is `w >= 0`."""
+    entries = {node for node in t.walk(condition) if isinstance(node, t.Indexed)}
+    indices = {entry.index for entry in entries}
+    has_sum = any(isinstance(node, t.IndexSum) for node in t.walk(condition))
+    for entry in entries if len(indices) == 1 and isinstance(indices.pop(), t.Name) and not has_sum else ():
+        condition = t.replaced(condition, entry, t.Name(entry.name))
+    return condition
+
+
 def read_statement(
     function: str | Node,
     variables: Sequence[str] | None = None,
@@ -98,7 +108,7 @@ def read_statement(
     trees = [_named("function", function, words), *(_named("domain", each, words) for each in domain)]
     arrays = _arrays(trees, declared or (), data)
     formula, *given = (filled_in(_with_entries(tree, arrays, words) if arrays else tree, values) for tree in trees)
-    conditions = tuple(given)
+    conditions = tuple(map(_for_every_entry, given))
     assumptions = tuple(filled_in(_named("assume", each, words), values) for each in assume)
     if declared is None:
         found = {each for tree in (formula, *conditions) for each in t.names(tree)}

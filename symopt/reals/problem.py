@@ -8,7 +8,7 @@ from functools import cached_property
 import sympy as sp
 from sympy import Expr, Symbol
 
-from symopt.evidence import InputError, Phrase, maths
+from symopt.evidence import InputError, Phrase, listed, maths
 from symopt.notation import tree as t
 from symopt.notation.arrange import from_sympy
 from symopt.notation.indexed import written_out
@@ -22,6 +22,7 @@ from symopt.reals.equality import Where
 from symopt.reals.positivity import Region
 
 Point = tuple[Expr, ...]
+MOST_IN_BRACKETS = 12
 
 
 @dataclass(frozen=True)
@@ -54,10 +55,10 @@ class Problem:
         balls.evaluator(self.tree)
         for condition in self.stated + self.assumed:
             if domains.is_finite_set(condition):
-                member, listed = t.children(condition)
-                if not isinstance(member, t.Name) or t.names(listed):
+                member, members = t.children(condition)
+                if not isinstance(member, t.Name) or t.names(members):
                     raise InputError(f"{to_text(condition)} should give one variable and numbers, as in w in {{1, 2}}")
-                for each in () if domains.progression(listed) else t.children(listed):
+                for each in () if domains.progression(members) else t.children(members):
                     _check_constant(each)
             else:
                 balls.tester(condition)
@@ -76,15 +77,15 @@ class Problem:
     @cached_property
     def finite_sets(self) -> dict[Symbol, Node]:
         found: dict[Symbol, Node] = {}
-        for member, listed in (t.children(c) for c in self.stated if domains.is_finite_set(c)):
-            found.setdefault(to_sympy(member), listed)
+        for member, members in (t.children(c) for c in self.stated if domains.is_finite_set(c)):
+            found.setdefault(to_sympy(member), members)
         return found
 
     @cached_property
     def relations(self) -> tuple[Node, ...]:
         """The stated domain, apart from `finite_sets`."""
-        listed = {domains.relation(from_sympy(x), "in", members) for x, members in self.finite_sets.items()}
-        return tuple(domains.spelt_out(condition) for condition in self.stated if condition not in listed)
+        members = {domains.relation(from_sympy(x), "in", each) for x, each in self.finite_sets.items()}
+        return tuple(domains.spelt_out(condition) for condition in self.stated if condition not in members)
 
     @cached_property
     def constraints(self) -> tuple[Constraint, ...]:
@@ -153,8 +154,11 @@ class Problem:
         return t.Name(self.name)
 
     def named(self, point: Point) -> Phrase:
-        """`w = 2`, or `(x, y) = (1, 2)`."""
-        return maths("#1 = #2", self.variables, point)
+        """`w = 2`, or `(x, y) = (1, 2)`. Many coordinates are named one by one, so that a line can break."""
+        if len(point) <= MOST_IN_BRACKETS:
+            return maths("#1 = #2", self.variables, point)
+        named: list[object] = [maths("#1 = #2", x, c) for x, c in self.at(point).items() if c != 0]
+        return listed(named + [f"every {'other ' * bool(named)}variable 0"] * (len(named) < len(point)))
 
 
 def check_constants(node: Node) -> None:

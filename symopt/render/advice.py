@@ -18,6 +18,8 @@ _BY_RULE = {
     "optimum.compact": "First ask whether an optimum must exist.",
     "optimum.convex": "Ask what the curvature says about a stationary point.",
     "optimum.unbounded": "Look at what the function does far out, and near any open edge of its domain.",
+    "optimum.table": "List the places where an optimum can lie, and compare them.",
+    "solve.factor": "Factor the derivative.",
     "solve": "Solve for the points at which the derivative is zero.",
 }
 _BY_FAMILY = {

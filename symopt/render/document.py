@@ -160,4 +160,12 @@ def hint(passages: tuple[Passage, ...]) -> tuple[Passage, ...]:
         return (
             Passage(first.details[0].text, (replace(line, members=line.members[: max(1, len(line.members) - 1)]),)),
         )
-    return (Passage(first.text),) if first else ()
+    return (Passage(_ended(first.text)),) if first else ()
+
+
+def _ended(text: Text) -> Text:
+    """A lead-in whose display is left out ends with a full stop."""
+    *start, last = text
+    return (
+        (*start, replace(last, text=last.text[:-1] + ".")) if last.latex is None and last.text.endswith(":") else text
+    )

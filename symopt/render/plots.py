@@ -29,6 +29,7 @@ from symopt.render.document import Figure
 
 INK, ACCENTS = "#1f4e79", ("#c2410c", "#15803d", "#7e22ce", "#b45309", "#0e7490", "#be185d")
 MARKERS = {"local minimum": "v", "local maximum": "^", "saddle": "s"}
+COLOURS = dict(zip(("minim", "maxim", "saddle"), ACCENTS, strict=False))
 NEARBY = 10
 Axes = Any
 Marks = dict[str, list[Point]]
@@ -65,13 +66,12 @@ def _window(problem: Problem, points: Any) -> list[tuple[float, float]]:
     box, found = problem.signs.where(*problem.domain).box, []
     for x, column in zip(problem.variables, points.T, strict=True):
         low, high = box[x][:2] if x in box else (-np.inf, np.inf)
-        known = [
-            *column,
-            *(end for end in (low, high) if abs(end) < 1e6 and (len(column) == 0 or np.abs(column - end).min() < 30)),
-        ] or [0.0]
+        is_plane = len(problem.variables) > 1
+        ends = [end for end in (low, high) if abs(end) < 1e6]
+        known = [*column, *(e for e in ends if is_plane or not len(column) or np.abs(column - e).min() < 30)] or [0.0]
         spread = max(known) - min(known)
-        margin = 0.3 * spread if spread else 2.0
-        slack = 0.08 * (spread or 1) * (len(problem.variables) > 1)
+        margin = (0.3 if len(ends) == 2 or not is_plane else 0.6) * spread or max(2.0, is_plane * 0.6 * abs(known[0]))
+        slack = 0.08 * (spread or 1) * is_plane
         found.append((max(min(known) - margin, low - slack), min(max(known) + margin, high + slack)))
     return found
 
@@ -122,6 +122,8 @@ def _contours(axes: Axes, problem: Problem, points: Any) -> None:
         margins.append(-np.abs(side) if condition.relation == "=" else side)
     if margins and np.nanmax(least := np.minimum.reduce(margins)) > 0:
         axes.contourf(x, y, least, levels=[0, np.inf], colors=["#dbeafe"], zorder=0)
+    if 0.5 < np.ptp(x) / np.ptp(y) < 2:  # so that a circle looks like one
+        axes.set_aspect("equal")
     axes.set(xlabel=_label(problem.variables[0]), ylabel=_label(problem.variables[1]))
 
 
@@ -168,7 +170,7 @@ def function_picture(problem: Problem, marks: Marks) -> Picture:
             picture.axes[0].plot(
                 *_on_plane(problem, _floats(points, count)),
                 MARKERS.get(name, "o"),
-                color=colour,
+                color=next((own for word, own in COLOURS.items() if word in name), colour),
                 label=name,
                 clip_on=False,
                 zorder=5,

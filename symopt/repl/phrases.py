@@ -74,6 +74,7 @@ def command_in(line: str) -> tuple[str, str] | None:
 
 def split_options(name: str, rest: str) -> tuple[str, dict[str, str]]:
     allowed = COMMANDS[name].options if name in COMMANDS else ON
+    rest = re.sub(r"(?<!\S)assume(?=\s)", "assuming", rest)
     subject, *pairs = re.split(rf"(?:^|\s)({'|'.join(OPTION_WORDS)})(?=\s|$)", rest)
     options: dict[str, str] = {}
     for word, value in zip(pairs[::2], map(str.strip, pairs[1::2]), strict=True):
@@ -93,6 +94,7 @@ def help_text(name: str = "") -> str:
     rows = [("c(w) = (w-2)^2 + (w-3)^2", "define a function; add on w >= 0, or assuming k > 0")] * (
         name not in COMMANDS
     )
+    rows += [("c'(1/3)", "an exact value; c(2) and c''(w) work too")] * (name not in COMMANDS)
     rows += [(command.example, command.meaning) for command in chosen.values()]
     lines = [f"{example:30}{meaning}" for example, meaning in rows]
     if name in COMMANDS:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import re
 import shutil
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
+
+import sympy as sp
 
 from symopt.api import methods
 from symopt.api.display import displayed
@@ -19,8 +22,10 @@ from symopt.grading.marking import Verdict, mark
 from symopt.notation import tree as t
 from symopt.notation.arrange import as_tree
 from symopt.notation.names import Definition
-from symopt.notation.statement import read_as_author, read_statement
+from symopt.notation.printer import to_text
+from symopt.notation.statement import Statement, read_as_author, read_statement
 from symopt.notation.tree import Node
+from symopt.reals.polynomials import simplified
 from symopt.render import document, formats, terminal
 from symopt.render.statements import statement_steps
 from symopt.repl import phrases
@@ -72,7 +77,7 @@ class Session:
     def answer(self, line: str) -> str:
         command = phrases.command_in(line)
         if command is None:
-            return self._define(line)
+            return self._define(line) if phrases.is_definition(line) else self._evaluate(line)
         name, rest = command
         return self._ask(name, rest) if phrases.COMMANDS[name].ask else getattr(self, "_" + name)(rest)
 
@@ -82,11 +87,41 @@ class Session:
             raise InputError("there is no result yet. Try: derivative (w-2)^2")
         return self.history[-1]
 
+    def _known(self, text: str) -> dict[str, Statement]:
+        """The defined functions, and those of their derivatives that the text uses."""
+        own = {name: each for name, each in self.names.items() if isinstance(each, Function) and name.isalnum()}
+        found = {name: each.statement for name, each in own.items()}
+        for name, each in own.items():
+            for primes in re.findall(f"{name}('+)", text):
+                found[name + primes] = replace(each.statement, formula=each.derivative(len(primes)).tree)
+        return found
+
+    def is_maths(self, line: str) -> bool:
+        """Whether Python would get it wrong: it would round the 1/3 of c(1/3), and take 2^3 for 1."""
+        words = set(re.findall(r"[A-Za-z_]\w*", line))
+        functions = {word for word in words if isinstance(self.names.get(word), Function)}
+        calls = any(re.search(rf"\b{name}'*\(", line) for name in functions)
+        if not (calls or "^" in line) or re.search("[=<>#]", line) or (words - functions) & self.names.keys():
+            return False
+        try:
+            definitions = tuple(Definition(name, e.variables, e.formula) for name, e in self._known(line).items())
+            return not isinstance(read_statement(line, definitions=definitions).formula, t.Joined | t.Group)
+        except InputError:
+            return calls and "'(" in line
+
+    def _evaluate(self, line: str) -> str:
+        function = self._new(line)
+        if t.names(function.statement.formula):
+            value = as_tree(simplified(function.expr))
+        elif function.problem.contains(origin := (sp.S.Zero,) * len(function.variables)):
+            value = as_tree(function(*origin))
+        else:
+            raise InputError("that point is outside the function's domain")
+        return self._shown(value, to_text(value))
+
     def _new(self, text: str) -> Function:
         """It keeps the domains and assumptions of the functions that it is built from."""
-        own = {
-            name: each.statement for name, each in self.names.items() if isinstance(each, Function) and name.isalnum()
-        }
+        own = self._known(text)
         function = Function(
             text, definitions=tuple(Definition(name, e.variables, e.formula) for name, e in own.items())
         )
@@ -109,6 +144,8 @@ class Session:
             [read_as_author(options.pop(word), function.setting.words)] if word in options else []
             for word in phrases.ON
         )
+        if domain and not t.names(domain[0]) and isinstance(domain[0], t.Group | t.Joined):  # on [0, 2]
+            domain = [t.Relation((t.Name(x), domain[0]), ("in",)) for x in function.statement.variables]
         return _with_conditions(function, domain, assumed)
 
     def _define(self, line: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import codeop
 import difflib
 import sys
+from functools import partial
 from typing import Any
 
 from traitlets.config import Config
@@ -21,18 +22,19 @@ def _is_ours(line: str) -> bool:
     return phrases.is_definition(line) or phrases.command_in(line) is not None
 
 
-def _as_python(lines: list[str]) -> list[str]:
+def _as_python(session: Session, lines: list[str]) -> list[str]:
     """A command is passed on as a string, so the maths in it is never run as Python."""
+    if len(lines) == 1 and not _is_ours(lines[0]) and session.is_maths(lines[0].strip()):
+        return [f"_symopt.run({lines[0].strip()!r})\n"]
     if len(lines) > 1 and not all(_is_ours(line) or not line.strip() for line in lines):
         return lines
     return [f"_symopt.run({line.strip()!r})\n" if _is_ours(line) else line for line in lines]
 
 
 def _prepare(shell: Any) -> None:
-    shell.user_ns.update(
-        {name: getattr(symopt, name) for name in symopt.__all__}, symopt=symopt, _symopt=Session(shell.user_ns)
-    )
-    shell.input_transformer_manager.cleanup_transforms.append(_as_python)
+    session = Session(shell.user_ns)
+    shell.user_ns.update({name: getattr(symopt, name) for name in symopt.__all__}, symopt=symopt, _symopt=session)
+    shell.input_transformer_manager.cleanup_transforms.append(partial(_as_python, session))
     shell.showsyntaxerror = lambda *_, **__: _explain_slip(sys.exc_info()[1])
     shell.set_custom_exc(
         (InputError, KeyboardInterrupt, NameError), lambda _, __, error, *___, **____: _explain_slip(error)
@@ -77,7 +79,7 @@ def _read_piped(shell: Any) -> None:
             block = []
         if not block and line.strip() in ("exit", "quit"):
             return
-        if not block and _is_ours(line):
+        if not block and (_is_ours(line) or shell.user_ns["_symopt"].is_maths(line.strip())):
             shell.run_cell(line)
         elif block or line.strip():
             block.append(line)
