@@ -1,15 +1,19 @@
 """Worked solutions: their steps are true, and their files compile."""
 
+import random
 import re
 import subprocess
 import tomllib
 from pathlib import Path
 
+import mpmath
 import pytest
 import sympy as sp
 from conftest import ROOT, program
+from formulas import random_formula
 from latex2sympy2 import LatexCalculator
 
+import symopt
 from symopt.calculus.results import Formula
 from symopt.course import sheet
 from symopt.course.cells import Cell
@@ -18,12 +22,15 @@ from symopt.course.solving import result_and_key, solve_part
 from symopt.evidence import Chain, Phrase
 from symopt.grading.keys import described
 from symopt.notation import tree as t
+from symopt.notation.names import vocabulary
 from symopt.notation.printer import to_latex
 from symopt.notation.prose import plain, tree_of
+from symopt.notation.reader import read
 from symopt.notation.symbolic import to_sympy
 from symopt.reals.equality import Equal, equal
 from symopt.render import authored
 from symopt.render.authored import authors_text
+from symopt.render.breaks import stretches
 from symopt.repl.session import Session
 
 SHEETS = {path.stem: sheet.load(path) for path in sorted(ROOT.glob("exercises/*.toml"))}
@@ -232,3 +239,12 @@ def test_repl_lines(capsys, lines, printed):
 )
 def test_a_solution_says_what_it_means(cli, arguments, words):
     assert words in " ".join(cli("solve", *arguments).out.split())
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_long_formula_keeps_its_value_when_it_is_broken(seed):
+    dice, words = random.Random(seed), vocabulary("x", author=True)
+    text, function = random_formula(dice, 6)
+    broken = " ".join(stretches(read(f"-(({text}) + x^2)/(3 + x^2) - x", words)))
+    expected = -(function(mpmath.mpf(0.3)) + 0.09) / 3.09 - 0.3
+    assert float(symopt.Function(broken).to_numpy().value(0.3)) == pytest.approx(float(expected))

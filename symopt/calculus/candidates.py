@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from sympy import Expr
 
 from symopt.calculus.families import Family
-from symopt.calculus.results import Sense, with_decimal
+from symopt.calculus.results import Sense
 from symopt.evidence import Step, Table, step
 from symopt.reals.constants import to_float
+from symopt.reals.decimals import with_decimal
 from symopt.reals.problem import Point, Problem
 
 MOST_ROWS = 24

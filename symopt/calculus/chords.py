@@ -14,11 +14,11 @@ from sympy import Expr
 
 from symopt.calculus import smoothness
 from symopt.calculus.composition import WORD
-from symopt.calculus.results import with_decimal
 from symopt.evidence import Step, Unsettled, say, step
 from symopt.reals import balls, decision
 from symopt.reals.conditions import Condition, Constraint, negated, plain, smooth_domain, strictly
 from symopt.reals.constants import tidy
+from symopt.reals.decimals import with_decimal
 from symopt.reals.isolated import evaluator
 from symopt.reals.polynomials import derivative, is_affine, simplified
 from symopt.reals.positivity import prove

@@ -12,7 +12,7 @@ from flint import fmpq_mat
 
 from symopt.calculus import families
 from symopt.calculus.families import Curve, Family
-from symopt.calculus.results import Optimum, Reach, Sense, briefly, without_optimum
+from symopt.calculus.results import Optimum, Reach, Sense, without_optimum
 from symopt.evidence import Phrase, Step, Table, Unsettled, listed, say, step
 from symopt.linear import solving
 from symopt.linear.program import Affine, Infeasible, Optimal, Program, Unbounded, Values, variable
@@ -23,6 +23,7 @@ from symopt.notation.arrange import from_sympy
 from symopt.reals.balls import exact, fraction
 from symopt.reals.cells import Interval
 from symopt.reals.conditions import Condition, from_trees, plain
+from symopt.reals.decimals import briefly
 from symopt.reals.problem import Point, Problem
 from symopt.reals.solutions import Locus
 from symopt.reals.systems import Branch

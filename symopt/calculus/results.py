@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -14,18 +13,13 @@ from sympy import Expr
 
 from symopt.calculus.families import Family
 from symopt.evidence import Phrase, Result, Step, Undecided, Unsettled, listed, maths, say
-from symopt.notation import tree as t
-from symopt.notation.arrange import as_tree
-from symopt.notation.printer import to_text
 from symopt.notation.tree import Node
 from symopt.reals.balls import Uncertain, Undefined
 from symopt.reals.cells import Interval, union_tree
-from symopt.reals.constants import to_float
+from symopt.reals.decimals import readable
 from symopt.reals.equality import ANYWHERE, Where
-from symopt.reals.isolated import unnamed
 from symopt.reals.problem import Point, Problem
 
-LONGEST_BARE = 20  # characters of an optimal value that is shown without its decimal
 Arguments = ParamSpec("Arguments")
 Found = TypeVar("Found", bound=Result)
 
@@ -156,7 +150,7 @@ class Optimum(Points):
             return say(
                 "The #1 is #2, at #3.",
                 sense.optimum,
-                with_decimal(self.value) if _length(self.value) > LONGEST_BARE else self.value,
+                readable(self.value),
                 listed(self._places(), ", and at " if self.families else " and "),
             )
         why = {
@@ -165,26 +159,6 @@ class Optimum(Points):
             Reach.INFEASIBLE: say("the domain is empty"),
         }
         return say("There is no #1: #2.", sense.optimum, why[self.outcome])
-
-
-def _length(value: Expr) -> int:
-    return len(to_text(as_tree(value)))
-
-
-def _decimal(value: Expr, digits: int) -> Node | None:
-    if value.free_symbols or value.is_infinite or unnamed(value) or math.isinf(to_float(value)):
-        return None
-    return t.decimal(f"{to_float(value):.{digits}g}")
-
-
-def with_decimal(value: Expr) -> object:
-    is_plain = value.is_Rational and (value.is_Integer or _length(value) <= LONGEST_BARE)
-    return value if is_plain or not (near := _decimal(value, 4)) else maths("#1 ≈ #2", value, near)
-
-
-def briefly(value: Expr) -> object:
-    """For a step, where the exact value would not fit the line."""
-    return maths("#1…", near) if _length(value) > 2 * LONGEST_BARE and (near := _decimal(value, 8)) else value
 
 
 def without_optimum(problem: Problem, sense: Sense, outcome: Reach, steps: list[Step]) -> Optimum:

@@ -12,7 +12,7 @@ from sympy import Expr, Symbol
 
 from symopt.calculus import derivatives, smoothness
 from symopt.calculus.optimum import optimum
-from symopt.calculus.results import MAXIMIZE, MINIMIZE, Formula, Optimum, or_undecided, with_decimal
+from symopt.calculus.results import MAXIMIZE, MINIMIZE, Formula, Optimum, or_undecided
 from symopt.evidence import InputError, Step, Table, Unsettled, chain, listed, maths, say, step
 from symopt.notation import tree as t
 from symopt.notation.arrange import as_tree, from_sympy
@@ -21,6 +21,7 @@ from symopt.reals import spans
 from symopt.reals.cells import Interval
 from symopt.reals.conditions import from_trees, natural_domain, plain, strictly
 from symopt.reals.constants import tidy
+from symopt.reals.decimals import with_decimal
 from symopt.reals.domains import relation
 from symopt.reals.polynomials import derivative, simplified
 from symopt.reals.positivity import prove

@@ -18,6 +18,7 @@ from symopt.notation.symbolic import symbol, to_sympy
 from symopt.notation.tree import Node
 from symopt.reals import balls, decision, domains
 from symopt.reals.conditions import Condition, Constraint, from_trees, negated
+from symopt.reals.decimals import briefly
 from symopt.reals.equality import Where
 from symopt.reals.positivity import Region
 
@@ -157,7 +158,7 @@ class Problem:
         """`w = 2`, or `(x, y) = (1, 2)`. Many coordinates are named one by one, so that a line can break."""
         if len(point) <= MOST_IN_BRACKETS:
             return maths("#1 = #2", self.variables, point)
-        named: list[object] = [maths("#1 = #2", x, c) for x, c in self.at(point).items() if c != 0]
+        named: list[object] = [maths("#1 = #2", x, briefly(c)) for x, c in self.at(point).items() if c != 0]
         return listed(named + [f"every {'other ' * bool(named)}variable 0"] * (len(named) < len(point)))
 
 

@@ -6,10 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from symopt.evidence import Chain, Phrase, Step, Table, listed, say
-from symopt.notation import tree as t
-from symopt.notation.printer import LatexPrinter
 from symopt.notation.prose import maths_of, pieces, tree_of
 from symopt.render.advice import advice
+from symopt.render.breaks import stretches
 
 REFERENCE = "reference"  # the rule of a passage that points to an earlier part
 SIGNS = {"=": "=", "≈": r"\approx", "≥": r"\ge", "becomes": r"\quad\text{becomes}\quad"}
@@ -92,7 +91,7 @@ def text_of(thing: object) -> Text:
 
 def _member(thing: object) -> Member:
     tree = None if isinstance(thing, Phrase | str) else tree_of(thing)
-    terms = LatexPrinter().signed_terms(tree) if isinstance(tree, t.Sum) else [maths_of(thing, latex=True)]
+    terms = stretches(tree) if tree else [maths_of(thing, latex=True)]
     return Member(maths_of(thing, latex=False), tuple(terms))
 
 

@@ -6,27 +6,11 @@ import re
 from collections.abc import Iterable
 
 from symopt.notation.prose import escape_latex
+from symopt.render.breaks import width
 from symopt.render.document import SIGNS, Grid, Line, Passage, Text
 
 LINE_WIDTH = 72  # in characters of maths, roughly
 LONGEST_INLINE = 40
-_FRACTION = re.compile(r"\\frac\{([^{}]*)\}\{([^{}]*)\}")
-_MATRIX = re.compile(r"\\begin\{(\w+)\}(.*?)\\end\{\1\}")
-
-
-def width(latex: str) -> int:
-    """An estimate. The macro that shrinks what is too wide catches the rest."""
-    latex = _MATRIX.sub(lambda found: "x" * (3 + max(map(width, found[2].split(r"\\")))), latex)
-    latex = re.sub(r"\\(?:left|right|operatorname|text)\b", "", latex)
-    latex = re.sub(r"\\(?!frac)([a-z]{3})\b|\\(?!frac)[A-Za-z]+", lambda found: found[1] or "x", latex)
-    while True:
-        flat = _FRACTION.sub(
-            lambda found: "x" + max(found[1], found[2], key=len), re.sub(r"[_^]\{([^{}]*)\}", r"\1", latex)
-        )
-        flat = re.sub(r"(?<!frac)(?<!\})\{([^{}]*)\}", r"\1", flat)
-        if flat == latex:
-            return len(re.sub(r"[{}\\ ]", "", latex)) + len(re.findall(r"[-+=<>]", latex))
-        latex = flat
 
 
 def inline(text: Text) -> str:

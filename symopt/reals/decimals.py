@@ -1,0 +1,49 @@
+"""Exact constants as a reader wants them: with a decimal beside them, or as one."""
+
+from __future__ import annotations
+
+import math
+
+from sympy import Expr
+
+from symopt.evidence import maths
+from symopt.notation import tree as t
+from symopt.notation.arrange import as_tree
+from symopt.notation.printer import to_text
+from symopt.notation.tree import Node
+from symopt.reals.constants import to_float
+from symopt.reals.isolated import unnamed
+
+LONGEST_BARE = 20  # characters of a value that is shown without its decimal
+LONGEST_SHOWN = 80  # characters of a value that is shown exactly
+
+
+def _length(value: Expr) -> int:
+    return len(to_text(as_tree(value)))
+
+
+def _decimal(value: Expr, digits: int) -> Node | None:
+    if value.free_symbols or value.is_infinite or unnamed(value) or math.isinf(to_float(value)):
+        return None
+    return t.decimal(f"{to_float(value):.{digits}g}")
+
+
+def with_decimal(value: Expr) -> object:
+    is_plain = value.is_Rational and (value.is_Integer or _length(value) <= LONGEST_BARE)
+    return value if is_plain or not (near := _decimal(value, 4)) else maths("#1 ≈ #2", value, near)
+
+
+def briefly(value: Expr) -> object:
+    """A decimal, where the exact value would not fit a line."""
+    return maths("#1…", near) if _length(value) > LONGEST_SHOWN and (near := _decimal(value, 8)) else value
+
+
+def readable(value: Expr) -> object:
+    length = _length(value)
+    return (
+        value
+        if length <= LONGEST_BARE
+        else briefly(value)
+        if length > LONGEST_SHOWN and value.is_Rational
+        else with_decimal(value)
+    )
