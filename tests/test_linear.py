@@ -182,7 +182,11 @@ def test_the_standard_form_of_a_maximization_keeps_its_signs():
 
 @pytest.mark.parametrize(
     ("text", "described"),
-    [("max(0, 1-x-y) + max(0, 1+x-y)", "x + y >= 1 and x - y <= -1"), ("|x-y| + |x-y-1|", "x - y >= 0 and x - y <= 1")],
+    [
+        ("max(0, 1-x-y) + max(0, 1+x-y)", "x + y >= 1 and x - y <= -1"),
+        ("max(x, y) - min(x, y)", "x - y = 0"),
+        ("|x-y| + |x-y-1|", "x - y >= 0 and x - y <= 1"),
+    ],
 )
 def test_an_unbounded_optimal_set_is_given_in_the_original_variables(text, described):
     assert str(Function(text).minimize()).endswith(f"every point with {described}.")

@@ -24,7 +24,13 @@ def projected(program: Program, kept: tuple[str, ...]) -> list[Row] | None:
             row.side.at(least.point) > 0 or row.holds(least.point) and row.relation != ">"
         ):
             rows = others
-    return rows
+    merged: list[Row] = []
+    for row in rows:  # a >= 0 with a <= 0 is a = 0
+        if row.relation == ">=" and (opposite := Row(row.side * -1)) in merged:
+            merged[merged.index(opposite)] = Row(row.side, "=")
+        else:
+            merged.append(row)
+    return merged
 
 
 def _without(name: str, rows: list[Row]) -> list[Row]:
