@@ -1,3 +1,4 @@
+import itertools
 from fractions import Fraction
 
 import numpy as np
@@ -5,6 +6,7 @@ import pytest
 from conftest import write_csv
 from openpyxl import Workbook
 from scipy.optimize import linprog
+from sympy import Integer
 
 import symopt
 from symopt import Function
@@ -199,3 +201,13 @@ def test_linearize_takes_a_constraint_with_a_pole():
 def test_empty_columns_beside_the_data_are_passed_over(cli):
     data = write_csv("d.csv", [["", "", "x", "y"], ["", "", 1, 3], ["", "", 2, 5]])
     assert cli("fit", data, "--target", "y", "--json").json["weights"] == {"intercept": 1, "x": 2}
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_described_optimal_set_holds_exactly_the_optimal_points(seed):
+    rows = np.random.default_rng(seed).integers(-2, 3, (3, 3))
+    found = Function(" + ".join(f"max(0, ({a})x + ({b})y + ({c}))" for a, b, c in rows), "x y").minimize()
+    for point in itertools.product(range(-3, 4), repeat=2):
+        is_optimal = np.maximum(0, rows @ [*point, 1]).sum() == found.value
+        exact, signs = tuple(map(Integer, point)), found.problem.signs
+        assert is_optimal == (exact in found.points or any(f.locus.contains(exact, signs) for f in found.families))
