@@ -291,3 +291,9 @@ def test_the_last_entry_of_a_vector_outside_a_sum():
 )
 def test_intervals_that_repeat(answer, verdict):
     assert marks("sin x", ("convex-on", answer))[0].verdict == verdict
+
+
+def test_an_answer_that_may_follow_from_an_unsolved_derivative_is_not_called_incorrect():
+    # The zero of e^x - a x, where there is one, has no formula; that of the true derivative is ln a.
+    script = [("derivative", "e^x - a x"), ("stationary", "7")]
+    assert [mark.verdict for mark in marks("f(x) = e^x - a x", *script, assume="a > 0")] == ["incorrect", "review"]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -17,12 +18,13 @@ from symopt.calculus import derivatives
 from symopt.calculus.results import Formula, Intervals
 from symopt.descent import worked
 from symopt.descent.exact import TIME, Method
-from symopt.evidence import InputError, Phrase, Result, Unsettled, maths, say
+from symopt.evidence import InputError, Phrase, Result, Undecided, Unsettled, maths, say
 from symopt.grading.keys import Key, Mistake, Places, Range, Shape, Value
 from symopt.notation import tree as t
 from symopt.notation.arrange import as_tree
 from symopt.notation.symbolic import symbol
 from symopt.notation.tree import Node
+from symopt.reals.balls import Undefined
 from symopt.reals.problem import Point
 
 
@@ -103,7 +105,11 @@ class Newton(Ask):
     def follows(self, setting: Setting, result: worked.Iterates, beliefs: Beliefs) -> Iterable[Value]:
         slopes = believed_slopes(setting.problem, beliefs)
         roundings = (None, self.digits or DEFAULT_DIGITS) if slopes else ()
-        return [each for digits in roundings for each in _variant(result.method, slopes=slopes, digits=digits)]
+        found = []
+        for digits in roundings:
+            with suppress(InputError, Undefined):  # the student's gradient leads nowhere
+                found.append(_value(result.method.last(slopes=slopes, digits=digits)))
+        return found
 
 
 class Search(Options):
@@ -178,7 +184,9 @@ class BestStep(Ask):
             problem.signs.value_at(each, problem.at(start)) for each in believed_slopes(problem, beliefs) or ()
         )
         found = worked.best_step(problem, start, slopes) if slopes else None
-        steps = [found.tree] if isinstance(found, Formula) else []
+        if isinstance(found, Undecided):
+            raise Unsettled("#1", found.reason)
+        steps = [found.tree] if found is not None else []
         if (own := believed_hessian(problem, beliefs)) is not None and own.free_symbols.isdisjoint(problem.variables):
             g = sp.Matrix(slopes or [derivatives.value_at(problem, (x,), start) for x in problem.variables])
             if problem.signs.sign(bend := (g.T * own * g)[0]) > 0:  # the best step on the student's own quadratic

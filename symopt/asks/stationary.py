@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -18,6 +19,7 @@ from symopt.calculus.results import MAXIMIZE, MINIMIZE, Classified, Kind, Optimu
 from symopt.evidence import Phrase, Result, Unsettled, say
 from symopt.grading.keys import Key, Kinds, Mistake, Shape, Value, Word
 from symopt.reals import solutions
+from symopt.reals.balls import Undefined
 from symopt.reals.cells import Line
 from symopt.reals.conditions import Condition, natural_domain, plain, strictly
 from symopt.reals.polynomials import derivative
@@ -29,29 +31,26 @@ def word(kind: Kind | Phrase) -> Word:
 
 
 def _zeros(problem: Problem, exprs: Point, with_edges: bool = False) -> tuple[Point, ...] | None:
-    """The common zeros inside the domain, if they are finitely many and can be found."""
-    try:
-        domain = plain(problem.domain) if with_edges else strictly(plain(problem.domain))
-        needs = (*domain, *(need for expr in exprs for need in plain(natural_domain(expr))))
-        if len(problem.variables) == 1:
-            cells = Line(problem.variables[0], problem.signs).domain([*needs, Condition(exprs[0], "=")])
-            return tuple((cell.low,) for cell in cells) if all(cell.is_point for cell in cells) else None
-        found = solutions.solve(list(exprs), problem.variables, needs, problem.signs)
-    except Unsettled:
-        return None
+    """The common zeros inside the domain, if they are finitely many."""
+    domain = (
+        problem.domain if with_edges else (strictly([c])[0] if isinstance(c, Condition) else c for c in problem.domain)
+    )
+    needs = (*domain, *(need for expr in exprs for need in natural_domain(expr)))
+    if len(problem.variables) == 1:
+        cells = Line(problem.variables[0], problem.signs).domain([*needs, Condition(exprs[0], "=")])
+        return tuple((cell.low,) for cell in cells) if all(cell.is_point for cell in cells) else None
+    found = solutions.solve(list(exprs), problem.variables, plain(needs), problem.signs)
     return None if found.loci else tuple(found.points)
 
 
 def believed_stationary(problem: Problem, beliefs: Beliefs) -> tuple[Point, ...] | None:
     """The student's own points, or those of their own derivative, if there are as many as there should be."""
     slopes = None if beliefs.knows_stationary else believed_slopes(problem, beliefs)
+    true = stationary.stationary_points(problem) if beliefs.stationary or slopes else None
+    if not isinstance(true, Stationary) or true.families or not true.points:
+        return None
     found = beliefs.stationary or (slopes and _zeros(problem, slopes))
-    true = stationary.stationary_points(problem) if found else None
-    return (
-        found
-        if found and isinstance(true, Stationary) and not true.families and len(found) == len(true.points)
-        else None
-    )
+    return found if found and len(found) == len(true.points) else None
 
 
 def _believed_kinds(problem: Problem, point: Point, beliefs: Beliefs) -> set[Kind]:
@@ -66,7 +65,7 @@ def _believed_kinds(problem: Problem, point: Point, beliefs: Beliefs) -> set[Kin
         try:
             at_point = matrix.applyfunc(lambda entry: problem.signs.value_at(entry, problem.at(point)))
             found.add(kinds.kind_by_hessian((at_point + at_point.T) / 2, problem.signs)[0])
-        except (ArithmeticError, Unsettled):
+        except Undefined:
             continue
     return found
 
@@ -100,12 +99,10 @@ class StationaryPoints(Ask):
         def mistakes() -> Iterator[Mistake]:
             if len(problem.variables) > 1:
                 return
-            for roots in filter(None, (_zeros(problem, (problem.expr,), edges) for edges in (False, True))):
-                yield Mistake(
-                    "solved-f-zero",
-                    points.places(roots),
-                    say("these are the zeros of #1, not of its derivative", problem.symbol),
-                )
+            what = say("these are the zeros of #1, not of its derivative", problem.symbol)
+            with suppress(Unsettled):  # a mistake that cannot be worked out is not named
+                for roots in filter(None, (_zeros(problem, (problem.expr,), edges) for edges in (False, True))):
+                    yield Mistake("solved-f-zero", points.places(roots), what)
             if result.points and found.is_finite:
                 heights = points.places((problem.value(point),) for point in result.points)
                 yield Mistake(

@@ -15,6 +15,7 @@ from symopt.grading.authored import check
 from symopt.grading.keys import Value
 from symopt.grading.marking import Mark, Verdict, for_review
 from symopt.notation.prose import plain
+from symopt.reals.balls import Uncertain, Undefined
 
 History = tuple[tuple[str, Value | None], ...]  # each earlier part that was answered, with the answer if it was wrong
 MOST_GROUPS = 150
@@ -75,7 +76,11 @@ def _with_history(exercise: Exercise, part: str, variant: Variant, found: Mark, 
         return for_review(
             f"it is not the key, but may follow from the student's earlier answer: {plain(error.reason)}", found.read_as
         )
-    except (InputError, ArithmeticError):  # the earlier answer leads nowhere
+    except Uncertain:
+        return for_review(
+            "it is not the key, and what the earlier answer leads to could not be computed", found.read_as
+        )
+    except (InputError, Undefined):  # the earlier answer leads nowhere
         return found
     except Exception as error:  # our own bug must never become a zero
         return marking.for_bug(error)
