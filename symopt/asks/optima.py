@@ -75,7 +75,6 @@ class Optimize(Ask):
         if self.wants_points:
             more["called"] = f"{short}(?:imi[sz]ers?(?: is| are|:)(?: at)?|(?:imum)?(?: is| occurs)? at)"
             more["doubtful"] = more.get("doubtful", ()) + points.without_bounds(found)
-        if self.wants_points:
             return self.new_key(
                 setting,
                 Shape.SET if len(result.problem.variables) == 1 else Shape.POINTS,

@@ -13,15 +13,14 @@ from symopt.calculus.composition import WORD
 from symopt.calculus.convex_line import Bend
 from symopt.calculus.convex_space import convex_domain, is_curved
 from symopt.calculus.profile import Profile
+from symopt.calculus.reductions import by_equalities
 from symopt.calculus.results import Convexity, Curvature, Intervals, Stopped, or_undecided
-from symopt.evidence import InputError, Step, Unsettled, equation, say, step
-from symopt.notation import tree as t
-from symopt.notation.arrange import from_sympy
+from symopt.evidence import InputError, Step, Unsettled, say, step
 from symopt.notation.symbolic import to_sympy
 from symopt.reals import constants, decision, domains, solutions
 from symopt.reals.cells import Interval, merged, union_tree
 from symopt.reals.conditions import Condition, plain
-from symopt.reals.polynomials import coefficients, derivative, is_affine
+from symopt.reals.polynomials import derivative
 from symopt.reals.problem import Problem
 
 _CURVATURES = {(): Curvature.AFFINE, (-1,): Curvature.CONVEX, (1,): Curvature.CONCAVE, (1, -1): Curvature.NEITHER}
@@ -127,31 +126,13 @@ def _repeats(profile: Profile) -> list[Step]:
     return [step("period", say(text, profile.period))] if profile.period else []
 
 
-def _without_equalities(problem: Problem) -> tuple[Problem, list[Step]]:
-    """Solves each linear equality for one variable."""
-    for condition, x in itertools.product(plain(problem.constraints), reversed(problem.variables)):
-        by_power = coefficients(condition.expr, x) or []
-        is_linear = condition.relation == "=" and is_affine(condition.expr, problem.variables)
-        if is_linear and len(by_power) == 2 and by_power[1].is_number and len(problem.variables) > 1:
-            value = -by_power[0] / by_power[1]
-            put = {x.name: from_sympy(value)}
-            stated = tuple(t.substitute(each, put) for each in problem.stated if each != condition.typed)
-            others = tuple(y for y in problem.variables if y != x)
-            smaller, steps = _without_equalities(
-                replace(problem, tree=t.substitute(problem.tree, put), variables=others, stated=stated)
-            )
-            return smaller, [
-                step("reduce.eliminate", "Use the constraint to remove a variable:", equation(x, value)),
-                *steps,
-            ]
-    return problem, []
-
-
 def _in_space(problem: Problem) -> Convexity:
-    smaller, steps = _without_equalities(problem)
-    if steps:
+    # Only a linear equality keeps chords straight.
+    if flat := next((each for each in by_equalities(problem) if each.is_linear), None):
+        smaller = flat.smaller
         found = _on_line(Profile(smaller, order=2)) if len(smaller.variables) == 1 else _in_space(smaller)
-        return replace(found, problem=problem, chords=(), steps=(*steps, *found.steps))
+        return replace(found, problem=problem, chords=(), steps=(flat.step, *found.steps))
+    steps: list[Step] = []
     search, conditions = Chords(problem), plain(problem.domain)
     if not search.points and decision.impossible([*problem.signs.constraints, *conditions]):
         raise InputError(EMPTY)

@@ -12,13 +12,14 @@ from symopt.calculus import families
 from symopt.calculus.existence import core
 from symopt.calculus.families import Lattice
 from symopt.calculus.results import Optimum, Sense
-from symopt.evidence import Phrase, Unsettled, equation, say, step
+from symopt.evidence import Phrase, Step, Unsettled, equation, say, step
 from symopt.notation import tree as t
 from symopt.notation.arrange import from_sympy
+from symopt.notation.symbolic import to_sympy
 from symopt.notation.tree import Node
 from symopt.reals import constants, domains
 from symopt.reals.conditions import plain
-from symopt.reals.polynomials import coefficients, fraction
+from symopt.reals.polynomials import coefficients, fraction, is_affine
 from symopt.reals.positivity import prove
 from symopt.reals.problem import Point, Problem
 
@@ -45,6 +46,17 @@ class Reduction:
             stated=tuple(t.substitute(each, put) for each in kept),
         )
 
+    @property
+    def is_linear(self) -> bool:
+        """Whether it comes from a linear constraint."""
+        sides = t.children(self.spent) if self.spent else []
+        return bool(sides) and is_affine(to_sympy(t.difference(*sides)), self.problem.variables)
+
+    @property
+    def step(self) -> Step:
+        smaller = self.smaller
+        return step("reduce.eliminate", self.why, equation(self.x, self.value), equation(smaller.label(), smaller.tree))
+
     def _lifted(self, point: Point) -> Point:
         signs, at = self.problem.signs, self.smaller.at(point)
         at[self.x] = signs.tidy(signs.value_at(self.value, at))
@@ -54,8 +66,6 @@ class Reduction:
         lattices = [each for each in found.families if isinstance(each, Lattice)]
         if len(lattices) < len(found.families):
             raise Unsettled("the optimizers could not be written in all the variables")
-        smaller = self.smaller
-        shown = (equation(self.x, self.value), equation(smaller.label(), smaller.tree))
         return replace(
             found,
             problem=self.problem,
@@ -64,11 +74,11 @@ class Reduction:
                 families.lattice(self.problem, self._lifted(each.point), each.counters, each.first, each.last)
                 for each in lattices
             ),
-            steps=(step("reduce.eliminate", self.why, *shown), *found.steps),
+            steps=(self.step, *found.steps),
         )
 
 
-def reductions(problem: Problem, sense: Sense) -> Iterator[Reduction]:
+def by_equalities(problem: Problem) -> Iterator[Reduction]:
     conditions = plain(problem.domain)
     region = problem.signs.where(*(c for c in conditions if c.relation != "="))
     equalities = [c for c in conditions if c.relation == "=" and c.typed in problem.stated]
@@ -77,7 +87,12 @@ def reductions(problem: Problem, sense: Sense) -> Iterator[Reduction]:
         if len(by_power) == 2 and region.never_zero(by_power[1]):
             value = problem.signs.tidy(-by_power[0] / by_power[1])
             yield Reduction(problem, x, value, say("Use the constraint to remove #1:", x), condition.typed)
-    for x in (x for x in problem.variables if not any(x in c.free_symbols for c in conditions)):
+
+
+def reductions(problem: Problem, sense: Sense) -> Iterator[Reduction]:
+    yield from by_equalities(problem)
+    region = problem.signs.where(*plain(problem.domain))
+    for x in (x for x in problem.variables if not any(x in c.free_symbols for c in problem.domain)):
         by_power = coefficients(core(sense.sign * problem.expr, (x,)), x) or []
         if len(by_power) == 3 and prove(by_power[2], region, strict=True, decide=False):
             why = say("Whatever the other variables are, the best #1 is at the vertex of a parabola:", x)
