@@ -271,6 +271,8 @@ def test_parameters():
         ("sqrt(x^2 + y^2) - z", ["x^2 + y^2 <= z^2", "z >= 0"], "convex", None),
         ("xy", ["x + y = 1"], "concave", True),
         ("x^2 + y^2", ["x != 100"], "neither", None),
+        ("x^2", ["sign(x) + y = 1"], "neither", None),
+        ("x^2 + 0y", ["|x|/x + y = 1"], "neither", None),
         ("-sqrt(x^2 - 2xy + y^2)", [], "concave", None),
     ],
 )

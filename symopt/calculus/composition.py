@@ -24,7 +24,7 @@ class Composer:
         self.variables, self.region = variables, region
 
     def _is_affine(self, expr: Expr) -> bool:
-        return not expr.has(sp.Abs, sp.sign, sp.Max, sp.Min, sp.Piecewise) and is_affine(expr, self.variables)
+        return is_affine(expr, self.variables)
 
     def _keeps_sign(self, expr: Expr) -> int | None:
         return next((side for side in (1, -1) if prove(side * expr, self.region, decide=False)), None)

@@ -29,14 +29,10 @@ class Curved:
     strict: bool | None = None
 
 
-def _is_flat(expr: Expr, variables: tuple[Symbol, ...]) -> bool:
-    return not smoothness.switches(expr) and is_affine(expr, variables)
-
-
 @lru_cache(maxsize=256)
 def convex_domain(problem: Problem) -> Step | None:
     variables, conditions = problem.variables, plain(problem.domain)
-    flat = [c for c in conditions if c.relation != "!=" and _is_flat(c.expr, variables)]
+    flat = [c for c in conditions if c.relation != "!=" and is_affine(c.expr, variables)]
     region, reasons = problem.signs.where(*flat), []
     for condition in (c for c in conditions if c not in flat):
         if not _follows(condition, region):

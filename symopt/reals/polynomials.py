@@ -229,6 +229,8 @@ def univariate(rationals: list[Expr]) -> Any:
 
 def is_affine(expr: Expr, variables: Iterable[Symbol]) -> bool:
     variables = set(variables)
+    if any(node.free_symbols & variables for node in expr.atoms(sp.sign, sp.Abs, sp.Max, sp.Min, sp.Piecewise)):
+        return False  # a step has a constant slope too
     return all(not derivative(expr, x).free_symbols & variables for x in variables & expr.free_symbols)
 
 
