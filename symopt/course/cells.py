@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
+from symopt.grading.channels import Channel
 from symopt.tables import Altered, Stored
 
 _MONTH = r"(?:jan|feb|m[aä]r|mrz|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
@@ -28,6 +29,7 @@ class Cell:
     other_reading: str = ""  # what the text may have been instead
     maybe_evaluated: bool = False  # a spreadsheet may have turned -1/3 into this decimal
     is_personal: bool = False  # equal cells do not mean equal answers
+    channel: Channel = Channel.DIRECT
 
 
 def as_typed(text: str) -> Cell:

@@ -44,6 +44,7 @@ class Mark:
     mistakes: list[str] = field(default_factory=list)
     evidence: str | None = None  # "proof", or "agreement" to high precision
     bug: bool = False
+    is_text_lost: bool = False  # so equal cells do not mean equal answers
     value: Value | None = field(default=None, repr=False, compare=False)
     is_unsolved: bool = field(default=False, repr=False, compare=False)
 
