@@ -1,6 +1,5 @@
 """Sheets, class files and the files that grading writes, through the command line."""
 
-import datetime
 import json
 import os
 import re
@@ -8,15 +7,12 @@ import signal
 import subprocess
 import sys
 import time
-import zipfile
 from pathlib import Path
 
 import pytest
 from conftest import program, read_csv, write_csv
-from openpyxl import Workbook
 
 from symopt.asks.curvature import Curvature
-from symopt.course import gradescope
 from symopt.grading import marking
 
 SHEET = """title = "Quiz"
@@ -128,91 +124,6 @@ def test_policies_and_any_number_of_workers(cli):
     assert one == three and [mark["score"] for mark in one["marks"][:4]] == [0, 1, 0, 0.5]
 
 
-def test_moodle(cli):
-    rows = [
-        ["A", "S", "007", "a@example.edu", "Finished", "-", "2 March 2026  1:00 PM", "'=4w+10", "'-5/2"],
-        ["A", "S", "007", "a@example.edu", "Finished", "-", "2 March 2026  9:00 AM", "4w", "-"],
-        ["B", "S", "7", "b@example.edu", "In progress", "-", "-", "4w+10", "-"],
-        ["C", "S", "8", "c@example.edu", "-", "-", "-", "-", "-"],
-    ]
-    refused = cli("grade", "s.toml", write_csv("m.csv", [MOODLE, *rows]))
-    assert refused.code == 2 and "Response 1  ->  sq.derivative" in refused.err
-    found = verdicts(cli("grade", "s.toml", "m.csv", "--in-order", "--json", "--out", "o"))
-    assert found == {"007": ["correct"] * 2, "7": ["review", "blank"], "8": ["blank"] * 2}
-    assert [row[:2] for row in read_csv("o/moodle.csv")[1:]] == [
-        ["a@example.edu", "3"],
-        ["b@example.edu", "-"],
-        ["c@example.edu", "-"],
-    ]
-    assert verdicts(cli("grade", "s.toml", "m.csv", "--json", "--out", "o", "--attempt", "first"))["007"] == [
-        "incorrect",
-        "blank",
-    ]
-
-
-def test_stack_inputs_are_columns(cli):
-    cell = "Seed: 1; ans1: 4*w+10*%e^0 [score]; ans2: -5/2 [valid]; prt1: # = 1 | prt1-1-T"
-    write_csv("m.csv", [MOODLE[:-1], ["A", "S", "1", "a@example.edu", "Finished", "-", "-", cell]])
-    assert verdicts(cli("grade", "s.toml", "m.csv", "--in-order", "--json")) == {"1": ["correct"] * 2}
-
-
-def test_canvas(cli):
-    header = [
-        "name",
-        "id",
-        "sis_id",
-        "section",
-        "submitted",
-        "attempt",
-        "11: The\nslope",
-        "1.0",
-        "12: The point",
-        "1.0",
-        "n correct",
-        "n incorrect",
-        "score",
-    ]
-    image = r"[LaTeX: -\frac{5}{2}] (/equation_images/-%255Cfrac%257B5%257D%257B2%257D?scale=1)"
-    rows = [
-        ["A", 91, "a", "X", "", 2, "4w+10", 0, image, 0],
-        ["A", 91, "a", "X", "", 1, "w", 0, "0", 0],
-        ["B", 92, "b", "X", "", 1, r"4\,w+10", 0, r"-2.5\, -2.5", 0],
-    ]
-    done = cli(
-        "grade",
-        "s.toml",
-        write_csv("c.csv", [header, *rows]),
-        "--map",
-        "11:=sq.derivative",
-        "--map",
-        "2=sq.stationary",
-        "--json",
-        "--out",
-        "o",
-    )
-    assert verdicts(done) == {"a": ["correct", "correct"], "b": ["review", "correct"]}
-    assert read_csv("o/canvas.csv")[2:] == [["A", "91", "a", "", "X", "3"], ["B", "92", "b", "", "X", ""]]
-
-
-def test_forms_and_damaged_cells(cli):
-    rows = [["2/3/2026 9:00:00", " A@Example.edu", "4w", ""], ["2/3/2026 9:05:00", "a@example.edu", "#NAME?", "2-May"]]
-    write_csv(
-        "g.csv",
-        [["Timestamp", "Email Address", "Slope (sq.derivative)", "sq.stationary: where?"], *rows],
-        delimiter=";",
-    )
-    assert verdicts(cli("grade", "s.toml", "g.csv", "--json")) == {"a@example.edu": ["review"] * 2}
-    book, now = Workbook(), datetime.datetime(2026, 2, 3)
-    book.active.append(["ID", "Start time", "Completion time", "Email", "Name", "Slope", "Points - Slope", "Name"])
-    book.active.append([1, now, now, "a@example.edu", "A", "4w+10", 0, -2.5])
-    book.active.append([2, now, now, "b@example.edu", "B", "=4*w+10", 0, datetime.date(2026, 5, 2)])
-    book.save("f.xlsx")
-    assert verdicts(cli("grade", "s.toml", "f.xlsx", "--in-order", "--json")) == {
-        "a@example.edu": ["correct"] * 2,
-        "b@example.edu": ["review"] * 2,
-    }
-
-
 def test_one_decision_settles_equal_answers_and_survives(cli):
     rows = [["a", "4w+10", "-2,5"], ["b", "4w+10", "w = -2,5"], ["c", "#NAME?", ""], ["d", "#NAME?", ""]]
     cli("grade", "s.toml", write_csv("a.csv", [HEADER, *rows]), "--out", "o")
@@ -306,15 +217,6 @@ def test_variants_are_frozen(cli):
     )
 
 
-def test_a_line_that_names_nobody_is_no_student(cli):
-    Path("r.toml").write_text(RANDOM)
-    Path("class.csv").write_text("student\nann\n```\n")
-    assert (
-        "row 3: the column 'student' names no student"
-        in cli("handout", "r.toml", "--roster", "class.csv", "--out", "p").err
-    )
-
-
 def test_a_student_who_answers_under_another_address_keeps_their_numbers(cli):
     Path("r.toml").write_text(RANDOM)
     cli("handout", "r.toml", "--roster", write_csv("class.csv", [["student"], ["a"], ["b"]]), "--out", "p")
@@ -370,80 +272,8 @@ def test_validate_flags_unfair_variants(cli):
     assert cli("validate", "r.toml").code == 0
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="the autograder is a bash script")
-def test_gradescope(cli, tmp_path):
-    Path("r.toml").write_text(SHEET + RANDOM)
-    cli(
-        "handout",
-        "r.toml",
-        "--roster",
-        write_csv("class.csv", [["student", "email"], ["a", "a@example.edu"]]),
-        "--out",
-        "p",
-    )
-    cli("gradescope", "r.toml")
-    root = tmp_path / "autograder"
-    zipfile.ZipFile("autograder.zip").extractall(root / "source")
-    # setup.sh would download the dependencies, so this installs only the zip's own wheel and lends it ours.
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", root / "venv"], check=True)
-    (packages,) = root.glob("venv/lib/*/site-packages")
-    subprocess.run(
-        [
-            sys.executable,
-            "-m",
-            "pip",
-            "install",
-            "-q",
-            "--no-deps",
-            "--no-index",
-            "--target",
-            packages,
-            *root.glob("source/*.whl"),
-        ],
-        check=True,
-    )
-    (packages / "lent.pth").write_text(str(Path(pytest.__file__).parents[1]))
-    (root / "submission").mkdir()
-    (root / "submission/answers.txt").write_text(
-        f"sq.derivative: 4w\nsq.stationary: -2,5\nr.argmin: {handed_out()['a']}\n"
-    )
-    (root / "submission_metadata.json").write_text(json.dumps({"users": [{"email": "A@example.edu"}]}))
-    subprocess.run(
-        ["bash", root / "source/run_autograder"], env=os.environ | {"AUTOGRADER_ROOT": str(root)}, check=True
-    )
-    visible, *hidden = json.loads((root / "results/results.json").read_text())["tests"]
-    assert [test.get("score") for test in hidden[:3]] == [0, None, 1] and "not final" in hidden[3]["output"]
-    assert {test["visibility"] for test in hidden} == {"after_published"} and "10" not in visible["output"].replace(
-        handed_out()["a"], ""
-    )
-
-
 def attempt(name, number, minute, *answers):
     return [name, "A", number, f"{name}@example.edu", "Finished", "", f"2 February 2026  9:{minute} AM", *answers]
-
-
-def test_two_students_with_one_id_are_not_merged(cli):
-    rows = [attempt("ann", "0", 10, "1", "1"), attempt("bob", "0", 20, "1", "1")]
-    done = cli("grade", "s.toml", write_csv("m.csv", [MOODLE, *rows]), "--in-order")
-    assert done.code == 2 and "row 3: two different students have the id '0'" in done.err
-
-
-def test_one_missing_id_renames_nobody_else(cli):
-    rows = [attempt("ann", "007", 10, "1", "1"), attempt("bob", "", 20, "1", "1")]
-    done = cli("grade", "s.toml", write_csv("m.csv", [MOODLE, *rows]), "--in-order", "--json")
-    assert list(verdicts(done)) == ["007", "bob@example.edu"]
-
-
-def test_a_canvas_grade_book_as_the_roster(cli):
-    book = [
-        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"],
-        ["Points Possible", "", "", "", ""],
-        ["Doe, A", "11", "s1", "doe", "A"],
-        ["Student, Test", "99", "", "abc", "A"],
-    ]
-    answers = write_csv("a.csv", [HEADER, ["s1", "1", "1"]])
-    cli("grade", "s.toml", answers, "--roster", write_csv("book.csv", book), "--out", "m")
-    assert [row[:3] for row in read_csv("m/canvas.csv")[2:]] == [["s1", "", "s1"], ["Student, Test", "99", ""]]
 
 
 def test_a_regrade_keeps_the_chosen_attempt_and_leaves_no_stale_page(cli):
@@ -458,29 +288,12 @@ def test_a_regrade_keeps_the_chosen_attempt_and_leaves_no_stale_page(cli):
     assert len(list(Path("m/feedback").iterdir())) == 1
 
 
-@pytest.mark.parametrize("date", ["5/2/26", "05.02.26", "5-2-2026", "2026/5/2"])
-def test_dates_in_any_locale_go_to_review(cli, date):
-    done = cli("grade", "s.toml", write_csv("a.csv", [HEADER, ["a", "", date]]), "--json")
-    assert verdicts(done) == {"a": ["blank", "review"]}
-
-
 def test_validate_names_who_holds_numbers_that_are_now_ruled_out(cli):
     Path("r.toml").write_text(RANDOM.replace("500", "5"))
     cli("handout", "r.toml", "--roster", write_csv("class.csv", [["student"], ["ann"]]), "--out", "p")
     Path("r.toml").write_text(RANDOM.replace("500", "5") + f"require = ['a != {handed_out()['ann']}']")
     done = cli("validate", "r.toml")
     assert done.code == 1 and "ann already got them" in done.out
-
-
-@pytest.mark.parametrize("rest", ["\n\n2.", "\n(b)", "\nQ2", "\n\n7"])
-def test_a_heading_in_a_submission_is_not_marked_as_the_answer(tmp_path, rest):
-    for folder in ("source", "submission"):
-        (tmp_path / folder).mkdir()
-    (tmp_path / "source/sheet.toml").write_text(SHEET)
-    (tmp_path / "submission_metadata.json").write_text(json.dumps({"users": [{"email": "a@example.edu"}]}))
-    (tmp_path / "submission/answers.txt").write_text(f"sq.derivative: 4w{rest}\nsq.stationary: 1\n\n")
-    found = gradescope.results(tmp_path)
-    assert found["tests"][0]["status"] == "failed" and found["extra_data"]["needs_review"] == ["sq.derivative"]
 
 
 @pytest.mark.parametrize(

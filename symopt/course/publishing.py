@@ -10,6 +10,7 @@ from typing import Any
 from symopt.course import record as records
 from symopt.course.record import Attendance, Decisions, Entry, PartInfo, Record
 from symopt.course.storage import csv_bytes, file_stem, json_bytes, stored_bytes, write_files
+from symopt.course.uploads import UPLOADS, Total
 from symopt.evidence import InputError
 from symopt.render.formats import templates
 
@@ -78,44 +79,6 @@ def _table(record: Record, everyone: list[Standing]) -> bytes:
     return csv_bytes([header, *rows], mark_encoding=True)
 
 
-def _moodle(record: Record, everyone: list[Standing]) -> bytes:
-    students, column = [s.attendance.student for s in everyone], record.column or record.title
-    by_email = all(student.email or "@" in student.id for student in students)
-    ids = [(student.email or student.id) if by_email else student.id for student in students]
-    rows = (
-        [name, "-" if s.total is None else s.total, _as_html_text(s.comment)]
-        for name, s in zip(ids, everyone, strict=True)
-    )
-    return csv_bytes([["Email address" if by_email else "ID number", column, f"{column} feedback"], *rows])
-
-
-def _as_html_text(text: str) -> str:
-    """Moodle shows imported feedback as HTML, and feedback may quote a student."""
-    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-
-
-def _canvas(record: Record, everyone: list[Standing]) -> bytes:
-    rows: list[list[object]] = [
-        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", record.column or record.title],
-        ["    Points Possible", "", "", "", "", sum(part.marks for part in record.parts)],
-    ]
-    for standing in everyone:
-        student = standing.attendance.student
-        is_address = "@" in student.id
-        sis_id = "" if is_address or student.id == student.canvas_id else student.id
-        rows.append(
-            [
-                student.name or student.id,
-                student.canvas_id,
-                sis_id,
-                student.email or student.id * is_address,
-                student.section,
-                standing.total,
-            ]
-        )
-    return csv_bytes(rows)
-
-
 def summary(part: PartInfo, entries: list[Entry]) -> dict[str, Any]:
     scores = [entry.score for entry in entries if entry.score is not None]
     wrong = [entry for entry in entries if entry.verdict == "incorrect"]
@@ -151,7 +114,7 @@ def withdraw_pages(before: Record, now: Record, folder: Path) -> None:
 def check_folder(folder: Path, inputs: list[Path]) -> None:
     """Refuses to replace a file that grading did not write."""
     is_ours, given = (folder / records.RECORD_FILE).exists(), {path.resolve() for path in inputs}
-    for path in (folder / name for name in ("report.html", "marks.csv", "moodle.csv", "canvas.csv", "marks.json")):
+    for path in (folder / name for name in ("report.html", "marks.csv", *UPLOADS, "marks.json")):
         if path.resolve() in given or (path.exists() and not is_ours):
             raise InputError(f"{path} would be replaced by the marks: move it, or choose another --out")
 
@@ -174,11 +137,11 @@ def publish(record: Record, decisions: Decisions, folder: Path, changed: list[st
             **shared,
         )
     )
+    totals = [Total(s.attendance.student, s.total, s.comment) for s in everyone]
     files |= {
         folder / "report.html": report.encode(),
         folder / "marks.csv": _table(record, everyone),
-        folder / "moodle.csv": _moodle(record, everyone),
-        folder / "canvas.csv": _canvas(record, everyone),
+        **{folder / name: write(record.column or record.title, totals) for name, write in UPLOADS.items()},
         folder / "marks.json": json_bytes(marks_json(record, entries)),
         folder / records.RECORD_FILE: stored_bytes(record),
     }
