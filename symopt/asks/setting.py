@@ -12,7 +12,7 @@ from sympy import Expr, Symbol
 
 from symopt.arrays.data import number_tree
 from symopt.evidence import InputError
-from symopt.grading import values
+from symopt.grading.reading import values
 from symopt.notation import tree as t
 from symopt.notation.arrange import from_sympy
 from symopt.notation.names import Definition, Vocabulary, canonical, vocabulary

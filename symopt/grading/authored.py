@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from symopt.evidence import InputError, Unsettled
-from symopt.grading import values, words
-from symopt.grading.inequalities import EVERYTHING
-from symopt.grading.interpretation import value_of
 from symopt.grading.keys import INFEASIBLE, NONE, SETS, Key, Misshapen, Places, Progression, Shape
 from symopt.grading.marking import Mark, mark
-from symopt.grading.places import PlaceReader
+from symopt.grading.reading import values, words
+from symopt.grading.reading.inequalities import EVERYTHING
+from symopt.grading.reading.places import PlaceReader
+from symopt.grading.reading.readings import value_of
 from symopt.notation import tree as t
 from symopt.notation.names import Vocabulary, canonical, natural_key
 from symopt.notation.prose import plain

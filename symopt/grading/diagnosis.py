@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from symopt.evidence import InputError, Phrase, Refuted, Unsettled, listed, say
-from symopt.grading import comparison, numbers, values
-from symopt.grading.interpretation import value_of
+from symopt.grading import comparison, numbers
 from symopt.grading.keys import SETS, Key, Misshapen, Mistake, Places, Shape, Value
+from symopt.grading.reading import values
+from symopt.grading.reading.readings import value_of
 from symopt.notation import tree as t
 from symopt.notation.tree import Node
 from symopt.reals import sampling

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from symopt.evidence import Unreadable, Unsettled, listed, say
-from symopt.grading import words
 from symopt.grading.keys import described
+from symopt.grading.reading import words
 from symopt.notation.lexer import Choices
 from symopt.notation.names import Vocabulary, canonical
 from symopt.notation.reader import read, second_readings

@@ -8,10 +8,11 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from symopt.evidence import InputError, PastLimit, Phrase, Refuted, Undecided, UnknownLatex, Unreadable, Unsettled, say
-from symopt.grading import comparison, diagnosis, values
-from symopt.grading.inequalities import is_unsolved
-from symopt.grading.interpretation import Answer, Lazy, interpret, value_of
+from symopt.grading import comparison, diagnosis
 from symopt.grading.keys import Key, Misshapen, Value, Wrong, described
+from symopt.grading.reading import values
+from symopt.grading.reading.inequalities import is_unsolved
+from symopt.grading.reading.readings import Answer, Lazy, interpret, value_of
 from symopt.notation import limits
 from symopt.notation.prose import plain
 from symopt.notation.tree import Node

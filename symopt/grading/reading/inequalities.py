@@ -5,8 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 
 from symopt.evidence import InputError, Unsettled
-from symopt.grading import numbers, values
+from symopt.grading import numbers
 from symopt.grading.keys import Key, Places, Range
+from symopt.grading.reading import values
 from symopt.notation import tree as t
 from symopt.notation.tree import Node
 from symopt.reals import domains

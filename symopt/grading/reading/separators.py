@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from symopt.evidence import Unreadable
-from symopt.grading import values
 from symopt.grading.keys import SETS, Key, Shape
+from symopt.grading.reading import values
 from symopt.notation import tree as t
 from symopt.notation.names import Vocabulary
 from symopt.notation.reader import read

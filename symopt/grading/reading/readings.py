@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from symopt.evidence import Unreadable, Unsettled
-from symopt.grading import habits, heights, second_looks, separators, values, words
-from symopt.grading.inequalities import EVERYTHING, checked
 from symopt.grading.keys import INFEASIBLE, NONE, SETS, Key, Kinds, Misshapen, Places, Shape, Value, Word
-from symopt.grading.places import PlaceReader
+from symopt.grading.reading import alternatives, heights, separators, spellings, values, words
+from symopt.grading.reading.inequalities import EVERYTHING, checked
+from symopt.grading.reading.places import PlaceReader
 from symopt.notation import tree as t
 from symopt.notation.lexer import Choices
 from symopt.notation.names import Vocabulary, natural_key
@@ -48,7 +48,7 @@ def interpret(text: str, key: Key) -> Answer:
     text = text if key.shape is Shape.KINDS else words.without_preamble(text, key.called)
     if (said := _in_words(text, key)) is not None:
         return Answer(lambda: said)
-    typed = habits.in_signs(habits.without_stars(text))
+    typed = spellings.in_signs(spellings.without_stars(text))
     separated = partial(separators.with_commas_between_equations, typed, key, vocabulary_for(key))
     text = separated(even_unspaced=key.shape is not Shape.KINDS)
     answer = _interpreted(text, key)
@@ -68,14 +68,14 @@ def _followed_by(readings: Callable[[], Iterator[Lazy]], last: Lazy) -> Iterator
 
 
 def _interpreted(text: str, key: Key) -> Answer:
-    text, from_one = (habits.with_counting_bound(text, key, least) for least in (0, 1))
+    text, from_one = (spellings.with_counting_bound(text, key, least) for least in (0, 1))
     if key.shape is Shape.KINDS:
         kinds = _kinds(text, key)
         return Answer(lambda: kinds)
     if key.shape in SETS and dimension(key) == 1:
-        text = habits.in_usual_brackets(text)
+        text = spellings.in_usual_brackets(text)
     count = len(key.value.entries) if isinstance(key.value, t.Matrix) else dimension(key) if key.shape in SETS else 1
-    parted = habits.with_commas(text, count) if count > 1 else text
+    parted = spellings.with_commas(text, count) if count > 1 else text
     text = text if text.rstrip().endswith(")") else parted  # (2x -3y) may well be one formula
     choices, known = Choices(), vocabulary_for(key)
     node = values.without_illustrations(read(text, known, choices))
@@ -83,10 +83,10 @@ def _interpreted(text: str, key: Key) -> Answer:
         raise Unreadable("an interval is missing next to this U", text, text.rindex("U"))
 
     def others() -> Iterator[Lazy]:
-        yield from second_looks.as_sets(node, PlaceReader(key, dimension(key))) if key.shape in SETS else ()
-        yield from (partial(value_of, tree, key) for tree in second_looks.trees(node, key))
+        yield from alternatives.as_sets(node, PlaceReader(key, dimension(key))) if key.shape in SETS else ()
+        yield from (partial(value_of, tree, key) for tree in alternatives.trees(node, key))
         yield from (partial(value_of, tree, key) for tree in second_readings(text, known, choices.places))
-        for meaning in [*(each for each in (parted, from_one) if each != text), *habits.other_meanings(text, key)]:
+        for meaning in [*(each for each in (parted, from_one) if each != text), *spellings.other_meanings(text, key)]:
             with suppress(Unreadable):
                 yield partial(value_of, values.without_illustrations(read(meaning, known)), key)
 

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 
 from symopt.evidence import InputError, Unsettled
-from symopt.grading import entries
 from symopt.grading.keys import Key, Misshapen, Shape
+from symopt.grading.reading import entries
 from symopt.notation import tree as t
 from symopt.notation.filling import filled_in
 from symopt.notation.indexed import written_out

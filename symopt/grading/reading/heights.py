@@ -8,9 +8,10 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from symopt.evidence import Unsettled
-from symopt.grading import numbers, values
+from symopt.grading import numbers
 from symopt.grading.keys import Coordinates, Key, Places, Shape, Wrong
-from symopt.grading.places import PlaceReader
+from symopt.grading.reading import values
+from symopt.grading.reading.places import PlaceReader
 from symopt.notation import tree as t
 from symopt.notation.tree import Node
 from symopt.reals.equality import Equal

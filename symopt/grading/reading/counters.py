@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from symopt.evidence import Unsettled
-from symopt.grading import values
 from symopt.grading.keys import Places, Progression
+from symopt.grading.reading import values
 from symopt.notation import tree as t
 from symopt.notation.tree import Node
 from symopt.reals import domains

@@ -9,10 +9,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
-from symopt.grading import numbers, values
-from symopt.grading.heights import names_no_coordinate
+from symopt.grading import numbers
 from symopt.grading.keys import SETS, Key, Places, Shape, Wrong
-from symopt.grading.places import PlaceReader
+from symopt.grading.reading import values
+from symopt.grading.reading.heights import names_no_coordinate
+from symopt.grading.reading.places import PlaceReader
 from symopt.notation import tree as t
 from symopt.notation.tree import Node
 from symopt.reals.equality import Equal

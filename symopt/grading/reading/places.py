@@ -5,11 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from symopt.evidence import Unsettled
-from symopt.grading import numbers, values
-from symopt.grading.counters import DOTS, MOST_LISTED, Notes
-from symopt.grading.inequalities import EVERYTHING, checked, solved
+from symopt.grading import numbers
 from symopt.grading.keys import Coordinates, Key, Misshapen, Places, Progression, Range, Shape, union
-from symopt.grading.values import is_chain, last_member
+from symopt.grading.reading import values
+from symopt.grading.reading.counters import DOTS, MOST_LISTED, Notes
+from symopt.grading.reading.inequalities import EVERYTHING, checked, solved
+from symopt.grading.reading.values import is_chain, last_member
 from symopt.notation import tree as t
 from symopt.notation.names import unused
 from symopt.notation.tree import Node

@@ -1,0 +1,1 @@
+"""From a text and its question to every plausible reading. Nothing here sees a key."""
