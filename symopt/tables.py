@@ -1,4 +1,4 @@
-"""A CSV or xlsx file as rows of text. Class files and data files both come through here."""
+"""A CSV, xlsx, ods or HTML table as rows of text. Class files and data files both come through here."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ import re
 import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from symopt.evidence import InputError
 
 SEPARATORS = ",;\t"
 HEADER_WITHIN = 30  # rows
+HTML_SUFFIXES = (".html", ".htm")
 
 
 class Altered(str):
@@ -41,8 +43,16 @@ class Sheet:
     rows: list[Row]  # none is empty or shorter than the header
     separator: str = ""
 
+    @property
+    def is_html(self) -> bool:
+        return self.path.suffix.lower() in HTML_SUFFIXES
+
     def error(self, row: Row, problem: str) -> InputError:
         return InputError(f"{self.path}, row {row.number}: {problem}")
+
+
+def _not_opened(path: Path, error: OSError) -> InputError:
+    return InputError(f"{path}: {error.strerror or error}; check the name and the folder")
 
 
 def read_text(path: Path) -> str:
@@ -52,7 +62,7 @@ def read_text(path: Path) -> str:
     except UnicodeDecodeError:
         text = "\0"
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror or error}; check the name and the folder") from None
+        raise _not_opened(path, error) from None
     if "\0" in text:
         raise InputError(
             f"{path}: this is not UTF-8 text. Save it again with that encoding (in a spreadsheet, "
@@ -63,10 +73,14 @@ def read_text(path: Path) -> str:
 
 def read_table(path: Path, is_header: Callable[[list[str]], bool], wanted: str) -> Sheet:
     """The header is the first row that `is_header` accepts, so a title may stand above it."""
-    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
-        raise InputError(f"{path}: {path.suffix} files are not read. Save it as .xlsx or CSV")
-    if path.suffix.lower() in (".xlsx", ".xlsm"):
-        readings = [(rows, "") for rows in _workbook(path)]
+    suffix = path.suffix.lower()
+    if suffix in (".xls", ".numbers", ".pdf"):
+        raise InputError(
+            f"{path}: {path.suffix} files are not read. Use CSV, .xlsx or .ods; from Moodle, an HTML table"
+        )
+    readers = {".xlsx": _workbook, ".xlsm": _workbook, ".ods": _ods_tables} | dict.fromkeys(HTML_SUFFIXES, _html_tables)
+    if suffix in readers:
+        readings = [(rows, "") for rows in readers[suffix](path)]
     else:
         text = read_text(path)
         readings = [(_csv_rows(path, text, separator), separator) for separator in SEPARATORS]
@@ -74,7 +88,9 @@ def read_table(path: Path, is_header: Callable[[list[str]], bool], wanted: str) 
     if not found:
         raise InputError(f"{path}: no header row was found. It needs {wanted}")
     if len(found) > 1 and not found[0][2]:
-        raise InputError(f"{path}: {len(found)} worksheets have such a table. Keep only the one that is meant")
+        raise InputError(
+            f"{path}: {len(found)} worksheets or tables have such a header. Keep only the one that is meant"
+        )
     header, rows, separator = max(found, key=lambda each: len(each[0]))
     body = [
         Row(row.number, row.cells + [""] * (len(header) - len(row.cells)))
@@ -114,6 +130,14 @@ def _csv_rows(path: Path, text: str, separator: str) -> Iterator[Row]:
         ) from None
 
 
+_DAMAGED = (zipfile.BadZipFile, KeyError, TypeError, ValueError, SyntaxError)
+
+
+def _not_a_workbook(path: Path) -> InputError:
+    kind = path.suffix.removeprefix(".")
+    return InputError(f"{path}: this is not an {kind} workbook, or it is damaged or has a password. Save it again")
+
+
 def _workbook(path: Path) -> list[Iterator[Row]]:
     import openpyxl
 
@@ -123,11 +147,9 @@ def _workbook(path: Path) -> list[Iterator[Row]]:
             openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=flag) for flag in (False, True)
         )
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror or error}; check the name and the folder") from None
-    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError):
-        raise InputError(
-            f"{path}: this is not an xlsx workbook, or it is damaged or has a password. Save it again"
-        ) from None
+        raise _not_opened(path, error) from None
+    except _DAMAGED:
+        raise _not_a_workbook(path) from None
     return [
         _worksheet_rows(sheet, computed[sheet.title]) for sheet in typed.worksheets if sheet.sheet_state == "visible"
     ]
@@ -153,7 +175,64 @@ def _cell_text(cell: Any) -> str:
     if isinstance(value, int | float) and not isinstance(value, bool):
         digits = f"{value:.15g}" if isinstance(value, float) else str(value)
         return Stored(digits.zfill(len(cell.number_format)) if re.fullmatch("0+", cell.number_format) else digits)
-    return "" if value is None else str(value)
+    if value is None:
+        return ""
+    # XML cannot hold control characters, so a carriage return is written _x000D_. openpyxl leaves it so.
+    return re.sub("_x(00[01][0-9A-F])_", lambda code: chr(int(code[1], 16)), str(value))
+
+
+def _ods_tables(path: Path) -> list[Iterator[Row]]:
+    import odfdo
+
+    try:
+        document = odfdo.Document(io.BytesIO(path.read_bytes()))
+        tables = [table for table in document.body.tables if document.get_table_displayed(table)]
+    except OSError as error:
+        raise _not_opened(path, error) from None
+    except _DAMAGED:
+        raise _not_a_workbook(path) from None
+    return [_ods_rows(table) for table in tables]
+
+
+def _ods_rows(table: Any) -> Iterator[Row]:
+    table.rstrip(aggressive=True)  # a formatted sheet repeats its empty row a million times
+    for number, row in enumerate(table.iter_rows(), 1):
+        yield Row(number, [_ods_text(cell) for cell in row.iter_cells()])
+
+
+def _ods_text(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, datetime.date | datetime.timedelta):
+        text: str = Altered(value)
+    elif isinstance(value, int | float | Decimal) and not isinstance(value, bool):
+        shown = cell.inner_text.strip()
+        text = Stored(shown if re.fullmatch(f"0+{value}", shown) else value)  # an id may be formatted as 007
+    else:
+        text = "" if value is None else str(value)
+    if not cell.formula:
+        return text
+    formula = Altered(cell.formula.removeprefix("of:"))
+    formula.shown = text
+    return formula
+
+
+def _html_tables(path: Path) -> list[Iterator[Row]]:
+    import lxml.html
+
+    text = read_text(path)
+    # A spreadsheet writes no th, and a page that it has saved must not pass for the download.
+    if not re.search(r"<th[\s>]", text, re.IGNORECASE) or "</table>" not in text.lower():
+        raise InputError(
+            f"{path}: this page has no whole table with header cells. Download it again, and do not save it in "
+            "another program"
+        )
+    page = lxml.html.document_fromstring(text.encode(), lxml.html.HTMLParser(encoding="utf-8"))
+    return [_html_rows(table) for table in page.iter("table")]
+
+
+def _html_rows(table: Any) -> Iterator[Row]:
+    for number, row in enumerate(table.iter("tr"), 1):
+        yield Row(number, [str(cell.text_content()) for cell in row.iterchildren("th", "td")])
 
 
 def numeric_columns(sheet: Sheet) -> dict[str, list[str]]:

@@ -66,11 +66,7 @@ def test_moodle(cli):
     assert refused.code == 2 and "Response 1  ->  sq.derivative" in refused.err
     found = verdicts(cli("grade", "s.toml", "m.csv", "--in-order", "--json", "--out", "o"))
     assert found == {"007": ["correct"] * 2, "7": ["review", "blank"], "8": ["blank"] * 2}
-    assert [row[:2] for row in read_csv("o/moodle.csv")[1:]] == [
-        ["a@example.edu", "3"],
-        ["b@example.edu", "-"],
-        ["c@example.edu", "-"],
-    ]
+    assert [row[:2] for row in read_csv("o/moodle.csv")[1:]] == [["a@example.edu", "3"]]
     assert verdicts(cli("grade", "s.toml", "m.csv", "--json", "--out", "o", "--attempt", "first"))["007"] == [
         "incorrect",
         "blank",
@@ -118,7 +114,7 @@ def test_canvas(cli):
         "o",
     )
     assert verdicts(done) == {"a": ["correct", "correct"], "b": ["review", "correct"]}
-    assert read_csv("o/canvas.csv")[1:] == [["A", "91", "a", "", "X", "3"], ["B", "92", "b", "", "X", ""]]
+    assert read_csv("o/canvas.csv")[1:] == [["A", "91", "a", "", "X", "3"]]
 
 
 def test_forms_and_damaged_cells(cli):
@@ -170,7 +166,7 @@ def test_a_canvas_grade_book_as_the_roster(cli):
     ]
     answers = write_csv("a.csv", [HEADER, ["s1", "1", "1"]])
     cli("grade", "s.toml", answers, "--roster", write_csv("book.csv", book), "--out", "m")
-    assert [row[:3] for row in read_csv("m/canvas.csv")[1:]] == [["s1", "", "s1"], ["Student, Test", "99", ""]]
+    assert [row[:3] for row in read_csv("m/canvas.csv")[1:]] == [["s1", "", "s1"]]
 
 
 @pytest.mark.parametrize("date", ["5/2/26", "05.02.26", "5-2-2026", "2026/5/2"])

@@ -72,7 +72,7 @@ def handout(
 @app.command()
 def grade(
     path: SheetPath,
-    answers: Annotated[Path, typer.Argument(help="A CSV or xlsx file, or an export from Moodle, Canvas or a form.")],
+    answers: Annotated[Path, typer.Argument(help="A spreadsheet, or a download from Moodle, Canvas or a form.")],
     out: Annotated[Path | None, typer.Option(help="The folder for the marks, uploads, feedback and report.")] = None,
     as_json: AsJson = False,
     in_order: Annotated[
@@ -104,7 +104,7 @@ def grade(
     """Mark a class."""
     from dataclasses import replace
 
-    from symopt.course import assignments, exports, grading, matching, publishing, students
+    from symopt.course import assignments, files, grading, matching, publishing, students
     from symopt.course import record as records
     from symopt.course import sheet as sheets
     from symopt.course import workers as processes
@@ -121,17 +121,12 @@ def grade(
     expected = (students.read_roster(roster) if roster else []) + [
         each.student for each in (known.students if known else ())
     ]
-    export = exports.read_export(answers, counted, students.identified(renamed, expected))
+    export = files.read_export(answers, counted, students.identified(renamed, expected))
     pairs = _pairs(mapping, "--map", "COLUMN=PART")
     matched = matching.match(export, sheet, answers, pairs, in_order, before.matching if before else None)
-    if unanswered := [part for _, part, _ in sheet.graded() if part not in matched.values()]:
-        note(f"The file has no answers to these parts, so they are blank for everyone: {', '.join(unanswered)}")
-    if left_out := [question for question, part in matched.items() if not part]:
-        note(_some(left_out, "These columns are not marked:"))
-    scripts = [
-        replace(script, cells={matched[q]: cell for q, cell in script.cells.items() if matched.get(q)})
-        for script in export.scripts
-    ]
+    for remark in matching.remarks(export, sheet, matched):
+        note(remark)
+    scripts = matching.by_part(export, matched)
     with processes.workers(workers, sheet.form.megabytes) as pool:
         record = grading.grade(sheet, grading.with_absentees(scripts, expected), known, pool)
     record = replace(

@@ -1,10 +1,9 @@
-"""One answer cell of an export: undoing what the platform did to it, and noticing what a spreadsheet did."""
+"""One answer cell of an export: its text, what may have happened to it, and what a spreadsheet did."""
 
 from __future__ import annotations
 
 import re
 from dataclasses import dataclass, replace
-from urllib.parse import unquote
 
 from symopt.grading.channels import Channel
 from symopt.tables import Altered, Stored
@@ -17,8 +16,6 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 _ERROR = re.compile(r"#(?:NAME\?|VALUE!|DIV/0!|REF!|NUM!|NULL!|N/A|ERROR!|#+)|Err:\d+")
-_IMAGE = re.compile(r"\[(?:LaTeX: ?)?((?:(?!\] \().)*)\] \(([^\s)]*)\)", re.DOTALL)
-_STACK_INPUT = re.compile(r"(\w+): (.*?) \[(?:score|valid|invalid)\](?:; |$)", re.DOTALL)
 ASK_FOR_ORIGINAL = "use the original download, not one that a spreadsheet has saved"
 
 
@@ -31,60 +28,35 @@ class Cell:
     is_personal: bool = False  # equal cells do not mean equal answers
     channel: Channel = Channel.DIRECT
 
+    def through(self, channel: Channel) -> Cell:
+        return replace(self, channel=self.channel | channel)
+
 
 def as_typed(text: str) -> Cell:
     plain = text.strip()
-    if isinstance(text, Altered) or _DATE.fullmatch(plain) or _ERROR.fullmatch(plain):
-        is_lost = bool(_ERROR.fullmatch(plain))
-        became = "an error" if is_lost else "a formula" if plain.startswith("=") else "a date"
-        return Cell(
-            plain,
-            f"a spreadsheet seems to have turned this answer into {became}: {ASK_FOR_ORIGINAL}",
-            is_personal=is_lost,
-        )
-    is_long = re.fullmatch(r"-?\d+[.,]\d{6,}", plain) and (plain.startswith("-") or isinstance(text, Stored))
-    return Cell(plain, maybe_evaluated=bool(is_long))
+    if _ERROR.fullmatch(plain):
+        return Cell(plain, _turned_into("an error"), is_personal=True)
+    if isinstance(text, Altered) and plain.startswith("="):
+        return Cell(plain, _turned_into("a formula"))
+    if isinstance(text, Altered) or _DATE.fullmatch(plain):
+        return Cell(plain, _turned_into("a date"))
+    if re.fullmatch(r"-?\d+[.,]\d{6,}", plain) and (plain.startswith("-") or isinstance(text, Stored)):
+        return Cell(plain, maybe_evaluated=True, channel=Channel.EVALUATES)
+    return Cell(plain)
 
 
-def without_guard(text: str) -> str:
-    """Exactly the apostrophe that is put before a cell so that no spreadsheet runs it."""
-    return text[1:] if re.match(r"'\s*[=+@-]", text) else text
+def _turned_into(what: str) -> str:
+    return f"a spreadsheet seems to have turned this answer into {what}: {ASK_FOR_ORIGINAL}"
 
 
-def from_moodle(text: str) -> Cell:
-    return Cell() if text.strip() == "-" else as_typed(without_guard(text))
+def from_spreadsheet(text: str) -> Cell:
+    """Without the apostrophe that is put before a cell so that no spreadsheet runs it."""
+    return as_typed(text[1:] if re.match(r"'\s*[=+@-]", text) else text)
 
 
-def stack_inputs(text: str) -> dict[str, Cell] | None:
-    """The inputs of a STACK question, which leaves out those that are blank."""
-    if not text.startswith("Seed: "):
-        return None
-    return {
-        name: Cell(re.sub(r"%(e|pi)\b", r"\1", value)) for name, value in _STACK_INPUT.findall(text.partition("; ")[2])
-    }
-
-
-def from_canvas(text: str) -> Cell:
-    if isinstance(text, Altered | Stored):
-        return as_typed(text)
-    if any("equation_images" not in image[2] for image in _IMAGE.finditer(text)):
-        return Cell(text, "the answer holds a picture that is not an equation")
-
-    def read(comma: str) -> str:
-        parts = _IMAGE.split(text)  # text, then an image's caption and address, and so on
-        sources = [
-            unquote(unquote(address.partition("equation_images/")[2].partition("?")[0])) for address in parts[2::3]
-        ]
-        return "".join(
-            around.replace("\\,", comma) + source for around, source in zip(parts[::3], [*sources, ""], strict=True)
-        )
-
-    # Canvas writes a student's comma as \, and that is also a thin space in LaTeX.
-    return replace(as_typed(read(",")), other_reading=read(" ") if read(" ") != read(",") else "")
-
-
-def canvas_blanks(text: str, count: int) -> list[Cell]:
-    blanks = re.split(r"(?<!\\),", text) if text.strip() else [""] * count
-    if len(blanks) != count:
-        return [Cell(text, "Canvas left out an empty blank, so it is not certain which answer is which")] * count
-    return [as_typed(blank.replace("\\,", ",")) for blank in blanks]
+def undecided_between(cells: list[Cell], doubt: str) -> Cell:
+    """One student's answers to one question, of which any may be the one that counts."""
+    texts = list(dict.fromkeys(cell.text for cell in cells))
+    if len(texts) == 1:
+        return max(cells, key=lambda cell: bool(cell.doubt))
+    return Cell("  |  ".join(text or "(nothing)" for text in texts), doubt, is_personal=True)

@@ -15,7 +15,7 @@ from typing import Any
 
 from symopt.course import assignments, sheet
 from symopt.course.cells import Cell
-from symopt.course.exports import Script
+from symopt.course.files import Script
 from symopt.course.grading import grade
 from symopt.course.record import Entry
 from symopt.course.storage import json_bytes, write_files

@@ -10,7 +10,7 @@ from symopt.asks.base import Ask
 from symopt.course import assignments, record, solving
 from symopt.course.assignments import Assignments
 from symopt.course.cells import Cell
-from symopt.course.exports import Script
+from symopt.course.files import Script
 from symopt.course.record import Attendance, Entry, PartInfo, Record, Wording
 from symopt.course.scripts import equal_groups, mark_scripts
 from symopt.course.sheet import Exercise, Sheet, Variant, shown_variant

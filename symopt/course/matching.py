@@ -3,14 +3,29 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 
-from symopt.course.exports import Export
+from symopt.course.cells import Cell
+from symopt.course.files import Export, Script
 from symopt.course.sheet import Sheet, choose_from
 from symopt.evidence import InputError
 
-Matching = dict[str, str]  # question to part; an empty part leaves the question out
+# Question to part. An empty part leaves the question out, and parts joined by commas split its cells.
+Matching = dict[str, str]
+TITLE_WIDTH, SAMPLE_WIDTH = 70, 40
+USE_MAP = "--map 'COLUMN=PART' for each column, or --map 'COLUMN=' to leave one out"
+
+
+def _parts(value: str) -> list[str]:
+    return [part.strip() for part in value.split(",")] if value else []
+
+
+def matched_parts(matching: Matching) -> list[str]:
+    return [part for value in matching.values() for part in _parts(value)]
 
 
 def _named_part(question: str, parts: list[str]) -> str | None:
@@ -39,54 +54,127 @@ def _question_called(name: str, questions: list[str], path: Path) -> str:
 def match(
     export: Export, sheet: Sheet, path: Path, mapping: Mapping[str, str], in_order: bool, confirmed: Matching | None
 ) -> Matching:
+    """`mapping` comes first, then the headers, then what was `confirmed` for these columns, then their order."""
     parts = [part for _, part, _ in sheet.graded()]
     ungraded = [part for exercise in sheet.exercises for part in exercise.parts if part not in parts]
     found = {q: part if part in parts else "" for q in export.questions if (part := _named_part(q, parts + ungraded))}
-    for name, part in mapping.items():
-        if part and part not in parts:
-            raise InputError(f"--map: the sheet has no graded part {part!r}: {choose_from(part, parts)}")
-        found[_question_called(name, export.questions, path)] = part
-    if (
-        confirmed
-        and not mapping
-        and not in_order
-        and list(confirmed) == export.questions
-        and set(confirmed.values()) <= {"", *parts}
-    ):
-        found = confirmed | found
-    loose, open_parts = (
-        [q for q in export.questions if q not in found],
-        [part for part in parts if part not in found.values()],
-    )
+    found |= _mapped(export, mapping, parts, path)
+    held = _still_holding(confirmed or {}, export, found, parts)
+    if in_order:
+        _require_same_order(held, export, found, parts, path)
+    found |= held
+    loose, open_parts = _unmatched(export, found, parts)
     for question in loose:
         if export.rows or (re.fullmatch(r"[\w-]+\.[A-Za-z][\w-]*", question) and not in_order):
             place = f"row {export.rows[question]}" if export.rows else "header"
             raise InputError(f"{path}, {place}: the sheet has no part {question!r}: {choose_from(question, parts)}")
     if loose and open_parts:
-        pairs = "\n".join(
-            f"  {q[:70]:<{min(70, max(map(len, loose)))}}  ->  {part}"
-            for q, part in zip(
-                loose + ["(no column)"] * len(open_parts),
-                open_parts + ["(no part)"] * (len(loose) - len(open_parts)),
-                strict=False,
-            )
-        )
-        cure = "--map 'COLUMN=PART' for each column, or --map 'COLUMN=' to leave one out"
-        if len(loose) != len(open_parts):
-            raise InputError(
-                f"{path}: {len(loose)} columns are not named by part id, "
-                f"and {len(open_parts)} parts have no column. By order:\n{pairs}\nSay which is which with {cure}"
-            )
-        if not in_order:
-            raise InputError(
-                f"{path}: these columns are not named by part id. By order they would match like "
-                f"this:\n{pairs}\nIf that is right, add --in-order. If not, give {cure}"
-            )
-        found |= zip(loose, open_parts, strict=True)
+        found |= _by_order(export, loose, open_parts, in_order, path)
     for part in parts:
-        if len(twice := [q for q, own in found.items() if own == part]) > 1:
+        if len(twice := [q for q, value in found.items() if part in _parts(value)]) > 1:
             raise InputError(
                 f"{path}: the columns {twice[0]!r} and {twice[1]!r} both hold {part}. "
                 "Leave one out with --map 'COLUMN='"
             )
     return {question: found.get(question, "") for question in export.questions}
+
+
+def _mapped(export: Export, mapping: Mapping[str, str], parts: list[str], path: Path) -> Matching:
+    found = {}
+    for name, value in mapping.items():
+        own = _parts(value)
+        for part in own:
+            if part not in parts:
+                raise InputError(f"--map: the sheet has no graded part {part!r}: {choose_from(part, parts)}")
+            if own.count(part) > 1:
+                raise InputError(f"--map: {part} is given twice for the column {name!r}")
+        if len(own) > 1 and not export.split:
+            raise InputError(f"--map: a column of a {export.platform} file holds one answer, so give {name!r} one part")
+        found[_question_called(name, export.questions, path)] = ",".join(own)
+    return found
+
+
+def _unmatched(export: Export, found: Matching, parts: list[str]) -> tuple[list[str], list[str]]:
+    taken = matched_parts(found)
+    return [q for q in export.questions if q not in found], [part for part in parts if part not in taken]
+
+
+def _still_holding(confirmed: Matching, export: Export, found: Matching, parts: list[str]) -> Matching:
+    """Nothing does if the columns have changed, since a new question renumbers the others."""
+    if set(confirmed) != set(export.questions):
+        return {}
+    loose, open_parts = _unmatched(export, found, parts)
+    return {q: confirmed[q] for q in loose if set(_parts(confirmed[q])) <= set(open_parts)}
+
+
+def _require_same_order(held: Matching, export: Export, found: Matching, parts: list[str], path: Path) -> None:
+    """The sheet's parts may have been reordered, or the earlier matching may have been a slip. Only the user knows."""
+    not_by_order = {q: value for q, value in held.items() if len(_parts(value)) != 1}
+    for question, part in zip(*_unmatched(export, found | not_by_order, parts), strict=False):
+        if held.get(question, part) != part:
+            raise InputError(
+                f"{path}: the column {question!r} was confirmed as {held[question]}, and by order it would now be "
+                f"{part}. To keep what was confirmed, leave out --in-order. To change it, give {USE_MAP}"
+            )
+
+
+def _by_order(export: Export, loose: list[str], open_parts: list[str], in_order: bool, path: Path) -> Matching:
+    pairs = _shown(export, loose, open_parts)
+    if len(loose) != len(open_parts):
+        cure = f"Say which is which with {USE_MAP}"
+        if export.split and len(loose) < len(open_parts):
+            cure += ". Split a column that holds several blanks with --map 'COLUMN=PART,PART'"
+        raise InputError(
+            f"{path}: {len(loose)} columns are not named by part id, "
+            f"and {len(open_parts)} parts have no column. By order:\n{pairs}\n{cure}"
+        )
+    if not in_order:
+        raise InputError(
+            f"{path}: these columns are not named by part id. By order they would match like "
+            f"this:\n{pairs}\nIf that is right, add --in-order. If not, give {USE_MAP}"
+        )
+    return dict(zip(loose, open_parts, strict=True))
+
+
+def _shown(export: Export, questions: list[str], parts: list[str]) -> str:
+    """Each column beside its part, with its commonest answer, by which a wrong pair can be seen."""
+    rows = [
+        (question[:TITLE_WIDTH] or "(no column)", part or "(no part)", _sample(export, question))
+        for question, part in zip_longest(questions, parts, fillvalue="")
+    ]
+    left, right = (max(len(row[n]) for row in rows) for n in (0, 1))
+    return "\n".join(f"  {title:<{left}}  ->  {part:<{right}}  {sample}".rstrip() for title, part, sample in rows)
+
+
+def _sample(export: Export, question: str) -> str:
+    texts = Counter(" ".join(script.cells.get(question, Cell()).text.split()) for script in export.scripts)
+    return next((f"such as {text[:SAMPLE_WIDTH]}" for text, _ in texts.most_common() if text), "")
+
+
+def remarks(export: Export, sheet: Sheet, matching: Matching) -> list[str]:
+    """What the user should know of a matching that is in use."""
+    found = []
+    if unanswered := _unmatched(export, matching, [part for _, part, _ in sheet.graded()])[1]:
+        found.append(f"The file has no answers to these parts, so they are blank for everyone: {', '.join(unanswered)}")
+    if left_out := [question[:TITLE_WIDTH] for question, value in matching.items() if not value]:
+        found.append("\n  ".join(["These columns are not marked:", *left_out]))
+    if export.unordered:
+        pairs = _shown(export, export.unordered, [matching[question] for question in export.unordered])
+        found.append(f"{export.platform} may list blanks in another order than the question's text. Check:\n{pairs}")
+    return found
+
+
+def by_part(export: Export, matching: Matching) -> list[Script]:
+    """The scripts, with their cells by part id."""
+
+    def cells(script: Script) -> dict[str, Cell]:
+        found: dict[str, Cell] = {}
+        for question, cell in script.cells.items():
+            parts = _parts(matching.get(question, ""))
+            if export.split and len(parts) > 1:
+                found.update(zip(parts, export.split(cell, len(parts)), strict=True))
+            elif parts:
+                found[parts[0]] = cell
+        return found
+
+    return [replace(script, cells=cells(script)) for script in export.scripts]

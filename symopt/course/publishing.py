@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from symopt.course import record as records
+from symopt.course.files import UPLOADS, Total
 from symopt.course.record import Attendance, Decisions, Entry, PartInfo, Record
 from symopt.course.storage import csv_bytes, file_stem, json_bytes, stored_bytes, write_files
-from symopt.course.uploads import UPLOADS, Total
 from symopt.evidence import InputError
 from symopt.render.formats import templates
 

@@ -9,10 +9,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from symopt.evidence import InputError
-from symopt.tables import Altered, Row, Sheet, read_table
+from symopt.tables import Altered, Row, Sheet, Stored, read_table
 
 ID_HEADERS = ("student", "student id", "id number", "sis id", "sis user id", "student number", "username", "id")
 EMAIL_HEADERS = ("email", "email address", "e mail", "sis login id")
+SPREADSHEET_DIGITS = 15  # a longer number is rounded
+_SUMMARY = re.compile(r"(?:(?:grand|sub|class|overall|group) ?)?(?:totals?|averages?|median)(?: ?\(\d+\))?:?")
+_SUMMARY_OR_NAME = re.compile(r"(?:sum|mean|count):?")
+_GRADE_BOOK_ROW = re.compile(r"points possible|muted|manual posting.*")  # under the header of Canvas's
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,11 @@ class Student:
     email: str = ""
     canvas_id: str = ""
     section: str = ""
+
+    @property
+    def address(self) -> str:
+        """Canvas's login id stands in `email`, and need not be an address."""
+        return next((each for each in (self.email, self.id) if "@" in each), "")
 
     @property
     def aliases(self) -> list[str]:
@@ -44,8 +53,19 @@ def _names_somebody(cell: str) -> bool:
 
 def _are_different(a: Student, b: Student) -> bool:
     """Two rows with one id. An address is one person's, however they type their name."""
-    pairs = [(a.email, b.email), (a.canvas_id, b.canvas_id), *[(a.name, b.name)] * ("@" not in a.id)]
+    pairs = [(a.email, b.email), (a.canvas_id, b.canvas_id)]
+    if "@" not in a.id:
+        pairs.append((a.name, b.name))
     return any(first and second and normal(first) != normal(second) for first, second in pairs)
+
+
+def _is_rounded(id: str) -> bool:
+    is_too_long = isinstance(id, Stored) and len(id) > SPREADSHEET_DIGITS
+    return is_too_long or bool(re.fullmatch(r"\d(?:[.,]\d+)?[eE]\+\d+", id.strip()))
+
+
+def _label(row: Row) -> str:
+    return normal(next(cell for cell in row.cells if cell.strip()))
 
 
 class Columns:
@@ -54,6 +74,17 @@ class Columns:
     def __init__(self, table: Sheet, same: Mapping[str, Student] | None = None) -> None:
         self.same = same or {}  # whom an id really stands for
         self.table, self.names = table, [normal(header) for header in table.header]
+        self.rows = [row for row in table.rows if not self._is_about_the_class(row)]
+
+    def _is_about_the_class(self, row: Row) -> bool:
+        label = _label(row)
+        if not (_SUMMARY.fullmatch(label) or _GRADE_BOOK_ROW.fullmatch(label)):
+            return False
+        ids = (self.text(row, name) for name in ID_HEADERS + EMAIL_HEADERS)
+        return all(normal(id) == label for id in ids if _names_somebody(id))
+
+    def is_used(self, place: int) -> bool:
+        return bool(self.names[place]) or any(row.cells[place].strip() for row in self.rows)
 
     def find(self, *names: str) -> int | None:
         return next((self.names.index(name) for name in names if name in self.names), None)
@@ -62,7 +93,7 @@ class Columns:
         place = self.find(*names)
         return "" if place is None else row.cells[place].strip()
 
-    def students(self, *names: str, rows: list[Row] | None = None, canvas_id: str = "") -> dict[int, Student]:
+    def students(self, *names: str, canvas_id: str = "") -> dict[int, Student]:
         """By row number. Each is named by the first of these columns that their own row fills in, so that one
         student's missing id renames nobody else."""
         places = [self.names.index(name) for name in names if name in self.names]
@@ -73,13 +104,16 @@ class Columns:
             )
         found: dict[int, Student] = {}
         known: dict[str, Student] = {}
-        for row in self.table.rows if rows is None else rows:
+        first_rows: dict[str, Row] = {}
+        for row in self.rows:
             named = [row.cells[place] for place in places if _names_somebody(row.cells[place])]
             if not named:
                 raise self.table.error(
                     row, f"the column {self.table.header[places[0]]!r} names no student. Fill it in, or delete the row"
                 )
+            self._require_an_id(row, named[0])
             student = found[row.number] = self._student(row, named[0], canvas_id)
+            self._require_one_person(first_rows.setdefault(clean_id(named[0]), row), row, named[0], places)
             for alias in student.aliases:
                 if (earlier := known.setdefault(alias, student)).id != student.id:
                     raise self.table.error(
@@ -89,13 +123,52 @@ class Columns:
                     raise self.table.error(row, f"two different students have the id {student.id!r}: correct one")
         return found
 
+    def _require_an_id(self, row: Row, id: str) -> None:
+        if _is_rounded(id):
+            raise self.table.error(
+                row,
+                f"a spreadsheet has rounded the id {id.strip()!r}, so students cannot be told apart. "
+                "Use the original file, or format that column as text and enter the ids again",
+            )
+        if _SUMMARY_OR_NAME.fullmatch(normal(id)) and row is self.rows[-1]:
+            raise self.table.error(
+                row, f"{id.strip()!r} looks like a summary. Delete the row; or, if it is a student's, move it up"
+            )
+
+    def _require_one_person(self, earlier: Row, row: Row, id: str, places: list[int]) -> None:
+        """Two rows with one id must agree in the other columns that say who it is."""
+        if "@" in id:
+            return
+        for place in places:
+            first, second = earlier.cells[place], row.cells[place]
+            if _names_somebody(first) and _names_somebody(second) and normal(first) != normal(second):
+                header = self.table.header[place]
+                raise self.table.error(
+                    row,
+                    f"two different students have the id {id.strip()!r}: the column {header!r} has {first!r} in row "
+                    f"{earlier.number}, and {second!r} here. Correct one; or, if the ids are names, "
+                    "call their column name",
+                )
+
+    def require_no_namesakes(self, students: Mapping[int, Student]) -> None:
+        """For a file with a row for each student, where nothing else shows that a name stands for two."""
+        if sum(name in self.names for name in ID_HEADERS + EMAIL_HEADERS) > 1:
+            return
+        first_rows: dict[str, int] = {}
+        for row in self.rows:
+            id = students[row.number].id
+            if " " in id and first_rows.setdefault(id, row.number) != row.number:
+                raise self.table.error(
+                    row,
+                    f"{id!r} is in row {first_rows[id]} too, and may be two students with one name. "
+                    "Name students by an id or an email address, or keep one row",
+                )
+
     def _student(self, row: Row, id: str, canvas_id: str) -> Student:
         if clean_id(id) in self.same:
             return self.same[clean_id(id)]
-        name = (
-            self.text(row, "name", "full name", *["student"] * bool(canvas_id))
-            or f"{self.text(row, 'first name')} {self.text(row, 'last name', 'surname')}".strip()
-        )
+        whole = self.text(row, "name", "student") if canvas_id else self.text(row, "name", "full name")
+        name = whole or f"{self.text(row, 'first name')} {self.text(row, 'last name', 'surname')}".strip()
         email = self.text(row, *EMAIL_HEADERS)
         return Student(
             clean_id(id),
@@ -124,13 +197,22 @@ def names_students(cells: list[str]) -> bool:
     return any(normal(cell) in ID_HEADERS + EMAIL_HEADERS for cell in cells)
 
 
+def _is_grade_book(columns: Columns) -> bool:
+    """Canvas's. It has the SIS columns only for those who may see them."""
+    if "sis user id" in columns.names:
+        return True
+    has_own_rows = any(_GRADE_BOOK_ROW.fullmatch(_label(row)) for row in columns.table.rows)
+    return "id" in columns.names and ("sis login id" in columns.names or has_own_rows)
+
+
 def read_roster(path: Path) -> list[Student]:
     table = read_table(path, names_students, "a column named student, ID number or email")
     columns = Columns(table)
-    rows = [row for row in table.rows if row.cells[0].strip() != "Points Possible"]
-    is_gradebook = columns.find("sis user id") is not None  # there, the column Student holds names
-    headers = (name for name in ID_HEADERS + EMAIL_HEADERS if not (is_gradebook and name == "student"))
-    students = columns.students(*headers, rows=rows, canvas_id="id" * is_gradebook)
+    if _is_grade_book(columns):  # there, the column Student holds names
+        students = columns.students("sis user id", "id", *EMAIL_HEADERS, canvas_id="id")
+    else:
+        students = columns.students(*ID_HEADERS, *EMAIL_HEADERS)
+        columns.require_no_namesakes(students)
     if not students:
         raise InputError(f"{path}: there are no students under the header")
     return list({student.id: student for student in students.values()}.values())
