@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 from conftest import write_csv
 
-from symopt.course import gradescope
+from symopt.course.gradescope import running
+from symopt.grading import marking
 
 SHEET = """title = "Quiz"
 [[exercise]]
@@ -26,6 +27,7 @@ function = 'c(w) = w^2 - 2a w'
 random = { a = "1..500" }
 parts = ["argmin"]
 """
+needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
 
 
 def handed_out():
@@ -35,7 +37,7 @@ def handed_out():
     }
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="the autograder is a bash script")
+@needs_linux
 def test_gradescope(cli, tmp_path):
     Path("r.toml").write_text(SHEET + RANDOM)
     cli(
@@ -83,12 +85,76 @@ def test_gradescope(cli, tmp_path):
     )
 
 
+@pytest.fixture
+def root(cli, tmp_path):
+    """Gradescope's folders, with the zip unpacked and no Python installed."""
+    Path("s.toml").write_text(SHEET)
+    cli("gradescope", "s.toml")
+    root = tmp_path / "autograder"
+    zipfile.ZipFile("autograder.zip").extractall(root / "source")
+    (root / "submission").mkdir()
+    (root / "submission_metadata.json").write_text(json.dumps({"users": [{"email": "a@example.edu"}]}))
+    return root
+
+
+def submit(root, text):
+    (root / "submission/answers.txt").write_bytes(text if isinstance(text, bytes) else text.encode())
+    return running.mark_submission(root)
+
+
+def assert_waits_for_a_person(found, parts=("sq.derivative", "sq.stationary")):
+    assert "score" not in found and found["extra_data"]["needs_review"] == list(parts)
+    waiting = [test for test in found["tests"] if test.get("tags") == ["review"]]
+    assert len(waiting) == len(parts) and not any("score" in test for test in waiting)
+    assert "not final" in found["tests"][-1]["output"]
+
+
 @pytest.mark.parametrize("rest", ["\n\n2.", "\n(b)", "\nQ2", "\n\n7"])
-def test_a_heading_in_a_submission_is_not_marked_as_the_answer(tmp_path, rest):
-    for folder in ("source", "submission"):
-        (tmp_path / folder).mkdir()
-    (tmp_path / "source/sheet.toml").write_text(SHEET)
-    (tmp_path / "submission_metadata.json").write_text(json.dumps({"users": [{"email": "a@example.edu"}]}))
-    (tmp_path / "submission/answers.txt").write_text(f"sq.derivative: 4w{rest}\nsq.stationary: 1\n\n")
-    found = gradescope.results(tmp_path)
+def test_a_heading_in_a_submission_is_not_marked_as_the_answer(root, rest):
+    found = submit(root, f"sq.derivative: 4w{rest}\nsq.stationary: 1\n\n")
     assert found["tests"][0]["status"] == "failed" and found["extra_data"]["needs_review"] == ["sq.derivative"]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [("sq.stationary: 1".encode("utf-16"), "not UTF-8"), (b"\n" * 300_000, "larger than")],
+    ids=["encoding", "size"],
+)
+def test_a_file_that_cannot_be_read_is_no_zero(root, text, words):
+    found = submit(root, text)
+    assert words in found["tests"][0]["output"]
+    assert_waits_for_a_person(found)
+
+
+@needs_linux
+@pytest.mark.parametrize("python", [None, "exit 1", "kill -KILL $$"])
+def test_results_are_there_when_python_is_missing_crashes_or_is_killed(root, python):
+    if python:
+        (root / "venv/bin").mkdir(parents=True)
+        (root / "venv/bin/python").write_text(f"#!/bin/sh\n{python}\n")
+        (root / "venv/bin/python").chmod(0o755)
+    subprocess.run(
+        ["bash", root / "source/run_autograder"], env=os.environ | {"AUTOGRADER_ROOT": str(root)}, check=True
+    )
+    found = json.loads((root / "results/results.json").read_text())
+    assert "This is no zero" in found["tests"][0]["output"]
+    assert_waits_for_a_person(found)
+
+
+def test_past_the_deadline_parts_need_a_person(root, monkeypatch):
+    monkeypatch.setattr(running, "MARKING_SECONDS", 0)
+    assert_waits_for_a_person(submit(root, "sq.derivative: 4w+10\nsq.stationary: 1"))
+
+
+@needs_linux
+def test_an_answer_that_needs_more_than_gradescopes_memory_costs_only_its_part(root, monkeypatch):
+    usual = marking.mark
+
+    def greedy(text, *rest, **options):
+        bytearray(768 * 2**20 if text == "4w" else 0)
+        return usual(text, *rest, **options)
+
+    monkeypatch.setattr(marking, "mark", greedy)
+    found = submit(root, "sq.derivative: 4w\nsq.stationary: -5/2")
+    assert_waits_for_a_person(found, ["sq.derivative"])
+    assert found["tests"][2]["score"] == 2
