@@ -65,16 +65,19 @@ def test_the_students_page(cli):
 
 def test_prairielearn_and_pytest_snippets():
     names = {}
-    exec("".join(blocks("week.md", "python")), names)
-    right, unreadable = (
-        {"submitted_answers": {"slope": text}, "format_errors": {}, "feedback": {}} for text in ("-10+4w", "4w-")
+    exec("".join(blocks("systems.md", "python")), names)
+    right, unreadable, doubtful = (
+        {"submitted_answers": {"slope": text}, "format_errors": {}, "feedback": {}}
+        for text in ("-10+4w", "4w<b>-", "w+" * 2000)
     )
-    names["grade"](right), names["grade"](unreadable), names["test_slope"]()
+    names["grade"](right), names["grade"](unreadable), names["grade"](doubtful), names["test_slope"]()
     assert (
         right["score"] == 1
         and "score" not in unreadable
         and "could not be read" in unreadable["format_errors"]["slope"]
     )
+    assert "<" not in unreadable["format_errors"]["slope"]
+    assert not doubtful["format_errors"] and doubtful["feedback"]["needs_review"]
 
 
 def test_every_ask_code_and_link_is_there():
