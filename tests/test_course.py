@@ -136,7 +136,8 @@ def test_one_decision_settles_equal_answers_and_survives(cli):
     assert "e, sq.stationary: absent -> correct (2)" in cli("grade", "s.toml", "a.csv", "--out", "o").out
     assert [row[-3] for row in read_csv("o/marks.csv")[1:]] == ["3", "3", "0.5", "", "3"]
     Path("s.toml").write_text(SHEET.replace("w+3", "w+4"))
-    assert "2 earlier decisions fit no answer" in cli("grade", "s.toml", "a.csv", "--out", "o").out
+    assert "--accept sq" in cli("grade", "s.toml", "a.csv", "--out", "o").err
+    assert "2 earlier decisions fit no answer" in cli("grade", "s.toml", "a.csv", "--out", "o", "--accept", "sq").out
     assert "decimal comma" in Path("o/decisions.json").read_text()
 
 
@@ -201,7 +202,6 @@ def test_variants_are_frozen(cli):
         and "minimum is" not in Path("p/a.html").read_text()
     )
     Path("r.toml").write_text(RANDOM.replace("500", "900"))
-    assert "no longer fits" in cli("grade", "r.toml", answers).err
     cli("handout", "r.toml", "--roster", write_csv("class.csv", [["student"], ["late"], ["b"]]), "--out", "p")
     assert handed_out().items() > first.items()
     Path("r.toml").write_text('title = "Reworded"\n' + RANDOM.replace("500", "900"))
@@ -283,7 +283,7 @@ def test_a_regrade_keeps_the_chosen_attempt_and_leaves_no_stale_page(cli):
         attempt("bob", "2", 20, "", ""),
     ]
     cli("grade", "s.toml", write_csv("m.csv", [MOODLE, *rows]), "--in-order", "--attempt", "first", "--out", "m")
-    done = cli("grade", "s.toml", write_csv("m.csv", [MOODLE, *rows[:2]]), "--out", "m", "--json")
+    done = cli("grade", "s.toml", write_csv("m.csv", [MOODLE, *rows[:2]]), "--out", "m", "--json", "--replace")
     assert json.loads(done.out)["marks"][0]["answer"] == "first"
     assert len(list(Path("m/feedback").iterdir())) == 1
 

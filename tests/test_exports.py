@@ -175,7 +175,7 @@ def test_a_canvas_grade_book_as_the_roster(cli):
     ]
     answers = write_csv("a.csv", [HEADER, ["s1", "1", "1"]])
     cli("grade", "s.toml", answers, "--roster", write_csv("book.csv", book), "--out", "m")
-    assert [row[:3] for row in read_csv("m/canvas.csv")[1:]] == [["s1", "", "s1"]]
+    assert [row[:3] for row in read_csv("m/canvas.csv")[1:]] == [["Doe, A", "", "s1"]]
 
 
 @pytest.mark.parametrize("date", ["5/2/26", "05.02.26", "5-2-2026", "2026/5/2"])

@@ -16,7 +16,13 @@ if TYPE_CHECKING:
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder that grade --out wrote.")]
 Ruling = Annotated[str, typer.Argument(metavar="MARK", help="correct, incorrect, or a number of marks.")]
 Reason = Annotated[str, typer.Option(help="Why. It is kept with the decision, and students do not see it.")]
+Comment = Annotated[str, typer.Option(help="For the student: it goes on the feedback page and into the upload.")]
+Accept = Annotated[
+    list[str] | None,
+    typer.Option(metavar="EXERCISE", help="Take this exercise as it is now, with the same numbers. May be repeated."),
+]
 MOST_LINES = 20
+MOST_NAMES = 6
 
 
 class Attempt(StrEnum):
@@ -32,8 +38,19 @@ class Paper(StrEnum):
 
 
 def _some(lines: list[str], title: str) -> str:
-    more = [f"and {len(lines) - MOST_LINES} more"] * (len(lines) > MOST_LINES)
-    return "\n  ".join([title, *(" ".join(line.split()) for line in lines[:MOST_LINES]), *more])
+    shown = [" ".join(line.split()) for line in lines[:MOST_LINES]]
+    if lines[MOST_LINES:]:
+        shown.append(f"and {len(lines) - MOST_LINES} more")
+    return "\n  ".join([title, *shown])
+
+
+def _names(students: list[str]) -> str:
+    first = ", ".join(students[:MOST_NAMES])
+    return f"{first} and {len(students) - MOST_NAMES} more" if students[MOST_NAMES:] else first
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def _pairs(given: list[str] | None, option: str, form: str) -> dict[str, str]:
@@ -48,10 +65,15 @@ def handout(
     roster: Annotated[Path, typer.Option(help="A CSV or xlsx file with a student or an email column.")],
     out: Annotated[Path, typer.Option(help="The folder for the papers.")],
     paper: Annotated[Paper, typer.Option("--format")] = Paper.HTML,
+    accept: Accept = None,
+    redraw: Annotated[
+        list[str] | None,
+        typer.Option(metavar="EXERCISE", help="Draw everybody's numbers for this exercise again. May be repeated."),
+    ] = None,
     variants: VariantsPath = None,
     workers: WorkerCount = None,
 ) -> None:
-    """Write a question paper for each student, and record who got which numbers."""
+    """Write a question paper for each student, and record who got which question."""
     from symopt.course import assignments, students
     from symopt.course import sheet as sheets
     from symopt.course import workers as processes
@@ -63,10 +85,10 @@ def handout(
         variants or assignments.default_path(path),
     )
     with processes.workers(workers, sheet.form.megabytes) as pool:
-        undecided = hand_out(sheet, everyone, out, paper.value, record, pool)
-    show(f"Wrote {len(everyone)} papers to {out}." + f" Keep {record}: grading needs it." * record.exists())
-    if undecided:
-        note(f"These keys are undecided, so their answers will need a person: {', '.join(undecided)}")
+        done = hand_out(sheet, everyone, out, paper.value, record, pool, accept or (), redraw or ())
+    show(f"Wrote {_counted(done.papers, 'paper')} to {out}. Keep {record}: grading needs it.")
+    for line in done.notes:
+        note(line)
 
 
 @app.command()
@@ -96,79 +118,72 @@ def grade(
         str | None, typer.Option(help="The grade book's column, as in 'Sheet 3 (9001)'. Default: the title.")
     ] = None,
     with_keys: Annotated[
-        bool, typer.Option("--with-keys", help="Show the right answers on the feedback pages.")
+        bool | None, typer.Option("--with-keys/--no-keys", help="Show the right answers on the feedback pages.")
+    ] = None,
+    accept: Accept = None,
+    whole_class: Annotated[
+        bool, typer.Option("--replace", help="Forget the answers from earlier files. Default: add this file to them.")
     ] = False,
     variants: VariantsPath = None,
     workers: WorkerCount = None,
 ) -> None:
-    """Mark a class."""
-    from dataclasses import replace
+    """Mark a class. The folder from --out remembers the matching and the options."""
+    from symopt.course import classes, decisions, publishing
 
-    from symopt.course import assignments, files, grading, matching, publishing, students
-    from symopt.course import record as records
-    from symopt.course import sheet as sheets
-    from symopt.course import workers as processes
-
-    if out:
-        publishing.check_folder(out, [answers, *filter(None, [roster])])
-    before, decisions = records.load_record(out) if out else None, records.load_decisions(out)
-    counted = attempt.value if attempt else before.attempt if before else Attempt.LAST.value
-    sheet, renamed = (
-        sheets.load(path),
-        students.renaming(before.same if before else {}, _pairs(same, "--same", "GIVEN=ID")),
-    )
-    known = assignments.load_for(sheet, variants or assignments.default_path(path))
-    expected = (students.read_roster(roster) if roster else []) + [
-        each.student for each in (known.students if known else ())
-    ]
-    export = files.read_export(answers, counted, students.identified(renamed, expected))
-    pairs = _pairs(mapping, "--map", "COLUMN=PART")
-    matched = matching.match(export, sheet, answers, pairs, in_order, before.matching if before else None)
-    for remark in matching.remarks(export, sheet, matched):
-        note(remark)
-    scripts = matching.by_part(export, matched)
-    with processes.workers(workers, sheet.form.megabytes) as pool:
-        record = grading.grade(sheet, grading.with_absentees(scripts, expected), known, pool)
-    record = replace(
-        record,
-        matching=matched,
-        column=column or (before.column if before else ""),
+    request = classes.Request(
+        path,
+        answers,
+        out,
+        in_order=in_order,
+        mapping=_pairs(mapping, "--map", "COLUMN=PART"),
+        same=_pairs(same, "--same", "GIVEN=ID"),
+        accept=accept or (),
+        is_whole_class=whole_class,
+        attempt=attempt.value if attempt else None,
+        roster=roster,
+        column=column,
         with_keys=with_keys,
-        attempt=counted,
-        same=renamed,
+        variants=variants,
+        workers=workers,
     )
-    entries, unused = records.settled(record, decisions)
-    changed = records.changes(records.settled(before, decisions)[0], entries) if before else []
-    if out:
-        publishing.publish(record, decisions, out, changed)
-        if before:
-            publishing.withdraw_pages(before, record, out)
-    show_json(publishing.marks_json(record, entries)) if as_json else _summarize(record, entries, out)
+    done = classes.grade_class(request)
+    record, entries = done.record, decisions.settled(done.record)
+    for remark in done.remarks:
+        note(remark)
+    if as_json:
+        show_json(publishing.marks_json(record, entries))
+    else:
+        _summarize(record, entries, out)
     tell = note if as_json else show
-    if before:
-        tell(_some(changed, "Changed since the run before:") if changed else "Nothing changed since the run before.")
-    if unused:
+    if done.kept:
+        tell(f"Kept the answers of {_names(done.kept)} from earlier files. To drop them, add --replace.")
+    if record.changed:
+        tell(_some(record.changed, "Changed since the run before:"))
+    elif done.is_regrade:
+        tell("Nothing changed since the run before.")
+    if done.overtaken:
+        tell(_some(done.overtaken, "These marks stand as a person decided them:"))
+    if unused := decisions.unused(record):
         tell(f"{len(unused)} earlier decisions fit no answer now. They are kept, and the report lists them.")
 
 
 def _summarize(record: "Record", entries: "list[Entry]", out: Path | None) -> None:
-    from symopt.course import publishing
-    from symopt.course.record import pile
+    from symopt.course import decisions, totals
     from symopt.render.terminal import columns
 
-    everyone, out_of = publishing.standings(record, entries), sum(part.marks for part in record.parts)
+    everyone, out_of = totals.standings(record, entries), sum(part.marks for part in record.parts)
     rows = [
         [
-            each["part"].id,
-            "" if each["mean"] is None else f"{each['mean']:.2f}",
-            *(str(each["verdicts"][v] or "") for v in publishing.VERDICTS),
-            "".join(code for code, _ in each["mistakes"][:1]),
+            each.part.id,
+            "" if each.mean is None else f"{each.mean:.2f}",
+            *(str(each.verdicts[v] or "") for v in totals.VERDICTS),
+            next((", ".join(mistake.codes) for mistake in each.mistakes if mistake.codes), ""),
         ]
-        for each in publishing.summaries(record, entries)
+        for each in totals.summaries(record, entries)
     ]
-    show("\n".join(columns([["part", "mean", *publishing.VERDICTS, "commonest mistake"], *rows])) + "\n")
+    show("\n".join(columns([["part", "mean", *totals.VERDICTS, "commonest mistake"], *rows])) + "\n")
     if not out or len(everyone) <= MOST_LINES:
-        totals = [
+        rows = [
             [
                 " ".join(s.attendance.student.id.split()),
                 "" if s.total is None else f"{s.total:g}",
@@ -177,82 +192,101 @@ def _summarize(record: "Record", entries: "list[Entry]", out: Path | None) -> No
             ]
             for s in everyone
         ]
-        show("\n".join(columns([["student", f"total of {out_of:g}", "status", "note"], *totals])) + "\n")
-    groups, absent = pile(entries), sum(not each.attempted for each in record.students)
-    show(f"Marked {len(everyone)} students" + f", of whom {absent} made no attempt" * bool(absent) + ".")
+        show("\n".join(columns([["student", f"total of {out_of:g}", "status", "note"], *rows])) + "\n")
+    groups, absent = decisions.pile(entries), sum(not each.attempted for each in record.students)
+    marked = f"Marked {_counted(len(everyone), 'student')}"
+    show(f"{marked}, of whom {absent} made no attempt." if absent else f"{marked}.")
     if groups:
         how = f"symopt review {out}" if out else "add --out DIR, then run symopt review DIR"
         show(
             f"Answers that need a person: {sum(map(len, groups.values()))}, "
-            f"in {len(groups)} group{'s' * (len(groups) > 1)}. To settle them: {how}"
+            f"in {_counted(len(groups), 'group')}. To settle them: {how}"
         )
     if out:
         show(f"Wrote report.html, marks.csv, moodle.csv, canvas.csv and feedback/ to {out}")
 
 
-@app.command()
-def review(folder: Folder, as_json: AsJson = False) -> None:
-    """List the groups of answers that need a person. In a terminal, ask for a mark for each."""
-    from symopt.course import record as records
-    from symopt.course.review import decide_group, open_record
+def _show_group(record: "Record", group: str, entries: "list[Entry]") -> None:
+    first, texts = entries[0], dict.fromkeys(entry.answer for entry in entries)
+    wording = record.wordings[first.part][first.variant]
+    show(f"\n{group}  {first.part}, from {_names([entry.student for entry in entries])}")
+    show(f"  {wording.statement}\n  {wording.question}")
+    show(_some([text[:300] for text in texts], "  Answer:").replace("\n", "\n  "))
+    show(f"  {first.explanation}" if first.verdict == "review" else f"  {first.feedback} {first.explanation}")
 
-    record = open_record(folder)
-    groups = records.pile(records.settled(record, records.load_decisions(folder))[0])
+
+def _ask_for_mark(folder: Path, group: str) -> None:
+    def ask(question: str) -> str:
+        return str(typer.prompt(f"  {question}", "", show_default=False))
+
+    while ruling := ask("Mark (correct, incorrect or a number; Enter skips)"):
+        ruling = {"c": "correct", "i": "incorrect"}.get(ruling, ruling)
+        try:
+            decide(folder, group, ruling, ask("Reason, for you"), ask("Comment, for the students"))
+            return
+        except InputError as error:
+            note(f"  {error}")
+
+
+@app.command()
+def review(
+    folder: Folder,
+    incorrect: Annotated[
+        bool, typer.Option("--incorrect", help="List the answers that were marked incorrect instead.")
+    ] = False,
+    part: Annotated[str | None, typer.Option(help="Only the answers to this part.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the groups of answers that need a person, the largest first. In a terminal, ask for a mark for each."""
+    from symopt.course import decisions
+    from symopt.course import folder as folders
+
+    def listing() -> "tuple[Record, decisions.Groups]":
+        record = folders.read(folders.require_marks(folder))
+        parts = [decisions.part_called(record, part)] if part else record.parts
+        entries = [entry for entry in decisions.settled(record) if entry.part in {each.id for each in parts}]
+        return record, decisions.incorrect(entries) if incorrect else decisions.pile(entries)
+
+    record, groups = listing()
     if as_json:
-        show_json(
-            {
-                "version": 1,
-                "groups": [{"group": group, "marks": list(map(vars, entries))} for group, entries in groups.items()],
-            }
-        )
+        listed = [{"group": group, "marks": list(map(vars, entries))} for group, entries in groups.items()]
+        show_json({"version": 1, "groups": listed})
         return
+    is_interactive = sys.stdin.isatty() and sys.stdout.isatty()
     for group, entries in groups.items():
-        first, texts = entries[0], list(dict.fromkeys(entry.answer for entry in entries))
-        show(
-            f"\n{group}  {first.part}, from "
-            f"{', '.join(entry.student for entry in entries[:6])}{f' and {len(entries) - 6} more' * (len(entries) > 6)}"
-        )
-        wording = record.questions[first.part][first.variant]
-        show(f"  {wording.statement}\n  {wording.question}")
-        show(_some([text[:300] for text in texts], "  Answer:").replace("\n", "\n  "))
-        show(f"  {first.feedback + ' ' if first.verdict == 'invalid' else ''}{first.explanation}")
-        while (
-            sys.stdin.isatty()
-            and sys.stdout.isatty()
-            and (ruling := typer.prompt("  Mark (correct, incorrect or a number; Enter skips)", "", show_default=False))
-        ):
-            try:
-                decide_group(
-                    folder,
-                    group,
-                    {"c": "correct", "i": "incorrect"}.get(ruling, ruling),
-                    typer.prompt("  Reason", "", show_default=False),
-                )
-                break
-            except InputError as error:
-                note(f"  {error}")
-    left = records.pile(records.settled(record, records.load_decisions(folder))[0])
-    show(
-        f"\nSettle a group with: symopt decide {folder} GROUP correct --reason '...'"
-        if left
-        else "Nothing needs a person."
-    )
+        _show_group(record, group, entries)
+        if is_interactive:
+            _ask_for_mark(folder, group)
+    if is_interactive:
+        record, groups = listing()
+    if groups:
+        verb = "Overturn" if incorrect else "Settle"
+        show(f"\n{verb} a group with: symopt decide {folder} GROUP correct --reason '...'")
+    else:
+        show("No incorrect answer is left to look at." if incorrect else "Nothing needs a person.")
 
 
 @app.command()
-def decide(folder: Folder, group: str, ruling: Ruling, reason: Reason = "") -> None:
-    """Settle one group of answers, and rewrite the marks."""
-    from symopt.course.review import decide_group
+def decide(folder: Folder, group: str, ruling: Ruling, reason: Reason = "", comment: Comment = "") -> None:
+    """Settle or overturn one group of answers, and rewrite the marks."""
+    from symopt.course import decisions
+    from symopt.course.folder import update
 
-    show(_some(decide_group(folder, group, ruling, reason), "Recorded."))
+    record = update(folder, lambda before: decisions.decide(before, group, ruling, reason, comment))
+    show(_some(record.changed, "Recorded."))
 
 
 @app.command()
-def override(folder: Folder, student: str, part: str, ruling: Ruling, reason: Reason = "") -> None:
+def override(
+    folder: Folder, student: str, part: str, ruling: Ruling, reason: Reason = "", comment: Comment = ""
+) -> None:
     """Set one student's mark for one part, and rewrite the marks."""
-    from symopt.course import review as decisions
+    from symopt.course import decisions
+    from symopt.course.folder import update
+    from symopt.course.students import clean_id
 
-    show(_some(decisions.override(folder, student, part, ruling, reason), "Recorded."))
+    record = update(folder, lambda before: decisions.override(before, clean_id(student), part, ruling, reason, comment))
+    show(_some(record.changed, "Recorded."))
 
 
 @app.command()

@@ -193,7 +193,9 @@ def validate(
     with processes.workers(workers, sheet.form.megabytes) as pool:
         count, findings = validation.validate(sheet, pool)
     faults = len(findings)
-    findings += validation.ruled_out(sheet, assignments.recorded(variants or assignments.default_path(path)))
+    known, changes = assignments.compared(sheet, variants or assignments.default_path(path))
+    findings += validation.ruled_out(sheet, known)
+    findings += [validation.Finding(id, (), f"it is not as it was handed out: {how}") for id, how in changes.items()]
     to_check = [f"{exercise.id}: {each}" for exercise in sheet.exercises for each in remarks.remarks(exercise)]
     if as_json:
         show_json(
@@ -217,7 +219,7 @@ def validate(
             each.variant for each in findings[:faults]
         )
         verdict = ", for the exercises as they were read" if to_check else " and sensible"
-        papers = ", but some papers have numbers that are not among them" * bool(findings)
+        papers = ", but some papers have questions that are not among them" if findings else ""
         show(
             f"{faults} of {count} keys need attention.{cure}"
             if faults

@@ -1,17 +1,21 @@
-"""Who got which numbers. The file is written once at handing out, and only ever added to."""
+"""Who got which question. It changes only for an exercise that the instructor names."""
 
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
+from symopt.course import questions
+from symopt.course.questions import Asked, Questions
 from symopt.course.sheet import Exercise, Sheet, Variant
-from symopt.course.storage import load_stored
+from symopt.course.storage import Written, load_stored
 from symopt.course.students import Student
 from symopt.evidence import InputError
 
-VERSION = 1
+VERSION = 2
 
 
 @dataclass
@@ -23,14 +27,21 @@ class Assigned:
 @dataclass
 class Assignments:
     version: int
-    exercises: dict[str, str]  # the fingerprint of each, as it was handed out
+    questions: Questions
     students: list[Assigned]
+    papers: Written | None = field(default_factory=dict)  # by file name; version 1 did not keep them
 
     def __post_init__(self) -> None:
         self._known = {alias: each for each in self.students for alias in each.student.aliases[::-1]}
 
     def find(self, student: Student) -> Assigned | None:
         return next((self._known[alias] for alias in student.aliases if alias in self._known), None)
+
+
+@dataclass
+class _Version1:
+    exercises: dict[str, str]  # the fingerprint of each that has random values
+    students: list[Assigned]
 
 
 def default_path(sheet: Path) -> Path:
@@ -46,31 +57,71 @@ def _draw(exercise: Exercise, student: Student) -> Variant:
     return exercise.variants[int.from_bytes(digest) % len(exercise.variants)]
 
 
-def recorded(path: Path) -> Assignments:
-    return load_stored(path, Assignments, VERSION) if path.exists() else Assignments(VERSION, {}, [])
+def _upgraded(old: _Version1, sheet: Sheet) -> Assignments:
+    """Version 1 says nothing of exercises without random values, so they are taken as they stand."""
+    exercises = {id: Asked(None, {}, fingerprint) for id, fingerprint in old.exercises.items()}
+    for exercise in sheet.exercises:
+        if not exercise.form.random:
+            exercises.setdefault(exercise.id, questions.asked(exercise))
+    return Assignments(VERSION, Questions(exercises), old.students, None)
 
 
-def assign(sheet: Sheet, roster: list[Student], path: Path) -> Assignments:
-    """What the file already holds, with numbers for new students and new exercises."""
-    known = recorded(path)
+def compared(sheet: Sheet, path: Path) -> tuple[Assignments, dict[str, str]]:
+    """What was handed out, under the ids that the sheet has now, and how each exercise has changed since."""
+    known: Any = Assignments(VERSION, Questions(), [])
+    if path.exists():
+        known = load_stored(path, {1: _Version1, VERSION: Assignments})
+    if isinstance(known, _Version1):
+        known = _upgraded(known, sheet)
+    found = questions.compare(known.questions, sheet)
+    students = [
+        Assigned(each.student, {found.exercises[id]: own for id, own in each.values.items() if id in found.exercises})
+        for each in known.students
+    ]
+    return Assignments(VERSION, found.questions, students, known.papers), found.changes
+
+
+def _as_handed_out(sheet: Sheet, path: Path, accept: Collection[str], redraw: Collection[str] = ()) -> Assignments:
+    questions.check_named(sheet, [*accept, *redraw])
+    known, changes = compared(sheet, path)
+    if changes := {id: how for id, how in changes.items() if id not in (*accept, *redraw)}:
+        raise InputError(
+            f"{path} no longer fits the sheet, which is not as it was handed out:{questions.listed(changes)}\n"
+            "Undo the change. Or, if the sheet is now what students answer, give handout or grade "
+            f"{questions.as_options('--accept', changes)}, which keeps their numbers; "
+            f"handout {questions.as_options('--redraw', changes)} draws new ones"
+        )
+    for each in known.students:
+        each.values = {id: own for id, own in each.values.items() if id not in redraw}
+        for exercise in random_exercises(sheet):
+            own = each.values.get(exercise.id)
+            if own and own.keys() != dict(exercise.variants[0]).keys():
+                raise InputError(
+                    f"{path}: exercise {exercise.id} was handed out with the random values {', '.join(own)}. "
+                    f"Restore those names, or draw new numbers with handout --redraw {exercise.id}"
+                )
+    return known
+
+
+def assign(
+    sheet: Sheet, roster: list[Student], path: Path, accept: Collection[str] = (), redraw: Collection[str] = ()
+) -> Assignments:
+    """What the file already holds, with numbers for new students, new exercises and those to `redraw`."""
+    known = _as_handed_out(sheet, path, accept, redraw)
     students = known.students + [Assigned(student) for student in roster if not known.find(student)]
     for student in roster:
-        if (own := known.find(student)) and student.email and not own.student.email:
-            own.student = replace(own.student, email=student.email)
+        if own := known.find(student):
+            name, email = student.name or own.student.name, own.student.email or student.email
+            own.student = replace(own.student, name=name, email=email)
     for exercise in random_exercises(sheet):
         for each in students:
-            drawn = dict(_draw(exercise, each.student))
-            if each.values.setdefault(exercise.id, drawn).keys() != drawn.keys():
-                raise InputError(
-                    f"{path}: exercise {exercise.id} was handed out with the random values "
-                    f"{', '.join(each.values[exercise.id])}. "
-                    "Restore those names, or give the exercise a new id to draw new numbers"
-                )
-    return Assignments(VERSION, {e.id: e.fingerprint() for e in random_exercises(sheet)}, students)
+            if exercise.id not in each.values:
+                each.values[exercise.id] = dict(_draw(exercise, each.student))
+    return replace(known, students=students)
 
 
-def load_for(sheet: Sheet, path: Path) -> Assignments | None:
-    """None where the sheet has no variants and none were handed out."""
+def load_for(sheet: Sheet, path: Path, accept: Collection[str] = ()) -> Assignments | None:
+    """None where the sheet has no variants and was not handed out."""
     if not path.exists():
         if random_exercises(sheet):
             raise InputError(
@@ -79,15 +130,12 @@ def load_for(sheet: Sheet, path: Path) -> Assignments | None:
                 "if the papers are not out yet, run symopt handout"
             )
         return None
-    known = load_stored(path, Assignments, VERSION)
-    for exercise in sheet.exercises:
-        if (exercise.form.random or exercise.id in known.exercises) and known.exercises.get(
-            exercise.id
-        ) != exercise.fingerprint():
+    known = _as_handed_out(sheet, path, accept)
+    for exercise in random_exercises(sheet):
+        if not any(exercise.id in each.values for each in known.students):
             raise InputError(
-                f"{path} no longer fits the sheet: exercise {exercise.id} is not as it was handed out. "
-                "Undo the change; "
-                "or, if students answered the changed exercise, run symopt handout again, which keeps their numbers"
+                f"{path}: nobody was handed numbers for exercise {exercise.id}. Take it off the sheet, "
+                "or run symopt handout again, which keeps all other numbers"
             )
     return known
 

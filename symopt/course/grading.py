@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from symopt.asks.base import Ask
-from symopt.course import assignments, record, solving
+from symopt.course import assignments, decisions, record, solving
 from symopt.course.assignments import Assignments
 from symopt.course.cells import Cell
 from symopt.course.files import Script
@@ -99,83 +99,107 @@ def with_absentees(scripts: list[Script], roster: list[Student]) -> list[Script]
     ]
 
 
+def _answers(exercise: Exercise, cells: dict[str, Cell]) -> Answers:
+    return tuple((part, cells.get(part, Cell())) for part, ask in exercise.parts.items() if ask.is_graded)
+
+
 def grade(sheet: Sheet, scripts: list[Script], known: Assignments | None, pool: Workers) -> Record:
     """Each script's cells are by part id."""
     work: dict[Paper, dict[Answers, None]] = defaultdict(dict)
     handed: list[tuple[Student, Paper, Answers]] = []
     for script in scripts:
         for exercise, variant in assignments.variants_of(sheet, known, script.student).items():
-            answers = tuple(
-                (part, script.cells.get(part, Cell())) for part, ask in exercise.parts.items() if ask.is_graded
-            )
+            answers = _answers(exercise, script.cells)
             work[exercise, variant][answers] = None
             handed.append((script.student, (exercise, variant), answers))
+    for paper, each in work.items():
+        each[_answers(paper[0], {})] = None  # the marks of an empty script say what the right answers are
     marks = _Marker(sheet, pool).mark({paper: list(each) for paper, each in work.items()})
-    entries, personal = [], set()
+    marked = []
     for student, (exercise, variant), answers in handed:
-        own = marks[(exercise, variant), answers]
         for part, cell in answers:
-            mark = own[part]
-            entries.append(
-                Entry(
-                    student.id,
-                    part,
-                    cell.text,
-                    mark.verdict.value,
-                    _score(mark, exercise.parts[part], sheet),
-                    mark.read_as,
-                    tuple(mark.mistakes),
-                    mark.feedback,
-                    mark.explanation,
-                    mark.evidence,
-                    shown_variant(variant),
-                )
+            mark = marks[(exercise, variant), answers][part]
+            entry = Entry(
+                student.id,
+                part,
+                cell.text,
+                mark.verdict.value,
+                _score(mark, exercise.parts[part], sheet),
+                mark.read_as,
+                tuple(mark.mistakes),
+                mark.feedback,
+                mark.explanation,
+                mark.evidence,
+                shown_variant(variant),
             )
-            personal |= {(student.id, part)} if cell.is_personal else set()
+            marked.append(_Marked(entry, (exercise, variant), cell, cell.is_personal or mark.is_text_lost))
     return Record(
-        record.RECORD_VERSION,
+        record.VERSION,
         sheet.title,
         [PartInfo(part, ask.marks, exercise.fingerprint(part)) for exercise, part, ask in sheet.graded()],
         [Attendance(script.student, script.attempted, script.note) for script in scripts],
-        _grouped(entries, personal, sheet, pool),
-        _wordings(list(work)),
+        _grouped(marked, sheet, pool),
+        _wordings({paper: marks[paper, _answers(paper[0], {})] for paper in work}),
     )
 
 
-def _wordings(papers: list[Paper]) -> dict[str, dict[str, Wording]]:
+def _wordings(blanks: dict[Paper, dict[str, Mark]]) -> dict[str, dict[str, Wording]]:
     found: dict[str, dict[str, Wording]] = defaultdict(dict)
-    for exercise, variant in papers:
+    for (exercise, variant), marks in blanks.items():
         statement = " ".join(" ".join(terminal.passages(solving.statement(exercise, variant))).split())
-        for part in (part for part, ask in exercise.parts.items() if ask.is_graded):
+        for part, blank in marks.items():
             question = terminal.plain(solving.question(exercise, part, variant).question)
-            found[part][shown_variant(variant)] = Wording(statement, question)
+            right_answer = blank.explanation if blank.verdict is Verdict.BLANK else ""
+            found[part][shown_variant(variant)] = Wording(statement, question, right_answer)
     return dict(found)
 
 
-def _grouped(entries: list[Entry], personal: set[tuple[str, str]], sheet: Sheet, pool: Workers) -> list[Entry]:
-    """Equal answers that need a person for the same reason share a group."""
+class _Bucket(NamedTuple):
+    """Answers that were marked alike, and so share a group if they are equal."""
 
-    def bucket(entry: Entry) -> tuple[str, ...]:
-        is_personal = (entry.student, entry.part) in personal
-        return entry.part, entry.variant, entry.verdict, entry.explanation, entry.student * is_personal
+    paper: Paper
+    part: str
+    verdict: str
+    grounds: object
+    student: str | None  # where equal cells do not mean equal answers
 
-    texts: dict[tuple[str, ...], set[str]] = defaultdict(set)
-    for entry in (entry for entry in entries if entry.score is None):
-        texts[bucket(entry)].add(" ".join(entry.answer.split()))
-    ordered = {name: sorted(each, key=lambda text: (len(text), text)) for name, each in texts.items()}
-    compared = [name for name, each in ordered.items() if len(each) > 1 and name[2] == Verdict.REVIEW]
-    places = dict(
-        zip(compared, pool.run(equal_groups, [(ordered[name],) for name in compared], sheet.form.seconds), strict=True)
-    )
-    leaders = {
-        (name, text): each[places[name][n]] if isinstance(places.get(name), list) else text
-        for name, each in ordered.items()
-        for n, text in enumerate(each)
-    }
 
-    def group(entry: Entry) -> str:
-        name = bucket(entry)
-        digest = hashlib.sha256(repr((name, leaders[name, " ".join(entry.answer.split())])).encode()).hexdigest()
-        return (record.PERSONAL if name[-1] else record.SHARED) + digest[:7]
+@dataclass(frozen=True)
+class _Marked:
+    entry: Entry
+    paper: Paper
+    cell: Cell
+    is_personal: bool
 
-    return [entry if entry.score is not None else replace(entry, group=group(entry)) for entry in entries]
+    def bucket(self) -> _Bucket | None:
+        entry = self.entry
+        if entry.verdict not in (Verdict.REVIEW, Verdict.INVALID, Verdict.INCORRECT):
+            return None
+        grounds = entry.mistakes if entry.verdict == Verdict.INCORRECT else entry.explanation
+        return _Bucket(self.paper, entry.part, entry.verdict, grounds, entry.student if self.is_personal else None)
+
+
+def _leaders(buckets: dict[_Bucket, list[Cell]], sheet: Sheet, pool: Workers) -> dict[tuple[_Bucket, Cell], str]:
+    """For each cell, the text of the first that is equal to it. Where that is not found out, its own text."""
+    compared = {name: cells for name, cells in buckets.items() if len(cells) > 1 and name.verdict == Verdict.REVIEW}
+    tasks = [([cell.text for cell in cells],) for cells in compared.values()]
+    leaders = {(name, cell): decisions.spaced(cell.text) for name, cells in buckets.items() for cell in cells}
+    for (name, cells), places in zip(compared.items(), pool.run(equal_groups, tasks, sheet.form.seconds), strict=True):
+        if not isinstance(places, Failure):
+            leaders |= {(name, cell): leaders[name, cells[n]] for cell, n in zip(cells, places, strict=True)}
+    return leaders
+
+
+def _grouped(marked: list[_Marked], sheet: Sheet, pool: Workers) -> list[Entry]:
+    names = [each.bucket() for each in marked]
+    cells: dict[_Bucket, dict[Cell, None]] = defaultdict(dict)
+    for name, each in zip(names, marked, strict=True):
+        if name:
+            cells[name][each.cell] = None
+    ordered = {name: sorted(own, key=lambda cell: (len(cell.text), cell.text)) for name, own in cells.items()}
+    leaders = _leaders(ordered, sheet, pool)
+    labels = [
+        name and (record.PERSONAL if name.student else record.SHARED, (name, leaders[name, each.cell]))
+        for name, each in zip(names, marked, strict=True)
+    ]
+    return decisions.with_groups([each.entry for each in marked], labels)

@@ -2,39 +2,78 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from symopt.course import assignments, solving
-from symopt.course.sheet import Sheet
-from symopt.course.storage import file_stem, stored_bytes, write_files
+from symopt.course import assignments, solving, storage, validation
+from symopt.course.assignments import Assignments
+from symopt.course.sheet import Sheet, shown_variant
 from symopt.course.students import Student
 from symopt.course.workers import Workers
 from symopt.evidence import InputError
 from symopt.render import formats
 
 
-def hand_out(sheet: Sheet, roster: list[Student], folder: Path, suffix: str, record: Path, pool: Workers) -> list[str]:
-    """Returns the parts whose key is undecided."""
-    formats.check_format(folder / f"paper.{suffix}")
-    is_recorded = bool(assignments.random_exercises(sheet)) or record.exists()
-    if is_recorded and folder.resolve() in record.resolve().parents:
-        raise InputError(
-            f"{record} says who got which numbers, so it may not lie in the folder of papers: choose another --out"
-        )
-    known = assignments.assign(sheet, roster, record)
-    drawn = {student: assignments.variants_of(sheet, known, student) for student in roster}
+@dataclass(frozen=True)
+class Handout:
+    papers: int
+    notes: list[str]
+
+
+def _papers(
+    sheet: Sheet, known: Assignments, students: list[Student], suffix: str, pool: Workers
+) -> tuple[dict[str, bytes], list[str]]:
+    """By file name, with what the instructor should know about them."""
+    drawn = {student: assignments.variants_of(sheet, known, student) for student in students}
     tasks = list(dict.fromkeys(task for variants in drawn.values() for task in solving.tasks_for(variants)))
     solved = solving.solve_tasks(sheet, tasks, pool, with_steps=False)
     solving.require_askable(sheet, solved)
     asked = {
         task: replace(each, part=replace(each.part, answer=(), is_undecided=False)) for task, each in solved.items()
     }
-    files = {record: stored_bytes(known)} if is_recorded else {}
+    files: dict[Path, bytes] = {}
+    notes = []
     for student, variants in drawn.items():
-        paper = solving.as_document(
-            sheet.title, variants, asked, f"For {student.name} ({student.id})" if student.name else f"For {student.id}"
+        who = f"{student.name} ({student.id})" if student.name else student.id
+        paper = solving.as_document(sheet.title, variants, asked, f"For {who}")
+        files |= formats.files(paper, Path(f"{storage.file_stem(student.id)}.{suffix}"))
+    if undecided := dict.fromkeys(part for (_, part, _), each in solved.items() if each.part.is_undecided):
+        notes.append(f"These keys are undecided, so their answers will need a person: {', '.join(undecided)}")
+    return {path.as_posix(): content for path, content in files.items()}, notes
+
+
+def hand_out(
+    sheet: Sheet,
+    roster: list[Student],
+    folder: Path,
+    suffix: str,
+    record: Path,
+    pool: Workers,
+    accept: Collection[str] = (),
+    redraw: Collection[str] = (),
+) -> Handout:
+    """`accept` names changed exercises in which everybody keeps their numbers, and `redraw` those to draw again."""
+    formats.check_format(folder / f"paper.{suffix}")
+    if assignments.random_exercises(sheet) and folder.resolve() in record.resolve().parents:
+        raise InputError(
+            f"{record} says who got which numbers, so it may not lie in the folder of papers: choose another --out"
         )
-        files |= formats.files(paper, folder / f"{file_stem(student.id)}.{suffix}")
-    write_files(files)
-    return list(dict.fromkeys(part for (_, part, _), each in solved.items() if each.part.is_undecided))
+    while True:
+        seen = storage.digest_of(record)
+        known = assignments.assign(sheet, roster, record, accept, redraw)
+        students = list(roster)
+        if accept or redraw:  # nobody may be left with a paper that the record no longer describes
+            on_roster = {alias for student in roster for alias in student.aliases}
+            students += [each.student for each in known.students if on_roster.isdisjoint(each.student.aliases)]
+        files, notes = _papers(sheet, known, students, suffix, pool)
+        with storage.locked(record):
+            if storage.digest_of(record) != seen:  # another handout came first
+                continue
+            ours = storage.as_found(folder, files) if known.papers is None else known.papers
+            known.papers = ours | storage.claim(folder, files, ours)
+            storage.clear_drafts(folder)
+            storage.commit({record: storage.stored_bytes(known)}, folder, files)
+        for each in validation.ruled_out(sheet, known):
+            notes.append(f"Exercise {each.part} with {shown_variant(each.variant)}: {each.problem}.")
+        return Handout(len(students), notes)

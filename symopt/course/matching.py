@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
@@ -20,12 +20,12 @@ TITLE_WIDTH, SAMPLE_WIDTH = 70, 40
 USE_MAP = "--map 'COLUMN=PART' for each column, or --map 'COLUMN=' to leave one out"
 
 
-def _parts(value: str) -> list[str]:
+def parts_of(value: str) -> list[str]:
     return [part.strip() for part in value.split(",")] if value else []
 
 
 def matched_parts(matching: Matching) -> list[str]:
-    return [part for value in matching.values() for part in _parts(value)]
+    return [part for value in matching.values() for part in parts_of(value)]
 
 
 def _named_part(question: str, parts: list[str]) -> str | None:
@@ -71,7 +71,7 @@ def match(
     if loose and open_parts:
         found |= _by_order(export, loose, open_parts, in_order, path)
     for part in parts:
-        if len(twice := [q for q, value in found.items() if part in _parts(value)]) > 1:
+        if len(twice := [q for q, value in found.items() if part in parts_of(value)]) > 1:
             raise InputError(
                 f"{path}: the columns {twice[0]!r} and {twice[1]!r} both hold {part}. "
                 "Leave one out with --map 'COLUMN='"
@@ -82,7 +82,7 @@ def match(
 def _mapped(export: Export, mapping: Mapping[str, str], parts: list[str], path: Path) -> Matching:
     found = {}
     for name, value in mapping.items():
-        own = _parts(value)
+        own = parts_of(value)
         for part in own:
             if part not in parts:
                 raise InputError(f"--map: the sheet has no graded part {part!r}: {choose_from(part, parts)}")
@@ -104,12 +104,12 @@ def _still_holding(confirmed: Matching, export: Export, found: Matching, parts: 
     if set(confirmed) != set(export.questions):
         return {}
     loose, open_parts = _unmatched(export, found, parts)
-    return {q: confirmed[q] for q in loose if set(_parts(confirmed[q])) <= set(open_parts)}
+    return {q: confirmed[q] for q in loose if set(parts_of(confirmed[q])) <= set(open_parts)}
 
 
 def _require_same_order(held: Matching, export: Export, found: Matching, parts: list[str], path: Path) -> None:
     """The sheet's parts may have been reordered, or the earlier matching may have been a slip. Only the user knows."""
-    not_by_order = {q: value for q, value in held.items() if len(_parts(value)) != 1}
+    not_by_order = {q: value for q, value in held.items() if len(parts_of(value)) != 1}
     for question, part in zip(*_unmatched(export, found | not_by_order, parts), strict=False):
         if held.get(question, part) != part:
             raise InputError(
@@ -151,10 +151,10 @@ def _sample(export: Export, question: str) -> str:
     return next((f"such as {text[:SAMPLE_WIDTH]}" for text, _ in texts.most_common() if text), "")
 
 
-def remarks(export: Export, sheet: Sheet, matching: Matching) -> list[str]:
-    """What the user should know of a matching that is in use."""
+def remarks(export: Export, sheet: Sheet, matching: Matching, answered: Collection[str]) -> list[str]:
+    """What the user should know of a matching that is in use. `answered` has the parts of this and earlier files."""
     found = []
-    if unanswered := _unmatched(export, matching, [part for _, part, _ in sheet.graded()])[1]:
+    if unanswered := [part for _, part, _ in sheet.graded() if part not in answered]:
         found.append(f"The file has no answers to these parts, so they are blank for everyone: {', '.join(unanswered)}")
     if left_out := [question[:TITLE_WIDTH] for question, value in matching.items() if not value]:
         found.append("\n  ".join(["These columns are not marked:", *left_out]))
@@ -170,7 +170,7 @@ def by_part(export: Export, matching: Matching) -> list[Script]:
     def cells(script: Script) -> dict[str, Cell]:
         found: dict[str, Cell] = {}
         for question, cell in script.cells.items():
-            parts = _parts(matching.get(question, ""))
+            parts = parts_of(matching.get(question, ""))
             if export.split and len(parts) > 1:
                 found.update(zip(parts, export.split(cell, len(parts)), strict=True))
             elif parts:

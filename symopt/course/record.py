@@ -1,16 +1,15 @@
-"""The outcome of marking a class, and the decisions that people have made on top of it."""
+"""The one file of a marks folder that is the truth: what was asked, answered, marked and decided."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from dataclasses import dataclass, field
 
-from symopt.course.storage import load_stored
+from symopt.course.questions import Questions
+from symopt.course.storage import Written
 from symopt.course.students import Student
+from symopt.course.submissions import Submissions
 
-RECORD_VERSION = DECISIONS_VERSION = 1
-RECORD_FILE, DECISIONS_FILE = "record.json", "decisions.json"
+VERSION = 2
 SHARED, PERSONAL = "g", "p"  # how a group id starts; a personal group holds one student, whose answer is lost
 
 
@@ -34,8 +33,9 @@ class Entry:
     explanation: str = ""
     evidence: str | None = None
     variant: str = ""
-    group: str = ""  # of equal answers that need a person
-    decided: str | None = None  # the reason that a person gave
+    group: str = ""  # of equal answers that need a person, or are incorrect
+    decided: str | None = None  # the reason that a person gave, which students do not see
+    comment: str = ""  # from that person, for the student
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,33 @@ class Attendance:
 class Wording:
     statement: str
     question: str
+    right_answer: str = ""  # as a sentence
+
+
+@dataclass(frozen=True)
+class Decision:
+    part: str
+    variant: str
+    fingerprint: str  # of the question that it was made for
+    answers: list[str]
+    students: list[str]  # who gave them; none if version 1 stored it, and it has not met its answers since
+    share: float  # of the part's marks
+    reason: str
+    comment: str = ""
+    is_override: bool = False  # it is about one student, and outranks a decision on their group
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What a folder remembers of the command line. Paths start at the folder, so that the two can move together."""
+
+    sheet: str = ""
+    variants: str = ""
+    roster: list[Student] = field(default_factory=list)
+    column: str = ""  # in the grade book
+    with_keys: bool = False
+    attempt: str = "last"  # which finished one counts
+    same: dict[str, str] = field(default_factory=dict)  # ids in the file of answers that stand for other ids
 
 
 @dataclass(frozen=True)
@@ -58,102 +85,21 @@ class Record:
     parts: list[PartInfo]
     students: list[Attendance]
     entries: list[Entry]  # as symopt marked them, before any decision
-    questions: dict[str, dict[str, Wording]] = field(default_factory=dict)  # by part, then by variant
-    matching: dict[str, str] = field(default_factory=dict)
-    column: str = ""  # in the grade book
-    with_keys: bool = False
-    attempt: str = "last"  # which finished one counts
-    same: dict[str, str] = field(default_factory=dict)  # ids in the file of answers that stand for other ids
-
-
-@dataclass(frozen=True)
-class Decision:
-    part: str
-    variant: str
-    fingerprint: str  # of the question that it was made for
-    answers: list[str]
-    student: str | None  # None settles every student who gave one of the answers
-    share: float  # of the part's marks
-    reason: str
+    wordings: dict[str, dict[str, Wording]]  # by part, then by variant
+    settings: Settings = field(default_factory=Settings)
+    questions: Questions = field(default_factory=Questions)
+    submissions: Submissions = field(default_factory=Submissions)
+    decisions: list[Decision] = field(default_factory=list)  # a later one replaces an earlier one
+    changed: list[str] = field(default_factory=list)  # by the last command
+    files: Written | None = field(default_factory=dict)  # those derived from it; version 1 did not keep them
 
 
 @dataclass(frozen=True)
 class Decisions:
+    """A copy in a file of their own, since they are what marking again cannot bring back."""
+
     version: int
-    decisions: list[Decision]  # a later one replaces an earlier one
+    decisions: list[Decision]
 
 
-def load_record(folder: Path) -> Record | None:
-    return load_stored(folder / RECORD_FILE, Record, RECORD_VERSION) if (folder / RECORD_FILE).exists() else None
-
-
-def load_decisions(folder: Path | None) -> Decisions:
-    if folder is None or not (folder / DECISIONS_FILE).exists():
-        return Decisions(DECISIONS_VERSION, [])
-    return load_stored(folder / DECISIONS_FILE, Decisions, DECISIONS_VERSION)
-
-
-def settled(record: Record, decisions: Decisions) -> tuple[list[Entry], list[Decision]]:
-    """The entries with the decisions applied, and the decisions that no longer fit any answer."""
-    parts = {part.id: part for part in record.parts}
-    by_answer: dict[tuple[str, str, str], list[Entry]] = defaultdict(list)
-    for entry in record.entries:
-        by_answer[entry.part, entry.variant, entry.answer].append(entry)
-    by_group: dict[str, Decision] = {}
-    by_student: dict[tuple[str, str], Decision] = {}
-    unused = []
-    for decision in decisions.decisions:
-        fits = decision.part in parts and parts[decision.part].fingerprint == decision.fingerprint
-        found = [
-            entry
-            for answer in decision.answers
-            for entry in by_answer.get((decision.part, decision.variant, answer), ())
-            if fits
-        ]
-        found = [
-            entry
-            for entry in found
-            if (entry.student == decision.student if decision.student else entry.group.startswith(SHARED))
-        ]
-        by_group |= {entry.group: decision for entry in found if decision.student is None}
-        by_student |= {(entry.student, entry.part): decision for entry in found if decision.student}
-        unused += [decision] * (not found)
-
-    def applied(entry: Entry) -> Entry:
-        decision = by_student.get((entry.student, entry.part)) or by_group.get(entry.group)
-        if decision is None:
-            return entry
-        verdict, score = (
-            "correct" if decision.share == 1 else "incorrect",
-            round(decision.share * parts[entry.part].marks, 10),
-        )
-        feedback = "Marked by your instructor."
-        return replace(
-            entry,
-            verdict=verdict,
-            score=score,
-            mistakes=() if decision.share == 1 else entry.mistakes,
-            feedback=feedback,
-            evidence=None,
-            decided=decision.reason,
-        )
-
-    return list(map(applied, record.entries)), unused
-
-
-def pile(entries: list[Entry]) -> dict[str, list[Entry]]:
-    """What still needs a person, by group, the largest first."""
-    groups: dict[str, list[Entry]] = defaultdict(list)
-    for entry in entries:
-        if entry.score is None:
-            groups[entry.group].append(entry)
-    return dict(sorted(groups.items(), key=lambda item: -len(item[1])))
-
-
-def changes(before: list[Entry], after: list[Entry]) -> list[str]:
-    def shown(entry: Entry | None) -> str:
-        return "absent" if entry is None else entry.verdict + ("" if entry.score is None else f" ({entry.score:g})")
-
-    old, new = ({(entry.student, entry.part): entry for entry in entries} for entries in (before, after))
-    pairs = ((place, shown(old.get(place)), shown(new.get(place))) for place in {**new, **old})
-    return [f"{student}, {part}: {a} -> {b}" for (student, part), a, b in pairs if a != b]
+EMPTY = Record(VERSION, "", [], [], [], {})

@@ -64,9 +64,9 @@ class SheetForm(Options):
 def choose_from(word: object, known: Iterable[str]) -> str:
     known = list(known)
     close = difflib.get_close_matches(str(word), known, 1)
-    return (
-        f"did you mean {close[0]!r}?" if close else f"use one of {', '.join(known[:30])}{', ...' * (len(known) > 30)}"
-    )
+    if close:
+        return f"did you mean {close[0]!r}?"
+    return f"use one of {', '.join([*known[:30], '...'] if known[30:] else known)}"
 
 
 def validated(model: type[Model], table: dict[str, Any]) -> Model:
@@ -92,7 +92,7 @@ def validated(model: type[Model], table: dict[str, Any]) -> Model:
     return found
 
 
-def _as_list(given: str | list[str]) -> list[str]:
+def as_list(given: str | list[str]) -> list[str]:
     return [given] if isinstance(given, str) else given
 
 
@@ -125,11 +125,11 @@ class Exercise:
             vocabulary(*choices, author=True),
             {text: number_tree(text) for own in choices.values() for text in own},
         )
-        required = [c for text in _as_list(self.form.require) for c in domains.stated(read_as_author(text, words))]
+        required = [c for text in as_list(self.form.require) for c in domains.stated(read_as_author(text, words))]
         for name in {name for condition in required for name in t.names(condition)} - set(choices):
             raise InputError(f"require: {name} is not one of the random values")
         assumed = (
-            [c for text in _as_list(self.form.assume) for c in domains.stated(read_as_author(text, words))]
+            [c for text in as_list(self.form.assume) for c in domains.stated(read_as_author(text, words))]
             if choices
             else []
         )
@@ -161,10 +161,9 @@ class Exercise:
         return _setting(self, variant)
 
     def fingerprint(self, part: str | None = None) -> str:
-        """Changes with the mathematics of the question, and not with its wording or its spacing."""
-        form = self.form.model_dump(
-            include={"function", "variables", "domain", "assume", "data", *["random", "require"] * (part is None)}
-        )
+        """Of the mathematics as it is spelt. It seeds the draws, and stored files hold it, so keep it stable."""
+        drawing = () if part else ("random", "require")
+        form = self.form.model_dump(include={"function", "variables", "domain", "assume", "data", *drawing})
         options = (
             self.parts[part].model_dump(exclude={"text", "marks", "credit"}, exclude_defaults=True) if part else None
         )
@@ -182,7 +181,7 @@ def _setting(exercise: Exercise, variant: Variant) -> Setting:
         raise InputError(f"{min(clash)} is in both random and data: keep one")
     function = t.ZERO if form.function is None else str(form.function)
     return Setting.of(
-        read_statement(function, form.variables, _as_list(form.domain), _as_list(form.assume), numbers | drawn, arrays)
+        read_statement(function, form.variables, as_list(form.domain), as_list(form.assume), numbers | drawn, arrays)
     )
 
 
@@ -211,7 +210,9 @@ class Sheet:
 
     def place(self, exercise: Exercise, part: str | None = None, variant: Variant = ()) -> str:
         where = f"part {part}" if part else f"exercise {exercise.id}"
-        return ", ".join(filter(None, [self.name, where + f" with {shown_variant(variant)}" * bool(variant)]))
+        if variant:
+            where += f" with {shown_variant(variant)}"
+        return ", ".join(filter(None, [self.name, where]))
 
     def check(self) -> None:
         for exercise in self.exercises:
@@ -256,9 +257,9 @@ def from_source(source: str, name: str = "") -> Sheet:
     try:
         form = validated(SheetForm, table)
     except InputError as error:
-        raise InputError(
-            f"{name}: {error}" + ". Start each exercise with [[exercise]]" * str(error).startswith("exercise")
-        ) from None
+        has_exercises = isinstance(table.get("exercise"), list) and table["exercise"]
+        cure = "" if has_exercises else ". Start each exercise with [[exercise]]"
+        raise InputError(f"{name}: {error}{cure}") from None
     exercises: dict[str, Exercise] = {}
     for number, each in enumerate(form.exercise, 1):
         try:

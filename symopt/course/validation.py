@@ -71,7 +71,7 @@ def ruled_out(sheet: Sheet, known: Assignments) -> Iterator[Finding]:
         for variant, students in holders.items():
             problem = (
                 f"the sheet no longer allows these numbers, and {', '.join(students)} already got them. "
-                "To draw new numbers for everyone, give the exercise a new id"
+                f"To draw new numbers for everyone, run handout with --redraw {exercise.id}"
             )
             yield Finding(exercise.id, variant, problem)
 

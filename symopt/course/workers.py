@@ -92,7 +92,7 @@ def _progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
         nonlocal due
         if label and time.monotonic() > due:
             bar = f"{label} [{'#' * (30 * done // total):30}] {100 * done // total}%"
-            print("\r" * is_terminal + bar, end="" if is_terminal else "\n", file=sys.stderr, flush=True)
+            print(f"\r{bar}" if is_terminal else f"{bar}\n", end="", file=sys.stderr, flush=True)
             due = time.monotonic() + pause
 
     try:

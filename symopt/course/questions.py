@@ -1,0 +1,229 @@
+"""A question's identity is its mathematics, and not its name, its place or its spelling.
+
+Records keep what the author wrote, and both sides are read afresh, so a better reader never makes a question change.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from symopt.arrays.data import number_tree, split_data
+from symopt.course.sheet import Exercise, Sheet, as_list, choose_from
+from symopt.evidence import InputError
+from symopt.notation import tree as t
+from symopt.notation.names import canonical, vocabulary
+from symopt.notation.statement import read_as_author, read_statement
+
+Table = dict[str, Any]
+STATEMENT = ("function", "variables", "domain", "assume", "data")
+NOT_MATHEMATICS = {"id", "text", "marks", "credit"}
+
+
+@dataclass(frozen=True)
+class AskedPart:
+    fingerprint: str  # decisions name their question by it, so it stays for as long as the mathematics does
+    options: Table | None = None  # version 1 kept only fingerprints
+
+
+@dataclass(frozen=True)
+class Asked:
+    """An exercise, as it was put to students."""
+
+    table: Table | None  # version 1 kept only fingerprints
+    parts: dict[str, AskedPart]  # by their ids within the exercise
+    fingerprint: str = ""
+
+
+@dataclass(frozen=True)
+class Questions:
+    """All that a record has seen. What has left the sheet stays here, in case it comes back."""
+
+    exercises: dict[str, Asked] = field(default_factory=dict)
+    former_ids: dict[str, str] = field(default_factory=dict)  # of parts, each with the id that it has now
+
+    def fingerprint(self, part: str) -> str:
+        exercise, _, name = part.partition(".")
+        return self.exercises[exercise].parts[name].fingerprint
+
+
+@dataclass(frozen=True)
+class Comparison:
+    questions: Questions  # what to record, if the instructor accepts the changes
+    exercises: dict[str, str]  # each recorded id, with the id that it has now
+    parts: dict[str, str]
+    edited: dict[str, str]  # by exercise: how its mathematics has changed
+    relabelled: dict[str, str]  # by exercise: how it has taken the id of another question
+
+    @property
+    def changes(self) -> dict[str, str]:
+        return self.relabelled | self.edited
+
+
+def asked(exercise: Exercise) -> Asked:
+    parts = {
+        part.partition(".")[2]: AskedPart(
+            exercise.fingerprint(part), ask.model_dump(by_alias=True, exclude=NOT_MATHEMATICS, exclude_defaults=True)
+        )
+        for part, ask in exercise.parts.items()
+    }
+    return Asked(exercise.form.model_dump(exclude={"parts"}, exclude_defaults=True), parts, exercise.fingerprint())
+
+
+def _given(table: Table) -> tuple[dict[str, t.Node], dict[str, Any]]:
+    """The named numbers, among which a random one stands for itself, and the arrays."""
+    numbers, arrays = split_data(table.get("data", {}))
+    return numbers | {name: t.Name(name) for name in map(canonical, table.get("random", ()))}, arrays
+
+
+def _statement_meaning(table: Table) -> object:
+    try:
+        numbers, arrays = _given(table)
+        domain, assume = (as_list(table.get(name, [])) for name in ("domain", "assume"))
+        read = read_statement(str(table.get("function", 0)), table.get("variables"), domain, assume, numbers, arrays)
+    except InputError:  # an earlier symopt read it, so it can still be told from what the sheet says now
+        return table
+    return (
+        t.unordered(read.formula),
+        read.variables,
+        set(map(t.unordered, read.domain)),
+        set(map(t.unordered, read.assumptions)),
+        {name: array.tolist() for name, array in arrays.items()},
+        set(map(canonical, table.get("random", ()))),
+    )
+
+
+def _option_meaning(value: object, numbers: Mapping[str, t.Node]) -> object:
+    if isinstance(value, dict):
+        return {name: _option_meaning(each, numbers) for name, each in value.items()}
+    if isinstance(value, list):
+        return [_option_meaning(each, numbers) for each in value]
+    try:
+        words = vocabulary(*numbers, author=True)
+        tree = t.substitute(read_as_author(value, words), numbers) if isinstance(value, str) else number_tree(value)
+    except InputError:  # a word or a flag
+        return value
+    exact = t.rational(tree)
+    return tree if exact is None else exact
+
+
+class _Read:
+    """An exercise, ready to be compared. Where only fingerprints were kept, they must do."""
+
+    def __init__(self, id: str, exercise: Asked) -> None:
+        self.id, self.asked, self.table = id, exercise, exercise.table or {}
+        self.statement = _statement_meaning(self.table)
+        self.fingerprints = {exercise.fingerprint, *(part.fingerprint for part in exercise.parts.values())}
+        numbers = _given(self.table)[0]
+        self.options = {
+            name: (part.options["ask"], _option_meaning(part.options, numbers))
+            for name, part in exercise.parts.items()
+            if part.options
+        }
+
+    def has_statement_of(self, new: _Read) -> bool:
+        if self.asked.table is None:
+            return not self.fingerprints.isdisjoint(new.fingerprints)
+        return self.statement == new.statement
+
+    def has_options_of(self, new: _Read, own_part: str, new_part: str) -> bool:
+        if own_part in self.options:
+            return self.options[own_part] == new.options[new_part]
+        return self.asked.parts[own_part].fingerprint == new.asked.parts[new_part].fingerprint
+
+    def likeness(self, new: _Read) -> tuple[int, ...]:
+        """The mathematics decides. The rest only tells apart exercises that have the same."""
+        if not self.has_statement_of(new):
+            return False, self.id == new.id
+        shared = sum(any(self.has_options_of(new, a, b) for a in self.asked.parts) for b in new.asked.parts)
+        wording = (self.table.get(name) == new.table.get(name) for name in ("random", "text"))
+        return True, self.table.get("id") == new.id, shared, *wording, self.id == new.id
+
+
+def _successors(
+    old: Collection[str], new: Collection[str], likeness: Callable[[str, str], tuple[int, ...]]
+) -> dict[str, str]:
+    """The id that each old one has now, the most alike first. One that leaves as another comes is replaced by it."""
+    found: dict[str, str] = {}
+    for before, now in sorted(itertools.product(old, new), key=lambda pair: likeness(*pair), reverse=True):
+        if before not in found and now not in found.values():
+            found[before] = now
+    for before in (each for each in old if each not in found):
+        spare = before
+        while spare in found.values():
+            spare += "~"  # which no id on a sheet can hold
+        found[before] = spare
+    return found
+
+
+def _differences(old: Table, new: Table, names: Iterable[str]) -> str:
+    def shown(table: Table, name: str) -> str:
+        return repr(table[name])[:80] if name in table else "not given"
+
+    differing = (name for name in names if old.get(name) != new.get(name))
+    return "; ".join(f"{name} was {shown(old, name)}, and is now {shown(new, name)}" for name in differing)
+
+
+def _compare_parts(old: _Read, new: _Read) -> tuple[dict[str, str], dict[str, AskedPart], str]:
+    """The new id of each old part, the parts to record, and how the mathematics has changed, if it has."""
+    ids = _successors(old.asked.parts, new.asked.parts, lambda a, b: (old.has_options_of(new, a, b), a == b))
+    parts, edits = dict(new.asked.parts), []
+    if not old.has_statement_of(new):
+        how = _differences(old.table, new.table, (*STATEMENT, "random")) if old.table else ""
+        return ids, parts, how or "its mathematics is not as it was"
+    for before, now in ids.items():
+        earlier = old.asked.parts[before]
+        if now not in new.asked.parts:
+            parts[now] = earlier
+        elif old.has_options_of(new, before, now):
+            parts[now] = replace(parts[now], fingerprint=earlier.fingerprint)
+        else:
+            options = parts[now].options or {}
+            how = _differences(earlier.options, options, earlier.options | options) if earlier.options else ""
+            edits.append(f"in part {now}, {how or 'an option is not as it was'}")
+    return ids, parts, "; ".join(edits)
+
+
+def compare(recorded: Questions, sheet: Sheet) -> Comparison:
+    old = {id: _Read(id, each) for id, each in recorded.exercises.items()}
+    new = {exercise.id: _Read(exercise.id, asked(exercise)) for exercise in sheet.exercises}
+    ids = _successors(old, new, lambda a, b: old[a].likeness(new[b]))
+    exercises = {id: each.asked for id, each in new.items()}
+    parts: dict[str, str] = {}
+    edited = {}
+    for before, now in ids.items():
+        if now in new:
+            names, kept, edit = _compare_parts(old[before], new[now])
+            exercises[now] = replace(exercises[now], parts=kept)
+            if edit:
+                edited[now] = edit if before == now else f"it takes the place of exercise {before}: {edit}"
+        else:
+            names, exercises[now] = {name: name for name in old[before].asked.parts}, old[before].asked
+        parts |= {f"{before}.{a}": f"{now}.{b}" for a, b in names.items()}
+    moved = {label: parts.get(part, part) for label, part in recorded.former_ids.items()} | parts
+    moved = {label: part for label, part in moved.items() if label != part}
+    on_sheet = {part: exercise.id for exercise in sheet.exercises for part in exercise.parts}
+    relabelled = {
+        on_sheet[label]: f"{label} was the id of another question, so answers under that id may be to either"
+        for label in moved
+        if label in on_sheet
+    }
+    former = {label: part for label, part in moved.items() if label not in on_sheet}
+    return Comparison(Questions(exercises, former), ids, parts, edited, relabelled)
+
+
+def check_named(sheet: Sheet, exercises: Iterable[str]) -> None:
+    known = [exercise.id for exercise in sheet.exercises]
+    for name in exercises:
+        if name not in known:
+            raise InputError(f"{sheet.name} has no exercise {name!r}: {choose_from(name, known)}")
+
+
+def listed(changes: Mapping[str, str]) -> str:
+    return "".join(f"\n  exercise {exercise}: {how}" for exercise, how in changes.items())
+
+
+def as_options(option: str, exercises: Iterable[str]) -> str:
+    return " ".join(f"{option} {exercise}" for exercise in exercises)

@@ -1,0 +1,91 @@
+"""Sums over settled entries: each student's standing, and how each part went. Nothing here touches a file."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from symopt.course import decisions
+from symopt.course.decisions import Groups
+from symopt.course.record import Attendance, Entry, PartInfo, Record
+
+VERDICTS = ("correct", "follow-through", "incorrect", "blank", "invalid", "review")
+
+
+@dataclass(frozen=True)
+class Standing:
+    attendance: Attendance
+    entries: list[Entry]
+
+    @property
+    def open_parts(self) -> int:
+        return sum(entry.score is None for entry in self.entries)
+
+    @property
+    def total(self) -> float | None:
+        """None until every part is settled, and for somebody who made no attempt."""
+        took_part = self.attendance.attempted or any(entry.decided is not None for entry in self.entries)
+        return round(sum(entry.score or 0 for entry in self.entries), 10) if took_part and not self.open_parts else None
+
+    @property
+    def status(self) -> str:
+        if self.open_parts:
+            return f"{self.open_parts} to review"
+        return "no attempt" if self.total is None else "final"
+
+    @property
+    def comment(self) -> str:
+        if self.total is None:
+            return "Not final: some answers are still to be reviewed." if self.open_parts else "No attempt."
+        notable = (entry for entry in self.entries if entry.verdict != "correct" or entry.comment)
+        return " ".join(f"{e.part}: {e.feedback} {e.comment}".strip() for e in notable) or "All correct."
+
+
+def standings(record: Record, entries: list[Entry]) -> list[Standing]:
+    own: dict[str, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        own[entry.student].append(entry)
+    return [Standing(each, own[each.student.id]) for each in record.students]
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """One way to be wrong: a named mistake, in whichever variant, or else one group of equal answers."""
+
+    codes: tuple[str, ...]
+    groups: Groups
+
+    @property
+    def count(self) -> int:
+        return sum(map(len, self.groups.values()))
+
+
+@dataclass(frozen=True)
+class Summary:
+    part: PartInfo
+    mean: float | None
+    verdicts: Counter[str]
+    mistakes: list[Mistake]  # the commonest first
+
+
+def _mistakes(entries: list[Entry]) -> list[Mistake]:
+    found: dict[object, Mistake] = {}
+    wrong = (entry for entry in entries if entry.verdict == "incorrect" and entry.group)
+    for id, group in decisions.groups(wrong).items():
+        codes = group[0].mistakes
+        found.setdefault(codes or id, Mistake(codes, {})).groups[id] = group
+    return sorted(found.values(), key=lambda mistake: -mistake.count)
+
+
+def _summary(part: PartInfo, entries: list[Entry]) -> Summary:
+    scores = [entry.score for entry in entries if entry.score is not None]
+    mean = sum(scores) / len(scores) if scores else None
+    return Summary(part, mean, Counter(entry.verdict for entry in entries), _mistakes(entries))
+
+
+def summaries(record: Record, entries: list[Entry]) -> list[Summary]:
+    present = {each.student.id for each in record.students if each.attempted}
+    by_part: dict[str, list[Entry]] = defaultdict(list)
+    for entry in (entry for entry in entries if entry.student in present):
+        by_part[entry.part].append(entry)
+    return [_summary(part, by_part[part.id]) for part in record.parts]
