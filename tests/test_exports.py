@@ -332,6 +332,18 @@ def test_a_column_of_nameless_blanks_can_be_split(cli):
     assert found == {"11": ["correct"] * 2, "12": ["review"] * 2, "13": ["review"] * 2}
 
 
+def test_a_renamed_canvas_column_is_still_a_question():
+    path = Path(canvas("Why?", "1"))
+    path.write_text(path.read_text().replace("101: Why?", "sq.derivative"))
+    assert read_export(path).questions == ["sq.derivative"]
+
+
+def test_a_grade_books_columns_may_come_in_any_order():
+    book = [["Quiz (9)", "ID", "Student"], ["Manual Posting", "", ""], [10, "", "Points Possible"], ["", 11, "Doe, A"]]
+    (student,) = read_roster(Path(write_csv("book.csv", book)))
+    assert (student.id, student.canvas_id, student.name) == ("11", "11", "Doe, A")
+
+
 def test_new_quizzes_is_refused_by_name(cli):
     rows = [["Name", "ID", "Submitted", "ItemID", "ItemType", "sq.derivative"], ["A", 1, "", 5, "essay", "w"]]
     assert "New Quizzes" in cli("grade", "s.toml", write_csv("c.csv", rows)).err

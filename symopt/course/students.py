@@ -64,10 +64,6 @@ def _is_rounded(id: str) -> bool:
     return is_too_long or bool(re.fullmatch(r"\d(?:[.,]\d+)?[eE]\+\d+", id.strip()))
 
 
-def _label(row: Row) -> str:
-    return normal(next(cell for cell in row.cells if cell.strip()))
-
-
 class Columns:
     """Finds columns by their headers. The first of a name counts, since a question may repeat it."""
 
@@ -77,11 +73,10 @@ class Columns:
         self.rows = [row for row in table.rows if not self._is_about_the_class(row)]
 
     def _is_about_the_class(self, row: Row) -> bool:
-        label = _label(row)
-        if not (_SUMMARY.fullmatch(label) or _GRADE_BOOK_ROW.fullmatch(label)):
-            return False
-        ids = (self.text(row, name) for name in ID_HEADERS + EMAIL_HEADERS)
-        return all(normal(id) == label for id in ids if _names_somebody(id))
+        """Such a row has its label first, or in the place of an id, and names nobody."""
+        ids = [id for name in ID_HEADERS + EMAIL_HEADERS if _names_somebody(id := self.text(row, name))]
+        labels = map(normal, ids or [next(cell for cell in row.cells if cell.strip())])
+        return all(_SUMMARY.fullmatch(label) or _GRADE_BOOK_ROW.fullmatch(label) for label in labels)
 
     def is_used(self, place: int) -> bool:
         return bool(self.names[place]) or any(row.cells[place].strip() for row in self.rows)
@@ -201,7 +196,7 @@ def _is_grade_book(columns: Columns) -> bool:
     """Canvas's. It has the SIS columns only for those who may see them."""
     if "sis user id" in columns.names:
         return True
-    has_own_rows = any(_GRADE_BOOK_ROW.fullmatch(_label(row)) for row in columns.table.rows)
+    has_own_rows = any(_GRADE_BOOK_ROW.fullmatch(normal(columns.text(row, "student"))) for row in columns.table.rows)
     return "id" in columns.names and ("sis login id" in columns.names or has_own_rows)
 
 

@@ -41,7 +41,7 @@ def _read(columns: Columns, attempt: str) -> Export:
         Script(who[row.number], {}, row.number, time=columns.text(row, "attempt", "submitted")) for row in columns.rows
     ]
     export = Export("Canvas", [], [], split=_split)
-    for title, n in titled(columns, [n for n, header in enumerate(table.header) if re.match(r"\d+:", header)]).items():
+    for title, n in titled(columns, _question_places(table.header)).items():
         questions, answers = _question(title, [row.cells[n] for row in columns.rows])
         export.questions += questions
         if len(questions) > 1:
@@ -50,6 +50,12 @@ def _read(columns: Columns, attempt: str) -> Export:
             is_drawn = any(map(str.strip, row.cells[n : n + 2]))  # then it has points, in the next column
             script.cells.update(zip(questions, cells, strict=True) if is_drawn else dict.fromkeys(questions, NOT_DRAWN))
     return replace(export, scripts=attempts.chosen(scripts, attempt))
+
+
+def _question_places(header: list[str]) -> list[int]:
+    """A question's header starts with its id, unless somebody has renamed it. The next one is its points."""
+    is_points = [bool(re.fullmatch(r"\d+([.,]\d+)?", text)) for text in [*header, ""]]
+    return [n for n, text in enumerate(header) if re.match(r"\d+:", text) or (is_points[n + 1] and not is_points[n])]
 
 
 def _question(title: str, column: list[str]) -> tuple[list[str], list[list[Cell]]]:
