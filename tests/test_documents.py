@@ -14,6 +14,7 @@ from formulas import random_formula
 from latex2sympy2 import LatexCalculator
 
 import symopt
+from symopt.arrays.data import number_tree
 from symopt.calculus.results import Formula
 from symopt.course import sheet
 from symopt.course.cells import Cell
@@ -180,9 +181,28 @@ def test_an_authors_maths_is_shown_as_written_or_stays_text(text, pieces):
     assert [piece.latex for piece in authors_text(text)] == pieces
 
 
-def test_a_random_value_keeps_the_braces_that_latex_needs():
-    filled = authored.with_values(r"{a} cm, $\frac{a}{b} x^{a} + {b}$, {c}", {"a": "12", "b": "34"})
-    assert filled == r"12 cm, $\frac{12}{34} x^{12} + 34$, {c}"
+@pytest.mark.parametrize(
+    ("text", "value", "shown"),
+    [
+        ("$2{a}x$", "3", r"2 \cdot 3 x"),
+        ("${a}^2 x$", "-3", "(-3)^{2} x"),
+        ("$x/{a}$", "1/2", r"\frac{x}{\frac{1}{2}}"),
+        ("$a = {a}$", "-3", "a = -3"),
+        ("$f(x) = sin({a}x)$", "3", r"f(x) = \sin(3 x)"),
+        ("$f'({a}) = x_{a}$", "3", "f'(3) = x_{3}"),
+        ("$0.{a}$", "3", "0.3"),
+        (r"$\frac{a}{a} x^{a} + {a}$", "12", r"\frac{12}{12} x^{12} + 12"),
+        (r"$\nabla 2{a}{a}x$", "3", r"\nabla 2(3)(3)x"),
+        (r"$\mathbf{w} = ({a}, x \cdot{a}^2)$", "-3", r"\mathbf{w} = (-3, x \cdot(-3)^2)"),
+        (r"$\eta - {a}x$", "1+pi", r"\eta - (1 + \pi)x"),
+        ("From {a} to {a}, in 2 {b}.", "-3", "From -3 to -3, in 2 {b}."),
+        ("Take {a}^2, 2{a} and x - {a}.", "-3", "Take (-3)^2, 2(-3) and x - (-3)."),
+        ("Take 2{a}x for {a} cm.", "3", "Take 2(3)x for 3 cm."),
+    ],
+)
+def test_a_random_value_stays_one_number(text, value, shown):
+    (piece,) = authors_text(text, {"a": number_tree(value)})
+    assert (piece.latex or piece.text) == shown
 
 
 def test_all_the_latex_that_an_author_may_use_compiles(cli):

@@ -8,13 +8,14 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
+from symopt.arrays.data import number_tree
 from symopt.course.sheet import Exercise, Sheet, Variant, from_source, shown_variant
 from symopt.course.workers import Failure, Workers
 from symopt.evidence import InputError, Result, Undecided, Unsettled, say
 from symopt.grading.keys import Key
 from symopt.notation.prose import plain
 from symopt.render import document
-from symopt.render.authored import authors_text, with_values
+from symopt.render.authored import authors_text
 from symopt.render.document import Document, Part, Passage, Piece, passage, text_of
 from symopt.render.statements import statement_steps
 
@@ -49,7 +50,7 @@ def result_and_key(exercise: Exercise, part: str, variant: Variant) -> tuple[Res
 
 
 def _worded(text: str, variant: Variant) -> document.Text:
-    return authors_text(with_values(text, dict(variant)))
+    return authors_text(text, {name: number_tree(value) for name, value in variant})
 
 
 def question(exercise: Exercise, part: str, variant: Variant, digits: int | None = None) -> Part:
