@@ -140,6 +140,15 @@ def test_an_authors_text_stays_text_in_every_format(cli):
     assert r"\<script\>" in Path("s.md").read_text("utf-8") and Path("s-figures/1.png").exists()
 
 
+def test_a_name_that_tex_cannot_print_is_respelt_with_a_message(cli):
+    Path("s.toml").write_text("[[exercise]]\nfunction = 'x^2'\nparts = ['min']")
+    Path("class.csv").write_text("student,name\n1,Nguyễn Ví Dụ\n2,Пример\n3,Zoe\u0308", "utf-8")
+    done = cli("handout", "s.toml", "--roster", "class.csv", "--out", "p", "--format", "tex")
+    assert "respelt: Nguyễn, Dụ, Пример." in done.err
+    for number, name in enumerate(["Nguyen Ví Du", "Primer", "Zoë"], 1):
+        assert f"For {name} ({number})" in Path(f"p/{number}.tex").read_text("utf-8")
+
+
 def test_a_fragment_can_be_input(cli):
     cli("solve", "x^3 - 3x", "--out", "part.tex", "--fragment")
     Path("main.tex").write_text(

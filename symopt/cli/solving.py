@@ -44,7 +44,7 @@ def _write(document: "Document", out: Path, fragment: bool = False) -> None:
     from symopt.render import formats
 
     write_files(formats.files(document, out, fragment))
-    note(f"Wrote {out}")
+    note("\n".join([f"Wrote {out}", *formats.remarks([document], out)]))
 
 
 def _formula_table(

@@ -32,15 +32,21 @@ def _papers(
     asked = {
         task: replace(each, part=replace(each.part, answer=(), is_undecided=False)) for task, each in solved.items()
     }
-    files: dict[Path, bytes] = {}
-    notes = []
+    papers = {}
     for student, variants in drawn.items():
         who = f"{student.name} ({student.id})" if student.name else student.id
-        paper = solving.as_document(sheet.title, variants, asked, f"For {who}")
-        files |= formats.files(paper, Path(f"{storage.file_stem(student.id)}.{suffix}"))
+        papers[Path(f"{storage.file_stem(student.id)}.{suffix}")] = solving.as_document(
+            sheet.title, variants, asked, f"For {who}"
+        )
+    files = {
+        path.as_posix(): content
+        for name, paper in papers.items()
+        for path, content in formats.files(paper, name).items()
+    }
+    notes = formats.remarks(papers.values(), Path(f"paper.{suffix}"))
     if undecided := dict.fromkeys(part for (_, part, _), each in solved.items() if each.part.is_undecided):
         notes.append(f"These keys are undecided, so their answers will need a person: {', '.join(undecided)}")
-    return {path.as_posix(): content for path, content in files.items()}, notes
+    return files, notes
 
 
 def hand_out(

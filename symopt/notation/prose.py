@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import itertools
 import re
+import unicodedata
 from collections.abc import Iterator
+
+from anyascii import anyascii
 
 from symopt.evidence import Phrase
 from symopt.notation import printer
@@ -92,21 +95,29 @@ _LATEX_ESCAPES = {
 }  # fmt: skip
 
 
+def _printed(character: str) -> str | None:
+    """None for what a basic TeX has no glyph for."""
+    if character in _LATEX_ESCAPES:
+        return _LATEX_ESCAPES[character]
+    if character in LATEX_SIGNS or character in GREEK_LETTERS:
+        return "\\ensuremath{" + (LATEX_SIGNS.get(character) or "\\" + GREEK_LETTERS[character]) + "}"
+    if character.isspace() or not character.isprintable():
+        return " "
+    is_latin = ord(character) < 0x17F and character not in "¤¦¬ÐÞðþĐđĦħĸĿŀŉŊŋŦŧĄąĘęĮįŲų«»"
+    return character if is_latin or character in "‘’“”–—" else {"−": "-", "€": "EUR"}.get(character)
+
+
+def tex_can_print(text: str) -> bool:
+    return None not in map(_printed, unicodedata.normalize("NFC", text))
+
+
+def _respelt(character: str) -> str:
+    """A letter has a spelling in plain ones. A sign might change its meaning, so it is named by its code point."""
+    if unicodedata.category(character)[0] not in "LM":
+        return f"[U+{ord(character):04X}]"
+    return "".join(_LATEX_ESCAPES.get(each, each) for each in anyascii(character))
+
+
 def escape_latex(text: str) -> str:
-    """Text that TeX prints and does not run. What a basic TeX cannot print is named by its code point."""
-
-    def escaped(character: str) -> str:
-        if character in _LATEX_ESCAPES:
-            return _LATEX_ESCAPES[character]
-        if character in LATEX_SIGNS or character in GREEK_LETTERS:
-            return "\\ensuremath{" + (LATEX_SIGNS.get(character) or "\\" + GREEK_LETTERS[character]) + "}"
-        if character.isspace() or not character.isprintable():
-            return " "
-        known = ord(character) < 0x17F and character not in "¤¦¬ÐÞðþĐđĦħĸĿŀŉŊŋŦŧĄąĘęĮįŲų«»"
-        return (
-            character
-            if known or character in "‘’“”–—"
-            else {"−": "-", "€": "EUR"}.get(character, f"[U+{ord(character):04X}]")
-        )
-
-    return "".join(map(escaped, text))
+    """Text that TeX prints and does not run."""
+    return "".join(_printed(character) or _respelt(character) for character in unicodedata.normalize("NFC", text))

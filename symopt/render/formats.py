@@ -6,18 +6,20 @@ import re
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from symopt.evidence import InputError
-from symopt.notation.prose import escape_latex
+from symopt.notation.prose import escape_latex, tex_can_print
 from symopt.render import latex
 from symopt.render.document import Document, Figure, Grid, letter
 
 FIGURE_FORMATS = {".tex": "pdf", ".pdf": "pdf", ".html": "svg", ".md": "png"}
 ENGINES = ("pdflatex", "lualatex", "xelatex")
 TEX_SECONDS = 300
+MOST_WORDS = 10
 
 
 @cache
@@ -86,6 +88,28 @@ def files(document: Document, path: Path, fragment: bool = False) -> dict[Path, 
     text = templates().get_template("solutions" + suffix).render(document=document, figures=figures, fragment=fragment)
     beside = {} if suffix == ".html" else {path.parent / name: figure.content for figure, name in figures.items()}
     return beside | {path: text.encode()}
+
+
+def _words(document: Document) -> list[str]:
+    """Those that may be the user's own."""
+    texts = [passage.text for exercise in document.exercises for passage in exercise.statement]
+    texts += [part.question for exercise in document.exercises for part in exercise.parts]
+    prose = (piece.text for text in texts for piece in text if piece.latex is None)
+    return " ".join([document.title, document.subtitle, *(each.id for each in document.exercises), *prose]).split()
+
+
+def remarks(documents: Iterable[Document], path: Path) -> list[str]:
+    """On what this format cannot show as it was written."""
+    if path.suffix.lower() not in (".tex", ".pdf"):
+        return []
+    words = list(dict.fromkeys(word for each in documents for word in _words(each) if not tex_can_print(word)))
+    if not words:
+        return []
+    others = f" and {len(words) - MOST_WORDS} more" if words[MOST_WORDS:] else ""
+    return [
+        f"TeX lacks characters of these words, so they are respelt: {', '.join(words[:MOST_WORDS])}{others}. "
+        "HTML shows them as they are, and a browser can print it to PDF."
+    ]
 
 
 def _compiled(document: Document) -> bytes:
