@@ -10,7 +10,7 @@ from pathlib import Path
 
 from symopt.course import assignments, decisions, folder, grading, matching, questions, storage, students, workers
 from symopt.course import sheet as sheets
-from symopt.course.files import Script, read_export
+from symopt.course.files import Export, Script, read_export
 from symopt.course.matching import Matching
 from symopt.course.questions import Comparison
 from symopt.course.record import EMPTY, Entry, Record, Settings
@@ -127,9 +127,7 @@ def _mark(request: Request, sheet: Sheet, before: Record) -> _Marking:
     _require_accepted(request, comparison.relabelled if is_correction else comparison.changes)
 
     earlier = before.submissions.renamed(comparison.parts)
-    confirmed = earlier.confirmed(request.answers.name, export.questions)
-    matched = matching.match(export, sheet, request.answers, request.mapping, request.in_order, confirmed)
-    source = Source(request.answers.name, matched | _waiting(sheet, matched, confirmed or {}))
+    matched, source = _matched(request, sheet, export, earlier)
     mistaken = _reidentified(before.settings, settings).keys()
     earlier = Submissions() if request.is_whole_class else earlier.identified(source.name, same, mistaken)
     submissions = earlier.merged(source, export)
@@ -158,11 +156,15 @@ def _require_accepted(request: Request, changes: Mapping[str, str]) -> None:
         )
 
 
-def _waiting(sheet: Sheet, matched: Matching, confirmed: Matching) -> Matching:
-    """The columns whose parts have left the sheet. If those come back, so do the answers."""
+def _matched(request: Request, sheet: Sheet, export: Export, earlier: Submissions) -> tuple[Matching, Source]:
+    """The matching to use, and the one to keep: there, a column whose part has left the sheet waits for it."""
     parts = {part for _, part, _ in sheet.graded()}
-    gone = (column for column, value in confirmed.items() if parts.isdisjoint(matching.parts_of(value)))
-    return {column: confirmed[column] for column in gone if not matched[column]}
+    confirmed = earlier.confirmed(request.answers.name, export.questions) or {}
+    waiting = {column: value for column, value in confirmed.items() if parts.isdisjoint(matching.parts_of(value))}
+    confirmed = confirmed | dict.fromkeys(waiting, "")
+    matched = matching.match(export, sheet, request.answers, request.mapping, request.in_order, confirmed)
+    kept = {column: value or waiting.get(column, "") for column, value in matched.items()}
+    return matched, Source(request.answers.name, kept)
 
 
 def _reidentified(before: Settings, now: Settings) -> dict[str, str]:

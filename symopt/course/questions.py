@@ -73,9 +73,9 @@ def asked(exercise: Exercise) -> Asked:
 
 
 def _given(table: Table) -> tuple[dict[str, t.Node], dict[str, Any]]:
-    """The named numbers, among which a random one stands for itself, and the arrays."""
+    """The named numbers, among which a random one is a label and no variable, and the arrays."""
     numbers, arrays = split_data(table.get("data", {}))
-    return numbers | {name: t.Name(name) for name in map(canonical, table.get("random", ()))}, arrays
+    return numbers | {name: t.Label(name) for name in map(canonical, table.get("random", ()))}, arrays
 
 
 def _statement_meaning(table: Table) -> object:
@@ -84,7 +84,7 @@ def _statement_meaning(table: Table) -> object:
         domain, assume = (as_list(table.get(name, [])) for name in ("domain", "assume"))
         read = read_statement(str(table.get("function", 0)), table.get("variables"), domain, assume, numbers, arrays)
     except InputError:  # an earlier symopt read it, so it can still be told from what the sheet says now
-        return table
+        return {name: table.get(name) for name in STATEMENT}
     return (
         t.unordered(read.formula),
         read.variables,
