@@ -162,6 +162,14 @@ def test_a_late_file_adds_to_the_class(grade):
     assert totals() == {"ann": "5", "bob": "0"} and not Path("m/feedback/cat.html").exists()
 
 
+def test_a_decision_follows_an_answer_to_its_owner(cli, grade):
+    row = ["home@example.org", "4w-22", "0"]
+    grade(row, options=["--roster", "class.csv"])
+    cli("override", "m", "home@example.org", "q.argmin", "1")
+    grade(row, options=["--same", "home@example.org=bob"])
+    assert totals() == {"ann": "", "bob": "2"}
+
+
 def test_a_folder_remembers_its_options(cli, grade, hand_out):
     hand_out("--variants", "who.json")
     write_csv("more.csv", [["student", "name"], ["cat", "Cat Example"]])
@@ -227,7 +235,7 @@ def test_a_decision_settles_what_was_shown(cli, grade):
     download(*first, ("cat", "Finished", "w = 5,5"))
     assert "no group" in cli("decide", "m", shown["ann"], "correct").err
     cli("override", "m", "cat", "q.argmin", "1")
-    cli("decide", "m", groups(cli)["ann"], "correct")
+    assert "overrides stand for cat" in cli("decide", "m", groups(cli)["ann"], "correct").out
     download(*first, ("dan", "Finished", "5,5"), ("eve", "Finished", "w=5,5"))
     assert totals() == {"ann": "2", "bob": "0", "cat": "1", "dan": "2", "eve": ""}
 

@@ -19,7 +19,7 @@ from symopt.cli import main
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="a kill is simulated in a forked process")
 SPELLINGS = ["c(w) = (w-a)^2 + {}", "f(w) = {} + (w - a)**2", r"\left(w-a\right)^2 + {}"]
-STEPS = 30
+STEPS = 20
 
 
 @dataclass

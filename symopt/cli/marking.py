@@ -274,6 +274,8 @@ def decide(folder: Folder, group: str, ruling: Ruling, reason: Reason = "", comm
 
     record = update(folder, lambda before: decisions.decide(before, group, ruling, reason, comment))
     show(_some(record.changed, "Recorded."))
+    if students := decisions.overridden(record, group):
+        show(f"Your overrides stand for {_names(students)}. To change one, run symopt override again.")
 
 
 @app.command()

@@ -205,6 +205,13 @@ def override(record: Record, student: str, part: str, ruling: str, reason: str =
     return _decided(record, entries, ruling, reason, comment, is_override=True)
 
 
+def overridden(record: Record, group: str) -> list[str]:
+    """The students in a group whose marks no decision on it changes."""
+    pairs = zip(record.decisions, _covered(record), strict=True)
+    entries = (record.entries[n] for decision, places in pairs if decision.is_override for n in places)
+    return list(dict.fromkeys(entry.student for entry in entries if entry.group == group and group.startswith(SHARED)))
+
+
 def part_called(record: Record, name: str) -> PartInfo:
     parts = {part.id: part for part in record.parts}
     if name not in parts:

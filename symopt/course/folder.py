@@ -79,11 +79,12 @@ def writing(folder: Path) -> Iterator[Record]:
 
 
 def read(folder: Path) -> Record:
-    """With nothing in it, if nothing was marked here."""
-    if not (folder / RECORD_FILE).exists():
-        return _load(folder)
-    with writing(folder) as record:
-        return record
+    """It writes only to finish what another command has left, so a folder that is read-only can be read."""
+    record = _load(folder)
+    if storage.drafts_in(folder) or storage.drafts_in(folder / PAGES) or _is_half_written(folder, record):
+        with writing(folder) as record:
+            return record
+    return record
 
 
 def require_marks(folder: Path) -> Path:

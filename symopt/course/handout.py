@@ -77,7 +77,9 @@ def hand_out(
             if storage.digest_of(record) != seen:  # another handout came first
                 continue
             ours = storage.as_found(folder, files) if known.papers is None else known.papers
-            known.papers = ours | storage.claim(folder, files, ours)
+            claimed = storage.claim(folder, files, ours)
+            # Earlier papers may lie in another folder, and are still ours.
+            known.papers = ours | {name: list(dict.fromkeys(new + ours.get(name, []))) for name, new in claimed.items()}
             storage.clear_drafts(folder)
             storage.commit({record: storage.stored_bytes(known)}, folder, files)
         for each in validation.ruled_out(sheet, known):

@@ -80,16 +80,20 @@ def commit(
             raise InputError(f"{_unwritable(path, error)} {_RECORDED}") from None
 
 
+def drafts_in(folder: Path, name: str = "*") -> list[Path]:
+    return list(folder.glob(f".{name}.[0-9]*.draft"))
+
+
 def clear_drafts(folder: Path, name: str = "*") -> None:
     """Those that a killed command left. Only the holder of the lock may call this."""
-    for draft in folder.glob(f".{name}.[0-9]*.draft"):
+    for draft in drafts_in(folder, name):
         draft.unlink(missing_ok=True)
 
 
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
     """One writer at a time. Start no worker under it: a forked one would hold the lock after its parent's death."""
-    lock = FileLock(path.with_name(f".{path.name}.lock"))
+    lock = FileLock(path.with_name(f".{path.name}.lock"), mode=0o666)  # markers may have accounts of their own
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
