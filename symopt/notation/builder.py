@@ -11,7 +11,7 @@ from typing import Any
 from symopt.evidence import PastLimit, Unreadable
 from symopt.notation import limits
 from symopt.notation import tree as t
-from symopt.notation.functions import KNOWN, SHORTHANDS
+from symopt.notation.functions import KNOWN, OF_TWO, SHORTHANDS
 from symopt.notation.lexer import Choices, Token
 from symopt.notation.names import Vocabulary
 from symopt.notation.tree import Node
@@ -76,7 +76,11 @@ class Builder:
                 factors.append(self._term(*rest[place + 1 :]))
                 break
             more = self._factors(items)
-            if operator.value == "/" and len(more) > 1 and self.choices.takes_second(operator.position):
+            if (
+                operator.value == "/"
+                and len(more) > 1
+                and self.choices.takes_second("whole denominator", operator.position)
+            ):
                 more = [t.product(more)]
             more[0] = _with_signs(inner_signs, more[0])
             if operator.value == "/":
@@ -109,11 +113,11 @@ class Builder:
             raise self.error("something is missing after this sign", item.children[0])
         built = self.build(item)
         if items and item.data == "number" and _is_proper_fraction(items[0]):
-            if self.choices.takes_second(item.children[0].position):
+            if self.choices.takes_second("mixed number", item.children[0].position):
                 return t.Sum((built, self.build(items.pop(0))))
         elif items and isinstance(built, t.Power) and _is_plain(items[0]):
             last = _bare_exponent(item.children[1])
-            if last and self.choices.takes_second(last.position):
+            if last and self.choices.takes_second("whole exponent", last.position):
                 return t.Power(built.base, t.product([built.exponent, *self._take_plain(items)]))
         return built
 
@@ -137,10 +141,12 @@ class Builder:
             return self._take_factor(items), lambda value: value
         factors = [self._take_factor(items)]
         while items and _is_plain(items[0]):
-            if t.names(factors[-1]) and self.choices.takes_second(position):  # cos x x^2
+            if t.names(factors[-1]) and self.choices.takes_second("short argument", position):  # cos x x^2
                 break
             factors.append(self._take_factor(items))
-        if items and _is_bracketed(items[0], "(") and self.choices.takes_second(position + 1):  # cos 2(x + 1)
+        if (
+            items and _is_bracketed(items[0], "(") and self.choices.takes_second("long argument", position)
+        ):  # cos 2(x + 1)
             factors.append(self._take_factor(items))
         return t.product(factors), lambda value: value
 
@@ -168,6 +174,10 @@ class Builder:
             return t.Call(name, arguments)
         if name == "ln" and len(arguments) == 2:
             return t.Quotient(t.Call("ln", arguments[:1]), t.Call("ln", arguments[1:]))
+        if name in OF_TWO:
+            if len(arguments) != 2:
+                raise self.error(f"{name} takes two values", token)
+            return t.substitute(self.formula_in_u(OF_TWO[name]), dict(zip("uv", arguments, strict=True)))
         if len(arguments) != 1:
             raise self.error(f"{name} takes one value", token)
         if name in SHORTHANDS:
@@ -188,6 +198,9 @@ class Builder:
         of, to = self.build(base), self.build(exponent)
         if to == t.Word("T") or (to == t.Name("T") and "T" not in self.words.declared and of != t.E):
             return t.Transpose(of)
+        is_braced = base.data == "bracketed" and base.children[0].value == "{" and isinstance(of, t.Product | t.Sum)
+        if is_braced and self.choices.takes_second("braces unseen", base.children[0].position):
+            return _with_last_raised(of, to)
         return t.Power(of, to)
 
     def _postfix(self, operand: Parsed, token: Token) -> Node:
@@ -257,6 +270,16 @@ class Builder:
         if len({len(row) for row in rows}) != 1:
             raise self.error("the rows of this matrix differ in length", token)
         return t.Matrix(tuple(entry for row in rows for entry in row), len(rows[0]))
+
+
+def _with_last_raised(node: Node, exponent: Node) -> Node:
+    """LaTeX sets `{4x}^3` so that it looks like 4x³."""
+    if isinstance(node, t.Negative):
+        return t.Negative(_with_last_raised(node.of, exponent))
+    if not isinstance(node, t.Product | t.Sum):
+        return t.Power(node, exponent)
+    *front, last = t.children(node)
+    return type(node)((*front, _with_last_raised(last, exponent)))
 
 
 def _is_comma_list(node: Node) -> bool:

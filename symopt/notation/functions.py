@@ -50,9 +50,9 @@ ROWS = (
           numpy="cosh"),
     Known("tanh", "", "sech(u)^2", same_as="(exp(2u)-1)/(exp(2u)+1)", monotone=1, values=(-1, 1),
           arc="atanh", numpy="tanh"),
-    Known("coth", "", "-csch(u)^2", "u != 0", "(exp(2u)+1)/(exp(2u)-1)"),
-    Known("sech", "", "-sech(u) tanh(u)", same_as="2/(exp(u)+exp(-u))", values=(0, 1)),
-    Known("csch", "cosech", "-csch(u) coth(u)", "u != 0", "2/(exp(u)-exp(-u))"),
+    Known("coth", "", "-csch(u)^2", "u != 0", "(exp(2u)+1)/(exp(2u)-1)", arc="acoth"),
+    Known("sech", "", "-sech(u) tanh(u)", same_as="2/(exp(u)+exp(-u))", values=(0, 1), arc="asech"),
+    Known("csch", "cosech", "-csch(u) coth(u)", "u != 0", "2/(exp(u)-exp(-u))", arc="acsch"),
     Known("asinh", "arcsinh arsinh", "1/sqrt(u^2+1)", same_as="ln(u+sqrt(u^2+1))", monotone=1,
           numpy="arcsinh"),
     Known("acosh", "arccosh arcosh", "1/sqrt(u^2-1)", "u-1 >= 0", "ln(u+sqrt(u^2-1))", monotone=1,
@@ -81,12 +81,20 @@ SHORTHANDS = {
     "acot": "pi/2 - atan(u)",
     "asec": "acos(1/u)",
     "acsc": "asin(1/u)",
+    "acoth": "atanh(1/u)",
+    "asech": "acosh(1/u)",
+    "acsch": "asinh(1/u)",
+    "log1p": "ln(1+u)",
+    "expm1": "e^u - 1",
 }
+OF_TWO = {"pow": "u^v", "power": "u^v", "rational": "u/v"}
 
 SPELLINGS = {
     **{spelling: row.name for row in ROWS for spelling in (row.name, *row.spellings.split())},
-    **{name: name for name in SHORTHANDS},
-    **{"arc" + name[1:]: name for name in ("acot", "asec", "acsc")},
+    **{name: name for name in (*SHORTHANDS, *OF_TWO)},
+    **{"arc" + name[1:]: name for name in ("acot", "asec", "acsc", "acoth", "asech", "acsch")},
+    **{"ar" + name[1:]: name for name in ("acoth", "asech", "acsch")},
+    "expit": "sigmoid",
 }
 
 LATEX_HAS = {"exp", "ln", "sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth", "max", "min"}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 import unicodedata
 from dataclasses import dataclass, field
@@ -12,7 +13,7 @@ from symopt.evidence import InputError, PastLimit, UnknownLatex, Unreadable
 from symopt.notation import limits, spelling
 from symopt.notation.functions import SPELLINGS
 from symopt.notation.names import GREEK_LETTERS, INFINITIES, Vocabulary, canonical, split_run, stems
-from symopt.notation.tree import INFINITY, Constant, Derivative, Label, Name, Node, Number, Word
+from symopt.notation.tree import INFINITY, Constant, Derivative, Label, Name, Node, Number, Word, number
 
 ENDS_OPERAND = {"NUMBER", "LEAF", "CLOSE", "POSTFIX", "_END"}
 STARTS_ITEM = {"", "_LINE", "_SEMICOLON", "_COMMA", "_OR", "_AND", "RELATION"}
@@ -27,6 +28,13 @@ _SWALLOWS = {
 }
 
 
+_CALL = re.compile(r"(?:\\left)?\((?P<name>\s*\\?[A-Za-z]+(?:_?\d)?\s*(?:\\right)?\)(?P<head>\s*:?=)?)?")
+_POWER_AND_BRACKET = re.compile(r"(?:\^\d|\^\{\d\}|[²³])?(?:\\left)?\(")
+
+
+_FUNCTION_NAMES = re.compile(r"\\(?:left|right|[dt]?frac|cdot)|" + "|".join(sorted(SPELLINGS, key=len, reverse=True)))
+
+
 @dataclass(slots=True)
 class Token:
     type: str
@@ -36,16 +44,19 @@ class Token:
     start_pos = end_pos = line = end_line = column = end_column = 0
 
 
+Place = tuple[str, int]  # the kind of choice, and where in the text it is
+
+
 @dataclass
 class Choices:
     """The places where a text has two readings, and those at which to take the second."""
 
-    second: frozenset[int] = frozenset()
-    places: list[int] = field(default_factory=list)
+    second: frozenset[Place] = frozenset()
+    places: list[Place] = field(default_factory=list)
 
-    def takes_second(self, position: int) -> bool:
-        self.places.append(position)
-        return position in self.second
+    def takes_second(self, kind: str, position: int) -> bool:
+        self.places.append((kind, position))
+        return (kind, position) in self.second
 
 
 class Lexer:
@@ -121,6 +132,8 @@ class Lexer:
         assert letters
         if not name or letters[0] in SPELLINGS or letters[0] in spelling.SIGNS:
             return False
+        if self._is_formula(name, found):
+            return False
         if found["marks"] or "," in name or "/" in name:
             return not self._is_coordinate(name, found)
         if self.words.author:
@@ -129,6 +142,18 @@ class Lexer:
             return False
         parts = split_run(letters[0], self.words.declared, 0)
         return not parts or not all(p in stems(self.words.declared) or p in ("e", "pi", *SPELLINGS) for p in parts)
+
+    def _is_formula(self, name: str, found: re.Match[str]) -> bool:
+        """`x*(x+1)` is a product and `x^(2)` a square, where `w*(a)` and the iterate `w^(2)` are names."""
+        if name not in self.words.declared:
+            return False
+        if found["marks"] == "*" and found["arguments"]:
+            inside = re.sub(r"\\left|\\right|[\\()\s]", "", found["arguments"])
+            return not all(
+                each in self.words.declared - {name} for each in GREEK_LETTERS.get(inside, inside).split(",")
+            )
+        is_power = not found["arguments"] and re.fullmatch(r"\^\{?\(\d+\)\}?", found["marks"])
+        return bool(is_power) and self.words.iterates == self.choices.takes_second("power as a name", self.at)
 
     def _is_coordinate(self, name: str, found: re.Match[str]) -> bool:
         """`y* = 2` names the coordinate y, so the star is skipped and the name is kept."""
@@ -158,19 +183,40 @@ class Lexer:
             digits, self.at = digits[0], self.start + 1
         elif self.last == "NUMBER" and not self._follows_script_or_fraction():
             raise self.error("two numbers stand side by side: put an operator or a comma between them")
+        elif digits.isdigit() and self._takes_as_exponent(digits):
+            return
         digits = digits.replace("{.}", ".")
         comma = spelling.DECIMAL_COMMA.match(self.text, self.at)
         if comma and digits.isdigit() and self.text[self.start - 1 : self.start] != ",":
-            if self.choices.takes_second(self.at):
+            if self.choices.takes_second("decimal comma", self.at):
                 digits, self.at = f"{digits}.{comma[1]}", comma.end()
             elif comma[0][0] == "{":
                 self.text = f"{self.text[: self.at]} , {self.text[self.at + 3 :]}"
         power = None if "e" in self.words.declared else spelling.SCIENTIFIC.match(self.text, self.at)
-        if power and not self.choices.takes_second(self.at):
+        if power and not self.choices.takes_second("e as a factor", self.at):
             digits, self.at = f"{digits}e{power[1].replace('−', '-')}", power.end()
         limits.check_literal(digits, self.text, self.start)
         whole = digits.isdigit()
         self.emit("NUMBER", Number(Fraction(int(digits))) if whole else Number(Fraction(digits), digits))
+
+    def _takes_as_exponent(self, digits: str) -> bool:
+        """The second readings of whole numbers after a caret: `x^1/2` as a root, and `x^22` as LaTeX sets it."""
+        after_caret = self.last == "_ABOVE"
+        if not after_caret and not (self.last == "ADD" and self.tokens[1:] and self.tokens[-2].type == "_ABOVE"):
+            return False
+        bottom = spelling.WHOLE_DENOMINATOR.match(self.text, self.at)
+        is_fraction = (
+            bottom and len(digits + bottom[1]) < 9 and int(bottom[1]) > 1 and math.gcd(int(digits), int(bottom[1])) == 1
+        )
+        if bottom and is_fraction and self.choices.takes_second("fraction as exponent", self.start):
+            self.at = bottom.end()
+            self.emit("LEAF", number(Fraction(int(digits), int(bottom[1]))))
+            return True
+        if after_caret and len(digits) > 1 and self.choices.takes_second("one digit as exponent", self.start):
+            self.at = self.start + 1
+            self.emit("NUMBER", Number(Fraction(digits[0])))
+            return True
+        return False
 
     def _follows_script_or_fraction(self) -> bool:
         """Whether the number before belongs to something else, as in `\\log_2 8` or `x^-1 2`."""
@@ -182,10 +228,12 @@ class Lexer:
             return self._word(run[0], True)
         if run not in stems(self.words.declared) and self._english(run):
             return None
-        if run + (suffix := self.text[self.at : self.at + 3].partition("(")[0]) in SPELLINGS and suffix.isdigit():
-            self.at += len(suffix)
-            return self.emit("FUNCTION", run + suffix)
-        words = split_run(run, self.words.declared, self.words.new_letters)
+        if self._numbered_function(run):
+            return None
+        defined = frozenset(each.name for each in self.words.definitions)
+        words = split_run(
+            run, self.words.declared | defined if defined else self.words.declared, self.words.new_letters
+        )
         if words is None or (self.words.author and self._looks_like_a_call(words)):
             raise self.error(
                 f"{run!r} is not a variable or a known function"
@@ -195,14 +243,49 @@ class Lexer:
             self._word(word, count == len(words))
         return None
 
-    def _looks_like_a_call(self, words: list[str]) -> bool:
-        """`erf(x)` is an unknown function and `xyz(1-x)` a product: only the latter's letters recur."""
-        if len(words) < 2 or words[-1] in SPELLINGS:
+    def _numbered_function(self, run: str) -> bool:
+        """`log10(x)` and `log1p(x)`, also after a factor; and `lg`, whose base depends on the field."""
+        if run.lower() == "lg" and not self.words.author and not set(run) & self.words.declared:
+            self.emit("FUNCTION", "log2" if self.choices.takes_second("base of lg", self.start) else "log10")
+            return True
+        digits = spelling.JOINED_TO_NAME.match(self.text, self.at)
+        if not digits or not self.text.startswith(("(", "[", "\\left("), digits.end()):
             return False
-        elsewhere = self.text[: self.start] + " " + self.text[self.at :]
-        new = [w for w in words if len(w) == 1 and w not in self.words.declared and w not in elsewhere]
-        before_bracket = self.text.startswith(("(", "\\left("), self.at)
-        return len(words) >= 3 and len(new) >= (2 if before_bracket else 4)
+        name = next((each for each in (run[-4:].lower(), run[-3:].lower()) if each + digits[0] in SPELLINGS), None)
+        factors = split_run(run[: -len(name)], self.words.declared, self.words.new_letters) if name else None
+        if name is None or factors is None:
+            return False
+        for factor in filter(None, factors):
+            self._word(factor, False)
+        self.at = digits.end()
+        self.emit("FUNCTION", name + digits[0])
+        return True
+
+    def _joined_base(self) -> None:
+        """The 4 of `log4(x)` is its argument, or else its base. Nobody reviews a key, so an author must say which."""
+        digits = re.compile("[0-9]+").match(self.text, self.at)
+        if not digits or not re.match(r" ?(?:[A-Za-z(\[|]|\\left)", self.text[digits.end() : digits.end() + 6]):
+            return
+        if self.words.author and self.text.startswith(("(", "\\left("), digits.end()):
+            raise self.error(f"write log_{digits[0]}(...) or log({digits[0]})*(...), whichever is meant")
+        if int(digits[0][:9]) > 1 and self.choices.takes_second("base of log", self.at):
+            self.at = digits.end()
+            self.emit("_BELOW")
+            self.emit("NUMBER", Number(Fraction(digits[0])))
+
+    def _looks_like_a_call(self, words: list[str]) -> bool:
+        """`erf(x)`, `sinc(x)` and `g(x)` are unknown functions. `kx(1-x)`, `ksin(x)` and `a(x+1)` are products."""
+        elsewhere = _FUNCTION_NAMES.sub(" ", self.text[: self.start] + " " + self.text[self.at :])
+        letters = [word for word in words if word not in SPELLINGS and word not in ("e", "pi", *INFINITIES)]
+        new = [w for w in letters if w not in stems(self.words.declared) and w not in elsewhere]
+        bracket = _CALL.match(self.text, self.at)
+        if not bracket or not new or self.words.definition(words[-1]):
+            return len(new) >= 4 and words[-1] not in SPELLINGS
+        if len(words) == 1:
+            return bool(bracket["name"] and not bracket["head"])
+        if words[-1] in SPELLINGS:
+            return len(new) > 1 and len(letters) == len(new)
+        return words[-1] in new or len(letters) < len(words) and len(letters) == len(new)
 
     def _english(self, run: str) -> bool:
         word = run.lower()
@@ -240,8 +323,9 @@ class Lexer:
         primes = re.compile("'*").match(self.text, self.at) if ends_run and self.words.definitions else None
         if primes and self.words.definition(word + primes[0]):
             word, self.at = word + primes[0], primes.end()
-        if definition := self.words.definition(word):
-            is_call = ends_run and self.text.startswith(("(", "\\left("), self.at)
+        is_subscripted = ends_run and spelling.SUBSCRIPT.match(self.text, self.at)
+        if (definition := self.words.definition(word)) and not is_subscripted:
+            is_call = ends_run and _POWER_AND_BRACKET.match(self.text, self.at)
             self.emit(*(("FUNCTION", word) if is_call else ("LEAF", definition.body)))
         elif word in SPELLINGS and not declared:
             self.emit("FUNCTION", SPELLINGS[word])
@@ -249,6 +333,8 @@ class Lexer:
                 self.at = base.end()
                 self.emit("_BELOW")
                 self.emit("NUMBER", Number(Fraction(unicodedata.normalize("NFKC", base[3]))))
+            elif ends_run and word == "log":
+                self._joined_base()
         elif word in INFINITIES:
             self.emit("LEAF", INFINITY)
         elif word in ("e", "pi") and word not in self.words.declared and not (declared and ends_run):
@@ -279,7 +365,7 @@ class Lexer:
                 leaf, self.at = Name(numbered), found.end()
             elif self.words.author:  # nobody reviews a key, so it may not rest on a guess
                 raise self.error(f"write {stem}^{found[0]}, {found[0]}*{stem} or {numbered}, whichever is meant")
-            elif self.choices.takes_second(self.at):
+            elif self.choices.takes_second("lost caret", self.at):
                 self.emit("LEAF", leaf)
                 return self.emit("_ABOVE")
         return self.emit("LEAF", Constant(stem) if leaf == Name("e") and "e" not in self.words.declared else leaf)
@@ -291,7 +377,7 @@ class Lexer:
         elif name in spelling.LETTER_COMMANDS:
             self._word(spelling.LETTER_COMMANDS[name], True)
         elif name in SPELLINGS:
-            self.emit("FUNCTION", SPELLINGS[name])
+            self._word(name, True) if name == "log" else self.emit("FUNCTION", SPELLINGS[name])
         elif name in spelling.PROPOSED_COMMANDS:
             raise UnknownLatex(f"{command} is not read here: write the value out", self.text, self.start)
         else:
@@ -385,12 +471,14 @@ class Lexer:
             return
         following = self.text[self.at :].lstrip()[:1]
         is_wrapped = following in ("+", "*", "/", "·") or (following in ("-", "−") and not self.words.several)
-        if not is_wrapped or self.choices.takes_second(self.start):
+        if not is_wrapped or self.choices.takes_second("new line", self.start):
             self.emit("_LINE")
 
     def _superscript(self, characters: str) -> None:
         text = "".join(spelling.SUPERSCRIPTS[c] for c in characters)
-        if (raised := re.sub(r"(?<=[a-z])(?=\d)", "^", text)) != text and self.choices.takes_second(self.start):
+        if (raised := re.sub(r"(?<=[a-z])(?=\d)", "^", text)) != text and self.choices.takes_second(
+            "raised twice", self.start
+        ):
             text = raised  # e⁻ˣ² has no way to raise the 2 further
         inner = Lexer(text, self.words, Choices())
         self.emit("_ABOVE")

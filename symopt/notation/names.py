@@ -68,6 +68,7 @@ class Vocabulary:
     author: bool = False  # authors declare names by using them, and may write longer texts
     several: bool = False  # the answer is a set of points, so `+-` is ± and not plus a negative
     definitions: tuple[Definition, ...] = ()
+    iterates: bool = False  # `w^(2)` names an iterate, and is no square
 
     def definition(self, name: str) -> Definition | None:
         return next((each for each in self.definitions if each.name == name), None)

@@ -104,6 +104,9 @@ class TextPrinter:
     def _Call(self, node: t.Call) -> str:
         return f"{node.name}({self.commas(node.arguments)})"
 
+    def _Applied(self, node: t.Applied) -> str:
+        return self.print(t.Name(node.name)) + self.bracket(self.commas(node.arguments))
+
     def _Cases(self, node: t.Cases) -> str:
         conditions = [*map(self.print, node.conditions), r"\text{otherwise}"]
         rows = [f"{self.print(value)} & {condition}" for value, condition in zip(node.values, conditions, strict=False)]

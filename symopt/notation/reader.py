@@ -15,7 +15,7 @@ import lark
 from symopt.evidence import PastLimit, Unreadable
 from symopt.notation import limits
 from symopt.notation.builder import Builder
-from symopt.notation.lexer import Choices, Lexer, Token
+from symopt.notation.lexer import Choices, Lexer, Place, Token
 from symopt.notation.names import Vocabulary, vocabulary
 from symopt.notation.tree import Node
 
@@ -66,12 +66,14 @@ def read(text: str, words: Vocabulary, choices: Choices | None = None) -> Node:
     return node
 
 
-def second_readings(text: str, words: Vocabulary, places: list[int]) -> Iterator[Node]:
-    """The other readings, given the places at which the first one made a choice."""
+def second_readings(text: str, words: Vocabulary, places: list[Place]) -> Iterator[Node]:
+    """The other readings, given the places at which the first one made a choice. People keep to a habit."""
     places = sorted(set(places))
-    sizes = [1, len(places), *range(2, len(places))]
-    subsets = itertools.chain.from_iterable(itertools.combinations(places, n) for n in dict.fromkeys(sizes))
-    for second in itertools.islice(filter(None, subsets), MOST_SECOND_READINGS):
+    habits = [tuple(own) for _, own in itertools.groupby(places, key=lambda place: place[0])]
+    by_habit = (sum(chosen, ()) for n in range(len(habits)) for chosen in itertools.combinations(habits, n + 1))
+    by_place = (chosen for n in range(len(places)) for chosen in itertools.combinations(places, n + 1))
+    subsets = (itertools.islice(each, MOST_SECOND_READINGS) for each in (by_habit, by_place))
+    for second in dict.fromkeys(itertools.chain(*subsets)):
         try:
             yield read(text, words, Choices(frozenset(second)))
         except Unreadable:
@@ -81,7 +83,7 @@ def second_readings(text: str, words: Vocabulary, places: list[int]) -> Iterator
 @cache
 def formula_in_u(text: str) -> Node:
     """A formula from the table of functions."""
-    return read(text, vocabulary("u"))
+    return read(text, vocabulary("u", "v"))
 
 
 def _unexpected(token: Any, text: str) -> Unreadable:

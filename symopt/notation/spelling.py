@@ -34,16 +34,16 @@ _SPELLINGS: list[tuple[str, object, str]] = [
     ("_WHERE", ":", r": \mid \colon where when for with at ∀ \forall"),
     ("_LINE", "", r"=> ==> <=> -> ⇒ ⟹ ⇔ ⟺ → ∴ \Rightarrow \Longrightarrow \implies \iff \Leftrightarrow"),
     ("_LINE", "", r"\rightarrow \to \therefore so hence thus therefore \\"),
-    ("OPEN", "(", r"( \lparen"),
+    ("OPEN", "(", r"( \lparen 〖"),
     ("OPEN", "[", r"[ \lbrack"),
-    ("OPEN", "{", "{ 〖"),
+    ("OPEN", "{", "{"),
     ("OPEN", "\\{", r"\{ \lbrace"),
     ("OPEN", "<", r"⟨ \langle"),
     ("OPEN", "|", r"\lvert"),
     ("OPEN", "‖", r"\lVert"),
-    ("CLOSE", ")", r") \rparen"),
+    ("CLOSE", ")", r") \rparen 〗"),
     ("CLOSE", "]", r"] \rbrack"),
-    ("CLOSE", "}", r"} \} \rbrace 〗"),
+    ("CLOSE", "}", r"} \} \rbrace"),
     ("CLOSE", ">", r"⟩ \rangle"),
     ("CLOSE", "|", r"\rvert"),
     ("CLOSE", "‖", r"\rVert"),
@@ -101,6 +101,8 @@ LEXEME = re.compile(
 )
 
 DECIMAL_COMMA = re.compile(r"(?:,|\{,\})([0-9]+)(?![0-9]|[.,][0-9])")
+JOINED_TO_NAME = re.compile(r"[0-9]+p?")  # log10, log1p, expm1
+WHOLE_DENOMINATOR = re.compile(r"/([0-9]+)(?![0-9]|\.[0-9])")
 SCIENTIFIC = re.compile(r"[eE]([-+−]?[0-9]+)(?![0-9.])")
 SUBSCRIPT = re.compile(rf"_\s*(?:\{{\s*([A-Za-z0-9]+)\s*\}}|([0-9]+|[A-Za-z]))|([{''.join(SUBSCRIPTS)}]+)")
 INTEGER_NOTE = re.compile(

@@ -99,6 +99,15 @@ class Call(Node):
 
 
 @dataclass(frozen=True, slots=True)
+class Applied(Node):
+    """A use of a named function whose formula has not been put in yet."""
+
+    name: str
+    arguments: tuple[Node, ...]
+    branches = ("arguments",)
+
+
+@dataclass(frozen=True, slots=True)
 class Cases(Node):
     """The first value whose condition holds. A last value with no condition holds otherwise."""
 
@@ -193,6 +202,7 @@ class Transpose(Node):
     branches = ("of",)
 
 
+ARITHMETIC = (Number, Name, Constant, Implicit, Negative, Sum, Product, Quotient, Power, Root, Call)
 ZERO, ONE, TWO = (Number(Fraction(n)) for n in range(3))
 E, PI, INFINITY = Constant("e"), Constant("pi"), Constant("oo")
 
