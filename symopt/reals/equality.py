@@ -1,14 +1,16 @@
 """Whether an answer equals a key wherever the key is defined, removable gaps aside.
 
-A difference is always proved, at a point. Equality is proved where it is an identity of rational
-functions; otherwise it rests on agreement to high precision on every piece, and the result says so.
+A difference is always proved, at a point. Equality is proved where it is an algebraic identity;
+otherwise it rests on agreement to high precision on every piece, and the result says so.
 """
 
 from __future__ import annotations
 
 import itertools
+import math
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
@@ -22,7 +24,7 @@ from symopt.notation.names import natural_key
 from symopt.notation.tree import Node
 from symopt.reals import balls, sampling
 from symopt.reals.balls import Point, Uncertain, Undefined, Value
-from symopt.reals.identity import identical
+from symopt.reals.identity import has_zeros_among, identical
 
 AGREEING_BITS = 160  # beyond the smallest term and the size of the literals
 MOST_BITS = 12_000
@@ -106,11 +108,11 @@ class _Pair:
 
     @cached_property
     def needed_bits(self) -> int:
-        return AGREEING_BITS + min(int(4 * check_size(self.answer)), MOST_BITS // 2)
+        return AGREEING_BITS + int(4 * check_size(self.answer))
 
     def look(self, point: Point, exactly: bool = False, insist: bool = True) -> _Seen:
         self.looks_left -= 1
-        bits = self.needed_bits + 96
+        bits = min(self.needed_bits + 96, MOST_BITS)
         while True:
             with balls.precision(bits):
                 seen = self._look(point if exactly else {name: arb(value) for name, value in point.items()})
@@ -139,8 +141,20 @@ class _Pair:
         if gap != 0:
             return _Seen.DIFFER
         sizes = [abs(arb(value)).lower() for value in values if value != 0]
-        is_tight = gap.rad() * (1 << self.needed_bits) < min([arb(1), *sizes])
+        is_tight = gap.rad() * (1 << (self.needed_bits + self._hidden_bits(point))) < min([arb(1), *sizes])
         return _Seen.AGREE if is_tight else _Seen.CLOSE
+
+    @cached_property
+    def _logarithms(self) -> list[balls.Evaluator]:
+        return [balls.evaluator(each) for tree in self.trees[:2] for each in set(sampling.logarithmic_sizes(tree))]
+
+    def _hidden_bits(self, point: Point) -> int:
+        """Enough to show the cube of the smallest exponential, since tanh(1000) - 1 looks like 0 with fewer."""
+        largest = 0.0
+        for logarithm in self._logarithms:
+            with suppress(Undefined, Uncertain):
+                largest = max(largest, float(abs(arb(logarithm(point))).upper()))
+        return int(min(3 * largest / math.log(2), MOST_BITS))
 
     def survey(self, is_identity: bool) -> Comparison:
         settled = (_Seen.AGREE, _Seen.CLOSE) if is_identity else (_Seen.AGREE,)
@@ -161,9 +175,21 @@ class _Pair:
                 doubt = say("the two could not be compared precisely enough #1", _at(piece[0]))
         if not is_identity and any(map(_has_point_case, self.trees[:2])):
             doubt = say("a case that holds at single irrational points could not be compared")
+        if not is_identity and (switch := self._unseen_switch()):
+            doubt = say("the two agree where they were tried, but may differ where #1 changes its sign", switch)
         if doubt or not agreed:
             return Undecided(reason=doubt or say("no point was found at which the key is defined"))
         return IDENTICAL if is_identity else AGREEING
+
+    def _unseen_switch(self) -> Node | None:
+        """One that only the answer has, and whose zeros only a search can find. A spike could hide there."""
+        base, known = next(sampling.base_points(self.names)), None
+        for formula, order in sampling.switches(self.answer):
+            if t.names(formula) and not sampling.finds_every_zero(formula, base):
+                known = known or [cut for tree in self.trees[1:] for cut in sampling.cut_formulas(tree)]
+                if not has_zeros_among(formula, known, order):
+                    return formula
+        return None
 
     @cached_property
     def _may_jump(self) -> bool:
@@ -206,7 +232,7 @@ class _Pair:
         point = self._simplest_witness(point)
         should, place = balls.enclose(self.key, point=point), _at(point)
         try:
-            yours = balls.enclose(self.answer, self.needed_bits // 3, point)
+            yours = balls.enclose(self.answer, min(self.needed_bits, MOST_BITS // 2) // 3, point)
         except Uncertain:
             return Refuted(witness=say("#1yours is not #2", place, _shown(should)))
         except Undefined:

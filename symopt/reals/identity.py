@@ -8,6 +8,8 @@ from typing import Any
 from flint import fmpq, fmpq_mpoly_ctx
 
 from symopt.notation import tree as t
+from symopt.notation.functions import KNOWN
+from symopt.notation.reader import formula_in_u
 from symopt.notation.tree import Node
 
 Ratio = tuple[Any, Any]  # numerator and denominator, both fmpq_mpoly
@@ -17,9 +19,10 @@ MOST_PRODUCTS = 20_000  # of terms, in one multiplication
 LARGEST_EXPANDED_POWER = 24
 LARGEST_POWER = 20_000
 
-_RING = fmpq_mpoly_ctx.get(("a", MOST_ATOMS), "lex")
-_GENERATORS = _RING.gens()
+_RING = fmpq_mpoly_ctx.get(("a", MOST_ATOMS + 1), "lex")
+_I, *_GENERATORS = _RING.gens()[::-1]  # a later atom leads in the ring's order, so its relation removes it
 _ONE = _RING.constant(1)
+_HALF = t.Quotient(t.ONE, t.TWO)
 
 
 class _TooLarge(Exception):
@@ -29,11 +32,26 @@ class _TooLarge(Exception):
 def identical(left: Node, right: Node) -> bool:
     """True proves them equal wherever both are defined. False proves nothing."""
     atoms = _Atoms()
+    return atoms.are_equal(left, right) or (atoms.has_functions and _RelatedAtoms().are_equal(left, right))
+
+
+def has_zeros_among(formula: Node, others: list[Node], least_order: int = 1) -> bool:
+    """Whether each zero and pole of at least that order is a polynomial's, or one that some other formula has."""
+    atoms = _RelatedAtoms()
+
+    def factors(node: Node) -> list[tuple[Any, int]]:
+        return [pair for part in atoms.ratio(node) for pair in (part % (_I**2 + 1)).factor()[1]]
+
+    def is_plain(factor: Any) -> bool:
+        used = [key for key, atom in zip(atoms.keys, _GENERATORS, strict=False) if factor.derivative(str(atom)) != 0]
+        return all(key[0] == "name" for key in used) or (len(factor) == 1 and used[0][0] == "exp")
+
     try:
-        (a, b), (c, d) = atoms.ratio(left), atoms.ratio(right)
-        return bool(a == c if b == d else _times(a, d) == _times(c, b))
+        own = [factor for factor, order in factors(formula) if order >= least_order and not is_plain(factor)]
+        known = [factor for other in others for factor, _ in factors(other)] if own else []
     except _TooLarge:
         return False
+    return all(factor in known for factor in own)
 
 
 def _times(a: Any, b: Any) -> Any:
@@ -53,7 +71,21 @@ class _Atoms:
     """Gives each variable, and each function of a given argument, one generator of the ring."""
 
     def __init__(self) -> None:
-        self.keys: list[object] = []
+        self.keys: list[tuple[object, ...]] = []
+
+    @property
+    def has_functions(self) -> bool:
+        return any(key[0] not in ("name", "exp") for key in self.keys)
+
+    def are_equal(self, left: Node, right: Node) -> bool:
+        try:
+            (a, b), (c, d) = self.ratio(left), self.ratio(right)
+            return self.vanishes(a - c if b == d else _times(a, d) - _times(c, b))
+        except _TooLarge:
+            return False
+
+    def vanishes(self, polynomial: Any) -> bool:
+        return bool(polynomial.is_zero())
 
     def atom(self, *key: object) -> Any:
         if key not in self.keys:
@@ -67,7 +99,7 @@ class _Atoms:
             case t.Number(value):
                 return _RING.constant(fmpq(value.numerator, value.denominator)), _ONE
             case t.Name(name):
-                return self.atom(name), _ONE
+                return self.atom("name", name), _ONE
             case t.Sum(terms):
                 top, bottom = self.ratio(terms[0])
                 for a, b in map(self.ratio, terms[1:]):
@@ -103,10 +135,13 @@ class _Atoms:
 
     def power(self, base: Ratio, exponent: Fraction) -> Ratio:
         if exponent.denominator != 1:
-            base = self.atom("root", exponent.denominator, base), _ONE
+            base = self.root(base, exponent.denominator)
         count = abs(exponent.numerator)
         top, bottom = (self.whole_power(part, count) for part in base)
         return (top, bottom) if exponent >= 0 else _reduced(bottom, top)
+
+    def root(self, base: Ratio, index: int) -> Ratio:
+        return self.atom("root", index, base), _ONE
 
     def whole_power(self, base: Any, count: int) -> Any:
         if count > LARGEST_POWER:
@@ -129,3 +164,47 @@ class _Atoms:
             base = self.atom("exp", monomial, coefficient.q, bottom)
             factors.append(self.power((base, _ONE), Fraction(int(coefficient.p))))
         return self.product(factors)
+
+
+class _RelatedAtoms(_Atoms):
+    """Also knows what a root's power is, and writes waves by complex exponentials and maxima by absolute values."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.relations: dict[str, tuple[Any, int, Ratio]] = {}  # an atom, a power, and the value of that power
+
+    def vanishes(self, polynomial: Any) -> bool:
+        for name, (atom, power, (top, bottom)) in reversed(self.relations.items()):
+            degree = polynomial.degrees()[_RING.variable_to_index(name)]
+            scale = self.whole_power(bottom, min(max(degree, 0) // power, LARGEST_EXPANDED_POWER))
+            polynomial = _times(polynomial, scale) % (bottom * atom**power - top)
+        return bool((polynomial % (_I**2 + 1)).is_zero())
+
+    def related(self, key: tuple[object, ...], power: int, value: Ratio) -> Ratio:
+        atom = self.atom(*key)
+        self.relations[str(atom)] = (atom, power, value)
+        return atom, _ONE
+
+    def root(self, base: Ratio, index: int) -> Ratio:
+        return self.related(("root", index, base), index, base)
+
+    def ratio(self, node: Node) -> Ratio:
+        match node:
+            case t.Call("sin" | "cos" as name, (angle,)):
+                top, bottom = self.ratio(angle)
+                a, b = self.exponential((_I * top, bottom))
+                return (a * a + b * b, 2 * a * b) if name == "cos" else (_I * (b * b - a * a), 2 * a * b)
+            case t.Call("abs", (argument,)):
+                top, bottom = self.ratio(argument)
+                lead = fmpq(1) if top.is_zero() else top.leading_coefficient()
+                unit = (top / lead, bottom)
+                size = self.related(("abs", unit), 2, self.power(unit, Fraction(2)))
+                return size[0] * abs(lead), _ONE
+            case t.Call("max" | "min" as name, (a, b)):
+                distance = t.Call("abs", (t.difference(a, b),))
+                return self.ratio(
+                    t.Product((_HALF, t.Sum((a, b, distance if name == "max" else t.Negative(distance)))))
+                )
+            case t.Call(name, (argument,)) if KNOWN[name].same_as:
+                return self.ratio(t.substitute(formula_in_u(KNOWN[name].same_as), {"u": argument}))
+        return super().ratio(node)

@@ -20,6 +20,7 @@ MOST_BRANCHES = 16
 MOST_CUTS = 60
 MOST_SOUGHT = 4  # dips of a formula that is not rational
 BISECTIONS = 70
+LARGEST_ROUNDED = 10**20  # a larger constant is not known well enough to step just beyond it
 
 # No simple formula is special at these, and each is exact in binary.
 _INSIDE = (fmpq(25033, 2**16), fmpq(53821, 2**16))
@@ -54,11 +55,57 @@ def cut_formulas(node: Node, under_branch: bool = False) -> Iterator[Node]:
             own = [base]
         case _ if under_branch:
             own = _required(node)
-    yield from (formula for formula in own if not _is_plainly_positive(formula))
+    yield from (formula for formula in own if t.names(formula) and not _is_plainly_positive(formula))
     for child in t.children(node):
         yield from cut_formulas(child, under_branch or bool(own))
 
 
+def switches(node: Node) -> Iterator[tuple[Node, int]]:
+    """Formulas at whose zeros the value, and not just the domain, can change its branch; and the least such order."""
+    for each in t.walk(node):
+        match each:
+            case t.Relation(members):
+                yield from ((t.difference(a, b), 1) for a, b in itertools.pairwise(members))
+            case t.Call(name, arguments) if KNOWN[name].many:
+                yield from ((t.difference(a, b), 1) for a, b in itertools.combinations(arguments, 2))
+            case t.Call(name, (argument,)) if KNOWN[name].switch:
+                yield argument, 1
+            case t.Call("asin" | "acos" | "atan" as name, (argument,)) if _has_wave(argument):
+                yield (argument, 1) if name == "atan" else (t.difference(t.ONE, t.Power(argument, t.TWO)), 2)
+            case t.Root(of, index) if index % 2 == 0:
+                yield of, 2
+            case t.Power(base, exponent) if base != t.E and not _is_whole(exponent):
+                yield base, 2
+
+
+def _has_wave(node: Node) -> bool:
+    return any(isinstance(each, t.Call) and each.name in _WAVES and t.names(each) for each in t.walk(node))
+
+
+def finds_every_zero(formula: Node, base: Point) -> bool:
+    """Whether its zeros come from polynomials, or it has none. A search for other zeros can miss some."""
+    if _is_plainly_positive(formula):
+        return True
+    with balls.precision(128):
+        if all(_branches(formula, name, base) is not None for name in t.names(formula)):
+            return True
+        try:
+            return bool(balls.sign_of(balls.evaluator(formula)(dict.fromkeys(base, arb(0, 10**300)))))
+        except ArithmeticError:
+            return False
+
+
+def logarithmic_sizes(node: Node) -> Iterator[Node]:
+    """Each is the logarithm of something in the formula that may be so large or small as to hide a term."""
+    for each in t.walk(node):
+        match each:
+            case t.Power(base, exponent) if t.rational(exponent) is None:
+                yield exponent if base == t.E else t.Product((exponent, t.Call("ln", (base,))))
+            case t.Call(name, (argument,)) if "exp" in KNOWN[name].same_as:
+                yield t.Product((t.TWO, argument))
+
+
+_WAVES = {"sin", "cos", "tan", "cot", "sec", "csc"}
 _INVERSES = {"ln", *(known.arc for known in KNOWN.values())}
 
 
@@ -213,7 +260,9 @@ def _branches(node: Node, name: str, base: Point) -> Branches | None:
     """The rational functions of `name` that the formula can equal on the line; None if there are others."""
     if name not in t.names(node):
         try:
-            return [(_ONE * balls.exact(balls.fraction(balls.evaluator(node)(base))), _ONE)]
+            value = balls.evaluator(node)(base)
+            is_sharp = isinstance(value, fmpq) or abs(value) < LARGEST_ROUNDED
+            return [(_ONE * balls.exact(balls.fraction(value)), _ONE)] if is_sharp else None
         except ArithmeticError:
             return None
     if isinstance(node, t.Name):
