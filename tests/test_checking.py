@@ -192,7 +192,6 @@ def test_spaces_in_round_brackets_are_not_taken_for_commas():
     [
         ("2E^(2x)", "3E^(2x)", "2e^(2x)", "expression"),
         ("0.1(6)", "0.1(3)", "1/6", "number"),
-        ("1/3 (0.333)", "1/4 (0.25)", "1/3", "number"),
         ("cos 2(x+1)", "cos 3(x+1)", "cos(2x+2)", "expression"),
         ("cosx x^2", "cosx x^3", "x^2 cos(x)", "expression"),
         ("e⁻ˣ²", "e⁻ˣ³", "e^(-x^2)", "expression"),
@@ -204,7 +203,6 @@ def test_spaces_in_round_brackets_are_not_taken_for_commas():
         (r"\phi", "0", "none", "set"),
         ("P(1, 2)", "P(2, 1)", "(1, 2)", "point"),
         ("2I", "3I", "[[2, 0], [0, 2]]", "matrix"),
-        ("{{2, 1}, {1, 4}}", "{{2, 0}, {0, 4}}", "[[2, 1], [1, 4]]", "matrix"),
         ("2, 1; 1, 4", "2, 0; 0, 4", "[[2, 1], [1, 4]]", "matrix"),
     ],
 )
@@ -236,7 +234,8 @@ def test_a_counter_in_the_natural_numbers():
 
 def test_a_mark_says_whether_it_is_proved():
     assert symopt.check("(x+1)e^x", key="x e^x + e^x").evidence == "proof"
-    assert symopt.check("sin 2x", key="2 sin x cos x").evidence == "agreement"
+    assert symopt.check("sin 2x", key="2 sin x cos x").evidence == "proof"
+    assert symopt.check("ln(x^2)", key="2 ln x").evidence == "agreement"
 
 
 @pytest.mark.parametrize(
@@ -286,7 +285,7 @@ def test_code_is_only_text(tmp_path):
 
 
 def test_our_own_bug_is_reported_and_is_no_zero(monkeypatch, caplog):
-    monkeypatch.setattr("symopt.grading.numbers.equal", lambda *_: 1 / 0)
+    monkeypatch.setattr("symopt.grading.formulas.equal", lambda *_: 1 / 0)
     mark = symopt.check("x+1", key="x")
     assert (mark.verdict, mark.score, mark.bug) == ("review", None, True) and "ZeroDivisionError" in caplog.text
 

@@ -106,8 +106,10 @@ def test_a_hard_part_stalls_nothing(cli, monkeypatch):
 @needs_fork
 @pytest.mark.parametrize("disaster", [lambda: os.kill(os.getpid(), signal.SIGKILL), lambda: bytearray(10**11)])
 def test_a_dying_worker_costs_one_answer(cli, monkeypatch, disaster):
-    usual = marking.interpret
-    monkeypatch.setattr(marking, "interpret", lambda text, key: disaster() if text == "fatal" else usual(text, key))
+    usual = marking.read_answer
+    monkeypatch.setattr(
+        marking, "read_answer", lambda text, *more: disaster() if text == "fatal" else usual(text, *more)
+    )
     answers = write_csv("a.csv", [HEADER, ["a", "fatal", "-5/2"], ["b", "4w+10", "1"]])
     assert verdicts(cli("grade", "s.toml", answers, "--json")) == {
         "a": ["review", "correct"],

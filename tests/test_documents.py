@@ -21,7 +21,7 @@ from symopt.course.cells import Cell
 from symopt.course.scripts import mark_scripts
 from symopt.course.solving import result_and_key, solve_part
 from symopt.evidence import Chain, Phrase
-from symopt.grading.keys import described
+from symopt.grading.answers import described
 from symopt.notation import tree as t
 from symopt.notation.names import vocabulary
 from symopt.notation.printer import to_latex

@@ -111,7 +111,7 @@ def assert_waits_for_a_person(found, parts=("sq.derivative", "sq.stationary")):
 
 @pytest.mark.parametrize("rest", ["\n\n2.", "\n(b)", "\nQ2", "\n\n7"])
 def test_a_heading_in_a_submission_is_not_marked_as_the_answer(root, rest):
-    found = submit(root, f"sq.derivative: 4w{rest}\nsq.stationary: 1\n\n")
+    found = submit(root, f"sq.derivative: 4w{rest}\nsq.stationary: -5/2\n\n")
     assert found["tests"][0]["status"] == "failed" and found["extra_data"]["needs_review"] == ["sq.derivative"]
 
 
@@ -148,13 +148,13 @@ def test_past_the_deadline_parts_need_a_person(root, monkeypatch):
 
 @needs_linux
 def test_an_answer_that_needs_more_than_gradescopes_memory_costs_only_its_part(root, monkeypatch):
-    usual = marking.mark
+    usual = marking.read_answer
 
     def greedy(text, *rest, **options):
         bytearray(768 * 2**20 if text == "4w" else 0)
         return usual(text, *rest, **options)
 
-    monkeypatch.setattr(marking, "mark", greedy)
+    monkeypatch.setattr(marking, "read_answer", greedy)
     found = submit(root, "sq.derivative: 4w\nsq.stationary: -5/2")
     assert_waits_for_a_person(found, ["sq.derivative"])
     assert found["tests"][2]["score"] == 2

@@ -10,8 +10,11 @@ from pydantic import Field
 from symopt.asks.base import Ask, Maths
 from symopt.asks.setting import Setting
 from symopt.evidence import Phrase, Result, say, step
+from symopt.grading.answers import (
+    described,
+)
 from symopt.grading.authored import authored_key
-from symopt.grading.keys import Key, described
+from symopt.grading.keys import Key
 from symopt.notation import tree as t
 from symopt.notation.prose import maths_of, plain
 from symopt.notation.tree import Node

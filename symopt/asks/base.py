@@ -14,10 +14,15 @@ from sympy import Expr
 
 from symopt.asks.setting import Setting
 from symopt.evidence import Phrase, Result
-from symopt.grading.keys import Key, Shape, Value
-from symopt.notation import tree as t
+from symopt.grading.answers import (
+    Value,
+)
+from symopt.grading.keys import Key
+from symopt.grading.questions import Question, Shape
+from symopt.notation.names import Definition
 from symopt.notation.printer import to_latex, to_text
 from symopt.notation.tree import Node
+from symopt.reals.domains import requirements
 from symopt.reals.isolated import has_closed_form
 from symopt.reals.problem import Point
 
@@ -39,6 +44,15 @@ class Options(BaseModel):
 
 
 @dataclass(frozen=True)
+class Earlier:
+    """An answer to an earlier part."""
+
+    wrong: Value | None = None  # its value, if it has one and is not right
+    is_right: bool = False
+    is_explained: bool = False  # by a known mistake, or by the student's own earlier answers
+
+
+@dataclass(frozen=True)
 class Beliefs:
     """A student's wrong answers so far in one exercise. None where they were right or gave nothing."""
 
@@ -49,6 +63,10 @@ class Beliefs:
     knows_stationary: bool = False
     minimizers: tuple[Point, ...] | None = None
     maximizers: tuple[Point, ...] | None = None
+    has_attempted: bool = False  # some answer shows that the student has worked on this function
+    is_unrelated: bool = False  # the slopes are no attempt at this function
+    is_sketchy: bool = False  # a derivative may be no attempt at it
+    is_stationary_guessed: bool = False
 
     def updated(self, **changes: Any) -> Beliefs:
         return replace(self, **changes)
@@ -69,6 +87,10 @@ class Ask(Options):
         """Also reads the options, so that a bad one is reported before any work starts."""
         raise NotImplementedError
 
+    def expects(self, setting: Setting) -> Question:
+        """What an answer is read by. It never sees the result."""
+        raise NotImplementedError
+
     def solve(self, setting: Setting) -> Result:
         raise NotImplementedError
 
@@ -79,23 +101,49 @@ class Ask(Options):
         """For JSON."""
         return written(result.tree)
 
-    def remember(self, setting: Setting, beliefs: Beliefs, wrong: Value | None) -> Beliefs:
-        """`wrong` is the student's answer if it was not right."""
+    def gives(self) -> str | None:
+        """What later parts can build on, such as "slopes"."""
+        return None
+
+    def builds_on(self) -> tuple[str, ...]:
+        """What earlier parts may give that this one follows from."""
+        return ()
+
+    def remember(self, setting: Setting, beliefs: Beliefs, earlier: Earlier) -> Beliefs:
         return beliefs
+
+    def may_be_guessed(self, beliefs: Beliefs) -> bool:
+        """Whether following through from these beliefs may take no work on this function."""
+        return beliefs.is_sketchy
 
     def follows(self, setting: Setting, result: Any, beliefs: Beliefs) -> Iterable[Value]:
         """The answers that the beliefs lead to, where they leave the task as hard as it was."""
         return ()
 
-    def new_key(self, setting: Setting, shape: Shape, value: Value, trees: Iterable[Node] = (), **more: Any) -> Key:
+    def new_key(self, setting: Setting, value: Value, trees: Iterable[Node] = (), **more: Any) -> Key:
         is_exact = all(map(has_closed_form, [value] if isinstance(value, Node) else trees))
         options: dict[str, Any] = {
-            "variables": tuple(x.name for x in setting.problem.variables),
-            "names": setting.names,
             "where": setting.problem.where_parameters,
             "digits": self.digits or (None if is_exact else DEFAULT_DIGITS),
         }
-        return Key(shape, value, **options | more)
+        return Key(self.expects(setting), value, **options | more)
+
+
+def new_question(setting: Setting, shape: Shape, **more: Any) -> Question:
+    variables = tuple(x.name for x in setting.problem.variables)
+    return replace(Question(shape, variables, setting.names, setting.problem.where_parameters), **more)
+
+
+def about_function(setting: Setting, shape: Shape, **more: Any) -> Question:
+    """For an answer that may use the function, or give its values beside its points."""
+    problem, question = setting.problem, new_question(setting, shape, **more)
+    edges = (*problem.relations, *requirements(problem.tree))
+    return replace(question, function=Definition(problem.name, question.variables, problem.tree), edges=edges)
+
+
+def about_points(setting: Setting, called: str) -> Question:
+    count = len(setting.problem.variables)
+    return about_function(setting, Shape.SET if count == 1 else Shape.POINTS, rows=count, called=called)
 
 
 def exact_text(tree: Node) -> str | None:
@@ -108,12 +156,6 @@ def written(tree: Node) -> dict[str, Any]:
 
 def in_words(word: str) -> dict[str, Any]:
     return {"exact": word, "latex": rf"\text{{{word}}}"}
-
-
-def shape_of(tree: Node, is_point: bool = False) -> Shape:
-    if isinstance(tree, t.Matrix):
-        return Shape.POINT if is_point else Shape.VECTOR if tree.columns == 1 else Shape.MATRIX
-    return Shape.EXPRESSION if t.names(tree) else Shape.NUMBER
 
 
 @cache

@@ -8,7 +8,7 @@ from typing import Any
 
 from sympy import Expr
 
-from symopt.asks.base import Ask, Beliefs, in_words
+from symopt.asks.base import Ask, Beliefs, in_words, new_question
 from symopt.asks.derivatives import believed_hessian
 from symopt.asks.points import as_range, trees_in
 from symopt.asks.setting import Setting
@@ -20,7 +20,13 @@ from symopt.calculus.profile import profile_of
 from symopt.calculus.results import Convexity, Formula, Intervals
 from symopt.calculus.smoothness import switches
 from symopt.evidence import Phrase, Result, say
-from symopt.grading.keys import Key, Mistake, Places, Shape, Value, Word
+from symopt.grading.answers import (
+    Places,
+    Value,
+    Word,
+)
+from symopt.grading.keys import Key, Mistake
+from symopt.grading.questions import Question, Shape
 from symopt.notation.arrange import as_tree
 from symopt.notation.tree import Negative
 from symopt.reals.cells import Interval, Line, merged
@@ -48,6 +54,9 @@ class Curvature(Ask):
     def question(self, setting: Setting) -> Phrase:
         return say("Is #1 convex, concave, both, or neither?", setting.problem.symbol)
 
+    def expects(self, setting: Setting) -> Question:
+        return new_question(setting, Shape.WORD, topic="curvature")
+
     def solve(self, setting: Setting) -> Result:
         return convexity(setting.problem)
 
@@ -56,9 +65,11 @@ class Curvature(Ask):
 
     def key(self, setting: Setting, result: Convexity) -> Key:
         word = Word(result.curvature.replace("affine", "both"))
-        return self.new_key(
-            setting, Shape.WORD, word, confirms=lambda said: said.qualifier == "strictly" and result.strict is True
-        )
+        strictly = Word(word.word, "strictly")
+        return self.new_key(setting, word, confirms=lambda said: said == strictly and result.strict is True)
+
+    def builds_on(self) -> tuple[str, ...]:
+        return ("slopes", "curvature")
 
     def follows(self, setting: Setting, result: Convexity, beliefs: Beliefs) -> Iterable[Value]:
         problem, own = setting.problem, _misleading_hessian(setting.problem, beliefs)
@@ -84,6 +95,9 @@ class ConvexOn(Ask):
     def question(self, setting: Setting) -> Phrase:
         return say("On which intervals is #1 convex?", setting.problem.symbol)
 
+    def expects(self, setting: Setting) -> Question:
+        return new_question(setting, Shape.INTERVAL, wants_solved=True, called="intervals?")
+
     def solve(self, setting: Setting) -> Result:
         return convex_on(setting.problem)
 
@@ -105,11 +119,13 @@ class ConvexOn(Ask):
 
         more = {
             "loose_ends": True,
-            "wants_solved": True,
             "shown": result.answer,
             "mistakes": cache(lambda: list(mistakes())),
         }
-        return self.new_key(setting, Shape.INTERVAL, found, trees_in(found), **more)
+        return self.new_key(setting, found, trees_in(found), **more)
+
+    def builds_on(self) -> tuple[str, ...]:
+        return ("slopes", "curvature")
 
     def follows(self, setting: Setting, result: Intervals, beliefs: Beliefs) -> Iterable[Value]:
         own = _misleading_hessian(setting.problem, beliefs)

@@ -10,13 +10,18 @@ import sympy as sp
 from pydantic import StrictInt
 from sympy import Expr, Symbol
 
-from symopt.asks.base import Ask, Beliefs, Place, shape_of
+from symopt.asks.base import Ask, Beliefs, Earlier, Place, about_function
+from symopt.asks.likeness import Likeness, as_hard, leaves_equations, likeness
 from symopt.asks.setting import Setting
 from symopt.calculus import derivatives
 from symopt.calculus.results import Formula
 from symopt.calculus.rules import SLIPS, Engine
 from symopt.evidence import Phrase, Result, say
-from symopt.grading.keys import Key, Mistake, Value
+from symopt.grading.answers import (
+    Value,
+)
+from symopt.grading.keys import Key, Mistake
+from symopt.grading.questions import Question, Shape
 from symopt.notation import tree as t
 from symopt.notation.arrange import as_tree, from_sympy
 from symopt.notation.symbolic import to_sympy
@@ -68,6 +73,8 @@ def _slips(problem: Problem, entries: list[By]) -> Iterator[tuple[str, list[Node
 
 def _antiderivative(expr: Expr, x: Symbol) -> Expr | None:
     """Of a sum of powers, exponentials, sines and cosines of linear expressions."""
+    if expr.has(sp.Piecewise):
+        return None
     terms, wide = [], sp.expand(expr) if expr.is_polynomial(x) and not expr.is_Pow else expr
     for term in sp.Add.make_args(wide) if wide != 0 else ():
         scale, rest = term.as_independent(x, as_Add=False)
@@ -138,19 +145,8 @@ def _believed(setting: Setting, answer: Value | None) -> list[Expr] | None:
     return None if any(expr.has(sp.I, sp.zoo, sp.nan, sp.oo, -sp.oo) for expr in exprs) else exprs
 
 
-def as_hard(believed: Expr, true: Expr, variables: By) -> bool:
-    """Polynomials must have the same degree; anything else must not have become a polynomial."""
-    if believed in variables and believed != true:
-        return False  # a bare variable leaves nothing to solve
-    if true.is_polynomial(*variables) and believed.is_polynomial(*variables):
-        return bool(sp.total_degree(believed, *variables) == sp.total_degree(true, *variables)) and (
-            believed != 0 or true == 0
-        )
-    return not believed.is_polynomial(*variables) and not true.is_polynomial(*variables)
-
-
 def believed_slopes(problem: Problem, beliefs: Beliefs) -> Point | None:
-    if not beliefs.slopes or all(slope is None for slope in beliefs.slopes):
+    if beliefs.is_unrelated or not beliefs.slopes or all(slope is None for slope in beliefs.slopes):
         return None
     true = [derivatives.differentiate(problem, (x,))[0] for x in problem.variables]
     slopes = tuple(right if slope is None else slope for slope, right in zip(beliefs.slopes, true, strict=True))
@@ -195,6 +191,17 @@ class Derivatives(Ask):
             f"Find the #1 ${symbol}#2$.", self.ask.replace("h", "H"), setting.problem.label(self._point(setting))
         )
 
+    def expects(self, setting: Setting) -> Question:
+        entries, columns = self._entries(setting), self._columns(setting)
+        order, is_at_a_point = len(entries[0]), self.at is not None
+        more: dict[str, Any] = {"order": order, "is_at_a_point": is_at_a_point}
+        if columns is not None:
+            more |= {"rows": len(entries) // columns, "columns": columns, "called": f"{self.ask}( matrix)?|derivative"}
+            return about_function(setting, Shape.VECTOR if columns == 1 else Shape.MATRIX, **more)
+        ordinal = {1: "slope|gradient|(first |1st )?", 2: "(second|2nd) "}.get(order, r"\w+(rd|th) ")
+        more["called"] = f"value|{ordinal}(partial )?derivative"
+        return about_function(setting, Shape.NUMBER if is_at_a_point else Shape.EXPRESSION, **more)
+
     def solve(self, setting: Setting) -> Result:
         return (derivatives.gradient if self.ask == "gradient" else derivatives.hessian)(
             setting.problem, self._point(setting)
@@ -206,22 +213,42 @@ class Derivatives(Ask):
             found = _mistakes(setting.problem, self._entries(setting), self._columns(setting), self._point(setting))
             return list({(each.code, each.value): each for each in reversed(list(found))}.values())[::-1]
 
-        ordinal = {1: "(?:first )?", 2: "second "}.get(len(self._entries(setting)[0]), "[a-z]+(?:rd|th) ")
-        noun = ordinal + "(?:partial )?derivative" if self.ask == "derivative" else self.ask + "(?: matrix)?"
-        more: dict[str, Any] = {"where": result.where, "mistakes": mistakes, "called": noun + "(?: is|:)"}
-        return self.new_key(setting, shape_of(result.tree), result.tree, **more)
+        return self.new_key(setting, result.tree, where=result.where, mistakes=mistakes)
 
-    def remember(self, setting: Setting, beliefs: Beliefs, wrong: Value | None) -> Beliefs:
-        variables, entries, exprs = setting.problem.variables, self._entries(setting), _believed(setting, wrong)
-        exprs = exprs if exprs and len(exprs) == len(entries) else None
-        if self.at is None and len(entries[0]) == 1:
+    @property
+    def _order(self) -> int:
+        return 1 if self.ask == "gradient" else 2
+
+    def gives(self) -> str | None:
+        return {1: "slopes", 2: "curvature"}.get(self._order) if self.at is None else None
+
+    def remember(self, setting: Setting, beliefs: Beliefs, earlier: Earlier) -> Beliefs:
+        problem, entries, exprs = setting.problem, self._entries(setting), _believed(setting, earlier.wrong)
+        variables, exprs = problem.variables, exprs if exprs and len(exprs) == len(entries) else None
+        true = [derivatives.differentiate(problem, by)[0] for by in entries]
+        alike = likeness(exprs, true, variables) if exprs and not earlier.is_explained else Likeness.ALIKE
+        shows_work = earlier.is_right or (
+            exprs and alike is Likeness.ALIKE and leaves_equations(exprs, true, variables)
+        )
+        beliefs = beliefs.updated(
+            is_sketchy=beliefs.is_sketchy or (alike is Likeness.SKETCHY and not beliefs.has_attempted),
+            has_attempted=beliefs.has_attempted or bool(shows_work),
+        )
+        if self._order == 1:
             slopes = dict(zip(variables, beliefs.slopes or [None] * len(variables), strict=True))
             slopes |= {by[0]: exprs[n] if exprs else None for n, by in enumerate(entries) if by[0] in variables}
-            return beliefs.updated(slopes=tuple(slopes.values()))
-        if self.at is None and len(entries[0]) == 2 and len(entries) == len(variables) ** 2:
-            matrix = exprs and sp.ImmutableMatrix(len(variables), len(variables), exprs)
+            is_unrelated = beliefs.is_unrelated or alike is Likeness.UNRELATED
+            return beliefs.updated(slopes=tuple(slopes.values()), is_unrelated=is_unrelated)
+        if len(entries) == len(variables) ** 2:
+            is_usable = exprs and alike is not Likeness.UNRELATED
+            matrix = sp.ImmutableMatrix(len(variables), len(variables), exprs) if is_usable else None
             return beliefs.updated(curvature=matrix, knows_curvature=True)
         return beliefs
+
+    def builds_on(self) -> tuple[str, ...]:
+        if self.at is None:
+            return ("slopes",) if self._order > 1 else ()
+        return ("slopes", "curvature") if self._order == 2 else ("slopes",)
 
     def follows(self, setting: Setting, result: Formula, beliefs: Beliefs) -> Iterable[Value]:
         problem, entries, at = setting.problem, self._entries(setting), self._point(setting)
@@ -244,6 +271,11 @@ class Derivative(Derivatives):
     names = ("derivative",)
     order: StrictInt | None = None
     wrt: str | list[str] | None = None
+
+    @property
+    def _order(self) -> int:
+        names = self.wrt if isinstance(self.wrt, list) else (self.wrt or "").replace(",", " ").split()
+        return self.order or len(names) or 1
 
     def _entries(self, setting: Setting) -> list[By]:
         return [setting.by(self.wrt, self.order)]

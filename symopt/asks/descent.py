@@ -11,7 +11,16 @@ import sympy as sp
 from pydantic import StrictInt
 
 from symopt.asks import points
-from symopt.asks.base import DEFAULT_DIGITS, Ask, Beliefs, Maths, Options, Place, exact_text, shape_of
+from symopt.asks.base import (
+    DEFAULT_DIGITS,
+    Ask,
+    Beliefs,
+    Maths,
+    Options,
+    Place,
+    exact_text,
+    new_question,
+)
 from symopt.asks.derivatives import believed_hessian, believed_slopes
 from symopt.asks.setting import Setting
 from symopt.calculus import derivatives
@@ -19,13 +28,21 @@ from symopt.calculus.results import Formula, Intervals
 from symopt.descent import worked
 from symopt.descent.exact import TIME, Method
 from symopt.evidence import InputError, Phrase, Result, Undecided, Unsettled, maths, say
-from symopt.grading.keys import Key, Mistake, Places, Range, Shape, Value
+from symopt.grading.answers import (
+    Places,
+    Range,
+    Value,
+)
+from symopt.grading.keys import Key, Mistake
+from symopt.grading.questions import Question, Shape
 from symopt.notation import tree as t
 from symopt.notation.arrange import as_tree
 from symopt.notation.symbolic import symbol
 from symopt.notation.tree import Node
 from symopt.reals.balls import Undefined
 from symopt.reals.problem import Point
+
+STEP_SIZE = "step( size)?|learning rate|value"
 
 
 def _value(point: Point) -> Node:
@@ -66,6 +83,11 @@ class Newton(Ask):
             bounds,
         )
 
+    def expects(self, setting: Setting) -> Question:
+        count = len(setting.problem.variables)
+        shape = Shape.NUMBER if count == 1 else Shape.POINT
+        return new_question(setting, shape, rows=count, iterate=self.iterations, called="iterate|value")
+
     def solve(self, setting: Setting) -> Result:
         return worked.iterate(self.method(setting))
 
@@ -94,13 +116,14 @@ class Newton(Ask):
         rounded = tuple(_variant(method, digits=digits))
         return self.new_key(
             setting,
-            shape_of(value, is_point=True),
             value,
             digits=digits,
             also=rounded,
-            iterate=self.iterations,
             mistakes=cache(lambda: list(mistakes())),
         )
+
+    def builds_on(self) -> tuple[str, ...]:
+        return ("slopes",)
 
     def follows(self, setting: Setting, result: worked.Iterates, beliefs: Beliefs) -> Iterable[Value]:
         slopes = believed_slopes(setting.problem, beliefs)
@@ -169,6 +192,9 @@ class BestStep(Ask):
             worked.step_size(setting.problem),
         )
 
+    def expects(self, setting: Setting) -> Question:
+        return new_question(setting, Shape.NUMBER, called=STEP_SIZE)
+
     def solve(self, setting: Setting) -> Result:
         return worked.best_step(setting.problem, setting.point(self.start, "start"))
 
@@ -176,7 +202,10 @@ class BestStep(Ask):
         backwards = Mistake(
             "step-sign", t.Negative(result.tree), say("the step goes along the gradient, not against it")
         )
-        return self.new_key(setting, Shape.NUMBER, result.tree, mistakes=lambda: [backwards])
+        return self.new_key(setting, result.tree, mistakes=lambda: [backwards])
+
+    def builds_on(self) -> tuple[str, ...]:
+        return ("slopes", "curvature")
 
     def follows(self, setting: Setting, result: Formula, beliefs: Beliefs) -> Iterable[Value]:
         problem, start = setting.problem, setting.point(self.start, "start")
@@ -204,6 +233,12 @@ class StableSteps(Ask):
             worked.step_size(setting.problem),
         )
 
+    def expects(self, setting: Setting) -> Question:
+        eta = worked.step_size(setting.problem).name
+        names = setting.names - {x.name for x in setting.problem.variables} | {eta}
+        more = {"variables": (eta,), "names": names, "any_letter": True, "wants_solved": True, "called": STEP_SIZE}
+        return new_question(setting, Shape.INTERVAL, **more)
+
     def solve(self, setting: Setting) -> Result:
         return worked.stable_steps(setting.problem)
 
@@ -215,18 +250,10 @@ class StableSteps(Ask):
         doubtful = tuple(
             (each, "the upper end is right, but it does not say that the step is positive") for each in reaching_down
         )
-        eta = worked.step_size(setting.problem).name
-        names = setting.names - {x.name for x in setting.problem.variables} | {eta}
-        return self.new_key(
-            setting,
-            Shape.INTERVAL,
-            found,
-            points.trees_in(found),
-            variables=(eta,),
-            names=names,
-            doubtful=doubtful,
-            wants_solved=True,
-        )
+        return self.new_key(setting, found, points.trees_in(found), doubtful=doubtful)
+
+    def builds_on(self) -> tuple[str, ...]:
+        return ("slopes", "curvature")
 
     def follows(self, setting: Setting, result: Intervals, beliefs: Beliefs) -> Iterable[Value]:
         own, signs = believed_hessian(setting.problem, beliefs), setting.problem.signs

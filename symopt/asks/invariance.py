@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from typing import Any
 
-from symopt.asks.base import Ask, in_words
+from symopt.asks.base import Ask, in_words, new_question
 from symopt.asks.setting import Setting
 from symopt.calculus.invariance import constant_name, invariance, shift_and_scale
 from symopt.calculus.results import Invariance
 from symopt.evidence import InputError, Phrase, Result, say
-from symopt.grading.keys import Key, Shape, Word
+from symopt.grading.answers import (
+    Word,
+)
+from symopt.grading.keys import Key
+from symopt.grading.questions import Question, Shape
 from symopt.notation import tree as t
 from symopt.notation.tree import Node
 
@@ -38,6 +42,9 @@ class SameMinimizers(Ask):
         shown = t.replaced(tree, problem.tree, problem.symbol) if problem.name in self.other else tree
         return say("Does #1 have the same minimizers as #2? Answer yes or no.", shown, problem.symbol)
 
+    def expects(self, setting: Setting) -> Question:
+        return new_question(setting, Shape.WORD, topic="yes or no")
+
     def solve(self, setting: Setting) -> Result:
         return (
             shift_and_scale(setting.problem)
@@ -49,4 +56,4 @@ class SameMinimizers(Ask):
         return in_words("yes" if result.same else "no")
 
     def key(self, setting: Setting, result: Invariance) -> Key:
-        return self.new_key(setting, Shape.WORD, Word("yes" if result.same else "no"), shown=result.answer)
+        return self.new_key(setting, Word("yes" if result.same else "no"), shown=result.answer)

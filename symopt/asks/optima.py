@@ -8,17 +8,25 @@ from functools import cache
 from typing import Any
 
 from symopt.asks import points
-from symopt.asks.base import Ask, Beliefs, exact_text, shape_of
-from symopt.asks.derivatives import made_trivial
+from symopt.asks.base import Ask, Beliefs, Earlier, about_function, about_points, exact_text
 from symopt.asks.setting import Setting
-from symopt.asks.stationary import believed_stationary
+from symopt.asks.stationary import believed_points, believed_stationary
 from symopt.calculus.candidates import Candidate, best
 from symopt.calculus.optimum import optimum
 from symopt.calculus.profile import profile_of
 from symopt.calculus.results import MAXIMIZE, MINIMIZE, Classified, Kind, Optimum, Reach, Sense, Stationary
 from symopt.calculus.stationary import classify, stationary_points
 from symopt.evidence import Phrase, Result, say
-from symopt.grading.keys import INFEASIBLE, NONE, Key, Mistake, Places, Shape, Value, Word
+from symopt.grading.answers import (
+    INFEASIBLE,
+    NONE,
+    Claim,
+    Places,
+    Value,
+    Word,
+)
+from symopt.grading.keys import Key, Mistake
+from symopt.grading.questions import Question, Shape
 from symopt.notation.arrange import as_tree
 from symopt.reals.constants import tidy
 from symopt.reals.problem import Point, Problem
@@ -50,6 +58,13 @@ class Optimize(Ask):
         )
         return say("Find #1 of #2, or say that there is none.", wanted, setting.problem.symbol)
 
+    def expects(self, setting: Setting) -> Question:
+        short = self.ask[-3:]
+        if not self.wants_points:
+            return about_function(setting, Shape.NUMBER, called=f"value|{short}(imum)?( value)?")
+        place = f"(arg ?)?{short}(imum|ima|imi[sz]ers?)?( points?)?( at)?|{short}(imum)? value at"
+        return about_points(setting, place)
+
     def solve(self, setting: Setting) -> Result:
         return optimum(setting.problem, self.sense)
 
@@ -65,24 +80,25 @@ class Optimize(Ask):
         words = (Word("unbounded"), Word(f"unbounded {self.sense.below}"))
         is_unbounded = result.outcome is Reach.UNBOUNDED
         more: dict[str, Any] = {"shown": result.answer, "mistakes": cache(lambda: list(self._mistakes(result)))}
-        more["graph"] = result.problem.tree
         more["also"] = (*words, *[value] * (not self.wants_points)) if is_unbounded else ()
         more["also"] += (INFEASIBLE,) * (result.outcome is Reach.INFEASIBLE)
         if result.outcome is not Reach.ATTAINED and not is_unbounded:
             more["doubtful"] = ((words[0], "there is indeed no optimum, but the function is not unbounded"),)
-        short = self.ask[-3:]
-        more["called"] = f"{short}(?:imum)?(?: value)?(?: is|:)"
         if self.wants_points:
-            more["called"] = f"{short}(?:imi[sz]ers?(?: is| are|:)(?: at)?|(?:imum)?(?: is| occurs)? at)"
+            more["confirms"] = self._confirms
             more["doubtful"] = more.get("doubtful", ()) + points.without_bounds(found)
             return self.new_key(
                 setting,
-                Shape.SET if len(result.problem.variables) == 1 else Shape.POINTS,
                 found,
                 points.trees_in(found),
                 **more,
             )
-        return self.new_key(setting, shape_of(value), value if result.outcome is Reach.ATTAINED else NONE, **more)
+        return self.new_key(setting, value if result.outcome is Reach.ATTAINED else NONE, **more)
+
+    def _confirms(self, said: Claim) -> bool:
+        """That each point is called what it was asked to be."""
+        plain = (Word(self.sense.optimum), Word(self.sense.optimum, "global"))
+        return isinstance(said, tuple) and all(kind in plain for _, kind in said)
 
     def _mistakes(self, result: Optimum) -> Iterator[Mistake]:
         problem, value = result.problem, as_tree(result.value)
@@ -121,10 +137,19 @@ class Optimize(Ask):
             if kind is wanted and point not in getattr(optimum(problem, self.sense), "points", ()):
                 yield Mistake("local-for-global", self._answer(problem, (point,)), say("this is only a #1", kind.value))
 
-    def remember(self, setting: Setting, beliefs: Beliefs, wrong: Value | None) -> Beliefs:
+    def gives(self) -> str | None:
+        return self._belief if self.wants_points else None
+
+    def remember(self, setting: Setting, beliefs: Beliefs, earlier: Earlier) -> Beliefs:
         """An empty tuple records that the optimizers were not got wrong in a way that can be followed."""
-        own = None if made_trivial(setting.problem, beliefs) else points.believed(setting.problem, wrong)
-        return beliefs.updated(**{self._belief: own or ()}) if self.wants_points else beliefs
+        return beliefs.updated(**{self._belief: believed_points(setting.problem, beliefs, earlier) or ()})
+
+    def may_be_guessed(self, beliefs: Beliefs) -> bool:
+        """Copying a point takes no work, but putting it into the function does."""
+        return beliefs.is_sketchy or (self.wants_points and beliefs.is_stationary_guessed)
+
+    def builds_on(self) -> tuple[str, ...]:
+        return ("slopes", "stationary") if self.wants_points else ("slopes", "stationary", self._belief)
 
     def follows(self, setting: Setting, result: Optimum, beliefs: Beliefs) -> Iterable[Value]:
         problem, own = setting.problem, getattr(beliefs, self._belief)

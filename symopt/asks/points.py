@@ -12,7 +12,12 @@ from sympy import Expr
 from symopt.asks.base import exact_text
 from symopt.calculus.families import Curve, Family, Lattice, Stretch
 from symopt.calculus.results import Points
-from symopt.grading.keys import Places, Progression, Range, Value
+from symopt.grading.answers import (
+    Places,
+    Progression,
+    Range,
+    Value,
+)
 from symopt.notation import tree as t
 from symopt.notation.arrange import as_tree
 from symopt.notation.prose import maths_of, plain

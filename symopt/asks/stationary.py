@@ -10,18 +10,28 @@ from typing import Any
 import sympy as sp
 
 from symopt.asks import points
-from symopt.asks.base import Ask, Beliefs, Place, in_words
+from symopt.asks.base import Ask, Beliefs, Earlier, Place, about_function, about_points, in_words, new_question
 from symopt.asks.derivatives import believed_slopes, made_trivial
+from symopt.asks.likeness import leaves_equations
 from symopt.asks.setting import Setting
 from symopt.calculus import kinds, stationary
 from symopt.calculus.optimum import optimum
 from symopt.calculus.results import MAXIMIZE, MINIMIZE, Classified, Kind, Optimum, Stationary, Tested
 from symopt.evidence import Phrase, Result, Unsettled, say
-from symopt.grading.keys import Key, Kinds, Mistake, Shape, Value, Word
+from symopt.grading import comparison
+from symopt.grading.answers import (
+    Claim,
+    Kinds,
+    Value,
+    Word,
+)
+from symopt.grading.keys import Key, Mistake
+from symopt.grading.questions import Question, Shape
 from symopt.reals import solutions
 from symopt.reals.balls import Undefined
 from symopt.reals.cells import Line
 from symopt.reals.conditions import Condition, natural_domain, plain, strictly
+from symopt.reals.equality import Equal
 from symopt.reals.polynomials import derivative
 from symopt.reals.problem import Point, Problem
 
@@ -43,9 +53,19 @@ def _zeros(problem: Problem, exprs: Point, with_edges: bool = False) -> tuple[Po
     return None if found.loci else tuple(found.points)
 
 
+def believed_points(problem: Problem, beliefs: Beliefs, earlier: Earlier) -> tuple[Point, ...] | None:
+    """A student's wrong points. The origin is what one answers without reading, so it needs some work behind it."""
+    own = None if made_trivial(problem, beliefs) else points.believed(problem, earlier.wrong)
+    is_origin = own is not None and all(c == 0 for point in own for c in point)
+    return None if is_origin and not beliefs.has_attempted else own
+
+
 def believed_stationary(problem: Problem, beliefs: Beliefs) -> tuple[Point, ...] | None:
     """The student's own points, or those of their own derivative, if there are as many as there should be."""
     slopes = None if beliefs.knows_stationary else believed_slopes(problem, beliefs)
+    true_slopes = [derivative(problem.expr, x) for x in problem.variables]
+    if slopes and not leaves_equations(slopes, true_slopes, problem.variables):
+        return None
     true = stationary.stationary_points(problem) if beliefs.stationary or slopes else None
     if not isinstance(true, Stationary) or true.families or not true.points:
         return None
@@ -70,8 +90,10 @@ def _believed_kinds(problem: Problem, point: Point, beliefs: Beliefs) -> set[Kin
     return found
 
 
-def _confirms(problem: Problem, found: Iterable[tuple[Point, Kind]], said: Word) -> bool:
+def _confirms(problem: Problem, found: Iterable[tuple[Point, Kind]], said: Claim) -> bool:
     """Whether each point of that kind is also a global optimum, or a strict one, as the answer adds."""
+    if not isinstance(said, Word):
+        return False
     own = [(point, kind) for point, kind in found if word(kind).word == said.word and kind is not Kind.SADDLE]
     if not own or (
         "strictly" in said.qualifier and any(kinds.second_derivative_test(problem, p)[0] != k for p, k in own)
@@ -81,11 +103,22 @@ def _confirms(problem: Problem, found: Iterable[tuple[Point, Kind]], said: Word)
     return best is None or (isinstance(best, Optimum) and all(point in best.points for point, _ in own))
 
 
+def _has_kinds(setting: Setting, said: Claim) -> bool:
+    ask = Classify(ask="classify")
+    found = ask.solve(setting)
+    if not isinstance(said, tuple) or not isinstance(found, Classified):
+        return False
+    return isinstance(comparison.compare(said, ask.key(setting, found)), Equal)
+
+
 class StationaryPoints(Ask):
     names = ("stationary",)
 
     def question(self, setting: Setting) -> Phrase:
         return say("Find all stationary points of #1.", setting.problem.symbol)
+
+    def expects(self, setting: Setting) -> Question:
+        return about_points(setting, "(stationary|critical) (points?|numbers?)( at)?")
 
     def solve(self, setting: Setting) -> Result:
         return stationary.stationary_points(setting.problem)
@@ -111,22 +144,26 @@ class StationaryPoints(Ask):
                     say("these are values of #1, not the points where it has them", problem.symbol),
                 )
 
-        shape = Shape.SET if len(problem.variables) == 1 else Shape.POINTS
         return self.new_key(
             setting,
-            shape,
             found,
             points.trees_in(found),
             shown=result.answer,
-            graph=problem.tree,
-            called="(?:stationary|critical) (?:points?|numbers?)(?: is| are|:)(?: at)?",
             doubtful=points.without_bounds(found),
+            confirms=lambda said: _has_kinds(setting, said),
             mistakes=cache(lambda: list(mistakes())),
         )
 
-    def remember(self, setting: Setting, beliefs: Beliefs, wrong: Value | None) -> Beliefs:
-        own = None if made_trivial(setting.problem, beliefs) else points.believed(setting.problem, wrong)
-        return beliefs.updated(stationary=own, knows_stationary=True)
+    def gives(self) -> str:
+        return "stationary"
+
+    def remember(self, setting: Setting, beliefs: Beliefs, earlier: Earlier) -> Beliefs:
+        own = believed_points(setting.problem, beliefs, earlier)
+        is_guess = own is not None and not (earlier.is_explained or beliefs.has_attempted)
+        return beliefs.updated(stationary=own, knows_stationary=True, is_stationary_guessed=is_guess)
+
+    def builds_on(self) -> tuple[str, ...]:
+        return ("slopes",)
 
     def follows(self, setting: Setting, result: Stationary, beliefs: Beliefs) -> Iterable[Value]:
         found = believed_stationary(setting.problem, beliefs.updated(stationary=None, knows_stationary=False))
@@ -147,6 +184,9 @@ class SecondDerivativeTest(Ask):
         text = "What does the second-derivative test say about #1: minimum, maximum, saddle, or inconclusive?"
         return say(text, self._place(setting) or "the stationary point")
 
+    def expects(self, setting: Setting) -> Question:
+        return new_question(setting, Shape.WORD, topic="kind")
+
     def solve(self, setting: Setting) -> Result:
         return stationary.second_derivative_test(setting.problem, self._point(setting))
 
@@ -156,9 +196,10 @@ class SecondDerivativeTest(Ask):
     def key(self, setting: Setting, result: Any) -> Key:
         assert isinstance(result, Tested)
         tested = [(result.point, result.kind)]
-        return self.new_key(
-            setting, Shape.WORD, word(result.kind), confirms=lambda said: _confirms(setting.problem, tested, said)
-        )
+        return self.new_key(setting, word(result.kind), confirms=lambda said: _confirms(setting.problem, tested, said))
+
+    def builds_on(self) -> tuple[str, ...]:
+        return ("slopes", "curvature", "stationary")
 
     def follows(self, setting: Setting, result: Any, beliefs: Beliefs) -> Iterable[Value]:
         own = believed_stationary(setting.problem, beliefs) if self.at is None else None
@@ -175,6 +216,9 @@ class Classify(SecondDerivativeTest):
             "Classify each stationary point of #1 as a local minimum, a local maximum or a saddle point.",
             setting.problem.symbol,
         )
+
+    def expects(self, setting: Setting) -> Question:
+        return about_function(setting, Shape.KINDS, rows=len(setting.problem.variables))
 
     def solve(self, setting: Setting) -> Result:
         return stationary.classify(setting.problem, self._point(setting))
@@ -196,11 +240,9 @@ class Classify(SecondDerivativeTest):
         found = [] if result.families else list(zip(result.points, result.kinds, strict=True))
         return self.new_key(
             setting,
-            Shape.KINDS,
             value,
             trees,
             shown=result.answer,
-            graph=setting.problem.tree,
             mistakes=lambda: [
                 Mistake("max-for-min", swapped, say("check what the sign of the second derivative means"))
             ],

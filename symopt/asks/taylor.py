@@ -3,20 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from typing import Any
 
 import sympy as sp
 from pydantic import StrictInt
 from sympy import Expr, Symbol
 
-from symopt.asks.base import Ask, Beliefs, Maths, Place, exact_text
+from symopt.asks.base import Ask, Beliefs, Maths, Place, exact_text, new_question
 from symopt.asks.derivatives import believed_hessian, believed_slopes
 from symopt.asks.points import nearest_float
 from symopt.asks.setting import Setting
 from symopt.calculus.taylor import Taylor, factorials, polynomial, taylor
 from symopt.evidence import InputError, Phrase, Result, say
-from symopt.grading.keys import Key, Mistake, Shape, Value
+from symopt.grading.answers import (
+    Claim,
+    Remainder,
+    Value,
+)
+from symopt.grading.keys import Key, Mistake
+from symopt.grading.questions import Question, Shape
 from symopt.notation import tree as t
 from symopt.notation.arrange import as_tree
 from symopt.notation.tree import Node
@@ -38,6 +44,27 @@ def _is_term(node: Node, shifts: dict[str, Node]) -> bool:
     return isinstance(node, t.Negative | t.Product) and all(_is_term(child, shifts) for child in t.children(node))
 
 
+def _is_true_remainder(result: Taylor, said: Claim) -> bool:
+    """Whether the polynomial is also the one of the degree that `O(h^k)` or `o(h^k)` promises."""
+    problem = result.problem
+    if not isinstance(said, Remainder):
+        return False
+    base, power = (said.size.base, t.rational(said.size.exponent)) if isinstance(said.size, t.Power) else (said.size, 1)
+    shifts = [as_tree(x - c) for x, c in problem.at(result.about).items()]
+    distance = t.Root(t.total([t.Power(shift, t.TWO) for shift in shifts]))
+    if power is None or power != int(power) or not agrees(t.Call("abs", (base,)), distance):
+        return False
+    try:
+        # O(h^k) needs the derivatives of order k to exist as well.
+        longer = taylor(problem, result.about, max(result.degree, int(power)))
+    except InputError:
+        return False
+    highest = power if said.is_little else power - 1
+    return isinstance(longer, Taylor) and all(
+        value == 0 for by, value in longer.derivatives if result.degree < len(by) <= highest
+    )
+
+
 class TaylorPolynomial(Ask):
     names = ("taylor",)
     about: Place = 0
@@ -51,6 +78,9 @@ class TaylorPolynomial(Ask):
         return say(
             "Find the Taylor polynomial of #1 of degree #2 about #3.", problem.symbol, self.degree, problem.named(about)
         )
+
+    def expects(self, setting: Setting) -> Question:
+        return new_question(setting, Shape.EXPRESSION, called="(taylor|maclaurin) .*")
 
     def solve(self, setting: Setting) -> Result:
         return taylor(
@@ -88,8 +118,15 @@ class TaylorPolynomial(Ask):
             return None
 
         return self.new_key(
-            setting, Shape.EXPRESSION, result.tree, form=form, mistakes=cache(lambda: list(self._mistakes(result)))
+            setting,
+            result.tree,
+            form=form,
+            confirms=partial(_is_true_remainder, result),
+            mistakes=cache(lambda: list(self._mistakes(result))),
         )
+
+    def builds_on(self) -> tuple[str, ...]:
+        return ("slopes", "curvature")
 
     def follows(self, setting: Setting, result: Taylor, beliefs: Beliefs) -> Iterable[Value]:
         problem, place = setting.problem, setting.problem.variables.index

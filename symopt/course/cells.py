@@ -23,8 +23,6 @@ ASK_FOR_ORIGINAL = "use the original download, not one that a spreadsheet has sa
 class Cell:
     text: str = ""
     doubt: str = ""  # why a person must look, whatever the text says
-    other_reading: str = ""  # what the text may have been instead
-    maybe_evaluated: bool = False  # a spreadsheet may have turned -1/3 into this decimal
     is_personal: bool = False  # equal cells do not mean equal answers
     channel: Channel = Channel.DIRECT
 
@@ -41,7 +39,7 @@ def as_typed(text: str) -> Cell:
     if isinstance(text, Altered) or _DATE.fullmatch(plain):
         return Cell(plain, _turned_into("a date"))
     if re.fullmatch(r"-?\d+[.,]\d{6,}", plain) and (plain.startswith("-") or isinstance(text, Stored)):
-        return Cell(plain, maybe_evaluated=True, channel=Channel.EVALUATES)
+        return Cell(plain, channel=Channel.EVALUATES)
     return Cell(plain)
 
 

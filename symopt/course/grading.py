@@ -181,8 +181,11 @@ class _Marked:
 
 def _leaders(buckets: dict[_Bucket, list[Cell]], sheet: Sheet, pool: Workers) -> dict[tuple[_Bucket, Cell], str]:
     """For each cell, the text of the first that is equal to it. Where that is not found out, its own text."""
-    compared = {name: cells for name, cells in buckets.items() if len(cells) > 1 and name.verdict == Verdict.REVIEW}
-    tasks = [([cell.text for cell in cells],) for cells in compared.values()]
+    compared = {name: cells for name, cells in buckets.items() if len(cells) > 1 and name.verdict != Verdict.INVALID}
+    tasks = [
+        (sheet.source, sheet.exercises.index(name.paper[0]), name.part, name.paper[1], cells)
+        for name, cells in compared.items()
+    ]
     leaders = {(name, cell): decisions.spaced(cell.text) for name, cells in buckets.items() for cell in cells}
     for (name, cells), places in zip(compared.items(), pool.run(equal_groups, tasks, sheet.form.seconds), strict=True):
         if not isinstance(places, Failure):

@@ -2,25 +2,32 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from symopt.evidence import InputError, Unsettled
-from symopt.grading.keys import INFEASIBLE, NONE, SETS, Key, Misshapen, Places, Progression, Shape
+from symopt.grading.answers import (
+    INFEASIBLE,
+    NONE,
+    Misshapen,
+    Places,
+)
+from symopt.grading.keys import Key
 from symopt.grading.marking import Mark, mark
+from symopt.grading.questions import SETS, Question, Shape
 from symopt.grading.reading import values, words
-from symopt.grading.reading.inequalities import EVERYTHING
+from symopt.grading.reading.meanings import value_of
 from symopt.grading.reading.places import PlaceReader
-from symopt.grading.reading.readings import value_of
 from symopt.notation import tree as t
-from symopt.notation.names import Vocabulary, canonical, natural_key
+from symopt.notation.names import Vocabulary, canonical, natural_key, split_run
 from symopt.notation.prose import plain
 from symopt.notation.statement import read_as_author
 from symopt.notation.tree import Node
 from symopt.reals import domains
 from symopt.reals.equality import Where
 
-KINDS = [shape.value for shape in Shape if shape not in (Shape.WORD, Shape.KINDS)]
+KINDS = [shape.value for shape in Shape if shape is not Shape.KINDS]
 
 
 def _shape_of(node: Node) -> Shape:
@@ -60,34 +67,69 @@ def authored_key(
         c for each in domain for c in domains.stated(each if isinstance(each, Node) else read_as_author(each, known))
     ]
     where = Where(tuple(map(domains.spelt_out, conditions)))
-    if (is_infeasible := words.says_infeasible(text)) or (len(text) > 2 and words.says_none(text)):
-        shape = Shape(kind or "set")
-        none = Key(shape, Places() if shape in SETS else NONE, declared, known.declared, where)
-        if is_infeasible:
-            return replace(none, also=(INFEASIBLE,))
-        return replace(none, doubtful=((INFEASIBLE, "the key says that there is none, but not why"),))
+    asked = Question(Shape(kind or "set"), declared, known.declared, where)
+    if worded := _in_words(text, kind, asked):
+        return worded
     try:
         node = t.substitute(read_as_author(text, known), given or {})
-        shape = Shape(kind) if kind else _shape_of(node)
-        used = {name for tree in (node, *conditions) for name in t.names(tree)}
-        counters = (
-            _counters(node, used - {*parameters}, declared)
-            if shape in (Shape.FAMILY, Shape.SET, Shape.POINTS) and kind
-            else set()
-        )
-        counters = counters if shape is Shape.FAMILY else counters & set("kn") if t.PI in t.walk(node) else set()
-        is_about_points = shape in SETS and not declared
-        coordinates = declared or tuple(sorted(_subjects(node) if is_about_points else used, key=natural_key))
-        if shape in SETS and shape is not Shape.POINTS and not (shape is Shape.SET and _pairs(node)):
-            parameters = t.names(node) - _subjects(node)  # the L of (0, 2/L), even if it is listed as a variable
-            coordinates = tuple(name for name in coordinates if name not in parameters) or (*sorted(_subjects(node)),)
-        key = Key(shape, Places(), coordinates, frozenset({*known.declared, *used} - counters), where, digits)
-        return replace(key, value=_places(node, key, counters) if shape in SETS else value_of(node, key))
+        question = _question(node, kind, asked, set(parameters))
+        value = _places(node, question) if question.shape in SETS else value_of(node, question)
     except (Misshapen, Unsettled) as error:
         reason = error.reason if isinstance(error, Unsettled) else error.fault.witness
         raise InputError(f"key: {plain(reason)}; check the key and its kind") from None
     except InputError as error:
         raise error.within("key") from None
+    if isinstance(value, t.Matrix):
+        question = replace(question, rows=len(value.rows), columns=value.columns)
+    return Key(question, value, where, digits)
+
+
+def _in_words(text: str, kind: str | None, asked: Question) -> Key | None:
+    if (is_infeasible := words.says_infeasible(text)) or (len(text) > 2 and words.says_none(text)):
+        rows = len(asked.variables) if asked.shape is Shape.POINTS else 1
+        none = Key(replace(asked, rows=rows or 1), Places() if asked.shape in SETS else NONE, asked.where)
+        if is_infeasible:
+            return replace(none, also=(INFEASIBLE,))
+        return replace(none, doubtful=((INFEASIBLE, "the key says that there is none, but not why"),))
+    if kind != Shape.WORD and (kind is not None or not _is_word(text, asked.names)):
+        return None
+    topic = words.topic_of(text) or ""
+    word = words.read_word(text, topic)
+    return Key(Question(Shape.WORD, topic=topic), word, confirms=lambda said: said == word)
+
+
+def _is_word(text: str, names: frozenset[str]) -> bool:
+    """`no` and `diverges` are words. `xy`, `theta`, `sin x` and a run of the question's own letters are formulas."""
+    runs = text.strip().removesuffix(".").split()
+    if not runs or not all(run.isascii() and run.isalpha() for run in runs) or len(text.strip()) == 1:
+        return False
+    if all(split_run(run, names, 0) and (len(run) > 1 or run in names) for run in runs):
+        return words.topic_of(text) is not None and text.strip() in ("min", "max")
+    pieces = (split_run(run, names, len(run)) or () for run in runs if re.fullmatch(r"[A-Z]?[a-z]{3,}", run))
+    is_spelt_out = any(len(each) >= 4 and re.search("[aeiou]", "".join(each)) for each in pieces)
+    return is_spelt_out or words.topic_of(text) is not None
+
+
+def _question(node: Node, kind: str | None, asked: Question, parameters: set[str]) -> Question:
+    shape, declared = Shape(kind) if kind else _shape_of(node), asked.variables
+    used = {name for tree in (node, *asked.where.conditions) for name in t.names(tree)}
+    if shape not in SETS:
+        coordinates = declared or tuple(sorted(used, key=natural_key))
+        return Question(shape, coordinates, asked.names | used, asked.where)
+    counters = _counters(node, used - parameters, declared) if kind and shape is not Shape.INTERVAL else set()
+    if shape is not Shape.FAMILY:
+        counters = counters & set("kn") if t.PI in t.walk(node) else set()
+    coordinates, pairs = declared or tuple(sorted(_subjects(node), key=natural_key)), _pairs(node)
+    if shape is not Shape.POINTS and not (shape is Shape.SET and pairs):
+        constants = t.names(node) - _subjects(node)  # the L of (0, 2/L), even if it is listed as a variable
+        coordinates = tuple(name for name in coordinates if name not in constants) or (*sorted(_subjects(node)),)
+    rows = 1
+    if pairs and shape is not Shape.INTERVAL and (shape is not Shape.SET or pairs[0] != node):
+        rows = len(pairs[0].items)
+    elif shape is Shape.POINTS:
+        rows = max(1, len(coordinates))
+    any_letter = not set(coordinates) & set(declared)
+    return Question(shape, coordinates, (asked.names | used) - counters, asked.where, rows, any_letter=any_letter)
 
 
 def _subjects(node: Node) -> set[str]:
@@ -113,25 +155,11 @@ def _pairs(node: Node) -> list[t.Group]:
     return [each for each in groups if each.brackets in ("()", "[]") and len(each.items) > 1]
 
 
-def _places(node: Node, key: Key, counters: set[str]) -> Places:
-    pairs = _pairs(node)
-    count = (
-        1
-        if key.shape is Shape.INTERVAL
-        else len(pairs[0].items)
-        if pairs and (key.shape is not Shape.SET or pairs[0] != node)
-        else 1
-    )
-    if key.shape is Shape.POINTS and not pairs:
-        count = max(1, len(key.variables))
-    hint = (
-        Places(progressions=(Progression((t.ZERO,), ()),))
-        if counters
-        else Places(ranges=(EVERYTHING,))
-        if key.shape is Shape.INTERVAL
-        else Places()
-    )
-    return PlaceReader(replace(key, value=hint), count).read(node)
+def _places(node: Node, question: Question) -> Places:
+    places = PlaceReader(question).read(node)
+    if places.loci and not question.variables:
+        raise Misshapen("name the variables of its equation")
+    return places
 
 
 def check(

@@ -15,3 +15,6 @@ class Channel(Flag):
     CAPITALIZES_BOLD = auto()
     ESCAPES_COMMAS = auto()  # a comma is written `\,`, which is also LaTeX's thin space
     EVALUATES = auto()  # a spreadsheet may have turned -1/3 into this decimal
+
+
+CUTTING = Channel.STRIPS_TAGS | Channel.CUTS_AT_TAGS

@@ -5,8 +5,18 @@ from __future__ import annotations
 from dataclasses import replace
 
 from symopt.evidence import Refuted, Undecided, Unsettled, say
-from symopt.grading import numbers, sets
-from symopt.grading.keys import Key, Kinds, Places, Shape, Value, Word, Wrong, described, union
+from symopt.grading import formulas, numbers, sets
+from symopt.grading.answers import (
+    Kinds,
+    Places,
+    Value,
+    Word,
+    Wrong,
+    described,
+    union,
+)
+from symopt.grading.keys import Key
+from symopt.grading.questions import Shape
 from symopt.notation import tree as t
 from symopt.notation.tree import Node
 from symopt.reals import sampling
@@ -31,15 +41,17 @@ def _compare(answer: Value, expected: Value, key: Key, explain: bool) -> Compari
         case t.Matrix(), t.Matrix():
             return _grids(answer, expected, key, explain)
         case Node(), Node() if not isinstance(answer, t.Matrix) and not isinstance(expected, t.Matrix):
-            return numbers.compare(answer, expected, key, explain)
+            return formulas.compare(answer, expected, key, explain)
         case Places(), Places():
             return (
                 IDENTICAL
-                if key.shape is Shape.EQUATION and _proportional(answer, expected)
+                if key.question.shape is Shape.EQUATION and _proportional(answer, expected)
                 else sets.compare(answer, expected, key)
             )
         case Word(), Word() if answer.word == expected.word:
             return _qualified(answer, key)
+        case Word(), Word() if key.question.shape is Shape.WORD and not key.question.topic:
+            raise Unsettled("it is another word than the key, and may mean the same")
         case tuple(), tuple():
             return _kinds(answer, expected, key)
     return Wrong(witness=say("yours is #1; it should be #2", described(answer), described(expected)))
@@ -65,7 +77,7 @@ def _grids(answer: t.Matrix, expected: t.Matrix, key: Key, explain: bool) -> Com
     if (len(answer.entries), answer.columns) != (len(expected.entries), expected.columns):
         sizes = say("it has #1, and should have #2", _size(answer), _size(expected))
         return Wrong(witness=sizes, hint=say("it has the wrong number of entries"))
-    found = [numbers.compare(a, b, key, explain) for a, b in zip(answer.entries, expected.entries, strict=True)]
+    found = [formulas.compare(a, b, key, explain) for a, b in zip(answer.entries, expected.entries, strict=True)]
     wrong = [(n, each) for n, each in enumerate(found) if isinstance(each, Refuted)]
     if wrong:
         n, fault = next((pair for pair in wrong if not isinstance(pair[1], Wrong)), wrong[0])

@@ -8,9 +8,15 @@ from dataclasses import replace
 
 from symopt.evidence import InputError, Phrase, Refuted, Unsettled, listed, say
 from symopt.grading import comparison, numbers
-from symopt.grading.keys import SETS, Key, Misshapen, Mistake, Places, Shape, Value
+from symopt.grading.answers import (
+    Misshapen,
+    Places,
+    Value,
+)
+from symopt.grading.keys import Key, Mistake
+from symopt.grading.questions import SETS, Shape
 from symopt.grading.reading import values
-from symopt.grading.reading.readings import value_of
+from symopt.grading.reading.meanings import value_of
 from symopt.notation import tree as t
 from symopt.notation.tree import Node
 from symopt.reals import sampling
@@ -75,22 +81,26 @@ def stray_names(answer: Value, key: Key) -> Phrase | None:
     trees = (
         [answer]
         if isinstance(answer, Node)
-        else [c for point in answer.points for c in point]
+        else [c for point in (*answer.points, *(each.point for each in answer.curves)) for c in point]
         if isinstance(answer, Places)
         else []
     )
-    stray = sorted({name for tree in trees for name in t.names(tree)} - key.names)
+    stray = sorted({name for tree in trees for name in t.names(tree)} - key.question.names)
     return say("this exercise has no #1", listed([*map(t.Name, stray)], " or ")) if stray else None
 
 
 def broken_step(node: Node, key: Key) -> Phrase | None:
     """In `a = b = c`, or in the lines of an equation being solved."""
+    if not isinstance(node, t.Relation | t.Joined):
+        return None
     lines = [_without_label(line) for line in values.lines(node)[:MOST_STEPS]]
-    is_solving = key.shape in (*SETS, Shape.EQUATION)
-    judge = replace(key, shape=Shape.EQUATION, digits=None) if is_solving else key
+    is_solving = key.question.shape in (*SETS, Shape.EQUATION)
+    judge = replace(key, question=replace(key.question, shape=Shape.EQUATION), digits=None) if is_solving else key
     for before, after in _equations(lines, key) if is_solving else _links(lines):
         try:
-            found = comparison.compare(value_of(after, judge), judge.expecting(value_of(before, judge)), False)
+            found = comparison.compare(
+                value_of(after, judge.question), judge.expecting(value_of(before, judge.question)), False
+            )
         except (Misshapen, Unsettled, InputError):
             continue
         if isinstance(found, Refuted):
@@ -100,13 +110,15 @@ def broken_step(node: Node, key: Key) -> Phrase | None:
 
 def _equations(lines: list[Node], key: Key) -> list[tuple[Node, Node]]:
     """Lines that should have the same solutions. Solving one factor at a time is no such series."""
-    options = [values.items(line, ("or", ",") if len(key.variables) == 1 else ("or",)) for line in lines]
-    if len(lines) < 2 or len(key.variables) != 1 and key.shape is not Shape.EQUATION:
+    options = [values.items(line, ("or", ",") if len(key.question.variables) == 1 else ("or",)) for line in lines]
+    if len(lines) < 2 or len(key.question.variables) != 1 and key.question.shape is not Shape.EQUATION:
         return []
-    if not all(values.is_chain(each) and t.names(each) <= key.names for own in options for each in own):
+    if not all(values.is_chain(each) and t.names(each) <= key.question.names for own in options for each in own):
         return []
     is_solved = [all(isinstance(t.children(each)[0], t.Name) for each in own) for own in options]
-    if key.shape in SETS and (any(is_solved[:-1]) or key.digits or key.places.ranges or key.places.progressions):
+    if key.question.shape in SETS and (
+        any(is_solved[:-1]) or key.digits or key.places.ranges or key.places.progressions
+    ):
         return []
     return list(itertools.pairwise(t.Joined(tuple(own), "or") for own in options))
 

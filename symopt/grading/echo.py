@@ -5,8 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from symopt.evidence import Unreadable, Unsettled, listed, say
-from symopt.grading.keys import described
-from symopt.grading.reading import words
+from symopt.grading.answers import (
+    described,
+)
+from symopt.grading.questions import Question, Shape
+from symopt.grading.reading import remarks, spellings, words
 from symopt.notation.lexer import Choices
 from symopt.notation.names import Vocabulary, canonical
 from symopt.notation.reader import read, second_readings
@@ -16,7 +19,14 @@ def readings(text: str, variables: Sequence[str] | None) -> list[object]:
     """The reading that is marked, then any others."""
     if len(text) > 1 and (said := _in_words(text)):
         return [said]
-    known = Vocabulary(frozenset(map(canonical, variables or ())), new_letters=0 if variables else 3)
+    question = Question(Shape.EXPRESSION, names=frozenset(map(canonical, variables or ())))
+    text = remarks.without_opening(spellings.in_usual_spelling(text, question))
+    text = (
+        remarks.without_remarks(remarks.without_preamble(text, question)[0])[0]
+        if not words.names_a_kind(text)
+        else text
+    )
+    known = Vocabulary(question.names, new_letters=0 if variables else 3)
     choices = Choices()
     try:
         first = read(text, known, choices)

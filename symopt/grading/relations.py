@@ -1,4 +1,4 @@
-"""Equations and inequalities as sets. This is the one part of marking that needs the solvers."""
+"""Equations and inequalities as sets. This is the one comparison that needs the solvers."""
 
 from __future__ import annotations
 
@@ -8,14 +8,18 @@ import sympy as sp
 from sympy import Symbol
 
 from symopt.evidence import Unsettled, maths, say
-from symopt.grading.keys import Coordinates, Key, Places, Range, Wrong
+from symopt.grading.answers import (
+    Parametric,
+    Places,
+    Wrong,
+)
+from symopt.grading.keys import Key
+from symopt.grading.reading.solving import constraints
 from symopt.notation import tree as t
-from symopt.notation.arrange import as_tree
 from symopt.notation.names import natural_key
 from symopt.notation.symbolic import symbol, to_sympy
 from symopt.notation.tree import Node
 from symopt.reals import decision, domains, solutions
-from symopt.reals.cells import Line, merged
 from symopt.reals.conditions import Condition, Constraint, Either, from_trees, negated, plain
 from symopt.reals.constants import CONSTANT_SIGNS, vanishes
 from symopt.reals.equality import IDENTICAL, Comparison
@@ -24,43 +28,15 @@ from symopt.reals.positivity import Region, prove
 
 Option = tuple[Constraint, ...]
 Point = dict[Symbol, sp.Expr]
-MOST_DEGREE = 24
 
 
-def _degree(node: Node) -> float:
-    inner = [_degree(child) for child in t.children(node)]
-    if isinstance(node, t.Power):
-        return inner[0] * max(1.0, abs(float(t.rational(node.exponent) or 1))) + inner[1]
-    return (
-        sum(inner) if isinstance(node, t.Product | t.Quotient) else max(inner, default=float(isinstance(node, t.Name)))
-    )
-
-
-def _constraints(conditions: list[Node] | tuple[Node, ...]) -> Option:
-    if any(_degree(condition) > MOST_DEGREE for condition in conditions):
-        raise Unsettled("an equation has too high a degree to be solved")
-    found = from_trees(need for each in conditions for need in (*domains.requirements(each), each))
-    if any(isinstance(c, Condition) and c.expr.has(sp.I, sp.zoo, sp.nan, sp.oo) for c in found):
-        raise Unsettled("a part of it has no real value")
-    return found
-
-
-def on_a_line(conditions: list[Node], x: Node) -> Places:
-    whole = merged(Line(to_sympy(x), CONSTANT_SIGNS).domain(_constraints(conditions)))
-    return Places(
-        ranges=tuple(Range(as_tree(each.low), as_tree(each.high), each.has_low, each.has_high) for each in whole)
-    )
-
-
-def without_parameters(
-    point: Coordinates, free: list[str], variables: tuple[str, ...], bounds: list[Node]
-) -> tuple[Node, ...]:
+def _without_parameters(curve: Parametric, variables: tuple[str, ...]) -> tuple[Node, ...]:
     """The conditions for a curve such as (t, 3 - 2t), with any bounds on its parameter."""
-    new = {symbol(name): sp.Dummy(real=True) for name in free}
-    equations = (symbol(name) - to_sympy(c).xreplace(new) for name, c in zip(variables, point, strict=True))
+    new = {symbol(name): sp.Dummy(real=True) for name in curve.parameters}
+    equations = (symbol(name) - to_sympy(c).xreplace(new) for name, c in zip(variables, curve.point, strict=True))
     conditions = [
         *(Condition(equation, "=") for equation in equations),
-        *(c.replaced(new) for c in plain(_constraints(bounds))),
+        *(c.replaced(new) for c in plain(constraints(curve.bounds))),
     ]
     for parameter in new.values():
         lines = (coefficients(c.expr, parameter) or [] for c in conditions if c.relation == "=")
@@ -81,16 +57,22 @@ def _options(places: Places, variables: tuple[str, ...]) -> list[Option]:
         tuple(domains.relation(x, "=", c) for x, c in zip(names, point, strict=True)) for point in places.points
     ]
     loci += [tuple(domains.stated(domains.relation(names[0], "in", each.tree))) for each in places.ranges]
-    return [_constraints(conditions) for conditions in (*loci, *places.loci)]
+    loci += [_without_parameters(curve, variables) for curve in places.curves]
+    return [constraints(conditions) for conditions in (*loci, *places.loci)]
 
 
 def compare_as_conditions(answer: Places, expected: Places, key: Key) -> Comparison:
-    if stray := {name for locus in answer.loci for condition in locus for name in t.names(condition)} - key.names:
+    if (
+        stray := {name for locus in answer.loci for condition in locus for name in t.names(condition)}
+        - key.question.names
+    ):
         fault = say("this exercise has no #1", t.Name(min(stray)))
         return Wrong(witness=fault, hint=fault)
-    yours, keys = (_options(places, key.variables) for places in (answer, expected))
+    yours, keys = (_options(places, key.question.variables) for places in (answer, expected))
     given = from_trees(key.where.conditions)
-    used = {x for option in yours + keys for c in option for x in c.free_symbols} | set(map(symbol, key.variables))
+    used = {x for option in yours + keys for c in option for x in c.free_symbols} | set(
+        map(symbol, key.question.variables)
+    )
     unknowns = tuple(sorted(used | {x for c in given for x in c.free_symbols}, key=lambda x: natural_key(x.name)))
     doubt = None
     for own, others, misfit in (

@@ -9,8 +9,19 @@ from fractions import Fraction
 from functools import cmp_to_key, partial
 
 from symopt.evidence import Unsettled, say
-from symopt.grading import numbers
-from symopt.grading.keys import Coordinates, Key, Places, Progression, Range, Wrong, point_tree
+from symopt.grading import formulas, numbers
+from symopt.grading.answers import (
+    Coordinates,
+    Misshapen,
+    Places,
+    Progression,
+    Range,
+    Wrong,
+    point_tree,
+)
+from symopt.grading.keys import Key
+from symopt.grading.reading.places import UNSOLVED
+from symopt.grading.reading.values import is_chain
 from symopt.notation import tree as t
 from symopt.notation.filling import filled_in
 from symopt.notation.tree import Node
@@ -38,19 +49,14 @@ def extra(point: Coordinates, is_count: bool = True) -> Wrong:
 
 
 def compare(answer: Places, expected: Places, key: Key) -> Comparison:
-    sizes = [
-        {len(point) for point in (*each.points, *(f.point for f in each.progressions))} for each in (answer, expected)
-    ]
-    if odd := sizes[0] - (
-        sizes[1] or {len(key.variables)} if expected != Places() and key.variables else sizes[1] or sizes[0]
-    ):
-        fault = say(
-            "a point has #1 here, and yours has #2",
-            "one coordinate" if sizes[1] == {1} else f"{max(sizes[1], default=len(key.variables))} coordinates",
-            odd.pop(),
-        )
+    yours, keys = _dimensions(answer), _dimensions(expected) or {key.question.rows}
+    if odd := yours - keys if expected != Places() else None:
+        size = "one coordinate" if keys == {1} else f"{max(keys)} coordinates"
+        fault = say("a point has #1 here, and yours has #2", size, odd.pop())
         return Wrong(witness=fault, hint=fault)
-    if answer.loci and sizes[1] - {len(key.variables)}:
+    if (answer.loci or answer.curves) and expected.is_finite:
+        return _conditions_for_points(answer, key)
+    if answer.loci and _dimensions(expected) - {len(key.question.variables)}:
         return Wrong(witness=say("the two have different numbers of coordinates"))
     if expected.period and answer.ranges and answer == Places(ranges=answer.ranges):
         return _repeating(answer.ranges, expected, expected.period, key)
@@ -62,7 +68,7 @@ def compare(answer: Places, expected: Places, key: Key) -> Comparison:
                 codes=("missing-point",) * bool(answer.points),
             )
         raise Unsettled("this infinite set cannot be compared with an answer")
-    if answer.loci or expected.loci:
+    if answer.loci or answer.curves or expected.loci or expected.curves:
         from symopt.grading.relations import compare_as_conditions
 
         return compare_as_conditions(answer, expected, key)
@@ -71,6 +77,8 @@ def compare(answer: Places, expected: Places, key: Key) -> Comparison:
     if answer.progressions and _written_alike(answer, expected, key):
         return _same_points(answer, expected)
     surplus = next((p for p in _members(answer) if not _holds(expected, p, key, given=True)), None)
+    if surplus is not None and answer.progressions and expected.is_finite:
+        return extra(surplus, bool(expected.points))
     lacking = next((p for p in _members(expected) if not _holds(answer, p, key, given=False)), None)
     if surplus is None and lacking is None:
         _require_short_periods(answer, expected)
@@ -78,6 +86,26 @@ def compare(answer: Places, expected: Places, key: Key) -> Comparison:
     if lacking is None and any(p.first is not None or p.last is not None for p in expected.progressions):
         raise Unsettled("the family is right if its integer is meant to keep it inside the domain")
     return _difference(answer, expected, surplus, lacking, key)
+
+
+def _dimensions(places: Places) -> set[int]:
+    moving = [*(each.point for each in places.progressions), *(each.point for each in places.curves)]
+    return {len(point) for point in (*places.points, *moving)}
+
+
+def _conditions_for_points(answer: Places, key: Key) -> Wrong:
+    """Equations or curves, where there are only separate points."""
+
+    def is_unsolved(condition: Node) -> bool:
+        sides = t.children(condition)
+        return is_chain(condition) and not (any(isinstance(s, t.Name) for s in sides) and not all(map(t.names, sides)))
+
+    conditions = [condition for locus in answer.loci for condition in locus]
+    if conditions and (all(map(is_unsolved, conditions)) or key.question.rows == 1):
+        return Misshapen(UNSOLVED, code="unevaluated").fault
+    if conditions and (answer.points or (len(conditions) > 1 and any(map(is_chain, conditions)))):
+        raise Unsettled("it is not certain which coordinates belong together")
+    return Misshapen("give each point with a number for each of its #1 coordinates", key.question.rows).fault
 
 
 def _written_alike(answer: Places, expected: Places, key: Key) -> bool:
@@ -133,7 +161,7 @@ def _difference(
 
 def _roundings(answer: Coordinates, expected: Coordinates, key: Key) -> list[Wrong] | None:
     """The coordinates that are only rounded, if all others are right."""
-    wrong = [numbers.compare(a, b, key) for a, b in zip(answer, expected, strict=True) if not numbers.same(a, b, key)]
+    wrong = [formulas.compare(a, b, key) for a, b in zip(answer, expected, strict=True) if not formulas.same(a, b, key)]
     rounded = [each for each in wrong if isinstance(each, Wrong) and "rounded" in each.codes]
     return rounded if len(rounded) == len(wrong) else None
 
@@ -169,7 +197,7 @@ def _holds(places: Places, point: Coordinates, key: Key, given: bool) -> bool:
     """With `given`, the point is the student's, and may be rounded."""
     candidates = itertools.chain(places.points, (m for family in places.progressions for m in _nearest(family, point)))
     pairs = (zip(point, other, strict=True) if given else zip(other, point, strict=True) for other in candidates)
-    return any(all(numbers.same(a, b, key) for a, b in each) for each in pairs)
+    return any(all(formulas.same(a, b, key) for a, b in each) for each in pairs)
 
 
 def _line(
@@ -220,17 +248,16 @@ def _on_a_line(answer: Places, expected: Places, key: Key) -> Comparison:
     if answer.progressions or expected.progressions:
         if (
             answer.ranges
-            and any(numbers.order(each.low, each.high, key) for each in answer.ranges)
+            and any(numbers.order(each.low, each.high, key.where) for each in answer.ranges)
             and not expected.ranges
         ):
             return Wrong(witness=say("it should hold separate points, and no interval"))
         raise Unsettled("a family cannot be compared with an interval")
-    exact = replace(key, digits=None)
     known = [end for each in _ranges(expected) for end in (each.low, each.high)]
     near: list[Wrong] = []
 
     def snapped(end: Node) -> Node:
-        found = next((other for other in known if numbers.same(end, other, key)), None)
+        found = next((other for other in known if formulas.same(end, other, key)), None)
         near.extend(r for other in known if found is None for r in _roundings((end,), (other,), key) or ())
         return found or end
 
@@ -238,11 +265,11 @@ def _on_a_line(answer: Places, expected: Places, key: Key) -> Comparison:
     if set(yours) == set(_ranges(expected)):
         return _same_points(answer, expected)
     ends = [end for each in yours for end in (each.low, each.high)] + known
-    rising = sorted(dict.fromkeys(ends), key=cmp_to_key(partial(numbers.order, key=exact)))
+    rising = sorted(dict.fromkeys(ends), key=cmp_to_key(partial(numbers.order, where=key.where)))
     probes = [(end, True) for end in rising if not numbers.infinite(end)]
-    probes += [(_between(a, b), False) for a, b in itertools.pairwise(rising) if numbers.order(a, b, exact)]
+    probes += [(_between(a, b), False) for a, b in itertools.pairwise(rising) if numbers.order(a, b, key.where)]
     for probe, is_end in sorted(probes, key=lambda each: each[1]):
-        given, wanted = (any(_inside(probe, each, exact) for each in ranges) for ranges in (yours, _ranges(expected)))
+        given, wanted = (any(_inside(probe, each, key) for each in ranges) for ranges in (yours, _ranges(expected)))
         if key.loose_ends and is_end and wanted and not given:
             if probe not in known:
                 raise Unsettled("the intervals are right, but for being split at #1", probe)
@@ -254,14 +281,14 @@ def _on_a_line(answer: Places, expected: Places, key: Key) -> Comparison:
             )
             return replace(near[0], witness=found.witness) if near else found
     for end in known if key.loose_ends else ():
-        if any(_inside(end, replace(each, has_low=False, has_high=False), exact) for each in yours):
+        if any(_inside(end, replace(each, has_low=False, has_high=False), key) for each in yours):
             return Wrong(witness=say("an interval may not run through #1", end))
     return _same_points(answer, expected)
 
 
 def _repeating(ranges: tuple[Range, ...], expected: Places, period: Node, key: Key) -> Comparison:
     """Each of the answer's intervals is moved by whole periods onto the nearest of the key's."""
-    counters = {name for each in ranges for end in (each.low, each.high) for name in t.names(end)} - key.names
+    counters = {name for each in ranges for end in (each.low, each.high) for name in t.names(end)} - key.question.names
     if not counters:
         fault = say("the intervals repeat for ever, with gaps between them")
         return Wrong(witness=fault, hint=say("the answer needs infinitely many intervals"))
@@ -292,8 +319,8 @@ def _ranges(places: Places) -> list[Range]:
 
 def _inside(x: Node, within: Range, key: Key) -> bool:
     return (
-        numbers.order(x, within.low, key) + within.has_low > 0
-        and numbers.order(within.high, x, key) + within.has_high > 0
+        numbers.order(x, within.low, key.where) + within.has_low > 0
+        and numbers.order(within.high, x, key.where) + within.has_high > 0
     )
 
 

@@ -73,8 +73,7 @@ def _text_or_blank(text: str, is_blank_named: bool) -> Cell:
     is_essay = _EQUATION_ADDRESS.search(text) or (_DISPLAYED_LATEX.search(text) and not is_blank_named)
     if "\\," not in text or is_essay or _BARE_COMMA.search(text):  # a lone blank has no bare comma
         return _text(text)
-    cell = _text(text.replace("\\,", ",")).through(Channel.ESCAPES_COMMAS)
-    return replace(cell, other_reading=text.replace("\\,", " "))
+    return _text(text.replace("\\,", ",")).through(Channel.ESCAPES_COMMAS)
 
 
 def _text(text: str) -> Cell:

@@ -5,7 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from symopt.evidence import Unsettled
-from symopt.grading.keys import Places, Progression
+from symopt.grading.answers import (
+    Places,
+    Progression,
+)
 from symopt.grading.reading import values
 from symopt.notation import tree as t
 from symopt.notation.tree import Node
@@ -13,7 +16,7 @@ from symopt.reals import domains
 
 MOST_LISTED = 200
 FARTHEST_BOUND = 500
-DOTS = t.Word("...")
+DOTS, INTEGERS = t.Word("..."), t.Word("integers")
 
 
 @dataclass
@@ -52,15 +55,24 @@ class Notes:
             note = domains.relation(note.members[0], "in", t.Group(tuple(listed), "{}"))
         self.found.append(note)
 
+    @property
+    def has_integers(self) -> bool:
+        regions = (note.members[-1] for note in self.found)
+        return any(each == INTEGERS or (isinstance(each, t.Group) and each.brackets == "{}") for each in regions)
+
+    @property
+    def has_bounds(self) -> bool:
+        return any(note.members[-1] != INTEGERS for note in self.found)
+
     def conditions(self) -> list[Node]:
         """For the real parameter of a curve."""
-        if any(note.members[-1] == t.Word("integers") for note in self.found):
+        if self.has_integers:
             raise Unsettled("a family of separate points could not be compared with a curve")
         return [domains.spelt_out(each) for note in self.found for each in domains.stated(note)]
 
     def applied(self, family: Progression) -> Places:
         for note in self.found:
-            if t.names(note) & set(family.counters) and note.members[-1] != t.Word("integers"):
+            if t.names(note) & set(family.counters) and note.members[-1] != INTEGERS:
                 if len(family.counters) > 1:
                     raise Unsettled("the range #1 could not be used", note)
                 if (

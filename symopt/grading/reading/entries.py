@@ -6,6 +6,7 @@ import itertools
 import re
 
 from symopt.evidence import Unsettled
+from symopt.grading.questions import Question
 from symopt.notation import tree as t
 from symopt.notation.names import GREEK_LETTERS
 from symopt.notation.printer import to_text
@@ -26,17 +27,17 @@ def _place(label: Node, variables: tuple[str, ...], size: int) -> tuple[int, int
     return (int(found[1]) - 1, int(found[2]) - 1) if found and max(map(int, found.groups())) <= size else None
 
 
-def by_labels(parts: list[Node], variables: tuple[str, ...], expected: t.Matrix) -> t.Matrix:
-    """Where the key is symmetric, one entry of each mirrored pair is enough."""
-    size, given = expected.columns, dict[tuple[int, int], Node]()
+def by_labels(parts: list[Node], question: Question) -> t.Matrix:
+    """For second derivatives, one entry of each mirrored pair is enough."""
+    variables, size, given = question.variables, question.columns, dict[tuple[int, int], Node]()
     doubt = Unsettled("the entries are given one by one, and it is not certain where each belongs")
     for part in parts:
         *labels, value = t.children(part)
         places = [place for label in labels if (place := _place(label, variables, size))]
         if not places or any(given.setdefault(place, value) != value for place in places):
             raise doubt
-    if expected.rows == list(zip(*expected.rows, strict=True)):
+    if question.order == 2 or not any(re.search(r"\d", to_text(t.children(part)[0])) for part in parts):
         given = {(column, row): value for (row, column), value in given.items()} | given
-    if len(given) != size**2 or len(expected.rows) != size:
+    if len(given) != size**2 or question.rows != size:
         raise doubt
     return t.Matrix(tuple(given[place] for place in sorted(given)), size)

@@ -9,12 +9,16 @@ from dataclasses import dataclass, field, replace
 
 from symopt.evidence import Unsettled
 from symopt.grading import numbers
-from symopt.grading.keys import Coordinates, Key, Places, Shape, Wrong
+from symopt.grading.answers import (
+    Coordinates,
+    Places,
+    Value,
+)
+from symopt.grading.questions import SETS, Question, Shape
 from symopt.grading.reading import values
 from symopt.grading.reading.places import PlaceReader
 from symopt.notation import tree as t
 from symopt.notation.tree import Node
-from symopt.reals.equality import Equal
 
 UNCONFIRMED = "it gives values or reasons along with the points, and they could not be confirmed"
 
@@ -26,16 +30,16 @@ class _Given:
     heights: list[Node] = field(default_factory=list)  # each belongs to some of the points
 
 
-def names_no_coordinate(label: Node, key: Key) -> bool:
+def names_no_coordinate(label: Node, question: Question) -> bool:
     """The `c(w)` or `y` of `c(w) = 1/2` or `y = 3`, beside the points."""
     if isinstance(label, t.Label):
-        return "(" in label.text or values.coordinate_named(label, key.variables) is None
-    stems = [name.partition("_")[0] for name in key.variables]
+        return "(" in label.text or values.coordinate_named(label, question.variables) is None
+    stems = [name.partition("_")[0] for name in question.variables]
     return isinstance(label, t.Name) and label.name.partition("_")[0] not in stems
 
 
-def _given(node: Node, key: Key) -> _Given:
-    given, size = _Given(), len(key.variables)
+def _given(node: Node, question: Question) -> _Given:
+    given, size = _Given(), len(question.variables)
     if isinstance(node, t.Group) and node.brackets == "{}":
         node = t.Joined(node.items, ",")
     if isinstance(node, t.Joined) and node.by == "where" and not isinstance(node.items[0], t.Relation | t.Joined):
@@ -46,55 +50,38 @@ def _given(node: Node, key: Key) -> _Given:
         if isinstance(last, t.Group) and last.brackets == "()" and len(last.items) == size + 1:
             *point, height = map(values.formula, last.items)
             given.paired.append((tuple(point), height))
-        elif values.is_chain(part) and names_no_coordinate(t.children(part)[0], key) and not values.grid(last):
+        elif values.is_chain(part) and names_no_coordinate(t.children(part)[0], question) and not values.grid(last):
             given.heights.append(last)
         else:
             given.points.append(part)
     return given
 
 
-def _is_height(height: Node, point: Coordinates, key: Key) -> bool:
-    assert key.graph is not None
-    if len(point) != len(key.variables) or not all(t.names(each) <= key.names for each in point):
+def _is_height(height: Node, point: Coordinates, question: Question) -> bool:
+    assert question.function is not None
+    if len(point) != len(question.variables) or not all(t.names(each) <= question.names for each in point):
         return False
-    true = t.substitute(key.graph, dict(zip(key.variables, point, strict=True)))
-    found = numbers.compare(values.formula(height), true, key)
-    return isinstance(found, Equal) or (isinstance(found, Wrong) and "rounded" in found.codes)
+    true = t.substitute(question.function.body, dict(zip(question.variables, point, strict=True)))
+    return numbers.restates(values.formula(height), true, question.where)
 
 
-def _points(given: _Given, key: Key) -> tuple[Coordinates, ...]:
-    reader = PlaceReader(replace(key, shape=Shape.POINTS, value=Places()), len(key.variables))
+def may_be_given(node: Node, question: Question) -> bool:
+    is_list = isinstance(node, t.Joined | t.Group | t.Relation | t.PlusMinus | t.Product)
+    return is_list and question.function is not None and not question.order and question.shape is not Shape.INTERVAL
+
+
+def set_aside(node: Node, question: Question) -> Value:
+    """The points without the values, or the value without the points, whichever was asked for."""
+    given = _given(node, question)
+    if not given.paired and not given.heights:
+        raise Unsettled(UNCONFIRMED)
+    reader = PlaceReader(replace(question, shape=Shape.POINTS, rows=len(question.variables)))
     found = reader.read(t.Joined(tuple(given.points), ",")) if given.points else Places()
-    if key.graph is None or not found.is_finite:
-        raise Unsettled(UNCONFIRMED)
-    return (*found.points, *(point for point, _ in given.paired))
-
-
-def are_given(node: Node, key: Key) -> bool:
-    """Whether something stands beside the points: a value, or a reason."""
-    given = _given(node, key)
-    labels = (each for each in t.walk(node) if isinstance(each, t.Label))
-    has_reason = any("(" in each.text for each in labels) or any(isinstance(n, t.Derivative) for n in t.walk(node))
-    return has_reason or bool(given.heights and given.points) or bool(given.paired and not key.places.ranges)
-
-
-def places(node: Node, key: Key) -> Places:
-    given = _given(node, key)
-    points = _points(given, key)
-    if not (
-        (given.paired or given.heights)
-        and all(_is_height(height, point, key) for point, height in given.paired)
-        and all(any(_is_height(height, point, key) for point in points) for height in given.heights)
-    ):
-        raise Unsettled(UNCONFIRMED)
-    return Places(points)
-
-
-def value(node: Node, key: Key) -> Node:
-    given = _given(node, key)
-    points = _points(given, key)
-    if given.paired or not points or not given.heights:
-        raise Unsettled(UNCONFIRMED)
-    if not all(_is_height(height, point, key) for point in points for height in given.heights):
-        raise Unsettled(UNCONFIRMED)
-    return values.formula(given.heights[0])
+    points = (*found.points, *(point for point, _ in given.paired))
+    is_true = [[_is_height(height, point, question) for point in points] for height in given.heights]
+    if found.is_finite and points and all(_is_height(height, point, question) for point, height in given.paired):
+        if question.shape in SETS and all(map(any, is_true)):
+            return Places(points)
+        if question.shape not in SETS and not given.paired and all(map(all, is_true)):
+            return values.formula(given.heights[0])
+    raise Unsettled(UNCONFIRMED)

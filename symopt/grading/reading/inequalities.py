@@ -6,7 +6,11 @@ from dataclasses import replace
 
 from symopt.evidence import InputError, Unsettled
 from symopt.grading import numbers
-from symopt.grading.keys import Key, Places, Range
+from symopt.grading.answers import (
+    Places,
+    Range,
+)
+from symopt.grading.questions import Question
 from symopt.grading.reading import values
 from symopt.notation import tree as t
 from symopt.notation.tree import Node
@@ -33,36 +37,36 @@ def checked(relation: Node) -> list[Node]:
     return [t.map_children(each, values.formula) if isinstance(each, t.Relation) else each for each in conditions]
 
 
-def solved(conditions: list[Node], x: Node, key: Key) -> Places:
+def solved(conditions: list[Node], x: Node, question: Question) -> Places:
     found = EVERYTHING
     for condition in conditions:
         match condition:
             case t.Relation((a, b), (sign,)) if (
                 sign in _FLIPPED and x in (a, b) and x not in t.walk(b if a == x else a)
             ):
-                found = _narrowed(found, *((b, sign) if a == x else (a, _FLIPPED[sign])), key)
+                found = _narrowed(found, *((b, sign) if a == x else (a, _FLIPPED[sign])), question)
             case _:
-                from symopt.grading.relations import on_a_line
+                from symopt.grading.reading.solving import on_a_line
 
                 return on_a_line(conditions, x)
-    order = numbers.order(found.low, found.high, key)
+    order = numbers.order(found.low, found.high, question.where)
     return Places(ranges=(found,) if order < 0 or (order == 0 and found.has_low and found.has_high) else ())
 
 
-def _narrowed(found: Range, end: Node, sign: str, key: Key) -> Range:
+def _narrowed(found: Range, end: Node, sign: str, question: Question) -> Range:
     if sign[0] == ">":
-        change = numbers.order(end, found.low, key)
+        change = numbers.order(end, found.low, question.where)
         return replace(found, low=end, has_low=sign == ">=") if change > 0 or (change == 0 and sign == ">") else found
-    change = numbers.order(end, found.high, key)
+    change = numbers.order(end, found.high, question.where)
     return replace(found, high=end, has_high=sign == "<=") if change < 0 or (change == 0 and sign == "<") else found
 
 
-def is_unsolved(answer: Node, key: Key) -> bool:
+def is_unsolved(answer: Node, question: Question) -> bool:
     """Whether its last inequality holds the variable in a formula other than x, |x| or |x - a|."""
     relations = [
         each for each in t.walk(values.items(answer, ("line", "where", ","))[-1]) if isinstance(each, t.Relation)
     ]
-    x = t.Name(key.variables[0])
+    x = t.Name(question.variables[0])
 
     def is_bare(side: Node) -> bool:
         match side:

@@ -1,195 +1,243 @@
-"""What a student's text means, given the kind of answer that was asked for."""
+"""Every plausible reading of a student's text, the likeliest first."""
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 
-from symopt.evidence import Unreadable, Unsettled
-from symopt.grading.keys import INFEASIBLE, NONE, SETS, Key, Kinds, Misshapen, Places, Shape, Value, Word
-from symopt.grading.reading import alternatives, heights, separators, spellings, values, words
-from symopt.grading.reading.inequalities import EVERYTHING, checked
-from symopt.grading.reading.places import PlaceReader
+from symopt.evidence import InputError, PastLimit, Phrase, Refuted, Undecided, UnknownLatex, Unreadable, Unsettled, say
+from symopt.grading.answers import Claim, Kinds, Misshapen, Places, Value, described, places_in, union
+from symopt.grading.channels import Channel
+from symopt.grading.questions import SETS, Question, Shape
+from symopt.grading.reading import (
+    alternatives,
+    damage,
+    heights,
+    inequalities,
+    labels,
+    own_function,
+    remarks,
+    separators,
+    spellings,
+    words,
+)
+from symopt.grading.reading.meanings import value_of
+from symopt.grading.reading.places import Habit, PlaceReader
+from symopt.notation import limits
 from symopt.notation import tree as t
 from symopt.notation.lexer import Choices
-from symopt.notation.names import Vocabulary, natural_key
+from symopt.notation.names import Vocabulary
+from symopt.notation.prose import plain
 from symopt.notation.reader import read, second_readings
 from symopt.notation.tree import Node
 
-UNBOUNDED = {"": Word("unbounded"), "below": Word("unbounded below"), "above": Word("unbounded above")}
-Lazy = Callable[[], Value]
+MOST_READINGS_OF_A_PLACE = 12
+
+
+@dataclass(frozen=True)
+class Reading:
+    value: Value | None = None
+    tree: Node | None = None
+    fault: Refuted | Undecided | None = None  # why it has no value: it is another kind of thing, or is not certain
+    caveat: Phrase | None = None  # why a person must look even if the value is right
+    claim: Claim | None = None
+    is_usual: bool = False  # it follows a convention that is as common as the first reading's
 
 
 @dataclass
-class Answer:
-    """A text, read. Each value is found only when it is called, and may raise `Misshapen`."""
+class Readings:
+    text: str
+    channel: Channel
+    first: Reading
+    _rest: Iterator[Reading] = field(repr=False)
 
-    value: Lazy
-    tree: Node | None = None
-    equally_good: list[Lazy] = field(default_factory=list)
-    second_readings: Callable[[], Iterator[Lazy]] = lambda: iter(())
+    @cached_property
+    def others(self) -> list[Reading]:
+        """Worked out only when the first one is not right."""
+        known: dict[Value | None, Reading] = {self.first.value: self.first}
+        for reading in self._rest:
+            if reading.value is not None:
+                known.setdefault(reading.value, reading)
+        return sorted(list(known.values())[1:], key=lambda reading: not reading.is_usual)
 
-
-def vocabulary_for(key: Key) -> Vocabulary:
-    has_integer = key.shape is Shape.FAMILY or not key.places.is_finite
-    return Vocabulary(key.names, new_letters=int(has_integer), several=key.shape in (*SETS, Shape.KINDS))
-
-
-def dimension(key: Key) -> int:
-    expected = key.places
-    known = [*expected.points, *(each.point for each in expected.progressions)]
-    return len(known[0]) if known else 1 if key.shape in (Shape.SET, Shape.INTERVAL) else len(key.variables) or 1
-
-
-def interpret(text: str, key: Key) -> Answer:
-    """Raises `Unreadable`, or `Unsettled` for words whose meaning is not certain."""
-    text = text if key.shape is Shape.KINDS else words.without_preamble(text, key.called)
-    if (said := _in_words(text, key)) is not None:
-        return Answer(lambda: said)
-    typed = spellings.in_signs(spellings.without_stars(text))
-    separated = partial(separators.with_commas_between_equations, typed, key, vocabulary_for(key))
-    text = separated(even_unspaced=key.shape is not Shape.KINDS)
-    answer = _interpreted(text, key)
-    if text != typed and key.shape is not Shape.KINDS:  # what looked like a new equation may have been a factor
-        answer.equally_good.append(partial(_value_of_text, separated(even_unspaced=False), key))
-        answer.second_readings = partial(_followed_by, answer.second_readings, partial(_value_of_text, typed, key))
-    return answer
+    @property
+    def shown(self) -> str:
+        first = self.first
+        return plain(described(first.value) if first.value is not None else first.tree or self.text)
 
 
-def _value_of_text(text: str, key: Key) -> Value:
-    return _interpreted(text, key).value()
+def read_answer(text: str, question: Question, channel: Channel = Channel.DIRECT) -> Readings:
+    """Raises `Unreadable` for a text that has no reading."""
+    if len(text) > limits.ANSWER_LENGTH:
+        raise PastLimit(f"the text is longer than {limits.ANSWER_LENGTH} characters")
+    usual = spellings.in_usual_spelling(text, question)
+    literal, rewritten = _of_text(usual, question), _of_rewrites(usual, question, channel)
+    try:
+        first = next(literal)
+    except Unsettled as error:
+        first = Reading(fault=Undecided(reason=error.reason))
+    except (PastLimit, UnknownLatex):
+        raise
+    except Unreadable as error:
+        guess = next((each for each in rewritten if each.value is not None), None)
+        if guess is None or guess.value is None:
+            raise
+        reason = say("it could not be read (#1), but may mean #2", error.problem, described(guess.value))
+        first, literal = Reading(fault=Undecided(reason=reason)), iter([replace(guess, is_usual=False)])
+    if not first.caveat and channel and (caveat := damage.caveat(usual, channel, question.names)):
+        first = replace(first, caveat=say(caveat))
+    return Readings(text, channel, first, itertools.chain(literal, rewritten))
 
 
-def _followed_by(readings: Callable[[], Iterator[Lazy]], last: Lazy) -> Iterator[Lazy]:
-    yield from readings()
-    yield last
+def read_tree(tree: Node, question: Question) -> Readings:
+    return Readings(plain(tree), Channel.DIRECT, _reading(tree, question), iter(()))
 
 
-def _interpreted(text: str, key: Key) -> Answer:
-    text, from_one = (spellings.with_counting_bound(text, key, least) for least in (0, 1))
-    if key.shape is Shape.KINDS:
-        kinds = _kinds(text, key)
-        return Answer(lambda: kinds)
-    if key.shape in SETS and dimension(key) == 1:
-        text = spellings.in_usual_brackets(text)
-    count = len(key.value.entries) if isinstance(key.value, t.Matrix) else dimension(key) if key.shape in SETS else 1
-    parted = spellings.with_commas(text, count) if count > 1 else text
-    text = text if text.rstrip().endswith(")") else parted  # (2x -3y) may well be one formula
-    choices, known = Choices(), vocabulary_for(key)
-    node = values.without_illustrations(read(text, known, choices))
-    if key.shape is Shape.INTERVAL and "U" not in key.names and "U" in t.names(node):
+def vocabulary_for(text: str, question: Question) -> Vocabulary:
+    has_points = question.shape in (*SETS, Shape.KINDS)
+    definitions = own_function.definitions(text, question)
+    return Vocabulary(question.names, int(has_points), False, has_points, definitions, bool(question.iterate))
+
+
+def _of_rewrites(text: str, question: Question, channel: Channel) -> Iterator[Reading]:
+    for cased in dict.fromkeys([text, spellings.in_small_letters(text, question)]):
+        meanings = [*spellings.other_meanings(cased, question), *([cased] if cased != text else [])]
+        for meaning in meanings:
+            with suppress(Unreadable, Unsettled):
+                yield from (replace(each, is_usual=False) for each in _of_text(meaning, question))
+        for original in damage.originals(cased, channel):
+            with suppress(Unreadable, Unsettled):
+                yield next(_of_text(original, question))
+
+
+def _of_text(text: str, question: Question) -> Iterator[Reading]:
+    """Only the first reading can raise."""
+    text = remarks.without_opening(text)
+    if question.shape is Shape.WORD:
+        yield Reading(words.read_word(text, question.topic))
+        return
+    text, caveat = (text, None) if question.shape is Shape.KINDS else remarks.without_preamble(text, question)
+    text, names_an_end = remarks.without_remarks(text)
+    for reading in _of_bare_text(text, question):
+        is_checked = names_an_end and question.function and isinstance(reading.value, Places)
+        if is_checked and not remarks.has_point_on_edge(places_in(reading.value or ()), question):
+            caveat = caveat or say("it calls a point an end of the domain, and none is")
+        yield replace(reading, caveat=caveat) if caveat else reading
+
+
+def _of_bare_text(text: str, question: Question) -> Iterator[Reading]:
+    if (said := words.value_in(text, question)) is not None:
+        yield Reading(said)
+    elif question.shape is Shape.KINDS:
+        yield from _of_kinds(text, question)
+    else:
+        try:
+            yield from _of_equations(text, question)
+        except Unreadable:
+            if question.shape not in (Shape.SET, Shape.POINTS) or not words.names_a_kind(text):
+                raise
+            yield from _of_points_with_kinds(text, question)
+
+
+def _of_kinds(text: str, question: Question) -> Iterator[Reading]:
+    """The first reading of each place; then the next one of a single place, and of all at once."""
+    parts, about_places = words.split_kinds(text), replace(question, shape=Shape.SET)
+    if not parts[0][0]:
+        yield Reading(((None, parts[0][1]),))
+        return
+
+    def joined(chosen: list[Reading]) -> Reading:
+        for each in chosen:
+            if not isinstance(each.value, Places):
+                return replace(each, tree=None)
+        kinds: Kinds = tuple((places_in(r.value or ()), kind) for r, (_, kind) in zip(chosen, parts, strict=True))
+        return Reading(kinds, caveat=next((each.caveat for each in chosen if each.caveat), None))
+
+    options = [_of_equations(place, about_places) for place, _ in parts]
+    firsts = [next(each) for each in options]
+    yield joined(firsts)
+    seconds = [
+        [r for r in itertools.islice(each, MOST_READINGS_OF_A_PLACE) if r.value not in (None, first.value)]
+        for each, first in zip(options, firsts, strict=True)
+    ]
+    choices = ([first, *others] for first, others in zip(firsts, seconds, strict=True))
+    for chosen in itertools.islice(itertools.product(*choices), 1, 100):
+        is_usual = all(each.is_usual or each is first for each, first in zip(chosen, firsts, strict=True))
+        yield replace(joined(list(chosen)), is_usual=is_usual)
+
+
+def _of_points_with_kinds(text: str, question: Question) -> Iterator[Reading]:
+    """`x = 1 (min)`, where only the points were asked for."""
+    for reading in _of_kinds(text, question):
+        if not isinstance(kinds := reading.value, tuple):
+            yield reading
+        elif any(places is None for places, _ in kinds):
+            yield Reading(fault=Undecided(reason=say("it names a kind of point, and no point could be read in it")))
+        else:
+            yield replace(reading, value=places_in(kinds), claim=kinds)
+            for word in dict.fromkeys(kind.word for _, kind in kinds):  # the minimum at 1, and the maximum at -1
+                yield Reading(union(places for places, kind in kinds if places and kind.word == word))
+
+
+def _of_equations(text: str, question: Question) -> Iterator[Reading]:
+    """What looks like a new equation, as in `y=2x=1`, may just as well be a factor."""
+    known = vocabulary_for(text, question)
+    parted, spaced = (separators.with_commas_between_equations(text, question, known, each) for each in (True, False))
+    yield from _of_maths(parted, question, known)
+    for other in dict.fromkeys(each for each in (spaced, text) if each != parted):
+        with suppress(Unreadable):
+            yield replace(next(_of_maths(other, question, known)), is_usual=other == spaced)
+
+
+def _of_maths(text: str, question: Question, known: Vocabulary) -> Iterator[Reading]:
+    text, *rivals = spellings.of_lists(text, question)
+    choices = Choices()
+    tree = read(text, known, choices)
+    if question.shape is Shape.INTERVAL and "U" not in question.names and "U" in t.names(tree):
         raise Unreadable("an interval is missing next to this U", text, text.rindex("U"))
-
-    def others() -> Iterator[Lazy]:
-        yield from alternatives.as_sets(node, PlaceReader(key, dimension(key))) if key.shape in SETS else ()
-        yield from (partial(value_of, tree, key) for tree in alternatives.trees(node, key))
-        yield from (partial(value_of, tree, key) for tree in second_readings(text, known, choices.places))
-        for meaning in [*(each for each in (parted, from_one) if each != text), *spellings.other_meanings(text, key)]:
-            with suppress(Unreadable):
-                yield partial(value_of, values.without_illustrations(read(meaning, known)), key)
-
-    unlinked = partial(PlaceReader(key, dimension(key), linked_signs=False).read, node)
-    several_signs = key.shape in SETS and sum(isinstance(each, t.PlusMinus) for each in t.walk(node)) > 1
-    equally_good: list[Lazy] = [unlinked] * several_signs + _with_its_domain(node, key)
-    if key.graph is not None and isinstance(node, t.Joined | t.Group | t.Relation):
-        equally_good.append(partial(heights.places if key.shape in SETS else heights.value, node, key))
-    return Answer(partial(value_of, node, key), node, equally_good, others)
+    yield from _of_tree(tree, question)
+    for other in second_readings(text, known, choices.places):
+        yield from (replace(each, is_usual=False) for each in _of_tree(other, question))
+    for rival in rivals:
+        with suppress(Unreadable):
+            yield _reading(read(rival, known), question)
 
 
-def _with_its_domain(node: Node, key: Key) -> list[Lazy]:
-    """`1/x, x > 0` is a formula with one case: right if that case covers the key's domain."""
-    parts = values.items(values.lines(node)[-1], (",", ";", "where"))
-    if key.shape is not Shape.EXPRESSION or len(parts) != 2 or not t.names(condition := parts[1]) <= key.names:
-        return []
-    options = values.items(condition, ("or", "and"))
-    if not all(isinstance(each, t.Relation) and set(each.signs) <= {"<", "<=", "!=", ">=", ">"} for each in options):
-        return []
-    return [lambda: values.formula(t.Cases((values.last_member(parts[0]),), (condition,)))]
+def _of_tree(tree: Node, question: Question) -> Iterator[Reading]:
+    with_heights = Reading()
+    if heights.may_be_given(tree, question):
+        with_heights = _valued(tree, question, partial(heights.set_aside, question=question))
+    if with_heights.value is not None:
+        yield with_heights
+    yield replace(_reading(tree, question), is_usual=with_heights.value is not None)
+    if question.shape in SETS:
+        if sum(isinstance(each, t.PlusMinus) for each in t.walk(tree)) > 1:
+            yield replace(_reading(tree, question, PlaceReader(question, Habit.SEPARATE_SIGNS).read), is_usual=True)
+        yield from (_reading(tree, question, reader.read) for reader in alternatives.place_readers(question))
+    yield from (_reading(other, question) for other in alternatives.trees(tree, question))
 
 
-def _in_words(text: str, key: Key) -> Value | None:
-    if key.shape is Shape.WORD:
-        assert isinstance(key.value, Word)
-        return words.read_word(
-            text, next(topic for topic, choices in words.CHOICES.items() if key.value.word in choices)
-        )
-    if not any(map(str.isalpha, text)) and "∅" not in text or (len(text) < 3 and key.shape not in SETS):
-        return None
-    if words.says_none(text):
-        return Places() if key.shape in SETS else () if key.shape is Shape.KINDS else NONE
-    if words.says_infeasible(text):
-        return INFEASIBLE
-    if (direction := words.says_unbounded(text)) is not None:
-        return UNBOUNDED[direction]
-    if key.shape in SETS and text.strip() not in (*key.names, "r") and words.says_everywhere(text):
-        return Places(ranges=(EVERYTHING,)) if dimension(key) == 1 else Places(loci=((),))
-    return None
+def _reading(tree: Node, question: Question, meaning: Callable[[Node], Value] | None = None) -> Reading:
+    found = _valued(tree, question, meaning or partial(value_of, question=question))
+    caveat = found.tree and not found.caveat and labels.misnomer(found.tree, question)
+    return replace(found, caveat=caveat) if caveat else found
 
 
-def _kinds(text: str, key: Key) -> Kinds:
-    reader = PlaceReader(key, dimension(key))
-
-    def places(part: str) -> Places:
-        node = values.without_illustrations(read(part, vocabulary_for(key)))
-        return heights.places(node, key) if heights.are_given(node, key) else reader.read(node)
-
-    return tuple((places(part) if part else None, kind) for part, kind in words.split_kinds(text))
-
-
-def value_of(node: Node, key: Key) -> Value:
-    if key.shape in SETS:
-        return PlaceReader(key, dimension(key)).read(node)
-    last = values.lines(node)[-1]
-    if key.shape is Shape.EQUATION:
-        return _equation(last)
-    counts = [count for each in values.items(node) if (count := _count_of(each, key))] if key.iterate else []
-    if key.iterate in counts and counts[-1] != key.iterate:
-        raise Unsettled("it does not end with the iterate that was asked for")
-    if key.shape in (Shape.VECTOR, Shape.POINT, Shape.MATRIX):
-        return values.vector(node, key)
-    parts = values.items(last, (",", ";"))
-    if all(map(values.is_chain, parts)) and len({t.children(part)[0] for part in parts}) == len(parts):
-        last = parts[-1] if len(parts) == 1 or _is_working(parts[-2], parts[-1], key) else last
-    value = values.last_member(last)
-    if key.shape is Shape.NUMBER and values.is_chain(last) and isinstance(value, t.Name):
-        value = t.children(last)[-2]  # 2.5 = w
-    return NONE if value == t.Group((), "{}") else values.formula(value)
-
-
-def _count_of(node: Node, key: Key) -> int | None:
-    """The 2 of `w_2 = 1.6`, unless that names a coordinate."""
-    name = t.children(node)[0] if values.is_chain(node) else None
-    is_whole = len(key.variables) == 1 or values.grid(values.last_member(node))
-    count = name.name.partition("_")[2] if isinstance(name, t.Name) and is_whole else ""
-    return int(count) if count.isdigit() else None
-
-
-def _is_working(before: Node, final: Node, key: Key) -> bool:
-    """`4w = 10, w = 5/2`, `f'(x) = 2x, f'(3) = 6` or `w_1 = 1, w_2 = 1.6`, and not a choice of answers."""
-    if t.names(values.last_member(before)) - t.names(values.last_member(final)):
-        return True
-    first, second = (t.children(each)[0] for each in (before, final))
-    if isinstance(first, t.Label) and isinstance(second, t.Label) and second.text.replace("'", "", 1) == first.text:
-        return True  # f'(x) = ..., f''(x) = ...
-    if isinstance(first, t.Name) and isinstance(second, t.Name):
-        return bool(key.iterate) and natural_key(first.name) < natural_key(second.name)
-    return not isinstance(first, t.Name | t.Label)
-
-
-def _equation(node: Node) -> Places:
-    loci = []
-    for option in (each for item in values.items(node, ("or",)) for each in values.sign_choices(item)):
-        parts = values.items(option, (",", "and"))
-        if not all(isinstance(part, t.Relation) for part in parts):
-            raise Misshapen("an equation is expected here")
-        loci.append(tuple(condition for part in parts for condition in checked(_ends(part))))
-    return Places(loci=tuple(loci))
-
-
-def _ends(node: Node) -> Node:
-    """`y = a = b` says that y is b."""
-    if values.is_chain(node) and len(members := t.children(node)) > 2 and not isinstance(members[1], t.Name):
-        return t.Relation((members[0], members[-1]), ("=",))
-    return node
+def _valued(tree: Node, question: Question, meaning: Callable[[Node], Value]) -> Reading:
+    node, caveat = remarks.without_roundings(tree, question)
+    try:
+        value, remainder = meaning(node), None
+    except Misshapen as error:
+        return Reading(tree=node, fault=error.fault)
+    except Unsettled as error:
+        return Reading(tree=node, fault=Undecided(reason=error.reason))
+    except InputError as error:
+        return Reading(tree=node, fault=Undecided(reason=say("#1", str(error))))
+    if isinstance(value, Node):
+        value, remainder = remarks.without_remainder(value, question)
+    if question.wants_solved and inequalities.is_unsolved(node, question):
+        caveat = say("the inequality is left unsolved")
+    return Reading(value, node, caveat=caveat, claim=remainder)

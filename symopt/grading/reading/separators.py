@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from symopt.evidence import Unreadable
-from symopt.grading.keys import SETS, Key, Shape
+from symopt.grading.questions import SETS, Question, Shape
 from symopt.grading.reading import values
 from symopt.notation import tree as t
 from symopt.notation.names import Vocabulary
@@ -28,7 +28,7 @@ def _read(text: str, known: Vocabulary) -> Node | None:
         return None
 
 
-def _starts_afresh(before: str, value: str, gap: str, label: str, key: Key, known: Vocabulary) -> bool:
+def _starts_afresh(before: str, value: str, gap: str, label: str, question: Question, known: Vocabulary) -> bool:
     """Whether `before = value label =` is two equations, and not a product within a chain."""
     equation = _read(label + "=0", known)
     name = t.children(equation)[0] if isinstance(equation, t.Relation) else None
@@ -36,10 +36,10 @@ def _starts_afresh(before: str, value: str, gap: str, label: str, key: Key, know
         return False
     if isinstance(given, t.Joined | t.Relation) or re.split(r"[^\\A-Za-z]", value)[-1].lower() in SIGNS:
         return False
-    if isinstance(name, t.Label) or ("_" in name.name and name.name not in key.names):
+    if isinstance(name, t.Label) or ("_" in name.name and name.name not in question.names):
         return bool(gap) or not t.names(given)
-    wants_values = key.shape in (*SETS, Shape.KINDS, Shape.POINT) and key.places.is_finite
-    parameters = key.names - set(key.variables)
+    wants_values = question.shape in (*SETS, Shape.KINDS, Shape.POINT)
+    parameters = question.names - set(question.variables)
     if not wants_values or not t.names(given) <= parameters or name.name in parameters:
         return False
     earlier = _read(before + "=0", known)
@@ -47,11 +47,11 @@ def _starts_afresh(before: str, value: str, gap: str, label: str, key: Key, know
     return given == t.ZERO or not any(isinstance(each, t.Label | t.Derivative) for each in subject)  # f'(x) = 2x = 0
 
 
-def with_commas_between_equations(text: str, key: Key, known: Vocabulary, even_unspaced: bool) -> str:
+def with_commas_between_equations(text: str, question: Question, known: Vocabulary, even_unspaced: bool) -> str:
     """Some editors drop spaces, so that `x=1y=2` may be two equations as well."""
-    if key.shape in (Shape.EXPRESSION, Shape.NUMBER):  # the last member is marked either way
+    if question.shape in (Shape.EXPRESSION, Shape.NUMBER):  # the last member is marked either way
         return text
-    if not key.places.is_finite:
+    if question.shape in SETS:
         text = _BEFORE_AN_INTEGER.sub(
             lambda gap: gap[0] if re.search(r"[a-z]{3}$|\bor$", text[: gap.start()]) else ",", text
         )
@@ -60,7 +60,7 @@ def with_commas_between_equations(text: str, key: Key, known: Vocabulary, even_u
         piece = pieces[n]
         for gap in _GAP.finditer(piece, max(0, len(piece) - LONGEST_LABEL)):
             value, label = piece[: gap.start()], piece[gap.end() :]
-            if (gap[0] or even_unspaced) and _starts_afresh(pieces[n - 1], value, gap[0], label, key, known):
+            if (gap[0] or even_unspaced) and _starts_afresh(pieces[n - 1], value, gap[0], label, question, known):
                 pieces[n] = value + ",".ljust(len(gap[0])) + label
                 break
     return "=".join(pieces)

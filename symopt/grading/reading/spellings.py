@@ -1,53 +1,131 @@
-"""Other people's habits of writing, rewritten into the one that the reader knows."""
+"""Other tools' and other people's ways of writing, rewritten into the one that the reader knows."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
 
-from symopt.grading.keys import SETS, Key, Shape
-from symopt.notation import tree as t
+from symopt.grading.questions import GRIDS, SETS, Question, Shape
 from symopt.notation.functions import SPELLINGS
 
-_STAR_OF_A_COORDINATE = re.compile(
-    r"(?<=[\w}])(?:\^\{(?:\*|\\ast|\\star)\}|\^\\(?:ast|star)|\^?[*∗])(?=\s*(?:,|(?:\\right)?\)))"
+Replacement = str | Callable[[re.Match[str]], str]
+Rewrite = tuple[re.Pattern[str], Replacement]
+
+
+def _table(*rows: tuple[str, Replacement]) -> list[Rewrite]:
+    return [(re.compile(pattern), replacement) for pattern, replacement in rows]
+
+
+def _blank(found: re.Match[str]) -> str:
+    """Blanks keep the positions in messages right."""
+    return " " * len(found[0])
+
+
+def _sign(sign: str) -> Replacement:
+    return lambda found: sign.center(len(found[0]))
+
+
+def _solutions(found: re.Match[str]) -> str:
+    inner = re.sub(r"->|→|:", "=", found[0].strip())
+    return "{" + inner[1:-1] + "}"
+
+
+def _interval(found: re.Match[str]) -> str:
+    brackets = {"open": "()", "Lopen": "(]", "Ropen": "[)"}.get(found[1], "[]")
+    return brackets[0] + found[2] + brackets[1]
+
+
+_NESTED = r"(?:[^()]|\((?:[^()]|\([^()]*\))*\))*"
+_SOLUTION = r"\{(?:\s*\w+\s*(?:->|→|:)[^{}<>=≤≥∈:,|]+,?)+\}"
+
+# Each of these has one meaning, so the rewritten text is marked.
+_USUAL = _table(
+    (r"(?<![^\s=:])(\*\*|__|`+|[*_])(?=[^\s*_])((?:(?!\1).)*?[^\s*_^])\1(?=[\s.,]|$)", r" \2 "),  # Markdown
+    (r"^\s*(\*\*|__|[*_])(?=[^\s*_])(.*[^\s*_^])\1\.?\s*$", r" \2"),  # the same, around x**2 or w_1
+    (r"\b(?:np|numpy|math|Math|sp|sym|sympy|torch|jnp)\.E\b", _sign("e")),
+    (r"\b(?:np|numpy|math|Math|sp|sym|sympy|torch|jnp)\.(?=[A-Za-z])|%(?=e\b|pi\b)", _blank),
+    (r"\b(?:[Mm]atrix|[Aa]rray|[Vv]ector|tensor|float64)(?=\s*\(\s*[-\d\[])|\bS(?=\(\d+\)/)", _blank),
+    (r"(?<=[\w)\] ])\.(?=[*/^])", _blank),  # MATLAB's entrywise operators
+    (rf"^\s*(?:[\[{{]\s*(?:{_SOLUTION}\s*,?\s*)+[\]}}]|{_SOLUTION})\s*$", _solutions),
+    (rf"\bInterval(?:\.([LR]?open))?\(({_NESTED})\)", _interval),
+    (r"^\s*(?:Union|FiniteSet)\((.*)\)\s*$", r"{\1}"),
+    (rf"^\s*Eq\(([^(),]+),({_NESTED})\)\s*$", r"\1 = \2"),
+    (r"\bEmptySet\b", "∅"),
+    (r"\(\s*([d∂](?:\^?2|²)?\s?[A-Za-z])\s*\)\s*/\s*\(\s*((?:[d∂]\s?\w+(?:\^2|²)?\s?){1,2})\)", r"\1/\2"),
+    (r"(?i)\b(?:negative|minus)(?= +(?:inf|[\d.]))", _sign("-")),
+    (r"(?i)\b(?:positive|plus)(?= +inf)", _sign("+")),
+    (r"(?i)\bplus (?:or|/) ?(?:minus\b| *-)", _sign("±")),
+    (r"(?i)(?:\bis )?\b(?:(?:greater|larger|bigger|more) than or equal to|at least)\b", _sign(">=")),
+    (r"(?i)(?:\bis )?\b(?:(?:less|smaller) than or equal to|at most)\b", _sign("<=")),
+    (r"(?i)(?:\bis )?\b(?:greater|larger|bigger|more) than\b", _sign(">")),
+    (r"(?i)(?:\bis )?\b(?:less|smaller) than\b", _sign("<")),
+    (r"(?i)(?<=[\w)] )(?:equals|is equal to)\b|(?<=^[a-z] )is(?= [-+±\d(])", _sign("=")),
+    (r"(?i)\(\s*(?:about|approx(?:\.|imately)?|roughly|around|≈|~=?|\\approx|=)\s*([-−]?\d*\.\d+)\s*\)", r" ≈ \1"),
+    (r"(?i)(?:,? (?:or|which is|i\.e\.|is))? (?:about|approx(?:\.|imately)?|roughly|~)\s*(?=[-−]?\d*\.\d)", " ≈ "),
+    (r"(?i)^\s*(?:about|approx(?:\.|imately)?|roughly|≈|~)\s*(?=[-−]?[\d.(])", _blank),
+    (r"^([^.]*(?:/|sqrt|√|pi|π|ln|frac)[^.]*[^.\s*/+-])\s+\(([-−]?\d*\.\d{2,})\)\s*$", r"\1 ≈ \2"),  # 1/3 (0.333)
+    (r"(?<=\.\d)(\d+)(?:\.\.\.|…|\\l?dots)", r"\1"),  # 7/3 = 2.333...
+    (r"\\(?:hat|widehat)\s*\{\\?([ijk])(?:math)?\}", lambda found: found[1].center(len(found[0]))),
+    # `(x*, y*) = (1, 2)` names the coordinates x and y.
+    (r"(?<=[\w}])(?:\^\{(?:\*|\\ast|\\star)\}|\^\\(?:ast|star)|\^?[*∗])(?=\s*(?:,|(?:\\right)?\)).*=)", _blank),
 )
+_USUAL_IN_A_GRID = _table((r"^([^=]*=)?\s*c\((?=[^()]*,|.*,.*\)\s*$)", r"\1("))  # R's vector
+_USUAL_IN_AN_INTERVAL = _table(
+    (
+        r"(?i)(?:\b\w+ (?:is |must be )?)?(?:strictly )?\b(?:between|from) (\S+) (?:and|to) (\S+?)(?=\.?$|,? )",
+        r"(\1, \2)",
+    )
+)
+
+
+def _applied(rewrites: list[Rewrite], text: str) -> str:
+    for pattern, replacement in rewrites:
+        text = pattern.sub(replacement, text)
+    return text
+
+
+def in_usual_spelling(text: str, question: Question) -> str:
+    text = _applied(_USUAL, text)
+    if question.shape in GRIDS and "c" not in question.names:
+        text = _applied(_USUAL_IN_A_GRID, text)
+    return _applied(_USUAL_IN_AN_INTERVAL, text) if question.shape is Shape.INTERVAL else text
+
+
 _SPACED_LIST = re.compile(r"(?P<label>[^=]*=)?\s*(?P<open>[\[(])(?P<entries>[^,=\\]+)(?P<close>[\])](?:'|\^T)?)\s*")
 _NATURAL = re.compile(r"\b([jklmn])\s*(?:∈|\\in|in)\s*(?:ℕ|N|\\mathbb\s*(?:\{N\}|N))(?:_\{?0\}?|₀)?(?![\w^])")
 _GAP = re.compile(r"(?<=[\w)\].²³])\s+(?=[-+−]?[\w(\[.√])")
 
 
-def in_usual_brackets(text: str) -> str:
+def of_lists(text: str, question: Question) -> list[str]:
+    """Intervals, counters and entries in the usual spelling; then the same with other likely meanings."""
+    rivals = []
+    if question.shape in SETS:
+        text, from_one = (_with_counting_bound(text, question, least) for least in (0, 1))
+        rivals += [from_one] if from_one != text else []
+        text = _in_usual_brackets(text) if question.rows == 1 else text
+    count = question.rows * question.columns
+    parted = _with_commas(text, count) if count > 1 else text
+    if parted != text and text.rstrip().endswith(")"):  # (2x -3y) may well be one formula
+        return [text, parted, *rivals]
+    return [parted, *rivals]
+
+
+def _in_usual_brackets(text: str) -> str:
     """`]0, 1[` as `(0, 1)`, `R \\ {0}` with its own sign, and `R^+` as an interval."""
     text = re.sub(r"(?<=[ℝR}])\s*\\(?=\s*[\[({])(?!\{[^{}]*\\\})|(?<=[ℝR}])\s*\\ ", " ∖ ", text)
     text = re.sub(r"(?:ℝ|\bR|\\mathbb\s*\{?R\}?)(?:\^\{?\+\}?|⁺|_\{>\s*0\}|\+$)", "(0, ∞)", text)
-    interval = r"(?<![\w)}.])([][])([^][]+[,;][^][]+)([][])"
-    return (
-        re.sub(interval, lambda found: found[1].replace("]", "(") + found[2] + found[3].replace("[", ")"), text)
-        if re.search(r"(?:^|[∈∪U]|\\in|\\cup)\s*\]|\[\s*(?:$|[∪U]|\\cup)", text)
-        else text
-    )
+    if not re.search(r"(?:^|[∈∪U]|\\in|\\cup|\b(?:and|or|in))\s*(?:\\left)?\]|\[\s*(?:\.?$|[∪U]|\\cup|and|or)", text):
+        return text
+    interval = r"(?<![\w)}.])(?:\\left)?([][])([^][]+[,;][^][]+)([][])"
+    return re.sub(interval, lambda found: found[1].replace("]", "(") + found[2] + found[3].replace("[", ")"), text)
 
 
-def with_counting_bound(text: str, key: Key, least: int = 0) -> str:
+def _with_counting_bound(text: str, question: Question, least: int) -> str:
     """`k ∈ ℕ` as `k >= 0`. People differ on whether it holds 0."""
-    return _NATURAL.sub(lambda found: found[0] if {found[1], "N"} & key.names else f"{found[1]} >= {least}", text)
+    return _NATURAL.sub(lambda found: found[0] if {found[1], "N"} & question.names else f"{found[1]} >= {least}", text)
 
 
-def in_signs(text: str) -> str:
-    """`minus infinity` with its sign, and unit vectors as plain letters."""
-    text = re.sub(
-        r"(?i)\b(?:negative|minus|(positive|plus))(?= +inf)", lambda f: "-+"[bool(f[1])].rjust(len(f[0])), text
-    )
-    return re.sub(r"\\(?:hat|widehat)\s*\{\\?([ijk])(?:math)?\}", lambda found: found[1].center(len(found[0])), text)
-
-
-def without_stars(text: str) -> str:
-    """`(x*, y*) = (1, 2)` names the coordinates x and y. Blanks keep the positions in messages right."""
-    return _STAR_OF_A_COORDINATE.sub(lambda found: " " * len(found[0]), text) if "=" in text else text
-
-
-def with_commas(text: str, count: int) -> str:
+def _with_commas(text: str, count: int) -> str:
     """`[2 -1; -1 4]`, as MATLAB and NumPy write it, if the spaces then part exactly `count` entries."""
     if not (found := _SPACED_LIST.fullmatch(text)):
         return text
@@ -64,52 +142,87 @@ def with_commas(text: str, count: int) -> str:
     return f"{found['label'] or ''}{found['open']}{parted}{found['close']}" if is_fitting else text
 
 
+def in_small_letters(text: str, question: Question) -> str:
+    """Each letter in the case that the question uses. A lone R, Z or U stays a sign."""
+
+    def small(letters: re.Match[str]) -> str:
+        return (
+            letters[0]
+            if letters[0] in ("R", "Z", "U") and letters[0].lower() not in question.names
+            else letters[0].lower()
+        )
+
+    capitals = {name.lower() for name in question.names if name.isupper()} - question.names
+    text = re.sub(r"[A-Za-zΑ-Ω]+", small, text)
+    return re.sub(
+        r"(?<![a-z\\])[a-z](?![a-z])", lambda found: found[0].upper() if found[0] in capitals else found[0], text
+    )
+
+
 def _repeating(found: re.Match[str]) -> str:
     fixed, period = found[1], found[2] or found[3]
     return f"({fixed}0 + {int(period)}/{'9' * len(period)}{'0' * len(fixed.partition('.')[2])})"
 
 
+_UNIT = (
+    r"(?:(?:square |cubic |sq\.? )?(?:[kcm]?m|[km]?g|m?[slL]|h|hrs?|sec|min|ft|in|mi|yd|lbs?|mph|kph|[NJWVAK]|Pa|Hz|rad"
+    r"|°[CF]?|%|(?:kilo|centi|milli)?(?:met(?:re|er)|gram|lit(?:re|er)|second)s?|feet|foot|inch(?:es)?"
+    r"|(?:mile|minute|hour|day|week|month|year|dollar|euro|pound|degree|radian|unit|item)s?)"
+    r"(?:\^\{?-?[123]\}?|[²³]|⁻[¹²]| squared| cubed)?)"
+)
+_UNITS = re.compile(
+    rf"(?:(?<=[\d)}}π])|\s)(?:\s|\\[,; ]|~)*(?:\\(?:text|mathrm)\{{\s*)?"
+    rf"(?P<units>{_UNIT}(?:(?:/| per | ){_UNIT})*)\}}?\.?\s*$"
+)
+
 # What a person may have meant. Such a reading earns no mark: if only it is right, the answer goes to review.
-_Rewrite = tuple[str, str | Callable[[re.Match[str]], str]]
-_ANYWHERE: list[_Rewrite] = [
+_ANYWHERE = _table(
     (r"(?<![A-Za-z\\\d.])E(?![A-Za-z])|(?<=\d)E(?=\^)", "e"),
     (r"(\d+\.\d*)(?:\((\d+)\)|\\(?:overline|bar)\{(\d+)\})", _repeating),
-    (r"\s\((?:≈|~|\\approx)?\s*-?\d*\.\d+\)\s*$", ""),  # 1/3 (0.333)
-    (r"^[^≈]*≈|^.*\\approx", ""),  # 0.33 ≈ 1/3
+    (r"\s\(-?\d*\.\d+\)\s*$", ""),  # 2.5 (2.50)
+    (r"≈\s*([-−]?\d*\.\d+)\s*$", r"*(\1)"),  # 1/3 (0.25), which may have been a product
+    (r"^.*(?:≈|\\approx|=)(?=[^=<>]*\d\.\d)", ""),  # the decimal, and not the value before it
     (r"\\\\", " "),
     (r"(?<=\d)\s*[xX]\s*(?=10\s*\^)", "*"),
-    (r"(?:σ|\\sigma)(?=\s*(?:\\left)?\()", " sigmoid"),
+    (r"(?:σ|\\sigma|\bsigma)(?=\s*(?:\\left)?\()", " sigmoid"),
     (r"(?<![\w\\])[A-Z]_?\d?(?=\s*\([^()]*[,;|])", ""),  # P(1, 2)
-]
-_IN_A_VALUE: list[_Rewrite] = [
-    (r"(?<=\d)(?:,|\{,\})(?=\d{3}(?!\d))", ""),
+    (r"log(?![\d_₀-₉])", "log_{10}"),
+    (r"(?<=\d)[,.](\d{3})[,.](?=\d)", r"\1."),
+)
+_IN_A_VALUE = _table(
+    (r"(?<=\d)(?:,|\{,\}|\\,| )(?=\d{3}(?!\d))", ""),
+    (r"(?<=\d) (\d+/\d+)\s*$", r" + \1"),  # 2 1/2
     (r"(?<=[\w)])\s*:\s*(?=[\w(])", "/"),
     (r"[,;]\s*[a-z](?:\([^()]*\))?\s*=[^,;=]*$", ""),  # x = 1, y = 2, f = 5
-    (r"(?<=[\d)}])\s+[mgslLNJW](?:/s)?(?:\^[23]|[²³])?\s*$", ""),  # a unit
-]
-_IN_A_SET: list[_Rewrite] = [
+    (r"[-+]\s*(?:\.\.\.|…|\\[lc]?dots|R_?\{?\w?\}?(?:\(\w\))?)\s*$", ""),  # 1 + x + ...
+)
+_IN_A_SET = _table(
     (r"^\s*(?:[Nn]/[Aa]|\\(?:var)?[Pp]hi|[φϕΦ])\s*$", "∅"),
     (r"/\s*(?=[a-z]\w*\s*=)", ", "),  # x = -1 / x = 3
     (r"\b[A-Za-z]\(([^()]+)\)\s*=[^,;=]*", r"(\1)"),  # f(1) = 3
-]
-_IN_A_MATRIX: list[_Rewrite] = [
+    (r"(?<=\d)\s+(?=[-−]?\d)", ", "),  # 1 -1
+)
+_IN_POINTS = _table((r"[,;]\s*[^,;=]*[<>≤≥][^,;]*$", ""))  # x = 3, x > 0
+_IN_A_MATRIX = _table(
     (r"^([^=]*=)?\s*((?:\[[^][]+\]\s*){2,})$", lambda found: f"[{re.sub('] *(?=.)', '],', found[2].strip())}]"),
-    (r"\\?([{}])", lambda found: "[" if found[1] == "{" else "]"),
     (r"^([^=]*=)?([^][=]+;[^][=]+)$", r"\1[\2]"),
-]
+)
+_IN_ITERATES = _table((r"^.*[,;]\s*(?=[^,;()]+$|\([^()]*\)\s*$)", ""))  # all of them, in order
 
 
-def other_meanings(text: str, key: Key) -> Iterator[str]:
-    rewrites = _ANYWHERE + (_IN_A_SET if key.shape in SETS else _IN_A_VALUE)
-    if key.shape is Shape.MATRIX and isinstance(key.value, t.Matrix):
-        size = range(key.value.columns)
+def other_meanings(text: str, question: Question) -> Iterator[str]:
+    rewrites = _ANYWHERE + (_IN_A_SET if question.shape in (*SETS, Shape.KINDS) else _IN_A_VALUE)
+    if question.shape is Shape.MATRIX:
+        size = range(question.columns)
         identity = str([[int(row == column) for column in size] for row in size])
-        rewrites += [*_IN_A_MATRIX, (r"(?<![A-Za-z\\])I(?:_\{?\d\}?)?(?![A-Za-z])", identity)]
-    if key.shape in SETS and key.places.is_finite:
-        rewrites += [(r"[,;]\s*[^,;=]*[<>≤≥][^,;]*$", "")]  # x = 3, x > 0
-    if key.places.ranges:
-        rewrites += [(r"(?<=[\d)}])\s*=\s*-?\d*\.\d+", "")]  # x < 2/3 = 0.667
-    if key.iterate:
-        rewrites += [(r"^.*[,;]\s*(?=[^,;()]+$|\([^()]*\)\s*$)", "")]  # all the iterates, in order
-    meanings = (re.sub(pattern, replacement, text) for pattern, replacement in rewrites)
+        rewrites += _IN_A_MATRIX + _table((r"(?<![A-Za-z\\])I(?:_\{?\d\}?)?(?![A-Za-z])", identity))
+    if question.shape is Shape.SET:
+        rewrites += _IN_POINTS
+    if question.iterate:
+        rewrites += _IN_ITERATES
+    if question.order and question.function and "f" not in question.names:
+        rewrites += _table((r"\bf(?=\s*(?:\\left)?\()", question.function.name))
+    meanings = [pattern.sub(replacement, text) for pattern, replacement in rewrites]
+    if (found := _UNITS.search(text)) and found["units"] not in question.names:
+        meanings.append(text[: found.start()])
     return (meaning for meaning in meanings if meaning != text)

@@ -7,10 +7,13 @@ import re
 from collections.abc import Iterator
 
 from symopt.evidence import InputError, Unsettled
-from symopt.grading.keys import Key, Misshapen, Shape
+from symopt.grading.answers import (
+    Misshapen,
+)
+from symopt.grading.questions import GRIDS, Question, Shape
 from symopt.grading.reading import entries
 from symopt.notation import tree as t
-from symopt.notation.filling import filled_in
+from symopt.notation.filling import neat
 from symopt.notation.indexed import written_out
 from symopt.notation.limits import check_size
 from symopt.notation.names import GREEK_LETTERS
@@ -19,19 +22,6 @@ from symopt.notation.tree import Node
 from symopt.reals.balls import HOLDS_FOR
 
 MOST_SIGNS = 4
-ARITHMETIC = (
-    t.Number,
-    t.Name,
-    t.Constant,
-    t.Implicit,
-    t.Negative,
-    t.Sum,
-    t.Product,
-    t.Quotient,
-    t.Power,
-    t.Root,
-    t.Call,
-)
 
 
 def is_chain(node: Node) -> bool:
@@ -43,21 +33,10 @@ def last_member(node: Node) -> Node:
     return t.children(node)[-1] if is_chain(node) else node
 
 
-def without_illustrations(node: Node) -> Node:
-    """In `1/3 ≈ 0.33`, the decimal only illustrates the exact value before it."""
-    if isinstance(node, t.Joined | t.Group):
-        return t.map_children(node, without_illustrations)
-    if not isinstance(node, t.Relation) or "~=" not in node.signs:
-        return node
-    members, signs = [node.members[0]], []
-    for sign, member in zip(node.signs, node.members[1:], strict=True):
-        is_exact = all(
-            isinstance(each, (*ARITHMETIC, t.PlusMinus, t.Group)) for each in t.walk(members[-1])
-        ) and not t.names(members[-1])
-        if not (sign == "~=" and is_exact and not t.names(member)):
-            members.append(member)
-            signs.append(sign)
-    return t.Relation(tuple(members), tuple(signs)) if signs else members[0]
+def letters_in_values(node: Node) -> set[str]:
+    """Names that are computed with, as k is in `pi k`, and not only named, as in `k = 1` or `k > 0`."""
+    is_value = isinstance(node, t.Sum | t.Product | t.Quotient | t.Negative | t.Group)
+    return t.names(node) if is_value and not any(isinstance(each, t.Relation) for each in t.walk(node)) else set()
 
 
 def lines(node: Node) -> tuple[Node, ...]:
@@ -82,7 +61,7 @@ def formula(node: Node) -> Node:
             if not all(isinstance(c, t.Relation) and set(c.signs) <= HOLDS_FOR.keys() for c in conditions):
                 raise Unsettled("a condition of its cases could not be understood")
             pending += [*each.values, *(side for condition in conditions for side in t.children(condition))]
-        elif isinstance(each, ARITHMETIC):
+        elif isinstance(each, (*t.ARITHMETIC, t.Applied)):
             pending += t.children(each) if each.branches else ()
         elif isinstance(each, t.Derivative):
             raise Misshapen("the derivative is written down, but not carried out", code="unevaluated")
@@ -198,11 +177,12 @@ def in_order(parts: list[Node], variables: tuple[str, ...]) -> list[Node]:
     return [last_member(part) for part in parts]
 
 
-def vector(node: Node, key: Key) -> t.Matrix:
+def vector(node: Node, question: Question) -> t.Matrix:
     """Or a matrix, if that is what the text gives."""
-    count, final = len(key.variables), lines(node)[-1]
+    node = _braces_as_brackets(node) if question.shape in GRIDS else node
+    count, final = len(question.variables), lines(node)[-1]
     parts = items(final, (",", ";", "and"))
-    if len(parts) == 1 and len(lines(node)) > 1 and _lines_are_entries(lines(node), key):
+    if len(parts) == 1 and len(lines(node)) > 1 and _lines_are_entries(lines(node), question):
         parts = list(lines(node)[-count:] if count > 1 else lines(node))
     if (
         len(parts) == 1
@@ -211,29 +191,39 @@ def vector(node: Node, key: Key) -> t.Matrix:
         and all(map(is_chain, t.children(final)))
     ):
         parts = t.children(final)
-    if key.iterate and all(is_chain(part) and grid(last_member(part)) for part in parts):
+    if question.iterate and all(is_chain(part) and grid(last_member(part)) for part in parts):
         parts = parts[-1:]  # w_1 = (0.4, 0.9), w_2 = (0.63, 1.4)
-    if key.shape is Shape.MATRIX and isinstance(key.value, t.Matrix) and _are_entries(every := items(node)):
-        found: t.Matrix | None = entries.by_labels(every, key.variables, key.value)
+    if question.shape is Shape.MATRIX and _are_entries(every := items(node)):
+        found: t.Matrix | None = entries.by_labels(every, question)
     elif len(parts) > 1:
-        found = grid(t.Group(tuple(in_order(parts, key.variables)), "()"))
-    elif key.shape is Shape.VECTOR and (components := _by_unit_vectors(last_member(parts[0]), key)):
+        found = grid(t.Group(tuple(in_order(parts, question.variables)), "()"))
+    elif question.shape is Shape.VECTOR and (components := _by_unit_vectors(last_member(parts[0]), question)):
         found = components
     else:
-        found = _by_names(parts[0], key) or grid(last_member(parts[0])) or t.Matrix((last_member(parts[0]),), 1)
+        found = _by_names(parts[0], question) or grid(last_member(parts[0])) or t.Matrix((last_member(parts[0]),), 1)
     if found is None:
         raise Misshapen("a vector is expected here")
     return t.Matrix(tuple(map(formula, found.entries)), 1 if found.columns == len(found.entries) else found.columns)
+
+
+def _braces_as_brackets(node: Node) -> Node:
+    """Mathematica's `{{2, 1}, {1, 6}}`."""
+    if not isinstance(node, t.Group | t.Joined | t.Relation):
+        return node
+    inner = t.map_children(node, _braces_as_brackets)
+    return (
+        t.Group(inner.items, "[]") if isinstance(inner, t.Group) and inner.brackets == "{}" and inner.items else inner
+    )
 
 
 def _are_entries(parts: list[Node]) -> bool:
     return len(parts) > 1 and all(is_chain(part) and not grid(last_member(part)) for part in parts)
 
 
-def _by_unit_vectors(node: Node, key: Key) -> t.Matrix | None:
+def _by_unit_vectors(node: Node, question: Question) -> t.Matrix | None:
     """`2x i + 3y j`, where each term has one of the unit vectors as a factor."""
-    size = len(key.value.entries) if isinstance(key.value, t.Matrix) else 0
-    units = set("ijk"[:size]) - key.names
+    size = question.rows
+    units = set("ijk"[:size]) - question.names
 
     def has_one_unit(each: Node) -> bool:
         holding = [child for child in t.children(each) if t.names(child) & units]
@@ -243,30 +233,37 @@ def _by_unit_vectors(node: Node, key: Key) -> t.Matrix | None:
 
     if len(units) != size or size < 2 or not has_one_unit(node):
         return None
-    axes = ({name: t.number(int(name == unit)) for name in units} for unit in sorted(units))
-    return t.Matrix(tuple(filled_in(node, axis) for axis in axes), 1)
+
+    def component(each: Node, unit: Node) -> Node | None:
+        if unit not in t.walk(each):
+            return None
+        if isinstance(each, t.Sum):
+            return t.total([own for term in each.terms if (own := component(term, unit))])
+        return t.ONE if each == unit else neat(t.map_children(each, lambda child: component(child, unit) or child))
+
+    return t.Matrix(tuple(component(node, t.Name(unit)) or t.ZERO for unit in sorted(units)), 1)
 
 
-def _lines_are_entries(given: tuple[Node, ...], key: Key) -> bool:
+def _lines_are_entries(given: tuple[Node, ...], question: Question) -> bool:
     """One line for each coordinate, or for each row of a matrix."""
     last = grid(last_member(given[-1]))
     return (
         bool(last and last.columns == 1)
-        if key.shape is Shape.MATRIX
-        else last is None and len(given) >= len(key.variables) > 1
+        if question.shape is Shape.MATRIX
+        else last is None and len(given) >= len(question.variables) > 1
     )
 
 
-def _by_names(node: Node, key: Key) -> t.Matrix | None:
+def _by_names(node: Node, question: Question) -> t.Matrix | None:
     """`(y, x) = (2, 1)`, or `x = y = 1`."""
-    if not is_chain(node) or len(key.variables) < 2:
+    if not is_chain(node) or len(question.variables) < 2:
         return None
     assert isinstance(node, t.Relation)
-    wanted, first, last = [t.Name(name) for name in key.variables], node.members[0], last_member(node)
+    wanted, first, last = [t.Name(name) for name in question.variables], node.members[0], last_member(node)
     if all(name in node.members for name in wanted) and last not in wanted:
         return t.Matrix((last,) * len(wanted), 1)
     values = grid(last)
     if isinstance(first, t.Group) and values and len(first.items) == len(values.entries) == len(wanted):
         pairs: list[Node] = [t.Relation(pair, ("=",)) for pair in zip(first.items, values.entries, strict=True)]
-        return t.Matrix(tuple(in_order(pairs, key.variables)), 1)
+        return t.Matrix(tuple(in_order(pairs, question.variables)), 1)
     return None

@@ -3,9 +3,18 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from symopt.evidence import Unreadable, Unsettled
-from symopt.grading.keys import Word
+from symopt.grading.answers import (
+    INFEASIBLE,
+    NONE,
+    Places,
+    Value,
+    Word,
+)
+from symopt.grading.questions import SETS, Question, Shape
+from symopt.grading.reading.inequalities import EVERYTHING
 
 _MARKUP = re.compile(r"\\(?:text\w*|math\w+|operatorname|mbox|boxed)\b|\\[ ,;()\[\]]|[{}$~\"“”]|\\(?=min|max)")
 _SUBJECT = (
@@ -80,26 +89,34 @@ _GLUE = (
 _EDGES = re.compile(rf"^{_GLUE}*(?:[-–—] )?|(?: [-–—=])?{_GLUE}*$", re.IGNORECASE)
 
 
+@lru_cache(maxsize=8)
 def _plain(text: str) -> str:
     return " ".join(_MARKUP.sub(" ", text).replace("’", "'").lower().split()).rstrip(" .!")
 
 
-def without_preamble(text: str, called: str = "") -> str:
-    """`called` is a pattern for what was asked for, with its verb. Blanks keep the positions in messages right."""
-    preamble = (
-        r"\s*(?:(?:(?:the|my|final) )*(?:answer|ans|solution|result)(?: is)? ?[:=]? |[a-h]\) "
-        r"|(?:convex )?(?:for|on|when|at)(?: all| any| every)? (?!r)|(?:any|every|all) (?=[a-z] ?[∈i\\]))"
-    )
-    if called and (found := re.match(rf"(?i)\s*(?:the |its )?(?:global |absolute )?(?:{called}) (?!at |no|un)", text)):
-        return " " * found.end() + text[found.end() :]
-    found = re.match(preamble, text, re.IGNORECASE)
-    return " " * found.end() + text[found.end() :] if found and _is_maths(text[found.end() :], found[0]) else text
+def value_in(text: str, question: Question) -> Value | None:
+    """What "none", "unbounded" or "everywhere" means as an answer to this question."""
+    is_set = question.shape in SETS
+    if not any(map(str.isalpha, text)) and "∅" not in text or (len(text) < 3 and not is_set):
+        return None
+    if says_none(text):
+        return {Shape.KINDS: ()}.get(question.shape, Places() if is_set else NONE)
+    if says_infeasible(text):
+        return INFEASIBLE
+    if found := _UNBOUNDED.fullmatch(_plain(text)):
+        return Word(f"unbounded {found[1]}" if found[1] else "unbounded")
+    if is_set and text.strip() not in (*question.names, "r") and _REALS.fullmatch(_plain(text)):
+        return Places(ranges=(EVERYTHING,)) if question.rows == 1 else Places(loci=((),))
+    return None
 
 
-def _is_maths(rest: str, preamble: str) -> bool:
-    return not re.search(r"vex|for|on|when|at", preamble, re.IGNORECASE) or bool(
-        re.search(r"[\d<>]", rest) and not _KIND_WITHIN.search(rest)
-    )
+def names_a_kind(text: str) -> bool:
+    return bool(_KIND_WITHIN.search(text))
+
+
+def topic_of(text: str) -> str | None:
+    """Which choice of words this is one of."""
+    return next((topic for topic, words in _WHOLE.items() if re.fullmatch(words, _plain(text))), None)
 
 
 def says_none(text: str) -> bool:
@@ -108,16 +125,6 @@ def says_none(text: str) -> bool:
 
 def says_infeasible(text: str) -> bool:
     return bool(_INFEASIBLE.fullmatch(_plain(text)))
-
-
-def says_unbounded(text: str) -> str | None:
-    """The direction that it names, which may be empty; None if it says something else."""
-    found = _UNBOUNDED.fullmatch(_plain(text))
-    return None if found is None else found[1] or ""
-
-
-def says_everywhere(text: str) -> bool:
-    return bool(_REALS.fullmatch(_plain(text)))
 
 
 def _word(found: re.Match[str]) -> Word:
@@ -129,6 +136,8 @@ def _word(found: re.Match[str]) -> Word:
 
 def read_word(text: str, topic: str) -> Word:
     """A reason may stand before or after it, if it holds only maths and words that cannot change the meaning."""
+    if not topic:
+        return Word(_plain(text))
     plain = _NOT_THE_OTHER.sub(lambda found: found[1] or found[2], _BRACKETED_REASON.sub(r" as \1", _plain(text)))
     clauses = re.split(
         r",? ?(?:\b(?:so|therefore|hence|thus|because|since|as)\b|=>|⇒|∴|\\rightarrow|\\implies"

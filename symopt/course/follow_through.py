@@ -1,0 +1,122 @@
+"""Whether a wrong answer is what the student's own earlier ones lead to."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from symopt.asks.base import Beliefs, Earlier
+from symopt.course.sheet import Exercise, Variant
+from symopt.course.solving import result_and_key
+from symopt.evidence import InputError, Unsettled
+from symopt.grading import marking
+from symopt.grading.answers import Value
+from symopt.grading.marking import Mark, Verdict, for_review
+from symopt.grading.reading.readings import Readings
+from symopt.notation.prose import plain
+from symopt.reals.balls import Uncertain, Undefined
+
+MOST_READINGS = 6  # of one earlier answer
+History = tuple[tuple[str, Earlier], ...]
+
+
+@dataclass(frozen=True)
+class Answered:
+    part: str
+    mark: Mark
+    readings: Readings | None
+
+    @property
+    def is_settled(self) -> bool:
+        return self.mark.score is not None
+
+    @property
+    def is_unknown(self) -> bool:
+        """It waits for a person, and nothing says what it will turn out to mean."""
+        return not self.is_settled and (self.mark.is_text_lost or not self.values)
+
+    @property
+    def values(self) -> list[Value]:
+        readings = [self.readings.first, *self.readings.others] if self.readings else []
+        return [each.value for each in readings if each.value is not None][:MOST_READINGS]
+
+    @property
+    def as_marked(self) -> Earlier:
+        if self.mark.verdict is Verdict.CORRECT or self.readings is None:
+            return Earlier(is_right=self.mark.verdict is Verdict.CORRECT)
+        is_explained = self.mark.verdict is Verdict.FOLLOW_THROUGH or bool(self.mark.mistakes)
+        return Earlier(self.readings.first.value, is_explained=is_explained)
+
+
+def followed(exercise: Exercise, variant: Variant, answer: Answered, before: list[Answered]) -> Mark:
+    ask, wrong = exercise.parts[answer.part], answer.mark
+    used = [each for each in before if exercise.parts[each.part].gives() in ask.builds_on()]
+    if wrong.verdict is not Verdict.INCORRECT or all(each.mark.verdict is Verdict.CORRECT for each in used):
+        return wrong
+    if "unevaluated" in wrong.mistakes:
+        return wrong
+    waiting = ", ".join(each.part for each in used if not each.is_settled)
+    waits = for_review(f"it is not the key, but may follow from {waiting}, which needs a person", wrong.read_as)
+    if any(each.is_unknown for each in used):
+        return waits
+    try:
+        found = _given(exercise, variant, answer, tuple((e.part, e.as_marked) for e in used if e.is_settled))
+        if found is not wrong:
+            return waits if waiting else found
+        for history in _other_histories(used):
+            with suppress(Unsettled, Uncertain):
+                if _given(exercise, variant, answer, history) is not wrong:
+                    reason = "it is not the key, but follows from another reading of the student's earlier answer"
+                    return waits if waiting else for_review(reason, wrong.read_as)
+    except Unsettled as error:
+        reason = f"it is not the key, but may follow from the student's earlier answer: {plain(error.reason)}"
+        return for_review(reason, wrong.read_as)
+    except Uncertain:
+        return for_review(
+            "it is not the key, and what the earlier answer leads to could not be computed", wrong.read_as
+        )
+    except Exception as error:  # our own bug must never become a zero
+        return replace(marking.for_bug(error), read_as=wrong.read_as)
+    return wrong
+
+
+def _other_histories(used: list[Answered]) -> Iterator[History]:
+    """One earlier answer at a time in each of its other readings."""
+    for changed in (each for each in used if each.mark.verdict is not Verdict.CORRECT):
+        for value in changed.values[1:] if changed.is_settled else changed.values:
+            yield tuple(
+                (each.part, Earlier(value, is_explained=True) if each is changed else each.as_marked)
+                for each in used
+                if each.is_settled or each is changed
+            )
+
+
+def _given(exercise: Exercise, variant: Variant, answer: Answered, history: History) -> Mark:
+    key = result_and_key(exercise, answer.part, variant)[1]
+    assert key is not None and answer.readings is not None
+    try:
+        beliefs = _beliefs(exercise, variant, history)
+        consequences = _consequences(exercise, answer.part, variant, beliefs)
+    except (InputError, Undefined):  # the earlier answer leads nowhere
+        return answer.mark
+    found = marking.followed_through(answer.mark, answer.readings, key, consequences)
+    if found.verdict is Verdict.FOLLOW_THROUGH and exercise.parts[answer.part].may_be_guessed(beliefs):
+        reason = "it follows from the student's earlier answer, but that may be a guess and no attempt at this function"
+        return for_review(reason, found.read_as)
+    return found
+
+
+@lru_cache(maxsize=4096)
+def _beliefs(exercise: Exercise, variant: Variant, history: History) -> Beliefs:
+    if not history:
+        return Beliefs()
+    part, earlier = history[-1]
+    return exercise.parts[part].remember(exercise.setting(variant), _beliefs(exercise, variant, history[:-1]), earlier)
+
+
+@lru_cache(maxsize=4096)
+def _consequences(exercise: Exercise, part: str, variant: Variant, beliefs: Beliefs) -> tuple[Value, ...]:
+    result = result_and_key(exercise, part, variant)[0]
+    return tuple(exercise.parts[part].follows(exercise.setting(variant), result, beliefs))

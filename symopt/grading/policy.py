@@ -1,0 +1,63 @@
+"""From an answer's readings and a key to a verdict. Follow-through is the same with another key."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from symopt.evidence import InputError, Refuted, Undecided, say
+from symopt.grading import comparison, losses
+from symopt.grading.answers import Wrong, described
+from symopt.grading.keys import Key
+from symopt.grading.reading.readings import Reading, Readings
+from symopt.notation.tree import Node
+from symopt.reals.equality import Comparison, Equal
+
+ALSO_RIGHT = Equal(claim=say("it is an accepted form of the key"), exact=True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lost(Undecided):
+    """The text may not be what the student typed."""
+
+
+def judge(readings: Readings, key: Key) -> Comparison:
+    """`Equal` is correct, `Refuted` is incorrect, and `Undecided` needs a person."""
+    found = _compared(readings.first, key, explain=True)
+    if isinstance(found, Equal):
+        return _vetted(readings.first, found, key)
+    for other in readings.others:
+        if other.value is not None and isinstance(right := _compared(other, key, explain=False), Equal):
+            if other.is_usual:
+                return _vetted(other, right, key)
+            how = "wrong as it was read" if isinstance(found, Refuted) else "not certain how to read"
+            return Undecided(reason=say("it is #1, but right if it means #2", how, described(other.value)))
+    if loss := losses.explaining(readings, found, key):
+        return Lost(reason=say(loss))
+    for doubtful, why in key.doubtful if isinstance(found, Refuted) else ():
+        if readings.first.value is not None and comparison.matches(readings.first.value, doubtful, key):
+            return Undecided(reason=say("#1", why))
+    return found
+
+
+def _compared(reading: Reading, key: Key, explain: bool) -> Comparison:
+    value = reading.value
+    if value is None:
+        assert reading.fault is not None
+        return reading.fault
+    if key.form and isinstance(value, Node) and (fault := key.form(value)):
+        return Wrong(witness=fault, hint=fault, codes=("unevaluated",))
+    try:
+        found = comparison.compare(value, key, explain)
+    except InputError as error:  # such as a case whose condition is no relation
+        return Undecided(reason=say("#1", str(error)))
+    is_accepted = not isinstance(found, Equal) and any(comparison.matches(value, other, key) for other in key.also)
+    return ALSO_RIGHT if is_accepted else found
+
+
+def _vetted(reading: Reading, found: Equal, key: Key) -> Comparison:
+    """A right value earns its mark unless something beside it is in doubt."""
+    if reading.caveat:
+        return Undecided(reason=say("it has the right value, but #1", reading.caveat))
+    if reading.claim and not (key.confirms and key.confirms(reading.claim)):
+        return Undecided(reason=say("it has the right value, but what it adds to that could not be confirmed"))
+    return found

@@ -1,0 +1,81 @@
+"""Whether what stands before the `=` or in the inequality could name the thing that was asked for."""
+
+from __future__ import annotations
+
+import re
+
+from symopt.evidence import Phrase, say
+from symopt.grading.questions import SETS, Question, Shape
+from symopt.grading.reading import values
+from symopt.grading.reading.places import COUNTERS
+from symopt.notation import tree as t
+from symopt.notation.tree import Node
+from symopt.reals.equality import agrees
+
+_PRIMED = re.compile(r"(?P<name>[A-Za-z])(?P<primes>'*)(?:\^\{?\((?P<order>\d+)\)\}?)?(?:\(.*\))?")
+_LEIBNIZ = re.compile(r"(?:frac)?[(d]?d\^?(?P<order>\d)?[A-Za-z]?\)?/?\(?d")
+_PRIMES = {"′": "'", "’": "'", "`": "'", "´": "'", "″": "''", '"': "''", "²": "2", "³": "3", "∂": "d"}
+
+
+def misnomer(node: Node, question: Question) -> Phrase | None:
+    last = values.lines(node)[-1]
+    if question.shape in SETS:
+        name = _other_unknown(last, question)
+    elif question.shape is Shape.EQUATION or question.iterate:
+        return None
+    else:
+        name = _other_quantity(values.items(last, (",", ";"))[-1], question)
+    return say("it is given as #1, which is not what was asked for", name) if name else None
+
+
+def _other_unknown(line: Node, question: Question) -> Node | None:
+    """The y of `y = 1` or `y > 0`, or the `f(x)` of `f(x) = 3`, where x is sought."""
+    if question.any_letter or not question.variables:
+        return None
+    stems = {name.partition("_")[0] for name in question.variables}
+    relations = [each for each in t.walk(line) if isinstance(each, t.Relation)]
+    counters = COUNTERS & {name for each in t.walk(line) for name in values.letters_in_values(each)}
+    counters |= {name for each in t.walk(line) if isinstance(each, t.Group) for name in values.letters_in_values(each)}
+    for relation in relations:
+        if values.is_chain(relation) and isinstance(relation.members[-1], t.Group | t.Matrix):
+            continue  # a point or a set may have any name
+        if stems & {name.partition("_")[0] for name in t.names(relation)}:
+            continue
+        first = relation.members[0]
+        if isinstance(first, t.Label) and values.is_chain(relation) and re.fullmatch(r"\w\^?\(.*\)", _plain(first)):
+            return first
+        subjects = t.names(first) if values.is_chain(relation) else t.names(relation)
+        if strangers := subjects - question.names - counters:
+            return t.Name(min(strangers))
+    return None
+
+
+def _other_quantity(chain: Node, question: Question) -> Node | None:
+    if not isinstance(chain, t.Relation) or not values.is_chain(chain):
+        return None
+    first, last = chain.members[0], chain.members[-1]
+    if isinstance(first, t.Label):
+        return first if question.order and _order(first, question) not in (None, question.order) else None
+    if isinstance(first, t.Name):
+        return first if question.function and first.name in question.variables else None
+    if not all(isinstance(each, t.ARITHMETIC) for side in (first, last) for each in t.walk(side)):
+        return None
+    is_equation = (t.names(first) - t.names(last)) & set(question.variables)
+    return first if is_equation and not agrees(first, last, question.where) else None
+
+
+def _plain(label: t.Label) -> str:
+    text = label.text.replace("\\partial", "d").replace("\\prime", "'").translate(str.maketrans(_PRIMES))
+    text = re.sub(r"\\(?:left|right|mathrm|text)|\\[dt]?(?=frac)|[\\{}\s]", "", text)
+    return re.sub(r"\^(?=')", "", text)
+
+
+def _order(label: t.Label, question: Question) -> int | None:
+    """Of the derivative that a label names, where that is plain."""
+    text = _plain(label)
+    if found := _LEIBNIZ.match(text):
+        return int(found["order"] or 1) if len(question.variables) == 1 else None
+    if not (found := _PRIMED.fullmatch(text)):
+        return None
+    order = int(found["order"] or len(found["primes"]))
+    return order if order or (question.function and found["name"] == question.function.name) else None

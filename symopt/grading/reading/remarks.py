@@ -1,0 +1,143 @@
+"""What people put beside an answer: a preamble, a remark in words, a rounding, or a remainder term."""
+
+from __future__ import annotations
+
+import re
+
+from symopt.evidence import Phrase, say
+from symopt.grading import numbers
+from symopt.grading.answers import Places, Remainder
+from symopt.grading.questions import Question
+from symopt.grading.reading import values
+from symopt.notation import tree as t
+from symopt.notation.tree import Node
+from symopt.reals.equality import agrees
+
+_OPENING = re.compile(
+    r"\s*(?:(?:so|thus|hence|therefore)\b,? *)?(?:(?:(?:the|my|final) )*(?:answer|ans|solution|result)s?(?: is| are)?"
+    r"(?: ?[:=] ?| )|[a-h]\) |(?:i|we) (?:get|got|find|found|have) |it(?: is|'s) (?=[-\d(]))?",
+    re.IGNORECASE,
+)
+_PREPOSITION = re.compile(
+    r"\s*(?:(?:[a-z] is |it is )?(?:convex |concave up |converges |stable )?(?:only )?"
+    r"(?:for|on|when|if|at|in)(?: all| any| every| the intervals?)? (?=.*(?:[\d<>]|oo|inf))"
+    r"|(?:any|every|all) (?=[a-z] ?[∈i\\])|only (?:at )?)",
+    re.IGNORECASE,
+)
+_NOUN = (
+    r"(?:(?:first|second|third|fourth|\d(?:st|nd|rd|th)) )?(?:partial )?derivative|slope|gradient|hessian(?: matrix)?"
+    r"|(?:arg ?)?(?:min|max)(?:imum|ima|imi[sz]ers?)?(?: value| points?)?|(?:stationary|critical) (?:points?|numbers?)"
+    r"|(?:taylor|maclaurin) (?:polynomial|expansion|series)|(?:step size|step|learning rate)|iterate|value|limit"
+)
+_NAMING = re.compile(
+    rf"\s*(?:(?:the|its|an?|only|unique|global|absolute|best|optimal|last|final) )*(?P<noun>{_NOUN})"
+    r"(?: of (?:the function|[a-z](?:\([a-z, ]*\))?))?"
+    r"(?:(?: is| are| equals| occurs?| lies| ?:| ?=(?![=>]))(?: equal to| attained| reached| given by)?|(?= at ))"
+    r"(?P<at> at)?(?![a-z])",
+    re.IGNORECASE,
+)
+_EDGE = r"(?:end ?-?points?|boundary(?: points?)?|edge|end)"
+_HARMLESS = (
+    rf"(?:{_EDGE}|an?|at|the|of|on|left|right|domain|interval|only|one|exact(?:ly)?|simplified|factored|expanded|by"
+    r"|using|and|chain|product|quotient|power|sum|rules?|critical|stationary|points?|solutions?|roots?|double|twice)"
+)
+_REMARK = re.compile(
+    rf"\s*(?:\((?:\\text\{{)?\s*(?P<words>(?:{_HARMLESS}\b[ ,]*)+)\}}?\)"
+    rf"|(?<=[\d)a-z}}]),? (?:(?:by|using) (?:{_HARMLESS} )*rules?|only|exactly)\.?$"
+    r"|\(?\b(?:to|rounded to) \d+ ?(?:d\.?p|s\.?f|decimal places?|sig(?:nificant|\.)? fig(?:ure)?s?)\.?\)?)",
+    re.IGNORECASE,
+)
+
+
+def _blanked(text: str, start: int, end: int) -> str:
+    """Blanks keep the positions in messages right."""
+    return text[:start] + " " * (end - start) + text[end:]
+
+
+def without_opening(text: str) -> str:
+    found = _OPENING.match(text)
+    return _blanked(text, 0, found.end()) if found and text[found.end() :].strip() else text
+
+
+def without_preamble(text: str, question: Question) -> tuple[str, Phrase | None]:
+    """The rest, and a caveat if the preamble names something that was not asked for."""
+    if not (found := _NAMING.match(text)):
+        preposition = _PREPOSITION.match(text)
+        return _blanked(text, 0, preposition.end()) if preposition else text, None
+    noun, rest = found["noun"].lower(), _blanked(text, 0, found.end())
+    said = [noun + " at"] if found["at"] else [noun]
+    if " at " in rest:  # the minimum value is 7 at x = 3
+        said.append(noun + " at")
+    fits = not question.called or any(re.fullmatch(question.called, each) for each in said)
+    return rest, None if fits else say('it is given as "#1", which is not what was asked for', said[0])
+
+
+def without_remarks(text: str) -> tuple[str, bool]:
+    """Drops words that cannot change the meaning, and says whether they call a point an end of the domain."""
+    names_an_end = False
+    for found in _REMARK.finditer(text):
+        names_an_end = names_an_end or bool(re.search(rf"(?i)\b{_EDGE}\b", found["words"] or ""))
+        text = _blanked(text, *found.span())
+    return text, names_an_end
+
+
+def has_point_on_edge(places: Places, question: Question) -> bool:
+    for point in places.points:
+        at = dict(zip(question.variables, point, strict=False))
+        links = (each for edge in question.edges for each in t.walk(edge) if isinstance(each, t.Relation))
+        sides = (t.children(t.substitute(link, at)) for link in links if link.signs != ("in",))
+        if any(agrees(left, right, question.where) for left, right, *_ in sides):
+            return True
+    return False
+
+
+def without_roundings(node: Node, question: Question) -> tuple[Node, Phrase | None]:
+    """In `7/3 = 2.33` or `1/3 ≈ 0.33`, the decimal only illustrates the exact value. A false one is a caveat."""
+    caveats = []
+
+    def shortened(each: Node) -> Node:
+        if isinstance(each, t.Joined | t.Group):
+            return t.map_children(each, shortened)
+        if not isinstance(each, t.Relation):
+            return each
+        members, signs = [each.members[0]], []
+        for sign, member in zip(each.signs, each.members[1:], strict=True):
+            exact = members[-1]
+            may_illustrate = sign == "~=" or (sign == "=" and numbers.decimals(member))
+            if not (may_illustrate and _is_exact_constant(exact) and not t.names(member)):
+                members.append(member)
+                signs.append(sign)
+            elif not _rounds(member, exact, question, is_loose=sign == "~="):
+                caveats.append(say("#1 is no rounding of #2", member, exact))
+        return t.Relation(tuple(members), tuple(signs)) if signs else members[0]
+
+    return shortened(node), next(iter(caveats), None)
+
+
+def _is_exact_constant(node: Node) -> bool:
+    is_worked_out = all(isinstance(each, (*t.ARITHMETIC, t.PlusMinus, t.Group)) for each in t.walk(node))
+    return is_worked_out and not t.names(node) and not numbers.decimals(node)
+
+
+def _rounds(later: Node, exact: Node, question: Question, is_loose: bool) -> bool:
+    def entries(node: Node) -> list[Node]:
+        return [e for each in values.sign_choices(node) for e in (each.items if isinstance(each, t.Group) else [each])]
+
+    def is_near(given: Node, true: Node) -> bool:
+        whole = t.rational(given)
+        if is_loose and whole is not None and whole.denominator == 1 and not numbers.decimals(given):
+            given = t.decimal(f"{whole}.")
+        return numbers.restates(given, true, question.where)
+
+    trues = entries(exact)
+    return all(any(is_near(given, true) for true in trues) for given in entries(later))
+
+
+def without_remainder(node: Node, question: Question) -> tuple[Node, Remainder | None]:
+    """`1 + x + O(x^2)`."""
+    if not isinstance(node, t.Sum):
+        return node, None
+    match node.terms[-1]:
+        case t.Product((t.Name("O" | "o" as letter), *size)) if letter not in question.names:
+            return t.total(list(node.terms[:-1])), Remainder(t.product(size), letter == "o")
+    return node, None

@@ -1,0 +1,43 @@
+"""A student's inequalities as conditions for the solvers. Only this part of reading needs SymPy."""
+
+from __future__ import annotations
+
+import sympy as sp
+
+from symopt.evidence import Unsettled
+from symopt.grading.answers import Places, Range
+from symopt.notation import tree as t
+from symopt.notation.arrange import as_tree
+from symopt.notation.symbolic import to_sympy
+from symopt.notation.tree import Node
+from symopt.reals import domains
+from symopt.reals.cells import Line, merged
+from symopt.reals.conditions import Condition, Constraint, from_trees
+from symopt.reals.constants import CONSTANT_SIGNS
+
+MOST_DEGREE = 24
+
+
+def _degree(node: Node) -> float:
+    inner = [_degree(child) for child in t.children(node)]
+    if isinstance(node, t.Power):
+        return inner[0] * max(1.0, abs(float(t.rational(node.exponent) or 1))) + inner[1]
+    return (
+        sum(inner) if isinstance(node, t.Product | t.Quotient) else max(inner, default=float(isinstance(node, t.Name)))
+    )
+
+
+def constraints(conditions: list[Node] | tuple[Node, ...]) -> tuple[Constraint, ...]:
+    if any(_degree(condition) > MOST_DEGREE for condition in conditions):
+        raise Unsettled("an equation has too high a degree to be solved")
+    found = from_trees(need for each in conditions for need in (*domains.requirements(each), each))
+    if any(isinstance(c, Condition) and c.expr.has(sp.I, sp.zoo, sp.nan, sp.oo) for c in found):
+        raise Unsettled("a part of it has no real value")
+    return found
+
+
+def on_a_line(conditions: list[Node], x: Node) -> Places:
+    whole = merged(Line(to_sympy(x), CONSTANT_SIGNS).domain(constraints(conditions)))
+    return Places(
+        ranges=tuple(Range(as_tree(each.low), as_tree(each.high), each.has_low, each.has_high) for each in whole)
+    )
