@@ -11,7 +11,7 @@ import pytest
 from conftest import write_csv
 
 from symopt.course.gradescope import running
-from symopt.grading import marking
+from symopt.grading import marking, policy
 
 SHEET = """title = "Quiz"
 [[exercise]]
@@ -158,3 +158,23 @@ def test_an_answer_that_needs_more_than_gradescopes_memory_costs_only_its_part(r
     found = submit(root, "sq.derivative: 4w\nsq.stationary: -5/2")
     assert_waits_for_a_person(found, ["sq.derivative"])
     assert found["tests"][2]["score"] == 2
+
+
+@pytest.mark.parametrize("answer", ["(3, 25)", "5,5", "11/2", "w = 5.5, c = 12.5", "11/2 = 5.5", "5.5 +", "none"])
+def test_what_students_see_at_once_does_not_depend_on_the_key(root, answer):
+    seen = []
+    for ask in ("argmin", "argmax"):  # at 11/2, and nowhere
+        sheet = f"[[exercise]]\nid = 'q'\nfunction = 'c(w) = (w-3)^2 + (w-8)^2'\nparts = ['{ask}']"
+        (root / "source/sheet.toml").write_text(sheet)
+        found = submit(root, f"q.{ask}: {answer}")
+        (visible,) = (test for test in found["tests"] if test["visibility"] == "visible")
+        seen.append(visible | {"output": visible["output"].removeprefix(f"q.{ask}: "), "above": found.get("output")})
+    assert seen[0] == seen[1]
+
+
+@needs_linux
+def test_nor_on_whether_marking_finishes(root, monkeypatch):
+    monkeypatch.setattr(policy, "judge", lambda *_: os._exit(1))
+    found = submit(root, "sq.derivative: 10+4w")
+    assert found["tests"][0]["output"].startswith("sq.derivative: read as 10 + 4*w\n")
+    assert_waits_for_a_person(found, ["sq.derivative"])

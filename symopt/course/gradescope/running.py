@@ -11,10 +11,10 @@ from typing import Any
 from symopt.course import assignments, sheet
 from symopt.course.files import Script
 from symopt.course.gradescope import results
+from symopt.course.gradescope.echo import echoes
 from symopt.course.gradescope.results import Json
 from symopt.course.gradescope.submission import submitted
 from symopt.course.grading import grade
-from symopt.course.record import Entry
 from symopt.course.storage import json_bytes, write_files
 from symopt.course.students import Student, clean_id
 from symopt.course.workers import Failure, Workers, workers
@@ -65,10 +65,6 @@ def _student(root: Path, paper: sheet.Sheet, known: assignments.Assignments | No
     return group[0]
 
 
-def _reading(entry: Entry) -> str:
-    return entry.feedback if entry.verdict in ("invalid", "blank") else f"read as {entry.read_as or entry.answer}"
-
-
 def mark_submission(root: Path) -> Json:
     deadline = time.monotonic() + MARKING_SECONDS
     paper = sheet.load(root / "source" / "sheet.toml")
@@ -79,10 +75,12 @@ def mark_submission(root: Path) -> Json:
     except InputError as error:
         return results.unmarked(results.readable([f"Not marked. {error}"], False), parts, str(error))
     with workers(1, min(paper.form.megabytes, WORKER_MEGABYTES)) as pool:
+        variants = assignments.variants_of(paper, known, student)
+        read = echoes(paper, variants, cells, _WorkersWithDeadline(pool, deadline - MARKING_SECONDS / 2))
         record = grade(paper, [Script(student, cells)], known, _WorkersWithDeadline(pool, deadline))
-    readings = [f"{entry.part}: {_reading(entry)}" for entry in record.entries]
-    is_readable = not remarks and all(entry.verdict != "invalid" for entry in record.entries)
-    return results.marked(results.readable(remarks + readings, is_readable), record)
+    lines = remarks + [f"{part}: {echo.text}" for part, echo in read.items()]
+    is_readable = not remarks and all(echo.is_readable for echo in read.values())
+    return results.marked(results.readable(lines, is_readable), record)
 
 
 def run(root: Path) -> None:
