@@ -17,7 +17,7 @@ CUT = (
     "this kind of download cuts an answer off at a <, and that could explain this one: "
     "look it up in the quiz itself, or for Moodle use the HTML download"
 )
-FLATTENED = "this kind of download drops superscripts, and the answer has too many places where one may have stood"
+FLATTENED = "this kind of download drops superscripts, and that could explain this answer"
 EVALUATED = (
     "it is rounded, but a spreadsheet may have done that: use the original download, not one that was saved again"
 )
@@ -29,7 +29,7 @@ def explaining(readings: Readings, found: Comparison, key: Key) -> str | None:
         return EVALUATED
     if channel & CUTTING and _is_fragment(readings, key):
         return CUT
-    if Channel.FLATTENS_SCRIPTS in channel and damage.has_untried_superscripts(readings.text, _is_polynomial(key)):
+    if Channel.FLATTENS_SCRIPTS in channel and _may_be_flattened(readings.text, key):
         return FLATTENED
     return None
 
@@ -48,8 +48,9 @@ def _is_fragment(readings: Readings, key: Key) -> bool:
         is_whole = value == Places(ranges=value.ranges) and not inequalities.is_unsolved(tree, question)
         return not is_whole or (damage.ends_in_open_chain(readings.text) and _starts_alike(value, key))
     takes_angle_brackets = question.rows > 1 and question.shape is not Shape.MATRIX
-    has_tuple = tree is not None and any(isinstance(each, t.Group | t.Matrix | t.Joined) for each in t.walk(tree))
-    return Channel.STRIPS_TAGS in readings.channel and takes_angle_brackets and not has_tuple
+    has_entries = len(value.entries) > 1 if isinstance(value, t.Matrix) else value is not None
+    is_list = isinstance(tree, t.Group | t.Matrix | t.Joined)
+    return Channel.STRIPS_TAGS in readings.channel and takes_angle_brackets and not (has_entries or is_list)
 
 
 def _has_inequality(key: Key) -> bool:
@@ -65,13 +66,13 @@ def _starts_alike(given: Places, key: Key) -> bool:
     return any(agrees(start, own.low, key.where) for start in starts for own in key.places.ranges)
 
 
-def _is_polynomial(key: Key) -> bool:
-    """So that no usual way to write it has a negative, fractional or varying exponent."""
-    if not isinstance(key.value, Node):
+def _may_be_flattened(text: str, key: Key) -> bool:
+    """In a way that the readings leave out."""
+    nodes = list(t.walk(key.value)) if isinstance(key.value, Node) else []
+    powers = [node for node in nodes if isinstance(node, t.Power) and node.base != t.E]
+    if any(t.names(power.exponent) for power in powers) and damage.may_hide_a_varying_exponent(text):
         return True
-    for node in t.walk(key.value):
-        if isinstance(node, t.Root | t.Call) or (isinstance(node, t.Quotient) and t.names(node.bottom)):
-            return False
-        if isinstance(node, t.Power) and not isinstance(node.exponent, t.Number):
-            return False
-    return True
+    has_odd_powers = any(isinstance(node, t.Root | t.Quotient) for node in nodes) or any(
+        not isinstance(power.exponent, t.Number) for power in powers
+    )
+    return damage.has_untried_superscripts(text, only_telling=not has_odd_powers)

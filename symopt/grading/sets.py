@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from functools import cmp_to_key, partial
+from functools import cmp_to_key, lru_cache, partial
 
 from symopt.evidence import Unsettled, say
 from symopt.grading import formulas, numbers
@@ -200,6 +200,7 @@ def _holds(places: Places, point: Coordinates, key: Key, given: bool) -> bool:
     return any(all(formulas.same(a, b, key) for a, b in each) for each in pairs)
 
 
+@lru_cache(maxsize=256)
 def _line(
     family: Progression, axis: int, counter: int, parity: int, inverted: bool
 ) -> tuple[Fraction, Fraction] | None:

@@ -252,11 +252,14 @@ def walk(node: Node) -> Iterator[Node]:
 
 
 def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
-    changed: dict[str, Any] = {}
+    if not node.branches:
+        return node
+    fields = [getattr(node, name) for name in node.__match_args__]
     for branch in node.branches:
-        held = getattr(node, branch)
-        changed[branch] = tuple(map(change, held)) if isinstance(held, tuple) else change(held)
-    return replace(node, **changed) if changed else node
+        place = node.__match_args__.index(branch)
+        held = fields[place]
+        fields[place] = tuple(map(change, held)) if isinstance(held, tuple) else change(held)
+    return type(node)(*fields)
 
 
 def substitute(node: Node, values: Mapping[str, Node]) -> Node:
@@ -284,9 +287,15 @@ def unordered(node: Node) -> object:
 
 def names(node: Node) -> set[str]:
     """The free names: an index that a sum binds is not among them."""
-    nodes = list(walk(node))
-    found = {each.name for each in nodes if isinstance(each, Name | Indexed)}
-    return found - {each.index for each in nodes if isinstance(each, IndexSum)}
+    found, bound, pending = set(), set(), [node]
+    for each in pending:  # grows as it goes
+        if each.branches:
+            pending += children(each)
+        if type(each) is Name or type(each) is Indexed:
+            found.add(each.name)
+        elif type(each) is IndexSum:
+            bound.add(each.index)
+    return found - bound
 
 
 def rational(node: Node) -> Fraction | None:

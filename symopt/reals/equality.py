@@ -47,6 +47,7 @@ class Where:
 ANYWHERE = Where()
 IDENTICAL = Equal(claim=say("the two are identical"), exact=True)
 AGREEING = Equal(claim=say("the two agree to high precision on every piece of the domain"), exact=False)
+DIFFERENT = Refuted(witness=say("the two differ"))
 Comparison = Equal | Refuted | Undecided
 
 
@@ -67,6 +68,8 @@ def equal(answer: Node, key: Node, where: Where = ANYWHERE, explain: bool = True
     """Without `explain`, no time is spent on writing the witness down."""
     if answer == key:
         return IDENTICAL
+    if not explain and (yours := t.rational(answer)) is not None and (keys := t.rational(key)) is not None:
+        return IDENTICAL if yours == keys else DIFFERENT
     pair = _Pair(answer, key, where, explain)
     base = next(sampling.base_points(pair.names))
     first = pair.look(base)
@@ -228,7 +231,7 @@ class _Pair:
 
     def refuted(self, point: Point) -> Refuted:
         if not self.explain:
-            return Refuted(witness=say("the two differ"))
+            return DIFFERENT
         point = self._simplest_witness(point)
         should, place = balls.enclose(self.key, point=point), _at(point)
         try:

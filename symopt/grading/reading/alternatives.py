@@ -15,6 +15,7 @@ from symopt.grading.reading import own_function, values
 from symopt.grading.reading.heights import names_no_coordinate
 from symopt.grading.reading.places import Habit, PlaceReader
 from symopt.notation import tree as t
+from symopt.notation.filling import neat
 from symopt.notation.tree import Node
 
 _LISTS = (",", ";", "and", "where")
@@ -52,7 +53,7 @@ def _of_an_equation(equation: t.Relation, question: Question) -> Iterator[Node]:
     elif values.is_chain(equation):  # (y - 3)/(x - 1) = 2 is a line but for one point
         (a, b), (c, d) = ((s.top, s.bottom) if isinstance(s, t.Quotient) else (s, t.ONE) for s in (first, last))
         if t.names(b) or t.names(d):
-            yield t.Relation((t.Product((a, d)), t.Product((c, b))), ("=",))
+            yield t.Relation((neat(t.Product((a, d))), neat(t.Product((c, b)))), ("=",))
 
 
 def _within(relation: t.Relation, question: Question) -> Iterator[Node]:

@@ -18,6 +18,7 @@ _TYPED_POWER = re.compile(r"\^|\*\*|[²³¹⁰⁴-⁹⁻ˣ]")
 _WORDS = "|".join(sorted([*SPELLINGS, "pi", "infinity", "inf", "oo", "eta", "and", "or"], key=len, reverse=True))
 _TOKEN = re.compile(rf"{_WORDS}|\d+\.\d+|\S|\s+")
 _UNTYPED = re.compile(r"(?<![A-Za-z_\d])\d*(?P<name>[A-Za-z])\d(?![\d.]*\s*[=(])|\)\d")
+_ODD_EXPONENT = re.compile(r"[-−]\d|\([-−]?\d+(?:/\d+)?\)")
 _OPEN_CHAIN = re.compile(r"(?P<sign><=?|≤|\\leq?)\s*\\?[^\W\d]\w*\s*$")
 
 
@@ -27,7 +28,7 @@ class _Site:
 
     start: int
     ends: tuple[int, ...]
-    is_telling: bool  # hardly anybody types `x2` or `ex` for a product, as they do `2x` or `x-1`
+    is_telling: bool  # hardly anybody types `x2` or `ex` for a product, as they do `x-1` for a difference
 
 
 def originals(text: str, channel: Channel) -> Iterator[str]:
@@ -58,6 +59,11 @@ def has_untried_superscripts(text: str, only_telling: bool) -> bool:
     return math.prod(len(site.ends) + 1 for site in sites) > MOST_RAISINGS
 
 
+def may_hide_a_varying_exponent(text: str) -> bool:
+    """`2x` may have been 2 to the x. So may nearly any product, and those readings are not tried."""
+    return not _TYPED_POWER.search(text) and bool(re.search(r"[\w)][-−(]?\d*[^\W\d]", text))
+
+
 def _raised(text: str) -> Iterator[str]:
     """Every way to raise the telling sites, with ever more of the others."""
     sites = _sites(text)
@@ -81,24 +87,24 @@ def _sites(text: str) -> list[_Site]:
         return []
     tokens, sites = list(_TOKEN.finditer(text)), []
     for place, (base, first) in enumerate(itertools.pairwise(tokens), 1):
-        is_base = (
-            base[0] in (")", "pi", *SPELLINGS) or base[0][0].isdigit() or (len(base[0]) == 1 and base[0].isalpha())
-        )
-        is_call = base[0] in SPELLINGS and not (first[0].isdigit() or first[0] in "-−")
-        if is_base and not is_call and (ends := _ends(tokens[place:])):
-            is_telling = base[0] == "e" or (first[0][0].isdigit() and not base[0][0].isdigit())
-            sites.append(_Site(first.start(), ends, is_telling))
-    # Who types carets uses the toolbar at most for what looks odd without it.
-    return [site for site in sites if site.is_telling] if _TYPED_POWER.search(text) else sites
+        is_name = base[0] in (")", "pi") or (len(base[0]) == 1 and base[0].isalpha())
+        rest = text[first.start() :]
+        if base[0] == "e" or ((is_name or base[0] in SPELLINGS) and rest[0].isdigit()):
+            sites.append(_Site(first.start(), _ends(tokens[place:], base[0] == "e"), is_telling=True))
+        elif (is_name or base[0] in SPELLINGS or base[0] == "0") and _ODD_EXPONENT.match(rest):
+            sites.append(_Site(first.start(), _ends(tokens[place:], False), is_telling=False))
+    return [site for site in sites if site.ends]
 
 
-def _ends(tokens: list[re.Match[str]]) -> tuple[int, ...]:
+def _ends(tokens: list[re.Match[str]], may_vary: bool) -> tuple[int, ...]:
     """After each operand, up to a space or the end of the brackets around it."""
     ends, depth = [], 0
     for token in tokens if tokens[0][0] not in "+*/·^" else ():
         depth += (token[0] == "(") - (token[0] == ")")
         is_too_far = token.end() - tokens[0].start() > LONGEST_EXPONENT
         if depth < 0 or is_too_far or token[0] in ",;=<>[]{}" or (token[0].isspace() and not depth):
+            break
+        if not may_vary and not (token[0][0].isdigit() or token[0] in "()/" or (token[0] in "-−" and not ends)):
             break
         if not depth and (token[0] == ")" or token[0][0].isalnum()) and token[0] not in SPELLINGS:
             ends.append(token.end())

@@ -40,6 +40,7 @@ _SOLUTION = r"\{(?:\s*\w+\s*(?:->|→|:)[^{}<>=≤≥∈:,|]+,?)+\}"
 
 # Each of these has one meaning, so the rewritten text is marked.
 _USUAL = _table(
+    (r"\$|(?<!\\)\\[()\[\]]", _blank),
     (r"(?<![^\s=:])(\*\*|__|`+|[*_])(?=[^\s*_])((?:(?!\1).)*?[^\s*_^])\1(?=[\s.,]|$)", r" \2 "),  # Markdown
     (r"^\s*(\*\*|__|[*_])(?=[^\s*_])(.*[^\s*_^])\1\.?\s*$", r" \2"),  # the same, around x**2 or w_1
     (r"\b(?:np|numpy|math|Math|sp|sym|sympy|torch|jnp)\.E\b", _sign("e")),
