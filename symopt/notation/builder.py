@@ -14,16 +14,16 @@ from symopt.notation import tree as t
 from symopt.notation.functions import KNOWN, OF_TWO, SHORTHANDS
 from symopt.notation.lexer import Choices, Token
 from symopt.notation.names import Vocabulary
+from symopt.notation.parser import Parsed
 from symopt.notation.tree import Node
 
-Parsed = Any  # a lark.Tree
 JOINS = {"lines": "line", "where": "where", "rows": ";", "commas": ",", "either": "or", "both": "and"}
 HEADS = ("head", "derivative_head", "sum_head")
 
 
 @dataclass
 class Builder:
-    """Each method `_RULE` builds the grammar's rule of that name."""
+    """Each method `_RULE` builds the parser's rule of that name."""
 
     text: str
     words: Vocabulary
@@ -31,11 +31,11 @@ class Builder:
     formula_in_u: Callable[[str], Node]
 
     def build(self, parsed: Parsed) -> Node:
-        if parsed.data in JOINS:
-            return t.Joined(tuple(map(self.build, parsed.children)), JOINS[parsed.data])
-        if parsed.data in (*HEADS, "argument_sign"):
+        if parsed.rule in JOINS:
+            return t.Joined(tuple(map(self.build, parsed.children)), JOINS[parsed.rule])
+        if parsed.rule in (*HEADS, "argument_sign"):
             return self._run(parsed)
-        built: Node = getattr(self, "_" + parsed.data)(*parsed.children)
+        built: Node = getattr(self, "_" + parsed.rule)(*parsed.children)
         return built
 
     def error(self, problem: str, token: Token) -> Unreadable:
@@ -47,32 +47,32 @@ class Builder:
 
     _number = _label = _leaf
 
-    def _relation(self, *parts: Parsed) -> Node:
+    def _relation(self, *parts: Any) -> Node:
         return t.Relation(tuple(map(self.build, parts[::2])), tuple(sign.value for sign in parts[1::2]))
 
-    def _sets(self, first: Parsed, *rest: Parsed) -> Node:
+    def _sets(self, first: Parsed, *rest: Any) -> Node:
         built = self.build(first)
         for operator, operand in zip(rest[::2], rest[1::2], strict=True):
             built = t.Joined((built, self.build(operand)), operator.value)
         return built
 
-    def _sum(self, first: Parsed, *rest: Parsed) -> Node:
+    def _sum(self, first: Parsed, *rest: Any) -> Node:
         return t.Sum((self.build(first), *map(self._signed, rest[::2], rest[1::2])))
 
     def _signed(self, sign: Token, operand: Parsed) -> Node:
         return _with_sign(sign.value, self.build(operand))
 
-    def _term(self, first: Parsed, *rest: Parsed) -> Node:
+    def _term(self, first: Parsed, *rest: Any) -> Node:
         signs, items = _unsigned(first)
         for place, item in enumerate(items):
-            if item.data == "sum_head":  # a sum takes in the rest of its term
-                body = self._term(_as_run(first, items[place + 1 :]), *rest)
+            if item.rule == "sum_head":  # a sum takes in the rest of its term
+                body = self._term(Parsed("run", items[place + 1 :]), *rest)
                 factors = [*self._factors(items[:place]), self._index_sum(item, body)]
                 return _with_signs(signs, t.product(factors))
         factors = self._factors(items)
         for place in range(0, len(rest), 2):
             operator, (inner_signs, items) = rest[place], _unsigned(rest[place + 1])
-            if operator.value == "*" and any(item.data == "sum_head" for item in items):
+            if operator.value == "*" and any(item.rule == "sum_head" for item in items):
                 factors.append(self._term(*rest[place + 1 :]))
                 break
             more = self._factors(items)
@@ -100,19 +100,19 @@ class Builder:
 
     def _take_factor(self, items: list[Parsed]) -> Node:
         item = items.pop(0)
-        if item.data in HEADS and not items:
+        if item.rule in HEADS and not items:
             raise self.error("this needs something to act on after it", item.children[0])
-        if item.data == "head":
+        if item.rule == "head":
             return self._call(item, self._take_argument(items, item.children[0].position))
-        if item.data == "derivative_head":
+        if item.rule == "derivative_head":
             of = self._take_factor(items) if _is_bracketed(items[0]) else t.product(self._factors(items))
             return t.Derivative(of, *item.children[0].value)
-        if item.data == "sum_head":
+        if item.rule == "sum_head":
             return self._index_sum(item, t.product(self._factors(items)))
-        if item.data == "argument_sign":
+        if item.rule == "argument_sign":
             raise self.error("something is missing after this sign", item.children[0])
         built = self.build(item)
-        if items and item.data == "number" and _is_proper_fraction(items[0]):
+        if items and item.rule == "number" and _is_proper_fraction(items[0]):
             if self.choices.takes_second("mixed number", item.children[0].position):
                 return t.Sum((built, self.build(items.pop(0))))
         elif items and isinstance(built, t.Power) and _is_plain(items[0]):
@@ -130,14 +130,14 @@ class Builder:
     def _take_argument(self, items: list[Parsed], position: int) -> tuple[Node, Callable[[Node], Node]]:
         """The argument, and what is then done to the function's value, as in `sin(x)^2`."""
         first = items[0]
-        if first.data == "argument_sign" and len(items) > 1:
+        if first.rule == "argument_sign" and len(items) > 1:
             sign = items.pop(0).children[0].value
             argument, then = self._take_argument(items, position)
             return _with_sign(sign, argument), then
-        if first.data == "power" and _is_bracketed(first.children[0], "(["):
+        if first.rule == "power" and _is_bracketed(first.children[0], "(["):
             base, exponent = map(self.build, items.pop(0).children)
             return base, lambda value: t.Power(value, exponent)
-        if _is_bracketed(first, "([{|") or first.data in HEADS:
+        if _is_bracketed(first, "([{|") or first.rule in HEADS:
             return self._take_factor(items), lambda value: value
         factors = [self._take_factor(items)]
         while items and _is_plain(items[0]):
@@ -152,7 +152,7 @@ class Builder:
 
     def _call(self, head: Parsed, taken: tuple[Node, Callable[[Node], Node]]) -> Node:
         (argument, then), (token, base, exponent) = taken, _scripts(head)
-        name, power = token.value, exponent and self.build(exponent)
+        name, power = token.value, self.build(exponent) if exponent else None
         if power == t.Negative(t.ONE) and name in KNOWN and KNOWN[name].arc:
             name, power = KNOWN[name].arc, None
         value = self._apply(name, argument, token)
@@ -198,7 +198,7 @@ class Builder:
         of, to = self.build(base), self.build(exponent)
         if to == t.Word("T") or (to == t.Name("T") and "T" not in self.words.declared and of != t.E):
             return t.Transpose(of)
-        is_braced = base.data == "bracketed" and base.children[0].value == "{" and isinstance(of, t.Product | t.Sum)
+        is_braced = base.rule == "bracketed" and base.children[0].value == "{" and isinstance(of, t.Product | t.Sum)
         if is_braced and self.choices.takes_second("braces unseen", base.children[0].position):
             return _with_last_raised(of, to)
         return t.Power(of, to)
@@ -232,7 +232,7 @@ class Builder:
             return t.Root(of, int(index.value))
         return t.Power(of, t.Quotient(t.ONE, index))
 
-    def _bracketed(self, opening: Token, *rest: Parsed) -> Node:
+    def _bracketed(self, opening: Token, *rest: Any) -> Node:
         brackets = opening.value[-1] + rest[-1].value
         if len(rest) == 1:
             if brackets not in ("{}", "[]"):
@@ -301,47 +301,43 @@ def _with_signs(signs: list[str], node: Node) -> Node:
 def _unsigned(parsed: Parsed) -> tuple[list[str], list[Parsed]]:
     """The leading signs, and the items written side by side after them."""
     signs = []
-    while parsed.data == "signed":
+    while parsed.rule == "signed":
         signs.append(parsed.children[0].value)
         parsed = parsed.children[1]
-    return signs, list(parsed.children) if parsed.data == "run" else [parsed]
+    return signs, list(parsed.children) if parsed.rule == "run" else [parsed]
 
 
-def _as_run(like: Parsed, items: list[Parsed]) -> Parsed:
-    return type(like)("run", items)
-
-
-def _scripts(head: Parsed) -> tuple[Token, Parsed, Parsed]:
+def _scripts(head: Parsed) -> tuple[Token, Parsed | None, Parsed | None]:
     token, *scripts = head.children
-    found = {script.data: script.children[0] for script in scripts}
+    found = {script.rule: script.children[0] for script in scripts}
     return token, found.get("below"), found.get("above")
 
 
-def _first_token(parsed: Parsed) -> Token:
+def _first_token(parsed: Parsed | Token) -> Token:
     return parsed if isinstance(parsed, Token) else _first_token(parsed.children[0])
 
 
 def _is_bracketed(item: Parsed, openings: str = "([{") -> bool:
-    return item.data == "bracketed" and item.children[0].value[-1] in openings
+    return item.rule == "bracketed" and item.children[0].value[-1] in openings
 
 
 def _is_plain(item: Parsed) -> bool:
     """Whether the item continues an unbracketed argument: a number, a variable, or a power of one."""
-    if item.data == "power":
+    if item.rule == "power":
         return _is_plain(item.children[0]) and _first_token(item).value != t.E
-    return item.data in ("number", "leaf", "subscripted")
+    return item.rule in ("number", "leaf", "subscripted")
 
 
 def _bare_exponent(exponent: Parsed) -> Token | None:
-    while exponent.data == "signed":
+    while exponent.rule == "signed":
         exponent = exponent.children[1]
-    return exponent.children[0] if exponent.data in ("number", "leaf") else None
+    return exponent.children[0] if exponent.rule in ("number", "leaf") else None
 
 
 def _is_proper_fraction(item: Parsed) -> bool:
     def is_number(part: Parsed) -> bool:
-        return part.data == "number" or (
-            part.data == "bracketed" and len(part.children) == 3 and is_number(part.children[1])
+        return part.rule == "number" or (
+            part.rule == "bracketed" and len(part.children) == 3 and is_number(part.children[1])
         )
 
-    return item.data == "fraction" and all(map(is_number, item.children))
+    return item.rule == "fraction" and all(map(is_number, item.children))

@@ -40,8 +40,6 @@ class Token:
     type: str
     value: Any
     position: int
-    # Lark reads these from the last token when it reaches the end.
-    start_pos = end_pos = line = end_line = column = end_column = 0
 
 
 Place = tuple[str, int]  # the kind of choice, and where in the text it is

@@ -7,38 +7,19 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import cache
-from importlib import resources
-from typing import Any
-
-import lark
 
 from symopt.evidence import PastLimit, Unreadable
 from symopt.notation import limits
 from symopt.notation.builder import Builder
-from symopt.notation.lexer import Choices, Lexer, Place, Token
+from symopt.notation.lexer import Choices, Lexer, Place
 from symopt.notation.names import Vocabulary, vocabulary
+from symopt.notation.parser import parse
 from symopt.notation.tree import Node
 
 MOST_SECOND_READINGS = 32
 _OVER = re.compile(r"\{([^{}]*)\\over(?![A-Za-z])([^{}]*)\}")
 _TRAILING_SPACE = re.compile(r"(?<!\\)\\\s+$")  # a file's reader may have trimmed the space of a last `\ `
 _STYLED_LETTERS = re.compile("[\uff01-\uff5e\U0001d400-\U0001d7ff\u212f\u210e]")
-
-
-class _Prepared(lark.lexer.Lexer):
-    """Hands Lark the tokens that our lexer has made."""
-
-    def __init__(self, _: object) -> None:
-        pass
-
-    def lex(self, tokens: list[Token]) -> Iterator[Token]:  # type: ignore[override]
-        return iter(tokens)
-
-
-@cache
-def _parser() -> Any:
-    grammar = resources.files(__package__).joinpath("grammar.lark").read_text("utf-8")
-    return lark.Lark(grammar, parser="lalr", lexer=_Prepared, maybe_placeholders=False)
 
 
 def read(text: str, words: Vocabulary, choices: Choices | None = None) -> Node:
@@ -55,11 +36,7 @@ def read(text: str, words: Vocabulary, choices: Choices | None = None) -> Node:
         text = text[:-1]  # the full stop of a sentence
     tokens = Lexer(text, words, choices).read()
     try:
-        parsed = _parser().parse(tokens)
-    except lark.UnexpectedToken as error:
-        raise _unexpected(error.token, text) from None
-    try:
-        node = Builder(text, words, choices, formula_in_u).build(parsed)
+        node = Builder(text, words, choices, formula_in_u).build(parse(tokens, text))
     except RecursionError:
         raise PastLimit(f"operations are nested more than {limits.TREE_DEPTH} deep") from None
     limits.check_size(node)
@@ -84,9 +61,3 @@ def second_readings(text: str, words: Vocabulary, places: list[Place]) -> Iterat
 def formula_in_u(text: str) -> Node:
     """A formula from the table of functions."""
     return read(text, vocabulary("u", "v"))
-
-
-def _unexpected(token: Any, text: str) -> Unreadable:
-    if token.type == "$END":
-        return Unreadable("it stops too early: something is missing at the end", text, len(text))
-    return Unreadable("something is missing before this, or it does not belong here", text, token.position)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, ClassVar, Protocol
 
@@ -254,9 +254,10 @@ def walk(node: Node) -> Iterator[Node]:
 def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
     if not node.branches:
         return node
-    fields = [getattr(node, name) for name in node.__match_args__]
+    order: tuple[str, ...] = node.__match_args__
+    fields = [getattr(node, name) for name in order]
     for branch in node.branches:
-        place = node.__match_args__.index(branch)
+        place = order.index(branch)
         held = fields[place]
         fields[place] = tuple(map(change, held)) if isinstance(held, tuple) else change(held)
     return type(node)(*fields)

@@ -98,7 +98,7 @@ def _sites(text: str) -> list[_Site]:
 
 def _ends(tokens: list[re.Match[str]], may_vary: bool) -> tuple[int, ...]:
     """After each operand, up to a space or the end of the brackets around it."""
-    ends, depth = [], 0
+    ends, depth = list[int](), 0
     for token in tokens if tokens[0][0] not in "+*/·^" else ():
         depth += (token[0] == "(") - (token[0] == ")")
         is_too_far = token.end() - tokens[0].start() > LONGEST_EXPONENT

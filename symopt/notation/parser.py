@@ -1,0 +1,156 @@
+"""Tokens to a parse tree, by recursive descent. Calculator syntax, LaTeX and Unicode have the same tokens.
+
+list     = member (SEPARATOR member)*           grouped by `LEVELS`
+member   = LABEL | term (ADD term)*
+term     = signed (MULTIPLY signed)*
+signed   = ADD signed | item+                   the builder finds each function's argument in such a run
+item     = power | SIGN | DERIVATIVE | SUM _ atom ^ atom | FUNCTION [_ atom] [^ [ADD] atom]
+power    = atom (POSTFIX | _ atom)* [^ exponent]
+exponent = power | ADD exponent | FUNCTION power
+atom     = NUMBER | LEAF | OPEN [list] CLOSE | FRACTION atom atom | ROOT [atom] atom | BEGIN rows END
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from symopt.evidence import Unreadable
+from symopt.notation.lexer import Token
+
+# From the loosest separator to the tightest, with the name of what it joins.
+LEVELS = {
+    "_LINE": "lines", "_WHERE": "where", "_SEMICOLON": "rows", "_COMMA": "commas", "_OR": "either", "_AND": "both",
+    "RELATION": "relation", "SET_OPERATOR": "sets",
+}  # fmt: skip
+_RANKS = {separator: rank for rank, separator in enumerate(LEVELS)}
+_STARTS_ATOM = {"NUMBER", "LEAF", "OPEN", "_FRACTION", "_ROOT", "_ROOT_WITH_INDEX", "BEGIN"}
+_STARTS_ITEM = {*_STARTS_ATOM, "FUNCTION", "DERIVATIVE", "SUM", "SIGN"}
+_END = "END OF TEXT"
+
+
+@dataclass(slots=True)
+class Parsed:
+    rule: str
+    children: list[Any]  # each a `Parsed` or a `Token`
+
+
+def parse(tokens: list[Token], text: str) -> Parsed:
+    parser = _Parser([Token(_END, "", len(text)), *reversed(tokens)], text)
+    parsed = parser.list_from(0)
+    parser.take(_END)
+    return parsed
+
+
+class _Parser:
+    def __init__(self, pending: list[Token], text: str) -> None:
+        self.pending, self.text = pending, text  # the next token is the last
+
+    def unexpected(self) -> Unreadable:
+        token = self.pending[-1]
+        if token.type == _END:
+            return Unreadable("it stops too early: something is missing at the end", self.text, token.position)
+        return Unreadable("something is missing before this, or it does not belong here", self.text, token.position)
+
+    def take(self, kind: str) -> Token:
+        if self.pending[-1].type != kind:
+            raise self.unexpected()
+        return self.pending.pop()
+
+    def skips(self, kind: str) -> bool:
+        return self.pending[-1].type == kind and bool(self.pending.pop())
+
+    def list_from(self, least: int) -> Parsed:
+        """Joined by separators of at least that rank."""
+        pending = self.pending
+        found = Parsed("label", [pending.pop()]) if pending[-1].type == "LABEL" else self.sum()
+        while (rank := _RANKS.get(separator := pending[-1].type, -1)) >= least:
+            children: list[Any] = [found]
+            while pending[-1].type == separator:
+                if (separator == "_WHERE" and children[1:]) or (separator == "SET_OPERATOR" and found.rule == "label"):
+                    raise self.unexpected()
+                token = pending.pop()
+                children += [] if separator[0] == "_" else [token]
+                children.append(self.list_from(rank + 1))
+            found = Parsed(LEVELS[separator], children)
+        return found
+
+    def sum(self) -> Parsed:
+        children: list[Any] = [self.term()]
+        while self.pending[-1].type == "ADD":
+            children += [self.pending.pop(), self.term()]
+        return Parsed("sum", children) if len(children) > 1 else children[0]
+
+    def term(self) -> Parsed:
+        children: list[Any] = [self.signed()]
+        while self.pending[-1].type == "MULTIPLY":
+            children += [self.pending.pop(), self.signed()]
+        return Parsed("term", children) if len(children) > 1 else children[0]
+
+    def signed(self) -> Parsed:
+        if self.pending[-1].type == "ADD":
+            return Parsed("signed", [self.pending.pop(), self.signed()])
+        items = [self.item()]
+        while self.pending[-1].type in _STARTS_ITEM:
+            items.append(self.item())
+        return Parsed("run", items) if len(items) > 1 else items[0]
+
+    def item(self) -> Parsed:
+        kind = self.pending[-1].type
+        if kind in _STARTS_ATOM or kind not in _STARTS_ITEM:
+            return self.power()
+        children: list[Any] = [self.pending.pop()]
+        if kind == "SUM":
+            for script in ("_BELOW", "_ABOVE"):
+                self.take(script)
+                children.append(self.atom())
+            return Parsed("sum_head", children)
+        if kind != "FUNCTION":
+            return Parsed("argument_sign" if kind == "SIGN" else "derivative_head", children)
+        if self.skips("_BELOW"):
+            children.append(Parsed("below", [self.atom()]))
+        if self.skips("_ABOVE"):
+            is_signed = self.pending[-1].type == "ADD"
+            exponent = Parsed("signed", [self.pending.pop(), self.atom()]) if is_signed else self.atom()
+            children.append(Parsed("above", [exponent]))
+        return Parsed("head", children)
+
+    def power(self) -> Parsed:
+        base, pending = self.atom(), self.pending
+        while (kind := pending[-1].type) in ("POSTFIX", "_BELOW"):
+            token = pending.pop()
+            base = Parsed("postfix", [base, token]) if kind == "POSTFIX" else Parsed("subscripted", [base, self.atom()])
+        if kind != "_ABOVE":
+            return base
+        pending.pop()
+        return Parsed("power", [base, self.exponent()])
+
+    def exponent(self) -> Parsed:
+        kind = self.pending[-1].type
+        if kind == "ADD":
+            return Parsed("signed", [self.pending.pop(), self.exponent()])
+        return Parsed("applied", [self.pending.pop(), self.power()]) if kind == "FUNCTION" else self.power()
+
+    def atom(self) -> Parsed:
+        kind = self.pending[-1].type
+        if kind not in _STARTS_ATOM:
+            raise self.unexpected()
+        token = self.pending.pop()
+        if kind in ("NUMBER", "LEAF"):
+            return Parsed("number" if kind == "NUMBER" else "leaf", [token])
+        if kind == "OPEN":
+            inner = [] if self.pending[-1].type == "CLOSE" else [self.list_from(_RANKS["_WHERE"])]
+            return Parsed("bracketed", [token, *inner, self.take("CLOSE")])
+        if kind == "BEGIN":
+            return Parsed("environment", [token, *self.rows()])
+        operands = [self.atom()] if kind == "_ROOT" else [self.atom(), self.atom()]
+        return Parsed("fraction" if kind == "_FRACTION" else "root", operands)
+
+    def rows(self) -> list[Parsed]:
+        rows: list[Parsed] = []
+        while not rows or self.skips("_NEXT_ROW"):
+            rows.append(Parsed("row", [self.list_from(_RANKS["_WHERE"])]))
+            while self.skips("_NEXT_CELL"):
+                rows[-1].children.append(self.list_from(_RANKS["_WHERE"]))
+        self.take("_END")
+        return rows
