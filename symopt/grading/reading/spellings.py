@@ -62,7 +62,7 @@ _USUAL = _table(
     (r"(?i)(?:\bis )?\b(?:less|smaller) than\b", _sign("<")),
     (r"(?i)(?<=[\w)] )(?:equals|is equal to)\b|(?<=^[a-z] )is(?= [-+±\d(])", _sign("=")),
     (r"(?i)\(\s*(?:about|approx(?:\.|imately)?|roughly|around|≈|~=?|\\approx|=)\s*([-−]?\d*\.\d+)\s*\)", r" ≈ \1"),
-    (r"(?i)(?:,? (?:or|which is|i\.e\.|is))? (?:about|approx(?:\.|imately)?|roughly|~)\s*(?=[-−]?\d*\.\d)", " ≈ "),
+    (r"(?i),?(?: (?:or|which is|i\.e\.|is))? (?:about|approx(?:\.|imately)?|roughly|~)\s*(?=[-−]?\d*\.\d)", " ≈ "),
     (r"(?i)^\s*(?:about|approx(?:\.|imately)?|roughly|≈|~)\s*(?=[-−]?[\d.(])", _blank),
     (r"^([^.]*(?:/|sqrt|√|pi|π|ln|frac)[^.]*[^.\s*/+-])\s+\(([-−]?\d*\.\d{2,})\)\s*$", r"\1 ≈ \2"),  # 1/3 (0.333)
     (r"(?<=\.\d)(\d+)(?:\.\.\.|…|\\l?dots)", r"\1"),  # 7/3 = 2.333...
