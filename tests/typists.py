@@ -443,9 +443,7 @@ KINDS = [
 def directly(dice, text):
     """A toolbar's superscripts cannot be typed in a plain box."""
     text = re.sub(r"<sup>(.*?)</sup>", r"^(\1)", text)
-    dressings = ["{}"] * 6 + ([] if "
-" in text else ["**{}**", "${}$", "`{}`", " {}
-"])
+    dressings = ["{}"] * 6 + ([] if "\n" in text else ["**{}**", "${}$", "`{}`", " {}\n"])
     return dice.choice(dressings).format(text), Channel.DIRECT
 
 
