@@ -62,7 +62,7 @@ def save(folder: Path, before: Record, record: Record, also: Mapping[Path, bytes
     spare = storage.as_found(folder, ours.keys() - files.keys())
     withdrawn = {name: [storage.NOTHING, found] for name, (found,) in spare.items() if found in ours[name]}
     record = replace(record, files=storage.claim(folder, files, ours) | withdrawn)
-    storage.commit(truth | {folder / RECORD_FILE: storage.stored_bytes(record)}, folder, files, withdrawn)
+    storage.commit(truth | {folder / RECORD_FILE: storage.stored_bytes(record, indent=None)}, folder, files, withdrawn)
     if before.files is None:
         logging.getLogger("symopt").warning("Upgraded %s. Its files as they were are in %s.", folder, BACKUP_FILE)
     return record

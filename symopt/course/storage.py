@@ -148,12 +148,15 @@ def claim(folder: Path, files: Mapping[str, bytes], ours: Written) -> Written:
     return written
 
 
-def json_bytes(content: object) -> bytes:
-    return (json.dumps(content, indent=1, ensure_ascii=False) + "\n").encode(errors="backslashreplace")
+def json_bytes(content: object, indent: int | None = 1) -> bytes:
+    """Without an indent, it is written several times as fast."""
+    separators = (",", ": ") if indent else (",\n", ": ")
+    text = json.dumps(content, indent=indent, separators=separators, ensure_ascii=False)
+    return f"{text}\n".encode(errors="backslashreplace")
 
 
-def stored_bytes(value: Any) -> bytes:
-    return json_bytes(TypeAdapter(type(value)).dump_python(value, mode="json"))
+def stored_bytes(value: Any, indent: int | None = 1) -> bytes:
+    return json_bytes(TypeAdapter(type(value)).dump_python(value, mode="json"), indent)
 
 
 @dataclass

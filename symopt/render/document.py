@@ -133,7 +133,9 @@ def _reference(places: set[int], concludes: bool) -> Passage:
     names = [f"({letter(place)})" for place in sorted(places)]
     if concludes:
         return Passage(text_of(say("This was found in part #1.", names[-1])))
-    return Passage(text_of(say("Use the work of part#1 #2.", "s" * (len(names) > 1), listed([*names]))), rule=REFERENCE)
+    return Passage(
+        text_of(say("Use the work of part#1 #2.", "s" if names[1:] else "", listed([*names]))), rule=REFERENCE
+    )
 
 
 def at_detail(document: Document, detail: str) -> Document:

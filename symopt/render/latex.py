@@ -84,7 +84,7 @@ def passages(items: Iterable[Passage], depth: int = 0) -> str:
     found = []
     for each in items:
         found.append(
-            "\n".join([inline(each.text) + r"\par" + r"\nopagebreak" * bool(each.shown), *map(_shown, each.shown)])
+            "\n".join([inline(each.text) + (r"\par\nopagebreak" if each.shown else r"\par"), *map(_shown, each.shown)])
         )
         if each.details:
             inner = passages(each.details, depth + 1)

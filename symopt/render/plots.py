@@ -296,7 +296,7 @@ def _marks(result: Result) -> Marks:
         names = [result.sense.optimizer if isinstance(result, Optimum) else "stationary point"] * len(sets)
     marks: Marks = {}
     for place, (name, points) in enumerate(zip(names, sets, strict=True)):
-        marks.setdefault(str(name) + " (some of many)" * (place >= len(result.points)), []).extend(points)
+        marks.setdefault(str(name) if place < len(result.points) else f"{name} (some of many)", []).extend(points)
     return marks
 
 

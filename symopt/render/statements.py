@@ -19,11 +19,11 @@ def statement_steps(setting: Setting) -> list[Step]:
     steps = [step("statement", "Consider the function", equation(head, statement.formula))]
     conditions = [c for c in (*statement.domain, *statement.assumptions) if t.names(c)]
     if conditions:
-        more = f", and {len(conditions) - MOST_CONDITIONS} more conditions" * (len(conditions) > MOST_CONDITIONS)
+        more = f", and {len(conditions) - MOST_CONDITIONS} more conditions" if conditions[MOST_CONDITIONS:] else ""
         steps.append(step("statement", say("where #1#2.", listed([*conditions[:MOST_CONDITIONS]]), more)))
     if statement.data:
         rows = tuple(
-            (t.Name(name), ", ".join(map(_entry, array[:MOST_DATA])) + ", ..." * (len(array) > MOST_DATA))
+            (t.Name(name), ", ".join(map(_entry, array[:MOST_DATA])) + (", ..." if len(array) > MOST_DATA else ""))
             for name, array in statement.data.items()
         )
         steps.append(step("statement", "The data are:", Table(("name", "values"), rows)))

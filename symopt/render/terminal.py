@@ -62,7 +62,7 @@ def _part(part: Part, place: int) -> Iterator[str]:
     yield from _wrapped(f"{plain(part.question)}  [{part.id}]", f"  ({letter(place)}) ")
     yield from passages(part.passages, "      ")
     if part.answer:
-        yield from _wrapped(plain(part.answer), "      " + "Answer: " * (not part.is_undecided))
+        yield from _wrapped(plain(part.answer), "      " if part.is_undecided else "      Answer: ")
 
 
 def render(document: Document) -> str:
