@@ -241,7 +241,7 @@ def test_a_decision_settles_what_was_shown(cli, grade):
 
 
 def test_zeros_are_listed_in_groups_and_can_be_overturned(cli, grade):
-    grade(["ann", "", "7"], ["bob", "", "6"], ["cat", "", "6"], ["dan", "w", "11/2"], options=["--with-keys"])
+    grade(["ann", "", "7"], ["bob", "", "6"], ["cat", "", "w = 12/2"], ["dan", "w", "11/2"], options=["--with-keys"])
     zeros = groups(cli, "--incorrect", "--part", "q.argmin")
     assert list(zeros) == ["bob cat", "ann"] and not groups(cli)
     cli("decide", "m", zeros["bob cat"], "1", "--reason", "our secret", "--comment", "Rounded <i>too</i> far.")

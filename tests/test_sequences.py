@@ -19,6 +19,7 @@ from symopt.cli import main
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="a kill is simulated in a forked process")
 SPELLINGS = ["c(w) = (w-a)^2 + {}", "f(w) = {} + (w - a)**2", r"\left(w-a\right)^2 + {}"]
+PARTS = {"argmin": "'argmin'", "answer": "{ ask = 'answer', key = '2a' }"}  # neither follows from the other
 STEPS = 20
 
 
@@ -28,13 +29,13 @@ class Exercise:
     id: str
     spelling: str = SPELLINGS[0]
     highest: int = 50
-    parts: list[str] = field(default_factory=lambda: ["argmin", "min"])
+    parts: list[str] = field(default_factory=lambda: ["argmin", "answer"])
 
     def toml(self):
         function = self.spelling.replace("{}", str(self.constant))
         return (
             f"[[exercise]]\nid = '{self.id}'\nfunction = '{function}'\n"
-            f"random = {{ a = '1..{self.highest}' }}\nparts = {self.parts}\n"
+            f"random = {{ a = '1..{self.highest}' }}\nparts = [{', '.join(map(PARTS.get, self.parts))}]\n"
         )
 
 
@@ -158,7 +159,7 @@ class Week:
         for student in waiting:
             rows.append([student])
             for constant, ask in questions:
-                right = self.numbers[student, constant] if ask == "argmin" else constant
+                right = self.numbers[student, constant] * (1 if ask == "argmin" else 2)
                 answer, self.scores[student, constant, ask] = self.dice.choice([(right, 1), (-777, 0), ("#REF!", None)])
                 rows[-1].append(answer)
         write_csv(name, [["student", *(f"{name} Q{n}" for n in range(len(questions)))], *rows])
