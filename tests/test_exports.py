@@ -324,6 +324,14 @@ def test_canvas_blanks_are_shown_with_a_sample(cli):
     assert verdicts(done) == {"11": ["correct", "correct"]}
 
 
+def test_blanks_are_taken_in_order_only_if_the_answers_bear_that_out(cli):
+    text = "The slope is [slope], and it vanishes at [where]."
+    done = cli("grade", "s.toml", canvas(text, "-5/2,4w+10", "4w+10,-5/2"), "--in-order")
+    assert done.code == 2 and "another order" in done.err
+    done = cli("grade", "s.toml", canvas(text, "-5/2,4w+10", "4w+10,-5/2", "10+4w,-2.5"), "--in-order", "--json")
+    assert verdicts(done) == {"11": ["incorrect"] * 2, "12": ["correct"] * 2, "13": ["correct"] * 2}
+
+
 def test_a_column_of_nameless_blanks_can_be_split(cli):
     answers = canvas("The slope is , and it vanishes at .", r"4w+10,-2.5\,-5/2", r"4w\,10", "4w+10")
     assert "--map 'COLUMN=PART,PART'" in cli("grade", "s.toml", answers, "--in-order").err

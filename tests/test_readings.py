@@ -126,6 +126,8 @@ DAMAGED = [
     ("[1, oo)", "interval", MOODLE, {"review": ["1≤x"], "correct": ["x≥1"]}),
     ("{2}", "set", MOODLE, {"incorrect": ["3"], "correct": ["2"]}),
     ("[2x, 4]", "vector", MOODLE, {"review": ["2", "grad f ="], "incorrect": ["(2x, 5)"]}),
+    ("[x, 4]", "vector", CANVAS, {"review": [""]}),
+    ("[2x, 4]", "vector", CANVAS, {"blank": [""]}),
     ("6x", "expression", CANVAS, {"review": ["3x2"], "correct": ["6x"], "incorrect": ["6x-1"]}),
     ("x e^(-2x) + 1/x", "expression", CANVAS, {"review": ["xe-2x + x-1"], "incorrect": ["xe-3x + x-1"]}),
     ("3^x ln 3", "expression", CANVAS, {"review": ["3x ln 3"], "incorrect": ["3^x"]}),

@@ -3,12 +3,23 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from symopt.course import assignments, decisions, folder, grading, matching, questions, storage, students, workers
+from symopt.course import (
+    assignments,
+    blanks,
+    decisions,
+    folder,
+    grading,
+    matching,
+    questions,
+    storage,
+    students,
+    workers,
+)
 from symopt.course import sheet as sheets
 from symopt.course.files import Export, Script, read_export
 from symopt.course.matching import Matching
@@ -133,6 +144,8 @@ def _mark(request: Request, sheet: Sheet, before: Record) -> _Marking:
     submissions = earlier.merged(source, export)
     scripts = _as_listed(submissions.scripts(), expected, before)
     with workers.workers(request.workers, sheet.form.megabytes) as pool:
+        if export.unordered and request.in_order and not request.mapping:
+            _require_evident_order(request, export, matched, lambda each: grading.grade(sheet, each, known, pool))
         record = grading.grade(sheet, scripts, known, pool)
     parts = [replace(part, fingerprint=comparison.questions.fingerprint(part.id)) for part in record.parts]
     record = replace(record, parts=parts, settings=settings, questions=comparison.questions, submissions=submissions)
@@ -144,6 +157,16 @@ def _mark(request: Request, sheet: Sheet, before: Record) -> _Marking:
         [script.student.id for script in scripts if script.attempted and in_file.isdisjoint(script.student.aliases)],
     )
     return _Marking(outcome, comparison, storage.stored_bytes(known) if known and request.accept else None)
+
+
+def _require_evident_order(
+    request: Request, export: Export, matched: Matching, grade: Callable[[list[Script]], Record]
+) -> None:
+    if blanks.is_order_in_doubt(export, matched, lambda tried: grade(matching.by_part(export, tried))):
+        raise InputError(
+            f"{request.answers}: {matching.about_blanks(export, matched)}\n"
+            f"The answers fit another order at least as well, so --in-order is not enough. Give {matching.USE_MAP}"
+        )
 
 
 def _require_accepted(request: Request, changes: Mapping[str, str]) -> None:

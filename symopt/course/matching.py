@@ -159,9 +159,14 @@ def remarks(export: Export, sheet: Sheet, matching: Matching, answered: Collecti
     if left_out := [question[:TITLE_WIDTH] for question, value in matching.items() if not value]:
         found.append("\n  ".join(["These columns are not marked:", *left_out]))
     if export.unordered:
-        pairs = _shown(export, export.unordered, [matching[question] for question in export.unordered])
-        found.append(f"{export.platform} may list blanks in another order than the question's text. Check:\n{pairs}")
+        found.append(about_blanks(export, matching))
     return found
+
+
+def about_blanks(export: Export, matching: Matching) -> str:
+    blanks = [blank for question in export.unordered for blank in question]
+    pairs = _shown(export, blanks, [matching[blank] for blank in blanks])
+    return f"{export.platform} may list blanks in another order than the question's text. Check:\n{pairs}"
 
 
 def by_part(export: Export, matching: Matching) -> list[Script]:

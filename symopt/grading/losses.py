@@ -10,6 +10,7 @@ from symopt.grading.questions import Shape
 from symopt.grading.reading import damage, inequalities
 from symopt.grading.reading.readings import Readings
 from symopt.notation import tree as t
+from symopt.notation.printer import to_text
 from symopt.notation.tree import Node
 from symopt.reals.equality import Comparison, agrees
 
@@ -39,6 +40,14 @@ def may_be_what_is_left(text: str, key: Key) -> bool:
     return _has_inequality(key) or key.question.rows > 1 or text.rstrip().endswith(("=", ")", "'", ","))
 
 
+def may_vanish(key: Key) -> bool:
+    """Whether a right answer can start with `<` and a letter, as `<x, 2y>` does."""
+    if key.question.shape not in (Shape.VECTOR, Shape.POINT) or not isinstance(key.value, t.Matrix):
+        return False
+    first = key.value.entries[0]
+    return any(to_text(term)[0].isalpha() for term in (first.terms if isinstance(first, t.Sum) else (first,)))
+
+
 def _is_fragment(readings: Readings, key: Key) -> bool:
     """Whether some right answer holds a `<`, and this one is not whole."""
     value, tree, question = readings.first.value, readings.first.tree, key.question
@@ -50,7 +59,11 @@ def _is_fragment(readings: Readings, key: Key) -> bool:
     takes_angle_brackets = question.rows > 1 and question.shape is not Shape.MATRIX
     has_entries = len(value.entries) > 1 if isinstance(value, t.Matrix) else value is not None
     is_list = isinstance(tree, t.Group | t.Matrix | t.Joined)
-    return Channel.STRIPS_TAGS in readings.channel and takes_angle_brackets and not (has_entries or is_list)
+    return (
+        takes_angle_brackets
+        and not (has_entries or is_list)
+        and (Channel.STRIPS_TAGS in readings.channel or may_vanish(key))
+    )
 
 
 def _has_inequality(key: Key) -> bool:

@@ -78,6 +78,8 @@ def mark(text: str, key: Key, channel: Channel = Channel.DIRECT) -> Mark:
 
 
 def read_and_mark(text: str, key: Key, channel: Channel = Channel.DIRECT) -> tuple[Readings | None, Mark]:
+    if is_blank(text) and Channel.CUTS_AT_TAGS in channel and losses.may_vanish(key):
+        return None, replace(for_review(f"the cell is empty, but {losses.CUT}"), is_text_lost=True)
     if is_blank(text):
         return None, Mark(Verdict.BLANK, feedback=NO_ANSWER, explanation=_right_answer(key))
     readings = None

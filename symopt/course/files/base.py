@@ -32,7 +32,7 @@ class Export:
     scripts: list[Script]
     rows: dict[str, int] = field(default_factory=dict)  # where a file with one answer in each row first names a part
     split: Callable[[Cell, int], list[Cell]] | None = None  # if the platform may join several answers in one cell
-    unordered: list[str] = field(default_factory=list)  # questions that may not be in the order that students saw
+    unordered: list[list[str]] = field(default_factory=list)  # each question's blanks, in no certain order
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,7 @@ def _read(columns: Columns, attempt: str) -> Export:
         questions, answers = _question(title, [row.cells[n] for row in columns.rows])
         export.questions += questions
         if len(questions) > 1:
-            export.unordered += questions
+            export.unordered.append(questions)
         for script, row, cells in zip(scripts, columns.rows, answers, strict=True):
             is_drawn = any(map(str.strip, row.cells[n : n + 2]))  # then it has points, in the next column
             script.cells.update(zip(questions, cells, strict=True) if is_drawn else dict.fromkeys(questions, NOT_DRAWN))
