@@ -217,7 +217,7 @@ def write_ods(path, rows):
     return path
 
 
-ESSAY = Channel.FLATTENS_SCRIPTS | Channel.CAPITALIZES_BOLD
+ESSAY = Channel.FLATTENS_SCRIPTS
 CANVAS_TEXT = Channel.CUTS_AT_TAGS | Channel.FLATTENS_SCRIPTS
 
 

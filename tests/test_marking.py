@@ -245,6 +245,7 @@ def test_verdict(function, ask, answer, verdict):
         (SQUARES, [("derivative", "7w - 7"), ("stationary", "1")], "ir"),
         (SQUARES, [("stationary", "1"), ("argmin", "1")], "ir"),
         (SQUARES, [("derivative", "4w-10"), ("stationary", "2/5"), ("argmin", "2/5")], "cif"),
+        (SQUARES, [("derivative", "4w-10"), ("stationary", "0"), ("min", "13")], "cii"),
         (SQUARES, [("argmin", "1"), ("min", "5")], "if"),
         (SQUARES, [("derivative", "4w-6"), ("stationary", "1,5")], "ir"),
         (SQUARES, [("derivative", "4w-6=0"), ("stationary", "3/2"), ("stable-steps", "(0, 7)")], "iri"),

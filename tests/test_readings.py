@@ -33,8 +33,20 @@ AGAINST_A_KEY = [
         "3x",
         "expression",
         {
-            "correct": ["(df)/(dx) = 3x", "3x (by the power rule)", "3x(sin(x)^2 + cos(x)^2)"],
-            "incorrect": ["3x + tanh(500 + x^2) - 1", "3x (1 + e^(-900))", "3x + cos(e^(-400)) - 1"],
+            "correct": [
+                "(df)/(dx) = 3x",
+                "3x (by the power rule)",
+                "(b) 3x",
+                "lambda x: 3*x",
+                "x **2 + 3x - x** 2",
+                "3x(sin(x)^2 + cos(x)^2)",
+            ],
+            "incorrect": [
+                "3x + tanh(500 + x^2) - 1",
+                "3x (1 + e^(-900))",
+                "3x cos((pi - 355/113)^40)",
+                "3x + cos(e^(-400)) - 1",
+            ],
             "review": ["3x + relu(sin(x) + sin(pi x) - 1.9999999)", "3x + relu(x - e^100)"],
         },
     ),
@@ -44,7 +56,7 @@ AGAINST_A_KEY = [
         {
             "correct": ["11/6 = 1.83", "11/6 (1.833)", "11/6 or 1.83", "11/6, about 1.8", "Rational(11, 6)"],
             "incorrect": ["13/6 = 2.17", "1.83", "2 m"],
-            "review": ["11/6 = 1.73", "11/6 m", "11/6 kg per hour", "x*(x-1) = 11/6", "1 5/6"],
+            "review": ["11/6 = 1.73", "11/6 m", "11/6 kg per hour", "x*(x-1) = 11/6", "1 5/6", "1.83 (11/6)"],
         },
     ),
     (
@@ -109,8 +121,31 @@ TO_AN_ASK = [
         },
     ),
     ("sqrt(x - 1)", "argmin", {"correct": ["x = 1 (endpoint)", "1 (global minimum)"], "review": ["x = 1 (max)"]}),
-    ("(x-3)^2 + 7", "min", {"correct": ["The minimum is 7 at x = 3", "min = 7"], "review": ["x = 7"]}),
-    ("4w^2", "stable-steps", {"correct": ["0 < s < 1/4", "alpha between 0 and 1/4"]}),
+    (
+        "(x-3)^2 + 7",
+        "min",
+        {"correct": ["The minimum is 7 at x = 3", "min = 7"], "review": ["x = 7", "f(x) >= 7"], "incorrect": ["Ø"]},
+    ),
+    ("f(x) = a^x", "derivative", {"correct": ["log(a)a^x", "(a)^x ln(a)"]}),
+    ("f(t) = a t^2/2 + e^(at)", "derivative", {"correct": ["at + a e^(at)", "ae^u + u where u = at"]}),
+    ("f(x) = e^(3x)", {"ask": "derivative", "order": 2}, {"review": ["3f'(x)"], "incorrect": ["f''(x)"]}),
+    (
+        "4x^3 - x^4",
+        "convex-on",
+        {
+            "correct": ["convex between 0 and 2", "0 < x < 2 since 24x - 12x^2 > 0", "(0, 2) (concave up)"],
+            "invalid": ["not between 0 and 2", "concave between 0 and 2"],
+            "review": ["0 < x < 2, f'' > 0", "x => 0 and x <= 2"],
+        },
+    ),
+    (
+        "x^3 - 3x",
+        "stationary",
+        {"correct": ["x=1 v x=-1", "x=1. x=-1.", "1. x=1\n2. x=-1", "x=1 (y=-2), x=-1 (y=2)"], "review": ["x=0 o x=1"]},
+    ),
+    ("x^3 - 3x", "classify", {"review": ["f''(1)>0 min, f''(-1)<0 max", "f(1)=-2 min, f(-1)=2 max"]}),
+    ("(x-2)^2 + 1/3", "min", {"correct": ["1/3 (x=2)", "y=1/3 x=2", "1/3 = 0.333..."], "review": ["0.333..."]}),
+    ("4w^2", "stable-steps", {"correct": ["0 < lr < 0.25", "0 < s < 1/4", "alpha between 0 and 1/4"]}),
 ]
 
 
@@ -161,9 +196,16 @@ def test_an_unknown_function_in_a_key_is_refused(key):
         symopt.check("x", key=key)
 
 
-@pytest.mark.parametrize(("key", "answer"), [("ksin(x)", "k sin x"), ("rx(1-x)", "r x - r x^2"), ("a(x+1)", "ax+a")])
+@pytest.mark.parametrize(("key", "answer"), [("ksin(x)", "k sin x"), ("rx(1-x)", "r x - r x^2"), ("ab(x+1)", "abx+ab")])
 def test_a_product_in_a_key_is_not(key, answer):
     assert symopt.check(answer, key=key).verdict == "correct"
+
+
+@pytest.mark.parametrize("piece", ["x→1.0 ", "aaaa:", "end point ", "m/", "(x=", "_*", " ", "1 ", "[1,", "is ", "0.1≈"])
+def test_no_pattern_stalls_on_a_long_text(piece):
+    for start, kind in itertools.product(["{", "1 (", ""], ["number", "set", "interval"]):
+        text = start + piece * (1990 // len(piece)) + "?"
+        assert symopt.check(text, key="(1, 2)" if kind == "interval" else "7", kind=kind).score is None
 
 
 def test_no_right_answer_is_incorrect_and_no_wrong_one_correct():

@@ -450,7 +450,7 @@ def directly(dice, text):
 def through_moodle_html(dice, text):
     text = re.sub("</?sup>", "", text)
     dressed = [text] * 6 + [f"_{text}_"] + ([text.upper()] if "\\" not in text else [])
-    return dice.choice(dressed), Channel.FLATTENS_SCRIPTS | Channel.CAPITALIZES_BOLD
+    return dice.choice(dressed), Channel.FLATTENS_SCRIPTS
 
 
 def through_moodle_csv(dice, text):

@@ -96,7 +96,7 @@ class ConvexOn(Ask):
         return say("On which intervals is #1 convex?", setting.problem.symbol)
 
     def expects(self, setting: Setting) -> Question:
-        return new_question(setting, Shape.INTERVAL, wants_solved=True, called="intervals?")
+        return new_question(setting, Shape.INTERVAL, wants_solved=True, called="intervals?|convex|concave up")
 
     def solve(self, setting: Setting) -> Result:
         return convex_on(setting.problem)

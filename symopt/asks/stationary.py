@@ -54,10 +54,10 @@ def _zeros(problem: Problem, exprs: Point, with_edges: bool = False) -> tuple[Po
 
 
 def believed_points(problem: Problem, beliefs: Beliefs, earlier: Earlier) -> tuple[Point, ...] | None:
-    """A student's wrong points. The origin is what one answers without reading, so it needs some work behind it."""
+    """A student's wrong points. The origin is what one answers without reading, so it needs a known cause."""
     own = None if made_trivial(problem, beliefs) else points.believed(problem, earlier.wrong)
     is_origin = own is not None and all(c == 0 for point in own for c in point)
-    return None if is_origin and not beliefs.has_attempted else own
+    return None if is_origin and not earlier.is_explained else own
 
 
 def believed_stationary(problem: Problem, beliefs: Beliefs) -> tuple[Point, ...] | None:

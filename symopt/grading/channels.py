@@ -12,7 +12,6 @@ class Channel(Flag):
     STRIPS_TAGS = auto()  # a `<` with no space after it eats everything up to the next `>`, or to the end
     CUTS_AT_TAGS = auto()  # the same, but only for a `<` before a letter
     FLATTENS_SCRIPTS = auto()  # a toolbar's superscripts and subscripts come down onto the line
-    CAPITALIZES_BOLD = auto()
     ESCAPES_COMMAS = auto()  # a comma is written `\,`, which is also LaTeX's thin space
     EVALUATES = auto()  # a spreadsheet may have turned -1/3 into this decimal
 

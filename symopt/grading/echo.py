@@ -20,9 +20,9 @@ def readings(text: str, variables: Sequence[str] | None) -> list[object]:
     if len(text) > 1 and (said := _in_words(text)):
         return [said]
     question = Question(Shape.EXPRESSION, names=frozenset(map(canonical, variables or ())))
-    text = remarks.without_opening(spellings.in_usual_spelling(text, question))
+    text = remarks.without_opening(spellings.in_usual_spelling(text, question), question)
     text = (
-        remarks.without_remarks(remarks.without_preamble(text, question)[0])[0]
+        remarks.without_remarks(remarks.without_preamble(text, question)[0], question)[0]
         if not words.names_a_kind(text)
         else text
     )

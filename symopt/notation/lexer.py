@@ -210,7 +210,7 @@ class Lexer:
             self.at = bottom.end()
             self.emit("LEAF", number(Fraction(int(digits), int(bottom[1]))))
             return True
-        if after_caret and len(digits) > 1 and self.choices.takes_second("one digit as exponent", self.start):
+        if after_caret and digits[1:2] > "0" and self.choices.takes_second("one digit as exponent", self.start):
             self.at = self.start + 1
             self.emit("NUMBER", Number(Fraction(digits[0])))
             return True
@@ -228,10 +228,7 @@ class Lexer:
             return None
         if self._numbered_function(run):
             return None
-        defined = frozenset(each.name for each in self.words.definitions)
-        words = split_run(
-            run, self.words.declared | defined if defined else self.words.declared, self.words.new_letters
-        )
+        words = split_run(run, self.words.joinable, self.words.new_letters)
         if words is None or (self.words.author and self._looks_like_a_call(words)):
             raise self.error(
                 f"{run!r} is not a variable or a known function"
@@ -279,7 +276,7 @@ class Lexer:
         bracket = _CALL.match(self.text, self.at)
         if not bracket or not new or self.words.definition(words[-1]):
             return len(new) >= 4 and words[-1] not in SPELLINGS
-        if len(words) == 1:
+        if len(words) <= 2 and words == letters and new[-1] == words[-1]:
             return bool(bracket["name"] and not bracket["head"])
         if words[-1] in SPELLINGS:
             return len(new) > 1 and len(letters) == len(new)
@@ -307,11 +304,16 @@ class Lexer:
             pass
         elif word in ("diff", "derivative"):
             self.emit("DERIVATIVE", ("", 1))
-        elif word in spelling.SIGNS:
+        elif word in spelling.SIGNS and not self._is_product(run):
             self._symbol(word)
         else:
             return False
         return True
+
+    def _is_product(self, run: str) -> bool:
+        """The `at` of `e^(at)`, and not that of `7 at t = 2`."""
+        has_letters = run == "at" and "t" in self.words.declared and (self.words.author or "a" in self.words.declared)
+        return has_letters and not re.match(r" +(?:[\d(]|\w+ ?=)", self.text[self.at :])
 
     def _greek(self, letter: str) -> None:
         self._word(GREEK_LETTERS[letter], True)

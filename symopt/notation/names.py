@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from symopt.evidence import InputError
 from symopt.notation.functions import SPELLINGS
@@ -69,6 +69,12 @@ class Vocabulary:
     several: bool = False  # the answer is a set of points, so `+-` is ± and not plus a negative
     definitions: tuple[Definition, ...] = ()
     iterates: bool = False  # `w^(2)` names an iterate, and is no square
+    counters: frozenset[str] = frozenset()  # letters of a student's own that may be joined to others, as in `2kpi`
+
+    @cached_property
+    def joinable(self) -> frozenset[str]:
+        """The names that a run of letters may be split into."""
+        return self.declared | self.counters | {each.name for each in self.definitions}
 
     def definition(self, name: str) -> Definition | None:
         return next((each for each in self.definitions if each.name == name), None)

@@ -99,8 +99,10 @@ def logarithmic_sizes(node: Node) -> Iterator[Node]:
     """Each is the logarithm of something in the formula that may be so large or small as to hide a term."""
     for each in t.walk(node):
         match each:
-            case t.Power(base, exponent) if t.rational(exponent) is None:
+            case t.Power(base, exponent) if base == t.E or t.rational(exponent) is None:
                 yield exponent if base == t.E else t.Product((exponent, t.Call("ln", (base,))))
+            case t.Power(base, exponent) if not -4 < (t.rational(exponent) or 0) < 4:
+                yield t.Product((exponent, t.Call("ln", (t.Call("abs", (base,)),))))
             case t.Call(name, (argument,)) if "exp" in KNOWN[name].same_as:
                 yield t.Product((t.TWO, argument))
 

@@ -17,7 +17,7 @@ from symopt.grading.channels import Channel
 NO_ANSWER = "-"
 FINISHED = ("finished", "submitted")
 NOT_STARTED = ("", "not started")
-ESSAY = Channel.FLATTENS_SCRIPTS | Channel.CAPITALIZES_BOLD  # no download tells an essay from a short answer
+ESSAY = Channel.FLATTENS_SCRIPTS  # no download tells an essay from a short answer
 _STACK_SEED = re.compile(r"Seed: \d+(?:; |$)")
 _STACK_INPUT = re.compile(r"(?:^|(?<=; ))(\w+): (.*?) \[(?:score|valid|invalid)\](?=; |$)", re.DOTALL)
 

@@ -13,7 +13,7 @@ from symopt.grading.answers import Misshapen
 from symopt.grading.questions import SETS, Question, Shape
 from symopt.grading.reading import own_function, values
 from symopt.grading.reading.heights import names_no_coordinate
-from symopt.grading.reading.places import Habit, PlaceReader
+from symopt.grading.reading.places import Habit, PlaceReader, is_about_a_derivative
 from symopt.notation import tree as t
 from symopt.notation.filling import neat
 from symopt.notation.tree import Node
@@ -44,6 +44,8 @@ def trees(node: Node, question: Question) -> Iterator[Node]:
         yield t.Matrix(tuple(flat), question.columns)
     if isinstance(last, t.Relation):
         yield from _of_an_equation(last, question) if question.shape is Shape.EQUATION else _within(last, question)
+    elif question.shape is Shape.EQUATION:  # only its right side
+        yield from (t.Relation((t.Name(x), last), ("=",)) for x in question.variables if x not in t.names(last))
 
 
 def _of_an_equation(equation: t.Relation, question: Question) -> Iterator[Node]:
@@ -60,12 +62,14 @@ def _within(relation: t.Relation, question: Question) -> Iterator[Node]:
     first = relation.members[0]
     if not values.is_chain(relation):  # f''(x) = 4 > 0
         yield relation.members[next(n for n, sign in enumerate(relation.signs) if sign not in ("=", "~="))]
+        if not question.order:  # f(x) >= 3, for the minimum
+            yield relation.members[-1]
     elif isinstance(first, t.Sum) and first.terms[0] == t.Name("y") and "y" not in question.names:  # y - 1 = 2(x - 3)
         yield t.difference(relation.members[-1], t.total(list(first.terms[1:])))
 
 
 def _in_the_questions_letters(line: Node, question: Question) -> Iterator[Node]:
-    """`2x` where the variable is w, or `(2x, 2y)` where they are w_1 and w_2."""
+    """`2x` where the variable is w, `(2x, 2y)` where they are w_1 and w_2, or y for the function."""
     value = line if question.shape is Shape.EQUATION else values.last_member(line)
     used = t.names(value)
     strays, unused = sorted(used - question.names), [name for name in question.variables if name not in used]
@@ -73,13 +77,18 @@ def _in_the_questions_letters(line: Node, question: Question) -> Iterator[Node]:
         yield t.substitute(value, dict(zip(strays, map(t.Name, unused), strict=True)))
     elif len(strays) == 1:
         yield from (t.substitute(value, {strays[0]: t.Name(name)}) for name in unused)
+    if strays == ["y"] and question.function and question.order and not question.is_at_a_point:
+        yield t.substitute(value, {"y": question.function.body})
 
 
 def _points_alone(node: Node, question: Question) -> Iterator[Node]:
-    """Without earlier lines, and without values of the function."""
+    """Without earlier lines, and without values of the function or its derivatives."""
     last = values.lines(node)[-1]
     if last is not node:
         yield last
+    every = values.items(node, (*_LISTS, "line"))
+    if (others := [part for part in every if not is_about_a_derivative(part)]) and others != every:
+        yield t.Joined(tuple(others), ",")
     parts = values.items(last, _LISTS)
     used = {name for part in parts if not isinstance(part, t.Relation) for name in t.names(part)} - question.names
     kept = [
@@ -108,7 +117,7 @@ def _before_the_end(line: Node, question: Question) -> Iterator[Node]:
         *earlier, final = node.members
         ends = t.children(final) if isinstance(final, t.Group | t.Matrix) else [final]
         is_set_to_zero = question.shape not in SETS and all(each == t.ZERO for each in ends) and t.names(earlier[-1])
-        is_label = any(isinstance(each, t.Label) for each in t.walk(final))
+        is_label = any(isinstance(each, t.Label | t.Derivative) for each in t.walk(final))
         is_rounding = numbers.decimals(final) and numbers.restates(final, earlier[-1], question.where)
         if not (is_set_to_zero or is_label or is_rounding):
             return node
@@ -120,9 +129,10 @@ def _before_the_end(line: Node, question: Question) -> Iterator[Node]:
 
 def _one_of_several(node: Node, question: Question) -> Iterator[Node]:
     lines = values.lines(node)
-    labelled = [line for line in lines if values.is_chain(line) and isinstance(t.children(line)[0], t.Label)]
-    if len({t.children(line)[0] for line in labelled}) == len(lines) > 1:  # f'(x) = ..., and below it f''(x) = ...
-        yield from labelled
+    heads = [t.children(line)[0] if isinstance(line, t.Relation) else None for line in lines]
+    for place, line in enumerate(lines[:-1]):  # f'(x) = ..., and below it only other things, such as f''(x) = ...
+        if all(head not in (None, heads[place]) for head in heads[place + 1 :]):
+            yield line
     first, *others = values.items(lines[-1], _LISTS)
     parts = [first, *(option for part in others for option in values.items(part, ("or",)))]
     remarks = [part for part in parts if isinstance(part, t.Relation)]

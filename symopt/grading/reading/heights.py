@@ -42,8 +42,10 @@ def _given(node: Node, question: Question) -> _Given:
     given, size = _Given(), len(question.variables)
     if isinstance(node, t.Group) and node.brackets == "{}":
         node = t.Joined(node.items, ",")
-    if isinstance(node, t.Joined) and node.by == "where" and not isinstance(node.items[0], t.Relation | t.Joined):
-        given.heights, node = [node.items[0]], node.items[1]
+    if isinstance(node, t.Joined) and node.items and not isinstance(node.items[0], t.Relation | t.Joined):
+        first, *rest = node.items
+        if node.by == "where" or (question.shape not in SETS and all(map(values.is_chain, rest))):
+            given.heights, node = [first], t.Joined(tuple(rest), ",")
     parts = values.items(node, (",", ";", "and", "or", "where", "line"))
     for part in (choice for each in parts for choice in values.sign_choices(each)):
         last = values.last_member(part)

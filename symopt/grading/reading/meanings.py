@@ -18,9 +18,12 @@ def value_of(node: Node, question: Question) -> Value:
     """Raises `Misshapen` for another kind of thing, and `Unsettled` where the meaning is not certain."""
     if question.shape in SETS:
         return PlaceReader(question).read(node)
-    last = values.lines(node)[-1]
     if question.shape is Shape.EQUATION:
-        return _equation(last)
+        return _equation(values.lines(node)[-1])
+    node = _with_own_letters_put_in(node, question)
+    last = values.lines(node)[-1]
+    if question.order > 1 and _uses_a_lower_derivative(values.last_member(last), question):
+        raise Unsettled("it is written with a lower derivative of the function")
     counts = [count for each in values.items(node) if (count := _count_of(each, question))] if question.iterate else []
     if question.iterate in counts and counts[-1] != question.iterate:
         raise Unsettled("it does not end with the iterate that was asked for")
@@ -38,6 +41,28 @@ def value_of(node: Node, question: Question) -> Value:
     if value == t.Group((), "{}"):
         return NONE
     return own_function.put_in(values.formula(_with_its_domain(last, question) or value), question)
+
+
+def _with_own_letters_put_in(node: Node, question: Question) -> Node:
+    """`2e^u where u = 2x`."""
+    if not isinstance(node, t.Joined):
+        return node
+    meant: dict[str, Node] = {}
+    rest = []
+    for part in values.items(node, (",", ";", "where", "line")):
+        match part:
+            case t.Relation((t.Name(name), value), ("=",)) if name not in question.names | meant.keys():
+                meant[name] = value
+            case _:
+                rest.append(part)
+    is_used = rest and meant and t.names(values.last_member(rest[-1])) >= meant.keys()
+    return t.substitute(values.last_member(rest[-1]), meant) if is_used else node
+
+
+def _uses_a_lower_derivative(node: Node, question: Question) -> bool:
+    """As `3f'(x)` does for a second derivative."""
+    labels = [each.text for each in t.walk(node) if isinstance(each, t.Label)]
+    return bool(labels) and all(0 < text.count("'") < question.order for text in labels)
 
 
 def _are_one_value(options: list[Node], question: Question) -> bool:

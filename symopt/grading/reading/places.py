@@ -90,7 +90,7 @@ class PlaceReader:
     def _is_criterion(self, node: t.Relation) -> bool:
         """`f'(x) = 0` before points, or `f''(x) > 0` before intervals."""
         signs = (">", ">=") if self.question.shape is Shape.INTERVAL else ("=",)
-        return _is_about_a_derivative(node) and node.signs[-1] in signs and node.members[-1] == t.ZERO
+        return is_about_a_derivative(node) and node.signs[-1] in signs and node.members[-1] == t.ZERO
 
     def _without_working(self, node: Node) -> Node:
         """Each solved equation gives a point, wherever it stands. Of other lines, only the last counts."""
@@ -208,6 +208,8 @@ class PlaceReader:
             return self._inequalities([node]) if self.dimension == 1 else self._locus([node])
         if isinstance(node, t.Relation):
             first, last = node.members[0], last_member(node)
+            if isinstance(first, t.Name) and any(first.name in t.names(each) for each in node.members[1:-1]):
+                raise Unsettled("it is not certain whether #1 is one equation or several", node)
             if self.dimension == 1 and self._is_solved(node):
                 return self._places(first if last == self._x else last)
             if isinstance(last, t.Group) and last.brackets == "{}":
@@ -257,7 +259,7 @@ class PlaceReader:
     def _locus(self, conditions: list[Node]) -> Places:
         if not all(isinstance(each, t.Relation) for each in conditions):
             raise Misshapen("give each point with all its #1 coordinates", self.dimension)
-        if any(_is_about_a_derivative(each) for each in conditions):
+        if any(is_about_a_derivative(each) for each in conditions):
             raise Misshapen(UNSOLVED, code="unevaluated")
         return Places(loci=(tuple(each for condition in conditions for each in checked(condition)),))
 
@@ -297,9 +299,10 @@ def _without_asides(relation: Node, question: Question) -> Node:
     return t.Relation(tuple(members), tuple(signs))
 
 
-def _is_about_a_derivative(node: Node) -> bool:
+def is_about_a_derivative(node: Node) -> bool:
     labels = (each.text for each in t.walk(node) if isinstance(each, t.Label))
-    return any(mark in text for text in labels for mark in _MARKS_OF_A_DERIVATIVE)
+    is_labelled = any(mark in text for text in labels for mark in _MARKS_OF_A_DERIVATIVE)
+    return is_labelled or any(isinstance(each, t.Derivative) for each in t.walk(node))
 
 
 def _leading(head: Node) -> list[Node]:

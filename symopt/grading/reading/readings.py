@@ -25,7 +25,7 @@ from symopt.grading.reading import (
     words,
 )
 from symopt.grading.reading.meanings import value_of
-from symopt.grading.reading.places import Habit, PlaceReader
+from symopt.grading.reading.places import COUNTERS, Habit, PlaceReader, is_about_a_derivative
 from symopt.notation import limits
 from symopt.notation import tree as t
 from symopt.notation.lexer import Choices
@@ -99,7 +99,8 @@ def read_tree(tree: Node, question: Question) -> Readings:
 def vocabulary_for(text: str, question: Question) -> Vocabulary:
     has_points = question.shape in (*SETS, Shape.KINDS)
     definitions = own_function.definitions(text, question)
-    return Vocabulary(question.names, int(has_points), False, has_points, definitions, bool(question.iterate))
+    counters = frozenset(COUNTERS if has_points else ())
+    return Vocabulary(question.names, 0, False, has_points, definitions, bool(question.iterate), counters)
 
 
 def _of_rewrites(text: str, question: Question, channel: Channel) -> Iterator[Reading]:
@@ -115,12 +116,12 @@ def _of_rewrites(text: str, question: Question, channel: Channel) -> Iterator[Re
 
 def _of_text(text: str, question: Question) -> Iterator[Reading]:
     """Only the first reading can raise."""
-    text = remarks.without_opening(text)
+    text = remarks.without_opening(text, question)
     if question.shape is Shape.WORD:
         yield Reading(words.read_word(text, question.topic))
         return
     text, caveat = (text, None) if question.shape is Shape.KINDS else remarks.without_preamble(text, question)
-    text, names_an_end = remarks.without_remarks(text)
+    text, names_an_end = remarks.without_remarks(text, question)
     for reading in _of_bare_text(text, question):
         is_checked = names_an_end and question.function and isinstance(reading.value, Places)
         if is_checked and not remarks.has_point_on_edge(places_in(reading.value or ()), question):
@@ -151,10 +152,12 @@ def _of_kinds(text: str, question: Question) -> Iterator[Reading]:
 
     def joined(chosen: list[Reading]) -> Reading:
         for each in chosen:
+            if each.caveat or (each.tree and is_about_a_derivative(each.tree)):
+                return Reading(fault=Undecided(reason=say(heights.UNCONFIRMED)))
             if not isinstance(each.value, Places):
                 return replace(each, tree=None)
         kinds: Kinds = tuple((places_in(r.value or ()), kind) for r, (_, kind) in zip(chosen, parts, strict=True))
-        return Reading(kinds, caveat=next((each.caveat for each in chosen if each.caveat), None))
+        return Reading(kinds)
 
     options = [_of_equations(place, about_places) for place, _ in parts]
     firsts = [next(each) for each in options]

@@ -7,20 +7,21 @@ import re
 from symopt.evidence import Phrase, say
 from symopt.grading import numbers
 from symopt.grading.answers import Places, Remainder
-from symopt.grading.questions import Question
-from symopt.grading.reading import values
+from symopt.grading.questions import SETS, Question
+from symopt.grading.reading import values, words
 from symopt.notation import tree as t
 from symopt.notation.tree import Node
 from symopt.reals.equality import agrees
 
 _OPENING = re.compile(
     r"\s*(?:(?:so|thus|hence|therefore)\b,? *)?(?:(?:(?:the|my|final) )*(?:answer|ans|solution|result)s?(?: is| are)?"
-    r"(?: ?[:=] ?| )|[a-h]\) |(?:i|we) (?:get|got|find|found|have) |it(?: is|'s) (?=[-\d(]))?",
+    r"(?: ?[:=] ?| )|[a-h\d]\) |\((?P<letter>[a-h]|i+)\) |(?:(?-i:[AQ])\d*|Out\[\d+\]|tangent|lambda [a-z][\w, ]*) ?:\s"
+    r"|@\([\w, ]+\)|(?:i|we) (?:get|got|find|found|have) |it(?: is|'s) (?=[-\d(]))?",
     re.IGNORECASE,
 )
 _PREPOSITION = re.compile(
     r"\s*(?:(?:[a-z] is |it is )?(?:convex |concave up |converges |stable )?(?:only )?"
-    r"(?:for|on|when|if|at|in)(?: all| any| every| the intervals?)? (?=.*(?:[\d<>]|oo|inf))"
+    r"(?:for|on|when|if|at|in)(?: all| any| every| the intervals?)? (?![+*/^]|- )(?=.*(?:[\d<>]|oo|inf))"
     r"|(?:any|every|all) (?=[a-z] ?[∈i\\])|only (?:at )?)",
     re.IGNORECASE,
 )
@@ -36,17 +37,21 @@ _NAMING = re.compile(
     r"(?P<at> at)?(?![a-z])",
     re.IGNORECASE,
 )
-_EDGE = r"(?:end ?-?points?|boundary(?: points?)?|edge|end)"
-_HARMLESS = (
-    rf"(?:{_EDGE}|an?|at|the|of|on|left|right|domain|interval|only|one|exact(?:ly)?|simplified|factored|expanded|by"
-    r"|using|and|chain|product|quotient|power|sum|rules?|critical|stationary|points?|solutions?|roots?|double|twice)"
+_EDGES = {"endpoint", "endpoints", "end", "boundary", "edge"}
+_LINKS = {"a", "an", "at", "the", "of", "on", "by", "using", "and"}
+_HARMLESS = {
+    *_EDGES, "left", "right", "domain", "interval", "only", "exact", "exactly", "simplified", "factored", "expanded",
+    "chain", "product", "quotient", "power", "sum", "rule", "rules", "critical", "stationary", "point", "points",
+    "solution", "solutions", "root", "roots", "double", "twice",
+}  # fmt: skip
+_WORDS = re.compile(
+    r"\((?:\\text\{)?(?P<inside>[A-Za-z][A-Za-z ,-]{2,60})\}?\)"
+    r"|(?<=\S),? (?P<after>(?:by|using|the|an?|only|exactly)\b[a-z ]{0,60})\.?$"
 )
-_REMARK = re.compile(
-    rf"\s*(?:\((?:\\text\{{)?\s*(?P<words>(?:{_HARMLESS}\b[ ,]*)+)\}}?\)"
-    rf"|(?<=[\d)a-z}}]),? (?:(?:by|using) (?:{_HARMLESS} )*rules?|only|exactly)\.?$"
-    r"|\(?\b(?:to|rounded to) \d+ ?(?:d\.?p|s\.?f|decimal places?|sig(?:nificant|\.)? fig(?:ure)?s?)\.?\)?)",
-    re.IGNORECASE,
+_PRECISION = re.compile(
+    r"(?i)\(?\b(?:to|rounded to) \d+ ?(?:d\.?p|s\.?f|decimal places?|sig(?:nificant|\.)? fig(?:ure)?s?)\.?\)?"
 )
+_REASON = re.compile(r"(?i),? \b(?:since|because|as)\b(.*)")
 
 
 def _blanked(text: str, start: int, end: int) -> str:
@@ -54,15 +59,18 @@ def _blanked(text: str, start: int, end: int) -> str:
     return text[:start] + " " * (end - start) + text[end:]
 
 
-def without_opening(text: str) -> str:
+def without_opening(text: str, question: Question) -> str:
     found = _OPENING.match(text)
-    return _blanked(text, 0, found.end()) if found and text[found.end() :].strip() else text
+    if not found or not text[found.end() :].strip() or found["letter"] in question.names:
+        return text
+    return _blanked(text, 0, found.end())
 
 
 def without_preamble(text: str, question: Question) -> tuple[str, Phrase | None]:
     """The rest, and a caveat if the preamble names something that was not asked for."""
     if not (found := _NAMING.match(text)):
-        preposition = _PREPOSITION.match(text)
+        is_product = question.names >= {"a", "t"} and re.match(r"\s*at (?!\w+ ?=)", text)
+        preposition = None if is_product else _PREPOSITION.match(text)
         return _blanked(text, 0, preposition.end()) if preposition else text, None
     noun, rest = found["noun"].lower(), _blanked(text, 0, found.end())
     said = [noun + " at"] if found["at"] else [noun]
@@ -72,12 +80,17 @@ def without_preamble(text: str, question: Question) -> tuple[str, Phrase | None]
     return rest, None if fits else say('it is given as "#1", which is not what was asked for', said[0])
 
 
-def without_remarks(text: str) -> tuple[str, bool]:
+def without_remarks(text: str, question: Question) -> tuple[str, bool]:
     """Drops words that cannot change the meaning, and says whether they call a point an end of the domain."""
-    names_an_end = False
-    for found in _REMARK.finditer(text):
-        names_an_end = names_an_end or bool(re.search(rf"(?i)\b{_EDGE}\b", found["words"] or ""))
-        text = _blanked(text, *found.span())
+    names_an_end, text = False, _PRECISION.sub("", text)
+    if (reason := _REASON.search(text)) and words.is_plain_reason(reason[1]) and text[: reason.start()].strip():
+        text = text[: reason.start()]
+    for found in _WORDS.finditer(text):
+        remark = (found["inside"] or found["after"]).lower()
+        said = set(re.findall("[a-z]+", remark)) - _LINKS
+        repeats_question = question.shape not in SETS or not words.names_a_kind(remark)
+        if said and (said <= _HARMLESS or (repeats_question and re.fullmatch(question.called, remark))):
+            names_an_end, text = names_an_end or bool(said & _EDGES), _blanked(text, *found.span())
     return text, names_an_end
 
 
@@ -102,10 +115,12 @@ def without_roundings(node: Node, question: Question) -> tuple[Node, Phrase | No
             return each
         members, signs = [each.members[0]], []
         for sign, member in zip(each.signs, each.members[1:], strict=True):
-            exact = members[-1]
+            exact, given = members[-1], member
+            if isinstance(member, t.Product) and member.factors[1:] == (t.Word("..."),):  # 2.333...
+                member = member.factors[0]
             may_illustrate = sign == "~=" or (sign == "=" and numbers.decimals(member))
             if not (may_illustrate and _is_exact_constant(exact) and not t.names(member)):
-                members.append(member)
+                members.append(given)
                 signs.append(sign)
             elif not _rounds(member, exact, question, is_loose=sign == "~="):
                 caveats.append(say("#1 is no rounding of #2", member, exact))

@@ -38,7 +38,7 @@ def _starts_afresh(before: str, value: str, gap: str, label: str, question: Ques
         return False
     if isinstance(name, t.Label) or ("_" in name.name and name.name not in question.names):
         return bool(gap) or not t.names(given)
-    wants_values = question.shape in (*SETS, Shape.KINDS, Shape.POINT)
+    wants_values = question.shape in (*SETS, Shape.KINDS, Shape.POINT, Shape.NUMBER)
     parameters = question.names - set(question.variables)
     if not wants_values or not t.names(given) <= parameters or name.name in parameters:
         return False
@@ -49,7 +49,8 @@ def _starts_afresh(before: str, value: str, gap: str, label: str, question: Ques
 
 def with_commas_between_equations(text: str, question: Question, known: Vocabulary, even_unspaced: bool) -> str:
     """Some editors drop spaces, so that `x=1y=2` may be two equations as well."""
-    if question.shape in (Shape.EXPRESSION, Shape.NUMBER):  # the last member is marked either way
+    gives_a_point = question.function and not question.order
+    if question.shape in (Shape.EXPRESSION, Shape.NUMBER) and not gives_a_point:  # the last member is marked either way
         return text
     if question.shape in SETS:
         text = _BEFORE_AN_INTEGER.sub(

@@ -36,18 +36,26 @@ def _interval(found: re.Match[str]) -> str:
 
 
 _NESTED = r"(?:[^()]|\((?:[^()]|\([^()]*\))*\))*"
-_SOLUTION = r"\{(?:\s*\w+\s*(?:->|→|:)[^{}<>=≤≥∈:,|]+,?)+\}"
+_VALUE_OF = r"\s*\w+\s*(?:->|→|:)[^{}<>=≤≥∈:,|→]+"
+_SOLUTION = rf"\{{{_VALUE_OF}(?:,{_VALUE_OF})*\}}"
 
 # Each of these has one meaning, so the rewritten text is marked.
 _USUAL = _table(
-    (r"\$|(?<!\\)\\[()\[\]]", _blank),
-    (r"(?<![^\s=:])(\*\*|__|`+|[*_])(?=[^\s*_])((?:(?!\1).)*?[^\s*_^])\1(?=[\s.,]|$)", r" \2 "),  # Markdown
-    (r"^\s*(\*\*|__|[*_])(?=[^\s*_])(.*[^\s*_^])\1\.?\s*$", r" \2"),  # the same, around x**2 or w_1
+    (r"\$", _blank),
+    (r"(?s)(?<!\\)\\[(\[](.*?)\\[)\]]", r"  \1  "),
+    (r"^\s*\*\*([A-Za-z ]+:?)\*\*", r"  \1  "),  # Markdown
+    (r"(?s)^(\s*|.*?(?:[=:]| is) *)(\*\*|__|`+|[*_])(?=[^\s*_])(.*[^\s*_^])\2(?=\.?\s*$)", r"\1 \3"),
+    (r"(?m)^ *(?:[-*•]|\d[.)]) +(?=\w+ ?=)", _blank),  # a list
+    (r"(?<=\d)\. +(?=[a-z]\w* ?=)", ", "),
+    (r"^(\s*(?:d\w/d\w|\w'+(?:\(\w\))?)) ?:(?!=)", r"\1="),
+    (r"(?<=\S) +\(((?:[^()=<>≤≥]|\([^()=]*\)){1,20}[=<>≤≥](?:[^(),]|\([^()]*\))+)\)(?=\s*(?:$|[,;.]|and|or))", r", \1"),
+    (r"\bLog\[([^][,]+),((?:[^][]|\[[^][]*\])+)\]", r"log(\2, \1)"),  # Mathematica puts the base first
+    (r"(\bO\([^,]+), *\(\w+, *[^()]+\)\)", r"\1)"),  # SymPy's O((x - 1)**3, (x, 1))
     (r"\b(?:np|numpy|math|Math|sp|sym|sympy|torch|jnp)\.E\b", _sign("e")),
     (r"\b(?:np|numpy|math|Math|sp|sym|sympy|torch|jnp)\.(?=[A-Za-z])|%(?=e\b|pi\b)", _blank),
     (r"\b(?:[Mm]atrix|[Aa]rray|[Vv]ector|tensor|float64)(?=\s*\(\s*[-\d\[])|\bS(?=\(\d+\)/)", _blank),
     (r"(?<=[\w)\] ])\.(?=[*/^])", _blank),  # MATLAB's entrywise operators
-    (rf"^\s*(?:[\[{{]\s*(?:{_SOLUTION}\s*,?\s*)+[\]}}]|{_SOLUTION})\s*$", _solutions),
+    (rf"^\s*(?:[\[{{]\s*{_SOLUTION}(?:\s*,\s*{_SOLUTION})*\s*[\]}}]|{_SOLUTION})\s*$", _solutions),
     (rf"\bInterval(?:\.([LR]?open))?\(({_NESTED})\)", _interval),
     (r"^\s*(?:Union|FiniteSet)\((.*)\)\s*$", r"{\1}"),
     (rf"^\s*Eq\(([^(),]+),({_NESTED})\)\s*$", r"\1 = \2"),
@@ -65,18 +73,19 @@ _USUAL = _table(
     (r"(?i),?(?: (?:or|which is|i\.e\.|is))? (?:about|approx(?:\.|imately)?|roughly|~)\s*(?=[-−]?\d*\.\d)", " ≈ "),
     (r"(?i)^\s*(?:about|approx(?:\.|imately)?|roughly|≈|~)\s*(?=[-−]?[\d.(])", _blank),
     (r"^([^.]*(?:/|sqrt|√|pi|π|ln|frac)[^.]*[^.\s*/+-])\s+\(([-−]?\d*\.\d{2,})\)\s*$", r"\1 ≈ \2"),  # 1/3 (0.333)
-    (r"(?<=\.\d)(\d+)(?:\.\.\.|…|\\l?dots)", r"\1"),  # 7/3 = 2.333...
     (r"\\(?:hat|widehat)\s*\{\\?([ijk])(?:math)?\}", lambda found: found[1].center(len(found[0]))),
     # `(x*, y*) = (1, 2)` names the coordinates x and y.
     (r"(?<=[\w}])(?:\^\{(?:\*|\\ast|\\star)\}|\^\\(?:ast|star)|\^?[*∗])(?=\s*(?:,|(?:\\right)?\)).*=)", _blank),
 )
 _USUAL_IN_A_GRID = _table((r"^([^=]*=)?\s*c\((?=[^()]*,|.*,.*\)\s*$)", r"\1("))  # R's vector
-_USUAL_IN_AN_INTERVAL = _table(
-    (
-        r"(?i)(?:\b\w+ (?:is |must be )?)?(?:strictly )?\b(?:between|from) (\S+) (?:and|to) (\S+?)(?=\.?$|,? )",
-        r"(\1, \2)",
-    )
+_USUAL_IN_A_SET = _table(
+    (r"^\s*(?:np\.)?array\(\[([^][]*)\]\)\s*$", r"{\1}"),
+    (r"(?<=[\w)]) [vV] (?=[a-z]\w* ?[=<>])|(?<=[\w)]) ?\|\| ?(?=[^|]*[<>=][^|]*$)|(?<=\)) \| (?=\()", " or "),
 )
+_USUAL_IN_AN_INTERVAL = _table(
+    (r"(?i)(?:\b(?:is|must be) )?(?:strictly )?\b(?:between|from) (\S+) (?:and|to) (\S+?)(?=\.?$|,? )", r"in (\1, \2)")
+)
+_STEP_SIZE = re.compile(r"(?i)\b(?:lr|learning rate|step(?:[ _]size)?)(?=\s*(?:[<>≤≥]|in\b))")
 
 
 def _applied(rewrites: list[Rewrite], text: str) -> str:
@@ -86,10 +95,15 @@ def _applied(rewrites: list[Rewrite], text: str) -> str:
 
 
 def in_usual_spelling(text: str, question: Question) -> str:
+    text = re.sub(r"\s{9,}", lambda found: "\n" if "\n" in found[0] else " ", text)  # patterns would crawl over them
+    if question.shape in SETS and question.rows == 1:
+        text = _applied(_USUAL_IN_A_SET, text)
     text = _applied(_USUAL, text)
     if question.shape in GRIDS and "c" not in question.names:
         text = _applied(_USUAL_IN_A_GRID, text)
-    return _applied(_USUAL_IN_AN_INTERVAL, text) if question.shape is Shape.INTERVAL else text
+    if question.shape is Shape.INTERVAL:
+        text = _applied(_USUAL_IN_AN_INTERVAL, text)
+    return _STEP_SIZE.sub(question.variables[0], text) if question.any_letter and question.variables else text
 
 
 _SPACED_LIST = re.compile(r"(?P<label>[^=]*=)?\s*(?P<open>[\[(])(?P<entries>[^,=\\]+)(?P<close>[\])](?:'|\^T)?)\s*")
@@ -117,7 +131,7 @@ def _in_usual_brackets(text: str) -> str:
     text = re.sub(r"(?:ℝ|\bR|\\mathbb\s*\{?R\}?)(?:\^\{?\+\}?|⁺|_\{>\s*0\}|\+$)", "(0, ∞)", text)
     if not re.search(r"(?:^|[∈∪U]|\\in|\\cup|\b(?:and|or|in))\s*(?:\\left)?\]|\[\s*(?:\.?$|[∪U]|\\cup|and|or)", text):
         return text
-    interval = r"(?<![\w)}.])(?:\\left)?([][])([^][]+[,;][^][]+)([][])"
+    interval = r"(?<![\w)}.])(?:\\left)?([][]|\((?=[^()]*\[))([^][]+[,;][^][]+)([][])"
     return re.sub(interval, lambda found: found[1].replace("]", "(") + found[2] + found[3].replace("[", ")"), text)
 
 
@@ -166,43 +180,54 @@ def _repeating(found: re.Match[str]) -> str:
 
 
 _UNIT = (
-    r"(?:(?:square |cubic |sq\.? )?(?:[kcm]?m|[km]?g|m?[slL]|h|hrs?|sec|min|ft|in|mi|yd|lbs?|mph|kph|[NJWVAK]|Pa|Hz|rad"
+    r"(?:(?:square |cubic |sq\.? )?(?:[kcmμµn]?m|[km]?g|m?[slL]|[hu]|hrs?|yrs?|mol|k[WJN]|"
+    r"sec|min|ft|in|mi|yd|lbs?|mph|kph|[NJWVAK]|Pa|Hz|rad"
     r"|°[CF]?|%|(?:kilo|centi|milli)?(?:met(?:re|er)|gram|lit(?:re|er)|second)s?|feet|foot|inch(?:es)?"
     r"|(?:mile|minute|hour|day|week|month|year|dollar|euro|pound|degree|radian|unit|item)s?)"
-    r"(?:\^\{?-?[123]\}?|[²³]|⁻[¹²]| squared| cubed)?)"
+    r"(?:\^\{?-?[123]\}?|[23²³]|⁻[¹²]| squared| cubed)?)"
 )
 _UNITS = re.compile(
-    rf"(?:(?<=[\d)}}π])|\s)(?:\s|\\[,; ]|~)*(?:\\(?:text|mathrm)\{{\s*)?"
-    rf"(?P<units>{_UNIT}(?:(?:/| per | ){_UNIT})*)\}}?\.?\s*$"
+    rf"(?:(?<=[\d)}}π])|\s)(?:\s|\\[,; ]|~)*(?:\\(?:text|mathrm)\{{\s*|[(\[])?"
+    rf"(?P<units>{_UNIT}(?:(?:[/·* ]| per ){_UNIT}){{0,3}})[}})\]]?\.?\s*$"
 )
 
 # What a person may have meant. Such a reading earns no mark: if only it is right, the answer goes to review.
 _ANYWHERE = _table(
     (r"(?<![A-Za-z\\\d.])E(?![A-Za-z])|(?<=\d)E(?=\^)", "e"),
     (r"(\d+\.\d*)(?:\((\d+)\)|\\(?:overline|bar)\{(\d+)\})", _repeating),
-    (r"\s\(-?\d*\.\d+\)\s*$", ""),  # 2.5 (2.50)
     (r"≈\s*([-−]?\d*\.\d+)\s*$", r"*(\1)"),  # 1/3 (0.25), which may have been a product
     (r"^.*(?:≈|\\approx|=)(?=[^=<>]*\d\.\d)", ""),  # the decimal, and not the value before it
     (r"\\\\", " "),
     (r"(?<=\d)\s*[xX]\s*(?=10\s*\^)", "*"),
     (r"(?:σ|\\sigma|\bsigma)(?=\s*(?:\\left)?\()", " sigmoid"),
     (r"(?<![\w\\])[A-Z]_?\d?(?=\s*\([^()]*[,;|])", ""),  # P(1, 2)
+    (r"=>", ">="),
+    (r"^\s*(?:[Nn]/[Aa]|-+)\s*$", "none"),
+    (r"^\s*\d+\. +", ""),  # the question's number
+    (r"(?<=[A-Za-z)])\.(?=\d)", "*"),  # 3x.2
+    (r"(?<=\d)\s+\([-\d./]+\)\s*$", ""),  # 1/2 (0.5)
+    (r"[-−]?\d*\.\d+\s+\((.+)\)\s*$", r"\1"),  # 0.33 (1/3)
+    (r"-\+", "±"),
+    (r"(?<=sin|cos|tan|sec|csc|cot|inh|osh|anh|ech)([23])(?=[(a-z])", r"^\1 "),  # sec2(x)
+    (r"log ?(\d+|e) ?(?=[(\d])", r"log_{\1}"),
+    (r"log\(([^(),]+),([^(),]+)\)", r"log(\2,\1)"),
     (r"log(?![\d_₀-₉])", "log_{10}"),
     (r"(?<=\d)[,.](\d{3})[,.](?=\d)", r"\1."),
 )
 _IN_A_VALUE = _table(
-    (r"(?<=\d)(?:,|\{,\}|\\,| )(?=\d{3}(?!\d))", ""),
+    (r"(?<=\d)(?:[,' ]|\{,\}|\\,)(?=\d{3}(?!\d))", ""),
     (r"(?<=\d) (\d+/\d+)\s*$", r" + \1"),  # 2 1/2
     (r"(?<=[\w)])\s*:\s*(?=[\w(])", "/"),
     (r"[,;]\s*[a-z](?:\([^()]*\))?\s*=[^,;=]*$", ""),  # x = 1, y = 2, f = 5
     (r"[-+]\s*(?:\.\.\.|…|\\[lc]?dots|R_?\{?\w?\}?(?:\(\w\))?)\s*$", ""),  # 1 + x + ...
 )
 _IN_A_SET = _table(
-    (r"^\s*(?:[Nn]/[Aa]|\\(?:var)?[Pp]hi|[φϕΦ])\s*$", "∅"),
+    (r"^\s*(?:\\(?:var)?[Pp]hi|[φϕΦ])\s*$", "∅"),
     (r"/\s*(?=[a-z]\w*\s*=)", ", "),  # x = -1 / x = 3
     (r"\b[A-Za-z]\(([^()]+)\)\s*=[^,;=]*", r"(\1)"),  # f(1) = 3
     (r"(?<=\d)\s+(?=[-−]?\d)", ", "),  # 1 -1
 )
+_IN_AN_INTERVAL = _table((r"^([^][(){}<>=,]+,[^][(){}<>=,]+)$", r"(\1)"))  # without its brackets
 _IN_POINTS = _table((r"[,;]\s*[^,;=]*[<>≤≥][^,;]*$", ""))  # x = 3, x > 0
 _IN_A_MATRIX = _table(
     (r"^([^=]*=)?\s*((?:\[[^][]+\]\s*){2,})$", lambda found: f"[{re.sub('] *(?=.)', '],', found[2].strip())}]"),
@@ -219,6 +244,8 @@ def other_meanings(text: str, question: Question) -> Iterator[str]:
         rewrites += _IN_A_MATRIX + _table((r"(?<![A-Za-z\\])I(?:_\{?\d\}?)?(?![A-Za-z])", identity))
     if question.shape is Shape.SET:
         rewrites += _IN_POINTS
+    if question.shape is Shape.INTERVAL:
+        rewrites += _IN_AN_INTERVAL
     if question.iterate:
         rewrites += _IN_ITERATES
     if question.order and question.function and "f" not in question.names:

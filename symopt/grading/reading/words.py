@@ -62,7 +62,7 @@ _WHOLE = {
     r"|(?:both )?(?:convex and concave|concave and convex))",
     "yes or no": r"(?P<yes>yes|y|true|(?:yes,? )?(?:they (?:are|have) )?(?:the )?same(?: minimi[sz]ers?)?)"
     r"|(?P<no>no|n|false|(?:no,? )?(?:they (?:are|have) )?(?:different|not the same)(?: minimi[sz]ers?)?"
-    r"|(?:no,? )?they differ)",
+    r"|(?:no,? )?they differ|no,? (?:it is|it's|they are) not)",
 }
 CHOICES = {
     "kind": ("minimum", "maximum", "saddle", "inconclusive"),
@@ -134,6 +134,11 @@ def _word(found: re.Match[str]) -> Word:
     return Word(word, " ".join(claim for claim, pattern in claims.items() if re.search(pattern, said)))
 
 
+def is_plain_reason(clause: str) -> bool:
+    """Whether it holds only maths, and words that cannot change an answer's meaning."""
+    return not re.search(r"(?<![\\a-z])[a-z]{3}", _PLAIN_REASON.sub("", clause.lower()))
+
+
 def read_word(text: str, topic: str) -> Word:
     """A reason may stand before or after it, if it holds only maths and words that cannot change the meaning."""
     if not topic:
@@ -146,9 +151,7 @@ def read_word(text: str, topic: str) -> Word:
     )
     telling = [clause for clause in clauses if _TELLING.search(clause)]
     others = [clause for clause in clauses if clause not in telling]
-    is_clear = len(telling) == 1 and not any(
-        re.search(r"(?<![\\a-z])[a-z]{3}", _PLAIN_REASON.sub("", clause)) for clause in others
-    )
+    is_clear = len(telling) == 1 and all(map(is_plain_reason, others))
     if found := re.fullmatch(f"{_SUBJECT}(?:{_WHOLE[topic]})", telling[0] if is_clear else plain):
         return _word(found)
     if telling or len(plain.split()) > 3:
