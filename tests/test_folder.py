@@ -150,6 +150,31 @@ def test_a_matching_and_decisions_follow_their_questions(cli, grade):
     assert "Nothing changed" in grade(row, header=header).out and totals() == {"ann": "1.5"}
 
 
+SLIP = ["ann", "4w-16", "4"]  # a wrong slope, and the point at which that slope is 0
+IN_ORDER, REVERSED = '"derivative", { ask = "argmin", marks = 2 }', '{ ask = "argmin", marks = 2 }, "derivative"'
+
+
+@pytest.mark.parametrize("first", ["handout", "grade"])
+def test_follow_through_keeps_the_order_in_which_parts_were_asked(grade, hand_out, first):
+    hand_out() if first == "handout" else grade(SLIP)
+    edit(IN_ORDER, REVERSED)
+    grade(SLIP)
+    assert read_csv("m/marks.csv")[1][2:5] == ["2", "0", "2"]
+    hand_out()  # for a late enrolment
+    assert grade(SLIP).code == 0 and totals()["ann"] == "2"
+    grade(SLIP, options=["--accept", "q"])
+    assert totals()["ann"] == "0"
+
+
+def test_taking_a_part_off_takes_no_follow_through_unasked(grade):
+    grade(SLIP)
+    edit('"derivative", ', "")
+    assert "ann loses the follow-through in q.argmin" in grade(SLIP).err and totals() == {"ann": "2"}
+    assert grade(SLIP, options=["--accept", "q"]).code == 0 and totals() == {"ann": "0"}
+    edit("parts = [", 'parts = [{ ask = "derivative", marks = 0 }, ')
+    assert grade(SLIP).code == 0 and totals() == {"ann": "2"}
+
+
 def test_a_late_file_adds_to_the_class(grade):
     first = ["ann", *RIGHT], ["bob", "", ""]
     grade(*first)

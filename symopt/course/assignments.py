@@ -91,6 +91,7 @@ def _as_handed_out(sheet: Sheet, path: Path, accept: Collection[str], redraw: Co
             f"{questions.as_options('--accept', changes)}, which keeps their numbers; "
             f"handout {questions.as_options('--redraw', changes)} draws new ones"
         )
+    known.questions = known.questions.in_order(questions.sheet_order(sheet, [*accept, *redraw]))
     for each in known.students:
         each.values = {id: own for id, own in each.values.items() if id not in redraw}
         for exercise in random_exercises(sheet):
@@ -117,7 +118,8 @@ def assign(
         for each in students:
             if exercise.id not in each.values:
                 each.values[exercise.id] = dict(_draw(exercise, each.student))
-    return replace(known, students=students)
+    on_paper = [part for exercise in sheet.exercises for part in exercise.parts]
+    return replace(known, questions=known.questions.in_order(on_paper), students=students)
 
 
 def load_for(sheet: Sheet, path: Path, accept: Collection[str] = ()) -> Assignments | None:

@@ -21,9 +21,10 @@ from symopt.course import (
     workers,
 )
 from symopt.course import sheet as sheets
+from symopt.course.assignments import Assignments
 from symopt.course.files import Export, Script, read_export
 from symopt.course.matching import Matching
-from symopt.course.questions import Comparison
+from symopt.course.questions import Comparison, Questions
 from symopt.course.record import EMPTY, Entry, Record, Settings
 from symopt.course.sheet import Sheet
 from symopt.course.students import Student
@@ -143,12 +144,13 @@ def _mark(request: Request, sheet: Sheet, before: Record) -> _Marking:
     earlier = Submissions() if request.is_whole_class else earlier.identified(source.name, same, mistaken)
     submissions = earlier.merged(source, export)
     scripts = _as_listed(submissions.scripts(), expected, before)
+    asked = _as_asked(request, sheet, comparison, known)
     with workers.workers(request.workers, sheet.form.megabytes) as pool:
         if export.unordered and request.in_order and not request.mapping:
             _require_evident_order(request, export, matched, lambda each: grading.grade(sheet, each, known, pool))
-        record = grading.grade(sheet, scripts, known, pool)
-    parts = [replace(part, fingerprint=comparison.questions.fingerprint(part.id)) for part in record.parts]
-    record = replace(record, parts=parts, settings=settings, questions=comparison.questions, submissions=submissions)
+        record = grading.grade(sheet, scripts, known, pool, asked)
+    parts = [replace(part, fingerprint=asked.fingerprint(part.id)) for part in record.parts]
+    record = replace(record, parts=parts, settings=settings, questions=asked, submissions=submissions)
 
     in_file = {alias for script in export.scripts if script.attempted for alias in script.student.aliases}
     outcome = Outcome(
@@ -157,6 +159,13 @@ def _mark(request: Request, sheet: Sheet, before: Record) -> _Marking:
         [script.student.id for script in scripts if script.attempted and in_file.isdisjoint(script.student.aliases)],
     )
     return _Marking(outcome, comparison, storage.stored_bytes(known) if known and request.accept else None)
+
+
+def _as_asked(request: Request, sheet: Sheet, comparison: Comparison, known: Assignments | None) -> Questions:
+    """The parts are in the order of the run before, or else of the papers, unless the sheet's is accepted."""
+    unmarked = comparison.questions.exercises.keys() - comparison.exercises.values()
+    on_paper = known.questions.order(unmarked) if known else []
+    return comparison.questions.in_order(on_paper).in_order(questions.sheet_order(sheet, request.accept))
 
 
 def _require_evident_order(
@@ -224,6 +233,21 @@ def _undecided_again(earlier: list[Entry], comparison: Comparison) -> dict[str, 
     return {exercise: how for exercise, how in comparison.edited.items() if exercise in decided}
 
 
+def _no_longer_following(earlier: list[Entry], marked: Record) -> dict[str, str]:
+    """By exercise: where a part has left the sheet, and takes somebody's follow-through with it."""
+    now = {(entry.student, entry.part): entry for entry in marked.entries}
+    gone = sorted({entry.part for entry in earlier} - {part.id for part in marked.parts})
+    return {
+        exercise: f"without {part}, {entry.student} loses the follow-through in {entry.part}. "
+        "To keep that, leave the part on the sheet with marks = 0"
+        for entry in reversed(earlier)
+        if entry.verdict == "follow-through" and (new := now.get((entry.student, entry.part)))
+        if new.answer == entry.answer and new.verdict == "incorrect"
+        for part in gone
+        if (exercise := part.partition(".")[0]) == entry.part.partition(".")[0]
+    }
+
+
 def _with_decisions(request: Request, marking: _Marking, stored: Record) -> Outcome:
     marked, comparison = marking.outcome.record, marking.comparison
     reidentified = _reidentified(stored.settings, marked.settings)
@@ -234,7 +258,8 @@ def _with_decisions(request: Request, marking: _Marking, stored: Record) -> Outc
     }
     before = decisions.renamed(stored, comparison.parts, moved)
     earlier = decisions.settled(before)
-    _require_accepted(request, _redrawn(earlier, marked) | _undecided_again(earlier, comparison))
+    lapsing = _no_longer_following(earlier, marked) | _undecided_again(earlier, comparison)
+    _require_accepted(request, _redrawn(earlier, marked) | lapsing)
     before = decisions.shared_with(before, {old: ids.get(new, new) for old, new in reidentified.items()})
     record = decisions.carried_over(before, marked)
     changed = decisions.changes(earlier, decisions.settled(record)) if stored.students else []

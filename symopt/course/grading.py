@@ -11,6 +11,7 @@ from symopt.course import assignments, decisions, record, solving
 from symopt.course.assignments import Assignments
 from symopt.course.cells import Cell
 from symopt.course.files import Script
+from symopt.course.questions import Questions
 from symopt.course.record import Attendance, Entry, PartInfo, Record, Wording
 from symopt.course.scripts import equal_groups, mark_scripts
 from symopt.course.sheet import Exercise, Sheet, Variant, shown_variant
@@ -99,26 +100,35 @@ def with_absentees(scripts: list[Script], roster: list[Student]) -> list[Script]
     ]
 
 
-def _answers(exercise: Exercise, cells: dict[str, Cell]) -> Answers:
-    return tuple((part, cells.get(part, Cell())) for part, ask in exercise.parts.items() if ask.is_graded)
+def _graded(exercise: Exercise, asked: Questions | None) -> list[str]:
+    order = asked.order([exercise.id]) if asked else list(exercise.parts)
+    return [part for part in order if part in exercise.parts and exercise.parts[part].is_graded]
 
 
-def grade(sheet: Sheet, scripts: list[Script], known: Assignments | None, pool: Workers) -> Record:
-    """Each script's cells are by part id."""
+def grade(
+    sheet: Sheet, scripts: list[Script], known: Assignments | None, pool: Workers, asked: Questions | None = None
+) -> Record:
+    """Each script's cells are by part id. Parts follow through in the order of `asked`, or else of the papers."""
+    order = {exercise: _graded(exercise, asked or (known.questions if known else None)) for exercise in sheet.exercises}
+
+    def in_order(exercise: Exercise, cells: dict[str, Cell]) -> Answers:
+        return tuple((part, cells.get(part, Cell())) for part in order[exercise])
+
     work: dict[Paper, dict[Answers, None]] = defaultdict(dict)
     handed: list[tuple[Student, Paper, Answers]] = []
     for script in scripts:
         for exercise, variant in assignments.variants_of(sheet, known, script.student).items():
-            answers = _answers(exercise, script.cells)
+            answers = in_order(exercise, script.cells)
             work[exercise, variant][answers] = None
             handed.append((script.student, (exercise, variant), answers))
     for paper, each in work.items():
-        each[_answers(paper[0], {})] = None  # the marks of an empty script say what the right answers are
+        each[in_order(paper[0], {})] = None  # the marks of an empty script say what the right answers are
     marks = _Marker(sheet, pool).mark({paper: list(each) for paper, each in work.items()})
     marked = []
     for student, (exercise, variant), answers in handed:
-        for part, cell in answers:
-            mark = marks[(exercise, variant), answers][part]
+        cells, own = dict(answers), marks[(exercise, variant), answers]
+        for part in filter(cells.__contains__, exercise.parts):
+            cell, mark = cells[part], own[part]
             entry = Entry(
                 student.id,
                 part,
@@ -139,7 +149,7 @@ def grade(sheet: Sheet, scripts: list[Script], known: Assignments | None, pool: 
         [PartInfo(part, ask.marks, exercise.fingerprint(part)) for exercise, part, ask in sheet.graded()],
         [Attendance(script.student, script.attempted, script.note) for script in scripts],
         _grouped(marked, sheet, pool),
-        _wordings({paper: marks[paper, _answers(paper[0], {})] for paper in work}),
+        _wordings({paper: marks[paper, in_order(paper[0], {})] for paper in work}),
     )
 
 

@@ -33,7 +33,7 @@ class Asked:
     """An exercise, as it was put to students."""
 
     table: Table | None  # version 1 kept only fingerprints
-    parts: dict[str, AskedPart]  # by their ids within the exercise
+    parts: dict[str, AskedPart]  # by their ids within the exercise, in the order in which one follows from another
     fingerprint: str = ""
 
 
@@ -47,6 +47,23 @@ class Questions:
     def fingerprint(self, part: str) -> str:
         exercise, _, name = part.partition(".")
         return self.exercises[exercise].parts[name].fingerprint
+
+    def order(self, exercises: Collection[str]) -> list[str]:
+        return [f"{id}.{name}" for id, each in self.exercises.items() if id in exercises for name in each.parts]
+
+    def in_order(self, parts: Iterable[str]) -> Questions:
+        """Any part that is not among them stays behind the one that it follows now."""
+        order = list(parts)
+
+        def reordered(id: str, exercise: Asked) -> Asked:
+            names = [name for own, _, name in (part.partition(".") for part in order) if own == id]
+            names = [name for name in names if name in exercise.parts]
+            for previous, name in itertools.pairwise([None, *exercise.parts]):
+                if name and name not in names:
+                    names.insert(names.index(previous) + 1 if previous else 0, name)
+            return replace(exercise, parts={name: exercise.parts[name] for name in names})
+
+        return replace(self, exercises={id: reordered(id, each) for id, each in self.exercises.items()})
 
 
 @dataclass(frozen=True)
@@ -186,7 +203,12 @@ def _compare_parts(old: _Read, new: _Read) -> tuple[dict[str, str], dict[str, As
     return ids, parts, "; ".join(edits)
 
 
+def sheet_order(sheet: Sheet, exercises: Collection[str]) -> list[str]:
+    return [part for exercise in sheet.exercises if exercise.id in exercises for part in exercise.parts]
+
+
 def compare(recorded: Questions, sheet: Sheet) -> Comparison:
+    """Parts keep their recorded order, since follow-through goes by it."""
     old = {id: _Read(id, each) for id, each in recorded.exercises.items()}
     new = {exercise.id: _Read(exercise.id, asked(exercise)) for exercise in sheet.exercises}
     ids = _successors(old, new, lambda a, b: old[a].likeness(new[b]))
@@ -201,7 +223,7 @@ def compare(recorded: Questions, sheet: Sheet) -> Comparison:
                 edited[now] = edit if before == now else f"it takes the place of exercise {before}: {edit}"
         else:
             names, exercises[now] = {name: name for name in old[before].asked.parts}, old[before].asked
-        parts |= {f"{before}.{a}": f"{now}.{b}" for a, b in names.items()}
+        parts |= {f"{before}.{name}": f"{now}.{names[name]}" for name in old[before].asked.parts}
     moved = {label: parts.get(part, part) for label, part in recorded.former_ids.items()} | parts
     moved = {label: part for label, part in moved.items() if label != part}
     on_sheet = {part: exercise.id for exercise in sheet.exercises for part in exercise.parts}
@@ -211,7 +233,7 @@ def compare(recorded: Questions, sheet: Sheet) -> Comparison:
         if label in on_sheet
     }
     former = {label: part for label, part in moved.items() if label not in on_sheet}
-    return Comparison(Questions(exercises, former), ids, parts, edited, relabelled)
+    return Comparison(Questions(exercises, former).in_order(parts.values()), ids, parts, edited, relabelled)
 
 
 def check_named(sheet: Sheet, exercises: Iterable[str]) -> None:
