@@ -187,6 +187,47 @@ def test_a_late_file_adds_to_the_class(grade):
     assert totals() == {"ann": "5", "bob": "0"} and not Path("m/feedback/cat.html").exists()
 
 
+@pytest.mark.parametrize(("old", "new"), [("w-3", "w-4"), ("}]", '}, "min"]')])
+def test_the_next_quiz_may_be_written_over_the_last(grade, old, new):
+    grade(["ann", *RIGHT])
+    edit('"Quiz"', '"Quiz 3"')
+    assert grade(["ann", *RIGHT]).code == 0
+    edit("Quiz 3", "Quiz 4")
+    edit(old, new)
+    assert "another sheet" in grade(["ann", *RIGHT]).err and totals() == {"ann": "3"}
+
+
+@pytest.mark.parametrize(
+    ("id", "column", "first", "alike", "other"),
+    [("1", "name", "Ann B. Lee", "LEE, Ann", "Bob Lee"), ("Wei Wang", "email", "w1@x.edu", "W1@x.edu", "w2@x.edu")],
+)
+def test_a_late_file_replaces_no_answer_of_a_namesake(grade, id, column, first, alike, other):
+    header = [*HEADER, column]
+    grade([id, "0", "0", first], header=header)
+    assert grade([id, *RIGHT, alike], header=header, name="again.csv").code == 0
+    late = {"header": header, "name": "late.csv"}
+    assert "their own id" in grade([id, "1", "1", other], **late).err and totals() == {id: "3"}
+    assert grade([id, "1", "1", other], **late, options=["--same", f"{id}={id}"]).code == 0 and totals() == {id: "0"}
+
+
+def test_the_roster_connects_an_id_in_one_file_with_an_address_in_another(cli, grade):
+    write_csv("class.csv", [["student", "email"], ["001", "a@x.edu"], ["002", "b@x.edu"]])
+    done = grade(["a@x.edu", "0", ""], ["2", "", ""], options=["--roster", "class.csv"])
+    assert "Not on the roster: 2." in done.out
+    cli("override", "m", "a@x.edu", "q.derivative", "0.5")
+    grade(["001", "", "11/2"], name="late.csv")
+    assert totals() == {"001": "2.5", "002": "", "2": "0"}
+
+
+@pytest.mark.parametrize(("attempt", "total"), [("first", "0"), ("last", "3")])
+@pytest.mark.parametrize("step", [1, -1])
+def test_the_order_of_downloads_does_not_choose_the_attempt(grade, attempt, total, step):
+    rows = [["ann", "0", "0", "2026-03-02 10:00"], ["ann", *RIGHT, "2026-03-03 09:00"]]
+    for n, row in enumerate(rows[::step]):
+        done = grade(row, header=[*HEADER, "Timestamp"], name=f"{n}.csv", options=["--attempt", attempt])
+    assert totals() == {"ann": total} and ("Kept the answers of ann" in done.out) == ((step == 1) == (total == "0"))
+
+
 def test_a_decision_follows_an_answer_to_its_owner(cli, grade):
     row = ["home@example.org", "4w-22", "0"]
     grade(row, options=["--roster", "class.csv"])

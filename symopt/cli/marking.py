@@ -157,6 +157,8 @@ def grade(
     tell = note if as_json else show
     if done.kept:
         tell(f"Kept the answers of {_names(done.kept)} from earlier files. To drop them, add --replace.")
+    if done.unlisted:
+        tell(f"Not on the roster: {_names(done.unlisted)}. If it has another id for them, add --same 'GIVEN=ID'.")
     if record.changed:
         tell(_some(record.changed, "Changed since the run before:"))
     elif done.is_regrade:

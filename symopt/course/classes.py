@@ -57,6 +57,7 @@ class Outcome:
     record: Record
     remarks: list[str]  # on the matching
     kept: list[str]  # students whose answers are all from earlier files
+    unlisted: list[str]  # students with answers, who are on no roster
     is_regrade: bool = False
     overtaken: list[str] = field(default_factory=list)
 
@@ -124,16 +125,12 @@ def _settings(request: Request, earlier: Settings) -> Settings:
 
 def _mark(request: Request, sheet: Sheet, before: Record) -> _Marking:
     settings, variants = _settings(request, before.settings), _variants_path(request, before.settings)
-    if before.settings.sheet not in ("", settings.sheet) and before.title != sheet.title:
-        raise InputError(
-            f"{request.out} holds the marks of {before.title!r}, and {sheet.name} is another sheet: choose another "
-            "--out. If it is the same sheet, grade it once under its old title or its old file name"
-        )
+    comparison = questions.compare(before.questions, sheet)
+    _require_same_sheet(request, sheet, before, comparison)
     known = assignments.load_for(sheet, variants, request.accept)
     expected = settings.roster + [each.student for each in (known.students if known else ())]
     same = students.identified(settings.same, expected)
     export = read_export(request.answers, settings.attempt, same)
-    comparison = questions.compare(before.questions, sheet)
     # To correct a question and mark the same answers again is to ask for new marks.
     is_correction = before.settings.sheet in ("", settings.sheet) and before.submissions.holds(export)
     _require_accepted(request, comparison.relabelled if is_correction else comparison.changes)
@@ -142,8 +139,9 @@ def _mark(request: Request, sheet: Sheet, before: Record) -> _Marking:
     matched, source = _matched(request, sheet, export, earlier)
     mistaken = _reidentified(before.settings, settings).keys()
     earlier = Submissions() if request.is_whole_class else earlier.identified(source.name, same, mistaken)
+    _require_no_namesakes(request, earlier.namesakes(export), settings.same)
     submissions = earlier.merged(source, export)
-    scripts = _as_listed(submissions.scripts(), expected, before)
+    scripts = _as_listed(submissions.scripts(expected, settings.attempt), expected, before)
     asked = _as_asked(request, sheet, comparison, known)
     with workers.workers(request.workers, sheet.form.megabytes) as pool:
         if export.unordered and request.in_order and not request.mapping:
@@ -152,13 +150,41 @@ def _mark(request: Request, sheet: Sheet, before: Record) -> _Marking:
     parts = [replace(part, fingerprint=asked.fingerprint(part.id)) for part in record.parts]
     record = replace(record, parts=parts, settings=settings, questions=asked, submissions=submissions)
 
-    in_file = {alias for script in export.scripts if script.attempted for alias in script.student.aliases}
+    in_file = {(alias, each.time) for each in export.scripts if each.attempted for alias in each.student.aliases}
+    kept = [s for s in scripts if s.attempted and in_file.isdisjoint((alias, s.time) for alias in s.student.aliases)]
+    listed = {alias for student in expected for alias in student.aliases}
     outcome = Outcome(
         record,
         matching.remarks(export, sheet, matched, submissions.answered()),
-        [script.student.id for script in scripts if script.attempted and in_file.isdisjoint(script.student.aliases)],
+        [script.student.id for script in kept],
+        [s.student.id for s in scripts if listed and s.attempted and listed.isdisjoint(s.student.aliases)],
     )
     return _Marking(outcome, comparison, storage.stored_bytes(known) if known and request.accept else None)
+
+
+def _require_same_sheet(request: Request, sheet: Sheet, before: Record, comparison: Comparison) -> None:
+    """A new title is only a new title while the file and its questions stay."""
+    if not before.parts or before.title == sheet.title:
+        return
+    is_elsewhere = before.settings.sheet not in ("", _from_folder(request, request.sheet))
+    asked = {comparison.parts[part.id] for part in before.parts}
+    if is_elsewhere or comparison.edited or asked != {part for _, part, _ in sheet.graded()}:
+        raise InputError(
+            f"{request.out} holds the marks of {before.title!r}, and {sheet.name} is another sheet: choose another "
+            "--out. If it is the same sheet, grade it once under its old title"
+        )
+
+
+def _require_no_namesakes(request: Request, pairs: list[tuple[Student, Student]], same: Mapping[str, str]) -> None:
+    vouched = {*same.values(), *map(students.clean_id, request.same.values())}
+    for earlier, new in pairs:
+        if vouched.isdisjoint(new.aliases):
+            first, second = (" ".join(filter(None, [each.name, each.email])) for each in (earlier, new))
+            raise InputError(
+                f"{request.answers}: the id {new.id!r} is {second!r} here, and {request.out} holds the answers of "
+                f"{first!r} under it. Give each their own id; or, if they are one student, add "
+                f"--same '{new.id}={new.id}'"
+            )
 
 
 def _as_asked(request: Request, sheet: Sheet, comparison: Comparison, known: Assignments | None) -> Questions:

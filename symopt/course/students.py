@@ -59,6 +59,15 @@ def _are_different(a: Student, b: Student) -> bool:
     return any(first and second and normal(first) != normal(second) for first, second in pairs)
 
 
+def are_two_people(a: Student, b: Student) -> bool:
+    """One id in two files. Each system writes a name in its own order, and may leave out a middle name."""
+    if a.address and a.address == b.address:
+        return False
+    first, second = (set(re.findall(r"\w+", normal(each.name))) for each in (a, b))
+    is_named_by_name = " " in a.id
+    return not (first <= second or second <= first) or bool(is_named_by_name and a.address and b.address)
+
+
 def _is_rounded(id: str) -> bool:
     is_too_long = isinstance(id, Stored) and len(id) > SPREADSHEET_DIGITS
     return is_too_long or bool(re.fullmatch(r"\d(?:[.,]\d+)?[eE]\+\d+", id.strip()))

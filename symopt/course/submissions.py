@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
-from symopt.course.files import Export, Script
+from symopt.course.files import Export, Script, attempts
 from symopt.course.matching import Matching, by_part, matched_parts, parts_of
-from symopt.course.students import Student
+from symopt.course.students import Student, are_two_people
 
 UNNAMED = ""  # version 1 did not keep the file's name, so any file may be the same one
 
@@ -78,6 +78,17 @@ class Submissions:
         given = ((script.student.id, cell.text) for script in export.scripts for cell in script.cells.values())
         return all(answer in known for answer in given if answer[1])
 
+    def namesakes(self, export: Export) -> list[tuple[Student, Student]]:
+        """Where the file has other answers, from somebody else, under an id that has answers already."""
+        newest = {row.script.student.id: row.script for row in self.rows if row.script.attempted}
+        known = {(row.script.student.id, _texts(row.script)) for row in self.rows}
+        return [
+            (old.student, new.student)
+            for new in export.scripts
+            if new.attempted and (old := newest.get(new.student.id)) and (new.student.id, _texts(new)) not in known
+            if are_two_people(old.student, new.student)
+        ]
+
     def merged(self, source: Source, export: Export) -> Submissions:
         """A row that is as it was keeps its place, so that marking an old file again does not undo a newer one."""
         layouts = [(each.name, each.slots()) for each in self.sources]
@@ -96,17 +107,35 @@ class Submissions:
         rows += [Row(place, script) for script in scripts if script.student.id not in unchanged]
         return Submissions([*self.sources[:place], source, *self.sources[place + 1 :]], rows)
 
-    def scripts(self) -> list[Script]:
-        """One for each student, with its cells by part: the newest answers, of an attempt that got furthest."""
+    def _by_student(self, roster: list[Student]) -> dict[Student, list[Row]]:
+        """One file may name a student by id and another by address, which only the roster connects."""
         everyone = sorted((row.script.student for row in self.rows), key=lambda student: len(student.aliases))
         best_known = {alias: student for student in everyone for alias in student.aliases}
-        by_student: dict[Student, list[Row]] = defaultdict(list)
+        for listed in roster:
+            if len(own := {best_known[alias] for alias in listed.aliases if alias in best_known}) > 1:
+                best_known |= {alias: listed for student in own for alias in student.aliases}
+        found: dict[Student, list[Row]] = defaultdict(list)
         for row in self.rows:
-            by_student[best_known[row.script.student.id]].append(row)
+            found[best_known[row.script.student.id]].append(row)
+        return found
+
+    def _counted(self, rows: list[Row], attempt: str) -> list[Row]:
+        """Those that got furthest. Among downloads of one quiz, the times say which attempt counts."""
+        furthest = max(_progress(row.script) for row in rows)
+        rows = [row for row in rows if _progress(row.script) == furthest]
+
+        def is_beaten(row: Row) -> bool:
+            columns = self.sources[row.source].matching.keys()
+            rivals = [each.script for each in rows if self.sources[each.source].matching.keys() == columns]
+            return len(rivals) > 1 and row.script not in attempts.contenders(rivals, attempt)
+
+        return [row for row in rows if not is_beaten(row)]
+
+    def scripts(self, roster: list[Student], attempt: str) -> list[Script]:
+        """One for each student, with its cells by part: the newest answers among the rows that count."""
         found, parts = [], [source.parts() for source in self.sources]
-        for student, rows in by_student.items():
-            furthest = max(_progress(row.script) for row in rows)
-            counted = [row for row in rows if _progress(row.script) == furthest]
+        for student, rows in self._by_student(roster).items():
+            counted = self._counted(rows, attempt)
             cells = {
                 part: cell
                 for row in counted
@@ -115,6 +144,10 @@ class Submissions:
             }
             found.append(replace(counted[-1].script, student=student, cells=cells))
         return found
+
+
+def _texts(script: Script) -> frozenset[str]:
+    return frozenset(cell.text for cell in script.cells.values() if cell.text)
 
 
 def _progress(script: Script) -> tuple[bool, bool]:

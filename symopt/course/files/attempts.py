@@ -34,14 +34,23 @@ def chosen(scripts: list[Script], which: str) -> list[Script]:
     return [_choose(own, which, orders) for own in by_student.values()]
 
 
+def contenders(scripts: list[Script], which: str) -> list[Script]:
+    """Of one student's finished attempts, those that may be the one that counts."""
+    return _contenders(scripts, which, _date_orders([script.time for script in scripts]))
+
+
+def _contenders(scripts: list[Script], which: str, orders: list[bool]) -> list[Script]:
+    unbeaten = [script for day_first in orders for script in _candidates(scripts, which, day_first)]
+    return [script for script in scripts if script in unbeaten]
+
+
 def _choose(scripts: list[Script], which: str, orders: list[bool]) -> Script:
     finished = [script for script in scripts if script.is_finished]
     if not finished:
         return _unfinished(max(scripts, key=lambda script: (_shows_answers(script), script.attempted)))
     if len(finished) == 1:
         return finished[0]
-    rows = {script.row for day_first in orders for script in _candidates(finished, which, day_first)}
-    candidates = [script for script in finished if script.row in rows]
+    candidates = _contenders(finished, which, orders)
     if len(candidates) == 1:
         return replace(candidates[0], note=f"the {which} of {len(finished)} finished attempts is marked")
     times = ", ".join(repr(script.time) for script in candidates)
