@@ -37,6 +37,18 @@ def handed_out():
     }
 
 
+def test_follow_through_goes_by_the_order_of_the_papers(cli):
+    Path("s.toml").write_text(SHEET)
+    cli("handout", "s.toml", "--roster", write_csv("class.csv", [["student"], ["a"]]), "--out", "p")
+    Path("s.toml").write_text(SHEET.replace('"derivative", ', "").replace("}]", '}, "derivative"]'))
+    cli("gradescope", "s.toml")
+    zipfile.ZipFile("autograder.zip").extractall("source")
+    Path("submission").mkdir()
+    Path("submission/answers.txt").write_text("sq.derivative: 4w + 16\nsq.stationary: -4")
+    Path("submission_metadata.json").write_text('{"users": [{"email": "a@example.edu"}]}')
+    assert [test["score"] for test in running.mark_submission(Path())["tests"][1:]] == [2, 0]
+
+
 @needs_linux
 def test_gradescope(cli, tmp_path):
     Path("r.toml").write_text(SHEET + RANDOM)

@@ -73,8 +73,9 @@ def autograder(path: Path, variants: Path) -> bytes:
         "sheet.toml": path.read_bytes(),
         "unmarked.json": json_bytes(unmarked),
     }
-    if known and assignments.random_exercises(paper):
-        if nameless := [each.student.id for each in known.students if not each.student.address]:
+    if known:  # without random values too, it has the order of the parts on the papers
+        nameless = [each.student.id for each in known.students if not each.student.address]
+        if nameless and assignments.random_exercises(paper):
             raise InputError(
                 f"{variants}: Gradescope knows students by email, and {nameless[0]!r} has none. "
                 "Add an email column to the roster, and run symopt handout again"
