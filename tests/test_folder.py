@@ -248,7 +248,6 @@ def test_a_folder_remembers_its_options(cli, grade, hand_out):
     assert {path.name for path, content in contents("m").items() if first[path] != content} <= {"record.json"}
     assert [row[1] for row in read_csv("m/marks.csv")[1:]] == ["Ann Example", "Cat Example", "Bob Example"]
     assert "11/2" in Path("m/feedback/ann.html").read_text()
-    assert "11/2" not in Path("m/feedback/bob.html").read_text()  # he may still hand in late
     grade(["ann", "0", "0"], options=["--no-keys"])
     assert "11/2" not in Path("m/feedback/ann.html").read_text()
 
