@@ -23,6 +23,17 @@ def rows(table):
 
 
 AGAINST_A_KEY = [
+    (
+        "5x",
+        "expression",
+        {
+            "correct": ['"5x"', "5x ✓", "5x for all x", "5 d/dx(x^2/2) = 5x"],
+            "review": ["y' ~ 5x", "- y = 5x", "-f'(x) = 5x", "2y' = 5x"],
+            "invalid": ["5x as x>0, -5x as x<0"],
+        },
+    ),
+    ("5/3", "number", {"correct": ["5/3 (or 1.67)", "5/3 = 1.67 (2 d.p.)"], "review": ["1.67 or 5/3"]}),
+    ("y = 2x", "equation", {"correct": ["The tangent line is y = 2x"]}),
     ("x^(1/4)", "expression", {"review": ["x^1/4", "X^(1/4)", "t^(1/4)"], "incorrect": ["x^1/5", "x^(1)/4"]}),
     ("5x^3", "expression", {"correct": ["__5x^3__", "`5*x**3`", "5*pow(x, 3)"], "review": ["x^35", "{5x}^3"]}),
     ("ln(x)/ln(7)", "expression", {"review": ["log7(x)", "log7 x"], "incorrect": ["log6(x)"]}),
@@ -90,6 +101,20 @@ def test_against_an_authors_key(key, kind, answer, verdict):
 
 TAYLOR = {"ask": "taylor", "degree": 3}
 TO_AN_ASK = [
+    (
+        "x^3 - 6x",
+        "stationary",
+        {
+            "correct": ["- x = sqrt(2)\n- x = -sqrt(2)", "±sqrt(2) since f'(x) = 0 and f''(x) != 0"],
+            "review": ["±sqrt(2) or ±1.41", "sqrt(2) (1.41), -sqrt(2) (-1.41)", "±sqrt(2) ~ ±1.41"],
+            "incorrect": ["±sqrt(2) or ±1.73", "sqrt(2) or 1.41"],
+            "invalid": ["x = sqrt(2) as f' = 0, x = -sqrt(2) as f' = 0", "±sqrt(2) as f' = 0\nx = 0"],
+        },
+    ),
+    ("x^3 - 12x + y^2", "stationary", {"review": ["y = 0, x = 2 or -2"]}),
+    ("x y", "classify", {"correct": ["saddle (det H < 0)", "a saddle at the origin"]}),
+    ("x y", "gradient", {"review": ["y e1 + x e2", "y e_1 + x e_2"]}),
+    ("sin x", TAYLOR, {"review": ["sin x ~ x - x^3/6"], "incorrect": ["sin x ~ x - x^3/3"]}),
     (
         "g(t) = tanh(t)",
         "derivative",

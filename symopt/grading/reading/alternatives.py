@@ -11,7 +11,7 @@ from contextlib import suppress
 from symopt.grading import numbers
 from symopt.grading.answers import Misshapen
 from symopt.grading.questions import SETS, Question, Shape
-from symopt.grading.reading import own_function, values
+from symopt.grading.reading import own_function, remarks, values
 from symopt.grading.reading.heights import names_no_coordinate
 from symopt.grading.reading.places import Habit, PlaceReader, is_about_a_derivative
 from symopt.notation import tree as t
@@ -28,6 +28,8 @@ def place_readers(question: Question) -> Iterator[PlaceReader]:
 def trees(node: Node, question: Question) -> Iterator[Node]:
     last = values.lines(node)[-1]
     yield from _before_the_end(last, question)
+    if (exact := remarks.without_restatements(node, question)) is not node:
+        yield exact
     if question.shape in SETS:
         yield from _points_alone(node, question)
         return
@@ -135,9 +137,9 @@ def _one_of_several(node: Node, question: Question) -> Iterator[Node]:
             yield line
     first, *others = values.items(lines[-1], _LISTS)
     parts = [first, *(option for part in others for option in values.items(part, ("or",)))]
-    remarks = [part for part in parts if isinstance(part, t.Relation)]
-    is_pair = question.shape in (Shape.VECTOR, Shape.POINT) and len(remarks) == len(parts) == 2
+    relations = [part for part in parts if isinstance(part, t.Relation)]
+    is_pair = question.shape in (Shape.VECTOR, Shape.POINT) and len(relations) == len(parts) == 2
     if is_pair and not values.are_named(parts, question.variables):
         yield t.Group(tuple(map(values.last_member, parts[::-1])), "()")
-    if others and len(remarks) >= len(parts) - 1:
+    if others and len(relations) >= len(parts) - 1:
         yield from parts

@@ -58,10 +58,19 @@ def _other_quantity(chain: Node, question: Question) -> Node | None:
         return first if question.order and _order(first, question) not in (None, question.order) else None
     if isinstance(first, t.Name):
         return first if question.function and first.name in question.variables else None
+    match first:  # -y = ... or 2f'(x) = ...
+        case t.Negative(named) | t.Product((t.Number(), named)) if _is_a_name(named, question):
+            return first
     if not all(isinstance(each, t.ARITHMETIC) for side in (first, last) for each in t.walk(side)):
         return None
     is_equation = (t.names(first) - t.names(last)) & set(question.variables)
     return first if is_equation and not agrees(first, last, question.where) else None
+
+
+def _is_a_name(node: Node, question: Question) -> bool:
+    if isinstance(node, t.Derivative):
+        return _is_a_name(node.of, question)
+    return isinstance(node, t.Label | t.Applied) or (isinstance(node, t.Name) and node.name not in question.names)
 
 
 def _plain(label: t.Label) -> str:

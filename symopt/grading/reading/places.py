@@ -122,6 +122,8 @@ class PlaceReader:
                 return self._places(only)
             case t.Joined((head, condition), "where") if all(map(self._is_unknown, _leading(head))):
                 return self._places(condition)
+            case t.Joined(parts, "or") if self.dimension > 1 and is_chain(parts[0]) and _is_bare(parts[-1]):
+                raise Unsettled("it is not certain which coordinates belong together")  # y = 0, x = 1 or -1
             case t.Joined(parts, "or" | "union"):
                 return union(map(self._places, parts))
             case t.Joined((whole, removed), "minus") | t.Sum((t.Word() | t.Group() as whole, t.Negative(removed))) if (
@@ -275,6 +277,10 @@ class PlaceReader:
 
 def _is_inequality(node: Node) -> bool:
     return isinstance(node, t.Relation) and not is_chain(node) and "in" not in node.signs
+
+
+def _is_bare(node: Node) -> bool:
+    return all(isinstance(each, t.ARITHMETIC) for each in t.walk(node))
 
 
 def _with_counter(node: Node, counter: Node) -> Node:

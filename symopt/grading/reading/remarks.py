@@ -7,7 +7,7 @@ import re
 from symopt.evidence import Phrase, say
 from symopt.grading import numbers
 from symopt.grading.answers import Places, Remainder
-from symopt.grading.questions import SETS, Question
+from symopt.grading.questions import SETS, Question, Shape
 from symopt.grading.reading import values, words
 from symopt.notation import tree as t
 from symopt.notation.tree import Node
@@ -29,6 +29,7 @@ _NOUN = (
     r"(?:(?:first|second|third|fourth|\d(?:st|nd|rd|th)) )?(?:partial )?derivative|slope|gradient|hessian(?: matrix)?"
     r"|(?:arg ?)?(?:min|max)(?:imum|ima|imi[sz]ers?)?(?: value| points?)?|(?:stationary|critical) (?:points?|numbers?)"
     r"|(?:taylor|maclaurin) (?:polynomial|expansion|series)|(?:step size|step|learning rate)|iterate|value|limit"
+    r"|tangent(?: line| plane)?"
 )
 _NAMING = re.compile(
     rf"\s*(?:(?:the|its|an?|only|unique|global|absolute|best|optimal|last|final) )*(?P<noun>{_NOUN})"
@@ -48,10 +49,14 @@ _WORDS = re.compile(
     r"\((?:\\text\{)?(?P<inside>[A-Za-z][A-Za-z ,-]{2,60})\}?\)"
     r"|(?<=\S),? (?P<after>(?:by|using|the|an?|only|exactly)\b[a-z ]{0,60})\.?$"
 )
-_PRECISION = re.compile(
-    r"(?i)\(?\b(?:to|rounded to) \d+ ?(?:d\.?p|s\.?f|decimal places?|sig(?:nificant|\.)? fig(?:ure)?s?)\.?\)?"
+_DIGITS = r"\d+ ?(?:d\.?p|s\.?f|decimal places?|sig(?:nificant|\.)? fig(?:ure)?s?)\.?"
+_PRECISION = re.compile(rf"(?i)\(?\b(?:to|rounded to) {_DIGITS}\)?| \({_DIGITS}\)")
+_EVERYWHERE = re.compile(r",? \(?for (?:all|any|every)(?: real)? [a-z]\)?\.?\s*$")
+_REASON = re.compile(r"(?is),? \b(?:since|because|as)\b(.*)")
+# After a reason, a clause that is not about a derivative may go on with the answer.
+_FURTHER_CLAUSE = re.compile(
+    r"(?:[,;](?![^()]*\))|[\n⇒]|=>|\b(?:and|or|so)\b)(?!\s*(?:$|and\b|[a-z](?:['′’″]|_?[xy]{2})))"
 )
-_REASON = re.compile(r"(?i),? \b(?:since|because|as)\b(.*)")
 
 
 def _blanked(text: str, start: int, end: int) -> str:
@@ -83,8 +88,11 @@ def without_preamble(text: str, question: Question) -> tuple[str, Phrase | None]
 def without_remarks(text: str, question: Question) -> tuple[str, bool]:
     """Drops words that cannot change the meaning, and says whether they call a point an end of the domain."""
     names_an_end, text = False, _PRECISION.sub("", text)
-    if (reason := _REASON.search(text)) and words.is_plain_reason(reason[1]) and text[: reason.start()].strip():
-        text = text[: reason.start()]
+    if (reason := _REASON.search(text)) and text[: reason.start()].strip():
+        is_aside = words.is_plain_reason(reason[1]) and not _FURTHER_CLAUSE.search(reason[1])
+        text = text[: reason.start()] if is_aside else text
+    if question.shape is Shape.EXPRESSION:
+        text = _EVERYWHERE.sub("", text)
     for found in _WORDS.finditer(text):
         remark = (found["inside"] or found["after"]).lower()
         said = set(re.findall("[a-z]+", remark)) - _LINKS
@@ -129,23 +137,39 @@ def without_roundings(node: Node, question: Question) -> tuple[Node, Phrase | No
     return shortened(node), next(iter(caveats), None)
 
 
+def without_restatements(node: Node, question: Question) -> Node:
+    """`7/3 or 2.33` as `7/3`. The decimal could also be a value of its own."""
+    parts = values.items(node)
+    ends = list(map(values.last_member, parts))
+    exact = t.Group(tuple(e for end in ends if _is_exact_constant(end) for e in _entries(end)), "{}")
+    kept = [
+        part
+        for part, end in zip(parts, ends, strict=True)
+        if not (numbers.decimals(end) and _rounds(end, exact, question, is_loose=False))
+    ]
+    if len(kept) in (0, len(parts)):
+        return node
+    return t.Joined(tuple(kept), ",") if kept[1:] else kept[0]
+
+
+def _entries(node: Node) -> list[Node]:
+    return [e for each in values.sign_choices(node) for e in (each.items if isinstance(each, t.Group) else [each])]
+
+
 def _is_exact_constant(node: Node) -> bool:
     is_worked_out = all(isinstance(each, (*t.ARITHMETIC, t.PlusMinus, t.Group)) for each in t.walk(node))
     return is_worked_out and not t.names(node) and not numbers.decimals(node)
 
 
 def _rounds(later: Node, exact: Node, question: Question, is_loose: bool) -> bool:
-    def entries(node: Node) -> list[Node]:
-        return [e for each in values.sign_choices(node) for e in (each.items if isinstance(each, t.Group) else [each])]
-
     def is_near(given: Node, true: Node) -> bool:
         whole = t.rational(given)
         if is_loose and whole is not None and whole.denominator == 1 and not numbers.decimals(given):
             given = t.decimal(f"{whole}.")
         return numbers.restates(given, true, question.where)
 
-    trues = entries(exact)
-    return all(any(is_near(given, true) for true in trues) for given in entries(later))
+    trues = _entries(exact)
+    return all(any(is_near(given, true) for true in trues) for given in _entries(later))
 
 
 def without_remainder(node: Node, question: Question) -> tuple[Node, Remainder | None]:

@@ -36,19 +36,22 @@ def _interval(found: re.Match[str]) -> str:
 
 
 _NESTED = r"(?:[^()]|\((?:[^()]|\([^()]*\))*\))*"
+_ASIDE = r"(?:[^()=<>≤≥]|\([^()=]*\)){1,20}[=<>≤≥](?:[^(),]|\([^()]*\))+"
+_AT_AN_END = r"(?=\s*(?:$|[,;.]|and|or))"
 _VALUE_OF = r"\s*\w+\s*(?:->|→|:)[^{}<>=≤≥∈:,|→]+"
 _SOLUTION = rf"\{{{_VALUE_OF}(?:,{_VALUE_OF})*\}}"
 
 # Each of these has one meaning, so the rewritten text is marked.
 _USUAL = _table(
-    (r"\$", _blank),
+    (r"[$✓✔]", _blank),
+    (r'^\s*["“]([^"“”]+)["”]\s*$', r" \1"),
     (r"(?s)(?<!\\)\\[(\[](.*?)\\[)\]]", r"  \1  "),
     (r"^\s*\*\*([A-Za-z ]+:?)\*\*", r"  \1  "),  # Markdown
     (r"(?s)^(\s*|.*?(?:[=:]| is) *)(\*\*|__|`+|[*_])(?=[^\s*_])(.*[^\s*_^])\2(?=\.?\s*$)", r"\1 \3"),
-    (r"(?m)^ *(?:[-*•]|\d[.)]) +(?=\w+ ?=)", _blank),  # a list
+    (r"(?m)^ *(?:[*•]|\d[.)]|-(?=.*\n)|(?<=\n)-) +(?=\w+ ?=)", _blank),  # a list; a lone dash is a minus
     (r"(?<=\d)\. +(?=[a-z]\w* ?=)", ", "),
     (r"^(\s*(?:d\w/d\w|\w'+(?:\(\w\))?)) ?:(?!=)", r"\1="),
-    (r"(?<=\S) +\(((?:[^()=<>≤≥]|\([^()=]*\)){1,20}[=<>≤≥](?:[^(),]|\([^()]*\))+)\)(?=\s*(?:$|[,;.]|and|or))", r", \1"),
+    (rf"(?<=\S)(?<![a-z]{{3}}) +\(({_ASIDE})\){_AT_AN_END}", r", \1"),  # after a word, it is a reason
     (r"\bLog\[([^][,]+),((?:[^][]|\[[^][]*\])+)\]", r"log(\2, \1)"),  # Mathematica puts the base first
     (r"(\bO\([^,]+), *\(\w+, *[^()]+\)\)", r"\1)"),  # SymPy's O((x - 1)**3, (x, 1))
     (r"\b(?:np|numpy|math|Math|sp|sym|sympy|torch|jnp)\.E\b", _sign("e")),
@@ -69,7 +72,7 @@ _USUAL = _table(
     (r"(?i)(?:\bis )?\b(?:greater|larger|bigger|more) than\b", _sign(">")),
     (r"(?i)(?:\bis )?\b(?:less|smaller) than\b", _sign("<")),
     (r"(?i)(?<=[\w)] )(?:equals|is equal to)\b|(?<=^[a-z] )is(?= [-+±\d(])", _sign("=")),
-    (r"(?i)\(\s*(?:about|approx(?:\.|imately)?|roughly|around|≈|~=?|\\approx|=)\s*([-−]?\d*\.\d+)\s*\)", r" ≈ \1"),
+    (r"(?i)\(\s*(?:or|about|approx(?:\.|imately)?|roughly|around|≈|~=?|\\approx|=)\s*([-−]?\d*\.\d+)\s*\)", r" ≈ \1"),
     (r"(?i),?(?: (?:or|which is|i\.e\.|is))? (?:about|approx(?:\.|imately)?|roughly|~)\s*(?=[-−]?\d*\.\d)", " ≈ "),
     (r"(?i)^\s*(?:about|approx(?:\.|imately)?|roughly|≈|~)\s*(?=[-−]?[\d.(])", _blank),
     (r"^([^.]*(?:/|sqrt|√|pi|π|ln|frac)[^.]*[^.\s*/+-])\s+\(([-−]?\d*\.\d{2,})\)\s*$", r"\1 ≈ \2"),  # 1/3 (0.333)
@@ -85,6 +88,7 @@ _USUAL_IN_A_SET = _table(
 _USUAL_IN_AN_INTERVAL = _table(
     (r"(?i)(?:\b(?:is|must be) )?(?:strictly )?\b(?:between|from) (\S+) (?:and|to) (\S+?)(?=\.?$|,? )", r"in (\1, \2)")
 )
+_ORIGIN = re.compile(r"(?i)\b(?:the )?origin\b")
 _STEP_SIZE = re.compile(r"(?i)\b(?:lr|learning rate|step(?:[ _]size)?)(?=\s*(?:[<>≤≥]|in\b))")
 
 
@@ -101,6 +105,8 @@ def in_usual_spelling(text: str, question: Question) -> str:
     text = _applied(_USUAL, text)
     if question.shape in GRIDS and "c" not in question.names:
         text = _applied(_USUAL_IN_A_GRID, text)
+    if question.shape in (Shape.POINT, Shape.POINTS, Shape.KINDS):
+        text = _ORIGIN.sub(f"({', '.join(['0'] * question.rows)})", text)
     if question.shape is Shape.INTERVAL:
         text = _applied(_USUAL_IN_AN_INTERVAL, text)
     return _STEP_SIZE.sub(question.variables[0], text) if question.any_letter and question.variables else text
@@ -203,9 +209,10 @@ _ANYWHERE = _table(
     (r"(?<![\w\\])[A-Z]_?\d?(?=\s*\([^()]*[,;|])", ""),  # P(1, 2)
     (r"=>", ">="),
     (r"^\s*(?:[Nn]/[Aa]|-+)\s*$", "none"),
-    (r"^\s*\d+\. +", ""),  # the question's number
+    (r"^\s*(?:\d+\. +|- +(?=\w+ ?=))", ""),  # the question's number, or a bullet
     (r"(?<=[A-Za-z)])\.(?=\d)", "*"),  # 3x.2
-    (r"(?<=\d)\s+\([-\d./]+\)\s*$", ""),  # 1/2 (0.5)
+    (rf"(?<=[\w)}}])\s+\([-−±\d./]+\){_AT_AN_END}", ""),  # 1/2 (0.5)
+    (r"~(?!=)|∼|\\sim\b", "≈"),  # in LaTeX, a tilde is a space
     (r"[-−]?\d*\.\d+\s+\((.+)\)\s*$", r"\1"),  # 0.33 (1/3)
     (r"-\+", "±"),
     (r"(?<=sin|cos|tan|sec|csc|cot|inh|osh|anh|ech)([23])(?=[(a-z])", r"^\1 "),  # sec2(x)
@@ -233,6 +240,7 @@ _IN_A_MATRIX = _table(
     (r"^([^=]*=)?\s*((?:\[[^][]+\]\s*){2,})$", lambda found: f"[{re.sub('] *(?=.)', '],', found[2].strip())}]"),
     (r"^([^=]*=)?([^][=]+;[^][=]+)$", r"\1[\2]"),
 )
+_IN_A_VECTOR = _table((r"e_?\{?([123])\}?", lambda found: " " + "ijk"[int(found[1]) - 1]))  # unit vectors
 _IN_ITERATES = _table((r"^.*[,;]\s*(?=[^,;()]+$|\([^()]*\)\s*$)", ""))  # all of them, in order
 
 
@@ -242,6 +250,8 @@ def other_meanings(text: str, question: Question) -> Iterator[str]:
         size = range(question.columns)
         identity = str([[int(row == column) for column in size] for row in size])
         rewrites += _IN_A_MATRIX + _table((r"(?<![A-Za-z\\])I(?:_\{?\d\}?)?(?![A-Za-z])", identity))
+    if question.shape is Shape.VECTOR:
+        rewrites += _IN_A_VECTOR
     if question.shape is Shape.SET:
         rewrites += _IN_POINTS
     if question.shape is Shape.INTERVAL:
