@@ -84,12 +84,12 @@ def _in_the_questions_letters(line: Node, question: Question) -> Iterator[Node]:
 
 
 def _points_alone(node: Node, question: Question) -> Iterator[Node]:
-    """Without earlier lines, and without values of the function or its derivatives."""
+    """Without earlier lines, checks, and values of the function or its derivatives."""
     last = values.lines(node)[-1]
     if last is not node:
         yield last
     every = values.items(node, (*_LISTS, "line"))
-    if (others := [part for part in every if not is_about_a_derivative(part)]) and others != every:
+    if (others := [part for part in every if not _is_a_check(part)]) and others != every:
         yield t.Joined(tuple(others), ",")
     parts = values.items(last, _LISTS)
     used = {name for part in parts if not isinstance(part, t.Relation) for name in t.names(part)} - question.names
@@ -106,6 +106,12 @@ def _points_alone(node: Node, question: Question) -> Iterator[Node]:
     on_graph = [each.items[:-1] for each in groups if len(each.items) == question.rows + 1]
     if on_graph and question.shape is not Shape.INTERVAL:
         yield t.Joined(tuple(t.Group(point, "()") if len(point) > 1 else point[0] for point in on_graph), ",")
+
+
+def _is_a_check(part: Node) -> bool:
+    """`f''(2) > 0`, `2x - 4 = 0` or `2*2 - 4 = 0`, beside the points."""
+    is_equation = values.is_chain(part) and not isinstance(t.children(part)[0], t.Name | t.Label | t.Group)
+    return is_equation or is_about_a_derivative(part)
 
 
 def _before_the_end(line: Node, question: Question) -> Iterator[Node]:

@@ -58,9 +58,8 @@ def _other_quantity(chain: Node, question: Question) -> Node | None:
         return first if question.order and _order(first, question) not in (None, question.order) else None
     if isinstance(first, t.Name):
         return first if question.function and first.name in question.variables else None
-    match first:  # -y = ... or 2f'(x) = ...
-        case t.Negative(named) | t.Product((t.Number(), named)) if _is_a_name(named, question):
-            return first
+    if not isinstance(first, t.Derivative) and _is_a_name(first, question):
+        return first
     if not all(isinstance(each, t.ARITHMETIC) for side in (first, last) for each in t.walk(side)):
         return None
     is_equation = (t.names(first) - t.names(last)) & set(question.variables)
@@ -68,8 +67,12 @@ def _other_quantity(chain: Node, question: Question) -> Node | None:
 
 
 def _is_a_name(node: Node, question: Question) -> bool:
-    if isinstance(node, t.Derivative):
-        return _is_a_name(node.of, question)
+    """Perhaps among numbers, as in `-y` or `2f'(x) + 1`. The `2/L` of a step size is working."""
+    if isinstance(node, t.Derivative | t.Negative | t.Sum | t.Product | t.Quotient):
+        first, *others = sorted(t.children(node), key=lambda each: t.rational(each) is not None)
+        is_divisor = isinstance(node, t.Quotient) and first is node.bottom
+        is_alone = len(others) < 2 and None not in map(t.rational, others)  # 30 x 40 is a product of numbers
+        return is_alone and not is_divisor and _is_a_name(first, question)
     return isinstance(node, t.Label | t.Applied) or (isinstance(node, t.Name) and node.name not in question.names)
 
 

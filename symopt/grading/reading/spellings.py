@@ -211,7 +211,7 @@ _ANYWHERE = _table(
     (r"^\s*(?:[Nn]/[Aa]|-+)\s*$", "none"),
     (r"^\s*(?:\d+\. +|- +(?=\w+ ?=))", ""),  # the question's number, or a bullet
     (r"(?<=[A-Za-z)])\.(?=\d)", "*"),  # 3x.2
-    (rf"(?<=[\w)}}])\s+\([-−±\d./]+\){_AT_AN_END}", ""),  # 1/2 (0.5)
+    (rf"(?<=[\w)\]}}])\s+\((?![^()]*[A-Za-z]{{2}})[^()]+\){_AT_AN_END}", ""),  # an aside, as in 1/2 (0.5)
     (r"~(?!=)|∼|\\sim\b", "≈"),  # in LaTeX, a tilde is a space
     (r"[-−]?\d*\.\d+\s+\((.+)\)\s*$", r"\1"),  # 0.33 (1/3)
     (r"-\+", "±"),
@@ -230,15 +230,15 @@ _IN_A_VALUE = _table(
 )
 _IN_A_SET = _table(
     (r"^\s*(?:\\(?:var)?[Pp]hi|[φϕΦ])\s*$", "∅"),
-    (r"/\s*(?=[a-z]\w*\s*=)", ", "),  # x = -1 / x = 3
+    (r"/\s*(?=[a-z]\w*\s*=|[-−])", ", "),  # x = -1 / x = 3, or 2/-2
     (r"\b[A-Za-z]\(([^()]+)\)\s*=[^,;=]*", r"(\1)"),  # f(1) = 3
     (r"(?<=\d)\s+(?=[-−]?\d)", ", "),  # 1 -1
 )
-_IN_AN_INTERVAL = _table((r"^([^][(){}<>=,]+,[^][(){}<>=,]+)$", r"(\1)"))  # without its brackets
+_IN_AN_INTERVAL = _table((r"^([^][(){}<>=,]+)(?:,|->|→| to )([^][(){}<>=,]+)$", r"(\1, \2)"))  # without its brackets
 _IN_POINTS = _table((r"[,;]\s*[^,;=]*[<>≤≥][^,;]*$", ""))  # x = 3, x > 0
 _IN_A_MATRIX = _table(
     (r"^([^=]*=)?\s*((?:\[[^][]+\]\s*){2,})$", lambda found: f"[{re.sub('] *(?=.)', '],', found[2].strip())}]"),
-    (r"^([^=]*=)?([^][=]+;[^][=]+)$", r"\1[\2]"),
+    (r"^([^=]*=)?([^][=]+[;\n][^][=]+)$", lambda found: "[" + found[2].strip().replace("\n", ";") + "]"),
 )
 _IN_A_VECTOR = _table((r"e_?\{?([123])\}?", lambda found: " " + "ijk"[int(found[1]) - 1]))  # unit vectors
 _IN_ITERATES = _table((r"^.*[,;]\s*(?=[^,;()]+$|\([^()]*\)\s*$)", ""))  # all of them, in order
