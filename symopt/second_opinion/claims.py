@@ -1,0 +1,103 @@
+"""What every claim provides, and trying one at each setting of its parameters."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, fields, is_dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+
+from symopt.evidence import Phrase, listed, maths, say
+from symopt.grading.answers import Progression
+from symopt.notation import tree as t
+from symopt.notation.prose import plain
+from symopt.notation.tree import Node
+from symopt.reals import balls
+from symopt.reals.balls import Undefined
+from symopt.second_opinion.function import Function
+from symopt.second_opinion.posed import Posed, Values, settings, with_power_rules
+from symopt.second_opinion.search import Search
+
+BITS = 384
+PLATEAU_BITS = 9000  # for telling whether something is exactly 0
+LOG = logging.getLogger("symopt.second_opinion")
+Suspect = TypeVar("Suspect")
+
+
+@dataclass(frozen=True)
+class Claim:
+    posed: Posed
+
+    def objections(self, f: Function) -> Iterator[Phrase]:
+        """Each is a counterexample. `Undefined` may escape only from one of the claim's own formulas."""
+        raise NotImplementedError
+
+
+def confirmed(suspects: Iterable[Suspect], objection: Callable[[Suspect], Phrase | None]) -> Iterator[Phrase]:
+    """A suspect that ball arithmetic cannot evaluate is let go."""
+    for suspect in suspects:
+        try:
+            found = objection(suspect)
+        except ArithmeticError:
+            continue
+        if found:
+            yield found
+
+
+def refutation(claims: Iterable[Claim]) -> Phrase | None:
+    """The first counterexample to any of them. It is our own bug, and is reported as one."""
+    for claim in claims:
+        posed = claim.posed
+        tried = settings(posed, sorted(_names(claim) - set(posed.variables)))
+        ruled = [with_power_rules(tree, posed.variables, tried) for tree in posed.trees]
+        posed = replace(posed, formula=ruled[0], conditions=tuple(ruled[1:]))
+        for values in tried:
+            if found := _objection(claim, posed, values):
+                LOG.error(
+                    "symopt derived a key for %s that is wrong: %s. Please report this.",
+                    plain(claim.posed.formula),
+                    plain(found),
+                )
+                return found
+    return None
+
+
+def _objection(claim: Claim, posed: Posed, values: Values) -> Phrase | None:
+    with np.errstate(all="ignore"), balls.precision(BITS):
+        f = Function(posed, values)
+        if not all(map(_has_real_constants, (f.formula, *f.conditions))):
+            return None  # the formula itself rules these values out, as 1/a does 0
+        try:
+            found = next(claim.objections(f), None)
+        except Undefined:
+            found = say("the key has no value") if len(Search(f).points) else None
+        except balls.Uncertain:
+            return None
+    setting = listed([maths("#1 = #2", t.Name(name), t.number(value)) for name, value in values.items()])
+    return say("for #1, #2", setting, found) if found and values else found
+
+
+def _has_real_constants(node: Node) -> bool:
+    if isinstance(node, t.Quotient) and t.rational(node.bottom) == 0:
+        return False
+    if isinstance(node, t.Relation | t.Joined) or t.names(node):
+        return all(map(_has_real_constants, t.children(node)))
+    try:
+        balls.evaluator(node)({})
+    except ArithmeticError:
+        return False
+    return True
+
+
+def _names(thing: object) -> set[str]:
+    """The free names of every formula in it."""
+    if isinstance(thing, Node):
+        return t.names(thing)
+    if isinstance(thing, Progression):
+        return _names(thing.point) - set(thing.counters)
+    if isinstance(thing, Posed):
+        return _names(thing.trees) - set(thing.variables)
+    parts = [getattr(thing, each.name) for each in fields(thing)] if is_dataclass(thing) else thing
+    return {name for part in parts for name in _names(part)} if isinstance(parts, tuple | list) else set()

@@ -1,0 +1,61 @@
+"""A claimed set of points: some of its members, and whether a point is surely not among them."""
+
+from __future__ import annotations
+
+import itertools
+
+import numpy as np
+
+from symopt.grading.answers import Places, Progression
+from symopt.notation import tree as t
+from symopt.second_opinion import floats
+from symopt.second_opinion.floats import Array
+from symopt.second_opinion.function import Function, Point
+from symopt.second_opinion.posed import put_in
+
+
+class ClaimedSet:
+    def __init__(self, places: Places, f: Function) -> None:
+        self.places, self.f = places, f
+        listed = [[f.nearest_float(c) for c in point] for point in places.points]
+        self.listed: Array = np.array(listed).reshape(-1, f.dimension)
+
+    def lacks(self, points: Array, tolerance: float) -> Array:
+        """False for all if the set has members that it does not list."""
+        places, f = self.places, self.f
+        gaps = tolerance * (1 + np.abs(points).max(axis=1))
+        found = np.full(len(points), not places.has_more)
+        for members in (self.listed, *map(self._members, places.progressions)):
+            if len(members):
+                found &= np.abs(points[:, None] - members[None]).max(axis=2).min(axis=1) > gaps
+        for family in places.progressions:  # beyond the members that were worked out, nothing is known
+            sizes = np.abs(self._members(family)).max(axis=1)
+            own = np.abs(points).max(axis=1)
+            found &= (own < np.nanmax(sizes) / 3) & ((own > np.nanmin(sizes)) | (np.nanmax(sizes) > 20))
+        for each in places.ranges:
+            found &= (points[:, 0] < f.nearest_float(each.low) - gaps) | (
+                points[:, 0] > f.nearest_float(each.high) + gaps
+            )
+        for locus in places.loci:
+            found &= np.any([self._breaks(condition, points, gaps) for condition in locus], axis=0)
+        return found
+
+    def lacks_point(self, point: Point) -> bool:
+        return bool(self.lacks(np.array([[float(x) for x in point]]), 1e-9)[0])
+
+    def _members(self, family: Progression) -> Array:
+        reach, centre = (400, 20, 6)[min(len(family.counters), 3) - 1], family.first or family.last or 0
+        first = centre - reach if family.first is None else family.first
+        counts = range(first, 1 + (centre + reach if family.last is None else family.last))
+        grid = np.array(
+            list(itertools.islice(itertools.product(counts, repeat=len(family.counters)), 5000)), dtype=float
+        )
+        coordinates = (floats.vectorized(put_in(c, self.f.values), family.counters) for c in family.point)
+        return np.stack([each(grid) for each in coordinates], axis=1)
+
+    def _breaks(self, condition: t.Node, points: Array, gaps: Array) -> Array:
+        if not isinstance(condition, t.Relation) or condition.signs == ("!=",):
+            return np.zeros(len(points), dtype=bool)
+        excess = self.f.vectorized(t.difference(*condition.members))(points)
+        broken: Array = {"=": np.abs(excess), "<": excess, ">": -excess}[condition.signs[0][0]] > gaps
+        return broken
