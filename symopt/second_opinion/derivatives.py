@@ -1,0 +1,146 @@
+"""Claims about derivatives and Taylor polynomials, against differences."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from flint import arb, fmpq
+
+from symopt.evidence import Phrase, say
+from symopt.grading.answers import Coordinates
+from symopt.notation import tree as t
+from symopt.notation.tree import Node
+from symopt.reals import balls
+from symopt.reals.balls import Undefined
+from symopt.second_opinion import differences
+from symopt.second_opinion.claims import Claim, confirmed
+from symopt.second_opinion.differences import STEPS
+from symopt.second_opinion.function import Function, Point, as_exact, moved, shown
+from symopt.second_opinion.posed import put_in
+from symopt.second_opinion.search import Search
+
+MOST_ENTRIES = 9
+Entry = tuple[tuple[str, ...], Node]  # the names to differentiate by, and the result
+
+
+def directions(dimension: int) -> list[tuple[int, ...]]:
+    """Along the axes and between them, both ways."""
+    dice = random.Random(0)
+    found = [tuple(int(i == axis) for i in range(dimension)) for axis in range(min(dimension, 4))]
+    found += [
+        (1,) * dimension,
+        *(tuple(dice.choice([-3, -2, -1, 1, 2, 3]) for _ in range(dimension)) for _ in range(6)),
+    ]
+    return [(1,), (-1,)] if dimension == 1 else [*found, *(tuple(-c for c in each) for each in found)]
+
+
+def has_gap_beside(f: Function, point: Point) -> bool:
+    """Whether the formula has no value just beside the point. At an end, no derivative exists."""
+    for direction in directions(f.dimension):
+        try:
+            f.formula_at(moved(point, direction, STEPS[0]))
+        except ArithmeticError as error:
+            if isinstance(error, Undefined):
+                return True
+    return False
+
+
+@dataclass(frozen=True)
+class Derivatives(Claim):
+    """Formulas that hold wherever the function is smooth, or with `at` the values at one point."""
+
+    entries: tuple[Entry, ...]
+    at: Coordinates | None = None
+
+    def objections(self, f: Function) -> Iterator[Phrase]:
+        entries = random.Random(0).sample(self.entries, min(len(self.entries), MOST_ENTRIES))
+        with balls.precision(differences.bits_for(len(entries[0][0]))):
+            if self.at is None:
+                points = [as_exact(point) for point in _spread(f, 8 if f.size < 100 else 2)]
+            else:
+                points = [f.point(self.at)]
+                if f.is_outside(points[0]) or has_gap_beside(f, points[0]):
+                    yield say("#1 is not inside the domain", f.shown(points[0]))
+            suspects = ((point, entry) for point in points for entry in entries)
+            yield from confirmed(suspects, lambda suspect: self._against(f, *suspect))
+
+    def _against(self, f: Function, point: Point, entry: Entry) -> Phrase | None:
+        by, claimed = entry
+        moving = tuple(name for name in dict.fromkeys(by) if name not in f.variables)  # parameters
+        fixed = {name: value for name, value in f.values.items() if name not in moving}
+        names, formula = (
+            (*f.variables, *moving),
+            balls.evaluator(put_in(self.posed.formula, fixed) if moving else f.formula),
+        )
+        whole = (*point, *(balls.exact(f.values[name]) for name in moving))
+
+        def measured(side: int) -> balls.Value:
+            axes = list(map(names.index, by))
+            return differences.derivative(lambda p: formula(dict(zip(names, p, strict=True))), whole, axes, side)
+
+        sides = [measured(1)]
+        try:
+            value = f.number(claimed, point)
+        except Undefined:
+            value = None
+        if self.at is None and value is not None and not differences.differs(sides[0], value):
+            return None
+        sides.append(measured(-1))
+        if self.at is None and differences.differs(*sides):
+            return None  # on a kink
+        for each in sides:
+            if value is None or differences.differs(each, value):
+                found = shown(each) if each.is_finite() else "no finite value"
+                return say("at #1, differences give #2 for the derivative", f.shown(point), found)
+        return None
+
+
+def _spread(f: Function, count: int) -> list[np.ndarray]:
+    """Points in general position, one from each piece that the edges cut the domain into."""
+    whole = (
+        Function(replace(f.posed, conditions=tuple(f.bounds), members=()), f.values) if f.equations or f.members else f
+    )
+    points = Search(whole).points
+    points = points[(np.abs(points).max(axis=1) < 1e3) & (points != np.round(points, 9)).all(axis=1)]
+    edges = np.array([f.vectorized(edge)(points) for edge in f.edges[:20]]).reshape(len(f.edges[:20]), len(points))
+    is_clear = ~(np.abs(edges) < 1e-4).any(axis=0)
+    pieces = np.vstack([edges > 0, points.T[:2] > 0]).T[is_clear]
+    return list(points[is_clear][np.unique(pieces, axis=0, return_index=True)[1]][:count]) if is_clear.any() else []
+
+
+@dataclass(frozen=True)
+class Approximation(Claim):
+    """A polynomial whose error shrinks faster than the distance to that power, and stays within a bound on a box."""
+
+    about: Coordinates
+    degree: int
+    polynomial: Node
+    box: tuple[tuple[Node, Node], ...] = ()
+    bound: Node | None = None
+
+    def objections(self, f: Function) -> Iterator[Phrase]:
+        error = t.difference(f.formula, self.polynomial)
+        with balls.precision(differences.bits_for(self.degree)):
+            about = f.point(self.about)
+            if f.is_outside(about):
+                yield say("#1 is not in the domain", f.shown(about))
+            f.number(self.polynomial, about)
+            yield from confirmed(directions(f.dimension)[:14], partial(self._along, f, error, about))
+        if self.bound is not None:
+            ends = np.array([[f.nearest_float(end) for end in side] for side in self.box])
+            shares = np.random.default_rng(0).uniform(-0.1, 1.1, size=(400, f.dimension)).clip(1e-9, 1 - 1e-9)
+            points = ends[:, 0] + shares * (ends[:, 1] - ends[:, 0])
+            worst = as_exact(points[np.nan_to_num(np.abs(f.vectorized(error)(points))).argmax()])
+            if abs(arb(f.number(error, worst))) > f.number(self.bound) * (1 + fmpq(1, 10**6)):
+                yield say("at #1, the error is larger than the bound", f.shown(worst))
+
+    def _along(self, f: Function, error: Node, about: Point, direction: tuple[int, ...]) -> Phrase | None:
+        start = tuple(map(arb, about))
+        coarse, fine = (abs(arb(f.number(error, moved(start, direction, h)))) / h**self.degree for h in STEPS)
+        if fine > 0 and fine > coarse * fmpq(999, 1000):
+            return say("in the direction #1, the error does not shrink fast enough", direction)
+        return None

@@ -1,0 +1,148 @@
+"""Claims about global optima, against a search for a better point, or for another as good."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from flint import arb
+
+from symopt.evidence import Phrase, say
+from symopt.grading.answers import Coordinates, Places
+from symopt.notation import tree as t
+from symopt.notation.tree import Node
+from symopt.reals import balls
+from symopt.reals.balls import Uncertain, Value
+from symopt.second_opinion import enclosures
+from symopt.second_opinion.claims import BITS, PLATEAU_BITS, Claim, confirmed
+from symopt.second_opinion.floats import Array
+from symopt.second_opinion.function import Function, Point, as_floats, looks_zero, shown
+from symopt.second_opinion.search import Search, distinct
+from symopt.second_opinion.sets import ClaimedSet
+from symopt.second_opinion.stationary import LARGEST_DIMENSION, MOST_CHECKED, MOST_SUSPECTS, regular_stationary_point
+
+MARGIN = 1e-20  # for a point that is on the domain's equations only to 30 digits
+
+
+@dataclass(frozen=True)
+class EmptyDomain(Claim):
+    def objections(self, f: Function) -> Iterator[Phrase]:
+        search = Search(f)
+        yield from confirmed(search.points[:MOST_SUSPECTS], partial(_inside, search))
+
+
+def _inside(search: Search, near: Array) -> Phrase:
+    search.f.at(point := search.exact(near))
+    return say("#1 is in the domain", search.f.shown(point))
+
+
+@dataclass(frozen=True)
+class Infimum(Claim):
+    """Of `sign` times the function: the function's own value there, which may be infinite, and where it has it."""
+
+    sign: int
+    value: Node
+    places: Places = Places()
+    samples: tuple[Coordinates, ...] = ()  # of its infinite parts
+
+    def objections(self, f: Function) -> Iterator[Phrase]:
+        claimed, value = ClaimedSet(self.places, f), f.nearest_float(self.value)
+        search = Search(f, list(claimed.listed))
+        lowest = search.lowest(self.sign)
+        if not np.isinf(value):
+            exact = f.number(self.value)
+            points = [f.point(each) for each in (*self.places.points, *self.samples)[:MOST_CHECKED]]
+            yield from confirmed(points, partial(self._not_attained, f, exact))
+            tried = np.vstack([lowest, search.points])  # the very lowest may be outside by a rounding error
+            better = tried[self.sign * (f(tried) - value) < -1e-11 * abs(value)][: len(lowest) + MOST_SUSPECTS]
+            yield from confirmed(better, lambda near: self._better(f, exact, search.exact(near)))
+            ties = _ties(search, claimed, lowest, value)
+            yield from confirmed(ties, lambda locate: self._tie(f, claimed, locate()))
+        if self.places == Places() and len(lowest):
+            yield from self._never_approached(f, lowest, value)
+
+    def _not_attained(self, f: Function, value: Value, point: Point) -> Phrase | None:
+        if f.is_outside(point):
+            return say("#1 is not in the domain", f.shown(point))
+        own = f.formula_at(point)
+        return say("the value at #1 is #2", f.shown(point), shown(own)) if arb(own - value) != 0 else None
+
+    def _better(self, f: Function, value: Value, point: Point) -> Phrase | None:
+        own = f.at(point)
+        if arb(self.sign * (value - own)) > (MARGIN if f.equations else 0):
+            return say("the value at #1 is #2, which is better", f.shown(point), shown(own))
+        return None
+
+    def _tie(self, f: Function, claimed: ClaimedSet, point: Point) -> Phrase | None:
+        """A point that was polished must tie to 45 digits, and an exact one to as many as are worked out."""
+        is_polished = any(not isinstance(x, arb) and x.q > 2**64 for x in point)
+        is_short = not is_polished and not any(isinstance(x, arb) for x in point)
+        with balls.precision(PLATEAU_BITS if is_short else BITS):
+            gap = arb(f.at(point) - f.number(self.value))
+        is_tie = (abs(gap) < 1e-45 and not f.equations) if is_polished else looks_zero(gap, point if is_short else ())
+        return say("#1 has the best value too", f.shown(point)) if is_tie and claimed.lacks_point(point) else None
+
+    def _never_approached(self, f: Function, lowest: Array, value: float) -> Iterator[Phrase]:
+        least = np.min(self.sign * f(lowest))
+        bound = least - 1 - abs(least) if np.isinf(value) else (least + self.sign * value) / 2
+        is_suspect = abs(least) < 1e4 and least - self.sign * value > 1e-2 * (1 + abs(least))
+        formula = f.formula if self.sign > 0 else t.Negative(f.formula)
+        if is_suspect and enclosures.stays_above(formula, f.conditions, f.variables, bound):
+            yield say("the function never passes #1", shown(arb(self.sign * float(bound))))
+
+
+def _ties(search: Search, claimed: ClaimedSet, lowest: Array, value: float) -> Iterator[partial[Point]]:
+    """Ways to find points that may be as good: short ones, mirror images of the claimed ones, and stationary ones."""
+    f = search.f
+
+    def as_good(points: Array, tolerance: float) -> Array:
+        is_good = np.abs(f(points) - value) <= tolerance * (1 + abs(value))
+        found = distinct(points[is_good], 2)
+        found = found[claimed.lacks(found, 1e-3)]
+        return found[np.argsort(np.abs(np.abs(found).max(axis=1) - 1))][:MOST_SUSPECTS]
+
+    points = np.vstack([np.round(lowest, 2), search.points])
+    short = np.round(points * 360) / 360
+    short = short[(np.abs(short - points).max(axis=1) < 1e-9) & (np.abs(short).max(axis=1) <= 1e6)]
+    yield from (partial(search.exact, near) for near in as_good(short, 1e-12))
+    if f.dimension <= 3:
+        for point in map(f.point, claimed.places.points[:2]):
+            for order, signs in itertools.product(
+                itertools.permutations(point), itertools.product((1, -1), repeat=len(point))
+            ):
+                image = tuple(arb(sign * x) for sign, x in zip(signs, order, strict=True))
+                if len(as_good(as_floats(image)[None], 1e-12)):
+                    yield partial(tuple, image)
+    if f.dimension <= LARGEST_DIMENSION:
+        yield from (partial(regular_stationary_point, f, near) for near in as_good(lowest, 1e-5))
+
+
+@dataclass(frozen=True)
+class SameMinimizers(Claim):
+    other: Node
+
+    def objections(self, f: Function) -> Iterator[Phrase]:
+        g = Function(replace(f.posed, formula=self.other), f.values)
+        for own, rival in ((Search(f), Search(g)), (Search(g), Search(f))):
+            best, rivals_best = own.lowest(1), rival.lowest(1)
+            if len(best) and len(rivals_best):
+                points = np.vstack([np.round(best, 2), best, own.points[:20]])
+                values = np.nan_to_num(own.f(points), nan=np.inf)
+                candidates = points[values == values.min()]
+                worst = candidates[np.nan_to_num(rival.f(candidates), nan=np.inf).argmax()]
+                pair = (worst, rivals_best[rival.f(rivals_best).argmin()])
+                yield from confirmed([pair], partial(_minimizes_only_one, own, rival))
+
+
+def _minimizes_only_one(own: Search, rival: Search, pair: tuple[Array, Array]) -> Phrase | None:
+    point, f = own.exact(pair[0]), own.f
+    value = f.at(point)
+    if isinstance(value, arb) and not value.is_exact():
+        raise Uncertain
+    is_beaten = rival.f.is_outside(point) or arb(rival.f.at(point) - rival.f.at(rival.exact(pair[1]))) > MARGIN
+    if is_beaten and enclosures.stays_above(f.formula, f.conditions, f.variables, float(value)):
+        return say("#1 minimizes only one of the two", f.shown(point))
+    return None

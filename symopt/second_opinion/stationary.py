@@ -1,0 +1,158 @@
+"""Claims about stationary points and their kinds, against differences and a search for one more."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from flint import arb, fmpq
+
+from symopt.evidence import Phrase, say
+from symopt.grading.answers import Coordinates, Places
+from symopt.reals import balls
+from symopt.reals.balls import Uncertain
+from symopt.second_opinion import differences
+from symopt.second_opinion.claims import PLATEAU_BITS, Claim, confirmed
+from symopt.second_opinion.derivatives import directions
+from symopt.second_opinion.differences import STEPS
+from symopt.second_opinion.floats import Array
+from symopt.second_opinion.function import Function, Point, as_exact, as_floats, looks_zero, moved
+from symopt.second_opinion.search import Search, distinct, jacobian, polished, solved
+from symopt.second_opinion.sets import ClaimedSet
+
+MOST_SUSPECTS = 5
+MOST_CHECKED = 12
+LARGEST_DIMENSION = 8  # for anything that needs the Hessian
+
+
+def _slope_at(f: Function, point: Point) -> Phrase | None:
+    def along(direction: tuple[int, ...], length: Point) -> balls.Value:
+        return f.formula_at(moved(point, direction, length[0]))
+
+    slopes = (differences.derivative(partial(along, each), (fmpq(0),), [0]) for each in directions(f.dimension))
+    return say("the slope at #1 is not 0", f.shown(point)) if any(each != 0 for each in slopes) else None
+
+
+def _is_interior(f: Function, point: Point) -> bool:
+    nearby = (moved(point, direction, STEPS[0]) for direction in directions(f.dimension))
+    return not (f.members or f.equations or any(map(f.is_outside, (point, *nearby))))
+
+
+def float_gradient(f: Function, points: Array) -> Array:
+    steps = 1e-5 * (1 + np.abs(points))
+    shifts = steps[..., None, :] * np.eye(f.dimension)
+    slopes: Array = (f.anywhere(points[..., None, :] + shifts) - f.anywhere(points[..., None, :] - shifts)) / (
+        2 * steps
+    )
+    return slopes
+
+
+def regular_stationary_point(f: Function, near: Array) -> Point:
+    """To 30 digits. Raises `Uncertain` unless there is one with a regular Hessian."""
+
+    def gradient(point: Point) -> list[balls.Value]:
+        start, step = tuple(map(arb, point)), fmpq(1, 2**140)
+        return [differences.quotient(f.formula_at, start, [axis], step) for axis in range(f.dimension)]
+
+    return polished(
+        gradient, jacobian(lambda points: float_gradient(f, points), near[None], 1e-3)[1][0], as_exact(near)
+    )
+
+
+@dataclass(frozen=True)
+class StationaryPoint(Claim):
+    """`kind` is "minimum", "maximum" or "saddle"; `by_hessian` says that the Hessian shows it, or is inconclusive."""
+
+    point: Coordinates
+    kind: str | None = None
+    by_hessian: bool = False
+
+    def objections(self, f: Function) -> Iterator[Phrase]:
+        point = f.point(self.point)
+        if not _is_interior(f, point):
+            yield say("#1 is not an interior point of the domain", f.shown(point))
+        yield from confirmed([point], partial(_slope_at, f))
+        if self.kind and f.dimension <= LARGEST_DIMENSION:
+            yield from confirmed([point], lambda p: self._other_kind(f, p))
+
+    def _other_kind(self, f: Function, point: Point) -> Phrase | None:
+        try:
+            sizes = np.linalg.eigvalsh(differences.hessian(f, point))
+        except Uncertain:
+            sizes = np.zeros(f.dimension)
+        signs = set(np.sign(sizes) * (np.abs(sizes) > 1e-6 * np.abs(sizes).max()))
+        if {1, -1} <= signs or 0 not in signs:
+            seen = "saddle" if {1, -1} <= signs else {1: "minimum", -1: "maximum"}[signs.pop()]
+            return say("the Hessian at #1 is that of a #2", f.shown(point), seen) if seen != self.kind else None
+        if self.by_hessian:
+            is_flat = f.dimension == 1 and differences.derivative(f.formula_at, point, [0, 0]) == 0
+            return say("the second derivative there is 0") if is_flat and self.kind != "inconclusive" else None
+        changes = set(_changes_nearby(f, point))
+        if (self.kind == "minimum" and -1 in changes) or (self.kind == "maximum" and 1 in changes):
+            return say("values just beside #1 show that it is no local #2", f.shown(point), self.kind)
+        if self.kind == "saddle" and f.dimension == 1 and changes in ({1}, {-1}):
+            return say("the function moves the same way on both sides of #1", f.shown(point))
+        return None
+
+
+def _changes_nearby(f: Function, point: Point) -> Iterator[int | None]:
+    """The sign of the change along lines and parabolas, where two small distances agree on it."""
+    centre, lines = f.formula_at(point), directions(f.dimension)
+    bends = [fmpq(n, 2) for n in (0, 1, 2, 3, 5)] if f.dimension > 1 else [fmpq(0)]
+    for line, across, bend in itertools.product(lines, lines[:2] + lines[len(lines) // 2 :][:2], bends):
+        near = (moved(moved(point, line, h), across, bend * h * h) for h in (fmpq(1, 2**30), fmpq(1, 2**40)))
+        try:
+            signs = {balls.sign_of(f.at(each) - centre) for each in near}
+        except ArithmeticError:
+            signs = set()
+        yield signs.pop() if len(signs) == 1 else None
+
+
+@dataclass(frozen=True)
+class NoOtherStationaryPoint(Claim):
+    places: Places
+
+    def objections(self, f: Function) -> Iterator[Phrase]:
+        if f.members or f.equations or f.dimension > LARGEST_DIMENSION:
+            return
+        claimed = ClaimedSet(self.places, f)
+        points = Search(f, list(claimed.listed)).points
+        points = points[np.abs(points).max(axis=1) < 1e4]
+        level = points[np.abs(float_gradient(f, points)).max(axis=1) < 1e-9]
+        starts = points[:: max(1, len(points) // (150 if f.dimension <= 2 else 50))]
+        ends = solved(lambda each: float_gradient(f, each), starts, step=1e-3, accuracy=1e-7, rounds=20)
+        short = np.array([p for p in np.round(np.vstack([level, ends]), 3) if np.abs(p).max() <= 30]).reshape(
+            -1, f.dimension
+        )
+        short = short[np.abs(float_gradient(f, short)).max(axis=1) < 1e-7]
+        for found, locate in ((short, _short_stationary_point), (ends, regular_stationary_point)):
+            suspects = distinct(found[claimed.lacks(found, 1e-5) & ~np.isnan(f(found))], 2)
+            suspects = suspects[np.argsort(np.abs(np.abs(suspects).max(axis=1) - 1))][:MOST_SUSPECTS]
+            yield from confirmed(suspects, partial(_missing, f, claimed, locate))
+
+
+def _short_stationary_point(f: Function, near: Array) -> Point:
+    """One with short coordinates, where the slopes are 0, or shrink with the step as no plateau's do."""
+    point = as_exact(near)
+    with balls.precision(PLATEAU_BITS):
+        start = tuple(map(arb, point))
+        centre = f.formula_at(start)
+        for direction in directions(f.dimension)[:16]:
+            coarse, fine = (abs(arb(f.formula_at(moved(start, direction, h)) - centre)) / h for h in STEPS)
+            if not (fine < coarse / 1000 or looks_zero(fine, point)):
+                raise Uncertain
+    return point
+
+
+def _missing(
+    f: Function, claimed: ClaimedSet, locate: Callable[[Function, Array], Point], near: Array
+) -> Phrase | None:
+    f.at(point := locate(f, near))
+    is_on_an_edge = any(abs(f.vectorized(edge)(as_floats(point))) < 1e-12 for edge in f.edges)
+    is_exact = all(x.q < 10_000 for x in point)
+    if _is_interior(f, point) and claimed.lacks_point(point) and (is_exact or not is_on_an_edge):
+        return say("#1 is stationary too", f.shown(point))
+    return None
