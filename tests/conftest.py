@@ -1,5 +1,6 @@
 import csv
 import json
+import logging
 import os
 import shutil
 import sys
@@ -20,6 +21,19 @@ def program(name):
         pytest.skip(f"{name} is not installed")
     assert found, f"CI must install {name}"
     return found
+
+
+@pytest.fixture(autouse=True)
+def refuted_keys(tmp_path_factory):
+    """A key that the second opinion refutes fails the test. Workers report through the file too."""
+    path = tmp_path_factory.getbasetemp() / "refuted.log"
+    handler, log = logging.FileHandler(path, encoding="utf-8"), logging.getLogger("symopt.second_opinion")
+    path.write_text("")
+    log.addHandler(handler)
+    yield path
+    log.removeHandler(handler)
+    handler.close()
+    assert not path.read_text("utf-8")
 
 
 @dataclass

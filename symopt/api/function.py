@@ -10,13 +10,11 @@ import sympy as sp
 
 from symopt.api.display import displayed
 from symopt.arrays.data import split_data
+from symopt.asks.base import known_asks
 from symopt.asks.setting import Setting
-from symopt.calculus import convexity, derivatives, invariance, linearization, optimum, stationary, taylor
-from symopt.calculus.results import MAXIMIZE, MINIMIZE, Classified, or_undecided
+from symopt.calculus.results import Classified
 from symopt.calculus.smoothness import require_inside
-from symopt.descent import worked
 from symopt.evidence import InputError, Phrase, listed, maths, say
-from symopt.linear import forms
 from symopt.notation import tree as t
 from symopt.notation.arrange import condition_tree, from_sympy
 from symopt.notation.indexed import Shapes, TooLarge, is_indexed
@@ -26,7 +24,7 @@ from symopt.notation.statement import Statement, read_statement
 from symopt.notation.symbolic import symbol
 from symopt.notation.tree import Node
 from symopt.reals.constants import tidy
-from symopt.reals.problem import Point, Problem
+from symopt.reals.problem import Problem
 
 if TYPE_CHECKING:
     from symopt.arrays.numeric import Objective
@@ -131,17 +129,18 @@ class Function:
         except TooLarge:
             return True
 
-    def _point(self, value: object, option: str) -> Point | None:
-        return None if value is None else self.setting.point(value, option)
-
     def __call__(self, *point: object) -> sp.Expr:
         """The exact value."""
         at = self.setting.point(point[0] if len(point) == 1 else point, "the point")
         require_inside(self.problem, at)
         return tidy(self.problem.value(at))
 
+    def _asked(self, name: str, **options: object) -> Any:
+        """The options are Python values, which the ask reads as it does a sheet's."""
+        return displayed(known_asks()[name].model_construct(ask=name, **options).result(self.setting))  # type: ignore[arg-type]
+
     def derivative(self, order: int | None = None, wrt: object = None, at: object = None) -> Any:
-        return displayed(derivatives.derivative(self.problem, self.setting.by(wrt, order), self._point(at, "at")))
+        return self._asked("derivative", order=order, wrt=wrt, at=at)
 
     def gradient(self, at: object = None) -> Any:
         if at is None and (self._has_vectors or self._is_large):
@@ -156,61 +155,56 @@ class Function:
             except NotVectorized:
                 if self._is_large:
                     raise
-        return displayed(derivatives.gradient(self.problem, self._point(at, "at")))
+        return self._asked("gradient", at=at)
 
     def hessian(self, at: object = None) -> Any:
-        return displayed(derivatives.hessian(self.problem, self._point(at, "at")))
+        return self._asked("hessian", at=at)
 
     def taylor(self, about: object = 0, degree: int = 2, on: object = None) -> Any:
         """With `on`, an interval for each variable, it also proves a bound on the error there."""
-        box = None if on is None else self.setting.box(on, "on")
-        return displayed(taylor.taylor(self.problem, self.setting.point(about, "about"), degree, box))
+        return self._asked("taylor", about=about, degree=degree, on=on)
 
     def stationary_points(self) -> Any:
         """All of them, each with its kind where that can be established."""
-        found = stationary.classify(self.problem)
-        return displayed(found if isinstance(found, Classified) else stationary.stationary_points(self.problem))
+        found = self._asked("classify")
+        return found if isinstance(found, Classified) else self._asked("stationary")
 
     def classify(self, at: object = None) -> Any:
-        return displayed(stationary.classify(self.problem, self._point(at, "at")))
+        return self._asked("classify", at=at)
 
     def second_derivative_test(self, at: object = None) -> Any:
-        return displayed(stationary.second_derivative_test(self.problem, self._point(at, "at")))
+        return self._asked("second-derivative-test", at=at)
 
     def minimize(self) -> Any:
-        return displayed(optimum.optimum(self.problem, MINIMIZE))
+        return self._asked("argmin")
 
     def maximize(self) -> Any:
-        return displayed(optimum.optimum(self.problem, MAXIMIZE))
+        return self._asked("argmax")
 
     def convexity(self) -> Any:
-        return displayed(convexity.convexity(self.problem))
+        return self._asked("convexity")
 
     def convex_on(self) -> Any:
-        return displayed(convexity.convex_on(self.problem))
+        return self._asked("convex-on")
 
     def invariance(self, other: str | None = None) -> Any:
         """Whether `other` has the same minimizers. Without it, the proof for c + k, c - k and kc."""
-        return displayed(
-            invariance.shift_and_scale(self.problem)
-            if other is None
-            else invariance.invariance(self.problem, self.setting.formula(other))
-        )
+        return self._asked("invariance", other=other)
 
     def best_step(self, start: object) -> Any:
-        return displayed(worked.best_step(self.problem, self.setting.point(start, "start")))
+        return self._asked("best-step", start=start)
 
     def stable_steps(self) -> Any:
-        return displayed(worked.stable_steps(self.problem))
+        return self._asked("stable-steps")
 
     def as_lp(self, maximize: bool = False) -> Any:
-        return displayed(or_undecided(forms.as_lp)(self.problem, maximize))
+        return self._asked("as-lp", maximize=maximize)
 
     def standard_form(self, maximize: bool = False) -> Any:
-        return displayed(forms.standard_form(self.problem, maximize))
+        return self._asked("standard-form", maximize=maximize)
 
     def linearize(self, about: object) -> Any:
-        return displayed(linearization.linearize(self.problem, self.setting.point(about, "about")))
+        return self._asked("linearize", about=about)
 
     def to_numpy(self, **parameters: float) -> Objective:
         """An object with `value(w)`, `gradient(w)` and `hessian(w)`."""

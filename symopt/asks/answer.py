@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +20,7 @@ from symopt.notation import tree as t
 from symopt.notation.prose import maths_of, plain
 from symopt.notation.tree import Node
 from symopt.reals.problem import check_constants
+from symopt.second_opinion import claims as second_opinion
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,6 +64,10 @@ class AuthorsAnswer(Ask):
         return Given(
             key=self._key(setting), steps=(step("given", "This key is the author's own, and was not derived."),)
         )
+
+    def claims(self, setting: Setting, result: Given) -> Iterable[second_opinion.Claim]:
+        """An author's key is given, and is not called proved."""
+        return ()
 
     def fields(self, result: Given) -> dict[str, Any]:
         return {"exact": plain(result.answer), "latex": maths_of(result.answer, latex=True)}

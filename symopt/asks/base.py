@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import pkgutil
+from abc import abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib import import_module
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, final
 
 from pydantic import BaseModel, ConfigDict, Field, StrictFloat, StrictInt
 from sympy import Expr
 
 from symopt.asks.setting import Setting
-from symopt.evidence import Phrase, Result
+from symopt.evidence import Phrase, Result, Undecided, say
 from symopt.grading.answers import (
     Value,
 )
@@ -25,6 +26,7 @@ from symopt.notation.tree import Node
 from symopt.reals.domains import requirements
 from symopt.reals.isolated import has_closed_form
 from symopt.reals.problem import Point
+from symopt.second_opinion import claims as second_opinion
 
 Maths = StrictInt | StrictFloat | str
 Place = Maths | list[Maths]
@@ -91,8 +93,20 @@ class Ask(Options):
         """What an answer is read by. It never sees the result."""
         raise NotImplementedError
 
-    def solve(self, setting: Setting) -> Result:
-        raise NotImplementedError
+    @final
+    def result(self, setting: Setting) -> Result:
+        """The only way from a question to its answer, so that nothing is called proved without a second opinion."""
+        found = self.solve(setting)
+        if isinstance(found, Undecided) or not (objection := second_opinion.refutation(self.claims(setting, found))):
+            return found
+        return Undecided(reason=say("a check refutes what symopt derived (#1): please report it", objection))
+
+    @abstractmethod
+    def solve(self, setting: Setting) -> Result: ...
+
+    @abstractmethod
+    def claims(self, setting: Setting, result: Any) -> Iterable[second_opinion.Claim]:
+        """All that the result asserts, for the second opinion to attack."""
 
     def key(self, setting: Setting, result: Any) -> Key:
         raise NotImplementedError

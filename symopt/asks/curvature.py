@@ -8,6 +8,7 @@ from typing import Any
 
 from sympy import Expr
 
+from symopt.asks import claims
 from symopt.asks.base import Ask, Beliefs, in_words, new_question
 from symopt.asks.derivatives import believed_hessian
 from symopt.asks.points import as_range, trees_in
@@ -33,6 +34,8 @@ from symopt.reals.cells import Interval, Line, merged
 from symopt.reals.conditions import Condition
 from symopt.reals.constants import vanishes
 from symopt.reals.problem import Problem
+from symopt.second_opinion import claims as second_opinion
+from symopt.second_opinion import curvature
 
 
 def _where_not_negative(problem: Problem, curvature: Expr) -> list[Interval]:
@@ -59,6 +62,19 @@ class Curvature(Ask):
 
     def solve(self, setting: Setting) -> Result:
         return convexity(setting.problem)
+
+    def claims(self, setting: Setting, result: Convexity) -> Iterable[second_opinion.Claim]:
+        posed, chords = (
+            claims.posed(setting.problem),
+            tuple((claims.coordinates(a), claims.coordinates(b)) for a, b in result.chords),
+        )
+        for sign, word in ((1, "convex"), (-1, "concave")):
+            holds = result.curvature in (word, "affine")
+            yield (
+                curvature.Curved(posed, sign, bool(result.strict))
+                if holds
+                else curvature.NotCurved(posed, sign, chords)
+            )
 
     def fields(self, result: Convexity) -> dict[str, Any]:
         return {"curvature": result.curvature.value, "strict": result.strict, **in_words(result.curvature.value)}
@@ -100,6 +116,9 @@ class ConvexOn(Ask):
 
     def solve(self, setting: Setting) -> Result:
         return convex_on(setting.problem)
+
+    def claims(self, setting: Setting, result: Intervals) -> Iterable[second_opinion.Claim]:
+        return [curvature.ConvexOn(claims.posed(setting.problem), self.key(setting, result).places)]
 
     def fields(self, result: Intervals) -> dict[str, Any]:
         return super().fields(result) | ({"period": str(result.period)} if result.period else {})

@@ -10,6 +10,7 @@ import sympy as sp
 from pydantic import StrictInt
 from sympy import Expr, Symbol
 
+from symopt.asks import claims
 from symopt.asks.base import Ask, Beliefs, Earlier, Place, about_function
 from symopt.asks.likeness import Likeness, as_hard, leaves_equations, likeness
 from symopt.asks.setting import Setting
@@ -29,6 +30,8 @@ from symopt.notation.tree import Node
 from symopt.reals import balls
 from symopt.reals.polynomials import coefficients, derivative
 from symopt.reals.problem import Point, Problem
+from symopt.second_opinion import claims as second_opinion
+from symopt.second_opinion import derivatives as measured
 
 MOST_PLACES = 12
 ORDINALS = {1: "the derivative", 2: "the second derivative", 3: "the third derivative"}
@@ -206,6 +209,12 @@ class Derivatives(Ask):
         return (derivatives.gradient if self.ask == "gradient" else derivatives.hessian)(
             setting.problem, self._point(setting)
         )
+
+    def claims(self, setting: Setting, result: Formula) -> Iterable[second_opinion.Claim]:
+        trees = result.tree.entries if isinstance(result.tree, t.Matrix) else (result.tree,)
+        by, at = (tuple(x.name for x in each) for each in self._entries(setting)), self._point(setting)
+        entries = tuple(zip(by, trees, strict=True))
+        return [measured.Derivatives(claims.posed(setting.problem), entries, at and claims.coordinates(at))]
 
     def key(self, setting: Setting, result: Formula) -> Key:
         @cache

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
 import sympy as sp
 from pydantic import StrictInt
 
-from symopt.asks import points
+from symopt.asks import claims, points
 from symopt.asks.base import (
     DEFAULT_DIGITS,
     Ask,
@@ -40,7 +41,12 @@ from symopt.notation.arrange import as_tree
 from symopt.notation.symbolic import symbol
 from symopt.notation.tree import Node
 from symopt.reals.balls import Undefined
+from symopt.reals.domains import relation
 from symopt.reals.problem import Point
+from symopt.second_opinion import claims as second_opinion
+from symopt.second_opinion import descent
+from symopt.second_opinion.derivatives import Derivatives
+from symopt.second_opinion.optima import Infimum
 
 STEP_SIZE = "step( size)?|learning rate|value"
 
@@ -90,6 +96,13 @@ class Newton(Ask):
 
     def solve(self, setting: Setting) -> Result:
         return worked.iterate(self.method(setting))
+
+    def claims(self, setting: Setting, result: worked.Iterates) -> Iterable[second_opinion.Claim]:
+        method, path = result.method, list(map(claims.coordinates, result.path))
+        search = (as_tree(method.search[0]), as_tree(method.search[1])) if method.search else None
+        for n in dict.fromkeys([0, self.iterations // 2, self.iterations - 1]):
+            sizes = method.step and tuple(as_tree(each.xreplace({TIME: sp.Integer(n)})) for each in method.step)
+            yield descent.Step(claims.posed(setting.problem), path[n], path[n + 1], sizes or None, search)
 
     def fields(self, result: worked.Iterates) -> dict[str, Any]:
         last = result.path[-1]
@@ -198,6 +211,19 @@ class BestStep(Ask):
     def solve(self, setting: Setting) -> Result:
         return worked.best_step(setting.problem, setting.point(self.start, "start"))
 
+    def claims(self, setting: Setting, result: Formula) -> Iterable[second_opinion.Claim]:
+        problem, start = setting.problem, setting.point(self.start, "start")
+        posed, eta = claims.posed(problem), t.Name(worked.step_size(problem).name)
+        slopes = {x.name: as_tree(derivatives.value_at(problem, (x,), start)) for x in problem.variables}
+        yield Derivatives(posed, tuple(((x,), slope) for x, slope in slopes.items()), claims.coordinates(start))
+        moves = (t.Product((eta, slope)) for slope in slopes.values())
+        ray = dict(zip(slopes, map(t.difference, claims.coordinates(start), moves), strict=True))
+        formula, *conditions = (t.substitute(tree, ray) for tree in posed.trees)
+        along = replace(
+            posed, formula=formula, variables=(eta.name,), conditions=(relation(eta, ">"), *conditions), members=()
+        )
+        yield Infimum(along, 1, t.substitute(formula, {eta.name: result.tree}), Places(((result.tree,),)))
+
     def key(self, setting: Setting, result: Formula) -> Key:
         backwards = Mistake(
             "step-sign", t.Negative(result.tree), say("the step goes along the gradient, not against it")
@@ -241,6 +267,10 @@ class StableSteps(Ask):
 
     def solve(self, setting: Setting) -> Result:
         return worked.stable_steps(setting.problem)
+
+    def claims(self, setting: Setting, result: Intervals) -> Iterable[second_opinion.Claim]:
+        end = as_tree(result.intervals[0].high) if result.intervals else None
+        return [descent.StableSteps(claims.posed(setting.problem), end)]
 
     def key(self, setting: Setting, result: Intervals) -> Key:
         found = Places(ranges=tuple(map(points.as_range, result.intervals)))

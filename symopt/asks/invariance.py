@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
+from symopt.asks import claims
 from symopt.asks.base import Ask, in_words, new_question
 from symopt.asks.setting import Setting
 from symopt.calculus.invariance import constant_name, invariance, shift_and_scale
@@ -16,6 +18,8 @@ from symopt.grading.keys import Key
 from symopt.grading.questions import Question, Shape
 from symopt.notation import tree as t
 from symopt.notation.tree import Node
+from symopt.second_opinion import claims as second_opinion
+from symopt.second_opinion import optima
 
 
 class SameMinimizers(Ask):
@@ -51,6 +55,14 @@ class SameMinimizers(Ask):
             if self.other is None
             else invariance(setting.problem, self._other(setting))
         )
+
+    def claims(self, setting: Setting, result: Invariance) -> Iterable[second_opinion.Claim]:
+        yield from map(claims.of_optimum, result.minima)
+        if result.same:
+            other = (
+                t.Sum((t.Product((t.TWO, setting.problem.tree)), t.ONE)) if self.other is None else self._other(setting)
+            )
+            yield optima.SameMinimizers(claims.posed(setting.problem), other)
 
     def fields(self, result: Invariance) -> dict[str, Any]:
         return in_words("yes" if result.same else "no")

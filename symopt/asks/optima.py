@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from symopt.asks import points
+from symopt.asks import claims, points
 from symopt.asks.base import Ask, Beliefs, Earlier, about_function, about_points, exact_text
 from symopt.asks.setting import Setting
 from symopt.asks.stationary import believed_points, believed_stationary
@@ -30,6 +30,7 @@ from symopt.grading.questions import Question, Shape
 from symopt.notation.arrange import as_tree
 from symopt.reals.constants import tidy
 from symopt.reals.problem import Point, Problem
+from symopt.second_opinion import claims as second_opinion
 
 
 def _best_of(problem: Problem, sense: Sense, among: Iterable[Point]) -> tuple[Point, ...]:
@@ -67,6 +68,9 @@ class Optimize(Ask):
 
     def solve(self, setting: Setting) -> Result:
         return optimum(setting.problem, self.sense)
+
+    def claims(self, setting: Setting, result: Optimum) -> Iterable[second_opinion.Claim]:
+        return [claims.of_optimum(result)]
 
     def fields(self, result: Optimum) -> dict[str, Any]:
         value = {"exact": exact_text(as_tree(result.value)), "value": points.nearest_float(result.value)}

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, ClassVar
 
 from pydantic import StrictBool
 
+from symopt.asks import claims
 from symopt.asks.base import Ask, Place
 from symopt.asks.setting import Setting
 from symopt.calculus.linearization import linearize
@@ -13,6 +16,10 @@ from symopt.calculus.results import or_undecided
 from symopt.evidence import Phrase, Result, say
 from symopt.linear import forms
 from symopt.notation.prose import maths_of, plain
+from symopt.second_opinion import claims as second_opinion
+from symopt.second_opinion.derivatives import Approximation
+from symopt.second_opinion.posed import Posed
+from symopt.second_opinion.programs import LeadsBack
 
 
 class Rewrite(Ask):
@@ -35,6 +42,13 @@ class AsProgram(Rewrite):
     def solve(self, setting: Setting) -> Result:
         return or_undecided(forms.as_lp if self.ask == "as-lp" else forms.standard_form)(setting.problem, self.maximize)
 
+    def claims(self, setting: Setting, result: forms.Rewritten) -> Iterable[second_opinion.Claim]:
+        assert result.program is not None
+        names, rows = result.program.variables, tuple(row.tree for row in result.program.rows)
+        back = tuple(result.way_back[x.name].tree for x in setting.problem.variables)
+        program, way_back = Posed(result.objective, names, rows), Posed(result.objective, names, back)
+        return [LeadsBack(claims.posed(setting.problem), program, way_back, -1 if self.maximize else 1)]
+
 
 class Linearize(Rewrite):
     names = ("linearize",)
@@ -47,3 +61,7 @@ class Linearize(Rewrite):
 
     def solve(self, setting: Setting) -> Result:
         return linearize(setting.problem, setting.point(self.about, "about"))
+
+    def claims(self, setting: Setting, result: forms.Rewritten) -> Iterable[second_opinion.Claim]:
+        anywhere, about = replace(claims.posed(setting.problem), conditions=()), setting.point(self.about, "about")
+        return [Approximation(anywhere, claims.coordinates(about), 1, result.objective)]

@@ -9,7 +9,7 @@ from typing import Any
 
 import sympy as sp
 
-from symopt.asks import points
+from symopt.asks import claims, points
 from symopt.asks.base import Ask, Beliefs, Earlier, Place, about_function, about_points, in_words, new_question
 from symopt.asks.derivatives import believed_slopes, made_trivial
 from symopt.asks.likeness import leaves_equations
@@ -34,6 +34,8 @@ from symopt.reals.conditions import Condition, natural_domain, plain, strictly
 from symopt.reals.equality import Equal
 from symopt.reals.polynomials import derivative
 from symopt.reals.problem import Point, Problem
+from symopt.second_opinion import claims as second_opinion
+from symopt.second_opinion.stationary import StationaryPoint
 
 
 def word(kind: Kind | Phrase) -> Word:
@@ -105,7 +107,7 @@ def _confirms(problem: Problem, found: Iterable[tuple[Point, Kind]], said: Claim
 
 def _has_kinds(setting: Setting, said: Claim) -> bool:
     ask = Classify(ask="classify")
-    found = ask.solve(setting)
+    found = ask.result(setting)
     if not isinstance(said, tuple) or not isinstance(found, Classified):
         return False
     return isinstance(comparison.compare(said, ask.key(setting, found)), Equal)
@@ -122,6 +124,9 @@ class StationaryPoints(Ask):
 
     def solve(self, setting: Setting) -> Result:
         return stationary.stationary_points(setting.problem)
+
+    def claims(self, setting: Setting, result: Stationary) -> Iterable[second_opinion.Claim]:
+        return claims.of_stationary(result)
 
     def fields(self, result: Stationary) -> dict[str, Any]:
         return points.point_fields(result)
@@ -190,6 +195,13 @@ class SecondDerivativeTest(Ask):
     def solve(self, setting: Setting) -> Result:
         return stationary.second_derivative_test(setting.problem, self._point(setting))
 
+    def claims(self, setting: Setting, result: Any) -> Iterable[second_opinion.Claim]:
+        return [
+            StationaryPoint(
+                claims.posed(setting.problem), claims.coordinates(result.point), word(result.kind).word, True
+            )
+        ]
+
     def fields(self, result: Any) -> dict[str, Any]:
         return in_words(word(result.kind).word)
 
@@ -222,6 +234,9 @@ class Classify(SecondDerivativeTest):
 
     def solve(self, setting: Setting) -> Result:
         return stationary.classify(setting.problem, self._point(setting))
+
+    def claims(self, setting: Setting, result: Classified) -> Iterable[second_opinion.Claim]:
+        return claims.of_stationary(result, result.kinds + result.family_kinds, is_complete=self.at is None)
 
     def fields(self, result: Classified) -> dict[str, Any]:
         fields = points.point_fields(result)

@@ -10,6 +10,7 @@ import sympy as sp
 from pydantic import StrictInt
 from sympy import Expr, Symbol
 
+from symopt.asks import claims
 from symopt.asks.base import Ask, Beliefs, Maths, Place, exact_text, new_question
 from symopt.asks.derivatives import believed_hessian, believed_slopes
 from symopt.asks.points import nearest_float
@@ -30,6 +31,8 @@ from symopt.reals.equality import agrees
 from symopt.reals.identity import identical
 from symopt.reals.polynomials import derivative
 from symopt.reals.problem import Point
+from symopt.second_opinion import claims as second_opinion
+from symopt.second_opinion.derivatives import Approximation
 
 
 def _is_term(node: Node, shifts: dict[str, Node]) -> bool:
@@ -89,6 +92,18 @@ class TaylorPolynomial(Ask):
             self.degree,
             None if self.on is None else setting.box(self.on, "on"),
         )
+
+    def claims(self, setting: Setting, result: Taylor) -> Iterable[second_opinion.Claim]:
+        box = tuple(
+            (as_tree(side.low), as_tree(side.high))
+            for side in (setting.box(self.on, "on") if self.on is not None else ())
+        )
+        bound = None if result.bound is None else as_tree(result.bound)
+        return [
+            Approximation(
+                claims.posed(setting.problem), claims.coordinates(result.about), self.degree, result.tree, box, bound
+            )
+        ]
 
     def fields(self, result: Taylor) -> dict[str, Any]:
         bound = (

@@ -149,12 +149,13 @@ def invariance(problem: Problem, tree: Node) -> Invariance:
                 detail = say(
                     "#1 minimizes #2 but not #3", problem.named(point), own.problem.symbol, rival.problem.symbol
                 )
-                return Invariance(same=False, detail=detail, steps=tuple(steps))
+                return Invariance(same=False, detail=detail, minima=(first, second), steps=tuple(steps))
     if not _same_families(first, second):
         raise Unsettled("the two infinite sets of minimizers could not be compared")
     return Invariance(
         same=True,
         detail=same if first.outcome is Reach.ATTAINED else say("neither function has a minimizer"),
+        minima=(first, second),
         steps=tuple(steps),
     )
 

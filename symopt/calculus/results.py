@@ -214,6 +214,7 @@ class Intervals(Result):
 class Invariance(Result):
     same: bool
     detail: Phrase
+    minima: tuple[Optimum, ...] = field(default=(), repr=False)  # of the two functions, where they were needed
 
     @property
     def answer(self) -> Phrase:

@@ -36,7 +36,7 @@ def result_and_key(exercise: Exercise, part: str, variant: Variant) -> tuple[Res
     """Raises `InputError` for a question that cannot be asked."""
     ask, setting = exercise.parts[part], exercise.setting(variant)
     try:
-        result = ask.solve(setting)
+        result = ask.result(setting)
         return result, ask.key(setting, result) if ask.is_graded and not isinstance(result, Undecided) else None
     except InputError:
         raise

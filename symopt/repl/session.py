@@ -200,7 +200,7 @@ class Session:
             raise InputError(
                 f"{str(error).replace('start', 'from')}. For example: {phrases.COMMANDS[name].example}"
             ) from None
-        return self._keep(Asked(function, ask.question(function.setting), displayed(ask.solve(function.setting)), ask))
+        return self._keep(Asked(function, ask.question(function.setting), displayed(ask.result(function.setting)), ask))
 
     def _keep(self, asked: Asked) -> str:
         self.history.append(asked)

@@ -1,0 +1,144 @@
+"""The second opinion refutes false claims by itself, lets true ones pass, and cannot be skipped."""
+
+import json
+from dataclasses import replace
+
+import pytest
+import sympy as sp
+
+import symopt
+from symopt.asks import claims
+from symopt.asks.base import Ask, known_asks
+from symopt.calculus import optimum
+from symopt.course.sheet import from_source
+from symopt.grading.answers import Places, Progression, Range
+from symopt.notation.names import vocabulary
+from symopt.notation.reader import read
+from symopt.second_opinion.claims import refutation
+from symopt.second_opinion.curvature import ConvexOn, Curved, NotCurved
+from symopt.second_opinion.derivatives import Approximation, Derivatives
+from symopt.second_opinion.descent import StableSteps, Step
+from symopt.second_opinion.optima import EmptyDomain, Infimum, SameMinimizers
+from symopt.second_opinion.stationary import NoOtherStationaryPoint, StationaryPoint
+
+
+def tree(text):
+    return read(str(text), vocabulary(author=True))
+
+
+def point(*coordinates):
+    return tuple(map(tree, coordinates))
+
+
+def at(*points):
+    return Places(tuple(point(*each) if isinstance(each, tuple) else point(each) for each in points))
+
+
+def on(*intervals):
+    return Places(ranges=tuple(Range(tree(low), tree(high), False, False) for low, high in intervals))
+
+
+def every(text):
+    return Places(progressions=(Progression(point(text), ("k",)),))
+
+
+def slope(text, by="x"):
+    return ((tuple(by), tree(text)),)
+
+
+# A function and its conditions, a kind of claim, and the arguments of a true claim and of a false one.
+CLAIMS = [
+    ("x^4 - 2x^2 + x/10^6", [], Infimum, None, (1, tree("-1 + 10^-6"), at(1))),
+    ("(x^2 - 2)^2", [], Infimum, (1, tree(0), at("sqrt(2)", "-sqrt(2)")), (1, tree(0), at("sqrt(2)"))),
+    ("cos(x)", ["0 <= x <= 10"], Infimum, (1, tree(-1), at("pi", "3pi")), (1, tree(-1), at("pi"))),
+    ("|x - 700| - |x|", [], Infimum, (1, tree(-700), on((700, "oo")) | at(700)), (1, tree(-700), at(700))),
+    ("x y", ["x^2 + y^2 = 2"], Infimum, (-1, tree(1), at((1, 1), (-1, -1))), (-1, tree(-1), at((1, -1), (-1, 1)))),
+    ("x + z", ["x + y = 1", "y^2 + z^2 = 2"], Infimum, (1, tree(-1), at((0, 1, -1))), (1, tree(1), at((0, 1, 1)))),
+    ("x + y", ["ln(x) <= 1", "ln(y) <= 1"], Infimum, (1, tree(0)), (1, tree("2e"), at(("e", "e")))),
+    ("(x - 41.6)^2", ["x in {1, 2, ..., 99}"], Infimum, (1, tree(0.16), at(42)), (1, tree(0.36), at(41))),
+    ("e^x", [], Infimum, (1, tree(0)), (1, tree(-1))),
+    ("f(x) = a x", ["a > 0"], Infimum, (1, tree("-oo")), None),
+    ("f(x) = a x", ["a >= 0"], Infimum, None, (1, tree("-oo"))),
+    ("f(x) = (a - b) x", ["a >= b"], Infimum, None, (1, tree("-oo"))),
+    ("ln(ln(x))", [], Infimum, (-1, tree("oo")), (-1, tree(2))),
+    ("x", ["x^2 + y^2 <= 1", "x + y >= 1.41"], EmptyDomain, None, ()),
+    ("x", ["x^2 + y^2 <= 1", "x + y >= 1.42"], EmptyDomain, (), None),
+    ("x^3 - 6x", [], NoOtherStationaryPoint, (at("sqrt(2)", "-sqrt(2)"),), (at("sqrt(2)"),)),
+    ("x^4 - 4x^3", [], NoOtherStationaryPoint, (at(0, 3),), (at(3),)),
+    ("sin(x)", [], NoOtherStationaryPoint, (every("pi/2 + pi k"),), (every("pi/2 + 2 pi k"),)),
+    ("x^3 - 3xy + y^3", [], NoOtherStationaryPoint, (at((0, 0), (1, 1)),), (at((0, 0)),)),
+    ("|x| + (x-3)^2", [], StationaryPoint, (point("5/2"), "minimum"), (point(0),)),
+    ("x^2", ["x >= 0"], StationaryPoint, None, (point(0),)),
+    ("x^5", [], StationaryPoint, (point(0), "saddle"), (point(0), "minimum")),
+    ("x^6", [], StationaryPoint, (point(0), "minimum"), (point(0), "saddle")),
+    ("(y - x^2)(y - 2x^2)", [], StationaryPoint, (point(0, 0), "saddle"), (point(0, 0), "minimum")),
+    ("x^4", [], StationaryPoint, (point(0), "inconclusive", True), (point(0), "minimum", True)),
+    ("x^2 - |x - 40|/100", [], Curved, None, (1,)),
+    ("max(x, 0)^2", [], Curved, (1,), (1, True)),
+    ("1/x^2", [], Curved, None, (1,)),
+    ("1/x^2", [], NotCurved, (1,), None),
+    ("e^(x + y)", [], NotCurved, (-1,), (1,)),
+    ("x^4 - 6x^2", [], ConvexOn, (on(("-oo", -1), (1, "oo")),), (on((1, "oo")),)),
+    ("x^2 - |x|", [], ConvexOn, (on(("-oo", 0), (0, "oo")),), (on(("-oo", "oo")),)),
+    ("x |x - 30|", [], Derivatives, (slope("|x-30| + x sign(x-30)"),), (slope("30 - 2x"),)),
+    ("x^2 y^3", [], Derivatives, (slope("6x y^2", "xy"),), (slope("6x^2 y", "xy"),)),
+    ("f(x) = a^2 x", [], Derivatives, (slope("2a x", "a"),), (slope("a^2", "a"),)),
+    ("x |x|", [], Derivatives, (slope(0), point(0)), (slope(2, "xx"), point(0))),
+    ("e^x", [], Approximation, (point(0), 2, tree("1 + x + x^2/2")), (point(0), 2, tree("1 + x + x^2"))),
+    ("x^3", [], Approximation, None, (point(0), 1, tree(0), (point(-2, 2),), tree(7))),
+    ("x^2", [], Step, (point(1), point(0.8), point(0.1)), (point(1), point(1.2), point(0.1))),
+    ("x^4", [], Step, (point(3), point(2)), (point(3), point("9/4"))),
+    ("x^2", [], Step, (point(1), point(0), None, point(1, 0.5)), (point(1), point(0.5), None, point(1, 0.5))),
+    ("x^2 + 4y^2", [], StableSteps, (tree("1/4"),), (tree(1),)),
+    ("x^2 + y", [], StableSteps, (None,), (tree(1),)),
+    ("x^2", [], SameMinimizers, (tree("e^(x^2)"),), (tree("(x-1)^2"),)),
+]
+
+
+@pytest.mark.parametrize(
+    ("function", "domain", "kind", "arguments", "is_false"),
+    [(*row[:3], each, bool(n)) for row in CLAIMS for n, each in enumerate(row[3:]) if each is not None],
+)
+def test_it_refutes_exactly_the_false_claims(function, domain, kind, arguments, is_false, refuted_keys):
+    posed = claims.posed(symopt.Function(function, domain=domain).problem)
+    assert bool(refutation([kind(posed, *arguments)])) == is_false
+    refuted_keys.write_text("")
+
+
+@pytest.fixture
+def wrong_prover(monkeypatch, refuted_keys):
+    def off_by_one(problem, sense):
+        found = optimum.optimum(problem, sense)
+        return replace(found, points=((found.points[0][0] + sp.S.One,),))
+
+    monkeypatch.setattr("symopt.asks.optima.optimum", off_by_one)
+    yield
+    assert "wrong" in refuted_keys.read_text()
+    refuted_keys.write_text("")
+
+
+def test_a_refuted_key_is_undecided_in_python(wrong_prover):
+    assert isinstance(symopt.Function("(x - 17)^2").minimize(), symopt.Undecided)
+
+
+def test_a_refuted_key_is_undecided_on_the_command_line(wrong_prover, cli):
+    (exercise,) = cli("solve", "(x - 18)^2", "--ask", "argmin", "--json").json["exercises"]
+    assert exercise["parts"][0]["status"] == "undecided"
+
+
+def test_an_ask_without_claims_cannot_be_made():
+    assert {"claims", "solve"} <= Ask.__abstractmethods__
+    assert all(kind.result is Ask.result for kind in known_asks().values())
+
+
+OPTIONS = {"degree": 1, "about": 1, "start": 1, "step": 0.1}
+
+
+@pytest.mark.parametrize("name", sorted(set(known_asks()) - {"answer"}))
+def test_every_ask_makes_a_claim(name):
+    options = {option: value for option, value in OPTIONS.items() if option in known_asks()[name].model_fields}
+    function = "|x - 1|" if name in ("as-lp", "standard-form") else "(x - 2)^2"
+    source = json.dumps({"exercise": [{"function": function, "parts": [{"ask": name, **options}]}]})
+    (exercise,) = from_source(source).exercises
+    (ask,), setting = exercise.parts.values(), exercise.setting(())
+    assert list(ask.claims(setting, ask.result(setting)))
