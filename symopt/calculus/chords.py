@@ -155,7 +155,7 @@ class Chords:
                 chord = start, (*start[:axis], 2 * start[axis], *start[axis + 1 :])
                 with suppress(Unsettled):
                     ends = (c.holds_at(problem.at(end), problem.signs) for end in chord for c in region.constraints)
-                    if start[axis] != 0 and all(ends):
+                    if not problem.signs.is_zero(start[axis]) and all(ends):
                         relation, side = ("<", "above") if sign > 0 else (">", "below")
                         text = (
                             f"It is not #1: its second derivative in #2 is $#3 {relation} 0$, "
@@ -168,8 +168,11 @@ class Chords:
         """Simple points; and some near the origin, in proportion to where a linear condition meets the axes."""
         variables, origin = self.problem.variables, dict.fromkeys(self.problem.variables, sp.S.Zero)
         for edge in (c.expr for c in plain(self.problem.domain) if is_affine(c.expr, variables)):
-            if edge.xreplace(origin) != 0 and all(map(edge.has, variables)):
-                yield tuple(-edge.xreplace(origin) / derivative(edge, x) / (2 * len(variables)) for x in variables)
+            if (height := edge.xreplace(origin)) != 0 and all(map(edge.has, variables)):
+                # Where a slope may be zero, something larger takes its place.
+                slopes = (-derivative(edge, x) for x in variables)
+                divisors = (slope if self.problem.signs.never_zero(slope) else 1 + slope**2 for slope in slopes)
+                yield tuple(height / divisor / (2 * len(variables)) for divisor in divisors)
         yield from self.points[:8]
 
     def _where_a_minor_is_negative(self, rows: list[list[Expr]]) -> Iterator[Point]:
@@ -188,7 +191,8 @@ class Chords:
             yield next(around(centre, tuple(size * int(n == axis) for n in range(len(centre)))))
 
     def across_kinks(self) -> Iterator[Chord]:
-        kinks = smoothness.switches(self.problem.expr)[:MOST_KINKS]
+        roots = [c.expr for c in smooth_domain(self.problem.expr) if c.relation == ">="]
+        kinks = [*smoothness.switches(self.problem.expr), *roots][:MOST_KINKS]
         return (chord for kink in kinks for chord in self._across([*self.problem.domain, Condition(kink, "=")]))
 
     def across_holes(self) -> Iterator[Chord]:

@@ -20,6 +20,7 @@ from symopt.reals import balls, decision, solutions
 from symopt.reals.cells import Interval, Line
 from symopt.reals.conditions import Condition, plain, strictly
 from symopt.reals.constants import tidy
+from symopt.reals.derived import is_defined
 from symopt.reals.inversion import undone
 from symopt.reals.isolated import evaluator
 from symopt.reals.limits import T, final_sign, limit
@@ -140,6 +141,8 @@ class Search:
     def along(self, curve: Point) -> Escape | None:
         at, signs = self.problem.at(curve), self.problem.signs
         try:
+            if not all(is_defined(coordinate, signs) for coordinate in curve):
+                return None
             for condition in self.conditions:
                 on_curve = expanded(condition.expr.xreplace(at)) if condition.relation == "=" else condition.expr
                 if final_sign(on_curve, at, signs) not in balls.HOLDS_FOR[condition.relation]:

@@ -19,6 +19,7 @@ from symopt.notation.tree import Node
 from symopt.reals import constants, spans
 from symopt.reals.conditions import Condition, natural_domain, plain
 from symopt.reals.constants import tidy
+from symopt.reals.derived import is_defined
 from symopt.reals.polynomials import derivative
 from symopt.reals.positivity import prove
 from symopt.reals.problem import Point, Problem
@@ -183,7 +184,8 @@ def _as_multiple(problem: Problem, other: Problem) -> tuple[Expr, Expr] | None:
     shift = tidy(other.expr - scale * problem.expr)
     if not (scale.free_symbols | shift.free_symbols).isdisjoint(problem.variables):
         return None
-    return (scale, shift) if other.signs.sign(scale) > 0 else None
+    signs = other.signs.where(*problem.signs.constraints)
+    return (scale, shift) if is_defined(scale, signs) and is_defined(shift, signs) and signs.sign(scale) > 0 else None
 
 
 def _by_rising_function(problem: Problem, other: Problem) -> Step | None:

@@ -122,7 +122,8 @@ def _checked_candidates(expr: Expr, x: Symbol, signs: Signs) -> list[Expr] | Non
     cleared = without_radicals(expr)
     if cleared is None or cleared == expr:
         return None
-    live = [f for f, power in factors(cleared)[1] if power > 0 and f.has(x)]
+    # A factor without x stays: for the parameters that make it zero, every x is a candidate.
+    live = [f for f, power in factors(cleared)[1] if power > 0]
     if expr.free_symbols != {x}:  # a false factor may need a case split that the true ones do not
         live = [f for f in live if not signs.never_both_zero(f, expr)]
     candidates = polynomial_roots(sp.Mul(*live), x, signs)
