@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+import sympy as sp
 from sympy import Expr
 
 from symopt.calculus.profile import Profile
 from symopt.calculus.smoothness import may_jump
-from symopt.evidence import Step, Table, say, step
-from symopt.reals import spans
+from symopt.evidence import Step, Table, Unsettled, say, step
+from symopt.reals import spans, trigonometric
 from symopt.reals.cells import Interval
+from symopt.reals.constants import between
 from symopt.reals.positivity import prove
 
 _SIGNS = {1: "positive", -1: "negative", 0: "zero"}
+MOST_SAMPLES = 4
 
 
 @dataclass(frozen=True)
@@ -24,11 +27,8 @@ class Bend:
     signs: frozenset[int]
     note: object = None
     partly_flat: bool = False
-
-    @property
-    def is_strict(self) -> bool:
-        """Whether the second derivative has one sign all over an open cell."""
-        return not self.cell.is_point and self.note in (_SIGNS[1], _SIGNS[-1])
+    is_strict: bool = False  # whether the second derivative has one sign all over an open cell
+    is_jump: bool = False
 
 
 def bends(profile: Profile) -> list[Bend]:
@@ -40,26 +40,55 @@ def bends(profile: Profile) -> list[Bend]:
         elif sign := _plain_sign(profile, cell, profile.slope(formula, 2)):
             is_strict = spans.span(profile.slope(formula, 2), {profile.x: spans.open_span(cell.low, cell.high)}).nonzero
             note = _SIGNS[sign] if is_strict else "never " + _SIGNS[-sign]
-            found.append(Bend(cell, frozenset({sign}), note, bool(profile.problem.parameters)))
+            found.append(Bend(cell, frozenset({sign}), note, bool(profile.problem.parameters), is_strict))
         else:
             signed = profile.line.signed_by(profile.slope(formula, 2), cell, profile.zeros(piece, 2))
             found += [
-                Bend(part, frozenset({sign} - {0}), None if part.is_point else _SIGNS[sign], not sign)
+                Bend(part, frozenset({sign} - {0}), None if part.is_point else _SIGNS[sign], not sign, bool(sign))
                 for part, sign in signed
             ]
     return found
 
 
+def is_bent(profile: Profile, cell: Interval, curvature: Expr) -> bool:
+    """Whether some point shows, for all the parameters, that the second derivative has only isolated zeros on the cell.
+
+    Raises `Unsettled` where that depends on them.
+    """
+    doubts, at = [], cell.sample
+    for _ in range(MOST_SAMPLES):
+        try:
+            if not profile.problem.signs.is_zero(profile.line.value(curvature, at)):
+                return True
+        except Unsettled as doubt:
+            doubts.append(doubt)
+        at = between(at, cell.high)
+    if doubts:
+        raise doubts[0]
+    return False
+
+
 def _plain_sign(profile: Profile, cell: Interval, curvature: Expr) -> int:
     """A sign that the second derivative has except at isolated points, if that is easily shown."""
     signs = profile.problem.signs
-    if curvature == 0 or (not profile.problem.parameters and signs.is_zero(profile.line.value(curvature, cell.sample))):
+    if curvature == 0 or (not profile.problem.parameters and not is_bent(profile, cell, curvature)):
         return 0
     values = spans.span(curvature, {**signs.box, profile.x: spans.open_span(cell.low, cell.high)})
     if values.low >= 0 or values.high <= 0:
         return 1 if values.low >= 0 else -1
+    if not profile.problem.parameters:
+        return _repeating_sign(profile, cell, curvature)
     region = signs.where(*profile.line.inside(cell))
-    return next((side for side in (1, -1) if profile.problem.parameters and prove(side * curvature, region)), 0)
+    return next((side for side in (1, -1) if prove(side * curvature, region)), 0)
+
+
+def _repeating_sign(profile: Profile, cell: Interval, curvature: Expr) -> int:
+    """On an unbounded piece, one period shows every sign of a second derivative that repeats."""
+    is_unbounded = cell.low == -sp.oo or cell.high == sp.oo
+    if not is_unbounded or (period := trigonometric.period([curvature], profile.x)) is None:
+        return 0
+    found = {sign for _, sign in profile.line.signed(curvature, Interval(sp.S.Zero, period))} - {0}
+    return found.pop() if len(found) == 1 else 0
 
 
 def _at_joint(profile: Profile, cell: Interval, value: Expr) -> Bend:
@@ -69,7 +98,7 @@ def _at_joint(profile: Profile, cell: Interval, value: Expr) -> Bend:
         compare(value, profile.limit(formula, end)) for end, formula in neighbours if may_jump(profile.problem.expr)
     ]
     if any(jumps):
-        return Bend(cell, frozenset(jumps if len(neighbours) == 1 else (1, -1)), "a jump")
+        return Bend(cell, frozenset(jumps if len(neighbours) == 1 else (1, -1)), "a jump", is_jump=True)
     if len(neighbours) < 2:
         return Bend(cell, frozenset())
     left, right = (profile.limit(profile.slope(formula), end) for end, formula in neighbours)
@@ -97,7 +126,7 @@ def convex_intervals(found: list[Bend], sign: int) -> list[Interval]:
     points = {bend.cell.low: bend for bend in found if bend.cell.is_point}
 
     def belongs(at: Expr) -> bool:
-        return at in points and (points[at].note != "a jump" or points[at].signs == {sign})
+        return at in points and (not points[at].is_jump or points[at].signs == {sign})
 
     for bend in (bend for bend in found if not bend.cell.is_point and -sign not in bend.signs):
         low, high = bend.cell.low, bend.cell.high

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -220,6 +221,11 @@ def _definite_on(region: Region, matrix: sp.Matrix, sign: int) -> bool:
     return all(prove(minor, region, strict=True, decide=False) for minor in minors)
 
 
+def _around_interior(conditions: Iterable[Condition], variables: tuple[Symbol, ...]) -> tuple[Condition, ...]:
+    """Conditions that hold all over the interior. Only a linear one is made strict: (x - 1)^2 >= 0 has no edge."""
+    return tuple(strictly([c])[0] if is_affine(c.expr, variables) else c for c in conditions)
+
+
 def _smooth_inside(expr: Expr, variables: tuple[Symbol, ...], region: Region) -> bool:
     """Whether the region has an interior, on which the formula is smooth but for isolated points."""
     own = [c for c in plain(region.constraints) if not c.free_symbols.isdisjoint(variables)]
@@ -228,11 +234,11 @@ def _smooth_inside(expr: Expr, variables: tuple[Symbol, ...], region: Region) ->
     if any(c.relation == "=" for c in own) and edges or not _has_interior(region, edges):
         return False
     for edge in dict.fromkeys(roots + [c.expr for c in edges]):
-        others = region.where(*strictly(c for c in edges if c.expr != edge))
+        others = region.where(*_around_interior((c for c in edges if c.expr != edge), variables))
         if is_affine(edge, variables) or prove(edge, others, strict=True, decide=False):
             continue
         slopes = [derivative(edge, x) for x in variables]
-        rest = strictly(c for c in own if c.expr != edge and c.relation != "=")
+        rest = _around_interior((c for c in own if c.expr != edge and c.relation != "="), variables)
         singular = solutions.solve(
             [edge, *slopes], variables, rest, Region(tuple(c for c in region.constraints if c not in own))
         )
@@ -250,6 +256,22 @@ def _has_interior(region: Region, edges: list[Condition]) -> bool:
 
     easy = (dict.fromkeys(names, value) for value in (sp.S.One, sp.Rational(1, 8)))
     return not edges or any(map(is_inside, easy)) or is_inside(decision.proposal(strict))
+
+
+def _smooth_up_to(kink: Expr, piece: Expr, variables: tuple[Symbol, ...], region: Region) -> bool:
+    """Whether no root in the piece is zero along the kink, where it could add a jump of its own to the slope."""
+    own = [c for c in plain(region.constraints) if not c.free_symbols.isdisjoint(variables)]
+    signs = Region(tuple(c for c in region.constraints if c not in own))
+    for root in (c.expr for c in smooth_domain(piece) if c.relation == ">="):
+        if prove(root, region.where(Condition(kink, "=")), strict=True, decide=False):
+            continue
+        try:
+            shared = solutions.solve([kink, root], variables, _around_interior(own, variables), signs)
+        except Unsettled:
+            return False
+        if shared.loci or (shared.points and len(variables) == 1):
+            return False
+    return True
 
 
 def _across_kinks(expr: Expr, sign: int, variables: tuple[Symbol, ...], region: Region, decide: bool) -> Curved | None:
@@ -274,6 +296,8 @@ def _across_kinks(expr: Expr, sign: int, variables: tuple[Symbol, ...], region: 
         piece = expr.xreplace({size: side * size.args[0] for size, side in zip(sizes, sides, strict=True)})
         where = [Condition(side * size.args[0], ">") for size, side in zip(sizes, sides, strict=True)]
         if not (found := _by_hessian(piece, sign, variables, region.where(*where), decide)):
+            return None
+        if not all(_smooth_up_to(size.args[0], piece, variables, region) for size in sizes):
             return None
         steps.append(step("convex.piece", say("Where #1:", listed([*where])), substeps=found.steps))
     turn = "never drops" if sign > 0 else "never rises"

@@ -18,7 +18,7 @@ from symopt.calculus.results import Convexity, Curvature, Intervals, Stopped, or
 from symopt.evidence import InputError, Step, Unsettled, say, step
 from symopt.notation.symbolic import to_sympy
 from symopt.reals import constants, decision, domains, solutions
-from symopt.reals.cells import Interval, merged, union_tree
+from symopt.reals.cells import REALS, merged, union_tree
 from symopt.reals.conditions import Condition, plain
 from symopt.reals.polynomials import derivative
 from symopt.reals.problem import Problem
@@ -57,19 +57,9 @@ def convexity(problem: Problem) -> Convexity:
 
 def _on_line(whole: Profile) -> Convexity:
     problem, search = whole.problem, Chords(whole.problem)
-    profile = whole
-    if whole.period:  # two periods of the stated domain show any gap in it
-        (stated,) = merged(whole.stated)
-        start = (
-            stated.low
-            if stated.low.is_finite
-            else stated.high - 2 * whole.period
-            if stated.high.is_finite
-            else whole.origin
-        )
-        profile = Profile(problem, Interval(start, start + 2 * whole.period))
+    profile = whole.three_periods if whole.period else whole
     if len(profile.domain) > 1:
-        parts = say("#1#2", "it includes " * bool(whole.period), union_tree(profile.domain))
+        parts = say("it includes #1" if whole.period else "#1", union_tree(profile.domain))
         return _on_no_convex_set(
             problem, step("convex.domain", say("The domain has a gap, so it is not convex: #1.", parts))
         )
@@ -200,24 +190,23 @@ def convex_on(problem: Problem) -> Intervals:
     if problem.finite_sets:
         raise InputError("a finite set holds no interval: remove it from the domain")
     whole = Profile(problem, order=2)
-    profile = Profile(problem, Interval(-whole.period, 2 * whole.period)) if whole.period else whole
+    profile = whole.three_periods if whole.period else whole
     bends = convex_line.bends(profile)
     for bend in (bend for bend in bends if bend.partly_flat and -1 in bend.signs):
+        # For parameters that made the piece straight, it would be convex.
         formula = next(formula for cell, formula in profile.open_pieces if cell == bend.cell)
-        problem.signs.sign(
-            profile.line.value(profile.slope(formula, 2), bend.cell.sample)
-        )  # flat for some parameters, it would be convex
+        if not convex_line.is_bent(profile, bend.cell, profile.slope(formula, 2)):
+            raise Unsettled("it could not be decided whether the graph is straight on #1", bend.cell)
     intervals, period = convex_line.convex_intervals(bends, 1), whole.period
     if period and [(each.low, each.high) for each in intervals] == [
         (each.low, each.high) for each in merged(profile.stated)
     ]:
         intervals, period = merged(whole.stated), None
     elif period and intervals:
-        if problem.constraints:
+        if merged(whole.stated) != [REALS]:
             raise Unsettled("intervals that repeat are listed only on the whole real line")
-        intervals = [
-            each for each in intervals if problem.signs.sign(each.low) >= 0 > problem.signs.sign(each.low - period)
-        ]
+        start, compare = whole.origin, problem.signs.compare
+        intervals = [each for each in intervals if compare(each.low, start) >= 0 > compare(each.low, start + period)]
     claim = say("#1 is convex on", problem.symbol)
     steps = _repeats(whole) + convex_line.bend_steps(profile, bends)
     return Intervals(

@@ -138,7 +138,12 @@ def _place(candidate: Candidate) -> Interval | None:
 
 
 def _by_convexity(profile: Profile, sense: Sense, candidates: list[Candidate]) -> Step | None:
-    if len(profile.open_pieces) != 1 or len(profile.domain) != 1 or may_jump(profile.problem.expr):
+    if (
+        profile.is_partial
+        or len(profile.open_pieces) != 1
+        or len(profile.domain) != 1
+        or may_jump(profile.problem.expr)
+    ):
         return None
     (cell, formula), problem = profile.open_pieces[0], profile.problem
     if [candidate.why for candidate in candidates].count("stationary") != 1:
@@ -179,11 +184,8 @@ def _by_cutting_tails(profile: Profile, sense: Sense) -> Optimum:
         if all(values_beyond(sense.sign * f, {profile.x: path}, start).low > level for _, f, path in tails):
             places = listed([say("between #1 and #2", edge, end.at) for end, edge in edges])
             text = "Bounding its terms shows that #1 stays short of #2 #3, so only the rest of the domain matters."
-            return replace(
-                inner,
-                problem=problem,
-                steps=(step("optimum.tails", say(text, problem.symbol, inner.value, places)), *inner.steps),
-            )
+            cutting = step("optimum.tails", say(text, problem.symbol, inner.value, places))
+            return replace(inner, problem=problem, steps=(*profile.domain_steps(), cutting, *inner.steps))
     raise Unsettled("the function could not be bounded towards its ends")
 
 
@@ -231,21 +233,11 @@ def _periodic(profile: Profile, sense: Sense) -> Optimum:
     (stated,) = merged(profile.stated)
     if not window.open_pieces:
         raise Unsettled("the function is defined only at isolated points")
-    sample = window.open_pieces[0][0].sample
-    drift = tidy(problem.value((sample + period,)) - problem.value((sample,)))
-    if direction := sense.sign * problem.signs.sign(drift):
-        moves = step("period", say("Moving #1 by #2 changes the function by #3.", profile.x, period, drift))
-        far, near = (stated.low, stated.high) if direction > 0 else (stated.high, stated.low)
-        if far.is_infinite:
-            text = say("Repeating this, $#1 → #2$ as $#3 → #4$.", problem.label(), -sense.sign * sp.oo, profile.x, far)
-            return without_optimum(problem, sense, Reach.UNBOUNDED, [moves, step("optimum.unbounded", text)])
-        first = _cut_off(profile, End(near, -direction), far + direction * period)
-        inner = optimum_on_line(
-            Profile(replace(problem, stated=(*problem.stated, first)), cuts=(far + direction * period,)), sense
-        )
-        return replace(
-            inner, problem=problem, steps=(moves, step("period", "So only the first period matters."), *inner.steps)
-        )
+    # The slope repeats, so each piece moves by a constant. Across a gap, that constant can change.
+    samples = [cell.sample for cell, _ in window.open_pieces] + [each.low for each in window.domain if each.is_point]
+    drifts = {at: tidy(problem.value((at + period,)) - problem.value((at,))) for at in samples}
+    if any(problem.signs.sign(drift) for drift in drifts.values()):
+        return _drifting(profile, sense, drifts)
     inner = optimum_on_line(window, sense)
     points = [at for (at,) in inner.points if problem.signs.compare(at, profile.origin) >= 0]
     sets: list[Family] = [*families.repeated(problem, points, period, stated)]
@@ -254,6 +246,32 @@ def _periodic(profile: Profile, sense: Sense) -> Optimum:
     ]
     repeats = step("period", say("The function repeats with period #1, so it is enough to look at one period.", period))
     return replace(inner, problem=problem, points=(), families=tuple(sets), steps=(repeats, *inner.steps))
+
+
+def _drifting(profile: Profile, sense: Sense, drifts: dict[Expr, Expr]) -> Optimum:
+    """`drifts` holds a point of each piece of one period, and what a period adds to the function there."""
+    problem, period = profile.problem, profile.period
+    assert period is not None
+    (stated,), (k,) = merged(profile.stated), families.counters(problem, 1)
+    directions = {at: sense.sign * problem.signs.sign(drift) for at, drift in drifts.items()}
+    better_end = {1: stated.low, -1: stated.high}
+    for at, direction in directions.items():
+        if direction and better_end[direction] == -direction * sp.oo:
+            text = "From each of the points $#1 = #2$ to the next, as the integer #3 grows, the function changes by #4."
+            moves = step("period", say(text, profile.x, at - direction * period * k, k, -direction * drifts[at]))
+            escape = step("optimum.unbounded", say("Along them, $#1 → #2$.", problem.label(), -sense.sign * sp.oo))
+            return without_optimum(problem, sense, Reach.UNBOUNDED, [moves, escape])
+    direction, *others = set(directions.values())
+    if others:
+        raise Unsettled("the function repeats on some of its pieces and not on the others")
+    changes = listed([*dict.fromkeys(drifts.values())], " or ")
+    moves = step("period", say("Moving #1 by #2 changes the function by #3.", profile.x, period, changes))
+    edge = better_end[direction] + direction * period
+    first = _cut_off(profile, End(direction * sp.oo, -direction), edge)
+    inner = optimum_on_line(Profile(replace(problem, stated=(*problem.stated, first)), cuts=(edge,)), sense)
+    return replace(
+        inner, problem=problem, steps=(moves, step("period", "So only the first period matters."), *inner.steps)
+    )
 
 
 def _cut_off(profile: Profile, end: End, edge: Expr) -> Node:

@@ -10,6 +10,7 @@ import sympy as sp
 from sympy import Expr
 
 from symopt.calculus.derivatives import differentiate
+from symopt.calculus.smoothness import may_jump, switches
 from symopt.evidence import Phrase, Step, chain, equation, listed, maths, say, step
 from symopt.reals import trigonometric
 from symopt.reals.cells import REALS, Interval, Line, Piece, merged, union_tree
@@ -57,7 +58,7 @@ class Profile:
 
     @cached_property
     def period(self) -> Expr | None:
-        """Of the derivative and the natural domain, where the stated domain is one unbounded interval."""
+        """Of the derivative, the kinks and the natural domain, where the stated domain is one unbounded interval."""
         if self.window or not in_core_functions(self.problem.expr).has(sp.sin, sp.cos):
             return None
         whole = merged(self.stated)
@@ -65,12 +66,14 @@ class Profile:
             return None
         if not self.problem.natural and vanishes(derivative(self.problem.expr, self.x)):
             return None
+        if may_jump(self.problem.expr):
+            return None
+        # A kink or an edge need not show in the derivative's formula: that of |x| is 0 the second time.
         repeating = [
             reduce(derivative, [self.x] * self.order, self.problem.expr),
-            *(e for c in self.problem.natural for e in _exprs(c)),
+            *switches(self.problem.expr),
+            *(e for c in replace(self.problem, stated=()).natural for e in _exprs(c)),
         ]
-        if self.problem.expr.has(sp.sign, sp.Piecewise):
-            return None
         return trigonometric.period(repeating, self.x, self.problem.signs)
 
     @cached_property
@@ -86,6 +89,24 @@ class Profile:
         assert self.period is not None
         window = Interval(self.origin - self.period / 16, self.origin + self.period)
         return Profile(replace(self.problem, stated=()), window)
+
+    @cached_property
+    def three_periods(self) -> Profile:
+        """Of the stated domain: from its end if it has one, and else with the origin's period in the middle."""
+        assert self.period is not None
+        (stated,) = merged(self.stated)
+        if stated.low != -sp.oo:
+            start = stated.low
+        elif stated.high != sp.oo:
+            start = stated.high - 3 * self.period
+        else:
+            start = self.origin - self.period
+        return Profile(self.problem, Interval(start, start + 3 * self.period))
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether a proof has left out some of the domain, so that no step may call the rest the domain."""
+        return bool(self.window or self.cuts)
 
     @cached_property
     def pieces(self) -> list[Piece]:
@@ -117,7 +138,7 @@ class Profile:
 
     def domain_steps(self) -> list[Step]:
         steps = []
-        if self.problem.natural and merged(self.stated) != self.domain and not self.window:
+        if self.problem.natural and merged(self.stated) != self.domain and not self.is_partial:
             steps.append(step("domain", say("#1 is defined on #2.", self.problem.symbol, union_tree(self.domain))))
         if len({formula for _, formula in self.open_pieces}) > 1:
             lines = [
@@ -179,8 +200,16 @@ def _factor_count(expr: Expr) -> int:
     return sum(abs(power) for _, power in factors(expr)[1])
 
 
+def _scope(profile: Profile) -> str:
+    if profile.window:
+        return " in one period"
+    if profile.cuts:
+        return " inside the part that is left"
+    return "" if profile.domain == [REALS] else " inside the domain"
+
+
 def _zeros_text(profile: Profile, claim: object, where: object, slope: Expr, found: Zeros) -> Phrase:
-    scope = " in one period" if profile.window else " inside the domain" * (profile.domain != [REALS])
+    scope = _scope(profile)
     if found.everywhere:
         return say("#1 holds everywhere#2.", claim, where)
     if found.sequences:
