@@ -11,13 +11,14 @@ from pydantic import Field
 from symopt.asks.base import Ask, Maths
 from symopt.asks.setting import Setting
 from symopt.evidence import Phrase, Result, say, step
-from symopt.grading.answers import (
-    described,
-)
+from symopt.grading.answers import Range, described
 from symopt.grading.authored import authored_key
 from symopt.grading.keys import Key
 from symopt.notation import tree as t
+from symopt.notation.arrange import as_tree
+from symopt.notation.filling import neat
 from symopt.notation.prose import maths_of, plain
+from symopt.notation.symbolic import to_sympy
 from symopt.notation.tree import Node
 from symopt.reals.problem import check_constants
 from symopt.second_opinion import claims as second_opinion
@@ -26,14 +27,35 @@ from symopt.second_opinion import claims as second_opinion
 @dataclass(frozen=True, kw_only=True)
 class Given(Result):
     key: Key
+    has_values: bool = False  # random ones or data, which leave arithmetic such as 2*3 in it
 
     @property
     def answer(self) -> Phrase:
-        return say("#1", described(self.key.value))
+        shown = described(self.key.value)
+        return say("#1", _worked_out(shown) if self.has_values else shown)
+
+
+def _worked_out(shown: object) -> object:
+    match shown:
+        case Phrase(template, arguments):
+            return Phrase(template, tuple(map(_worked_out, arguments)))
+        case Node():
+            return _tidied(shown)
+    return _tidied(shown.tree) if isinstance(shown, Range) else shown
+
+
+def _tidied(node: Node) -> Node:
+    """A number that stands alone keeps its digits."""
+    if isinstance(node.of if isinstance(node, t.Negative) else node, t.Number):
+        return neat(node)
+    if not t.names(node) and all(isinstance(each, t.ARITHMETIC) for each in t.walk(node)):
+        return as_tree(to_sympy(node))
+    return neat(t.map_children(node, _tidied))
 
 
 class AuthorsAnswer(Ask):
     names = ("answer",)
+    is_given = True
     given: Maths = Field(alias="key")
     kind: str | None = None
 
@@ -61,16 +83,15 @@ class AuthorsAnswer(Ask):
         return say("Give your answer.")
 
     def solve(self, setting: Setting) -> Result:
-        return Given(
-            key=self._key(setting), steps=(step("given", "This key is the author's own, and was not derived."),)
-        )
+        note = step("given", "This key is the author's own, and was not derived.")
+        return Given(key=self._key(setting), has_values=bool(setting.given), steps=(note,))
 
     def claims(self, setting: Setting, result: Given) -> Iterable[second_opinion.Claim]:
         """An author's key is given, and is not called proved."""
         return ()
 
     def fields(self, result: Given) -> dict[str, Any]:
-        return {"exact": plain(result.answer), "latex": maths_of(result.answer, latex=True)}
+        return {"source": "author", "exact": plain(result.answer), "latex": maths_of(result.answer, latex=True)}
 
     def key(self, setting: Setting, result: Given) -> Key:
         return result.key

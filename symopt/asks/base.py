@@ -77,6 +77,7 @@ class Beliefs:
 class Ask(Options):
     names: ClassVar[tuple[str, ...]] = ()
     is_graded: ClassVar[bool] = True
+    is_given: ClassVar[bool] = False  # the key is the author's, and is not proved
 
     ask: str
     id: Identifier | None = None

@@ -192,7 +192,7 @@ def validate(
     sheet = sheets.load(path)
     with processes.workers(workers, sheet.form.megabytes) as pool:
         count, findings = validation.validate(sheet, pool)
-    faults = len(findings)
+    faults, given = len(findings), validation.given_keys(sheet)
     known, changes = assignments.compared(sheet, variants or assignments.default_path(path))
     findings += validation.ruled_out(sheet, known)
     findings += [validation.Finding(id, (), f"it is not as it was handed out: {how}") for id, how in changes.items()]
@@ -202,6 +202,7 @@ def validate(
             {
                 "version": 1,
                 "keys": count,
+                "given": given,
                 "remarks": to_check,
                 "findings": [{**vars(each), "variant": dict(each.variant)} for each in findings],
             }
@@ -220,11 +221,17 @@ def validate(
         )
         verdict = ", for the exercises as they were read" if to_check else " and sensible"
         papers = ", but some papers have questions that are not among them" if findings else ""
-        show(
-            f"{faults} of {count} keys need attention.{cure}"
-            if faults
-            else f"All {count} keys are proved{verdict}{papers}."
-        )
+        own_keys = f"{given} of {count} keys are your own: given, not proved"
+        if faults:
+            show(f"{faults} of {count} keys need attention.{cure}")
+        elif not given:
+            show(f"All {count} keys are proved{verdict}{papers}.")
+        elif given < count:
+            show(f"{count - given} of {count} keys are proved{verdict}{papers}.")
+        else:
+            own_keys += papers
+        if given:
+            show(f"{own_keys}.")
     raise typer.Exit(bool(findings))
 
 

@@ -78,6 +78,8 @@ def solve_part(
         return Solved(
             replace(shown, is_undecided=True), {"status": "undecided", "reason": plain(result.reason), "known": known}
         )
+    if ask.is_given:
+        shown = replace(shown, answer=(*shown.answer, Piece(" (given by the author, not proved)")))
     if figures:
         from symopt.render.plots import figure_for
 

@@ -46,6 +46,11 @@ def validate(sheet: Sheet, pool: Workers) -> tuple[int, list[Finding]]:
     return len(tasks), findings + [each for exercise in sheet.exercises for each in _idle_values(exercise, by_part)]
 
 
+def given_keys(sheet: Sheet) -> int:
+    """How many of the keys are the author's own."""
+    return sum(len(each.variants) for each in sheet.exercises for ask in each.parts.values() if ask.is_given)
+
+
 def _idle_values(exercise: Exercise, by_part: dict[str, dict[Variant, Solved]]) -> Iterator[Finding]:
     """A random value that changes nothing is most likely misspelt."""
 
