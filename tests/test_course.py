@@ -245,7 +245,7 @@ def test_grading_replaces_no_file_that_it_did_not_write(cli, answers, other):
         ("function = 'f(x) = e^2x'", 0, "read as e^2*x"),
         ("function = 'f(w) = x^2 - 2x'", 0, "constant in w"),
         ("function = 'x^2'\ndomain = ['3 < x < 1']", 0, "no point meets"),
-        ("function = 'x^0.6 y^0.4'\ndomain = ['2x + 3y = 60']", 0, "add x >= 0"),
+        ("function = 'x^(3/5) y^(2/5)'\ndomain = ['2x + 3y = 60']", 0, "add x >= 0"),
         ("function = 'f(x) = -(x - a)^2'\nrandom = { A = '1..3' }", 1, "random value A changes no"),
     ],
 )

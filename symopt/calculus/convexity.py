@@ -68,7 +68,14 @@ def _on_line(whole: Profile) -> Convexity:
     against = {sign: found for sign in (1, -1) if (found := search.against(sign, _first_chords(search)))}
     if len(against) == 2:
         return _result(problem, [], against)
-    bends = convex_line.bends(profile)
+    try:
+        bends = convex_line.bends(profile)
+    except Unsettled:
+        # The slopes at a kink may depend on a parameter, as those of |x|^p do, though the rules cover all its values.
+        for sign in against:
+            if proof := is_curved(problem, -sign):
+                return _result(problem, list(proof.steps), against, proof.strict)
+        raise
     for sign, bend in itertools.product((1, -1), bends):
         if sign not in against and -sign in bend.signs:
             if (found := _against_at(bend, sign, search)) is None:

@@ -82,7 +82,7 @@ def _without_repeats(members: list[Node]) -> list[Node]:
 def differentiate(problem: Problem, by: tuple[Symbol, ...]) -> tuple[Expr, tuple[Step, ...]]:
     """By each variable in turn, with one step for each."""
     earlier, steps = differentiate(problem, by[:-1]) if len(by) > 1 else (None, ())
-    node, engine = problem.tree if earlier is None else from_sympy(earlier), Engine(by[-1].name)
+    node, engine = t.with_bare_powers(problem.tree) if earlier is None else from_sympy(earlier), Engine(by[-1].name)
     is_partial = len(problem.variables) > 1
     if sum(1 for _ in t.walk(node)) > MOST_EXPLAINED_NODES:
         slope, substeps = to_sympy(engine.derive(node)), list[Step]()
@@ -113,14 +113,22 @@ def _formula(problem: Problem, name: Phrase, expr: Expr, steps: list[Step]) -> F
 
 
 def value_at(problem: Problem, by: tuple[Symbol, ...], at: Point) -> Expr:
+    smoothness.require_derivatives_possible(problem, at)
     if smoothness.is_smooth_at(problem, at):
         return problem.signs.tidy(problem.signs.value_at(differentiate(problem, by)[0], problem.at(at)))
     return smoothness.derivative_at_joint(problem, by, at)
 
 
 def _evaluated(problem: Problem, name: Phrase, value: Expr, at: Point, steps: list[Step]) -> Formula:
-    is_smooth = smoothness.is_smooth_at(problem, at)
-    text = "Put in #1:" if is_smooth else "The formula changes at #1, and there the limits from all sides agree:"
+    if smoothness.is_smooth_at(problem, at):
+        text = "Put in #1:"
+    elif len(at) == 1:
+        text = "The formula changes at #1, and there the difference quotients from both sides have the same limit:"
+    else:
+        text = (
+            "The formula changes at #1, so use the definition of a partial derivative. "
+            "With the other variables fixed, the difference quotients from both sides have the same limit:"
+        )
     steps.append(step("diff.at", say(text, problem.named(at)), equation(name, value)))
     return Formula(
         problem=problem, label=name, expr=value, tree=as_tree(value), where=problem.where_parameters, steps=tuple(steps)

@@ -16,7 +16,7 @@ from symopt.evidence import Step, say, step
 from symopt.notation import tree as t
 from symopt.notation.functions import BY_SYMPY_NAME
 from symopt.reals import decision, spans
-from symopt.reals.conditions import Condition, plain
+from symopt.reals.conditions import Condition, Constraint, Either, natural_domain, plain
 from symopt.reals.directions import Limits, in_every_direction
 from symopt.reals.polynomials import coefficients, expanded, in_core_functions, is_affine
 from symopt.reals.positivity import Region, prove
@@ -28,15 +28,27 @@ RADII = (1, 2, 3, 5, 10, 20, 50)
 
 
 def open_edges(problem: Problem) -> list[Condition]:
-    """The strict conditions that do not already follow from the others."""
-    conditions = plain(problem.domain)
-    closed = problem.signs.where(*(c for c in conditions if c.relation in (">=", "=")))
+    """The strict conditions that are not shown to hold at every limit point of the domain.
 
-    def follows(c: Condition) -> bool:
+    A weak condition holds at a limit point only if it is defined there: ln(x) <= 1 says nothing about x = 0.
+    """
+    conditions, closed = plain(problem.domain), problem.signs
+
+    def follows(c: Constraint) -> bool:
+        if isinstance(c, Either):
+            return any(all(map(follows, option)) for option in c.options)
+        if c.relation in (">=", "="):
+            return True
         sides = (1, -1) if c.relation == "!=" else (1,)
         return any(prove(side * c.expr, closed, strict=True, decide=bool(c.expr.is_polynomial())) for side in sides)
 
-    return [c for c in conditions if c.relation in (">", "!=") and not follows(c)]
+    def stays_defined(c: Condition) -> bool:
+        return all(map(follows, natural_domain(c.expr, problem.variables)))
+
+    weak = [c for c in conditions if c.relation in (">=", "=")]
+    while usable := [c for c in weak if c not in closed.constraints and stays_defined(c)]:
+        closed = closed.where(*usable)
+    return [c for c in conditions if c not in weak and not (stays_defined(c) and follows(c))]
 
 
 def is_closed(problem: Problem) -> bool:

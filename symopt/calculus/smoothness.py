@@ -16,7 +16,7 @@ from symopt.reals.balls import HOLDS_FOR, Undefined
 from symopt.reals.cells import SWITCHES, branch, case
 from symopt.reals.conditions import Condition, from_boolean, natural_domain, plain
 from symopt.reals.directions import is_negligible
-from symopt.reals.limits import End, T, final_sign, limit
+from symopt.reals.limits import End, T, limit
 from symopt.reals.polynomials import derivative
 from symopt.reals.positivity import Region, prove
 from symopt.reals.problem import Point, Problem
@@ -52,14 +52,18 @@ def may_jump(expr: Expr) -> bool:
 
 
 def require_inside(problem: Problem, at: Point) -> None:
-    bounds = [Condition(c.expr, ">=") for c in problem.constraints if isinstance(c, Condition) and c.relation[0] == ">"]
-    known = [
-        c for c in bounds if c.free_symbols <= set(problem.variables) and not any(each.free_symbols for each in at)
-    ]
-    if not all(constraint.holds_at(problem.at(at), problem.signs) for constraint in (*problem.natural, *known)):
+    if not problem.contains(at):
         raise InputError(
             plain_text(say("#1 is not defined at #2: choose a point of its domain", problem.symbol, problem.named(at)))
         )
+
+
+def require_derivatives_possible(problem: Problem, at: Point) -> None:
+    """A derivative needs the formula all around the point, though the stated domain may end there."""
+    require_inside(problem, at)
+    if not problem.unrestricted.is_interior(at):
+        refusal = say("#1 has no derivative at #2: it is an end of the domain", problem.symbol, problem.named(at))
+        raise InputError(plain_text(refusal) + ". Choose another point")
 
 
 def require_approximation(problem: Problem, at: Point, polynomial: Expr, degree: int) -> None:
@@ -78,7 +82,6 @@ def require_approximation(problem: Problem, at: Point, polynomial: Expr, degree:
 
 def is_smooth_at(problem: Problem, at: Point) -> bool:
     """Whether one smooth formula holds all around the point."""
-    require_inside(problem, at)
     edges = [c.expr for c in natural_domain(problem.expr) if isinstance(c, Condition) and c.relation == ">="]
     edges += [p.base for p in problem.expr.atoms(sp.Pow) if not p.exp.is_Integer]
     for edge in (e for e in switches(problem.expr) + edges if not e.free_symbols.isdisjoint(problem.variables)):
@@ -90,17 +93,6 @@ def is_smooth_at(problem: Problem, at: Point) -> bool:
     return True
 
 
-def sides(problem: Problem, at: Expr) -> list[End]:
-    """The sides from which a function of one variable is defined."""
-    (x,) = problem.variables
-
-    def is_defined(end: End) -> bool:
-        conditions = [c for c in problem.natural if isinstance(c, Condition) and c.relation == ">="]
-        return all(final_sign(c.expr, {x: end.path()}, problem.signs) >= 0 for c in conditions)
-
-    return [end for end in (End(at, -1), End(at, 1)) if is_defined(end)]
-
-
 def derivative_at_joint(problem: Problem, by: tuple[Symbol, ...], at: Point) -> Expr:
     """From the difference quotients on both sides, where the formula changes."""
     if len(set(by)) > 1:
@@ -109,16 +101,11 @@ def derivative_at_joint(problem: Problem, by: tuple[Symbol, ...], at: Point) -> 
     centre = fixed.pop(x)
     formula = problem.signs.value_at(problem.expr, fixed)
     value = problem.value(at)
-    two_sided = len(problem.variables) > 1 or len(sides(problem, centre)) == 2
     for order in range(1, len(by) + 1):
         quotient = (formula - value) / (x - centre)
-        slopes = [limit(quotient, {x: End(centre, side).path()}, problem.signs) for side in (-1, 1) if two_sided]
-        if not slopes or slopes[0] in (sp.oo, -sp.oo) or problem.signs.compare(*slopes):
-            why = (
-                say("from the left it would be #1, and from the right #2", *slopes)
-                if slopes
-                else "it is an end of the domain"
-            )
+        slopes = [limit(quotient, {x: End(centre, side).path()}, problem.signs) for side in (-1, 1)]
+        if slopes[0] in (sp.oo, -sp.oo) or problem.signs.compare(*slopes):
+            why = say("from the left it would be #1, and from the right #2", *slopes)
             refusal = say("#1 has no derivative of order #2 at #3: #4", problem.symbol, order, problem.named(at), why)
             raise InputError(plain_text(refusal) + ". Choose another point, or a lower order")
         formula, value = derivative(formula, x), slopes[0]

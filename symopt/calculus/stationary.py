@@ -15,7 +15,6 @@ from symopt.calculus.stationary_space import flat_places, periods
 from symopt.evidence import InputError, Phrase, Step, Unsettled, listed, say, step
 from symopt.notation.prose import plain
 from symopt.reals.cells import Interval, merged
-from symopt.reals.conditions import Condition, strictly
 from symopt.reals.problem import Point, Problem
 
 
@@ -150,14 +149,14 @@ def classify(problem: Problem, at: Point | None = None) -> Classified:
 
 
 def _confirmed(problem: Problem, at: Point) -> Step:
-    slopes = [derivatives.value_at(problem, (x,), at) for x in problem.variables]
-    edges = strictly(c for c in problem.constraints if isinstance(c, Condition))
-    inside = problem.contains(at) and all(
-        c.relation != "=" and c.holds_at(problem.at(at), problem.signs) for c in edges
-    )
-    if not inside or not all(map(problem.signs.is_zero, slopes)):
-        why = say("the derivative there is #1", tuple(slopes)) if inside else "it is not inside the domain"
-        raise InputError(plain(say("#1 is not a stationary point: #2. Correct `at`", problem.named(at), why)))
+    def refusal(why: object) -> InputError:
+        return InputError(plain(say("#1 is not a stationary point: #2. Correct `at`", problem.named(at), why)))
+
+    if not problem.is_interior(at):
+        raise refusal("it is not inside the domain")
+    slopes = tuple(derivatives.value_at(problem, (x,), at) for x in problem.variables)
+    if not all(map(problem.signs.is_zero, slopes)):
+        raise refusal(say("the derivative there is #1", slopes))
     smoothness.require_approximation(problem, at, problem.value(at), 1)
     word = "derivative" if len(at) == 1 else "gradient"
     shown = [each for x in problem.variables for each in derivatives.differentiate(problem, (x,))[1]]

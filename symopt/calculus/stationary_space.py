@@ -198,17 +198,13 @@ def _is_crease(problem: Problem, locus: Locus, parts: list[Part]) -> bool:
 
 def _is_level(problem: Problem, point: Point, parts: list[Part]) -> bool:
     signs, at, value = problem.signs, problem.at(point), problem.value(point)
+    if not problem.is_interior(point):
+        return False
     for direction in itertools.product((0, 1, -1), repeat=len(point)):
         ray = {x: c + d / T for (x, c), d in zip(at.items(), direction, strict=True)}
-        leaves = any(limit(sp.sign(c.expr), ray, signs) < 0 for c in plain(problem.domain) if c.relation != "!=")
-        if leaves or signs.compare(limit((problem.expr - value) * T, ray, signs), sp.S.Zero):
+        if signs.compare(limit((problem.expr - value) * T, ray, signs), sp.S.Zero):
             return False
-    is_interior = all(
-        prove(c.expr, signs)
-        for c in plain(problem.natural)
-        if c.relation == ">=" and not Condition(c.expr, ">").holds_at(at, signs)
-    )
-    if is_interior and (is_negligible(problem.expr - value, at, 1) or _pieces_are_level(problem, point, parts)):
+    if is_negligible(problem.expr - value, at, 1) or _pieces_are_level(problem, point, parts):
         return True
     raise Unsettled("it could not be decided whether the function is differentiable at #1", problem.named(point))
 

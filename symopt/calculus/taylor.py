@@ -16,10 +16,11 @@ from symopt.calculus.results import MAXIMIZE, MINIMIZE, Formula, Optimum, or_und
 from symopt.evidence import InputError, Step, Table, Unsettled, chain, listed, maths, say, step
 from symopt.notation import tree as t
 from symopt.notation.arrange import as_tree, from_sympy
+from symopt.notation.symbolic import to_sympy
 from symopt.notation.tree import Node
 from symopt.reals import spans
 from symopt.reals.cells import Interval
-from symopt.reals.conditions import from_trees, natural_domain, plain, strictly
+from symopt.reals.conditions import from_trees, natural_domain, plain
 from symopt.reals.constants import tidy
 from symopt.reals.decimals import with_decimal
 from symopt.reals.domains import relation
@@ -72,7 +73,7 @@ def _orders(problem: Problem, low: int, high: int) -> Iterator[Powers]:
 
 
 def _derivatives(problem: Problem, degree: int) -> dict[Powers, Expr]:
-    found: dict[Powers, Expr] = {(): problem.expr}
+    found: dict[Powers, Expr] = {(): to_sympy(t.with_bare_powers(problem.tree))}
     for by in _orders(problem, 1, degree):
         found[by] = simplified(derivative(found[by[:-1]], by[-1]))
     return found
@@ -82,6 +83,9 @@ def _derivatives(problem: Problem, degree: int) -> dict[Powers, Expr]:
 def taylor(problem: Problem, about: Point, degree: int, on: tuple[Interval, ...] | None = None) -> Taylor:
     if not 0 <= degree <= HIGHEST_DEGREE or math.comb(degree + len(about), degree) > MOST_TERMS:
         raise InputError(f"the degree must be between 0 and {HIGHEST_DEGREE}, and give at most {MOST_TERMS} terms")
+    smoothness.require_inside(problem, about)
+    if degree:
+        smoothness.require_derivatives_possible(problem, about)
     formulas, is_smooth = _derivatives(problem, degree), smoothness.is_smooth_at(problem, about)
     values = {
         by: problem.signs.tidy(problem.signs.value_at(formula, problem.at(about)))
@@ -136,9 +140,8 @@ def _with_bound(found: Taylor, on: tuple[Interval, ...]) -> Taylor:
         for sign, end in ((">=", side.low), ("<=", side.high))
     )
     region = signs.where(*from_trees(box))
-    needs = [c.expr for c in strictly(plain(problem.natural + natural_domain(problem.expr)))] + smoothness.switches(
-        problem.expr
-    )
+    edges = plain(problem.unrestricted.natural + natural_domain(problem.expr))
+    needs = [c.expr for c in edges] + smoothness.switches(problem.expr)
     if not all(any(prove(side * need, region, strict=True) for side in (1, -1)) for need in needs):
         raise InputError(
             "the function is not smooth all over `on`, so Taylor's theorem gives no bound there: "

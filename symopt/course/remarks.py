@@ -27,18 +27,18 @@ def remarks(exercise: Exercise) -> Iterator[str]:
     try:
         if problem.constraints and decision.impossible([*problem.signs.constraints, *problem.domain]):
             yield "no point meets all the conditions of the domain"
-        yield from _negative_bases(problem)
+        if len(problem.variables) > 1:
+            yield from _negative_bases(problem)
     except Unsettled:
         return
 
 
 def _negative_bases(problem: Problem) -> Iterator[str]:
-    """x^0.6 is an odd root, and so defined below 0, where x^0.7 is not."""
+    """A product such as x^(1/3) y^(2/3) is seldom meant to have values below 0."""
     region = problem.signs.where(*problem.domain)
     for power in (node for node in t.walk(problem.tree) if isinstance(node, t.Power)):
         exponent = t.rational(power.exponent)
-        is_decimal = any(isinstance(node, t.Number) and "." in node.typed for node in t.walk(power.exponent))
         is_odd_root = exponent is not None and exponent.denominator > 1 and exponent.denominator % 2
-        if is_odd_root and (is_decimal or len(problem.variables) > 1) and not prove(to_sympy(power.base), region):
+        if is_odd_root and not power.bases and not prove(to_sympy(power.base), region):
             base = to_text(power.base)
             yield f"{to_text(power)} is an odd root, so {base} may be negative: if not, add {base} >= 0 to the domain"

@@ -84,6 +84,20 @@ def _for_every_entry(condition: Node) -> Node:
     return condition
 
 
+def decimal_power(node: t.Power) -> t.Power:
+    """An author's `x^0.6` needs x >= 0, as `x^0.7` does, though `x^(3/5)` is an odd root."""
+    if (value := t.rational(node.exponent)) is None or value.denominator == 1:
+        return node
+    numbers = (each for each in t.walk(node.exponent) if isinstance(each, t.Number))
+    is_decimal = any("." in each.typed or each.value.denominator > 1 for each in numbers)
+    return replace(node, bases=t.Bases(zero=value > 0)) if is_decimal else node
+
+
+def _with_decimal_powers(node: Node) -> Node:
+    node = t.map_children(node, _with_decimal_powers)
+    return decimal_power(node) if isinstance(node, t.Power) else node
+
+
 def read_statement(
     function: str | Node,
     variables: Sequence[str] | None = None,
@@ -107,7 +121,8 @@ def read_statement(
     words = replace(words, definitions=definitions)
     trees = [_named("function", function, words), *(_named("domain", each, words) for each in domain)]
     arrays = _arrays(trees, declared or (), data)
-    formula, *given = (filled_in(_with_entries(tree, arrays, words) if arrays else tree, values) for tree in trees)
+    trees = [_with_entries(tree, arrays, words) if arrays else tree for tree in trees]
+    formula, *given = (_with_decimal_powers(filled_in(tree, values)) for tree in trees)
     conditions = tuple(map(_for_every_entry, given))
     assumptions = tuple(filled_in(_named("assume", each, words), values) for each in assume)
     if declared is None:

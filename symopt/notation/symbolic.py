@@ -53,6 +53,23 @@ class RealRoot(sp.Function):  # type: ignore[misc]
 def real_power(base: Expr, exponent: Expr) -> Expr:
     if exponent.is_Rational and not exponent.is_Integer and exponent.q % 2:
         return RealRoot(base, exponent.q) ** exponent.p
+    return _plain_power(base, exponent)
+
+
+def sign_of_power(exponent: Expr, parity: int | None = None) -> Expr:
+    """-1 to a whole power."""
+    return sp.cos(sp.pi * exponent) if parity is None else sp.S.NegativeOne**parity
+
+
+def _authors_power(base: Expr, exponent: Expr, bases: t.Bases) -> Expr:
+    """The methods take a power with a name in its exponent for a size, so a negative base gives up its sign."""
+    if not bases.negative:
+        return _plain_power(base, exponent)
+    below = sign_of_power(exponent, bases.parity)
+    return sp.Abs(base) ** exponent * ((1 + below) / 2 + sp.sign(base) * (1 - below) / 2)
+
+
+def _plain_power(base: Expr, exponent: Expr) -> Expr:
     factors = sp.Mul.make_args(base)
     # SymPy makes |x| sqrt(x - 1) of sqrt(x^2 (x - 1)), and so loses the point x = 0.
     loses_points = not base.is_nonnegative and any(f.is_nonnegative and not f.is_positive for f in factors)
@@ -81,6 +98,8 @@ def to_sympy(node: Node) -> Expr:
             return sp.Mul(*map(to_sympy, factors))
         case t.Quotient(top, bottom):
             return to_sympy(top) / to_sympy(bottom)
+        case t.Power(base, exponent, t.Bases() as bases):
+            return _authors_power(to_sympy(base), to_sympy(exponent), bases)
         case t.Power(base, exponent):
             return real_power(to_sympy(base), to_sympy(exponent))
         case t.Root(of, index):
@@ -99,10 +118,16 @@ def extremum(kind: Any, arguments: list[Expr]) -> Expr:
     return kind(*arguments, evaluate=all(argument.is_Rational for argument in arguments))
 
 
+def _without_gaps(node: Node) -> Node:
+    """SymPy cannot compare cases that leave a gap. The tree keeps the domain, so the last case may fill it."""
+    node = t.map_children(node, _without_gaps)
+    return t.Cases(node.values, node.conditions[: len(node.values) - 1]) if isinstance(node, t.Cases) else node
+
+
 def _to_boolean(node: Node) -> Any:
     match node:
         case t.Relation(members, signs) if all(sign in RELATIONS for sign in signs):
-            sides = [to_sympy(member) for member in members]
+            sides = [to_sympy(_without_gaps(member)) for member in members]
             return sp.And(*(RELATIONS[s](a, b) for s, a, b in zip(signs, sides, sides[1:], strict=False)))
         case t.Joined(items, "and" | "," | "or" as by):
             return (sp.Or if by == "or" else sp.And)(*map(_to_boolean, items))

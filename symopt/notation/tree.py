@@ -76,9 +76,19 @@ class Quotient(Node):
 
 
 @dataclass(frozen=True, slots=True)
+class Bases:
+    """What an author's power takes beside positive bases."""
+
+    zero: bool | None = None  # None: where the exponent is positive
+    negative: bool = False  # the exponent is a parameter that is assumed whole
+    parity: int | None = None  # of such an exponent, where all its values agree
+
+
+@dataclass(frozen=True, slots=True)
 class Power(Node):
     base: Node
     exponent: Node
+    bases: Bases | None = None  # None: a rational exponent gives the real root, and one with a name needs base > 0
     branches = ("base", "exponent")
 
 
@@ -273,6 +283,12 @@ def substitute(node: Node, values: Mapping[str, Node]) -> Node:
 
 def replaced(node: Node, old: Node, new: Node) -> Node:
     return new if node == old else map_children(node, lambda child: replaced(child, old, new))
+
+
+def with_bare_powers(node: Node) -> Node:
+    """The same formula, without the record of which bases its powers take."""
+    node = map_children(node, with_bare_powers)
+    return Power(node.base, node.exponent) if isinstance(node, Power) else node
 
 
 def unordered(node: Node) -> object:

@@ -153,10 +153,26 @@ def _rational_power(base: Value, p: int, q: int) -> Value:
     return _finite(arb(base).root(q) ** p if q < 100 else arb(base) ** arb(fmpq(p, q)))
 
 
+def _authors_power(base: Evaluator, exponent: Evaluator, bases: t.Bases) -> Evaluator:
+    def value(point: Point) -> Value:
+        of, to = base(point), exponent(point)
+        sign = sign_of(of)
+        is_whole = isinstance(to, fmpq) and to.q == 1
+        if (sign == 0 and sign_of(to) <= 0) or (sign < 0 and not (bases.negative and is_whole)):
+            raise Undefined
+        if isinstance(to, fmpq) and (to.height_bits() < 8 or sign < 0):
+            return _rational_power(of, int(to.p), int(to.q))
+        return _finite(arb(of) ** arb(to)) if sign else of
+
+    return value
+
+
 def _power(node: t.Power) -> Evaluator:
     base, exponent = evaluator(node.base), evaluator(node.exponent)
     if node.base == t.E:
         return lambda point: _positive(arb(exponent(point)).exp())
+    if node.bases:
+        return _authors_power(base, exponent, node.bases)
     if (fixed := t.rational(node.exponent)) is not None:
         p, q = fixed.numerator, fixed.denominator
         return lambda point: _rational_power(base(point), p, q)

@@ -95,7 +95,7 @@ class Line:
     def domain(self, constraints: Iterable[Constraint], within: Iterable[Interval] = (REALS,)) -> list[Interval]:
         """The cells on which the constraints hold."""
         cells = list(within)
-        needs = ((*natural_domain(c.expr), c) if isinstance(c, Condition) else (c,) for c in constraints)
+        needs = ((*natural_domain(c.expr, (self.x,)), c) if isinstance(c, Condition) else (c,) for c in constraints)
         for constraint in dict.fromkeys(itertools.chain.from_iterable(needs)):
             cells = [part for cell in cells for part, holds in self._partition(constraint, cell) if holds]
         return cells

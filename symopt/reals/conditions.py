@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
@@ -101,8 +101,18 @@ def from_boolean(condition: Any) -> tuple[Constraint, ...]:
 
 
 @lru_cache(maxsize=2048)
-def natural_domain(expr: Expr) -> tuple[Constraint, ...]:
-    return from_trees(domains.requirements(from_sympy(expr)))
+def natural_domain(expr: Expr, variables: tuple[Symbol, ...] | None = None) -> tuple[Constraint, ...]:
+    """Told the variables, it lets the base of a power be 0 where an exponent that holds none of them is positive."""
+    tree = from_sympy(expr)
+    return from_trees(domains.requirements(tree if variables is None else _with_zero_bases(tree, variables)))
+
+
+def _with_zero_bases(node: Node, variables: tuple[Symbol, ...]) -> Node:
+    node = t.map_children(node, lambda child: _with_zero_bases(child, variables))
+    if not isinstance(node, t.Power) or not t.names(node.base):
+        return node
+    names = t.names(node.exponent)
+    return replace(node, bases=t.Bases()) if names and names.isdisjoint(x.name for x in variables) else node
 
 
 def smooth_domain(expr: Expr) -> tuple[Condition, ...]:

@@ -261,6 +261,10 @@ class Signs:
         return self._applied(expr, [tidy(argument) for argument in arguments])
 
     def _with_parameters(self, expr: Expr, arguments: list[Expr]) -> Expr:
+        if expr.is_Pow and arguments[0] == 0:  # SymPy would guess from how the exponent is written
+            if self.sign(arguments[1]) <= 0:
+                raise Undefined
+            return sp.S.Zero
         if isinstance(expr, sp.Abs | sp.Max | sp.Min | RealRoot) and all(
             each.free_symbols <= self.parameters for each in arguments
         ):

@@ -137,12 +137,22 @@ def requirements(node: Node) -> list[Node]:
     return inner + own_requirement(node)
 
 
+def conventions(node: Node) -> list[Node]:
+    """What an author's powers require. One within a case requires nothing of the other cases."""
+    if isinstance(node, t.Cases):
+        return []
+    inner = [condition for child in t.children(node) for condition in conventions(child)]
+    return inner + own_requirement(node) if isinstance(node, t.Power) and node.bases else inner
+
+
 def own_requirement(node: Node) -> list[Node]:
     match node:
         case t.Quotient(_, bottom) if not t.rational(bottom):
             return [relation(factor, "!=") for factor in _factors(bottom)]
         case t.Root(of, index) if index % 2 == 0:
             return [relation(of, ">=")]
+        case t.Power(base, exponent, t.Bases() as bases):
+            return _allowed_bases(base, exponent, bases)
         case t.Power(base, exponent) if base != t.E:
             power = t.rational(exponent)
             if power is not None and power.denominator % 2:
@@ -151,6 +161,14 @@ def own_requirement(node: Node) -> list[Node]:
         case t.Call(name, arguments) if KNOWN[name].domain:
             return [t.substitute(formula_in_u(KNOWN[name].domain), {"u": arguments[0]})]
     return []
+
+
+def _allowed_bases(base: Node, exponent: Node, bases: t.Bases) -> list[Node]:
+    without_zero: list[Node] = [relation(base, "!=" if bases.negative else ">")]
+    with_zero: list[Node] = [] if bases.negative else [relation(base, ">=")]
+    if bases.zero is None:
+        return any_of([without_zero, [*with_zero, relation(exponent, ">")]])
+    return with_zero if bases.zero else without_zero
 
 
 def _factors(node: Node) -> list[Node]:

@@ -251,7 +251,8 @@ def _by_subdivision(expr: Expr, region: Region, strict: bool) -> Step | None:
 
 
 def _by_decision(expr: Expr, region: Region, strict: bool) -> Step | None:
-    if not decision.impossible([*region.constraints, *natural_domain(expr), Condition(-expr, ">=" if strict else ">")]):
+    defined = natural_domain(expr, variables=())  # any name may be a parameter, so no base of 0 is ruled out
+    if not decision.impossible([*region.constraints, *defined, Condition(-expr, ">=" if strict else ">")]):
         return None
     text = "#1. No shorter argument was found, so this was proved by a decision procedure for real polynomials (z3)."
     return step("sign.decision", say(text, _claim(expr, strict)))

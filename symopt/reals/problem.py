@@ -8,7 +8,7 @@ from functools import cached_property
 import sympy as sp
 from sympy import Expr, Symbol
 
-from symopt.evidence import InputError, Phrase, listed, maths
+from symopt.evidence import InputError, Phrase, Unsettled, listed, maths
 from symopt.notation import tree as t
 from symopt.notation.arrange import from_sympy
 from symopt.notation.indexed import written_out
@@ -20,7 +20,9 @@ from symopt.reals import balls, decision, domains
 from symopt.reals.conditions import Condition, Constraint, from_trees, negated
 from symopt.reals.decimals import briefly
 from symopt.reals.equality import Where
+from symopt.reals.interior import holds_around
 from symopt.reals.positivity import Region
+from symopt.reals.powers import PowerRule
 
 Point = tuple[Expr, ...]
 MOST_IN_BRACKETS = 12
@@ -45,11 +47,12 @@ class Problem:
         own = set(statement.variables)
         on_variables = tuple(each for each in stated + assumed if t.names(each) & own or not t.names(each))
         on_parameters = tuple(each for each in stated + assumed if each not in on_variables)
-        problem = cls(
-            statement.name, statement.formula, tuple(map(symbol, statement.variables)), on_variables, on_parameters
-        )
-        problem.check()
-        return problem
+        variables = tuple(map(symbol, statement.variables))
+        typed = cls(statement.name, statement.formula, variables, on_variables, on_parameters)
+        typed.check()
+        rule = PowerRule(frozenset(own), on_parameters)
+        problem = replace(typed, stated=tuple(map(rule.applied, on_variables))).with_formula(typed.tree)
+        return typed if problem == typed else problem
 
     def check(self) -> None:
         """Refuses what is not a real formula, before SymPy makes something complex of it."""
@@ -106,6 +109,18 @@ class Problem:
         return self.constraints + self.natural
 
     @cached_property
+    def cuts_by_powers(self) -> tuple[Node, ...]:
+        """What the conventions for exponents take from the stated domain. A reader cannot be expected to know them."""
+        needs = from_trees(need for tree in (self.tree, *self.relations) for need in domains.conventions(tree))
+        given = from_trees((*self.assumed, *self.relations)) if needs else ()
+        return tuple(c.tree for c in needs if not decision.impossible([*given, *negated(c)]))
+
+    @cached_property
+    def unrestricted(self) -> Problem:
+        """On all that the formula allows."""
+        return replace(self, stated=())
+
+    @cached_property
     def signs(self) -> Region:
         needs = from_trees(domains.requirements(self.tree))
         implied = (c for c in needs if c.free_symbols and c.free_symbols.isdisjoint(self.variables))
@@ -127,13 +142,40 @@ class Problem:
         return Where(tuple(constraint.tree for constraint in self.signs.constraints))
 
     def with_formula(self, tree: Node, name: str | None = None) -> Problem:
-        return replace(self, tree=tree, name=name or self.name)
+        rule = PowerRule(frozenset(x.name for x in self.variables), self.assumed, self.stated)
+        return replace(self, tree=rule.applied(tree), name=name or self.name)
 
     def at(self, point: Point) -> dict[Symbol, Expr]:
         return dict(zip(self.variables, point, strict=True))
 
     def contains(self, point: Point) -> bool:
-        return all(constraint.holds_at(self.at(point), self.signs) for constraint in self.domain)
+        """The one test of whether a point is in the domain."""
+        at = self.at(point)
+        if not all(self._is_member(at[x], x) for x in self.finite_sets):
+            return False
+        return all(constraint.holds_at(at, self.signs) for constraint in self.domain)
+
+    def is_interior(self, point: Point) -> bool:
+        """The one test of whether the domain holds the point and all that are near it."""
+        if self.finite_sets or not self.contains(point):
+            return False
+        return holds_around(self.domain, self.at(point), self.signs)
+
+    @cached_property
+    def _listed_members(self) -> dict[Symbol, dict[Expr, None]]:
+        sets = {x: each for x, each in self.finite_sets.items() if not domains.progression(each)}
+        return {x: dict.fromkeys(map(to_sympy, t.children(each))) for x, each in sets.items()}
+
+    def _is_member(self, value: Expr, x: Symbol) -> bool:
+        if steps := domains.progression(self.finite_sets[x]):
+            first, gap, count = map(sp.Rational, steps)
+            place = self.signs.tidy((value - first) / gap)
+            if place.free_symbols:
+                raise Unsettled("the answer depends on whether #1 is in #2", value, self.finite_sets[x])
+            nearest = sp.floor(place + sp.S.Half)
+            return bool(0 <= nearest < count) and self.signs.is_zero(place - nearest)
+        members = self._listed_members[x]
+        return value in members or any(self.signs.is_zero(value - each) for each in members)
 
     def value(self, point: Point) -> Expr:
         return self.signs.value_at(self.expr, self.at(point))

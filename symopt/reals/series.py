@@ -136,7 +136,7 @@ class Expander:
         if expr.is_Add or expr.is_Mul:
             return reduce(self.add if expr.is_Add else self.multiply, map(self.of, expr.args))
         if isinstance(expr, sp.Piecewise):
-            return self.of(next(value for value, condition in expr.args if self._holds(condition)))
+            return self.of(self._case(expr))
         first = expr.args[0]
         if expr.is_Pow and any(x in self.known for x in expr.exp.free_symbols):
             return self.exp(self.multiply(self.of(expr.exp), self.log(self.of(first))))
@@ -157,6 +157,12 @@ class Expander:
                 return self.multiply(direction, self.power(size, 1 / expr.args[1]))
             return size if isinstance(expr, sp.Abs) else direction
         return self._function(expr, first)
+
+    def _case(self, cases: Expr) -> Expr:
+        for value, condition in cases.args:
+            if self._holds(condition):
+                return value
+        raise Unsettled("the function is not defined along the way")
 
     def _holds(self, condition: Any) -> bool:
         if condition.is_Relational:

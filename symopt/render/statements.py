@@ -18,6 +18,7 @@ def statement_steps(setting: Setting) -> list[Step]:
     head = Problem(problem.name, statement.formula, tuple(map(t.Name, statement.variables))).label()
     steps = [step("statement", "Consider the function", equation(head, statement.formula))]
     conditions = [c for c in (*statement.domain, *statement.assumptions) if t.names(c)]
+    conditions += problem.cuts_by_powers
     if conditions:
         more = f", and {len(conditions) - MOST_CONDITIONS} more conditions" if conditions[MOST_CONDITIONS:] else ""
         steps.append(step("statement", say("where #1#2.", listed([*conditions[:MOST_CONDITIONS]]), more)))
@@ -27,7 +28,8 @@ def statement_steps(setting: Setting) -> list[Step]:
             for name, array in statement.data.items()
         )
         steps.append(step("statement", "The data are:", Table(("name", "values"), rows)))
-    if problem.tree != statement.formula and len(list(t.walk(problem.tree))) < 300:
+    is_written_out = t.with_bare_powers(problem.tree) != t.with_bare_powers(statement.formula)
+    if is_written_out and len(list(t.walk(problem.tree))) < 300:
         steps.append(step("statement", "Written out, this is", equation(problem.label(), problem.tree)))
     if len(problem.variables) > len(statement.variables) or len(problem.variables) > 6:
         steps.append(step("statement", say("Give coordinates in the order #1.", listed([*problem.variables], ", "))))
