@@ -184,10 +184,11 @@ class Chords:
     def _across(self, conditions: Iterable[Constraint]) -> Iterator[Chord]:
         """Chords of many lengths, centred on a point at which the conditions hold."""
         near = decision.proposal([*self.problem.signs.constraints, *conditions])
-        centre = tuple((near or {}).get(x, sp.S.One) for x in self.problem.variables)
-        for axis, size in (
-            itertools.product(range(len(centre)), (1, sp.Rational(1, 100), 4, 20, 1000)) if near is not None else ()
-        ):
+        if near is None:
+            return
+        centre = tuple(near.get(x, sp.S.One) for x in self.problem.variables)
+        sizes = (1, sp.Rational(1, 100), 4, 20, 1000, sp.Rational(1, 10**9))
+        for axis, size in itertools.product(range(len(centre)), sizes):
             yield next(around(centre, tuple(size * int(n == axis) for n in range(len(centre)))))
 
     def across_kinks(self) -> Iterator[Chord]:
