@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint answers benchmarks
+.PHONY: demo test lint answers keys benchmarks
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -28,6 +28,9 @@ lint: .venv/installed
 
 answers: .venv/installed
 	$(BIN)/python tests/typists.py 1000000
+
+keys: .venv/installed
+	$(BIN)/python tests/pairs.py 20000
 
 benchmarks: .venv/installed
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev,benchmarks]"

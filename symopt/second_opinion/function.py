@@ -58,6 +58,10 @@ class Function:
         found = (edge for tree in (*self.bounds, self.formula) for node in t.walk(tree) for edge in _edges(node))
         return [edge for edge in dict.fromkeys(found) if t.names(edge)]
 
+    def is_on_an_edge(self, point: Point) -> bool:
+        """Or so near one that an approximate point may stand for one that the domain leaves out."""
+        return any(abs(self.vectorized(edge)(as_floats(point))) < 1e-12 for edge in self.edges)
+
     def number(self, tree: Node, point: Point = ()) -> Value:
         """A claim's own formula."""
         return balls.evaluator(put_in(tree, self.values))(self._named(point))

@@ -79,10 +79,12 @@ class Infimum(Claim):
     def _tie(self, f: Function, claimed: ClaimedSet, point: Point) -> Phrase | None:
         """A point that was polished must tie to 45 digits, and an exact one to as many as are worked out."""
         is_polished = any(not isinstance(x, arb) and x.q > 2**64 for x in point)
+        if is_polished and (f.equations or f.is_on_an_edge(point)):
+            return None
         is_short = not is_polished and not any(isinstance(x, arb) for x in point)
         with balls.precision(PLATEAU_BITS if is_short else BITS):
             gap = arb(f.at(point) - f.number(self.value))
-        is_tie = (abs(gap) < 1e-45 and not f.equations) if is_polished else looks_zero(gap, point if is_short else ())
+        is_tie = abs(gap) < 1e-45 if is_polished else looks_zero(gap, point if is_short else ())
         return say("#1 has the best value too", f.shown(point)) if is_tie and claimed.lacks_point(point) else None
 
     def _never_approached(self, f: Function, lowest: Array, value: float) -> Iterator[Phrase]:

@@ -19,7 +19,7 @@ from symopt.second_opinion.claims import PLATEAU_BITS, Claim, confirmed
 from symopt.second_opinion.derivatives import directions
 from symopt.second_opinion.differences import STEPS
 from symopt.second_opinion.floats import Array
-from symopt.second_opinion.function import Function, Point, as_exact, as_floats, looks_zero, moved
+from symopt.second_opinion.function import Function, Point, as_exact, looks_zero, moved
 from symopt.second_opinion.search import Search, distinct, jacobian, polished, solved
 from symopt.second_opinion.sets import ClaimedSet
 
@@ -151,8 +151,7 @@ def _missing(
     f: Function, claimed: ClaimedSet, locate: Callable[[Function, Array], Point], near: Array
 ) -> Phrase | None:
     f.at(point := locate(f, near))
-    is_on_an_edge = any(abs(f.vectorized(edge)(as_floats(point))) < 1e-12 for edge in f.edges)
     is_exact = all(x.q < 10_000 for x in point)
-    if _is_interior(f, point) and claimed.lacks_point(point) and (is_exact or not is_on_an_edge):
+    if _is_interior(f, point) and claimed.lacks_point(point) and (is_exact or not f.is_on_an_edge(point)):
         return say("#1 is stationary too", f.shown(point))
     return None
