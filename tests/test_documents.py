@@ -28,7 +28,7 @@ from symopt.notation.printer import to_latex
 from symopt.notation.prose import plain, tree_of
 from symopt.notation.reader import read
 from symopt.notation.symbolic import to_sympy
-from symopt.reals.equality import Equal, equal
+from symopt.reals.compare.equality import Equal, equal
 from symopt.render import authored
 from symopt.render.authored import authors_text
 from symopt.render.breaks import stretches

@@ -7,13 +7,13 @@ from formulas import random_formula
 
 import symopt
 from symopt.evidence import Unreadable
-from symopt.notation.arrange import from_sympy
+from symopt.notation.from_sympy import from_sympy
 from symopt.notation.functions import ROWS
 from symopt.notation.names import vocabulary
 from symopt.notation.printer import to_latex, to_text
 from symopt.notation.reader import read
 from symopt.notation.symbolic import to_sympy
-from symopt.reals import balls, spans
+from symopt.reals.bounds import balls, float_intervals
 
 x, y, w_1, eta = sp.symbols("x y w_1 eta", real=True)
 WORDS = vocabulary("x", "y", "w_1", "eta")
@@ -78,7 +78,7 @@ def test_each_row_of_the_table_agrees_with_mpmath(row):
     assert float(function(at)) == pytest.approx(float(f(at)))
     assert function.to_numpy().value(at) == pytest.approx(float(f(at)))
     assert float(function.derivative(at=at).expr) == pytest.approx(float(mpmath.diff(f, at)))
-    values = spans.span(function.expr, {x: spans.Span(at - 0.1, at + 0.1)})
+    values = float_intervals.span(function.expr, {x: float_intervals.Span(at - 0.1, at + 0.1)})
     assert all(values.low <= f(at + offset) <= values.high for offset in (-0.09, 0, 0.09))
     assert row.values[0] <= f(at) <= row.values[1]
     assert row.monotone * mpmath.diff(f, at) >= 0 and row.curvature * mpmath.diff(f, at, 2) >= -1e-9

@@ -16,14 +16,14 @@ from symopt.calculus.results import Classified
 from symopt.calculus.smoothness import require_inside
 from symopt.evidence import InputError, Phrase, listed, maths, say
 from symopt.notation import tree as t
-from symopt.notation.arrange import condition_tree, from_sympy
+from symopt.notation.from_sympy import condition_tree, from_sympy
 from symopt.notation.indexed import Shapes, TooLarge, is_indexed
 from symopt.notation.names import Definition, canonical
 from symopt.notation.prose import maths_of, plain
 from symopt.notation.statement import Statement, read_statement
 from symopt.notation.symbolic import symbol
 from symopt.notation.tree import Node
-from symopt.reals.constants import tidy
+from symopt.reals.exact.constants import tidy
 from symopt.reals.problem import Problem
 
 if TYPE_CHECKING:

@@ -20,7 +20,7 @@ from symopt.notation import tree as t
 from symopt.notation.printer import to_text
 from symopt.notation.statement import Statement
 from symopt.reals import domains
-from symopt.reals.balls import nearest_float
+from symopt.reals.bounds.balls import nearest_float
 
 MOST_DENSE = 3000
 BLOCK = 16_000

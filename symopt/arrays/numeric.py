@@ -17,8 +17,8 @@ from symopt.arrays.stable import slope
 from symopt.evidence import InputError
 from symopt.notation.names import canonical
 from symopt.reals.conditions import Condition, Constraint
-from symopt.reals.isolated import evaluator
-from symopt.reals.polynomials import coefficients, derivative
+from symopt.reals.exact.implicit_numbers import evaluator
+from symopt.reals.exact.polynomials import coefficients, derivative
 from symopt.reals.problem import Problem
 
 

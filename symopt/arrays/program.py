@@ -14,7 +14,7 @@ from sympy import Expr, Symbol
 from symopt.arrays.stable import LogSumExp, without_overflow
 from symopt.notation.functions import BY_SYMPY_NAME
 from symopt.notation.symbolic import RealRoot, table_formula
-from symopt.reals.constants import to_float
+from symopt.reals.exact.constants import to_float
 
 Array = NDArray[np.float64]
 REUSED_FROM = 4096  # entries; below this, a new array costs less than the check

@@ -5,8 +5,8 @@ from __future__ import annotations
 import sympy as sp
 from sympy import Expr, Symbol
 
-from symopt.reals import spans
-from symopt.reals.polynomials import derivative, in_core_functions
+from symopt.reals.bounds import float_intervals
+from symopt.reals.exact.polynomials import derivative, in_core_functions
 
 
 class LogSumExp(sp.Function):  # type: ignore[misc]
@@ -21,7 +21,7 @@ def _logarithm(expr: Expr) -> Expr | None:
     for term in sp.Add.make_args(in_core_functions(expr) if isinstance(expr, sp.cosh) else expr):
         factors = sp.Mul.make_args(term)
         scale = sp.Mul(*(factor for factor in factors if not isinstance(factor, sp.exp)))
-        if scale.free_symbols or spans.span(scale).sign != 1:
+        if scale.free_symbols or float_intervals.span(scale).sign != 1:
             return None
         exponents.append(
             sp.log(scale) + sp.Add(*(without_overflow(f.args[0]) for f in factors if isinstance(f, sp.exp)))
@@ -77,7 +77,7 @@ def _opened(expr: Expr) -> Expr:
     if not inner.has(sp.exp):
         return expr
     factors = [f.args if f.is_Pow else (f, 1) for f in sp.Mul.make_args(sp.together(inner) if inner.is_Add else inner)]
-    if all(spans.span(base).sign == 1 for base, _ in factors):
+    if all(float_intervals.span(base).sign == 1 for base, _ in factors):
         return sp.Add(*(power * sp.log(base) for base, power in factors))
     return expr
 

@@ -11,12 +11,12 @@ from symopt.arrays.stable import slope
 from symopt.arrays.sums import Decomposition, Input, Sum
 from symopt.evidence import Phrase, Result, equation, listed, maths, say, step
 from symopt.notation import tree as t
-from symopt.notation.arrange import from_sympy
+from symopt.notation.from_sympy import from_sympy
 from symopt.notation.names import unused
 from symopt.notation.printer import to_text
 from symopt.notation.symbolic import symbol, to_sympy
 from symopt.notation.tree import Node
-from symopt.reals.polynomials import factored, size
+from symopt.reals.exact.polynomials import factored, size
 
 
 @dataclass(frozen=True, kw_only=True)

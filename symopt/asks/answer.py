@@ -15,8 +15,8 @@ from symopt.grading.answers import Range, described
 from symopt.grading.authored import authored_key
 from symopt.grading.keys import Key
 from symopt.notation import tree as t
-from symopt.notation.arrange import as_tree
 from symopt.notation.filling import neat
+from symopt.notation.from_sympy import as_tree
 from symopt.notation.prose import maths_of, plain
 from symopt.notation.symbolic import to_sympy
 from symopt.notation.tree import Node

@@ -24,7 +24,7 @@ from symopt.notation.names import Definition
 from symopt.notation.printer import to_latex, to_text
 from symopt.notation.tree import Node
 from symopt.reals.domains import requirements
-from symopt.reals.isolated import has_closed_form
+from symopt.reals.exact.implicit_numbers import has_closed_form
 from symopt.reals.problem import Point
 from symopt.second_opinion import claims as second_opinion
 

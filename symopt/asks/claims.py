@@ -8,7 +8,7 @@ from symopt.asks import points
 from symopt.calculus.results import Kind, Optimum, Points, Reach
 from symopt.grading.answers import Coordinates
 from symopt.notation import tree as t
-from symopt.notation.arrange import as_tree
+from symopt.notation.from_sympy import as_tree
 from symopt.notation.tree import Node
 from symopt.reals import domains
 from symopt.reals.problem import Point, Problem

@@ -28,11 +28,11 @@ from symopt.grading.answers import (
 )
 from symopt.grading.keys import Key, Mistake
 from symopt.grading.questions import Question, Shape
-from symopt.notation.arrange import as_tree
+from symopt.notation.from_sympy import as_tree
 from symopt.notation.tree import Negative
-from symopt.reals.cells import Interval, Line, merged
 from symopt.reals.conditions import Condition
-from symopt.reals.constants import vanishes
+from symopt.reals.exact.constants import vanishes
+from symopt.reals.line.cells import Interval, Line, merged
 from symopt.reals.problem import Problem
 from symopt.second_opinion import claims as second_opinion
 from symopt.second_opinion import curvature

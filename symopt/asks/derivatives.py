@@ -24,11 +24,11 @@ from symopt.grading.answers import (
 from symopt.grading.keys import Key, Mistake
 from symopt.grading.questions import Question, Shape
 from symopt.notation import tree as t
-from symopt.notation.arrange import as_tree, from_sympy
+from symopt.notation.from_sympy import as_tree, from_sympy
 from symopt.notation.symbolic import to_sympy
 from symopt.notation.tree import Node
-from symopt.reals import balls
-from symopt.reals.polynomials import coefficients, derivative
+from symopt.reals.bounds import balls
+from symopt.reals.exact.polynomials import coefficients, derivative
 from symopt.reals.problem import Point, Problem
 from symopt.second_opinion import claims as second_opinion
 from symopt.second_opinion import derivatives as measured

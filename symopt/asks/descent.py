@@ -37,10 +37,10 @@ from symopt.grading.answers import (
 from symopt.grading.keys import Key, Mistake
 from symopt.grading.questions import Question, Shape
 from symopt.notation import tree as t
-from symopt.notation.arrange import as_tree
+from symopt.notation.from_sympy import as_tree
 from symopt.notation.symbolic import symbol
 from symopt.notation.tree import Node
-from symopt.reals.balls import Undefined
+from symopt.reals.bounds.balls import Undefined
 from symopt.reals.domains import relation
 from symopt.reals.problem import Point
 from symopt.second_opinion import claims as second_opinion

@@ -27,8 +27,8 @@ from symopt.grading.answers import (
 )
 from symopt.grading.keys import Key, Mistake
 from symopt.grading.questions import Question, Shape
-from symopt.notation.arrange import as_tree
-from symopt.reals.constants import tidy
+from symopt.notation.from_sympy import as_tree
+from symopt.reals.exact.constants import tidy
 from symopt.reals.problem import Point, Problem
 from symopt.second_opinion import claims as second_opinion
 

@@ -19,13 +19,13 @@ from symopt.grading.answers import (
     Value,
 )
 from symopt.notation import tree as t
-from symopt.notation.arrange import as_tree
+from symopt.notation.from_sympy import as_tree
 from symopt.notation.prose import maths_of, plain
 from symopt.notation.symbolic import to_sympy
 from symopt.notation.tree import Node
-from symopt.reals.cells import Interval
-from symopt.reals.constants import to_float
-from symopt.reals.isolated import unnamed
+from symopt.reals.exact.constants import to_float
+from symopt.reals.exact.implicit_numbers import unnamed
+from symopt.reals.line.cells import Interval
 from symopt.reals.problem import Point, Problem
 
 

@@ -14,13 +14,13 @@ from symopt.arrays.data import number_tree
 from symopt.evidence import InputError
 from symopt.grading.reading import values
 from symopt.notation import tree as t
-from symopt.notation.arrange import from_sympy
+from symopt.notation.from_sympy import from_sympy
 from symopt.notation.names import Definition, Vocabulary, canonical, vocabulary
 from symopt.notation.printer import to_text
 from symopt.notation.statement import Statement, read_as_author
 from symopt.notation.symbolic import symbol, to_sympy
 from symopt.notation.tree import Node
-from symopt.reals.cells import Interval
+from symopt.reals.line.cells import Interval
 from symopt.reals.problem import Point, Problem, check_constants
 
 

@@ -27,13 +27,13 @@ from symopt.grading.answers import (
 )
 from symopt.grading.keys import Key, Mistake
 from symopt.grading.questions import Question, Shape
-from symopt.reals import solutions
-from symopt.reals.balls import Undefined
-from symopt.reals.cells import Line
+from symopt.reals.bounds.balls import Undefined
+from symopt.reals.compare.equality import Equal
 from symopt.reals.conditions import Condition, natural_domain, plain, strictly
-from symopt.reals.equality import Equal
-from symopt.reals.polynomials import derivative
+from symopt.reals.exact.polynomials import derivative
+from symopt.reals.line.cells import Line
 from symopt.reals.problem import Point, Problem
+from symopt.reals.systems import solutions
 from symopt.second_opinion import claims as second_opinion
 from symopt.second_opinion.stationary import StationaryPoint
 

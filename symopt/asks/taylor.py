@@ -25,11 +25,11 @@ from symopt.grading.answers import (
 from symopt.grading.keys import Key, Mistake
 from symopt.grading.questions import Question, Shape
 from symopt.notation import tree as t
-from symopt.notation.arrange import as_tree
+from symopt.notation.from_sympy import as_tree
 from symopt.notation.tree import Node
-from symopt.reals.equality import agrees
-from symopt.reals.identity import identical
-from symopt.reals.polynomials import derivative
+from symopt.reals.compare.equality import agrees
+from symopt.reals.compare.identity import identical
+from symopt.reals.exact.polynomials import derivative
 from symopt.reals.problem import Point
 from symopt.second_opinion import claims as second_opinion
 from symopt.second_opinion.derivatives import Approximation

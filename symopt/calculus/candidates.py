@@ -9,8 +9,8 @@ from sympy import Expr
 from symopt.calculus.families import Family
 from symopt.calculus.results import Sense
 from symopt.evidence import Step, Table, step
-from symopt.reals.constants import to_float
-from symopt.reals.decimals import with_decimal
+from symopt.reals.exact.constants import to_float
+from symopt.reals.exact.decimals import with_decimal
 from symopt.reals.problem import Point, Problem
 
 MOST_ROWS = 24

@@ -15,15 +15,16 @@ from sympy import Expr
 from symopt.calculus import smoothness
 from symopt.calculus.composition import WORD
 from symopt.evidence import Step, Unsettled, say, step
-from symopt.reals import balls, decision
+from symopt.reals.bounds import balls
 from symopt.reals.conditions import Condition, Constraint, negated, plain, smooth_domain, strictly
-from symopt.reals.constants import tidy
-from symopt.reals.decimals import with_decimal
-from symopt.reals.isolated import evaluator
-from symopt.reals.polynomials import derivative, is_affine, simplified
-from symopt.reals.positivity import prove
+from symopt.reals.exact.constants import tidy
+from symopt.reals.exact.decimals import with_decimal
+from symopt.reals.exact.implicit_numbers import evaluator
+from symopt.reals.exact.polynomials import derivative, is_affine, simplified
 from symopt.reals.problem import Point, Problem
-from symopt.reals.solutions import determinant
+from symopt.reals.signs import z3_solver
+from symopt.reals.signs.positivity import prove
+from symopt.reals.systems.solutions import determinant
 
 Chord = tuple[Point, Point]
 _COORDINATES = [sp.Rational(n) for n in ("0", "1", "2", "-1", "-2", "1/2", "3", "1/4", "-1/2", "4", "1/8", "-4", "10")]
@@ -54,7 +55,7 @@ class Chords:
     @cached_property
     def _parameters(self) -> dict[str, balls.Value]:
         """Some values that meet the assumptions, for the numerical search."""
-        near = decision.proposal(self.problem.signs.constraints) if self.problem.signs.constraints else {}
+        near = z3_solver.proposal(self.problem.signs.constraints) if self.problem.signs.constraints else {}
         return {x.name: evaluator((near or {}).get(x, sp.Rational(5, 4)))({}) for x in self.problem.parameters}
 
     def _at(self, point: Point) -> dict[str, balls.Value]:
@@ -85,7 +86,7 @@ class Chords:
         return found
 
     def _near_a_solution(self, conditions: Iterable[Condition]) -> list[Point]:
-        near = decision.proposal([*self.problem.signs.constraints, *conditions])
+        near = z3_solver.proposal([*self.problem.signs.constraints, *conditions])
         point = tuple(near.get(x, sp.S.One) for x in self.problem.variables) if near is not None else None
         return [point] if point and self._value(point) is not None else []
 
@@ -183,7 +184,7 @@ class Chords:
 
     def _across(self, conditions: Iterable[Constraint]) -> Iterator[Chord]:
         """Chords of many lengths, centred on a point at which the conditions hold."""
-        near = decision.proposal([*self.problem.signs.constraints, *conditions])
+        near = z3_solver.proposal([*self.problem.signs.constraints, *conditions])
         if near is None:
             return
         centre = tuple(near.get(x, sp.S.One) for x in self.problem.variables)

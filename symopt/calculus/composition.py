@@ -10,9 +10,9 @@ from symopt.calculus.means import as_mean
 from symopt.evidence import Phrase, Step, Unsettled, say, step
 from symopt.notation.functions import BY_SYMPY_NAME
 from symopt.notation.symbolic import RealRoot
-from symopt.reals import spans
-from symopt.reals.polynomials import derivative, is_affine
-from symopt.reals.positivity import Region, prove
+from symopt.reals.bounds import float_intervals
+from symopt.reals.exact.polynomials import derivative, is_affine
+from symopt.reals.signs.positivity import Region, prove
 
 WORD = {1: "convex", -1: "concave"}
 
@@ -73,7 +73,7 @@ class Composer:
         if not expr.is_Pow:
             return 0, 0, ()
         if expr.base.free_symbols.isdisjoint(self.variables):
-            return 1, spans.span(expr.base - 1, self.region.box).sign or 0, (expr.exp,)
+            return 1, float_intervals.span(expr.base - 1, self.region.box).sign or 0, (expr.exp,)
         if not expr.exp.is_Rational:
             return 0, 0, ()
         power, side = expr.exp, self._keeps_sign(expr.base) if expr.exp.is_Integer else 1
@@ -149,5 +149,5 @@ class Composer:
 def _exponent(term: Expr, variables: tuple[Symbol, ...]) -> Expr | None:
     scale, rest = term.as_independent(*variables, as_Add=False)
     factors = () if rest == 1 else sp.Mul.make_args(rest)
-    is_exponential = spans.span(scale).sign == 1 and all(isinstance(factor, sp.exp) for factor in factors)
+    is_exponential = float_intervals.span(scale).sign == 1 and all(isinstance(factor, sp.exp) for factor in factors)
     return sp.Add(*(factor.args[0] for factor in factors)) if is_exponential else None

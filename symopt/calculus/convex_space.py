@@ -14,11 +14,12 @@ from symopt.calculus import smoothness
 from symopt.calculus.composition import WORD, Composer
 from symopt.calculus.definiteness import inertia
 from symopt.evidence import Step, Unsettled, equation, listed, maths, say, step
-from symopt.reals import decision, solutions
 from symopt.reals.conditions import Condition, negated, plain, smooth_domain, strictly
-from symopt.reals.polynomials import by_absolute_values, coefficients, derivative, is_affine, simplified
-from symopt.reals.positivity import Region, prove
+from symopt.reals.exact.polynomials import by_absolute_values, coefficients, derivative, is_affine, simplified
 from symopt.reals.problem import Problem
+from symopt.reals.signs import z3_solver
+from symopt.reals.signs.positivity import Region, prove
+from symopt.reals.systems import solutions
 
 MOST_VARIABLES = 5  # for a Hessian that is not constant
 MOST_KINKS = 4
@@ -77,7 +78,7 @@ def _by_midpoints(problem: Problem, conditions: tuple[Condition, ...]) -> Step |
     middle = {x: (x + y) / 2 for x, y in other.items()}
     ends = [*problem.signs.constraints, *conditions, *(c.replaced(other) for c in conditions)]
     for condition in conditions:
-        if not decision.impossible([*ends, *negated(condition.replaced(middle))]):
+        if not z3_solver.impossible([*ends, *negated(condition.replaced(middle))]):
             return None
     return step(
         "convex.domain",
@@ -255,7 +256,7 @@ def _has_interior(region: Region, edges: list[Condition]) -> bool:
         return point is not None and all(c.holds_at(dict.fromkeys(names, sp.S.One) | point, region) for c in strict)
 
     easy = (dict.fromkeys(names, value) for value in (sp.S.One, sp.Rational(1, 8)))
-    return not edges or any(map(is_inside, easy)) or is_inside(decision.proposal(strict))
+    return not edges or any(map(is_inside, easy)) or is_inside(z3_solver.proposal(strict))
 
 
 def _smooth_up_to(kink: Expr, piece: Expr, variables: tuple[Symbol, ...], region: Region) -> bool:

@@ -17,11 +17,14 @@ from symopt.calculus.reductions import by_equalities
 from symopt.calculus.results import Convexity, Curvature, Intervals, Stopped, or_undecided
 from symopt.evidence import InputError, Step, Unsettled, say, step
 from symopt.notation.symbolic import to_sympy
-from symopt.reals import constants, decision, domains, solutions
-from symopt.reals.cells import REALS, merged, union_tree
+from symopt.reals import domains
 from symopt.reals.conditions import Condition, plain
-from symopt.reals.polynomials import derivative
+from symopt.reals.exact import constants
+from symopt.reals.exact.polynomials import derivative
+from symopt.reals.line.cells import REALS, merged, union_tree
 from symopt.reals.problem import Problem
+from symopt.reals.signs import z3_solver
+from symopt.reals.systems import solutions
 
 _CURVATURES = {(): Curvature.AFFINE, (-1,): Curvature.CONVEX, (1,): Curvature.CONCAVE, (1, -1): Curvature.NEITHER}
 FEW_CHORDS = 10  # with parameters, each needs a proof
@@ -131,7 +134,7 @@ def _in_space(problem: Problem) -> Convexity:
         return replace(found, problem=problem, chords=(), steps=(flat.step, *found.steps))
     steps: list[Step] = []
     search, conditions = Chords(problem), plain(problem.domain)
-    if not search.points and decision.impossible([*problem.signs.constraints, *conditions]):
+    if not search.points and z3_solver.impossible([*problem.signs.constraints, *conditions]):
         raise InputError(EMPTY)
     if conditions and (reason := convex_domain(problem)):
         steps.append(reason)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import sympy as sp
 from sympy import Expr
 
-from symopt.reals.constants import Signs, tidy
+from symopt.reals.exact.constants import Signs, tidy
 
 Vector = tuple[Expr, ...]
 

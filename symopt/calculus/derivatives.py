@@ -13,13 +13,13 @@ from symopt.calculus.results import Formula, or_undecided
 from symopt.calculus.rules import CHAINED, Engine
 from symopt.evidence import InputError, Phrase, Step, chain, equation, listed, maths, say, step
 from symopt.notation import tree as t
-from symopt.notation.arrange import as_tree, from_sympy
 from symopt.notation.filling import neat_throughout
+from symopt.notation.from_sympy import as_tree, from_sympy
 from symopt.notation.symbolic import to_sympy
 from symopt.notation.tree import Node
+from symopt.reals.compare.equality import Where
 from symopt.reals.conditions import Condition
-from symopt.reals.equality import Where
-from symopt.reals.polynomials import simplified
+from symopt.reals.exact.polynomials import simplified
 from symopt.reals.problem import Point, Problem
 
 HIGHEST_ORDER = 40

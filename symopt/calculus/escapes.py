@@ -16,16 +16,18 @@ from symopt.calculus.results import Sense
 from symopt.evidence import Phrase, Unsettled, say
 from symopt.notation.names import unused
 from symopt.notation.symbolic import symbol
-from symopt.reals import balls, decision, solutions
-from symopt.reals.cells import Interval, Line
+from symopt.reals.bounds import balls
 from symopt.reals.conditions import Condition, plain, strictly
-from symopt.reals.constants import tidy
-from symopt.reals.derived import is_defined
-from symopt.reals.inversion import undone
-from symopt.reals.isolated import evaluator
-from symopt.reals.limits import T, final_sign, limit
-from symopt.reals.polynomials import coefficients, derivative, expanded, fraction, size
+from symopt.reals.definedness import is_defined
+from symopt.reals.exact.constants import tidy
+from symopt.reals.exact.implicit_numbers import evaluator
+from symopt.reals.exact.polynomials import coefficients, derivative, expanded, fraction, size
+from symopt.reals.line.cells import Interval, Line
+from symopt.reals.line.inversion import undone
+from symopt.reals.line.limits import T, final_sign, limit
 from symopt.reals.problem import Point, Problem
+from symopt.reals.signs import z3_solver
+from symopt.reals.systems import solutions
 
 MOST_CURVES = 700
 LONGEST_SHOWN = 40
@@ -230,7 +232,7 @@ class Search:
     def _by_leading_terms(self) -> Iterator[Point]:
         problem, scale = self.problem, sp.Dummy(real=True)
         by_power = coefficients(problem.expr.xreplace({x: scale * x for x in problem.variables}), scale)
-        if by_power and (near := decision.proposal([Condition(-self.sense.sign * by_power[-1], ">")])):
+        if by_power and (near := z3_solver.proposal([Condition(-self.sense.sign * by_power[-1], ">")])):
             yield tuple(near.get(x, sp.S.Zero) * T for x in problem.variables)
 
 

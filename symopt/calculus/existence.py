@@ -15,13 +15,14 @@ from symopt.calculus.stationary_space import one_period
 from symopt.evidence import Step, say, step
 from symopt.notation import tree as t
 from symopt.notation.functions import BY_SYMPY_NAME
-from symopt.reals import decision, spans
+from symopt.reals.bounds import float_intervals
+from symopt.reals.bounds.float_intervals import Span, halves, width
 from symopt.reals.conditions import Condition, Constraint, Either, natural_domain, plain
-from symopt.reals.directions import Limits, in_every_direction
-from symopt.reals.polynomials import coefficients, expanded, in_core_functions, is_affine
-from symopt.reals.positivity import Region, prove
+from symopt.reals.exact.polynomials import coefficients, expanded, in_core_functions, is_affine
 from symopt.reals.problem import Point, Problem
-from symopt.reals.spans import Span, halves, width
+from symopt.reals.signs import z3_solver
+from symopt.reals.signs.directions import Limits, in_every_direction
+from symopt.reals.signs.positivity import Region, prove
 
 MOST_BOXES = 2500
 RADII = (1, 2, 3, 5, 10, 20, 50)
@@ -59,7 +60,7 @@ def is_closed(problem: Problem) -> bool:
 
 def is_bounded(problem: Problem) -> bool:
     region = problem.signs.where(*problem.domain, *one_period(problem))
-    loose = [x for x in problem.variables if not region.box.get(x, spans.EVERYTHING).bounded]
+    loose = [x for x in problem.variables if not region.box.get(x, float_intervals.EVERYTHING).bounded]
     if not loose or not all(any(x in c.free_symbols for c in problem.constraints + problem.natural) for x in loose):
         return not loose
     linear = all(is_affine(c.expr, problem.variables) for c in plain(problem.domain))
@@ -67,7 +68,7 @@ def is_bounded(problem: Problem) -> bool:
         return False
     if problem.parameters:
         return all(any(_caps(problem, c, x, region) for c in plain(problem.domain)) for x in loose)
-    return decision.impossible([*region.constraints, Condition(sp.Add(*(x**2 for x in loose)) - 10**12, ">")])
+    return z3_solver.impossible([*region.constraints, Condition(sp.Add(*(x**2 for x in loose)) - 10**12, ">")])
 
 
 def _caps(problem: Problem, condition: Condition, x: Symbol, region: Region) -> bool:
@@ -82,7 +83,7 @@ def _caps(problem: Problem, condition: Condition, x: Symbol, region: Region) -> 
         varying = [(scale, rest) for scale, rest in terms if rest != 1]
         grows = any(rest.as_base_exp()[0] == x and rest.is_polynomial() for _, rest in varying)
         if grows and all(
-            spans.span(rest, region.box).low > -math.inf and prove(scale, problem.signs, True, False)
+            float_intervals.span(rest, region.box).low > -math.inf and prove(scale, problem.signs, True, False)
             for scale, rest in varying
         ):
             return True
@@ -103,10 +104,15 @@ def core(expr: Expr, variables: tuple[Symbol, ...]) -> Expr:
     """An expression of which this one is a rising function, as sqrt(u) is of u."""
     _, varying = expr.as_independent(*variables, as_Add=True)
     scale, rest = varying.as_independent(*variables, as_Add=False)
-    sign, known = spans.span(scale).sign, BY_SYMPY_NAME.get(type(rest).__name__)
+    sign, known = float_intervals.span(scale).sign, BY_SYMPY_NAME.get(type(rest).__name__)
     if sign and known and known.monotone and not known.many:
         return core(sign * known.monotone * rest.args[0], variables)
-    if sign and rest.is_Pow and rest.exp.is_Rational and (not rest.exp.is_Integer or spans.span(rest.base).sign == 1):
+    if (
+        sign
+        and rest.is_Pow
+        and rest.exp.is_Rational
+        and (not rest.exp.is_Integer or float_intervals.span(rest.base).sign == 1)
+    ):
         return core(sign * sp.sign(rest.exp) * rest.base, variables)
     return expr
 
@@ -140,7 +146,7 @@ def by_growth(problem: Problem, sense: Sense, point: Point) -> Step | None:
     if problem.parameters or not is_closed(problem) or len(problem.variables) > 5:
         return None
     goal = in_core_functions(core(sense.sign * problem.expr, problem.variables))
-    level = spans.span(problem.signs.value_at(goal, problem.at(point))).high
+    level = float_intervals.span(problem.signs.value_at(goal, problem.at(point))).high
     for weights in dict.fromkeys([(1,) * len(point), _weights(goal, problem.variables)]):
         if _beyond_every_face(problem, goal, weights, level):
             text = (
@@ -156,10 +162,10 @@ def within_a_cube(problem: Problem, sense: Sense, point: Point) -> tuple[Problem
     if problem.parameters or not is_closed(problem):
         return None
     goal = core(sense.sign * problem.expr, problem.variables)
-    level = spans.span(problem.signs.value_at(goal, problem.at(point))).high
+    level = float_intervals.span(problem.signs.value_at(goal, problem.at(point))).high
     for radius in RADII:
         slabs = [{x: side} for x in problem.variables for side in (Span(radius, math.inf), Span(-math.inf, -radius))]
-        if all(spans.span(goal, slab).low > level for slab in slabs):
+        if all(float_intervals.span(goal, slab).low > level for slab in slabs):
             sides = [
                 t.Relation((t.Name(x.name), t.number(end)), (sign,))
                 for x in problem.variables
@@ -205,9 +211,9 @@ def by_boxes(problem: Problem, sense: Sense, point: Point) -> Step | None:
     if problem.parameters or any(may_jump(e) for e in (problem.expr, *(c.expr for c in conditions))):
         return None
     goal = core(sense.sign * problem.expr, problem.variables)
-    level = spans.span(problem.signs.value_at(goal, problem.at(point))).high
+    level = float_intervals.span(problem.signs.value_at(goal, problem.at(point))).high
     box, edges = Region(conditions + one_period(problem)).box, open_edges(problem)
-    pending = [{x: box.get(x, spans.EVERYTHING) for x in problem.variables}]
+    pending = [{x: box.get(x, float_intervals.EVERYTHING) for x in problem.variables}]
     for _ in range(MOST_BOXES):
         if not pending:
             text = (
@@ -218,9 +224,13 @@ def by_boxes(problem: Problem, sense: Sense, point: Point) -> Step | None:
         box = pending.pop()
         closure = {x: Span(side.low, side.high) for x, side in box.items()}
         is_safe = all(side.bounded for side in box.values()) and all(
-            _clear_of_zero(spans.span(c.expr, closure)) for c in edges
+            _clear_of_zero(float_intervals.span(c.expr, closure)) for c in edges
         )
-        if is_safe or spans.span(goal, box).low > level or any(spans.rules_out(c, box) for c in conditions):
+        if (
+            is_safe
+            or float_intervals.span(goal, box).low > level
+            or any(float_intervals.rules_out(c, box) for c in conditions)
+        ):
             continue
         x = max(box, key=lambda x: width(box[x]))
         if width(box[x]) < 1e-5:

@@ -14,10 +14,10 @@ from symopt.calculus.candidates import Candidate
 from symopt.calculus.stationary_space import critical
 from symopt.evidence import Unsettled, listed, say
 from symopt.reals.conditions import Condition, plain, smooth_domain, strictly
-from symopt.reals.constants import tidy
-from symopt.reals.polynomials import Ring, rational
-from symopt.reals.positivity import prove
+from symopt.reals.exact.constants import tidy
+from symopt.reals.exact.polynomials import Ring, rational
 from symopt.reals.problem import Problem
+from symopt.reals.signs.positivity import prove
 
 MOST_FACES = 400
 # A part of the domain: the formula there, what is zero there, the strict conditions, and a name.

@@ -9,18 +9,18 @@ from sympy import Expr, Symbol
 
 from symopt.evidence import Phrase, Unsettled, listed, maths, say
 from symopt.notation import tree as t
-from symopt.notation.arrange import as_tree
+from symopt.notation.from_sympy import as_tree
 from symopt.notation.names import unused
 from symopt.notation.symbolic import symbol
-from symopt.reals import constants
-from symopt.reals.cells import Interval
+from symopt.reals.bounds.float_intervals import span
 from symopt.reals.conditions import Condition
-from symopt.reals.constants import between, tidy
-from symopt.reals.polynomials import expanded
+from symopt.reals.exact import constants
+from symopt.reals.exact.constants import between, tidy
+from symopt.reals.exact.polynomials import expanded
+from symopt.reals.line.cells import Interval
+from symopt.reals.line.zeros import K, Sequence, next_integer
 from symopt.reals.problem import Point, Problem
-from symopt.reals.solutions import Locus
-from symopt.reals.spans import span
-from symopt.reals.zeros import K, Sequence, next_integer
+from symopt.reals.systems.solutions import Locus
 
 
 @dataclass(frozen=True)

@@ -16,14 +16,15 @@ from symopt.notation import tree as t
 from symopt.notation.names import unused
 from symopt.notation.symbolic import symbol, to_sympy
 from symopt.notation.tree import Node
-from symopt.reals import constants, spans
+from symopt.reals.bounds import float_intervals
 from symopt.reals.conditions import Condition, natural_domain, plain
-from symopt.reals.constants import tidy
-from symopt.reals.derived import is_defined
-from symopt.reals.polynomials import derivative
-from symopt.reals.positivity import prove
+from symopt.reals.definedness import is_defined
+from symopt.reals.exact import constants
+from symopt.reals.exact.constants import tidy
+from symopt.reals.exact.polynomials import derivative
 from symopt.reals.problem import Point, Problem
-from symopt.reals.solutions import compare_points
+from symopt.reals.signs.positivity import prove
+from symopt.reals.systems.solutions import compare_points
 
 
 def _scaled_and_shifted(problem: Problem, name: str, scale: Expr, shift: Expr) -> list[Step]:
@@ -193,10 +194,12 @@ def _by_rising_function(problem: Problem, other: Problem) -> Step | None:
     outer = to_sympy(t.replaced(other.tree, problem.tree, t.Name(value.name)))
     if not outer.free_symbols.isdisjoint(problem.variables) or may_jump(outer):
         return None
-    reach = spans.span(problem.expr, problem.signs.where(*problem.domain).box)
+    reach = float_intervals.span(problem.expr, problem.signs.where(*problem.domain).box)
     box = {**other.signs.box, value: reach}
-    has_pole = any(c.relation == "!=" and not spans.span(c.expr, box).sign for c in plain(natural_domain(outer)))
-    if has_pole or spans.span(derivative(outer, value), box).sign != 1:
+    has_pole = any(
+        c.relation == "!=" and not float_intervals.span(c.expr, box).sign for c in plain(natural_domain(outer))
+    )
+    if has_pole or float_intervals.span(derivative(outer, value), box).sign != 1:
         return None
     text = (
         "Call the second function #1. It is #2 at $#3 = #4$, and that rises strictly with #3. "

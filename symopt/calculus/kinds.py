@@ -17,15 +17,15 @@ from symopt.calculus.stationary_line import kind_by_sides
 from symopt.evidence import Phrase, Step, Unsettled, equation, maths, say, step
 from symopt.notation.names import unused
 from symopt.notation.symbolic import symbol
-from symopt.reals import spans
+from symopt.reals.bounds import float_intervals
 from symopt.reals.conditions import Condition
-from symopt.reals.constants import Signs, tidy
-from symopt.reals.limits import T, final_sign
-from symopt.reals.polynomials import derivative, factored, factors
-from symopt.reals.positivity import prove
+from symopt.reals.exact.constants import Signs, tidy
+from symopt.reals.exact.polynomials import derivative, factored, factors
+from symopt.reals.line.limits import T, final_sign
+from symopt.reals.line.series import TooCoarse
 from symopt.reals.problem import Point, Problem
-from symopt.reals.series import TooCoarse
-from symopt.reals.solutions import Locus, determinant, solve
+from symopt.reals.signs.positivity import prove
+from symopt.reals.systems.solutions import Locus, determinant, solve
 
 _BY_SIGN = {1: Kind.MINIMUM, -1: Kind.MAXIMUM, 0: Kind.INCONCLUSIVE}
 _SIGN = {1: ">", -1: "<", 0: "="}
@@ -218,7 +218,7 @@ def _by_factoring(problem: Problem, locus: Locus, level: Expr) -> tuple[Kind | P
         if (
             power % 2
             and rise.is_polynomial()
-            and any(spans.span(derivative(factor, x)).nonzero for x in problem.variables)
+            and any(float_intervals.span(derivative(factor, x)).nonzero for x in problem.variables)
         ):
             return Kind.SADDLE, step(
                 "kind.factor",

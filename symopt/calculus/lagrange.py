@@ -13,10 +13,10 @@ from symopt.evidence import Step, equation, maths, say, step
 from symopt.notation import tree as t
 from symopt.notation.names import unused
 from symopt.notation.symbolic import symbol
-from symopt.reals import solutions
 from symopt.reals.conditions import Condition, plain
-from symopt.reals.polynomials import derivative, factored, simplified
+from symopt.reals.exact.polynomials import derivative, factored, simplified
 from symopt.reals.problem import Problem
+from symopt.reals.systems import solutions
 
 MOST_WRITTEN = 5  # constraints whose equations are shown
 

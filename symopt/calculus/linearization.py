@@ -11,10 +11,10 @@ from symopt.calculus.results import Convexity, Curvature, or_undecided
 from symopt.calculus.taylor import taylor
 from symopt.evidence import InputError, Undecided, Unsettled, equation, listed, say, step
 from symopt.linear.forms import Rewritten
-from symopt.notation.arrange import from_sympy
+from symopt.notation.from_sympy import from_sympy
 from symopt.notation.tree import Node
 from symopt.reals.conditions import Condition, plain
-from symopt.reals.polynomials import expanded, is_affine
+from symopt.reals.exact.polynomials import expanded, is_affine
 from symopt.reals.problem import Point, Problem
 
 

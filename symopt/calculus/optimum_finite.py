@@ -13,13 +13,14 @@ from symopt.calculus.candidates import Candidate, best, table
 from symopt.calculus.profile import Profile
 from symopt.calculus.results import Optimum, Reach, Sense, without_optimum
 from symopt.evidence import Step, Unsettled, say, step
-from symopt.notation.arrange import from_sympy
+from symopt.notation.from_sympy import from_sympy
 from symopt.notation.symbolic import to_sympy
-from symopt.reals import balls, domains
-from symopt.reals.constants import tidy
-from symopt.reals.isolated import evaluator
+from symopt.reals import domains
+from symopt.reals.bounds import balls
+from symopt.reals.exact.constants import tidy
+from symopt.reals.exact.implicit_numbers import evaluator
+from symopt.reals.line.zeros import next_integer
 from symopt.reals.problem import Point, Problem
-from symopt.reals.zeros import next_integer
 
 FEW = 12
 

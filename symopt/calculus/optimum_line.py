@@ -16,17 +16,17 @@ from symopt.calculus.profile import Profile
 from symopt.calculus.results import Optimum, Reach, Sense, Stopped, valued, without_optimum
 from symopt.calculus.smoothness import may_jump
 from symopt.evidence import Phrase, Step, Unsettled, listed, maths, say, step
-from symopt.notation.arrange import from_sympy
+from symopt.notation.from_sympy import from_sympy
 from symopt.notation.tree import Joined, Node
-from symopt.reals import spans
-from symopt.reals.cells import Interval, Piece, merged, point
-from symopt.reals.constants import between, tidy, vanishes
+from symopt.reals.bounds import float_intervals
 from symopt.reals.domains import relation
-from symopt.reals.limits import End, T, limit, values_beyond
-from symopt.reals.positivity import prove
-from symopt.reals.series import TooCoarse
-from symopt.reals.subdivision import Oscillates
-from symopt.reals.zeros import K
+from symopt.reals.exact.constants import between, tidy, vanishes
+from symopt.reals.line.cells import Interval, Piece, merged, point
+from symopt.reals.line.limits import End, T, limit, values_beyond
+from symopt.reals.line.series import TooCoarse
+from symopt.reals.line.subdivision import Oscillates
+from symopt.reals.line.zeros import K
+from symopt.reals.signs.positivity import prove
 
 
 def approach(profile: Profile, end: End) -> Phrase:
@@ -149,7 +149,12 @@ def _by_convexity(profile: Profile, sense: Sense, candidates: list[Candidate]) -
     if [candidate.why for candidate in candidates].count("stationary") != 1:
         return None
     curvature = sense.sign * profile.slope(formula, 2)
-    is_plain = spans.span(curvature, {**problem.signs.box, profile.x: spans.open_span(cell.low, cell.high)}).low >= 0
+    is_plain = (
+        float_intervals.span(
+            curvature, {**problem.signs.box, profile.x: float_intervals.open_span(cell.low, cell.high)}
+        ).low
+        >= 0
+    )
     if not is_plain and not (problem.parameters and prove(curvature, problem.signs.where(*profile.line.inside(cell)))):
         return None
     text = f"$#1 {sense.at_least} 0$ on the whole domain, so #2 is #3, and its stationary point is the global #4."
@@ -180,7 +185,7 @@ def _by_cutting_tails(profile: Profile, sense: Sense) -> Optimum:
         inner = optimum_on_line(
             Profile(replace(problem, stated=problem.stated + cuts), cuts=tuple(edge for _, edge in edges)), sense
         )
-        level = spans.span(sense.sign * inner.value).high
+        level = float_intervals.span(sense.sign * inner.value).high
         if all(values_beyond(sense.sign * f, {profile.x: path}, start).low > level for _, f, path in tails):
             places = listed([say("between #1 and #2", edge, end.at) for end, edge in edges])
             text = "Bounding its terms shows that #1 stays short of #2 #3, so only the rest of the domain matters."
@@ -198,7 +203,10 @@ def _tail(profile: Profile, end: End) -> Expr:
 def _at_a_plain_bound(profile: Profile, sense: Sense) -> Optimum:
     """A function such as a square or a sine is least wherever it reaches its obvious bound."""
     problem, points, sets = profile.problem, list[Expr](), list[Family]()
-    least = min(spans.span(sense.sign * f, {profile.x: spans.open_span(c.low, c.high)}).low for c, f in profile.pieces)
+    least = min(
+        float_intervals.span(sense.sign * f, {profile.x: float_intervals.open_span(c.low, c.high)}).low
+        for c, f in profile.pieces
+    )
     bound = sense.sign * sp.Rational(least) if math.isfinite(least) and least * 64 % 1 == 0 else None
     for cell, formula in profile.pieces if bound is not None else ():
         if cell.is_point:

@@ -19,14 +19,14 @@ from symopt.linear.program import Affine, Infeasible, Optimal, Program, Unbounde
 from symopt.linear.projection import projected
 from symopt.linear.reformulation import Reformulation
 from symopt.notation import tree as t
-from symopt.notation.arrange import from_sympy
-from symopt.reals.balls import exact, fraction
-from symopt.reals.cells import Interval
+from symopt.notation.from_sympy import from_sympy
+from symopt.reals.bounds.balls import exact, fraction
 from symopt.reals.conditions import Condition, from_trees, plain
-from symopt.reals.decimals import briefly
+from symopt.reals.exact.decimals import briefly
+from symopt.reals.line.cells import Interval
 from symopt.reals.problem import Point, Problem
-from symopt.reals.solutions import Locus
-from symopt.reals.systems import Branch
+from symopt.reals.systems.equations import Branch
+from symopt.reals.systems.solutions import Locus
 
 MOST_ROWS = 20
 MOST_TERMS = 8  # of a constraint that a table shows

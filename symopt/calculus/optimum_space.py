@@ -22,11 +22,12 @@ from symopt.calculus.results import Optimum, Reach, Sense, Stopped, valued, with
 from symopt.calculus.stationary_space import definitions, periods, smooth_stationary, solving_steps
 from symopt.evidence import Step, Unsettled, listed, say, step
 from symopt.notation import tree as t
-from symopt.reals import decision, solutions
 from symopt.reals.conditions import Condition, plain, smooth_domain, strictly
-from symopt.reals.limits import T
+from symopt.reals.line.limits import T
 from symopt.reals.problem import Point, Problem
-from symopt.reals.solutions import Locus, Solutions
+from symopt.reals.signs import z3_solver
+from symopt.reals.systems import solutions
+from symopt.reals.systems.solutions import Locus, Solutions
 
 QUICK_CURVES = 60
 MOST_REDUCTIONS = 2
@@ -78,7 +79,7 @@ def _optimum(problem: Problem, sense: Sense, steps: list[Step]) -> Optimum:
     if point and (reason := compact or _why_global(problem, sense, leaders[0], point)):
         return _attained(problem, sense, leaders, [*steps, reason])
     if not point and (
-        compact or (problem.domain and decision.impossible([*problem.signs.constraints, *problem.domain]))
+        compact or (problem.domain and z3_solver.impossible([*problem.signs.constraints, *problem.domain]))
     ):
         why = (
             "A closed bounded domain with a point in it would have a candidate, so it is empty."

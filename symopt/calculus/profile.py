@@ -12,16 +12,24 @@ from sympy import Expr
 from symopt.calculus.derivatives import differentiate
 from symopt.calculus.smoothness import may_jump, switches
 from symopt.evidence import Phrase, Step, chain, equation, listed, maths, say, step
-from symopt.reals import trigonometric
-from symopt.reals.cells import REALS, Interval, Line, Piece, merged, union_tree
 from symopt.reals.conditions import Condition, Constraint
-from symopt.reals.constants import vanishes
-from symopt.reals.inversion import undone
-from symopt.reals.isolated import unnamed
-from symopt.reals.limits import End, T, final_sign, limit
-from symopt.reals.polynomials import coefficients, derivative, factored, factors, in_core_functions, simplified, size
+from symopt.reals.exact.constants import vanishes
+from symopt.reals.exact.implicit_numbers import unnamed
+from symopt.reals.exact.polynomials import (
+    coefficients,
+    derivative,
+    factored,
+    factors,
+    in_core_functions,
+    simplified,
+    size,
+)
+from symopt.reals.line import trigonometric
+from symopt.reals.line.cells import REALS, Interval, Line, Piece, merged, union_tree
+from symopt.reals.line.inversion import undone
+from symopt.reals.line.limits import End, T, final_sign, limit
+from symopt.reals.line.zeros import K, Zeros
 from symopt.reals.problem import Problem
-from symopt.reals.zeros import K, Zeros
 
 MOST_OPENED = 20  # the size of a derivative in which sin 2x is written out, to see whether it then factors
 

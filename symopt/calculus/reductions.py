@@ -14,14 +14,15 @@ from symopt.calculus.families import Lattice
 from symopt.calculus.results import Optimum, Sense
 from symopt.evidence import Phrase, Step, Unsettled, equation, say, step
 from symopt.notation import tree as t
-from symopt.notation.arrange import from_sympy
+from symopt.notation.from_sympy import from_sympy
 from symopt.notation.symbolic import to_sympy
 from symopt.notation.tree import Node
-from symopt.reals import constants, domains
+from symopt.reals import domains
 from symopt.reals.conditions import plain
-from symopt.reals.polynomials import coefficients, fraction, is_affine
-from symopt.reals.positivity import prove
+from symopt.reals.exact import constants
+from symopt.reals.exact.polynomials import coefficients, fraction, is_affine
 from symopt.reals.problem import Point, Problem
+from symopt.reals.signs.positivity import prove
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,10 @@ from sympy import Expr
 from symopt.calculus.families import Family
 from symopt.evidence import Phrase, Result, Step, Undecided, Unsettled, listed, maths, say
 from symopt.notation.tree import Node
-from symopt.reals.balls import Uncertain, Undefined
-from symopt.reals.cells import Interval, union_tree
-from symopt.reals.decimals import readable
-from symopt.reals.equality import ANYWHERE, Where
+from symopt.reals.bounds.balls import Uncertain, Undefined
+from symopt.reals.compare.equality import ANYWHERE, Where
+from symopt.reals.exact.decimals import readable
+from symopt.reals.line.cells import Interval, union_tree
 from symopt.reals.problem import Point, Problem
 
 Arguments = ParamSpec("Arguments")

@@ -12,14 +12,14 @@ from sympy import Expr, Symbol
 from symopt.evidence import InputError, Unsettled, say
 from symopt.notation.prose import plain as plain_text
 from symopt.notation.symbolic import RealRoot
-from symopt.reals.balls import HOLDS_FOR, Undefined
-from symopt.reals.cells import SWITCHES, branch, case
+from symopt.reals.bounds.balls import HOLDS_FOR, Undefined
 from symopt.reals.conditions import Condition, from_boolean, natural_domain, plain
-from symopt.reals.directions import is_negligible
-from symopt.reals.limits import End, T, limit
-from symopt.reals.polynomials import derivative
-from symopt.reals.positivity import Region, prove
+from symopt.reals.exact.polynomials import derivative
+from symopt.reals.line.cells import SWITCHES, branch, case
+from symopt.reals.line.limits import End, T, limit
 from symopt.reals.problem import Point, Problem
+from symopt.reals.signs.directions import is_negligible
+from symopt.reals.signs.positivity import Region, prove
 
 MOST_PARTS = 250
 

@@ -14,7 +14,7 @@ from symopt.calculus.results import Classified, Kind, Stationary, Stopped, Teste
 from symopt.calculus.stationary_space import flat_places, periods
 from symopt.evidence import InputError, Phrase, Step, Unsettled, listed, say, step
 from symopt.notation.prose import plain
-from symopt.reals.cells import Interval, merged
+from symopt.reals.line.cells import Interval, merged
 from symopt.reals.problem import Point, Problem
 
 

@@ -13,16 +13,17 @@ from symopt.calculus.profile import Profile
 from symopt.calculus.results import Kind
 from symopt.evidence import Phrase, Step, Unsettled, listed, maths, say, step
 from symopt.notation.symbolic import symbol
-from symopt.reals import constants, decision
-from symopt.reals.cells import Interval, Piece, merged, point
 from symopt.reals.conditions import Condition
-from symopt.reals.constants import tidy
-from symopt.reals.isolated import Isolated
-from symopt.reals.limits import End, T, final_sign
-from symopt.reals.polynomials import derivative, factored, factors, in_core_functions
-from symopt.reals.positivity import Region
-from symopt.reals.subdivision import Oscillates
-from symopt.reals.zeros import K, Sequence
+from symopt.reals.exact import constants
+from symopt.reals.exact.constants import tidy
+from symopt.reals.exact.implicit_numbers import Isolated
+from symopt.reals.exact.polynomials import derivative, factored, factors, in_core_functions
+from symopt.reals.line.cells import Interval, Piece, merged, point
+from symopt.reals.line.limits import End, T, final_sign
+from symopt.reals.line.subdivision import Oscillates
+from symopt.reals.line.zeros import K, Sequence
+from symopt.reals.signs import z3_solver
+from symopt.reals.signs.positivity import Region
 
 
 @dataclass
@@ -158,7 +159,7 @@ def kind_of_sequence(profile: Profile, sequence: Sequence, formula: Expr) -> tup
 
 def kind_of_unlisted(profile: Profile, piece: Piece) -> Phrase:
     cell, formula = piece
-    if not decision.impossible(
+    if not z3_solver.impossible(
         [*profile.line.inside(cell), *(Condition(profile.slope(formula, order), "=") for order in (1, 2))]
     ):
         raise Unsettled("the second derivative may be zero at one of the infinitely many stationary points")

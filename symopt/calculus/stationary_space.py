@@ -15,15 +15,16 @@ from symopt.calculus.derivatives import differentiate
 from symopt.calculus.escapes import inner_point
 from symopt.calculus.smoothness import Part
 from symopt.evidence import Step, Unsettled, equation, listed, say, step
-from symopt.reals import krawczyk, solutions, trigonometric
 from symopt.reals.conditions import Condition, plain, smooth_domain, strictly
-from symopt.reals.directions import is_negligible
-from symopt.reals.isolated import unnamed
-from symopt.reals.limits import T, limit
-from symopt.reals.polynomials import Ring, derivative, factored, factors, is_affine
-from symopt.reals.positivity import prove
+from symopt.reals.exact.implicit_numbers import unnamed
+from symopt.reals.exact.polynomials import Ring, derivative, factored, factors, is_affine
+from symopt.reals.line import trigonometric
+from symopt.reals.line.limits import T, limit
 from symopt.reals.problem import Point, Problem
-from symopt.reals.solutions import Locus, Solutions
+from symopt.reals.signs.directions import is_negligible
+from symopt.reals.signs.positivity import prove
+from symopt.reals.systems import krawczyk, solutions
+from symopt.reals.systems.solutions import Locus, Solutions
 
 
 @lru_cache(maxsize=256)

@@ -15,18 +15,18 @@ from symopt.calculus.optimum import optimum
 from symopt.calculus.results import MAXIMIZE, MINIMIZE, Formula, Optimum, or_undecided
 from symopt.evidence import InputError, Step, Table, Unsettled, chain, listed, maths, say, step
 from symopt.notation import tree as t
-from symopt.notation.arrange import as_tree, from_sympy
+from symopt.notation.from_sympy import as_tree, from_sympy
 from symopt.notation.symbolic import to_sympy
 from symopt.notation.tree import Node
-from symopt.reals import spans
-from symopt.reals.cells import Interval
+from symopt.reals.bounds import float_intervals
 from symopt.reals.conditions import from_trees, natural_domain, plain
-from symopt.reals.constants import tidy
-from symopt.reals.decimals import with_decimal
 from symopt.reals.domains import relation
-from symopt.reals.polynomials import derivative, simplified
-from symopt.reals.positivity import prove
+from symopt.reals.exact.constants import tidy
+from symopt.reals.exact.decimals import with_decimal
+from symopt.reals.exact.polynomials import derivative, simplified
+from symopt.reals.line.cells import Interval
 from symopt.reals.problem import Point, Problem
+from symopt.reals.signs.positivity import prove
 
 HIGHEST_DEGREE = 40
 MOST_TERMS = 500
@@ -174,7 +174,7 @@ def _largest_size(problem: Problem, expr: Expr) -> Expr:
     ends = [optimum(problem.with_formula(from_sympy(expr)), sense) for sense in (MINIMIZE, MAXIMIZE)]
     if all(isinstance(end, Optimum) for end in ends):
         return problem.signs.ordered(-end.sense.sign * end.value for end in ends if isinstance(end, Optimum))[-1]
-    size = spans.span(expr, problem.signs.where(*problem.constraints).box).size().high
+    size = float_intervals.span(expr, problem.signs.where(*problem.constraints).box).size().high
     if size == math.inf:
         raise Unsettled("no bound on #1 was found", expr)
     return sp.ceiling(sp.Rational(size) * 1000) / 1000

@@ -16,7 +16,7 @@ from symopt.grading.answers import Value
 from symopt.grading.marking import Mark, Verdict, for_review
 from symopt.grading.reading.readings import Readings
 from symopt.notation.prose import plain
-from symopt.reals.balls import Uncertain, Undefined
+from symopt.reals.bounds.balls import Uncertain, Undefined
 
 MOST_READINGS = 6  # of one earlier answer
 History = tuple[tuple[str, Earlier], ...]

@@ -10,9 +10,9 @@ from symopt.evidence import Unsettled
 from symopt.notation import tree as t
 from symopt.notation.printer import to_text
 from symopt.notation.symbolic import to_sympy
-from symopt.reals import decision
-from symopt.reals.positivity import prove
 from symopt.reals.problem import Problem
+from symopt.reals.signs import z3_solver
+from symopt.reals.signs.positivity import prove
 
 _TWO_READINGS = re.compile(r"/\d+[A-Za-z]|e\^-?\d+[A-Za-z]")
 
@@ -25,7 +25,7 @@ def remarks(exercise: Exercise) -> Iterator[str]:
     if problem.parameters and t.names(problem.tree).isdisjoint(x.name for x in problem.variables):
         yield f"the function holds none of its variables, so it is constant in {problem.variables[0]}"
     try:
-        if problem.constraints and decision.impossible([*problem.signs.constraints, *problem.domain]):
+        if problem.constraints and z3_solver.impossible([*problem.signs.constraints, *problem.domain]):
             yield "no point meets all the conditions of the domain"
         if len(problem.variables) > 1:
             yield from _negative_bases(problem)

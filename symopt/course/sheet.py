@@ -26,9 +26,10 @@ from symopt.notation import tree as t
 from symopt.notation.names import canonical, vocabulary
 from symopt.notation.prose import plain
 from symopt.notation.statement import read_as_author, read_statement
-from symopt.reals import balls, domains
+from symopt.reals import domains
+from symopt.reals.bounds import balls
 from symopt.reals.conditions import from_trees
-from symopt.reals.constants import CONSTANT_SIGNS
+from symopt.reals.exact.constants import CONSTANT_SIGNS
 from symopt.tables import read_text
 
 SHEET_VERSION = 1

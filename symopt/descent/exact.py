@@ -15,14 +15,14 @@ from symopt.calculus import derivatives, smoothness
 from symopt.evidence import InputError, say
 from symopt.notation.prose import plain
 from symopt.notation.symbolic import symbol
-from symopt.reals import balls
-from symopt.reals.balls import Undefined
-from symopt.reals.cells import Line, merged
-from symopt.reals.constants import tidy
-from symopt.reals.isolated import Approximated, Isolated, evaluator
-from symopt.reals.polynomials import derivative, size
+from symopt.reals.bounds import balls
+from symopt.reals.bounds.balls import Undefined
+from symopt.reals.exact.constants import tidy
+from symopt.reals.exact.implicit_numbers import Approximated, Isolated, evaluator
+from symopt.reals.exact.polynomials import derivative, size
+from symopt.reals.line.cells import Line, merged
 from symopt.reals.problem import Point, Problem
-from symopt.reals.solutions import determinant
+from symopt.reals.systems.solutions import determinant
 
 LONGEST = 22  # an iterate with more to read than this is shown as a decimal
 MOST_ITERATIONS = 100

@@ -28,16 +28,16 @@ from symopt.evidence import (
     step,
 )
 from symopt.notation import tree as t
-from symopt.notation.arrange import as_tree, from_sympy
 from symopt.notation.filling import neat_throughout
+from symopt.notation.from_sympy import as_tree, from_sympy
 from symopt.notation.names import unused
 from symopt.notation.symbolic import symbol
-from symopt.reals import solutions
-from symopt.reals.cells import Interval
-from symopt.reals.constants import Signs, tidy
 from symopt.reals.domains import relation
+from symopt.reals.exact.constants import Signs, tidy
+from symopt.reals.line.cells import Interval
+from symopt.reals.line.zeros import polynomial_roots
 from symopt.reals.problem import Point, Problem
-from symopt.reals.zeros import polynomial_roots
+from symopt.reals.systems import solutions
 
 MOST_ROWS = 12
 

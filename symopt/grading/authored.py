@@ -25,7 +25,7 @@ from symopt.notation.prose import plain
 from symopt.notation.statement import read_as_author
 from symopt.notation.tree import Node
 from symopt.reals import domains
-from symopt.reals.equality import Where
+from symopt.reals.compare.equality import Where
 
 KINDS = [shape.value for shape in Shape if shape is not Shape.KINDS]
 

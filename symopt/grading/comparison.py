@@ -19,10 +19,10 @@ from symopt.grading.keys import Key
 from symopt.grading.questions import Shape
 from symopt.notation import tree as t
 from symopt.notation.tree import Node
-from symopt.reals import sampling
+from symopt.reals.compare import sampling
+from symopt.reals.compare.equality import IDENTICAL, Comparison, Equal
+from symopt.reals.compare.identity import identical
 from symopt.reals.domains import requirements
-from symopt.reals.equality import IDENTICAL, Comparison, Equal
-from symopt.reals.identity import identical
 
 
 def compare(answer: Value, key: Key, explain: bool = True) -> Comparison:

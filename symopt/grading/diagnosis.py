@@ -19,7 +19,7 @@ from symopt.grading.reading import values
 from symopt.grading.reading.meanings import value_of
 from symopt.notation import tree as t
 from symopt.notation.tree import Node
-from symopt.reals import sampling
+from symopt.reals.compare import sampling
 
 MOST_STEPS = 12
 

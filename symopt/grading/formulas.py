@@ -7,7 +7,7 @@ from symopt.grading import numbers
 from symopt.grading.answers import Wrong
 from symopt.grading.keys import Key
 from symopt.notation.tree import Node
-from symopt.reals.equality import Comparison, Equal, equal
+from symopt.reals.compare.equality import Comparison, Equal, equal
 
 ROUNDED = "this is rounded: give the exact value"
 ROUNDED_RIGHTLY = Equal(claim=say("it is right to the significant figures that were asked for"), exact=True)

@@ -13,7 +13,7 @@ from symopt.grading.questions import Question
 from symopt.grading.reading.readings import Reading
 from symopt.notation import tree as t
 from symopt.notation.tree import Node
-from symopt.reals import sampling
+from symopt.reals.compare import sampling
 
 MOST_LEADERS = 20  # that one answer is compared with
 

@@ -9,7 +9,7 @@ from symopt.evidence import Phrase
 from symopt.grading.answers import Claim, Places, Value, places_in
 from symopt.grading.questions import Question
 from symopt.notation.tree import Node
-from symopt.reals.equality import ANYWHERE, Where
+from symopt.reals.compare.equality import ANYWHERE, Where
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from symopt.grading.reading.readings import Readings
 from symopt.notation import tree as t
 from symopt.notation.printer import to_text
 from symopt.notation.tree import Node
-from symopt.reals.equality import Comparison, agrees
+from symopt.reals.compare.equality import Comparison, agrees
 
 CUT = (
     "this kind of download cuts an answer off at a <, and that could explain this one: "

@@ -14,7 +14,7 @@ from symopt.grading.channels import CUTTING, Channel
 from symopt.grading.keys import Key
 from symopt.grading.reading.readings import Readings, read_answer, read_tree
 from symopt.notation.prose import plain
-from symopt.reals.equality import Equal
+from symopt.reals.compare.equality import Equal
 
 
 class Verdict(StrEnum):

@@ -8,9 +8,10 @@ from fractions import Fraction
 from symopt.evidence import Unsettled
 from symopt.notation import tree as t
 from symopt.notation.tree import Node
-from symopt.reals import balls, sampling
+from symopt.reals.bounds import balls
+from symopt.reals.compare import sampling
+from symopt.reals.compare.equality import Where, agrees
 from symopt.reals.domains import MINUS_INFINITY
-from symopt.reals.equality import Where, agrees
 
 
 def infinite(node: Node) -> int:

@@ -10,7 +10,7 @@ from symopt.grading.answers import Wrong, described
 from symopt.grading.keys import Key
 from symopt.grading.reading.readings import Reading, Readings
 from symopt.notation.tree import Node
-from symopt.reals.equality import Comparison, Equal
+from symopt.reals.compare.equality import Comparison, Equal
 
 ALSO_RIGHT = Equal(claim=say("it is an accepted form of the key"), exact=True)
 

@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from symopt.notation.names import Definition
 from symopt.notation.tree import Node
-from symopt.reals.equality import ANYWHERE, Where
+from symopt.reals.compare.equality import ANYWHERE, Where
 
 
 class Shape(StrEnum):

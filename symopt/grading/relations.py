@@ -19,12 +19,14 @@ from symopt.notation import tree as t
 from symopt.notation.names import natural_key
 from symopt.notation.symbolic import symbol, to_sympy
 from symopt.notation.tree import Node
-from symopt.reals import decision, domains, solutions
+from symopt.reals import domains
+from symopt.reals.compare.equality import IDENTICAL, Comparison
 from symopt.reals.conditions import Condition, Constraint, Either, from_trees, negated, plain
-from symopt.reals.constants import CONSTANT_SIGNS, vanishes
-from symopt.reals.equality import IDENTICAL, Comparison
-from symopt.reals.polynomials import coefficients
-from symopt.reals.positivity import Region, prove
+from symopt.reals.exact.constants import CONSTANT_SIGNS, vanishes
+from symopt.reals.exact.polynomials import coefficients
+from symopt.reals.signs import z3_solver
+from symopt.reals.signs.positivity import Region, prove
+from symopt.reals.systems import solutions
 
 Option = tuple[Constraint, ...]
 Point = dict[Symbol, sp.Expr]
@@ -111,9 +113,9 @@ def _escaping_point(option: Option, others: list[Option], unknowns: tuple[Symbol
             return witness
         if all(any(_lies_in(locus, other) for other in others) for locus in found.loci):
             return None
-    if decision.impossible([*option, *outside]):
+    if z3_solver.impossible([*option, *outside]):
         return None
-    near = dict.fromkeys(unknowns, sp.S.Zero) | (decision.proposal([*option, *outside]) or {})
+    near = dict.fromkeys(unknowns, sp.S.Zero) | (z3_solver.proposal([*option, *outside]) or {})
     for free in unknowns:
         for point in _spread(
             _solved((*option, *(Condition(x - near[x], "=") for x in unknowns if x != free)), unknowns)

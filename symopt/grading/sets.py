@@ -25,8 +25,8 @@ from symopt.grading.reading.values import is_chain
 from symopt.notation import tree as t
 from symopt.notation.filling import filled_in
 from symopt.notation.tree import Node
-from symopt.reals.equality import Comparison, Equal, agrees
-from symopt.reals.identity import identical
+from symopt.reals.compare.equality import Comparison, Equal, agrees
+from symopt.reals.compare.identity import identical
 
 REACH = 30  # members on each side that are compared; families with a longer common period go to review
 FAR = 5000  # beyond any bound that a student may set on the integer

@@ -14,7 +14,7 @@ from symopt.evidence import InputError, Phrase, Result, Step, Table, Unsettled, 
 from symopt.linear import highs, solving
 from symopt.linear.program import Affine, Optimal, Program, Row, variable
 from symopt.notation import tree as t
-from symopt.reals.balls import exact, fraction
+from symopt.reals.bounds.balls import exact, fraction
 
 EXACT_CELLS = 20_000  # for least squares
 EXACT_ROWS = 200  # for least absolute error

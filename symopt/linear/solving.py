@@ -21,7 +21,7 @@ from symopt.linear.program import (
     constant,
     variable,
 )
-from symopt.reals.balls import exact, fraction
+from symopt.reals.bounds.balls import exact, fraction
 
 MOST_PIVOTS = 2000
 SLACK = "_slack"

@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Any
 
 from symopt.evidence import PastLimit, Unreadable
-from symopt.notation import limits
+from symopt.notation import input_limits
 from symopt.notation import tree as t
 from symopt.notation.functions import KNOWN, OF_TWO, SHORTHANDS
 from symopt.notation.lexer import Choices, Token
@@ -209,8 +209,8 @@ class Builder:
             value = t.rational(of)
             if value is None or value < 0 or value.denominator != 1:
                 raise self.error("a factorial needs a whole number", token)
-            if value > limits.FACTORIAL:
-                raise PastLimit(f"a factorial is of a number larger than {limits.FACTORIAL}")
+            if value > input_limits.FACTORIAL:
+                raise PastLimit(f"a factorial is of a number larger than {input_limits.FACTORIAL}")
             return t.Number(Fraction(math.factorial(int(value))), f"{value}!")
         return t.Transpose(of) if token.value == "T" else t.Derivative(of, "")
 

@@ -6,7 +6,7 @@ import math
 from collections.abc import Mapping
 
 from symopt.notation import tree as t
-from symopt.notation.limits import check_size
+from symopt.notation.input_limits import check_size
 from symopt.notation.tree import Node
 
 

@@ -10,7 +10,7 @@ from fractions import Fraction
 from typing import Any
 
 from symopt.evidence import InputError, PastLimit, UnknownLatex, Unreadable
-from symopt.notation import limits, spelling
+from symopt.notation import input_limits, spelling
 from symopt.notation.functions import SPELLINGS
 from symopt.notation.names import GREEK_LETTERS, INFINITIES, Vocabulary, canonical, split_run, stems
 from symopt.notation.tree import INFINITY, Constant, Derivative, Label, Name, Node, Number, Word, number
@@ -193,7 +193,7 @@ class Lexer:
         power = None if "e" in self.words.declared else spelling.SCIENTIFIC.match(self.text, self.at)
         if power and not self.choices.takes_second("e as a factor", self.at):
             digits, self.at = f"{digits}e{power[1].replace('−', '-')}", power.end()
-        limits.check_literal(digits, self.text, self.start)
+        input_limits.check_literal(digits, self.text, self.start)
         whole = digits.isdigit()
         self.emit("NUMBER", Number(Fraction(int(digits))) if whole else Number(Fraction(digits), digits))
 
@@ -424,8 +424,8 @@ class Lexer:
         return self.text[self.at : self.at + 1].isalpha() and "|" in self.text[self.at :]
 
     def _open(self, kind: str, bracket: str) -> None:
-        if len(self.opened) >= limits.NESTING:
-            raise PastLimit(f"brackets are nested more than {limits.NESTING} deep", self.text, self.start)
+        if len(self.opened) >= input_limits.NESTING:
+            raise PastLimit(f"brackets are nested more than {input_limits.NESTING} deep", self.text, self.start)
         if kind != "FONT" and bracket not in LINE_ENVIRONMENTS:
             self.emit(kind, bracket)
         self.opened.append(Token(kind, bracket, self.start))

@@ -7,7 +7,7 @@ import re
 import sympy as sp
 from sympy import Expr
 
-from symopt.notation.arrange import from_sympy
+from symopt.notation.from_sympy import from_sympy
 from symopt.notation.names import canonical
 from symopt.notation.symbolic import symbol
 from symopt.notation.tree import Node

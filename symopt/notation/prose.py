@@ -27,7 +27,7 @@ LATEX_SIGNS = {
 def tree_of(thing: object) -> Node:
     if isinstance(thing, Node):
         return thing
-    from symopt.notation.arrange import as_tree  # marking an answer does not need SymPy
+    from symopt.notation.from_sympy import as_tree  # marking an answer does not need SymPy
 
     return as_tree(thing)
 

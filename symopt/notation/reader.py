@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from symopt.evidence import PastLimit, Unreadable
-from symopt.notation import limits
+from symopt.notation import input_limits
 from symopt.notation.builder import Builder
 from symopt.notation.lexer import Choices, Lexer, Place
 from symopt.notation.names import Vocabulary, vocabulary
@@ -24,7 +24,7 @@ _STYLED_LETTERS = re.compile("[\uff01-\uff5e\U0001d400-\U0001d7ff\u212f\u210e]")
 
 def read(text: str, words: Vocabulary, choices: Choices | None = None) -> Node:
     """The first reading of the text."""
-    longest = limits.AUTHOR_LENGTH if words.author else limits.ANSWER_LENGTH
+    longest = input_limits.AUTHOR_LENGTH if words.author else input_limits.ANSWER_LENGTH
     if len(text) > longest:
         raise PastLimit(f"the text is longer than {longest} characters")
     choices = choices or Choices()
@@ -38,8 +38,8 @@ def read(text: str, words: Vocabulary, choices: Choices | None = None) -> Node:
     try:
         node = Builder(text, words, choices, formula_in_u).build(parse(tokens, text))
     except RecursionError:
-        raise PastLimit(f"operations are nested more than {limits.TREE_DEPTH} deep") from None
-    limits.check_size(node)
+        raise PastLimit(f"operations are nested more than {input_limits.TREE_DEPTH} deep") from None
+    input_limits.check_size(node)
     return node
 
 

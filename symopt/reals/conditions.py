@@ -12,12 +12,12 @@ from sympy import Expr, Symbol
 
 from symopt.evidence import Unsettled
 from symopt.notation import tree as t
-from symopt.notation.arrange import as_tree, condition_tree, from_sympy
+from symopt.notation.from_sympy import as_tree, condition_tree, from_sympy
 from symopt.notation.symbolic import to_sympy
 from symopt.notation.tree import Node
 from symopt.reals import domains
-from symopt.reals.balls import Undefined
-from symopt.reals.constants import Signs, Substitution
+from symopt.reals.bounds.balls import Undefined
+from symopt.reals.exact.constants import Signs, Substitution
 
 _MIRRORED = {">": "<", ">=": "<=", "=": "=", "!=": "!="}
 

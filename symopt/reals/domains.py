@@ -10,7 +10,7 @@ from symopt.notation.functions import KNOWN
 from symopt.notation.printer import to_text
 from symopt.notation.reader import formula_in_u
 from symopt.notation.tree import Node
-from symopt.reals.balls import enclose
+from symopt.reals.bounds.balls import enclose
 
 MOST_MEMBERS = 100_000
 OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}

@@ -8,12 +8,12 @@ from collections.abc import Iterator, Sequence
 import sympy as sp
 
 from symopt.evidence import Unsettled
-from symopt.reals import decision
-from symopt.reals.balls import HOLDS_FOR
+from symopt.reals.bounds.balls import HOLDS_FOR
 from symopt.reals.conditions import Condition, Constraint, Either, negated
-from symopt.reals.constants import Substitution
-from symopt.reals.limits import Curve, T, final_sign
-from symopt.reals.positivity import Region, prove
+from symopt.reals.exact.constants import Substitution
+from symopt.reals.line.limits import Curve, T, final_sign
+from symopt.reals.signs import z3_solver
+from symopt.reals.signs.positivity import Region, prove
 
 NEARBY = sp.Rational(1, 10**6)
 MOST_WITH_DIAGONALS = 4  # variables
@@ -60,4 +60,4 @@ def _holds_nearby(constraint: Constraint, at: Substitution, signs: Region) -> bo
     cube = signs.where(*(Condition(NEARBY + side * (x - c), ">") for x, c in at.items() for side in (1, -1)))
     if isinstance(constraint, Condition) and constraint.relation == ">=" and prove(constraint.expr, cube):
         return True
-    return decision.impossible([*cube.constraints, *negated(constraint)])
+    return z3_solver.impossible([*cube.constraints, *negated(constraint)])

@@ -16,7 +16,7 @@ from symopt.notation.symbolic import to_sympy
 from symopt.notation.tree import Node
 from symopt.reals import domains
 from symopt.reals.conditions import Condition, from_trees
-from symopt.reals.positivity import Region, prove
+from symopt.reals.signs.positivity import Region, prove
 
 MOST_COMBINATIONS = 100_000
 

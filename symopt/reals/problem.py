@@ -10,19 +10,21 @@ from sympy import Expr, Symbol
 
 from symopt.evidence import InputError, Phrase, Unsettled, listed, maths
 from symopt.notation import tree as t
-from symopt.notation.arrange import from_sympy
+from symopt.notation.from_sympy import from_sympy
 from symopt.notation.indexed import written_out
 from symopt.notation.printer import to_text
 from symopt.notation.statement import Statement
 from symopt.notation.symbolic import symbol, to_sympy
 from symopt.notation.tree import Node
-from symopt.reals import balls, decision, domains
+from symopt.reals import domains
+from symopt.reals.bounds import balls
+from symopt.reals.compare.equality import Where
 from symopt.reals.conditions import Condition, Constraint, from_trees, negated
-from symopt.reals.decimals import briefly
-from symopt.reals.equality import Where
+from symopt.reals.exact.decimals import briefly
 from symopt.reals.interior import holds_around
-from symopt.reals.positivity import Region
 from symopt.reals.powers import PowerRule
+from symopt.reals.signs import z3_solver
+from symopt.reals.signs.positivity import Region
 
 Point = tuple[Expr, ...]
 MOST_IN_BRACKETS = 12
@@ -69,7 +71,7 @@ class Problem:
                 for side in t.children(condition):
                     check_constants(side)
         check_constants(self.tree)
-        if len(self.assumed) > 1 and decision.impossible(from_trees(self.assumed)):
+        if len(self.assumed) > 1 and z3_solver.impossible(from_trees(self.assumed)):
             raise InputError("the assumptions contradict each other")
         if self.expr.has(sp.I, sp.zoo, sp.nan):
             raise InputError(f"{to_text(self.tree)} has no real value on any interval")
@@ -101,7 +103,7 @@ class Problem:
         needs = from_trees(domains.requirements(self.tree))
         own = [c for c in needs if not c.free_symbols.isdisjoint(self.variables) and c not in self.constraints]
         if len(self.variables) > 1:  # cases that cover everything are no restriction
-            own = [c for c in own if isinstance(c, Condition) or not decision.impossible(negated(c))]
+            own = [c for c in own if isinstance(c, Condition) or not z3_solver.impossible(negated(c))]
         return tuple(own)
 
     @property
@@ -113,7 +115,7 @@ class Problem:
         """What the conventions for exponents take from the stated domain. A reader cannot be expected to know them."""
         needs = from_trees(need for tree in (self.tree, *self.relations) for need in domains.conventions(tree))
         given = from_trees((*self.assumed, *self.relations)) if needs else ()
-        return tuple(c.tree for c in needs if not decision.impossible([*given, *negated(c)]))
+        return tuple(c.tree for c in needs if not z3_solver.impossible([*given, *negated(c)]))
 
     @cached_property
     def unrestricted(self) -> Problem:

@@ -23,7 +23,7 @@ from symopt.notation.prose import maths_of
 from symopt.notation.symbolic import to_sympy
 from symopt.reals import domains
 from symopt.reals.conditions import Condition
-from symopt.reals.constants import to_float
+from symopt.reals.exact.constants import to_float
 from symopt.reals.problem import Point, Problem
 from symopt.render.document import Figure
 

@@ -20,12 +20,12 @@ from symopt.course.storage import write_files
 from symopt.evidence import InputError, Phrase, Result, Undecided, harmless, say
 from symopt.grading.marking import Verdict, mark
 from symopt.notation import tree as t
-from symopt.notation.arrange import as_tree
+from symopt.notation.from_sympy import as_tree
 from symopt.notation.names import Definition
 from symopt.notation.printer import to_text
 from symopt.notation.statement import Statement, read_as_author, read_statement
 from symopt.notation.tree import Node
-from symopt.reals.polynomials import simplified
+from symopt.reals.exact.polynomials import simplified
 from symopt.render import document, formats, terminal
 from symopt.render.statements import statement_steps
 from symopt.repl import phrases

@@ -14,8 +14,8 @@ from symopt.grading.answers import Progression
 from symopt.notation import tree as t
 from symopt.notation.prose import plain
 from symopt.notation.tree import Node
-from symopt.reals import balls
-from symopt.reals.balls import Undefined
+from symopt.reals.bounds import balls
+from symopt.reals.bounds.balls import Undefined
 from symopt.second_opinion.function import Function
 from symopt.second_opinion.posed import Posed, Values, settings, with_power_rules
 from symopt.second_opinion.search import Search

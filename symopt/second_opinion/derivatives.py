@@ -14,8 +14,8 @@ from symopt.evidence import Phrase, say
 from symopt.grading.answers import Coordinates
 from symopt.notation import tree as t
 from symopt.notation.tree import Node
-from symopt.reals import balls
-from symopt.reals.balls import Undefined
+from symopt.reals.bounds import balls
+from symopt.reals.bounds.balls import Undefined
 from symopt.second_opinion import differences
 from symopt.second_opinion.claims import Claim, confirmed
 from symopt.second_opinion.differences import STEPS

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from flint import arb, fmpq
 
-from symopt.reals.balls import Uncertain, Value
+from symopt.reals.bounds.balls import Uncertain, Value
 from symopt.second_opinion.floats import Array
 from symopt.second_opinion.function import Function, Point, moved
 

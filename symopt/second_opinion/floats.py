@@ -15,7 +15,7 @@ from symopt.notation import tree as t
 from symopt.notation.functions import KNOWN
 from symopt.notation.reader import formula_in_u
 from symopt.notation.tree import Node
-from symopt.reals import balls
+from symopt.reals.bounds import balls
 
 Array = NDArray[Any]  # points have a row each
 Vectorized = Callable[[Array], Any]

@@ -15,8 +15,8 @@ from symopt.notation import tree as t
 from symopt.notation.functions import KNOWN
 from symopt.notation.reader import formula_in_u
 from symopt.notation.tree import Node
-from symopt.reals import balls
-from symopt.reals.balls import Uncertain, Undefined, Value
+from symopt.reals.bounds import balls
+from symopt.reals.bounds.balls import Uncertain, Undefined, Value
 from symopt.second_opinion import floats
 from symopt.second_opinion.floats import Array
 from symopt.second_opinion.posed import Posed, Values, put_in

@@ -14,8 +14,8 @@ from symopt.evidence import Phrase, say
 from symopt.grading.answers import Coordinates, Places
 from symopt.notation import tree as t
 from symopt.notation.tree import Node
-from symopt.reals import balls
-from symopt.reals.balls import Uncertain, Value
+from symopt.reals.bounds import balls
+from symopt.reals.bounds.balls import Uncertain, Value
 from symopt.second_opinion import enclosures
 from symopt.second_opinion.claims import BITS, PLATEAU_BITS, Claim, confirmed
 from symopt.second_opinion.floats import Array

@@ -10,7 +10,7 @@ from fractions import Fraction
 
 from symopt.notation import tree as t
 from symopt.notation.tree import Node
-from symopt.reals import balls
+from symopt.reals.bounds import balls
 from symopt.second_opinion.members import Members
 
 MOST_SETTINGS = 14

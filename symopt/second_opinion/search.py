@@ -11,8 +11,8 @@ import numpy as np
 from flint import arb
 
 from symopt.notation.tree import Node
-from symopt.reals import balls
-from symopt.reals.balls import Uncertain, Value
+from symopt.reals.bounds import balls
+from symopt.reals.bounds.balls import Uncertain, Value
 from symopt.second_opinion.floats import Array
 from symopt.second_opinion.function import ON_A_CURVE, Function, Point, as_exact, as_floats
 from symopt.second_opinion.posed import literals

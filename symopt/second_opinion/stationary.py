@@ -12,8 +12,8 @@ from flint import arb, fmpq
 
 from symopt.evidence import Phrase, say
 from symopt.grading.answers import Coordinates, Places
-from symopt.reals import balls
-from symopt.reals.balls import Uncertain
+from symopt.reals.bounds import balls
+from symopt.reals.bounds.balls import Uncertain
 from symopt.second_opinion import differences
 from symopt.second_opinion.claims import PLATEAU_BITS, Claim, confirmed
 from symopt.second_opinion.derivatives import directions

@@ -10,7 +10,7 @@ from symopt.grading.reading import values
 from symopt.grading.reading.places import COUNTERS
 from symopt.notation import tree as t
 from symopt.notation.tree import Node
-from symopt.reals.equality import agrees
+from symopt.reals.compare.equality import agrees
 
 _PRIMED = re.compile(r"(?P<name>[A-Za-z])(?P<primes>'*)(?:\^\{?\((?P<order>\d+)\)\}?)?(?:\(.*\))?")
 _LEIBNIZ = re.compile(r"(?:frac)?[(d]?d\^?(?P<order>\d)?[A-Za-z]?\)?/?\(?d")

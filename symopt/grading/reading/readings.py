@@ -26,7 +26,7 @@ from symopt.grading.reading import (
 )
 from symopt.grading.reading.meanings import value_of
 from symopt.grading.reading.places import COUNTERS, Habit, PlaceReader, is_about_a_derivative
-from symopt.notation import limits
+from symopt.notation import input_limits
 from symopt.notation import tree as t
 from symopt.notation.lexer import Choices
 from symopt.notation.names import Vocabulary
@@ -71,8 +71,8 @@ class Readings:
 
 def read_answer(text: str, question: Question, channel: Channel = Channel.DIRECT) -> Readings:
     """Raises `Unreadable` for a text that has no reading."""
-    if len(text) > limits.ANSWER_LENGTH:
-        raise PastLimit(f"the text is longer than {limits.ANSWER_LENGTH} characters")
+    if len(text) > input_limits.ANSWER_LENGTH:
+        raise PastLimit(f"the text is longer than {input_limits.ANSWER_LENGTH} characters")
     usual = spellings.in_usual_spelling(text, question)
     literal, rewritten = _of_text(usual, question), _of_rewrites(usual, question, channel)
     try:

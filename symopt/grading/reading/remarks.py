@@ -11,7 +11,7 @@ from symopt.grading.questions import SETS, Question, Shape
 from symopt.grading.reading import values, words
 from symopt.notation import tree as t
 from symopt.notation.tree import Node
-from symopt.reals.equality import agrees
+from symopt.reals.compare.equality import agrees
 
 _OPENING = re.compile(
     r"\s*(?:(?:so|thus|hence|therefore)\b,? *)?(?:(?:(?:the|my|final) )*(?:answer|ans|solution|result)s?(?: is| are)?"

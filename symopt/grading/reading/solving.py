@@ -7,13 +7,13 @@ import sympy as sp
 from symopt.evidence import Unsettled
 from symopt.grading.answers import Places, Range
 from symopt.notation import tree as t
-from symopt.notation.arrange import as_tree
+from symopt.notation.from_sympy import as_tree
 from symopt.notation.symbolic import to_sympy
 from symopt.notation.tree import Node
 from symopt.reals import domains
-from symopt.reals.cells import Line, merged
 from symopt.reals.conditions import Condition, Constraint, from_trees
-from symopt.reals.constants import CONSTANT_SIGNS
+from symopt.reals.exact.constants import CONSTANT_SIGNS
+from symopt.reals.line.cells import Line, merged
 
 MOST_DEGREE = 24
 

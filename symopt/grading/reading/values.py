@@ -15,11 +15,11 @@ from symopt.grading.reading import entries
 from symopt.notation import tree as t
 from symopt.notation.filling import neat
 from symopt.notation.indexed import written_out
-from symopt.notation.limits import check_size
+from symopt.notation.input_limits import check_size
 from symopt.notation.names import GREEK_LETTERS
 from symopt.notation.statement import Statement
 from symopt.notation.tree import Node
-from symopt.reals.balls import HOLDS_FOR
+from symopt.reals.bounds.balls import HOLDS_FOR
 
 MOST_SIGNS = 4
 

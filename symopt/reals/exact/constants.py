@@ -14,13 +14,14 @@ from flint import arb
 from sympy import Expr, Symbol
 
 from symopt.evidence import Unsettled
-from symopt.notation.arrange import from_sympy
+from symopt.notation.from_sympy import from_sympy
 from symopt.notation.functions import BY_SYMPY_NAME
 from symopt.notation.symbolic import RealRoot, table_formula
-from symopt.reals import algebraic, balls
-from symopt.reals.balls import HOLDS_FOR, Uncertain, Undefined
-from symopt.reals.isolated import AlgebraicRoot, Isolated, SimpleZero, X, evaluator
-from symopt.reals.polynomials import expanded, factors, fraction, in_core_functions, simplified, size
+from symopt.reals.bounds import balls
+from symopt.reals.bounds.balls import HOLDS_FOR, Uncertain, Undefined
+from symopt.reals.exact import algebraic
+from symopt.reals.exact.implicit_numbers import AlgebraicRoot, Isolated, SimpleZero, X, evaluator
+from symopt.reals.exact.polynomials import expanded, factors, fraction, in_core_functions, simplified, size
 
 LONGEST_SIMPLIFIED = 60
 Substitution = Mapping[Symbol, Expr]

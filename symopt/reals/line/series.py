@@ -14,11 +14,11 @@ from sympy import Expr
 from symopt.evidence import Unsettled
 from symopt.notation.functions import BY_SYMPY_NAME
 from symopt.notation.symbolic import RealRoot, U, table_formula
-from symopt.reals.balls import HOLDS_FOR
-from symopt.reals.constants import Signs
-from symopt.reals.growth import CONSTANT, LOG, LOG_LOG, Order, T, fastest_first, largest, trend
-from symopt.reals.polynomials import derivative
-from symopt.reals.spans import Span, span
+from symopt.reals.bounds.balls import HOLDS_FOR
+from symopt.reals.bounds.float_intervals import Span, span
+from symopt.reals.exact.constants import Signs
+from symopt.reals.exact.polynomials import derivative
+from symopt.reals.line.growth import CONSTANT, LOG, LOG_LOG, Order, T, fastest_first, largest, trend
 
 Term = tuple[Order, Expr]
 Rest = tuple[Order, Span]

@@ -8,11 +8,11 @@ from sympy import Expr
 
 from symopt.evidence import maths
 from symopt.notation import tree as t
-from symopt.notation.arrange import as_tree
+from symopt.notation.from_sympy import as_tree
 from symopt.notation.printer import to_text
 from symopt.notation.tree import Node
-from symopt.reals.constants import to_float
-from symopt.reals.isolated import unnamed
+from symopt.reals.exact.constants import to_float
+from symopt.reals.exact.implicit_numbers import unnamed
 
 LONGEST_BARE = 20  # characters of a value that is shown without its decimal
 LONGEST_SHOWN = 80  # characters of a value that is shown exactly

@@ -19,12 +19,13 @@ from flint import arb, fmpq
 
 from symopt.evidence import Phrase, Proved, Refuted, Undecided, listed, maths, say
 from symopt.notation import tree as t
-from symopt.notation.limits import check_size
+from symopt.notation.input_limits import check_size
 from symopt.notation.names import natural_key
 from symopt.notation.tree import Node
-from symopt.reals import balls, sampling
-from symopt.reals.balls import Point, Uncertain, Undefined, Value
-from symopt.reals.identity import has_zeros_among, identical
+from symopt.reals.bounds import balls
+from symopt.reals.bounds.balls import Point, Uncertain, Undefined, Value
+from symopt.reals.compare import sampling
+from symopt.reals.compare.identity import has_zeros_among, identical
 
 AGREEING_BITS = 160  # beyond the smallest term and the size of the literals
 MOST_BITS = 12_000

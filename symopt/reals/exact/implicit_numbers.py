@@ -14,11 +14,11 @@ from sympy import Expr, Symbol
 
 from symopt.evidence import Phrase, say
 from symopt.notation import tree as t
-from symopt.notation.arrange import from_sympy
+from symopt.notation.from_sympy import from_sympy
 from symopt.notation.symbolic import symbol
-from symopt.reals import balls
-from symopt.reals.balls import Value
-from symopt.reals.polynomials import derivative
+from symopt.reals.bounds import balls
+from symopt.reals.bounds.balls import Value
+from symopt.reals.exact.polynomials import derivative
 
 
 @lru_cache(maxsize=8192)

@@ -12,10 +12,10 @@ from sympy import Expr
 
 from symopt.evidence import Unsettled
 from symopt.notation.symbolic import RealRoot
-from symopt.reals import balls
-from symopt.reals.balls import Value
-from symopt.reals.isolated import AlgebraicRoot, evaluator, real_roots
-from symopt.reals.polynomials import Ring, rational
+from symopt.reals.bounds import balls
+from symopt.reals.bounds.balls import Value
+from symopt.reals.exact.implicit_numbers import AlgebraicRoot, evaluator, real_roots
+from symopt.reals.exact.polynomials import Ring, rational
 
 MOST_DEGREE = 700  # of one resultant
 _PAIR = fmpq_mpoly_ctx.get(("z", "y"), "lex")

@@ -9,10 +9,10 @@ from fractions import Fraction
 import sympy as sp
 from sympy import Expr, Symbol
 
-from symopt.reals import constants
-from symopt.reals.constants import CONSTANT_SIGNS, Signs, tidy
-from symopt.reals.isolated import Isolated
-from symopt.reals.polynomials import coefficients, derivative, expanded, fraction, in_core_functions, size
+from symopt.reals.exact import constants
+from symopt.reals.exact.constants import CONSTANT_SIGNS, Signs, tidy
+from symopt.reals.exact.implicit_numbers import Isolated
+from symopt.reals.exact.polynomials import coefficients, derivative, expanded, fraction, in_core_functions, size
 
 MOST_MULTIPLE = 12
 Roots = Callable[[Expr, Symbol], list[Expr] | None]

@@ -17,9 +17,9 @@ from sympy import Expr, Symbol
 
 from symopt.notation.functions import BY_SYMPY_NAME, KNOWN, Known
 from symopt.notation.symbolic import RealRoot, table_formula
-from symopt.reals import balls
+from symopt.reals.bounds import balls
 from symopt.reals.conditions import Condition, Constraint
-from symopt.reals.isolated import evaluator
+from symopt.reals.exact.implicit_numbers import evaluator
 
 
 class Span(NamedTuple):

@@ -11,13 +11,14 @@ from flint import arb
 from sympy import Expr, Symbol
 
 from symopt.evidence import Unsettled
-from symopt.reals import balls, constants, spans
-from symopt.reals.constants import CONSTANT_SIGNS
-from symopt.reals.isolated import SimpleZero, X, evaluator
-from symopt.reals.limits import End, T, sign_beyond
-from symopt.reals.polynomials import derivative
-from symopt.reals.series import TooCoarse
-from symopt.reals.spans import Span
+from symopt.reals.bounds import balls, float_intervals
+from symopt.reals.bounds.float_intervals import Span
+from symopt.reals.exact import constants
+from symopt.reals.exact.constants import CONSTANT_SIGNS
+from symopt.reals.exact.implicit_numbers import SimpleZero, X, evaluator
+from symopt.reals.exact.polynomials import derivative
+from symopt.reals.line.limits import End, T, sign_beyond
+from symopt.reals.line.series import TooCoarse
 
 MOST_BOXES = 6000
 MOST_ZEROS = 200
@@ -82,13 +83,13 @@ def _cleared(expr: Expr, end: End, middle: Expr) -> float:
 
     def reach(start: int) -> tuple[Span, float]:
         edge = end.path(scale).xreplace({T: sp.Integer(start)})
-        covered = spans.open_span(*(end.at, edge)[:: end.side])
-        inner = spans.span(edge)
+        covered = float_intervals.open_span(*(end.at, edge)[:: end.side])
+        inner = float_intervals.span(edge)
         return covered, inner.low if end.side > 0 else inner.high  # overlaps what is cleared
 
     for start in (16, 4096):
         covered, edge = reach(start)
-        if spans.span(expr, {X: covered}).nonzero:
+        if float_intervals.span(expr, {X: covered}).nonzero:
             return edge
     try:
         direction, start = sign_beyond(expr, {X: end.path(scale)})
@@ -103,15 +104,15 @@ def _cleared(expr: Expr, end: End, middle: Expr) -> float:
 def _subdivide(expr: Expr, low: float, high: float) -> list[SimpleZero]:
     slope = derivative(expr, X)
     at_point = [evaluator(e) for e in (expr, slope)]
-    over_span = [spans.enclosure(e) for e in (expr, slope, derivative(slope, X))]
+    over_span = [float_intervals.enclosure(e) for e in (expr, slope, derivative(slope, X))]
 
     def at(order: int, x: float) -> Span:
         for bits in (96, 1024):
             try:
                 with balls.precision(bits):
-                    value = spans.of_ball(at_point[order]({"x": arb(x)}))
+                    value = float_intervals.of_ball(at_point[order]({"x": arb(x)}))
             except balls.Uncertain:
-                value = spans.EVERYTHING
+                value = float_intervals.EVERYTHING
             if value.nonzero:
                 break
         return value

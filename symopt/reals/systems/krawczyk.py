@@ -12,12 +12,13 @@ from sympy import Expr, Symbol
 
 from symopt.evidence import Phrase, Unsettled, listed, maths, say
 from symopt.notation import tree as t
-from symopt.reals import balls, constants, spans
+from symopt.reals.bounds import balls, float_intervals
+from symopt.reals.bounds.float_intervals import Span, halves, width
 from symopt.reals.conditions import Condition
-from symopt.reals.constants import CONSTANT_SIGNS
-from symopt.reals.isolated import Isolated, evaluator
-from symopt.reals.polynomials import derivative
-from symopt.reals.spans import Span, halves, width
+from symopt.reals.exact import constants
+from symopt.reals.exact.constants import CONSTANT_SIGNS
+from symopt.reals.exact.implicit_numbers import Isolated, evaluator
+from symopt.reals.exact.polynomials import derivative
 
 MOST_BOXES = 6000
 MOST_MIRRORED = 4  # unknowns, whose signed permutations are tried as symmetries
@@ -184,19 +185,19 @@ def one_solution(equations: list[Expr], unknowns: list[Symbol], start: Solution)
 
 
 def all_solutions(
-    equations: list[Expr], unknowns: list[Symbol], conditions: Iterable[Condition], box: spans.Box
+    equations: list[Expr], unknowns: list[Symbol], conditions: Iterable[Condition], box: float_intervals.Box
 ) -> list[Solution]:
     """Every solution in the box at which the conditions may hold."""
     system = System(tuple(equations), tuple(unknowns))
     needs = [*(Condition(equation, "=") for equation in equations), *conditions]
     found: list[Balls] = []
-    pending = [{x: box.get(x, spans.EVERYTHING) for x in unknowns}]
+    pending = [{x: box.get(x, float_intervals.EVERYTHING) for x in unknowns}]
     with balls.precision(128):
         for count in itertools.count():
             if not pending:
                 break
             current = pending.pop()
-            if any(spans.rules_out(need, current) for need in needs):
+            if any(float_intervals.rules_out(need, current) for need in needs):
                 continue
             widest = max(unknowns, key=lambda x: width(current[x]))
             if count > MOST_BOXES or width(current[widest]) < 1e-9:

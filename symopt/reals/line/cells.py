@@ -11,14 +11,14 @@ from sympy import Expr, Symbol
 
 from symopt.evidence import Unsettled
 from symopt.notation import tree as t
-from symopt.notation.arrange import as_tree
+from symopt.notation.from_sympy import as_tree
 from symopt.notation.symbolic import RealRoot
-from symopt.reals import spans
-from symopt.reals.balls import HOLDS_FOR
+from symopt.reals.bounds import float_intervals
+from symopt.reals.bounds.balls import HOLDS_FOR
 from symopt.reals.conditions import Condition, Constraint, from_boolean, natural_domain
-from symopt.reals.constants import Signs, between
-from symopt.reals.limits import End
-from symopt.reals.zeros import Zeros, zeros
+from symopt.reals.exact.constants import Signs, between
+from symopt.reals.line.limits import End
+from symopt.reals.line.zeros import Zeros, zeros
 
 
 @dataclass(frozen=True)
@@ -125,7 +125,7 @@ class Line:
         for part, formula in self.pieces(expr, cell):
             if part.is_point or not formula.has(self.x):
                 yield part, self.signs.sign(formula)
-            elif sign := spans.span(formula, {self.x: spans.open_span(part.low, part.high)}).sign:
+            elif sign := float_intervals.span(formula, {self.x: float_intervals.open_span(part.low, part.high)}).sign:
                 yield part, sign
             else:
                 yield from self.signed_by(formula, part, self.zeros(formula, part))

@@ -9,7 +9,7 @@ from sympy import Expr, Symbol
 
 from symopt.notation.functions import BY_SYMPY_NAME
 from symopt.notation.symbolic import table_formula
-from symopt.reals.polynomials import Ring, coefficients
+from symopt.reals.exact.polynomials import Ring, coefficients
 
 
 def undone(expr: Expr, x: Symbol, value: Expr, sign: Callable[[Expr], int]) -> Expr | None:

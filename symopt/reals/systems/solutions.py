@@ -11,15 +11,16 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from symopt.evidence import Unsettled, listed
-from symopt.reals import constants, decision
-from symopt.reals.balls import Undefined
-from symopt.reals.cells import Line, merged
+from symopt.reals.bounds.balls import Undefined
 from symopt.reals.conditions import Condition, Constraint, natural_domain, plain
-from symopt.reals.constants import tidy
-from symopt.reals.groebner import Ideal
-from symopt.reals.polynomials import derivative, fraction, simplified
-from symopt.reals.positivity import Region
-from symopt.reals.systems import Branch, Solver
+from symopt.reals.exact import constants
+from symopt.reals.exact.constants import tidy
+from symopt.reals.exact.polynomials import derivative, fraction, simplified
+from symopt.reals.line.cells import Line, merged
+from symopt.reals.signs import z3_solver
+from symopt.reals.signs.positivity import Region
+from symopt.reals.systems.equations import Branch, Solver
+from symopt.reals.systems.groebner import Ideal
 
 Point = tuple[Expr, ...]
 SAMPLES = 3
@@ -185,12 +186,12 @@ class _Sorter:
     def _add_surface(self, branch: Branch, remaining: list[Condition]) -> None:
         constraints = [*self.signs.constraints, *remaining, *(Condition(e, "=") for e in branch.equations)]
         samples = self._samples(branch, remaining, [dict.fromkeys(branch.free, value) for value in _SLICES])
-        if len(samples) < 2 and (near := decision.proposal(constraints)):
+        if len(samples) < 2 and (near := z3_solver.proposal(constraints)):
             shifts = (0, sp.Rational(1, 1000), -sp.Rational(1, 1000))
             samples = self._samples(branch, remaining, [{x: near.get(x, 0) + d for x in branch.free} for d in shifts])
         if len(samples) >= 2 and any(self._is_regular(branch, remaining, sample) for sample in samples):
             self.found.loci.append(Locus(self.variables, branch, tuple(remaining), tuple(samples)))
-        elif not decision.impossible(constraints):
+        elif not z3_solver.impossible(constraints):
             self._add_degenerate(branch, remaining, constraints)
 
     def _samples(self, branch: Branch, remaining: list[Condition], trials: list[dict[Symbol, Expr]]) -> list[Point]:
@@ -232,7 +233,7 @@ class _Sorter:
         tight = [c.expr for c in remaining if c.relation == ">="]
         for more in ([singular] if singular else []) + [[expr] for expr in tight]:
             others = [Condition(sp.Add(*(expr**2 for expr in more)), ">")]
-            if decision.impossible([*constraints, *others]) and any(_reduced(expr, branch) != 0 for expr in more):
+            if z3_solver.impossible([*constraints, *others]) and any(_reduced(expr, branch) != 0 for expr in more):
                 known = [x - value for x, value in branch.values.items()]
                 inner = solve([*known, *branch.equations, *more], self.variables, self.conditions, self.signs)
                 self.found.include(inner)

@@ -11,8 +11,8 @@ from flint import arb, fmpq, fmpq_poly
 from symopt.notation import tree as t
 from symopt.notation.functions import KNOWN
 from symopt.notation.tree import Node
-from symopt.reals import balls
-from symopt.reals.balls import Point, Value
+from symopt.reals.bounds import balls
+from symopt.reals.bounds.balls import Point, Value
 from symopt.reals.domains import own_requirement
 
 MOST_DEGREE = 40

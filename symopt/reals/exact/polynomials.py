@@ -13,7 +13,7 @@ from sympy import Expr, Symbol
 
 from symopt.evidence import Unsettled
 from symopt.notation import tree as t
-from symopt.notation.arrange import from_sympy
+from symopt.notation.from_sympy import from_sympy
 from symopt.notation.functions import BY_SYMPY_NAME
 from symopt.notation.symbolic import RealRoot, table_formula
 

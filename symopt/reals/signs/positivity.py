@@ -14,13 +14,23 @@ from sympy import Expr
 
 from symopt.evidence import Step, Unsettled, chain, maths, say, step
 from symopt.notation.names import natural_key
-from symopt.reals import balls, constants, decision, spans
-from symopt.reals.cells import Line, merged, union_tree
+from symopt.reals.bounds import balls, float_intervals
+from symopt.reals.bounds.float_intervals import Span
 from symopt.reals.conditions import Condition, Constraint, natural_domain
-from symopt.reals.constants import CONSTANT_SIGNS, Signs
-from symopt.reals.isolated import evaluator
-from symopt.reals.polynomials import coefficients, expanded, factored, factors, in_core_functions, simplified, size
-from symopt.reals.spans import Span
+from symopt.reals.exact import constants
+from symopt.reals.exact.constants import CONSTANT_SIGNS, Signs
+from symopt.reals.exact.implicit_numbers import evaluator
+from symopt.reals.exact.polynomials import (
+    coefficients,
+    expanded,
+    factored,
+    factors,
+    in_core_functions,
+    simplified,
+    size,
+)
+from symopt.reals.line.cells import Line, merged, union_tree
+from symopt.reals.signs import z3_solver
 
 MOST_BOXES = 1500
 _TRIALS = (1, -1, 0.25, 3, -0.375, -4, 0.03125, 17)
@@ -38,7 +48,7 @@ class Region(Signs):
 
     @cached_property
     def box(self) -> dict[sp.Symbol, Span]:
-        return spans.bounding_box(self.constraints)
+        return float_intervals.bounding_box(self.constraints)
 
     @property
     def parameters(self) -> set[sp.Symbol]:
@@ -48,7 +58,7 @@ class Region(Signs):
         return Region(tuple(dict.fromkeys(self.constraints + more)))
 
     def never_both_zero(self, a: Expr, b: Expr) -> bool:
-        return decision.impossible([*self.constraints, Condition(a, "="), Condition(b, "=")])
+        return z3_solver.impossible([*self.constraints, Condition(a, "="), Condition(b, "=")])
 
     def tidy(self, expr: Expr) -> Expr:
         """Also uses the signs that are known: where a > 0, sqrt(a^2) is a."""
@@ -94,7 +104,7 @@ class Region(Signs):
         return constant != 0 and all(self._factor_never_zero(factor) for factor, power in parts if power > 0)
 
     def _factor_never_zero(self, factor: Expr) -> bool:
-        if spans.span(factor, self.box).nonzero or factor in self._nonzero_factors:
+        if float_intervals.span(factor, self.box).nonzero or factor in self._nonzero_factors:
             return True
         return not factor.free_symbols and constants.sign(factor) != 0
 
@@ -131,14 +141,14 @@ def prove(expr: Expr, region: Region, strict: bool = False, decide: bool = True)
 
 
 def _plainly(expr: Expr, region: Region, strict: bool) -> Step | None:
-    values = spans.span(expr, region.box)
+    values = float_intervals.span(expr, region.box)
     if values.sign == 1 or (values.low >= 0 and not strict):
         return step("sign.plain", say("#1, as the signs and sizes of its parts show.", _claim(expr, strict)))
     for condition in region.constraints:
         if not isinstance(condition, Condition) or condition.relation not in (">", ">=")[: 2 - strict]:
             continue
         is_related = condition.free_symbols >= expr.free_symbols
-        if is_related and spans.span(expanded(expr - condition.expr), region.box).low >= 0:
+        if is_related and float_intervals.span(expanded(expr - condition.expr), region.box).low >= 0:
             return step("sign.given", say("#1 on the domain.", _claim(expr, strict)))
     return None
 
@@ -216,7 +226,7 @@ def _on_a_line(expr: Expr, region: Region, strict: bool) -> Step | None:
     if len(expr.free_symbols) != 1:
         return None
     (x,) = expr.free_symbols
-    low, high, _ = region.box.get(x, spans.EVERYTHING)
+    low, high, _ = region.box.get(x, float_intervals.EVERYTHING)
     own: list[Constraint] = [c for c in region.constraints if c.free_symbols == {x}]
     if len(own) < len(region.constraints):
         own += [Condition(s * (x - sp.Rational(end)), ">=") for s, end in ((1, low), (-1, high)) if abs(end) < 1e300]
@@ -233,17 +243,19 @@ def _on_a_line(expr: Expr, region: Region, strict: bool) -> Step | None:
 
 def _by_subdivision(expr: Expr, region: Region, strict: bool) -> Step | None:
     conditions = [c for c in region.constraints if isinstance(c, Condition) and c.relation != "!="]
-    if expr.is_polynomial() or not all(region.box.get(x, spans.EVERYTHING).bounded for x in expr.free_symbols):
+    if expr.is_polynomial() or not all(
+        region.box.get(x, float_intervals.EVERYTHING).bounded for x in expr.free_symbols
+    ):
         return None
     variables, pending = sorted(expr.free_symbols, key=str), [region.box]
     for count in itertools.count(1):
         if not pending or count > MOST_BOXES:
             break
         box = pending.pop()
-        if spans.span(expr, box).sign == 1 or any(spans.rules_out(c, box) for c in conditions):
+        if float_intervals.span(expr, box).sign == 1 or any(float_intervals.rules_out(c, box) for c in conditions):
             continue
-        x = max(variables, key=lambda x: spans.width(box[x]))
-        pending += [{**box, x: half} for half in spans.halves(box[x])]
+        x = max(variables, key=lambda x: float_intervals.width(box[x]))
+        pending += [{**box, x: half} for half in float_intervals.halves(box[x])]
     text = say(
         "#1: interval arithmetic shows this on each of a set of boxes that cover the domain.", _claim(expr, True)
     )
@@ -252,7 +264,7 @@ def _by_subdivision(expr: Expr, region: Region, strict: bool) -> Step | None:
 
 def _by_decision(expr: Expr, region: Region, strict: bool) -> Step | None:
     defined = natural_domain(expr, variables=())  # any name may be a parameter, so no base of 0 is ruled out
-    if not decision.impossible([*region.constraints, *defined, Condition(-expr, ">=" if strict else ">")]):
+    if not z3_solver.impossible([*region.constraints, *defined, Condition(-expr, ">=" if strict else ">")]):
         return None
     text = "#1. No shorter argument was found, so this was proved by a decision procedure for real polynomials (z3)."
     return step("sign.decision", say(text, _claim(expr, strict)))

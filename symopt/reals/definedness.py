@@ -10,10 +10,10 @@ import sympy as sp
 from sympy import Expr
 
 from symopt.notation.symbolic import symbol
-from symopt.reals.balls import HOLDS_FOR
+from symopt.reals.bounds.balls import HOLDS_FOR
 from symopt.reals.conditions import natural_domain, plain
-from symopt.reals.constants import Signs
-from symopt.reals.limits import T, final_sign
+from symopt.reals.exact.constants import Signs
+from symopt.reals.line.limits import T, final_sign
 
 
 def is_defined(expr: Expr, signs: Signs) -> bool:

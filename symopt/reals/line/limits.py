@@ -10,10 +10,10 @@ from typing import TypeVar
 import sympy as sp
 from sympy import Expr, Symbol
 
-from symopt.reals.constants import CONSTANT_SIGNS, Signs, tidy
-from symopt.reals.growth import CONSTANT, EARLIEST, trend
-from symopt.reals.series import VARIABLE, Expander, Series, TooCoarse
-from symopt.reals.spans import Span
+from symopt.reals.bounds.float_intervals import Span
+from symopt.reals.exact.constants import CONSTANT_SIGNS, Signs, tidy
+from symopt.reals.line.growth import CONSTANT, EARLIEST, trend
+from symopt.reals.line.series import VARIABLE, Expander, Series, TooCoarse
 
 T = sp.Dummy("_t", positive=True)
 Curve = Mapping[Symbol, Expr]  # in T, which goes to infinity

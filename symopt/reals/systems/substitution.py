@@ -10,8 +10,8 @@ from sympy import Expr, Symbol
 
 from symopt.notation.symbolic import RealRoot
 from symopt.reals.conditions import Condition
-from symopt.reals.elimination import radical_equation
-from symopt.reals.polynomials import Ring, derivative, expanded, fraction, size
+from symopt.reals.exact.polynomials import Ring, derivative, expanded, fraction, size
+from symopt.reals.systems.elimination import radical_equation
 
 MOST_UNKNOWNS = 8
 

@@ -9,10 +9,10 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from symopt.notation.symbolic import RealRoot
-from symopt.reals.algebraic import minimal_polynomial
-from symopt.reals.constants import Signs
-from symopt.reals.isolated import AlgebraicRoot
-from symopt.reals.polynomials import Ring, fraction, rational, size
+from symopt.reals.exact.algebraic import minimal_polynomial
+from symopt.reals.exact.constants import Signs
+from symopt.reals.exact.implicit_numbers import AlgebraicRoot
+from symopt.reals.exact.polynomials import Ring, fraction, rational, size
 
 MOST_RADICALS = 5
 

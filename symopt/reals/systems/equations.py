@@ -11,17 +11,29 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from symopt.evidence import Unsettled, listed, maths
-from symopt.reals import algebraic, constants, decision, krawczyk, spans
-from symopt.reals.balls import Undefined
-from symopt.reals.cells import Line
+from symopt.reals.bounds import float_intervals
+from symopt.reals.bounds.balls import Undefined
 from symopt.reals.conditions import Condition, natural_domain, plain
-from symopt.reals.elimination import unwrapped
-from symopt.reals.groebner import Ideal
-from symopt.reals.isolated import Isolated
-from symopt.reals.polynomials import Ring, coefficients, expanded, factors, fraction, in_core_functions, is_affine, size
-from symopt.reals.positivity import Region, prove
-from symopt.reals.substitution import polynomial_form
-from symopt.reals.zeros import ratio_roots
+from symopt.reals.exact import algebraic, constants
+from symopt.reals.exact.implicit_numbers import Isolated
+from symopt.reals.exact.polynomials import (
+    Ring,
+    coefficients,
+    expanded,
+    factors,
+    fraction,
+    in_core_functions,
+    is_affine,
+    size,
+)
+from symopt.reals.line.cells import Line
+from symopt.reals.line.zeros import ratio_roots
+from symopt.reals.signs import z3_solver
+from symopt.reals.signs.positivity import Region, prove
+from symopt.reals.systems import krawczyk
+from symopt.reals.systems.elimination import unwrapped
+from symopt.reals.systems.groebner import Ideal
+from symopt.reals.systems.substitution import polynomial_form
 
 MOST_STEPS = 1500
 
@@ -214,7 +226,7 @@ class Solver:
             for inner in dict.fromkeys(each.as_content_primitive()[1] for each in varying if each != 0):
                 multiples = (each for each in equation.atoms(sp.Add) if expanded(each / inner).is_Rational)
                 outer = equation.xreplace({each: expanded(each / inner) * u for each in multiples}).subs(inner, u)
-                if outer.has(*system.unknowns) or not (reach := spans.span(inner, box)).bounded:
+                if outer.has(*system.unknowns) or not (reach := float_intervals.span(inner, box)).bounded:
                     continue
                 around = (Condition(u - math.floor(reach.low) + 1, ">"), Condition(math.ceil(reach.high) + 1 - u, ">"))
                 others = [each for each in equations if each != equation]
@@ -279,7 +291,7 @@ class Solver:
         region = self._region(system)
         is_square = len(equations) == len(system.unknowns)
         if not is_square or any(not e.free_symbols <= set(system.unknowns) for e in equations):
-            return [] if decision.impossible([*region.constraints, *(Condition(e, "=") for e in equations)]) else None
+            return [] if z3_solver.impossible([*region.constraints, *(Condition(e, "=") for e in equations)]) else None
         self.searched = True
         solutions = krawczyk.all_solutions(equations, list(system.unknowns), system.conditions, region.box)
         return [Branch(dict(zip(system.unknowns, solution, strict=True))) for solution in solutions]

@@ -11,8 +11,8 @@ import sympy as sp
 from flint import arb
 from sympy import Expr
 
-from symopt.reals.constants import Signs
-from symopt.reals.spans import Span, of_ball, span
+from symopt.reals.bounds.float_intervals import Span, of_ball, span
+from symopt.reals.exact.constants import Signs
 
 ZERO, ONE = sp.S.Zero, sp.S.One
 

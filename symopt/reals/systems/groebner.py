@@ -10,9 +10,10 @@ from flint import fmpq, fmpq_mat, fmpq_poly, fmpz_mpoly_ctx, fmpz_mpoly_vec
 from sympy import Expr, Symbol
 
 from symopt.evidence import Unsettled
-from symopt.reals import algebraic, balls
-from symopt.reals.isolated import evaluator
-from symopt.reals.polynomials import Polynomial, Ring
+from symopt.reals.bounds import balls
+from symopt.reals.exact import algebraic
+from symopt.reals.exact.implicit_numbers import evaluator
+from symopt.reals.exact.polynomials import Polynomial, Ring
 
 LIMITS = (150, 1500, 6000)  # polynomials in the basis, terms in one, and bits in a coefficient
 MOST_SOLUTIONS = 260  # complex ones too

@@ -14,10 +14,10 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from symopt.notation.symbolic import RealRoot
-from symopt.reals import spans
+from symopt.reals.bounds import float_intervals
 from symopt.reals.conditions import Condition, Constraint, Either, from_boolean
-from symopt.reals.isolated import AlgebraicRoot
-from symopt.reals.polynomials import Ring, by_absolute_values, in_core_functions
+from symopt.reals.exact.implicit_numbers import AlgebraicRoot
+from symopt.reals.exact.polynomials import Ring, by_absolute_values, in_core_functions
 
 RESOURCE_LIMIT = 3_000_000
 BACKSTOP_MS = 10_000  # z3 does not count its work on algebraic numbers
@@ -109,7 +109,7 @@ class _Translation:
         return value
 
     def _bound(self, expr: Expr, value: Any) -> None:
-        low, high, nonzero = spans.span(expr)
+        low, high, nonzero = float_intervals.span(expr)
         slack = 0 if expr.free_symbols else 10**9
         for end, compare, rounded in ((low, operator.ge, sp.floor), (high, operator.le, sp.ceiling)):
             if abs(end) < 1e300:

@@ -8,10 +8,10 @@ from collections.abc import Callable, Mapping, Sequence
 from sympy import Expr, Symbol
 
 from symopt.evidence import Unsettled
-from symopt.reals.constants import CONSTANT_SIGNS
-from symopt.reals.growth import T
-from symopt.reals.series import Expander, Series, constant
-from symopt.reals.spans import EVERYTHING, Span, halves, width
+from symopt.reals.bounds.float_intervals import EVERYTHING, Span, halves, width
+from symopt.reals.exact.constants import CONSTANT_SIGNS
+from symopt.reals.line.growth import T
+from symopt.reals.line.series import Expander, Series, constant
 
 MOST_BUNDLES = 300
 Limits = Callable[[Expr, int], Span]  # of an expression times a power of t, over one bundle of directions

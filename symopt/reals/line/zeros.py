@@ -12,13 +12,11 @@ from sympy import Expr, Symbol
 from symopt.evidence import Unsettled
 from symopt.notation.functions import BY_SYMPY_NAME
 from symopt.notation.symbolic import table_formula
-from symopt.reals import algebraic, constants, spans, trigonometric
-from symopt.reals.balls import Undefined
-from symopt.reals.constants import Signs, tidy
-from symopt.reals.elimination import named_kernel, unwrapped, without_radicals
-from symopt.reals.inversion import undone
-from symopt.reals.limits import End, limit
-from symopt.reals.polynomials import (
+from symopt.reals.bounds import float_intervals
+from symopt.reals.bounds.balls import Undefined
+from symopt.reals.exact import algebraic, constants
+from symopt.reals.exact.constants import Signs, tidy
+from symopt.reals.exact.polynomials import (
     Ring,
     coefficients,
     derivative,
@@ -28,7 +26,11 @@ from symopt.reals.polynomials import (
     simplified,
     univariate,
 )
-from symopt.reals.subdivision import isolate
+from symopt.reals.line import trigonometric
+from symopt.reals.line.inversion import undone
+from symopt.reals.line.limits import End, limit
+from symopt.reals.line.subdivision import isolate
+from symopt.reals.systems.elimination import named_kernel, unwrapped, without_radicals
 
 K = sp.Symbol("k", integer=True)
 MOST_TURNS = 100
@@ -152,7 +154,7 @@ class _Search:
         for factor in (factor for factor, power in parts if power > 0):
             if not factor.has(self.x):
                 found.everywhere = found.everywhere or self.signs.is_zero(factor)
-            elif not spans.span(factor, {self.x: spans.open_span(self.low, self.high)}).nonzero:
+            elif not float_intervals.span(factor, {self.x: float_intervals.open_span(self.low, self.high)}).nonzero:
                 found.include(self._irreducible(factor))
         return found
 
@@ -231,8 +233,8 @@ class _Search:
 
     def _turns(self, inner: Expr, angle: Expr) -> Zeros:
         """Where the inner function is the angle plus a whole number of turns."""
-        box = {**self.signs.box, self.x: spans.open_span(self.low, self.high)}
-        reach = spans.span((inner - angle) / (2 * sp.pi), box)
+        box = {**self.signs.box, self.x: float_intervals.open_span(self.low, self.high)}
+        reach = float_intervals.span((inner - angle) / (2 * sp.pi), box)
         if reach.high - reach.low <= MOST_TURNS:
             return self._each_turn(inner, angle, math.ceil(reach.low), math.floor(reach.high))
         level = self.zeros(derivative(inner, self.x))
@@ -274,7 +276,7 @@ def next_integer(value: Expr, signs: Signs) -> Expr:
     """The least integer above the value."""
     if value == -sp.oo:
         return value
-    values = spans.span(value, signs.box)
+    values = float_intervals.span(value, signs.box)
     if not values.bounded:
         raise Unsettled("the answer depends on the size of #1", value)
     near = round((values.low + values.high) / 2)

@@ -1,0 +1,1 @@
+"""Enclosures of a formula's value: at a point, and over a range."""

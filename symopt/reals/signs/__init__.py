@@ -1,0 +1,1 @@
+"""Proofs of the sign of an expression under conditions."""

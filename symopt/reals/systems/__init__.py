@@ -1,0 +1,1 @@
+"""All real solutions of equations in several unknowns."""
