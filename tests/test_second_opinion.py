@@ -9,7 +9,7 @@ import sympy as sp
 import symopt
 from symopt.asks import claims
 from symopt.asks.base import Ask, known_asks
-from symopt.calculus import optimum
+from symopt.calculus.optima import optimum
 from symopt.course.sheet import from_source
 from symopt.grading.answers import Places, Progression, Range
 from symopt.notation.names import vocabulary

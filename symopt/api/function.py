@@ -12,8 +12,8 @@ from symopt.api.display import displayed
 from symopt.arrays.data import split_data
 from symopt.asks.base import known_asks
 from symopt.asks.setting import Setting
+from symopt.calculus.derivatives.smoothness import require_inside
 from symopt.calculus.results import Classified
-from symopt.calculus.smoothness import require_inside
 from symopt.evidence import InputError, Phrase, listed, maths, say
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import condition_tree, from_sympy

@@ -13,13 +13,13 @@ from symopt.asks.base import Ask, Beliefs, in_words, new_question
 from symopt.asks.derivatives import believed_hessian
 from symopt.asks.points import as_range, trees_in
 from symopt.asks.setting import Setting
-from symopt.calculus.convex_space import convex_domain
-from symopt.calculus.convexity import convex_on, convexity
-from symopt.calculus.definiteness import inertia
-from symopt.calculus.derivatives import hessian
+from symopt.calculus.convexity.curvature import convex_on, convexity
+from symopt.calculus.convexity.several_variables import convex_domain
+from symopt.calculus.derivatives.differentiation import hessian
+from symopt.calculus.derivatives.smoothness import switches
 from symopt.calculus.profile import profile_of
 from symopt.calculus.results import Convexity, Formula, Intervals
-from symopt.calculus.smoothness import switches
+from symopt.calculus.stationary.definiteness import inertia
 from symopt.evidence import Phrase, Result, say
 from symopt.grading.answers import (
     Places,

@@ -14,9 +14,9 @@ from symopt.asks import claims
 from symopt.asks.base import Ask, Beliefs, Earlier, Place, about_function
 from symopt.asks.likeness import Likeness, as_hard, leaves_equations, likeness
 from symopt.asks.setting import Setting
-from symopt.calculus import derivatives
+from symopt.calculus.derivatives import differentiation
+from symopt.calculus.derivatives.rules import SLIPS, Engine
 from symopt.calculus.results import Formula
-from symopt.calculus.rules import SLIPS, Engine
 from symopt.evidence import Phrase, Result, say
 from symopt.grading.answers import (
     Value,
@@ -47,7 +47,7 @@ def _slips(problem: Problem, entries: list[By]) -> Iterator[tuple[str, list[Node
     order = len(entries[0])
     for stage in dict.fromkeys((order - 1, 0)):
         sources = [
-            problem.tree if not stage else from_sympy(derivatives.differentiate(problem, by[:stage])[0])
+            problem.tree if not stage else from_sympy(differentiation.differentiate(problem, by[:stage])[0])
             for by in entries
         ]
         engines = [Engine(by[stage].name) for by in entries]
@@ -151,7 +151,7 @@ def _believed(setting: Setting, answer: Value | None) -> list[Expr] | None:
 def believed_slopes(problem: Problem, beliefs: Beliefs) -> Point | None:
     if beliefs.is_unrelated or not beliefs.slopes or all(slope is None for slope in beliefs.slopes):
         return None
-    true = [derivatives.differentiate(problem, (x,))[0] for x in problem.variables]
+    true = [differentiation.differentiate(problem, (x,))[0] for x in problem.variables]
     slopes = tuple(right if slope is None else slope for slope, right in zip(beliefs.slopes, true, strict=True))
     return slopes if all(as_hard(a, b, problem.variables) for a, b in zip(slopes, true, strict=True)) else None
 
@@ -164,7 +164,7 @@ def believed_hessian(problem: Problem, beliefs: Beliefs) -> sp.Matrix | None:
         own = sp.Matrix([[derivative(slope, x) for x in variables] for slope in slopes])
     if own is None or made_trivial(problem, beliefs):
         return None
-    true = (derivatives.differentiate(problem, (x, y))[0] for x in variables for y in variables)
+    true = (differentiation.differentiate(problem, (x, y))[0] for x in variables for y in variables)
     is_as_hard = all(a.is_number and b.is_number or as_hard(a, b, variables) for a, b in zip(own, true, strict=True))
     return (own + own.T) / 2 if is_as_hard and not own.is_zero_matrix else None
 
@@ -206,7 +206,7 @@ class Derivatives(Ask):
         return about_function(setting, Shape.NUMBER if is_at_a_point else Shape.EXPRESSION, **more)
 
     def solve(self, setting: Setting) -> Result:
-        return (derivatives.gradient if self.ask == "gradient" else derivatives.hessian)(
+        return (differentiation.gradient if self.ask == "gradient" else differentiation.hessian)(
             setting.problem, self._point(setting)
         )
 
@@ -234,7 +234,7 @@ class Derivatives(Ask):
     def remember(self, setting: Setting, beliefs: Beliefs, earlier: Earlier) -> Beliefs:
         problem, entries, exprs = setting.problem, self._entries(setting), _believed(setting, earlier.wrong)
         variables, exprs = problem.variables, exprs if exprs and len(exprs) == len(entries) else None
-        true = [derivatives.differentiate(problem, by)[0] for by in entries]
+        true = [differentiation.differentiate(problem, by)[0] for by in entries]
         alike = likeness(exprs, true, variables) if exprs and not earlier.is_explained else Likeness.ALIKE
         shows_work = earlier.is_right or (
             exprs and alike is Likeness.ALIKE and leaves_equations(exprs, true, variables)
@@ -295,7 +295,7 @@ class Derivative(Derivatives):
     def question(self, setting: Setting) -> Phrase:
         (by,), problem = self._entries(setting), setting.problem
         name = ORDINALS.get(len(by), "the derivative") if len(problem.variables) == 1 else "the partial derivative"
-        return say("Find #1 #2.", name, derivatives.label(problem, by, self._point(setting)))
+        return say("Find #1 #2.", name, differentiation.label(problem, by, self._point(setting)))
 
     def solve(self, setting: Setting) -> Result:
-        return derivatives.derivative(setting.problem, self._entries(setting)[0], self._point(setting))
+        return differentiation.derivative(setting.problem, self._entries(setting)[0], self._point(setting))

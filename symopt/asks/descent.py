@@ -24,7 +24,7 @@ from symopt.asks.base import (
 )
 from symopt.asks.derivatives import believed_hessian, believed_slopes
 from symopt.asks.setting import Setting
-from symopt.calculus import derivatives
+from symopt.calculus.derivatives import differentiation
 from symopt.calculus.results import Formula, Intervals
 from symopt.descent import worked
 from symopt.descent.exact import TIME, Method
@@ -214,7 +214,7 @@ class BestStep(Ask):
     def claims(self, setting: Setting, result: Formula) -> Iterable[second_opinion.Claim]:
         problem, start = setting.problem, setting.point(self.start, "start")
         posed, eta = claims.posed(problem), t.Name(worked.step_size(problem).name)
-        slopes = {x.name: as_tree(derivatives.value_at(problem, (x,), start)) for x in problem.variables}
+        slopes = {x.name: as_tree(differentiation.value_at(problem, (x,), start)) for x in problem.variables}
         yield Derivatives(posed, tuple(((x,), slope) for x, slope in slopes.items()), claims.coordinates(start))
         moves = (t.Product((eta, slope)) for slope in slopes.values())
         ray = dict(zip(slopes, map(t.difference, claims.coordinates(start), moves), strict=True))
@@ -243,7 +243,7 @@ class BestStep(Ask):
             raise Unsettled("#1", found.reason)
         steps = [found.tree] if found is not None else []
         if (own := believed_hessian(problem, beliefs)) is not None and own.free_symbols.isdisjoint(problem.variables):
-            g = sp.Matrix(slopes or [derivatives.value_at(problem, (x,), start) for x in problem.variables])
+            g = sp.Matrix(slopes or [differentiation.value_at(problem, (x,), start) for x in problem.variables])
             if problem.signs.sign(bend := (g.T * own * g)[0]) > 0:  # the best step on the student's own quadratic
                 steps.append(as_tree(g.dot(g) / bend))
         return steps

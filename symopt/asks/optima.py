@@ -11,11 +11,11 @@ from symopt.asks import claims, points
 from symopt.asks.base import Ask, Beliefs, Earlier, about_function, about_points, exact_text
 from symopt.asks.setting import Setting
 from symopt.asks.stationary import believed_points, believed_stationary
-from symopt.calculus.candidates import Candidate, best
-from symopt.calculus.optimum import optimum
+from symopt.calculus.optima.candidates import Candidate, best
+from symopt.calculus.optima.optimum import optimum
 from symopt.calculus.profile import profile_of
 from symopt.calculus.results import MAXIMIZE, MINIMIZE, Classified, Kind, Optimum, Reach, Sense, Stationary
-from symopt.calculus.stationary import classify, stationary_points
+from symopt.calculus.stationary.stationary_points import classify, stationary_points
 from symopt.evidence import Phrase, Result, say
 from symopt.grading.answers import (
     INFEASIBLE,

@@ -11,7 +11,7 @@ from pydantic import StrictBool
 from symopt.asks import claims
 from symopt.asks.base import Ask, Place
 from symopt.asks.setting import Setting
-from symopt.calculus.linearization import linearize
+from symopt.calculus.approximation.linearization import linearize
 from symopt.calculus.results import or_undecided
 from symopt.evidence import Phrase, Result, say
 from symopt.linear import forms

@@ -14,9 +14,9 @@ from symopt.asks.base import Ask, Beliefs, Earlier, Place, about_function, about
 from symopt.asks.derivatives import believed_slopes, made_trivial
 from symopt.asks.likeness import leaves_equations
 from symopt.asks.setting import Setting
-from symopt.calculus import kinds, stationary
-from symopt.calculus.optimum import optimum
+from symopt.calculus.optima.optimum import optimum
 from symopt.calculus.results import MAXIMIZE, MINIMIZE, Classified, Kind, Optimum, Stationary, Tested
+from symopt.calculus.stationary import classification, stationary_points
 from symopt.evidence import Phrase, Result, Unsettled, say
 from symopt.grading import comparison
 from symopt.grading.answers import (
@@ -68,7 +68,7 @@ def believed_stationary(problem: Problem, beliefs: Beliefs) -> tuple[Point, ...]
     true_slopes = [derivative(problem.expr, x) for x in problem.variables]
     if slopes and not leaves_equations(slopes, true_slopes, problem.variables):
         return None
-    true = stationary.stationary_points(problem) if beliefs.stationary or slopes else None
+    true = stationary_points.stationary_points(problem) if beliefs.stationary or slopes else None
     if not isinstance(true, Stationary) or true.families or not true.points:
         return None
     found = beliefs.stationary or (slopes and _zeros(problem, slopes))
@@ -86,7 +86,7 @@ def _believed_kinds(problem: Problem, point: Point, beliefs: Beliefs) -> set[Kin
     for matrix in sources:
         try:
             at_point = matrix.applyfunc(lambda entry: problem.signs.value_at(entry, problem.at(point)))
-            found.add(kinds.kind_by_hessian((at_point + at_point.T) / 2, problem.signs)[0])
+            found.add(classification.kind_by_hessian((at_point + at_point.T) / 2, problem.signs)[0])
         except Undefined:
             continue
     return found
@@ -98,7 +98,7 @@ def _confirms(problem: Problem, found: Iterable[tuple[Point, Kind]], said: Claim
         return False
     own = [(point, kind) for point, kind in found if word(kind).word == said.word and kind is not Kind.SADDLE]
     if not own or (
-        "strictly" in said.qualifier and any(kinds.second_derivative_test(problem, p)[0] != k for p, k in own)
+        "strictly" in said.qualifier and any(classification.second_derivative_test(problem, p)[0] != k for p, k in own)
     ):
         return False
     best = optimum(problem, MINIMIZE if own[0][1] is Kind.MINIMUM else MAXIMIZE) if "global" in said.qualifier else None
@@ -123,7 +123,7 @@ class StationaryPoints(Ask):
         return about_points(setting, "(stationary|critical) (points?|numbers?)( at)?")
 
     def solve(self, setting: Setting) -> Result:
-        return stationary.stationary_points(setting.problem)
+        return stationary_points.stationary_points(setting.problem)
 
     def claims(self, setting: Setting, result: Stationary) -> Iterable[second_opinion.Claim]:
         return claims.of_stationary(result)
@@ -193,7 +193,7 @@ class SecondDerivativeTest(Ask):
         return new_question(setting, Shape.WORD, topic="kind")
 
     def solve(self, setting: Setting) -> Result:
-        return stationary.second_derivative_test(setting.problem, self._point(setting))
+        return stationary_points.second_derivative_test(setting.problem, self._point(setting))
 
     def claims(self, setting: Setting, result: Any) -> Iterable[second_opinion.Claim]:
         return [
@@ -233,7 +233,7 @@ class Classify(SecondDerivativeTest):
         return about_function(setting, Shape.KINDS, rows=len(setting.problem.variables))
 
     def solve(self, setting: Setting) -> Result:
-        return stationary.classify(setting.problem, self._point(setting))
+        return stationary_points.classify(setting.problem, self._point(setting))
 
     def claims(self, setting: Setting, result: Classified) -> Iterable[second_opinion.Claim]:
         return claims.of_stationary(result, result.kinds + result.family_kinds, is_complete=self.at is None)

@@ -15,7 +15,7 @@ from symopt.asks.base import Ask, Beliefs, Maths, Place, exact_text, new_questio
 from symopt.asks.derivatives import believed_hessian, believed_slopes
 from symopt.asks.points import nearest_float
 from symopt.asks.setting import Setting
-from symopt.calculus.taylor import Taylor, factorials, polynomial, taylor
+from symopt.calculus.approximation.taylor import Taylor, factorials, polynomial, taylor
 from symopt.evidence import InputError, Phrase, Result, say
 from symopt.grading.answers import (
     Claim,

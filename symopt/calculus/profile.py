@@ -9,8 +9,8 @@ from functools import cached_property, lru_cache, partial, reduce
 import sympy as sp
 from sympy import Expr
 
-from symopt.calculus.derivatives import differentiate
-from symopt.calculus.smoothness import may_jump, switches
+from symopt.calculus.derivatives.differentiation import differentiate
+from symopt.calculus.derivatives.smoothness import may_jump, switches
 from symopt.evidence import Phrase, Step, chain, equation, listed, maths, say, step
 from symopt.reals.conditions import Condition, Constraint
 from symopt.reals.exact.constants import vanishes

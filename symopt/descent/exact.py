@@ -11,7 +11,7 @@ import sympy as sp
 from flint import arb, ctx, fmpq
 from sympy import Expr
 
-from symopt.calculus import derivatives, smoothness
+from symopt.calculus.derivatives import differentiation, smoothness
 from symopt.evidence import InputError, say
 from symopt.notation.prose import plain
 from symopt.notation.symbolic import symbol
@@ -114,7 +114,7 @@ class Method:
         if self.slopes is not None:
             formula = reduce(derivative, by[1:], self.slopes[problem.variables.index(by[0])])
         elif smoothness.is_smooth_at(problem, point):
-            formula = derivatives.differentiate(problem, by)[0]
+            formula = differentiation.differentiate(problem, by)[0]
         else:
             return smoothness.derivative_at_joint(problem, by, point)
         return self._short(problem.signs.value_at(formula, problem.at(point)))

@@ -8,10 +8,10 @@ from typing import Any
 import sympy as sp
 from sympy import Expr
 
-from symopt.calculus import derivatives, smoothness
-from symopt.calculus.definiteness import inertia
-from symopt.calculus.optimum import optimum
+from symopt.calculus.derivatives import differentiation, smoothness
+from symopt.calculus.optima.optimum import optimum
 from symopt.calculus.results import MINIMIZE, Formula, Intervals, Reach, or_undecided
+from symopt.calculus.stationary.definiteness import inertia
 from symopt.descent.exact import Method, Row
 from symopt.evidence import (
     Chain,
@@ -86,7 +86,7 @@ def _model_steps(method: Method) -> list[Step]:
     update = maths("#3 - " + (move if method.is_newton else rf"{size}\,{slope}"), c, w, now)
     lines = [equation(following, update)]
     if len(problem.variables) == 1 and not smoothness.switches(problem.expr) and "_" not in w.name:
-        first, second = (from_sympy(derivatives.differentiate(problem, problem.variables * k)[0]) for k in (1, 2))
+        first, second = (from_sympy(differentiation.differentiate(problem, problem.variables * k)[0]) for k in (1, 2))
         own = (
             t.Quotient(first, second)
             if method.is_newton
@@ -145,11 +145,11 @@ def _table(method: Method, rows: list[Row]) -> Table:
 @or_undecided
 def iterate(method: Method) -> Iterates:
     problem, rows = method.problem, method.rows()
-    found = derivatives.hessian(problem) if method.is_newton and len(problem.variables) > 1 else None
+    found = differentiation.hessian(problem) if method.is_newton and len(problem.variables) > 1 else None
     steps = [
         each
         for x in problem.variables
-        for each in derivatives.differentiate(problem, (x,) * (1 + (method.is_newton and found is None)))[1]
+        for each in differentiation.differentiate(problem, (x,) * (1 + (method.is_newton and found is None)))[1]
     ]
     steps += [each for each in (found.steps if found is not None else ()) if each not in steps]
     text = "Apply the update" + ", taking the first step size that lowers the value" * bool(method.search)
@@ -176,7 +176,7 @@ def step_size(problem: Problem) -> sp.Symbol:
 def best_step(problem: Problem, start: Point, slopes: Point | None = None) -> Formula:
     """`slopes` is a gradient to use in place of the true one."""
     eta = step_size(problem)
-    slopes = slopes or tuple(derivatives.value_at(problem, (x,), start) for x in problem.variables)
+    slopes = slopes or tuple(differentiation.value_at(problem, (x,), start) for x in problem.variables)
     if all(map(problem.signs.is_zero, slopes)):
         raise InputError("the gradient is zero at `start`, so every step stays there: choose another start")
     ray = {x.name: from_sympy(c - eta * g) for (x, c), g in zip(problem.at(start).items(), slopes, strict=True)}
@@ -188,9 +188,9 @@ def best_step(problem: Problem, start: Point, slopes: Point | None = None) -> Fo
     if found.outcome is not Reach.ATTAINED or found.families or len(found.points) != 1:
         raise InputError("no single step size is best from this `start`: choose another, or another function")
     gradient = (
-        derivatives.gradient(problem, start)
+        differentiation.gradient(problem, start)
         if len(start) > 1
-        else derivatives.derivative(problem, problem.variables, start)
+        else differentiation.derivative(problem, problem.variables, start)
     )
     restrict = step(
         "descent.ray",
@@ -219,7 +219,7 @@ def eigenvalues_of(matrix: sp.Matrix, signs: Signs) -> list[Expr]:
 
 @or_undecided
 def stable_steps(problem: Problem) -> Intervals:
-    found, signs, eta = derivatives.hessian(problem), problem.signs, step_size(problem)
+    found, signs, eta = differentiation.hessian(problem), problem.signs, step_size(problem)
     if (
         isinstance(found, Undecided)
         or not found.expr.free_symbols.isdisjoint(problem.variables)
@@ -230,7 +230,7 @@ def stable_steps(problem: Problem) -> Intervals:
     claim, matrix = say("Gradient descent converges from every start for #1 in", eta), found.expr
     steps = [*found.steps]
     level = solutions.solve(
-        [derivatives.differentiate(problem, (x,))[0] for x in problem.variables], problem.variables, (), signs
+        [differentiation.differentiate(problem, (x,))[0] for x in problem.variables], problem.variables, (), signs
     )
     if inertia(matrix, signs).falling or not (level.points or level.loci):
         reason = step(

@@ -11,10 +11,10 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure as Canvas
 
 from symopt.arrays.numeric import Numeric, Vectorized
+from symopt.calculus.approximation.taylor import Taylor, factorials
 from symopt.calculus.profile import Profile
 from symopt.calculus.results import Classified, Convexity, Formula, Intervals, Optimum, Points, Stationary, Tested
-from symopt.calculus.stationary import stationary_points
-from symopt.calculus.taylor import Taylor, factorials
+from symopt.calculus.stationary.stationary_points import stationary_points
 from symopt.descent.loop import Run
 from symopt.descent.worked import Iterates
 from symopt.evidence import InputError, Result, Unsettled

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from sympy import Expr
 
-from symopt.calculus.convexity import convexity
+from symopt.calculus.approximation.taylor import taylor
+from symopt.calculus.convexity.curvature import convexity
 from symopt.calculus.results import Convexity, Curvature, or_undecided
-from symopt.calculus.taylor import taylor
 from symopt.evidence import InputError, Undecided, Unsettled, equation, listed, say, step
 from symopt.linear.forms import Rewritten
 from symopt.notation.from_sympy import from_sympy

@@ -9,7 +9,7 @@ from dataclasses import replace
 import sympy as sp
 from sympy import Expr
 
-from symopt.calculus.candidates import Candidate, best, table
+from symopt.calculus.optima.candidates import Candidate, best, table
 from symopt.calculus.profile import Profile
 from symopt.calculus.results import Optimum, Reach, Sense, without_optimum
 from symopt.evidence import Step, Unsettled, say, step

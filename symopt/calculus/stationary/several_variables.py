@@ -9,11 +9,11 @@ from functools import lru_cache
 import sympy as sp
 from sympy import Expr, Symbol
 
-from symopt.calculus import smoothness
-from symopt.calculus.convex_space import convex_domain, is_curved
-from symopt.calculus.derivatives import differentiate
-from symopt.calculus.escapes import inner_point
-from symopt.calculus.smoothness import Part
+from symopt.calculus.convexity.several_variables import convex_domain, is_curved
+from symopt.calculus.derivatives import smoothness
+from symopt.calculus.derivatives.differentiation import differentiate
+from symopt.calculus.derivatives.smoothness import Part
+from symopt.calculus.optima.escape_curves import inner_point
 from symopt.evidence import Step, Unsettled, equation, listed, say, step
 from symopt.reals.conditions import Condition, plain, smooth_domain, strictly
 from symopt.reals.exact.implicit_numbers import unnamed

@@ -7,8 +7,8 @@ import itertools
 import sympy as sp
 from sympy import Expr
 
-from symopt.calculus import smoothness
-from symopt.calculus.candidates import Candidate
+from symopt.calculus.derivatives import smoothness
+from symopt.calculus.optima.candidates import Candidate
 from symopt.evidence import Step, equation, maths, say, step
 from symopt.notation import tree as t
 from symopt.notation.names import unused

@@ -7,11 +7,13 @@ from functools import lru_cache
 
 from sympy import Expr
 
-from symopt.calculus import derivatives, families, kinds, smoothness, stationary_line
+from symopt.calculus import families
+from symopt.calculus.derivatives import differentiation, smoothness
 from symopt.calculus.families import Family
 from symopt.calculus.profile import Profile, profile_of
 from symopt.calculus.results import Classified, Kind, Stationary, Stopped, Tested, or_undecided
-from symopt.calculus.stationary_space import flat_places, periods
+from symopt.calculus.stationary import classification, one_variable
+from symopt.calculus.stationary.several_variables import flat_places, periods
 from symopt.evidence import InputError, Phrase, Step, Unsettled, listed, say, step
 from symopt.notation.prose import plain
 from symopt.reals.line.cells import Interval, merged
@@ -45,7 +47,7 @@ class _Collector:
             return [None] * len(points)
         if any(smoothness.is_smooth_at(problem, point) for point in points):
             self.steps += [each for each in _second_derivatives(problem) if each not in self.steps]
-        found = [kinds.kind_of(problem, point, profile) for point in points]
+        found = [classification.kind_of(problem, point, profile) for point in points]
         self.steps += [each for _, steps in found for each in steps]
         return [kind for kind, _ in found]
 
@@ -58,7 +60,7 @@ class _Collector:
                     say("The slope repeats with period #1, so it is enough to look at one period.", whole.period),
                 )
             )
-        level = stationary_line.level_places(profile)
+        level = one_variable.level_places(profile)
         self.steps += level.steps
         points = [p for p in level.points if not whole.period or problem.signs.compare(p, whole.origin) >= 0]
         found = list(zip(points, self.kinds_of(profile.problem, [(p,) for p in points], profile), strict=True))
@@ -68,18 +70,16 @@ class _Collector:
         self.points += [((point,), kind) for point, kind in found]
         for interval in level.stretches:
             self.families.append(
-                (families.stretch(profile.x, interval), stationary_line.kind_of_stretch(profile, interval))
+                (families.stretch(profile.x, interval), one_variable.kind_of_stretch(profile, interval))
             )
         for sequence, formula in level.sequences:
             kind, reason = (
-                stationary_line.kind_of_sequence(profile, sequence, formula) if self.with_kinds else (None, None)
+                one_variable.kind_of_sequence(profile, sequence, formula) if self.with_kinds else (None, None)
             )
             self.steps += filter(None, [reason])
             self.families.append((families.of_sequence(problem, sequence), kind))
         for family, piece in level.unlisted:
-            self.families.append(
-                (family, stationary_line.kind_of_unlisted(profile, piece) if self.with_kinds else None)
-            )
+            self.families.append((family, one_variable.kind_of_unlisted(profile, piece) if self.with_kinds else None))
 
     def _repeat(self, profile: Profile, found: list[tuple[Expr, Kind | None]], stretches: list[Interval]) -> None:
         (stated,) = merged(profile.stated)
@@ -110,15 +110,15 @@ class _Collector:
             else:
                 self.points.append((point, kind))
         for locus in flat.loci:
-            varying, reason = kinds.kind_of_locus(problem, locus) if self.with_kinds else (None, None)
+            varying, reason = classification.kind_of_locus(problem, locus) if self.with_kinds else (None, None)
             self.steps += filter(None, [reason])
             self.families.append((families.curve(problem, locus, periods(problem)), varying))
 
 
 def _second_derivatives(problem: Problem) -> Iterable[Step]:
     if len(problem.variables) == 1:
-        return derivatives.differentiate(problem, problem.variables * 2)[1]
-    return derivatives.hessian(problem).steps
+        return differentiation.differentiate(problem, problem.variables * 2)[1]
+    return differentiation.hessian(problem).steps
 
 
 @lru_cache(maxsize=256)
@@ -154,12 +154,12 @@ def _confirmed(problem: Problem, at: Point) -> Step:
 
     if not problem.is_interior(at):
         raise refusal("it is not inside the domain")
-    slopes = tuple(derivatives.value_at(problem, (x,), at) for x in problem.variables)
+    slopes = tuple(differentiation.value_at(problem, (x,), at) for x in problem.variables)
     if not all(map(problem.signs.is_zero, slopes)):
         raise refusal(say("the derivative there is #1", slopes))
     smoothness.require_approximation(problem, at, problem.value(at), 1)
     word = "derivative" if len(at) == 1 else "gradient"
-    shown = [each for x in problem.variables for each in derivatives.differentiate(problem, (x,))[1]]
+    shown = [each for x in problem.variables for each in differentiation.differentiate(problem, (x,))[1]]
     return step(
         "stationary.check",
         say("The #1 is zero at #2, so the point is stationary.", word, problem.named(at)),
@@ -178,6 +178,6 @@ def second_derivative_test(problem: Problem, at: Point | None = None) -> Tested:
         at, steps = found.points[0][0], found.steps
     else:
         steps = [_confirmed(problem, at)]
-    kind, reason = kinds.second_derivative_test(problem, at)
+    kind, reason = classification.second_derivative_test(problem, at)
     steps += [each for each in _second_derivatives(problem) if each not in steps]
     return Tested(problem=problem, point=at, kind=kind, steps=(*steps, *reason))

@@ -7,13 +7,14 @@ from dataclasses import replace
 
 import sympy as sp
 
-from symopt.calculus import chords, convex_line, smoothness
-from symopt.calculus.chords import Chord, Chords
-from symopt.calculus.composition import WORD
-from symopt.calculus.convex_line import Bend
-from symopt.calculus.convex_space import convex_domain, is_curved
+from symopt.calculus.convexity import chords, one_variable
+from symopt.calculus.convexity.chords import Chord, Chords
+from symopt.calculus.convexity.composition import WORD
+from symopt.calculus.convexity.one_variable import Bend
+from symopt.calculus.convexity.several_variables import convex_domain, is_curved
+from symopt.calculus.derivatives import smoothness
+from symopt.calculus.optima.reductions import by_equalities
 from symopt.calculus.profile import Profile
-from symopt.calculus.reductions import by_equalities
 from symopt.calculus.results import Convexity, Curvature, Intervals, Stopped, or_undecided
 from symopt.evidence import InputError, Step, Unsettled, say, step
 from symopt.notation.symbolic import to_sympy
@@ -72,7 +73,7 @@ def _on_line(whole: Profile) -> Convexity:
     if len(against) == 2:
         return _result(problem, [], against)
     try:
-        bends = convex_line.bends(profile)
+        bends = one_variable.bends(profile)
     except Unsettled:
         # The slopes at a kink may depend on a parameter, as those of |x|^p do, though the rules cover all its values.
         for sign in against:
@@ -86,13 +87,13 @@ def _on_line(whole: Profile) -> Convexity:
                     "the function seems not to be #1, but no chord shows it for all values of the parameters",
                     WORD[sign],
                 )
-                raise Stopped(error, convex_line.bend_steps(profile, bends))
+                raise Stopped(error, one_variable.bend_steps(profile, bends))
             against[sign] = found
     flat = [bend for bend in bends if bend.partly_flat and not bend.cell.is_point]
     strict = not flat or (None if problem.parameters else False)
     if problem.parameters and len(bends) == 1:
         strict = problem.signs.never_zero(profile.slope(profile.pieces[0][1], 2)) or None
-    steps = _repeats(whole) + convex_line.bend_steps(profile, bends)
+    steps = _repeats(whole) + one_variable.bend_steps(profile, bends)
     if len(against) == 1:
         (sign,) = against
         text = (
@@ -201,13 +202,13 @@ def convex_on(problem: Problem) -> Intervals:
         raise InputError("a finite set holds no interval: remove it from the domain")
     whole = Profile(problem, order=2)
     profile = whole.three_periods if whole.period else whole
-    bends = convex_line.bends(profile)
+    bends = one_variable.bends(profile)
     for bend in (bend for bend in bends if bend.partly_flat and -1 in bend.signs):
         # For parameters that made the piece straight, it would be convex.
         formula = next(formula for cell, formula in profile.open_pieces if cell == bend.cell)
-        if not convex_line.is_bent(profile, bend.cell, profile.slope(formula, 2)):
+        if not one_variable.is_bent(profile, bend.cell, profile.slope(formula, 2)):
             raise Unsettled("it could not be decided whether the graph is straight on #1", bend.cell)
-    intervals, period = convex_line.convex_intervals(bends, 1), whole.period
+    intervals, period = one_variable.convex_intervals(bends, 1), whole.period
     if period and [(each.low, each.high) for each in intervals] == [
         (each.low, each.high) for each in merged(profile.stated)
     ]:
@@ -218,7 +219,7 @@ def convex_on(problem: Problem) -> Intervals:
         start, compare = whole.origin, problem.signs.compare
         intervals = [each for each in intervals if compare(each.low, start) >= 0 > compare(each.low, start + period)]
     claim = say("#1 is convex on", problem.symbol)
-    steps = _repeats(whole) + convex_line.bend_steps(profile, bends)
+    steps = _repeats(whole) + one_variable.bend_steps(profile, bends)
     return Intervals(
         problem=problem,
         claim=claim,

@@ -8,9 +8,9 @@ from functools import lru_cache
 import sympy as sp
 from sympy import Expr, Symbol
 
-from symopt.calculus import smoothness
+from symopt.calculus.derivatives import smoothness
+from symopt.calculus.derivatives.rules import CHAINED, Engine
 from symopt.calculus.results import Formula, or_undecided
-from symopt.calculus.rules import CHAINED, Engine
 from symopt.evidence import InputError, Phrase, Step, chain, equation, listed, maths, say, step
 from symopt.notation import tree as t
 from symopt.notation.filling import neat_throughout

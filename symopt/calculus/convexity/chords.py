@@ -12,8 +12,8 @@ import sympy as sp
 from flint import arb
 from sympy import Expr
 
-from symopt.calculus import smoothness
-from symopt.calculus.composition import WORD
+from symopt.calculus.convexity.composition import WORD
+from symopt.calculus.derivatives import smoothness
 from symopt.evidence import Step, Unsettled, say, step
 from symopt.reals.bounds import balls
 from symopt.reals.conditions import Condition, Constraint, negated, plain, smooth_domain, strictly

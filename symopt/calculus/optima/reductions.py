@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from sympy import Expr, Symbol
 
 from symopt.calculus import families
-from symopt.calculus.existence import core
 from symopt.calculus.families import Lattice
+from symopt.calculus.optima.existence import core
 from symopt.calculus.results import Optimum, Sense
 from symopt.evidence import Phrase, Step, Unsettled, equation, say, step
 from symopt.notation import tree as t

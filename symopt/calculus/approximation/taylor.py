@@ -10,8 +10,8 @@ from dataclasses import dataclass, field, replace
 import sympy as sp
 from sympy import Expr, Symbol
 
-from symopt.calculus import derivatives, smoothness
-from symopt.calculus.optimum import optimum
+from symopt.calculus.derivatives import differentiation, smoothness
+from symopt.calculus.optima.optimum import optimum
 from symopt.calculus.results import MAXIMIZE, MINIMIZE, Formula, Optimum, or_undecided
 from symopt.evidence import InputError, Step, Table, Unsettled, chain, listed, maths, say, step
 from symopt.notation import tree as t
@@ -97,7 +97,7 @@ def taylor(problem: Problem, about: Point, degree: int, on: tuple[Interval, ...]
     tree = polynomial(problem, about, coefficients)
     name = replace(problem, name=f"T_{degree}").label()
     rows = tuple(
-        (derivatives.label(problem, by) if by else problem.label(), formulas[by], values[by], c)
+        (differentiation.label(problem, by) if by else problem.label(), formulas[by], values[by], c)
         for by, c in coefficients
     )
     divisor = "$n!$" if len(about) == 1 else "the factorial of each variable's count"
@@ -156,7 +156,7 @@ def _with_bound(found: Taylor, on: tuple[Interval, ...]) -> Taylor:
     bound = tidy(sp.Add(*(size * sp.Mul(*(reach[x] for x in by)) / factorials(by) for by, size in sizes.items())))
     where = listed([maths("#1 ∈ #2", x, side) for x, _, side in sides])
     limits = listed(
-        [maths(r"\left|#1\right| ≤ #2", derivatives.label(problem, by), size) for by, size in sizes.items()]
+        [maths(r"\left|#1\right| ≤ #2", differentiation.label(problem, by), size) for by, size in sizes.items()]
     )
     error = maths(r"\left|#1 - #2\right| ≤ #3", problem.label(), found.label, with_decimal(bound))
     reason: Step = step(

@@ -10,9 +10,9 @@ from functools import lru_cache
 import sympy as sp
 from sympy import Expr, Symbol
 
-from symopt.calculus import smoothness
-from symopt.calculus.composition import WORD, Composer
-from symopt.calculus.definiteness import inertia
+from symopt.calculus.convexity.composition import WORD, Composer
+from symopt.calculus.derivatives import smoothness
+from symopt.calculus.stationary.definiteness import inertia
 from symopt.evidence import Step, Unsettled, equation, listed, maths, say, step
 from symopt.reals.conditions import Condition, negated, plain, smooth_domain, strictly
 from symopt.reals.exact.polynomials import by_absolute_values, coefficients, derivative, is_affine, simplified

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import sympy as sp
 from sympy import Expr
 
+from symopt.calculus.derivatives.smoothness import may_jump
 from symopt.calculus.profile import Profile
-from symopt.calculus.smoothness import may_jump
 from symopt.evidence import Step, Table, Unsettled, say, step
 from symopt.reals.bounds import float_intervals
 from symopt.reals.exact.constants import between

@@ -10,11 +10,11 @@ import sympy as sp
 from sympy import Expr
 
 from symopt.calculus import families
-from symopt.calculus.candidates import Candidate, best, table
+from symopt.calculus.derivatives.smoothness import may_jump
 from symopt.calculus.families import Family, Stretch
+from symopt.calculus.optima.candidates import Candidate, best, table
 from symopt.calculus.profile import Profile
 from symopt.calculus.results import Optimum, Reach, Sense, Stopped, valued, without_optimum
-from symopt.calculus.smoothness import may_jump
 from symopt.evidence import Phrase, Step, Unsettled, listed, maths, say, step
 from symopt.notation.from_sympy import from_sympy
 from symopt.notation.tree import Joined, Node

@@ -9,9 +9,10 @@ from dataclasses import replace
 import sympy as sp
 from sympy import Expr
 
-from symopt.calculus import families, smoothness
-from symopt.calculus.candidates import Candidate
-from symopt.calculus.stationary_space import critical
+from symopt.calculus import families
+from symopt.calculus.derivatives import smoothness
+from symopt.calculus.optima.candidates import Candidate
+from symopt.calculus.stationary.several_variables import critical
 from symopt.evidence import Unsettled, listed, say
 from symopt.reals.conditions import Condition, plain, smooth_domain, strictly
 from symopt.reals.exact.constants import tidy

@@ -5,8 +5,8 @@ from __future__ import annotations
 import sympy as sp
 from sympy import Expr, Symbol
 
-from symopt.calculus.definiteness import inertia
-from symopt.calculus.means import as_mean
+from symopt.calculus.convexity.means import as_mean
+from symopt.calculus.stationary.definiteness import inertia
 from symopt.evidence import Phrase, Step, Unsettled, say, step
 from symopt.notation.functions import BY_SYMPY_NAME
 from symopt.notation.symbolic import RealRoot

@@ -7,10 +7,10 @@ from dataclasses import replace
 import sympy as sp
 from sympy import Expr, Symbol
 
+from symopt.calculus.derivatives.smoothness import may_jump
 from symopt.calculus.families import Curve
-from symopt.calculus.optimum import optimum
+from symopt.calculus.optima.optimum import optimum
 from symopt.calculus.results import MINIMIZE, Invariance, Optimum, Reach, or_undecided
-from symopt.calculus.smoothness import may_jump
 from symopt.evidence import Step, Undecided, Unsettled, equation, maths, say, step
 from symopt.notation import tree as t
 from symopt.notation.names import unused

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from symopt.calculus.optimum_finite import optimum_on_finite_set
-from symopt.calculus.optimum_line import optimum_on_line
-from symopt.calculus.optimum_linear import linear_optimum
-from symopt.calculus.optimum_space import optimum_in_space
+from symopt.calculus.optima.finite_sets import optimum_on_finite_set
+from symopt.calculus.optima.linear_programs import linear_optimum
+from symopt.calculus.optima.one_variable import optimum_on_line
+from symopt.calculus.optima.several_variables import optimum_in_space
 from symopt.calculus.profile import profile_of
 from symopt.calculus.results import Optimum, Sense, or_undecided
 from symopt.linear.reformulation import NotLinear, reformulate

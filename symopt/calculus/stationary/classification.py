@@ -9,11 +9,11 @@ from contextlib import suppress
 import sympy as sp
 from sympy import Expr
 
-from symopt.calculus import derivatives, smoothness
-from symopt.calculus.definiteness import Inertia, inertia
+from symopt.calculus.derivatives import differentiation, smoothness
 from symopt.calculus.profile import Profile, profile_of
 from symopt.calculus.results import Kind
-from symopt.calculus.stationary_line import kind_by_sides
+from symopt.calculus.stationary.definiteness import Inertia, inertia
+from symopt.calculus.stationary.one_variable import kind_by_sides
 from symopt.evidence import Phrase, Step, Unsettled, equation, maths, say, step
 from symopt.notation.names import unused
 from symopt.notation.symbolic import symbol
@@ -37,7 +37,8 @@ def hessian_at(problem: Problem, point: Point) -> sp.Matrix:
     pairs = itertools.combinations_with_replacement(range(count), 2)
     at = problem.at(point)
     entries = {
-        (i, j): derivatives.differentiate(problem, (problem.variables[i], problem.variables[j]))[0] for i, j in pairs
+        (i, j): differentiation.differentiate(problem, (problem.variables[i], problem.variables[j]))[0]
+        for i, j in pairs
     }
     values = {place: problem.signs.value_at(entry, at) for place, entry in entries.items()}
     return sp.ImmutableMatrix(count, count, lambda i, j: values[min(i, j), max(i, j)])
@@ -46,7 +47,7 @@ def hessian_at(problem: Problem, point: Point) -> sp.Matrix:
 def second_derivative_test(problem: Problem, point: Point) -> tuple[Kind, list[Step]]:
     signs, place = problem.signs, problem.named(point)
     if len(point) == 1:
-        value = derivatives.value_at(problem, problem.variables * 2, point)
+        value = differentiation.value_at(problem, problem.variables * 2, point)
         sign = signs.sign(value)
         shown = maths(f"#1 = #2 {_SIGN[sign]} 0" if sign else "#1 = #2", problem.label(point, 2), value)
         return _BY_SIGN[sign], [step("kind.test", say("#1, so #2.", shown, _verdict(_BY_SIGN[sign], place)))]

@@ -11,8 +11,8 @@ import sympy as sp
 from flint import arb
 from sympy import Expr, Symbol
 
-from symopt.calculus.definiteness import inertia
 from symopt.calculus.results import Sense
+from symopt.calculus.stationary.definiteness import inertia
 from symopt.evidence import Phrase, Unsettled, say
 from symopt.notation.names import unused
 from symopt.notation.symbolic import symbol

@@ -9,9 +9,9 @@ from dataclasses import replace
 import sympy as sp
 from sympy import Expr, Symbol
 
+from symopt.calculus.derivatives.smoothness import may_jump
 from symopt.calculus.results import Sense
-from symopt.calculus.smoothness import may_jump
-from symopt.calculus.stationary_space import one_period
+from symopt.calculus.stationary.several_variables import one_period
 from symopt.evidence import Step, say, step
 from symopt.notation import tree as t
 from symopt.notation.functions import BY_SYMPY_NAME

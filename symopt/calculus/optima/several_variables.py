@@ -9,17 +9,19 @@ from functools import lru_cache
 
 import sympy as sp
 
-from symopt.calculus import existence, families, lagrange, smoothness
-from symopt.calculus.candidates import Candidate, best, table
-from symopt.calculus.convex_space import convex_domain, is_curved
-from symopt.calculus.escapes import Search, inner_point
-from symopt.calculus.faces import candidates_on_faces, require_described
+from symopt.calculus import families
+from symopt.calculus.convexity.several_variables import convex_domain, is_curved
+from symopt.calculus.derivatives import smoothness
 from symopt.calculus.families import Curve
-from symopt.calculus.optimum_line import optimum_on_line
+from symopt.calculus.optima import existence, lagrange
+from symopt.calculus.optima.candidates import Candidate, best, table
+from symopt.calculus.optima.escape_curves import Search, inner_point
+from symopt.calculus.optima.faces import candidates_on_faces, require_described
+from symopt.calculus.optima.one_variable import optimum_on_line
+from symopt.calculus.optima.reductions import reductions
 from symopt.calculus.profile import profile_of
-from symopt.calculus.reductions import reductions
 from symopt.calculus.results import Optimum, Reach, Sense, Stopped, valued, without_optimum
-from symopt.calculus.stationary_space import definitions, periods, smooth_stationary, solving_steps
+from symopt.calculus.stationary.several_variables import definitions, periods, smooth_stationary, solving_steps
 from symopt.evidence import Step, Unsettled, listed, say, step
 from symopt.notation import tree as t
 from symopt.reals.conditions import Condition, plain, smooth_domain, strictly

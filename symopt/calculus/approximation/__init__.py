@@ -1,0 +1,1 @@
+"""Taylor polynomials, and linear programs that approximate a problem."""

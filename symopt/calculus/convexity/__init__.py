@@ -1,0 +1,1 @@
+"""Proofs of convexity, and chords that refute it."""

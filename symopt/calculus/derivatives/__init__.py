@@ -1,0 +1,1 @@
+"""Derivatives by rules, and the points where a formula is not smooth."""

@@ -1,0 +1,1 @@
+"""All stationary points, and what each of them is."""
