@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 import typists
-from test_marking import marks
+from scripts import marks
 
 import symopt
 from symopt.grading.authored import authored_key

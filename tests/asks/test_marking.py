@@ -1,25 +1,16 @@
 """Mistakes and follow-through, for one student's answers to one exercise."""
 
-import json
 import random
 
 import pytest
 from formulas import random_formula
+from scripts import marks
 
 import symopt
-from symopt.course.cells import Cell
-from symopt.course.scripts import mark_scripts
 from symopt.notation.functions import KNOWN, SHORTHANDS
 
 SQUARES = "(w-2)^2 + (w-3)^2"
 DESCENT = {"ask": "gradient-descent", "start": 0, "step": 0.1, "iterations": 2}
-
-
-def marks(function, *script, **exercise):
-    parts = [({"ask": ask} if isinstance(ask, str) else ask) | {"id": f"p{n}"} for n, (ask, _) in enumerate(script)]
-    source = json.dumps({"exercise": [{"id": "e", "function": function, "parts": parts, **exercise}]})
-    (found,) = mark_scripts(source, 0, (), [{f"e.p{n}": Cell(answer) for n, (_, answer) in enumerate(script)}], {})
-    return list(found.values())
 
 
 @pytest.mark.parametrize(
