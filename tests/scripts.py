@@ -3,7 +3,7 @@
 import json
 
 from symopt.course.cells import Cell
-from symopt.course.scripts import mark_scripts
+from symopt.course.service.scripts import mark_scripts
 
 
 def marks(function, *script, **exercise):

@@ -15,7 +15,7 @@ from conftest import ROOT
 from nbclient import NotebookClient
 
 from symopt.asks.base import known_asks
-from symopt.course import sheet
+from symopt.course.sheets import sheet
 from symopt.grading.keys import MISTAKE_CODES
 
 PAGES = {path.name: path.read_text("utf-8") for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}

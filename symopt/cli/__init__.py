@@ -3,11 +3,11 @@
 import gc
 import sys
 
-from symopt.cli import marking, solving
+from symopt.cli import classes, exercises
 from symopt.cli.app import app
 from symopt.evidence import InputError, harmless
 
-__all__ = ["main", "marking", "solving"]
+__all__ = ["classes", "exercises", "main"]
 
 
 def main() -> None:

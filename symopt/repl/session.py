@@ -15,7 +15,7 @@ from symopt.api.display import displayed
 from symopt.api.function import Function
 from symopt.asks.base import Ask, known_asks
 from symopt.calculus.results import Formula, Optimum, Points
-from symopt.course.sheet import validated
+from symopt.course.sheets.sheet import validated
 from symopt.course.storage import write_files
 from symopt.evidence import InputError, Phrase, Result, Undecided, harmless, say
 from symopt.grading.marking import Verdict, mark

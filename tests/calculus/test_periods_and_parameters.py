@@ -5,7 +5,7 @@ import json
 import pytest
 import sympy as sp
 
-from symopt.course.sheet import from_source
+from symopt.course.sheets.sheet import from_source
 from symopt.evidence import Undecided
 from symopt.notation.prose import plain
 

@@ -14,8 +14,8 @@ from conftest import ROOT
 from mpmath import mpf
 
 from symopt import Function, InputError
-from symopt.course import sheet
-from symopt.course.solving import result_and_key
+from symopt.course.service.solutions import result_and_key
+from symopt.course.sheets import sheet
 from symopt.evidence import Chain, Phrase, chain, step
 from symopt.notation import tree as t
 from symopt.notation.prose import plain, tree_of

@@ -16,10 +16,10 @@ from latex2sympy2 import LatexCalculator
 import symopt
 from symopt.arrays.data import number_tree
 from symopt.calculus.results import Formula
-from symopt.course import sheet
 from symopt.course.cells import Cell
-from symopt.course.scripts import mark_scripts
-from symopt.course.solving import result_and_key, solve_part
+from symopt.course.service.scripts import mark_scripts
+from symopt.course.service.solutions import result_and_key, solve_part
+from symopt.course.sheets import sheet
 from symopt.evidence import Chain, Phrase
 from symopt.grading.answers import described
 from symopt.notation import tree as t

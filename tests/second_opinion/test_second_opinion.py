@@ -10,7 +10,7 @@ import symopt
 from symopt.asks import claims
 from symopt.asks.base import Ask, known_asks
 from symopt.calculus.optima import optimum
-from symopt.course.sheet import from_source
+from symopt.course.sheets.sheet import from_source
 from symopt.grading.answers import Places, Progression, Range
 from symopt.notation.names import vocabulary
 from symopt.notation.reader import read

@@ -9,8 +9,8 @@ import zipfile
 from importlib import metadata
 from pathlib import Path
 
-from symopt.course import assignments, sheet
 from symopt.course.gradescope import results
+from symopt.course.sheets import assignments, sheet
 from symopt.course.storage import json_bytes
 from symopt.evidence import InputError
 

@@ -8,9 +8,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from symopt.course.cells import Cell
-from symopt.course.sheet import Exercise, Sheet, Variant, from_source
-from symopt.course.solving import result_and_key
-from symopt.course.workers import Failure, Workers
+from symopt.course.service.solutions import result_and_key
+from symopt.course.service.workers import Failure, Workers
+from symopt.course.sheets.sheet import Exercise, Sheet, Variant, from_source
 from symopt.evidence import PastLimit, UnknownLatex, Unreadable
 from symopt.grading.marking import NO_ANSWER, is_blank
 from symopt.grading.reading.readings import read_answer

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from symopt.course.record import Entry, Record
+from symopt.course.marks.record import Entry, Record
 
 Json = dict[str, Any]
 OUR_FAILURE = "The autograder did not finish. This is no zero: a person has to mark your answers. Tell your instructor."

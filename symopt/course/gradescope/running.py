@@ -8,16 +8,16 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from symopt.course import assignments, sheet
 from symopt.course.files import Script
 from symopt.course.gradescope import results
 from symopt.course.gradescope.echo import echoes
 from symopt.course.gradescope.results import Json
 from symopt.course.gradescope.submission import submitted
-from symopt.course.grading import grade
+from symopt.course.marks.scoring import grade
+from symopt.course.service.workers import Failure, Workers, workers
+from symopt.course.sheets import assignments, sheet
 from symopt.course.storage import json_bytes, write_files
 from symopt.course.students import Student, clean_id
-from symopt.course.workers import Failure, Workers, workers
 from symopt.evidence import InputError
 from symopt.tables import read_text
 

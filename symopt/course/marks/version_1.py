@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
-from symopt.course import decisions, record
 from symopt.course.cells import Cell
 from symopt.course.files import Script
-from symopt.course.questions import Asked, AskedPart, Questions
-from symopt.course.record import PERSONAL, SHARED, Attendance, Entry, PartInfo, Settings, Wording
-from symopt.course.submissions import UNNAMED, Row, Source, Submissions
+from symopt.course.marks import decisions, record
+from symopt.course.marks.record import PERSONAL, SHARED, Attendance, Entry, PartInfo, Settings, Wording
+from symopt.course.marks.submissions import UNNAMED, Row, Source, Submissions
+from symopt.course.sheets.identity import Asked, AskedPart, Questions
 
 
 @dataclass(frozen=True)

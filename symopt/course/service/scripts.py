@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import lru_cache
 
 from symopt.course.cells import Cell
-from symopt.course.follow_through import Answered, followed
-from symopt.course.sheet import Exercise, Variant, from_source
-from symopt.course.solving import result_and_key
+from symopt.course.service.follow_through import Answered, followed
+from symopt.course.service.solutions import result_and_key
+from symopt.course.sheets.sheet import Exercise, Variant, from_source
 from symopt.evidence import InputError, Undecided
 from symopt.grading import grouping, marking
 from symopt.grading.marking import Mark, Verdict, for_review

@@ -11,7 +11,7 @@ from symopt.cli.app import AsJson, SheetPath, VariantsPath, WorkerCount, app, no
 from symopt.evidence import InputError
 
 if TYPE_CHECKING:
-    from symopt.course.record import Entry, Record
+    from symopt.course.marks.record import Entry, Record
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder that grade --out wrote.")]
 Ruling = Annotated[str, typer.Argument(metavar="MARK", help="correct, incorrect, or a number of marks.")]
@@ -74,10 +74,11 @@ def handout(
     workers: WorkerCount = None,
 ) -> None:
     """Write a question paper for each student, and record who got which question."""
-    from symopt.course import assignments, students
-    from symopt.course import sheet as sheets
-    from symopt.course import workers as processes
-    from symopt.course.handout import hand_out
+    from symopt.course import students
+    from symopt.course.papers.handouts import hand_out
+    from symopt.course.service import workers as processes
+    from symopt.course.sheets import assignments
+    from symopt.course.sheets import sheet as sheets
 
     sheet, everyone, record = (
         sheets.load(path),
@@ -128,7 +129,7 @@ def grade(
     workers: WorkerCount = None,
 ) -> None:
     """Mark a class. The folder from --out remembers the matching and the options."""
-    from symopt.course import classes, decisions, publishing
+    from symopt.course.marks import classes, decisions, publishing
 
     request = classes.Request(
         path,
@@ -170,7 +171,7 @@ def grade(
 
 
 def _summarize(record: "Record", entries: "list[Entry]", out: Path | None) -> None:
-    from symopt.course import decisions, totals
+    from symopt.course.marks import decisions, totals
     from symopt.render.terminal import columns
 
     everyone, out_of = totals.standings(record, entries), sum(part.marks for part in record.parts)
@@ -240,8 +241,8 @@ def review(
     as_json: AsJson = False,
 ) -> None:
     """List the groups of answers that need a person, the largest first. In a terminal, ask for a mark for each."""
-    from symopt.course import decisions
-    from symopt.course import folder as folders
+    from symopt.course.marks import decisions
+    from symopt.course.marks import folder as folders
 
     def listing() -> "tuple[Record, decisions.Groups]":
         record = folders.read(folders.require_marks(folder))
@@ -271,8 +272,8 @@ def review(
 @app.command()
 def decide(folder: Folder, group: str, ruling: Ruling, reason: Reason = "", comment: Comment = "") -> None:
     """Settle or overturn one group of answers, and rewrite the marks."""
-    from symopt.course import decisions
-    from symopt.course.folder import update
+    from symopt.course.marks import decisions
+    from symopt.course.marks.folder import update
 
     record = update(folder, lambda before: decisions.decide(before, group, ruling, reason, comment))
     show(_some(record.changed, "Recorded."))
@@ -285,8 +286,8 @@ def override(
     folder: Folder, student: str, part: str, ruling: Ruling, reason: Reason = "", comment: Comment = ""
 ) -> None:
     """Set one student's mark for one part, and rewrite the marks."""
-    from symopt.course import decisions
-    from symopt.course.folder import update
+    from symopt.course.marks import decisions
+    from symopt.course.marks.folder import update
     from symopt.course.students import clean_id
 
     record = update(folder, lambda before: decisions.override(before, clean_id(student), part, ruling, reason, comment))
@@ -300,8 +301,8 @@ def gradescope(
     variants: VariantsPath = None,
 ) -> None:
     """Build a Gradescope autograder."""
-    from symopt.course.assignments import default_path
     from symopt.course.gradescope import HOW_TO_SUBMIT, autograder
+    from symopt.course.sheets.assignments import default_path
     from symopt.course.storage import write_files
 
     if out.suffix.lower() != ".zip":

@@ -7,16 +7,18 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from symopt.asks.base import Ask
-from symopt.course import assignments, decisions, record, solving
-from symopt.course.assignments import Assignments
 from symopt.course.cells import Cell
 from symopt.course.files import Script
-from symopt.course.questions import Questions
-from symopt.course.record import Attendance, Entry, PartInfo, Record, Wording
-from symopt.course.scripts import equal_groups, mark_scripts
-from symopt.course.sheet import Exercise, Sheet, Variant, shown_variant
+from symopt.course.marks import decisions, record
+from symopt.course.marks.record import Attendance, Entry, PartInfo, Record, Wording
+from symopt.course.service import solutions
+from symopt.course.service.scripts import equal_groups, mark_scripts
+from symopt.course.service.workers import Failure, Workers
+from symopt.course.sheets import assignments
+from symopt.course.sheets.assignments import Assignments
+from symopt.course.sheets.identity import Questions
+from symopt.course.sheets.sheet import Exercise, Sheet, Variant, shown_variant
 from symopt.course.students import Student
-from symopt.course.workers import Failure, Workers
 from symopt.evidence import InputError
 from symopt.grading.marking import Mark, Verdict, for_review
 from symopt.render import terminal
@@ -66,7 +68,7 @@ class _Marker:
         return marks
 
     def _keyless(self, paper: Paper) -> dict[str, str]:
-        solved = solving.solve_tasks(self.sheet, solving.tasks_for(dict([paper])), self.pool, with_steps=False)
+        solved = solutions.solve_tasks(self.sheet, solutions.tasks_for(dict([paper])), self.pool, with_steps=False)
         return {part: each.fields["reason"] for (_, part, _), each in solved.items() if each.part.is_undecided}
 
     def _part_by_part(self, paper: Paper, answers: Answers, keyless: dict[Paper, dict[str, str]]) -> dict[str, Mark]:
@@ -156,9 +158,9 @@ def grade(
 def _wordings(blanks: dict[Paper, dict[str, Mark]]) -> dict[str, dict[str, Wording]]:
     found: dict[str, dict[str, Wording]] = defaultdict(dict)
     for (exercise, variant), marks in blanks.items():
-        statement = " ".join(" ".join(terminal.passages(solving.statement(exercise, variant))).split())
+        statement = " ".join(" ".join(terminal.passages(solutions.statement(exercise, variant))).split())
         for part, blank in marks.items():
-            question = terminal.plain(solving.question(exercise, part, variant).question)
+            question = terminal.plain(solutions.question(exercise, part, variant).question)
             right_answer = blank.explanation if blank.verdict is Verdict.BLANK else ""
             found[part][shown_variant(variant)] = Wording(statement, question, right_answer)
     return dict(found)

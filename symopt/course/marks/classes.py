@@ -8,27 +8,19 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from symopt.course import (
-    assignments,
-    blanks,
-    decisions,
-    folder,
-    grading,
-    matching,
-    questions,
-    storage,
-    students,
-    workers,
-)
-from symopt.course import sheet as sheets
-from symopt.course.assignments import Assignments
+from symopt.course import storage, students
 from symopt.course.files import Export, Script, read_export
-from symopt.course.matching import Matching
-from symopt.course.questions import Comparison, Questions
-from symopt.course.record import EMPTY, Entry, Record, Settings
-from symopt.course.sheet import Sheet
+from symopt.course.marks import blank_order, decisions, folder, matching, scoring
+from symopt.course.marks.matching import Matching
+from symopt.course.marks.record import EMPTY, Entry, Record, Settings
+from symopt.course.marks.submissions import Source, Submissions
+from symopt.course.service import workers
+from symopt.course.sheets import assignments, identity
+from symopt.course.sheets import sheet as sheets
+from symopt.course.sheets.assignments import Assignments
+from symopt.course.sheets.identity import Comparison, Questions
+from symopt.course.sheets.sheet import Sheet
 from symopt.course.students import Student
-from symopt.course.submissions import Source, Submissions
 from symopt.evidence import InputError
 
 
@@ -74,7 +66,7 @@ class _Marking:
 def grade_class(request: Request) -> Outcome:
     """Marking takes long, so the folder stays open to decisions meanwhile, and is locked only for writing."""
     sheet = sheets.load(request.sheet)
-    questions.check_named(sheet, request.accept)
+    identity.check_named(sheet, request.accept)
     if request.out is None:
         return _mark(request, sheet, EMPTY).outcome
     while True:
@@ -125,7 +117,7 @@ def _settings(request: Request, earlier: Settings) -> Settings:
 
 def _mark(request: Request, sheet: Sheet, before: Record) -> _Marking:
     settings, variants = _settings(request, before.settings), _variants_path(request, before.settings)
-    comparison = questions.compare(before.questions, sheet)
+    comparison = identity.compare(before.questions, sheet)
     _require_same_sheet(request, sheet, before, comparison)
     known = assignments.load_for(sheet, variants, request.accept)
     expected = settings.roster + [each.student for each in (known.students if known else ())]
@@ -145,8 +137,8 @@ def _mark(request: Request, sheet: Sheet, before: Record) -> _Marking:
     asked = _as_asked(request, sheet, comparison, known)
     with workers.workers(request.workers, sheet.form.megabytes) as pool:
         if export.unordered and request.in_order and not request.mapping:
-            _require_evident_order(request, export, matched, lambda each: grading.grade(sheet, each, known, pool))
-        record = grading.grade(sheet, scripts, known, pool, asked)
+            _require_evident_order(request, export, matched, lambda each: scoring.grade(sheet, each, known, pool))
+        record = scoring.grade(sheet, scripts, known, pool, asked)
     parts = [replace(part, fingerprint=asked.fingerprint(part.id)) for part in record.parts]
     record = replace(record, parts=parts, settings=settings, questions=asked, submissions=submissions)
 
@@ -191,13 +183,13 @@ def _as_asked(request: Request, sheet: Sheet, comparison: Comparison, known: Ass
     """The parts are in the order of the run before, or else of the papers, unless the sheet's is accepted."""
     unmarked = comparison.questions.exercises.keys() - comparison.exercises.values()
     on_paper = known.questions.order(unmarked) if known else []
-    return comparison.questions.in_order(on_paper).in_order(questions.sheet_order(sheet, request.accept))
+    return comparison.questions.in_order(on_paper).in_order(identity.sheet_order(sheet, request.accept))
 
 
 def _require_evident_order(
     request: Request, export: Export, matched: Matching, grade: Callable[[list[Script]], Record]
 ) -> None:
-    if blanks.is_order_in_doubt(export, matched, lambda tried: grade(matching.by_part(export, tried))):
+    if blank_order.is_order_in_doubt(export, matched, lambda tried: grade(matching.by_part(export, tried))):
         raise InputError(
             f"{request.answers}: {matching.about_blanks(export, matched)}\n"
             f"The answers fit another order at least as well, so --in-order is not enough. Give {matching.USE_MAP}"
@@ -207,9 +199,9 @@ def _require_evident_order(
 def _require_accepted(request: Request, changes: Mapping[str, str]) -> None:
     if changes := {id: how for id, how in changes.items() if id not in request.accept}:
         raise InputError(
-            f"{request.out} holds marks for other questions than those of {request.sheet}:{questions.listed(changes)}\n"
+            f"{request.out} holds marks for other questions than those of {request.sheet}:{identity.listed(changes)}\n"
             "For another sheet, choose another --out. Otherwise undo the change, or add "
-            f"{questions.as_options('--accept', changes)} to mark everybody against the sheet as it is now; "
+            f"{identity.as_options('--accept', changes)} to mark everybody against the sheet as it is now; "
             "decisions on a changed question then no longer apply"
         )
 
@@ -239,7 +231,7 @@ def _as_listed(scripts: list[Script], expected: list[Student], before: Record) -
     def named(student: Student) -> Student:
         return replace(student, name=student.name or next((names[a] for a in student.aliases if a in names), ""))
 
-    everyone = [replace(script, student=named(script.student)) for script in grading.with_absentees(scripts, expected)]
+    everyone = [replace(script, student=named(script.student)) for script in scoring.with_absentees(scripts, expected)]
     return sorted(everyone, key=lambda script: places.get(script.student.id, len(places)))
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from symopt.course.cells import Cell
 from symopt.course.files import Export, Script
-from symopt.course.sheet import Sheet, choose_from
+from symopt.course.sheets.sheet import Sheet, choose_from
 from symopt.evidence import InputError
 
 # Question to part. An empty part leaves the question out, and parts joined by commas split its cells.

@@ -111,15 +111,15 @@ def solve(
     import os
     import re
 
-    from symopt.course import workers as processes
+    from symopt.course.service import workers as processes
 
     is_sheet = os.path.isfile(source) or bool(re.search(r"\.[A-Za-z]{2,5}$", source))
     if is_sheet and (ask or domain or assume or variables):
         raise InputError(
             "--ask, --domain, --assume and --variables go with a formula: for a sheet, put them in the sheet"
         )
-    from symopt.course import sheet as sheets
-    from symopt.course import solving
+    from symopt.course.service import solutions
+    from symopt.course.sheets import sheet as sheets
     from symopt.render import document, formats, terminal
 
     kind = formats.check_format(out) if out else None
@@ -132,28 +132,29 @@ def solve(
     )
     drawn = {exercise: exercise.variants[0] for exercise in sheet.exercises}
     if student:
-        from symopt.course import assignments, students
+        from symopt.course import students
+        from symopt.course.sheets import assignments
 
         known = assignments.load_for(sheet, variants or assignments.default_path(Path(source)))
         drawn = assignments.variants_of(sheet, known, students.Student(students.clean_id(student)))
     tasks, with_steps, kind = (
-        solving.tasks_for(drawn),
+        solutions.tasks_for(drawn),
         bool(out) or not as_json,
         kind if figures and detail is not Detail.HINT else None,
     )
     if is_sheet:
         with processes.workers(min(workers or processes.cores(), len(tasks)), sheet.form.megabytes) as pool:
-            solved = solving.solve_tasks(sheet, tasks, pool, with_steps, kind)
+            solved = solutions.solve_tasks(sheet, tasks, pool, with_steps, kind)
     else:
-        solved = solving.solve_tasks(sheet, tasks, None, with_steps, kind)
-    solving.require_askable(sheet, solved)
+        solved = solutions.solve_tasks(sheet, tasks, None, with_steps, kind)
+    solutions.require_askable(sheet, solved)
     if with_steps:
         worked = document.at_detail(
-            solving.as_document(sheet.title, drawn, solved, solving.variant_note(drawn)), detail
+            solutions.as_document(sheet.title, drawn, solved, solutions.variant_note(drawn)), detail
         )
         _write(worked, out, fragment) if out else print(terminal.render(worked), end="")
     if as_json:
-        show_json(solving.as_json(drawn, solved))
+        show_json(solutions.as_json(drawn, solved))
     if undecided := [each.part.id for each in solved.values() if each.part.is_undecided]:
         note(f"Undecided: {', '.join(undecided)}")
 
@@ -185,9 +186,10 @@ def validate(
     path: SheetPath, as_json: AsJson = False, variants: VariantsPath = None, workers: WorkerCount = None
 ) -> None:
     """Check that every key of every variant is proved and fair. Exits 1 if not."""
-    from symopt.course import assignments, remarks, validation
-    from symopt.course import sheet as sheets
-    from symopt.course import workers as processes
+    from symopt.course.papers import remarks, validation
+    from symopt.course.service import workers as processes
+    from symopt.course.sheets import assignments
+    from symopt.course.sheets import sheet as sheets
 
     sheet = sheets.load(path)
     with processes.workers(workers, sheet.form.megabytes) as pool:

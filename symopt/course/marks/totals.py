@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from symopt.course import decisions
-from symopt.course.decisions import Groups
-from symopt.course.record import Attendance, Entry, PartInfo, Record
+from symopt.course.marks import decisions
+from symopt.course.marks.decisions import Groups
+from symopt.course.marks.record import Attendance, Entry, PartInfo, Record
 
 VERDICTS = ("correct", "follow-through", "incorrect", "blank", "invalid", "review")
 

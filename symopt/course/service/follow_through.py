@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from symopt.asks.base import Beliefs, Earlier
-from symopt.course.sheet import Exercise, Variant
-from symopt.course.solving import result_and_key
+from symopt.course.service.solutions import result_and_key
+from symopt.course.sheets.sheet import Exercise, Variant
 from symopt.evidence import InputError, Unsettled
 from symopt.grading import marking
 from symopt.grading.answers import Value

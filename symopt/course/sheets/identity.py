@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from symopt.arrays.data import number_tree, split_data
-from symopt.course.sheet import Exercise, Sheet, as_list, choose_from
+from symopt.course.sheets.sheet import Exercise, Sheet, as_list, choose_from
 from symopt.evidence import InputError
 from symopt.notation import tree as t
 from symopt.notation.names import canonical, vocabulary

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from symopt.course import decisions, totals
 from symopt.course.files import UPLOADS, Total
-from symopt.course.record import VERSION, Decisions, Entry, Record
+from symopt.course.marks import decisions, totals
+from symopt.course.marks.record import VERSION, Decisions, Entry, Record
+from symopt.course.marks.totals import Standing
 from symopt.course.storage import csv_bytes, file_stem, json_bytes, stored_bytes
-from symopt.course.totals import Standing
 from symopt.render.formats import templates
 
 JSON_VERSION = 1

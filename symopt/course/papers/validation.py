@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from symopt.course.assignments import Assignments
-from symopt.course.sheet import Exercise, Sheet, Variant
-from symopt.course.solving import Solved, solve_tasks
-from symopt.course.workers import Workers
+from symopt.course.service.solutions import Solved, solve_tasks
+from symopt.course.service.workers import Workers
+from symopt.course.sheets.assignments import Assignments
+from symopt.course.sheets.sheet import Exercise, Sheet, Variant
 from symopt.evidence import InputError
 
 MOST_KEYS = 50_000

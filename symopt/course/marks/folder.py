@@ -10,9 +10,10 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from symopt.course import storage, version_1
-from symopt.course.publishing import DECISIONS_FILE, PAGES, derived_files
-from symopt.course.record import EMPTY, VERSION, Decisions, Record
+from symopt.course import storage
+from symopt.course.marks import version_1
+from symopt.course.marks.publishing import DECISIONS_FILE, PAGES, derived_files
+from symopt.course.marks.record import EMPTY, VERSION, Decisions, Record
 from symopt.evidence import InputError
 
 RECORD_FILE, BACKUP_FILE = "record.json", "version-1.zip"

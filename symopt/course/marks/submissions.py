@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
 from symopt.course.files import Export, Script, attempts
-from symopt.course.matching import Matching, by_part, matched_parts, parts_of
+from symopt.course.marks.matching import Matching, by_part, matched_parts, parts_of
 from symopt.course.students import Student, are_two_people
 
 UNNAMED = ""  # version 1 did not keep the file's name, so any file may be the same one

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from symopt.course.questions import Questions
+from symopt.course.marks.submissions import Submissions
+from symopt.course.sheets.identity import Questions
 from symopt.course.storage import Written
 from symopt.course.students import Student
-from symopt.course.submissions import Submissions
 
 VERSION = 2
 SHARED, PERSONAL = "g", "p"  # how a group id starts; a personal group holds one student, whose answer is lost

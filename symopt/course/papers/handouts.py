@@ -6,11 +6,14 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from symopt.course import assignments, solving, storage, validation
-from symopt.course.assignments import Assignments
-from symopt.course.sheet import Sheet, shown_variant
+from symopt.course import storage
+from symopt.course.papers import validation
+from symopt.course.service import solutions
+from symopt.course.service.workers import Workers
+from symopt.course.sheets import assignments
+from symopt.course.sheets.assignments import Assignments
+from symopt.course.sheets.sheet import Sheet, shown_variant
 from symopt.course.students import Student
-from symopt.course.workers import Workers
 from symopt.evidence import InputError
 from symopt.render import formats
 
@@ -26,16 +29,16 @@ def _papers(
 ) -> tuple[dict[str, bytes], list[str]]:
     """By file name, with what the instructor should know about them."""
     drawn = {student: assignments.variants_of(sheet, known, student) for student in students}
-    tasks = list(dict.fromkeys(task for variants in drawn.values() for task in solving.tasks_for(variants)))
-    solved = solving.solve_tasks(sheet, tasks, pool, with_steps=False)
-    solving.require_askable(sheet, solved)
+    tasks = list(dict.fromkeys(task for variants in drawn.values() for task in solutions.tasks_for(variants)))
+    solved = solutions.solve_tasks(sheet, tasks, pool, with_steps=False)
+    solutions.require_askable(sheet, solved)
     asked = {
         task: replace(each, part=replace(each.part, answer=(), is_undecided=False)) for task, each in solved.items()
     }
     papers = {}
     for student, variants in drawn.items():
         who = f"{student.name} ({student.id})" if student.name else student.id
-        papers[Path(f"{storage.file_stem(student.id)}.{suffix}")] = solving.as_document(
+        papers[Path(f"{storage.file_stem(student.id)}.{suffix}")] = solutions.as_document(
             sheet.title, variants, asked, f"For {who}"
         )
     files = {

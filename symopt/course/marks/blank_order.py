@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from symopt.course.files import Export
-from symopt.course.matching import Matching, parts_of
-from symopt.course.record import Record
+from symopt.course.marks.matching import Matching, parts_of
+from symopt.course.marks.record import Record
 
 
 def is_order_in_doubt(export: Export, matching: Matching, grade: Callable[[Matching], Record]) -> bool:

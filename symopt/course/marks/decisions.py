@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from symopt.course.record import PERSONAL, SHARED, Decision, Entry, PartInfo, Record
-from symopt.course.sheet import choose_from
+from symopt.course.marks.record import PERSONAL, SHARED, Decision, Entry, PartInfo, Record
+from symopt.course.sheets.sheet import choose_from
 from symopt.evidence import InputError
 
 Groups = dict[str, list[Entry]]  # by id, the largest first

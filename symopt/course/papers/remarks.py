@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from symopt.course.sheet import Exercise
+from symopt.course.sheets.sheet import Exercise
 from symopt.evidence import Unsettled
 from symopt.notation import tree as t
 from symopt.notation.printer import to_text

@@ -9,8 +9,8 @@ from functools import lru_cache
 from typing import Any
 
 from symopt.arrays.data import number_tree
-from symopt.course.sheet import Exercise, Sheet, Variant, from_source, shown_variant
-from symopt.course.workers import Failure, Workers
+from symopt.course.service.workers import Failure, Workers
+from symopt.course.sheets.sheet import Exercise, Sheet, Variant, from_source, shown_variant
 from symopt.evidence import InputError, Result, Undecided, Unsettled, say
 from symopt.grading.keys import Key
 from symopt.notation.prose import plain

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from symopt.course import questions
-from symopt.course.questions import Asked, Questions
-from symopt.course.sheet import Exercise, Sheet, Variant
+from symopt.course.sheets import identity
+from symopt.course.sheets.identity import Asked, Questions
+from symopt.course.sheets.sheet import Exercise, Sheet, Variant
 from symopt.course.storage import Written, load_stored
 from symopt.course.students import Student
 from symopt.evidence import InputError
@@ -62,7 +62,7 @@ def _upgraded(old: _Version1, sheet: Sheet) -> Assignments:
     exercises = {id: Asked(None, {}, fingerprint) for id, fingerprint in old.exercises.items()}
     for exercise in sheet.exercises:
         if not exercise.form.random:
-            exercises.setdefault(exercise.id, questions.asked(exercise))
+            exercises.setdefault(exercise.id, identity.asked(exercise))
     return Assignments(VERSION, Questions(exercises), old.students, None)
 
 
@@ -73,7 +73,7 @@ def compared(sheet: Sheet, path: Path) -> tuple[Assignments, dict[str, str]]:
         known = load_stored(path, {1: _Version1, VERSION: Assignments})
     if isinstance(known, _Version1):
         known = _upgraded(known, sheet)
-    found = questions.compare(known.questions, sheet)
+    found = identity.compare(known.questions, sheet)
     students = [
         Assigned(each.student, {found.exercises[id]: own for id, own in each.values.items() if id in found.exercises})
         for each in known.students
@@ -82,16 +82,16 @@ def compared(sheet: Sheet, path: Path) -> tuple[Assignments, dict[str, str]]:
 
 
 def _as_handed_out(sheet: Sheet, path: Path, accept: Collection[str], redraw: Collection[str] = ()) -> Assignments:
-    questions.check_named(sheet, [*accept, *redraw])
+    identity.check_named(sheet, [*accept, *redraw])
     known, changes = compared(sheet, path)
     if changes := {id: how for id, how in changes.items() if id not in (*accept, *redraw)}:
         raise InputError(
-            f"{path} no longer fits the sheet, which is not as it was handed out:{questions.listed(changes)}\n"
+            f"{path} no longer fits the sheet, which is not as it was handed out:{identity.listed(changes)}\n"
             "Undo the change. Or, if the sheet is now what students answer, give handout or grade "
-            f"{questions.as_options('--accept', changes)}, which keeps their numbers; "
-            f"handout {questions.as_options('--redraw', changes)} draws new ones"
+            f"{identity.as_options('--accept', changes)}, which keeps their numbers; "
+            f"handout {identity.as_options('--redraw', changes)} draws new ones"
         )
-    known.questions = known.questions.in_order(questions.sheet_order(sheet, [*accept, *redraw]))
+    known.questions = known.questions.in_order(identity.sheet_order(sheet, [*accept, *redraw]))
     for each in known.students:
         each.values = {id: own for id, own in each.values.items() if id not in redraw}
         for exercise in random_exercises(sheet):

@@ -1,0 +1,1 @@
+"""What an instructor makes from a sheet: its validation, question papers and worked solutions."""

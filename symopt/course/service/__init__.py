@@ -1,0 +1,1 @@
+"""Questions, readings, marks, hints and solutions, from workers with limits."""

@@ -1,0 +1,1 @@
+"""A sheet, its variants, and who was given which question."""
