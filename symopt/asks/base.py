@@ -23,6 +23,7 @@ from symopt.grading.questions import Question, Shape
 from symopt.notation.names import Definition
 from symopt.notation.printer import to_latex, to_text
 from symopt.notation.tree import Node
+from symopt.reals.bounds.precision import FLOAT_BITS, precision
 from symopt.reals.domains import requirements
 from symopt.reals.exact.implicit_numbers import has_closed_form
 from symopt.reals.problem import Point
@@ -97,7 +98,8 @@ class Ask(Options):
     @final
     def result(self, setting: Setting) -> Result:
         """The only way from a question to its answer, so that nothing is called proved without a second opinion."""
-        found = self.solve(setting)
+        with precision(FLOAT_BITS):  # whatever the caller or another thread has set
+            found = self.solve(setting)
         if isinstance(found, Undecided) or not (objection := second_opinion.refutation(self.claims(setting, found))):
             return found
         return Undecided(reason=say("a check refutes what symopt derived (#1): please report it", objection))

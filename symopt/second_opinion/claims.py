@@ -30,6 +30,11 @@ Suspect = TypeVar("Suspect")
 class Claim:
     posed: Posed
 
+    @property
+    def bits(self) -> int:
+        """The precision at which its objections are sought."""
+        return BITS
+
     def objections(self, f: Function) -> Iterator[Phrase]:
         """Each is a counterexample. `Undefined` may escape only from one of the claim's own formulas."""
         raise NotImplementedError
@@ -65,7 +70,7 @@ def refutation(claims: Iterable[Claim]) -> Phrase | None:
 
 
 def _objection(claim: Claim, posed: Posed, values: Values) -> Phrase | None:
-    with np.errstate(all="ignore"), balls.precision(BITS):
+    with np.errstate(all="ignore"), balls.precision(claim.bits):
         f = Function(posed, values)
         if not all(map(_has_real_constants, (f.formula, *f.conditions))):
             return None  # the formula itself rules these values out, as 1/a does 0

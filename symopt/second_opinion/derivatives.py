@@ -56,17 +56,20 @@ class Derivatives(Claim):
     entries: tuple[Entry, ...]
     at: Coordinates | None = None
 
+    @property
+    def bits(self) -> int:
+        return differences.bits_for(len(self.entries[0][0]))
+
     def objections(self, f: Function) -> Iterator[Phrase]:
         entries = random.Random(0).sample(self.entries, min(len(self.entries), MOST_ENTRIES))
-        with balls.precision(differences.bits_for(len(entries[0][0]))):
-            if self.at is None:
-                points = [as_exact(point) for point in _spread(f, 8 if f.size < 100 else 2)]
-            else:
-                points = [f.point(self.at)]
-                if f.is_outside(points[0]) or has_gap_beside(f, points[0]):
-                    yield say("#1 is not inside the domain", f.shown(points[0]))
-            suspects = ((point, entry) for point in points for entry in entries)
-            yield from confirmed(suspects, lambda suspect: self._against(f, *suspect))
+        if self.at is None:
+            points = [as_exact(point) for point in _spread(f, 8 if f.size < 100 else 2)]
+        else:
+            points = [f.point(self.at)]
+            if f.is_outside(points[0]) or has_gap_beside(f, points[0]):
+                yield say("#1 is not inside the domain", f.shown(points[0]))
+        suspects = ((point, entry) for point in points for entry in entries)
+        yield from confirmed(suspects, lambda suspect: self._against(f, *suspect))
 
     def _against(self, f: Function, point: Point, entry: Entry) -> Phrase | None:
         by, claimed = entry
@@ -122,14 +125,17 @@ class Approximation(Claim):
     box: tuple[tuple[Node, Node], ...] = ()
     bound: Node | None = None
 
+    @property
+    def bits(self) -> int:
+        return differences.bits_for(self.degree)
+
     def objections(self, f: Function) -> Iterator[Phrase]:
         error = t.difference(f.formula, self.polynomial)
-        with balls.precision(differences.bits_for(self.degree)):
-            about = f.point(self.about)
-            if f.is_outside(about):
-                yield say("#1 is not in the domain", f.shown(about))
-            f.number(self.polynomial, about)
-            yield from confirmed(directions(f.dimension)[:14], partial(self._along, f, error, about))
+        about = f.point(self.about)
+        if f.is_outside(about):
+            yield say("#1 is not in the domain", f.shown(about))
+        f.number(self.polynomial, about)
+        yield from confirmed(directions(f.dimension)[:14], partial(self._along, f, error, about))
         if self.bound is not None:
             ends = np.array([[f.nearest_float(end) for end in side] for side in self.box])
             shares = np.random.default_rng(0).uniform(-0.1, 1.1, size=(400, f.dimension)).clip(1e-9, 1 - 1e-9)

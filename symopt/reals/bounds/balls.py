@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import cache
 from typing import Any
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from symopt.evidence import InputError
 from symopt.notation import tree as t
@@ -17,13 +17,13 @@ from symopt.notation.functions import KNOWN
 from symopt.notation.printer import to_text
 from symopt.notation.reader import formula_in_u
 from symopt.notation.tree import Node
+from symopt.reals.bounds.precision import precision as precision
 
 Value = Any  # fmpq or arb
 Point = Mapping[str, Value]
 Evaluator = Callable[[Point], Value]
 Test = Callable[[Point], bool]
 
-precision = ctx.workprec
 HOLDS_FOR = {"<": (-1,), "<=": (-1, 0), "=": (0,), "!=": (-1, 1), ">=": (0, 1), ">": (1,)}
 
 

@@ -96,7 +96,8 @@ def _only_solution(equation: Expr, root: Isolated, low: Fraction, high: Fraction
 def real_roots(coefficients: tuple[int, ...], bits: int) -> list[Value]:
     """Disjoint balls in rising order, for a polynomial with no repeated root."""
     with balls.precision(bits):
-        return [root.real for root, _ in fmpz_poly(list(coefficients)).complex_roots() if root.imag == 0]
+        roots: list[Any] = fmpz_poly(list(coefficients)).complex_roots()  # the stub leaves out the multiplicities
+        return [root.real for root, _ in roots if root.imag == 0]
 
 
 class AlgebraicRoot(Isolated):

@@ -50,7 +50,7 @@ class Ideal:
         basis, finished = generators.buchberger_naive(limits=LIMITS)
         if not finished:
             raise Unsettled("the system of equations is too large to solve exactly")
-        return Ideal(self.ring, [context.from_dict(p.to_dict()) for p in basis.autoreduction()])
+        return Ideal(self.ring, [context.from_dict(p.to_dict()) for p in basis.autoreduction()])  # type: ignore[attr-defined]
 
     @property
     def is_everything(self) -> bool:
