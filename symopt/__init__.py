@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 # Each name is imported when it is first used, so that `symopt.check` and `symopt --help` do not wait for SymPy.
 _HOMES = {
     "symopt.evidence": ("InputError", "Undecided"),
-    "symopt.grading.authored": ("check",),
+    "symopt.asks.authored_keys": ("check",),
     "symopt.grading.marking": ("Mark", "Verdict"),
     "symopt.api.function": ("Function",),
     "symopt.api.methods": ("gradient_descent", "newton", "fit", "compare_runs"),
@@ -21,10 +21,10 @@ __all__ = [
 if TYPE_CHECKING:
     from symopt.api.function import Function
     from symopt.api.methods import compare_runs, fit, gradient_descent, newton
+    from symopt.asks.authored_keys import check
     from symopt.descent.state import Stop
     from symopt.descent.step_rules import Armijo, BestStep, LineSearch
     from symopt.evidence import InputError, Undecided
-    from symopt.grading.authored import check
     from symopt.grading.marking import Mark, Verdict
 
 

@@ -14,9 +14,9 @@ from collections import Counter
 from dataclasses import dataclass
 from fractions import Fraction
 
+from symopt.asks.authored_keys import authored_key
 from symopt.course.service.solutions import result_and_key
 from symopt.course.sheets.sheet import from_source
-from symopt.grading.authored import authored_key
 from symopt.grading.channels import Channel
 from symopt.grading.marking import mark
 

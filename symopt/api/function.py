@@ -11,7 +11,7 @@ import sympy as sp
 from symopt.api.display import displayed
 from symopt.arrays.data import split_data
 from symopt.asks.base import known_asks
-from symopt.asks.setting import Setting
+from symopt.asks.scalar.subject import Setting
 from symopt.calculus.derivatives.smoothness import require_inside
 from symopt.calculus.results import Classified
 from symopt.evidence import InputError, Phrase, listed, maths, say

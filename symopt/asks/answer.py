@@ -8,11 +8,11 @@ from typing import Any
 
 from pydantic import Field
 
+from symopt.asks.authored_keys import authored_key
 from symopt.asks.base import Ask, Maths
-from symopt.asks.setting import Setting
+from symopt.asks.scalar.subject import Setting
 from symopt.evidence import Phrase, Result, say, step
 from symopt.grading.answers import Range, described
-from symopt.grading.authored import authored_key
 from symopt.grading.keys import Key
 from symopt.notation import tree as t
 from symopt.notation.filling import neat

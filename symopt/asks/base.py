@@ -13,7 +13,7 @@ from typing import Annotated, Any, ClassVar, final
 from pydantic import BaseModel, ConfigDict, Field, StrictFloat, StrictInt
 from sympy import Expr
 
-from symopt.asks.setting import Setting
+from symopt.asks.scalar.subject import Setting
 from symopt.evidence import Phrase, Result, Undecided, say
 from symopt.grading.answers import (
     Value,
@@ -178,8 +178,8 @@ def in_words(word: str) -> dict[str, Any]:
 @cache
 def known_asks() -> dict[str, type[Ask]]:
     package = import_module(__package__)
-    for module in pkgutil.iter_modules(package.__path__):
-        import_module(f"{__package__}.{module.name}")
+    for module in pkgutil.walk_packages(package.__path__, f"{__package__}."):
+        import_module(module.name)
     kinds = Ask.__subclasses__()
     for kind in kinds:  # grows as it goes
         kinds += kind.__subclasses__()

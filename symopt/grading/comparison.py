@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from symopt.evidence import Refuted, Undecided, Unsettled, say
-from symopt.grading import formulas, numbers, sets
+from symopt.grading import numbers
 from symopt.grading.answers import (
     Kinds,
     Places,
@@ -15,6 +15,7 @@ from symopt.grading.answers import (
     described,
     union,
 )
+from symopt.grading.comparing import formulas, point_sets
 from symopt.grading.keys import Key
 from symopt.grading.questions import Shape
 from symopt.notation import tree as t
@@ -46,7 +47,7 @@ def _compare(answer: Value, expected: Value, key: Key, explain: bool) -> Compari
             return (
                 IDENTICAL
                 if key.question.shape is Shape.EQUATION and _proportional(answer, expected)
-                else sets.compare(answer, expected, key)
+                else point_sets.compare(answer, expected, key)
             )
         case Word(), Word() if answer.word == expected.word:
             return _qualified(answer, key)
@@ -136,10 +137,10 @@ def _kinds(answer: Kinds, expected: Kinds, key: Key) -> Comparison:
         if len(everything.points) + len(everything.progressions) + len(everything.loci) + len(everything.ranges) > 1:
             raise Unsettled("the kind is right for every stationary point, but the points are not named")
     else:
-        if not isinstance(found := sets.compare(of_kind(answer, None), of_kind(expected, None), key), Equal):
+        if not isinstance(found := point_sets.compare(of_kind(answer, None), of_kind(expected, None), key), Equal):
             return found
         for word in sorted(words | {kind.word for _, kind in answer}):
-            found = sets.compare(of_kind(answer, word), of_kind(expected, word), key)
+            found = point_sets.compare(of_kind(answer, word), of_kind(expected, word), key)
             if isinstance(found, Refuted):
                 return Wrong(
                     witness=say("for the kind #1, #2", word, found.witness),

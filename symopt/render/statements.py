@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from symopt.asks.setting import Setting
+from symopt.asks.scalar.subject import Setting
 from symopt.evidence import Step, Table, equation, listed, say, step
 from symopt.notation import tree as t
 from symopt.reals.problem import Problem

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from conftest import program, read_csv, write_csv
 
-from symopt.asks.curvature import Curvature
+from symopt.asks.scalar.curvature import Curvature
 from symopt.grading import marking
 
 SHEET = """title = "Quiz"

@@ -284,7 +284,7 @@ def test_code_is_only_text(tmp_path):
 
 
 def test_our_own_bug_is_reported_and_is_no_zero(monkeypatch, caplog):
-    monkeypatch.setattr("symopt.grading.formulas.equal", lambda *_: 1 / 0)
+    monkeypatch.setattr("symopt.grading.comparing.formulas.equal", lambda *_: 1 / 0)
     mark = symopt.check("x+1", key="x")
     assert (mark.verdict, mark.score, mark.bug) == ("review", None, True) and "ZeroDivisionError" in caplog.text
 

@@ -7,7 +7,7 @@ import typists
 from scripts import marks
 
 import symopt
-from symopt.grading.authored import authored_key
+from symopt.asks.authored_keys import authored_key
 from symopt.grading.channels import Channel
 from symopt.grading.marking import mark
 

@@ -7,8 +7,8 @@ import pytest
 import sympy as sp
 
 import symopt
-from symopt.asks import claims
 from symopt.asks.base import Ask, known_asks
+from symopt.asks.scalar import claims
 from symopt.calculus.optima import optimum
 from symopt.course.sheets.sheet import from_source
 from symopt.grading.answers import Places, Progression, Range
@@ -115,7 +115,7 @@ def wrong_prover(monkeypatch, refuted_keys):
         found = optimum.optimum(problem, sense)
         return replace(found, points=((found.points[0][0] + sp.S.One,),))
 
-    monkeypatch.setattr("symopt.asks.optima.optimum", off_by_one)
+    monkeypatch.setattr("symopt.asks.scalar.optima.optimum", off_by_one)
     yield
     assert "wrong" in refuted_keys.read_text()
     refuted_keys.write_text("")

@@ -19,7 +19,7 @@ from pydantic import Field, StrictInt, ValidationError
 
 from symopt.arrays.data import number_tree, split_data
 from symopt.asks.base import Ask, Identifier, Maths, Options, Share, known_asks
-from symopt.asks.setting import Setting
+from symopt.asks.scalar.subject import Setting
 from symopt.evidence import InputError, Unsettled
 from symopt.grading.keys import MISTAKE_CODES
 from symopt.notation import tree as t

@@ -12,7 +12,7 @@ from symopt.grading import numbers
 from symopt.grading.answers import Misshapen
 from symopt.grading.questions import SETS, Question, Shape
 from symopt.grading.reading import own_function, remarks, values
-from symopt.grading.reading.heights import names_no_coordinate
+from symopt.grading.reading.function_values import names_no_coordinate
 from symopt.grading.reading.places import Habit, PlaceReader, is_about_a_derivative
 from symopt.notation import tree as t
 from symopt.notation.filling import neat

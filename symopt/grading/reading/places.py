@@ -18,8 +18,8 @@ from symopt.grading.answers import (
 )
 from symopt.grading.questions import Question, Shape
 from symopt.grading.reading import values
-from symopt.grading.reading.counters import DOTS, INTEGERS, MOST_LISTED, Notes
 from symopt.grading.reading.inequalities import EVERYTHING, checked, solved
+from symopt.grading.reading.integer_ranges import DOTS, INTEGERS, MOST_LISTED, Notes
 from symopt.grading.reading.values import is_chain, last_member
 from symopt.notation import tree as t
 from symopt.notation.names import unused

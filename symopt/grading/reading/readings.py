@@ -15,7 +15,7 @@ from symopt.grading.questions import SETS, Question, Shape
 from symopt.grading.reading import (
     alternatives,
     damage,
-    heights,
+    function_values,
     inequalities,
     labels,
     own_function,
@@ -153,7 +153,7 @@ def _of_kinds(text: str, question: Question) -> Iterator[Reading]:
     def joined(chosen: list[Reading]) -> Reading:
         for each in chosen:
             if each.caveat or (each.tree and is_about_a_derivative(each.tree)):
-                return Reading(fault=Undecided(reason=say(heights.UNCONFIRMED)))
+                return Reading(fault=Undecided(reason=say(function_values.UNCONFIRMED)))
             if not isinstance(each.value, Places):
                 return replace(each, tree=None)
         kinds: Kinds = tuple((places_in(r.value or ()), kind) for r, (_, kind) in zip(chosen, parts, strict=True))
@@ -211,8 +211,8 @@ def _of_maths(text: str, question: Question, known: Vocabulary) -> Iterator[Read
 
 def _of_tree(tree: Node, question: Question) -> Iterator[Reading]:
     with_heights = Reading()
-    if heights.may_be_given(tree, question):
-        with_heights = _valued(tree, question, partial(heights.set_aside, question=question))
+    if function_values.may_be_given(tree, question):
+        with_heights = _valued(tree, question, partial(function_values.set_aside, question=question))
     if with_heights.value is not None:
         yield with_heights
     yield replace(_reading(tree, question), is_usual=with_heights.value is not None)

@@ -10,10 +10,10 @@ import sympy as sp
 from pydantic import StrictInt
 from sympy import Expr, Symbol
 
-from symopt.asks import claims
 from symopt.asks.base import Ask, Beliefs, Earlier, Place, about_function
-from symopt.asks.likeness import Likeness, as_hard, leaves_equations, likeness
-from symopt.asks.setting import Setting
+from symopt.asks.scalar import claims
+from symopt.asks.scalar.likeness import Likeness, as_hard, leaves_equations, likeness
+from symopt.asks.scalar.subject import Setting
 from symopt.calculus.derivatives import differentiation
 from symopt.calculus.derivatives.rules import SLIPS, Engine
 from symopt.calculus.results import Formula

@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import cmp_to_key, lru_cache, partial
 
 from symopt.evidence import Unsettled, say
-from symopt.grading import formulas, numbers
+from symopt.grading import numbers
 from symopt.grading.answers import (
     Coordinates,
     Misshapen,
@@ -19,6 +19,7 @@ from symopt.grading.answers import (
     Wrong,
     point_tree,
 )
+from symopt.grading.comparing import formulas
 from symopt.grading.keys import Key
 from symopt.grading.reading.places import UNSOLVED
 from symopt.grading.reading.values import is_chain
@@ -69,7 +70,7 @@ def compare(answer: Places, expected: Places, key: Key) -> Comparison:
             )
         raise Unsettled("this infinite set cannot be compared with an answer")
     if answer.loci or answer.curves or expected.loci or expected.curves:
-        from symopt.grading.relations import compare_as_conditions
+        from symopt.grading.comparing.conditions import compare_as_conditions
 
         return compare_as_conditions(answer, expected, key)
     if answer.ranges or expected.ranges:

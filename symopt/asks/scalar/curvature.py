@@ -8,11 +8,11 @@ from typing import Any
 
 from sympy import Expr
 
-from symopt.asks import claims
 from symopt.asks.base import Ask, Beliefs, in_words, new_question
-from symopt.asks.derivatives import believed_hessian
-from symopt.asks.points import as_range, trees_in
-from symopt.asks.setting import Setting
+from symopt.asks.scalar import claims
+from symopt.asks.scalar.derivatives import believed_hessian
+from symopt.asks.scalar.points import as_range, trees_in
+from symopt.asks.scalar.subject import Setting
 from symopt.calculus.convexity.curvature import convex_on, convexity
 from symopt.calculus.convexity.several_variables import convex_domain
 from symopt.calculus.derivatives.differentiation import hessian

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from symopt.asks import points
+from symopt.asks.scalar import points
 from symopt.calculus.results import Kind, Optimum, Points, Reach
 from symopt.grading.answers import Coordinates
 from symopt.notation import tree as t

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from symopt.asks import claims
 from symopt.asks.base import Ask, in_words, new_question
-from symopt.asks.setting import Setting
+from symopt.asks.scalar import claims
+from symopt.asks.scalar.subject import Setting
 from symopt.calculus.optima.invariance import constant_name, invariance, shift_and_scale
 from symopt.calculus.results import Invariance
 from symopt.evidence import InputError, Phrase, Result, say

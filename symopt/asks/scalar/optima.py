@@ -7,10 +7,10 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from symopt.asks import claims, points
 from symopt.asks.base import Ask, Beliefs, Earlier, about_function, about_points, exact_text
-from symopt.asks.setting import Setting
-from symopt.asks.stationary import believed_points, believed_stationary
+from symopt.asks.scalar import claims, points
+from symopt.asks.scalar.stationary import believed_points, believed_stationary
+from symopt.asks.scalar.subject import Setting
 from symopt.calculus.optima.candidates import Candidate, best
 from symopt.calculus.optima.optimum import optimum
 from symopt.calculus.profile import profile_of

@@ -11,7 +11,6 @@ from typing import Any
 import sympy as sp
 from pydantic import StrictInt
 
-from symopt.asks import claims, points
 from symopt.asks.base import (
     DEFAULT_DIGITS,
     Ask,
@@ -22,8 +21,9 @@ from symopt.asks.base import (
     exact_text,
     new_question,
 )
-from symopt.asks.derivatives import believed_hessian, believed_slopes
-from symopt.asks.setting import Setting
+from symopt.asks.scalar import claims, points
+from symopt.asks.scalar.derivatives import believed_hessian, believed_slopes
+from symopt.asks.scalar.subject import Setting
 from symopt.calculus.derivatives import differentiation
 from symopt.calculus.results import Formula, Intervals
 from symopt.descent import worked

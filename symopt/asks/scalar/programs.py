@@ -8,9 +8,9 @@ from typing import Any, ClassVar
 
 from pydantic import StrictBool
 
-from symopt.asks import claims
 from symopt.asks.base import Ask, Place
-from symopt.asks.setting import Setting
+from symopt.asks.scalar import claims
+from symopt.asks.scalar.subject import Setting
 from symopt.calculus.approximation.linearization import linearize
 from symopt.calculus.results import or_undecided
 from symopt.evidence import Phrase, Result, say

@@ -10,11 +10,11 @@ import sympy as sp
 from pydantic import StrictInt
 from sympy import Expr, Symbol
 
-from symopt.asks import claims
 from symopt.asks.base import Ask, Beliefs, Maths, Place, exact_text, new_question
-from symopt.asks.derivatives import believed_hessian, believed_slopes
-from symopt.asks.points import nearest_float
-from symopt.asks.setting import Setting
+from symopt.asks.scalar import claims
+from symopt.asks.scalar.derivatives import believed_hessian, believed_slopes
+from symopt.asks.scalar.points import nearest_float
+from symopt.asks.scalar.subject import Setting
 from symopt.calculus.approximation.taylor import Taylor, factorials, polynomial, taylor
 from symopt.evidence import InputError, Phrase, Result, say
 from symopt.grading.answers import (

@@ -9,11 +9,11 @@ from typing import Any
 
 import sympy as sp
 
-from symopt.asks import claims, points
 from symopt.asks.base import Ask, Beliefs, Earlier, Place, about_function, about_points, in_words, new_question
-from symopt.asks.derivatives import believed_slopes, made_trivial
-from symopt.asks.likeness import leaves_equations
-from symopt.asks.setting import Setting
+from symopt.asks.scalar import claims, points
+from symopt.asks.scalar.derivatives import believed_slopes, made_trivial
+from symopt.asks.scalar.likeness import leaves_equations
+from symopt.asks.scalar.subject import Setting
 from symopt.calculus.optima.optimum import optimum
 from symopt.calculus.results import MAXIMIZE, MINIMIZE, Classified, Kind, Optimum, Stationary, Tested
 from symopt.calculus.stationary import classification, stationary_points

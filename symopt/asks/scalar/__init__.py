@@ -1,0 +1,1 @@
+"""The asks about one scalar function."""

@@ -1,0 +1,1 @@
+"""Comparing values: formulas, sets of points, and equations."""
