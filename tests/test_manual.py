@@ -14,9 +14,8 @@ import pytest
 from conftest import ROOT
 from nbclient import NotebookClient
 
-from symopt.asks.base import known_asks
+from symopt.asks.base import known_asks, known_mistakes
 from symopt.course.sheets import sheet
-from symopt.grading.keys import MISTAKE_CODES
 
 PAGES = {path.name: path.read_text("utf-8") for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
 
@@ -82,7 +81,7 @@ def test_prairielearn_and_pytest_snippets():
 
 def test_every_ask_code_and_link_is_there():
     assert all(f"`{ask}`" in PAGES["sheets.md"] for ask in known_asks())
-    assert all(f"`{code}`" in PAGES["grading.md"] for code in MISTAKE_CODES)
+    assert all(f"`{code}`" in PAGES["grading.md"] for code in known_mistakes())
     for page, text in PAGES.items():
         folder = ROOT if page == "README.md" else ROOT / "docs"
         assert all((folder / link).exists() for link in re.findall(r"\]\(([\w/.-]+)(?:#[\w-]+)?\)", text)), page

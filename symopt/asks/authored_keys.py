@@ -6,48 +6,23 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
+from symopt.asks.terms import CALCULUS, INFEASIBLE
 from symopt.evidence import InputError, Unsettled
-from symopt.grading.answers import (
-    INFEASIBLE,
-    NONE,
-    Misshapen,
-    Places,
-)
+from symopt.grading.answers import Misshapen
 from symopt.grading.keys import Key
+from symopt.grading.kinds.base import known_kinds
+from symopt.grading.kinds.written import Written
 from symopt.grading.marking import Mark, mark
-from symopt.grading.questions import SETS, Question, Shape
 from symopt.grading.reading import values, words
-from symopt.grading.reading.meanings import value_of
-from symopt.grading.reading.places import PlaceReader
 from symopt.notation import tree as t
-from symopt.notation.names import Vocabulary, canonical, natural_key, split_run
+from symopt.notation.names import Vocabulary, canonical, split_run
 from symopt.notation.prose import plain
 from symopt.notation.statement import read_as_author
 from symopt.notation.tree import Node
 from symopt.reals import domains
 from symopt.reals.compare.equality import Where
 
-KINDS = [shape.value for shape in Shape if shape is not Shape.KINDS]
-
-
-def _shape_of(node: Node) -> Shape:
-    """For a key that comes without its kind."""
-    value = (
-        values.last_member(node) if not isinstance(node, t.Relation) or isinstance(node.members[0], t.Label) else node
-    )
-    match value:
-        case t.Group(parts, "{}") | t.Joined(parts, "," | "or" | "and"):
-            return Shape.POINTS if any(isinstance(part, t.Group) for part in parts) else Shape.SET
-        case t.Group(ends, brackets) if brackets in ("(]", "[)") or any(t.INFINITY in t.walk(end) for end in ends):
-            return Shape.INTERVAL
-        case t.Joined() | t.Word():
-            return Shape.INTERVAL
-        case t.Relation():
-            return Shape.EQUATION if values.is_chain(value) else Shape.INTERVAL
-    if len(values.sign_choices(value)) > 1:
-        return Shape.SET
-    grid = values.grid(value)
-    return Shape.EXPRESSION if grid is None else Shape.VECTOR if 1 in (grid.columns, len(grid.rows)) else Shape.MATRIX
+NO_TREE = t.Group((), "{}")
 
 
 def authored_key(
@@ -59,43 +34,60 @@ def authored_key(
     given: Mapping[str, Node] | None = None,
     parameters: Iterable[str] = (),
 ) -> Key:
-    if kind is not None and kind not in KINDS:
-        raise InputError(f"kind {kind!r} is not known: use one of {', '.join(KINDS)}")
-    declared = tuple(map(canonical, variables or ()))
-    known = Vocabulary(frozenset((*declared, *parameters, *(given or ()))), 4, author=True, several=kind in SETS)
-    conditions = [
-        c for each in domain for c in domains.stated(each if isinstance(each, Node) else read_as_author(each, known))
-    ]
-    where = Where(tuple(map(domains.spelt_out, conditions)))
-    asked = Question(Shape(kind or "set"), declared, known.declared, where)
-    if worded := _in_words(text, kind, asked):
-        return worded
+    kinds = known_kinds()
+    if kind is not None and kind not in kinds:
+        raise InputError(f"kind {kind!r} is not known: use one of {', '.join(sorted(kinds))}")
+    declared, letters = tuple(map(canonical, variables or ())), frozenset(parameters)
+    several = kind is not None and kinds[kind].lists_points
+    known = Vocabulary(letters.union(declared, given or ()), 4, author=True, several=several)
+    trees = (each if isinstance(each, Node) else read_as_author(each, known) for each in domain)
+    where = Where(tuple(domains.spelt_out(condition) for tree in trees for condition in domains.stated(tree)))
+    written = Written(text, NO_TREE, kind, CALCULUS, declared, letters, known.declared, where)
+    if none := _for_none(written):
+        return none
     try:
-        node = t.substitute(read_as_author(text, known), given or {})
-        question = _question(node, kind, asked, set(parameters))
-        value = _places(node, question) if question.shape in SETS else value_of(node, question)
+        if kind == "word" or (kind is None and _is_word(text, known.declared)):
+            return kinds["word"].key_for(written)
+        written = replace(written, tree=t.substitute(read_as_author(text, known), given or {}))
+        key = kinds[kind or _kind_of(written.tree)].key_for(written)
     except (Misshapen, Unsettled) as error:
         reason = error.reason if isinstance(error, Unsettled) else error.fault.witness
         raise InputError(f"key: {plain(reason)}; check the key and its kind") from None
     except InputError as error:
         raise error.within("key") from None
-    if isinstance(value, t.Matrix):
-        question = replace(question, rows=len(value.rows), columns=value.columns)
-    return Key(question, value, where, digits)
+    return replace(key, digits=digits) if digits else key
 
 
-def _in_words(text: str, kind: str | None, asked: Question) -> Key | None:
-    if (is_infeasible := words.says_infeasible(text)) or (len(text) > 2 and words.says_none(text)):
-        rows = len(asked.variables) if asked.shape is Shape.POINTS else 1
-        none = Key(replace(asked, rows=rows or 1), Places() if asked.shape in SETS else NONE, asked.where)
-        if is_infeasible:
-            return replace(none, also=(INFEASIBLE,))
-        return replace(none, doubtful=((INFEASIBLE, "the key says that there is none, but not why"),))
-    if kind != Shape.WORD and (kind is not None or not _is_word(text, asked.names)):
+def _for_none(written: Written) -> Key | None:
+    """Of a key that says that there is no such thing."""
+    is_infeasible = words.outcome_in(written.text, CALCULUS) == INFEASIBLE
+    if not is_infeasible and not (len(written.text) > 2 and words.says_none(written.text, CALCULUS)):
         return None
-    topic = words.topic_of(text) or ""
-    word = words.read_word(text, topic)
-    return Key(Question(Shape.WORD, topic=topic), word, confirms=lambda said: said == word)
+    question = known_kinds()[written.stated_kind or "set"].question_for(written)
+    key = Key(question, question.kind.nothing, written.where)
+    if is_infeasible:
+        return replace(key, also=(INFEASIBLE,))
+    return replace(key, doubtful=((INFEASIBLE, "the key says that there is none, but not why"),))
+
+
+def _kind_of(node: Node) -> str:
+    """For a key that comes without its kind."""
+    is_labelled = not isinstance(node, t.Relation) or isinstance(node.members[0], t.Label)
+    value = values.last_member(node) if is_labelled else node
+    match value:
+        case t.Group(_, "{}") | t.Joined(_, "," | "or" | "and"):
+            return "set"
+        case t.Group(ends, brackets) if brackets in ("(]", "[)") or any(t.INFINITY in t.walk(end) for end in ends):
+            return "interval"
+        case t.Joined() | t.Word():
+            return "interval"
+        case t.Relation():
+            return "equation" if values.is_chain(value) else "interval"
+    if len(values.sign_choices(value)) > 1:
+        return "set"
+    if (grid := values.grid(value)) is None:
+        return "expression"
+    return "vector" if 1 in (grid.columns, len(grid.rows)) else "matrix"
 
 
 def _is_word(text: str, names: frozenset[str]) -> bool:
@@ -104,62 +96,10 @@ def _is_word(text: str, names: frozenset[str]) -> bool:
     if not runs or not all(run.isascii() and run.isalpha() for run in runs) or len(text.strip()) == 1:
         return False
     if all(split_run(run, names, 0) and (len(run) > 1 or run in names) for run in runs):
-        return words.topic_of(text) is not None and text.strip() in ("min", "max")
+        return text.strip() in ("min", "max")
     pieces = (split_run(run, names, len(run)) or () for run in runs if re.fullmatch(r"[A-Z]?[a-z]{3,}", run))
     is_spelt_out = any(len(each) >= 4 and re.search("[aeiou]", "".join(each)) for each in pieces)
-    return is_spelt_out or words.topic_of(text) is not None
-
-
-def _question(node: Node, kind: str | None, asked: Question, parameters: set[str]) -> Question:
-    shape, declared = Shape(kind) if kind else _shape_of(node), asked.variables
-    used = {name for tree in (node, *asked.where.conditions) for name in t.names(tree)}
-    if shape not in SETS:
-        coordinates = declared or tuple(sorted(used, key=natural_key))
-        return Question(shape, coordinates, asked.names | used, asked.where)
-    counters = _counters(node, used - parameters, declared) if kind and shape is not Shape.INTERVAL else set()
-    if shape is not Shape.FAMILY:
-        counters = counters & set("kn") if t.PI in t.walk(node) else set()
-    coordinates, pairs = declared or tuple(sorted(_subjects(node), key=natural_key)), _pairs(node)
-    if shape is not Shape.POINTS and not (shape is Shape.SET and pairs):
-        constants = t.names(node) - _subjects(node)  # the L of (0, 2/L), even if it is listed as a variable
-        coordinates = tuple(name for name in coordinates if name not in constants) or (*sorted(_subjects(node)),)
-    rows = 1
-    if pairs and shape is not Shape.INTERVAL and (shape is not Shape.SET or pairs[0] != node):
-        rows = len(pairs[0].items)
-    elif shape is Shape.POINTS:
-        rows = max(1, len(coordinates))
-    any_letter = not set(coordinates) & set(declared)
-    return Question(shape, coordinates, (asked.names | used) - counters, asked.where, rows, any_letter=any_letter)
-
-
-def _subjects(node: Node) -> set[str]:
-    """The x of `x = 1` or `0 < x < 1`."""
-    relations = (
-        each for each in t.walk(node) if isinstance(each, t.Relation) and t.Word("integers") not in each.members
-    )
-    return {
-        name
-        for each in relations
-        for side in (each.members[:1] if values.is_chain(each) else each.members[1:-1] or each.members)
-        for name in t.names(side)
-    }
-
-
-def _counters(node: Node, used: set[str], declared: tuple[str, ...]) -> set[str]:
-    free = used - _subjects(node)
-    return (free - set(declared)) or (free & set("kmn"))
-
-
-def _pairs(node: Node) -> list[t.Group]:
-    groups = (each for each in t.walk(node) if isinstance(each, t.Group))
-    return [each for each in groups if each.brackets in ("()", "[]") and len(each.items) > 1]
-
-
-def _places(node: Node, question: Question) -> Places:
-    places = PlaceReader(question).read(node)
-    if places.loci and not question.variables:
-        raise Misshapen("name the variables of its equation")
-    return places
+    return is_spelt_out or words.topic_of(text, CALCULUS) is not None
 
 
 def check(

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import pkgutil
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from importlib import import_module
 from typing import Annotated, Any, ClassVar, final
 
@@ -14,12 +14,17 @@ from pydantic import BaseModel, ConfigDict, Field, StrictFloat, StrictInt
 from sympy import Expr
 
 from symopt.asks.scalar.subject import Setting
+from symopt.asks.terms import CALCULUS
 from symopt.evidence import Phrase, Result, Undecided, say
 from symopt.grading.answers import (
+    Claim,
     Value,
 )
-from symopt.grading.keys import Key
-from symopt.grading.questions import Question, Shape
+from symopt.grading.diagnosis import GENERAL_MISTAKES
+from symopt.grading.keys import Examiner, Key, Mistake
+from symopt.grading.kinds.base import AnswerKind
+from symopt.grading.kinds.points import PointsAnswer
+from symopt.grading.questions import Question
 from symopt.notation.names import Definition
 from symopt.notation.printer import to_latex, to_text
 from symopt.notation.tree import Node
@@ -79,6 +84,7 @@ class Ask(Options):
     names: ClassVar[tuple[str, ...]] = ()
     is_graded: ClassVar[bool] = True
     is_given: ClassVar[bool] = False  # the key is the author's, and is not proved
+    mistake_codes: ClassVar[tuple[str, ...]] = ()  # its own, which a sheet may give credit for
 
     ask: str
     id: Identifier | None = None
@@ -114,6 +120,18 @@ class Ask(Options):
     def key(self, setting: Setting, result: Any) -> Key:
         raise NotImplementedError
 
+    def mistakes(self, setting: Setting, result: Any) -> Iterable[Mistake]:
+        """The answers that faulty methods lead to."""
+        return ()
+
+    def confirms(self, setting: Setting, result: Any, said: Claim) -> bool:
+        """Whether what an answer adds, such as "strictly", is proved."""
+        return False
+
+    def fault_of_form(self, setting: Setting, result: Any, answer: Node) -> Phrase | None:
+        """Why an answer earns nothing even if it has the right value."""
+        return None
+
     def fields(self, result: Any) -> dict[str, Any]:
         """For JSON."""
         return written(result.tree)
@@ -137,30 +155,51 @@ class Ask(Options):
         """The answers that the beliefs lead to, where they leave the task as hard as it was."""
         return ()
 
-    def new_key(self, setting: Setting, value: Value, trees: Iterable[Node] = (), **more: Any) -> Key:
-        is_exact = all(map(has_closed_form, [value] if isinstance(value, Node) else trees))
-        options: dict[str, Any] = {
-            "where": setting.problem.where_parameters,
-            "digits": self.digits or (None if is_exact else DEFAULT_DIGITS),
-        }
-        return Key(self.expects(setting), value, **options | more)
+    def new_key(self, setting: Setting, result: Result, value: Value, **more: Any) -> Key:
+        """Decimals are accepted where the value has no closed form."""
+        trees = [value] if isinstance(value, Node) else value.places.trees
+        digits = self.digits or (None if all(map(has_closed_form, trees)) else DEFAULT_DIGITS)
+        question = self.expects(setting)
+        return replace(Key(question, value, question.where, digits, examiner=_Asked(self, setting, result)), **more)
 
 
-def new_question(setting: Setting, shape: Shape, **more: Any) -> Question:
+@dataclass
+class _Asked(Examiner):
+    ask: Ask
+    setting: Setting
+    result: Result
+
+    def fault_of_form(self, answer: Node) -> Phrase | None:
+        return self.ask.fault_of_form(self.setting, self.result, answer)
+
+    def confirms(self, claim: Claim) -> bool:
+        return self.ask.confirms(self.setting, self.result, claim)
+
+    def mistakes(self) -> Sequence[Mistake]:
+        return self._mistakes
+
+    @cached_property
+    def _mistakes(self) -> list[Mistake]:
+        distinct: dict[tuple[str, Value], Mistake] = {}
+        for mistake in self.ask.mistakes(self.setting, self.result):
+            distinct.setdefault((mistake.code, mistake.value), mistake)
+        return list(distinct.values())
+
+
+def new_question(setting: Setting, kind: AnswerKind, **more: Any) -> Question:
     variables = tuple(x.name for x in setting.problem.variables)
-    return replace(Question(shape, variables, setting.names, setting.problem.where_parameters), **more)
+    return replace(Question(kind, CALCULUS, variables, setting.names, setting.problem.where_parameters), **more)
 
 
-def about_function(setting: Setting, shape: Shape, **more: Any) -> Question:
+def about_function(setting: Setting, kind: AnswerKind, **more: Any) -> Question:
     """For an answer that may use the function, or give its values beside its points."""
-    problem, question = setting.problem, new_question(setting, shape, **more)
+    problem, question = setting.problem, new_question(setting, kind, **more)
     edges = (*problem.relations, *requirements(problem.tree))
     return replace(question, function=Definition(problem.name, question.variables, problem.tree), edges=edges)
 
 
 def about_points(setting: Setting, called: str) -> Question:
-    count = len(setting.problem.variables)
-    return about_function(setting, Shape.SET if count == 1 else Shape.POINTS, rows=count, called=called)
+    return about_function(setting, PointsAnswer(len(setting.problem.variables)), called=called)
 
 
 def exact_text(tree: Node) -> str | None:
@@ -184,3 +223,8 @@ def known_asks() -> dict[str, type[Ask]]:
     for kind in kinds:  # grows as it goes
         kinds += kind.__subclasses__()
     return {name: kind for kind in kinds for name in kind.names}
+
+
+def known_mistakes() -> list[str]:
+    own = (code for ask in known_asks().values() for code in ask.mistake_codes)
+    return sorted({*own, *GENERAL_MISTAKES})

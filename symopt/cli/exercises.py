@@ -162,10 +162,11 @@ def solve(
 @app.command(context_settings=FORMULA_MAY_START_WITH_MINUS)
 def read(text: str, variables: Variables = None, as_json: AsJson = False) -> None:
     """Show how an answer will be read. It holds no key."""
+    from symopt.asks.terms import CALCULUS
     from symopt.grading.echo import readings
     from symopt.notation.prose import maths_of, plain
 
-    first, *others = readings(text, variables.replace(",", " ").split() if variables else None)
+    first, *others = readings(text, variables.replace(",", " ").split() if variables else None, CALCULUS)
     if as_json:
         show_json(
             {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import reduce
@@ -39,6 +40,12 @@ class Progression:
     first: int | None = None
     last: int | None = None
 
+    @property
+    def described(self) -> Phrase:
+        ends = (("from", self.first), ("up to", self.last))
+        scope = "".join(f" {word} {end}" for word, end in ends if end is not None)
+        return say("#1 for integer #2#3", point_tree(self.point), listed([*map(t.Name, self.counters)]), scope)
+
 
 @dataclass(frozen=True)
 class Parametric:
@@ -49,8 +56,24 @@ class Parametric:
     bounds: tuple[Node, ...] = ()
 
 
+class Composite(ABC):
+    """A value that is no formula."""
+
+    @property
+    @abstractmethod
+    def described(self) -> object: ...
+
+    @property
+    def places(self) -> Places:
+        """All the points that it speaks of."""
+        return Places()
+
+
+Value = Node | Composite
+
+
 @dataclass(frozen=True)
-class Places:
+class Places(Composite):
     """A set of points: the union of everything here."""
 
     points: tuple[Coordinates, ...] = ()
@@ -75,21 +98,40 @@ class Places:
     def is_finite(self) -> bool:
         return not (self.ranges or self.progressions or self.loci or self.curves or self.has_more)
 
+    @property
+    def places(self) -> Places:
+        return self
+
+    @property
+    def trees(self) -> list[Node]:
+        """Its coordinates and intervals."""
+        points = (*self.points, *(each.point for each in self.progressions))
+        return [c for point in points for c in point] + [each.tree for each in self.ranges]
+
+    @property
+    def described(self) -> object:
+        parts: list[object] = [*map(point_tree, self.points), *self.ranges]
+        parts += [family.described for family in self.progressions]
+        parts += [listed([*conditions]) for conditions in self.loci]
+        parts += [listed([point_tree(curve.point), *curve.bounds], " with ") for curve in self.curves]
+        return listed(parts, " or " if self.loci else ", ") if parts else "none"
+
 
 def union(parts: Iterable[Places]) -> Places:
     return reduce(or_, parts, Places())
 
 
 @dataclass(frozen=True)
-class Word:
+class Word(Composite):
     word: str
-    qualifier: str = ""  # "strictly" or "global": a further claim
+    qualifier: str = ""  # a further claim, such as "strictly"
+
+    @property
+    def described(self) -> str:
+        return f"{self.qualifier} {self.word}".strip()
 
 
 NONE = Word("none")
-INFEASIBLE = Word("infeasible")
-Kinds = tuple[tuple[Places | None, Word], ...]  # None where a kind is given without a point
-Value = Node | Places | Word | Kinds
 
 
 @dataclass(frozen=True)
@@ -100,44 +142,20 @@ class Remainder:
     is_little: bool
 
 
-Claim = Word | Kinds | Remainder  # what an answer says beyond what was asked
+Claim = Composite | Remainder  # what an answer says beyond what was asked
 
 
-def places_in(value: Value) -> Places:
-    """All the points that a value speaks of."""
-    if isinstance(value, tuple):
-        return union(places for places, _ in value if places)
-    return value if isinstance(value, Places) else Places()
+def places_in(value: Value | None) -> Places:
+    return value.places if isinstance(value, Composite) else Places()
 
 
 def described(value: Value) -> object:
     match value:
-        case Word(word, qualifier):
-            return f"{qualifier} {word}".strip()
-        case Places():
-            parts: list[object] = [*map(point_tree, value.points), *value.ranges]
-            parts += [
-                say("#1 for integer #2#3", point_tree(p.point), listed([*map(t.Name, p.counters)]), _scope(p))
-                for p in value.progressions
-            ]
-            parts += [listed([*conditions]) for conditions in value.loci]
-            parts += [listed([point_tree(curve.point), *curve.bounds], " with ") for curve in value.curves]
-            return listed(parts, " or " if value.loci else ", ") if parts else "none"
+        case Composite():
+            return value.described
         case t.Cases((formula,), (condition,)):
             return say("#1 for #2", formula, condition)
-        case tuple():
-            kinds = [
-                say("#1: #2", described(places), described(kind)) if places else described(kind)
-                for places, kind in value
-            ]
-            return listed(kinds, ", ") if kinds else "none"
     return t.Group(value.entries, "()") if isinstance(value, t.Matrix) and value.columns == 1 else value
-
-
-def _scope(progression: Progression) -> str:
-    return "".join(
-        f" {word} {end}" for word, end in (("from", progression.first), ("up to", progression.last)) if end is not None
-    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -146,6 +164,10 @@ class Wrong(Refuted):
 
     hint: Phrase | None = None
     codes: tuple[str, ...] = ()
+
+
+def differs(answer: Value, expected: Value) -> Wrong:
+    return Wrong(witness=say("yours is #1; it should be #2", described(answer), described(expected)))
 
 
 class Misshapen(Exception):

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
 from symopt.evidence import InputError, Unsettled
-from symopt.grading import comparison, numbers
-from symopt.grading.answers import Places, Value
+from symopt.grading import numbers
+from symopt.grading.answers import Value, Word
 from symopt.grading.keys import Key
 from symopt.grading.questions import Question
 from symopt.grading.reading.readings import Reading
@@ -37,7 +37,7 @@ def equal_groups(answers: Sequence[tuple[Reading | None, Hashable]], question: Q
 def _are_equal(a: Value, b: Value, question: Question) -> bool:
     key = Key(question, a, question.where)
     try:
-        return a == b or (comparison.matches(a, b, key) and comparison.matches(b, a, key))
+        return a == b or (key.matches(a, b) and key.matches(b, a))
     except (InputError, Unsettled):
         return False
 
@@ -50,9 +50,7 @@ def _fingerprint(value: Value) -> Hashable:
         point = next(sampling.base_points(sorted(t.names(value))))
         size = numbers.approximate(value, point)
         return None if size is None or abs(size) > 1e300 else f"{float(size):.9g}"
-    if isinstance(value, Places):
-        ends = (_fingerprint(end) for each in value.ranges for end in (each.low, each.high))
-        return frozenset([*(tuple(map(_fingerprint, point)) for point in value.points), *ends])
-    if isinstance(value, tuple):
-        return frozenset(kind for _, kind in value)
-    return value
+    if isinstance(value, Word):
+        return value
+    ends = (_fingerprint(end) for each in value.places.ranges for end in (each.low, each.high))
+    return frozenset([*(tuple(map(_fingerprint, point)) for point in value.places.points), *ends])

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from symopt.evidence import Phrase
-from symopt.grading.answers import Claim, Places, Value, places_in
+from symopt.evidence import Phrase, Undecided, Unsettled
+from symopt.grading.answers import Claim, Places, Value, differs, places_in
 from symopt.grading.questions import Question
 from symopt.notation.tree import Node
-from symopt.reals.compare.equality import ANYWHERE, Where
+from symopt.reals.compare.equality import ANYWHERE, IDENTICAL, Comparison, Equal, Where
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,20 @@ class Mistake:
     what: Phrase
 
 
+class Examiner:
+    """What the setter of a question knows beyond its answer. This one knows nothing."""
+
+    def fault_of_form(self, answer: Node) -> Phrase | None:
+        return None
+
+    def confirms(self, claim: Claim) -> bool:
+        """Whether what an answer adds is proved."""
+        return False
+
+    def mistakes(self) -> Sequence[Mistake]:
+        return ()
+
+
 @dataclass(frozen=True)
 class Key:
     question: Question
@@ -29,11 +43,8 @@ class Key:
     digits: int | None = None
     also: tuple[Value, ...] = ()  # further answers that are right
     doubtful: tuple[tuple[Value, str], ...] = ()  # answers that a person should look at, and why
-    loose_ends: bool = False  # an interval's closed end may be given as open
     shown: Phrase | None = None
-    form: Callable[[Node], Phrase | None] | None = field(default=None, compare=False)  # names a fault of form
-    confirms: Callable[[Claim], bool] | None = field(default=None, compare=False)  # proves what an answer adds
-    mistakes: Callable[[], Iterable[Mistake]] | None = field(default=None, compare=False)
+    examiner: Examiner = field(default_factory=Examiner, compare=False)
 
     @property
     def places(self) -> Places:
@@ -42,28 +53,15 @@ class Key:
     def expecting(self, value: Value) -> Key:
         return replace(self, value=value, also=(), doubtful=(), shown=None)
 
+    def compare(self, answer: Value, explain: bool = True) -> Comparison:
+        kind = self.question.kind
+        if not (isinstance(answer, kind.value_type) and isinstance(self.value, kind.value_type)):
+            return IDENTICAL if answer == self.value else differs(answer, self.value)  # a word such as "none"
+        try:
+            return kind.compare(answer, self.value, self, explain)
+        except Unsettled as error:
+            return Undecided(reason=error.reason)
 
-MISTAKE_CODES = (
-    *("chain-rule", "product-rule", "quotient-rule", "power-rule", "exponential-rule", "constant-term"),
-    *("integrated", "wrong-order", "wrong-variable"),
-    *(
-        "solved-f-zero",
-        "missing-point",
-        "extra-point",
-        "endpoint-ignored",
-        "value-for-point",
-        "max-for-min",
-        "not-attained",
-        "local-for-global",
-    ),
-    *(
-        "taylor-factorial",
-        "taylor-centre",
-        "taylor-degree",
-        "taylor-constant",
-        "step-sign",
-        "step-count",
-        "root-newton",
-    ),
-    *("sign", "constant-factor", "swapped", "rounded", "unevaluated"),
-)
+    def matches(self, answer: Value, value: Value) -> bool:
+        """Whether the answer would be right if the key had that value."""
+        return isinstance(self.expecting(value).compare(answer, explain=False), Equal)

@@ -6,7 +6,6 @@ from symopt.grading import numbers
 from symopt.grading.answers import Places, Wrong
 from symopt.grading.channels import CUTTING, Channel
 from symopt.grading.keys import Key
-from symopt.grading.questions import Shape
 from symopt.grading.reading import damage, inequalities
 from symopt.grading.reading.readings import Readings
 from symopt.notation import tree as t
@@ -37,12 +36,12 @@ def explaining(readings: Readings, found: Comparison, key: Key) -> str | None:
 
 def may_be_what_is_left(text: str, key: Key) -> bool:
     """For a text that cannot be read. A cut after a reason, as in `f''(1)<0 so max`, leaves a label at the end."""
-    return _has_inequality(key) or key.question.rows > 1 or text.rstrip().endswith(("=", ")", "'", ","))
+    return _has_inequality(key) or key.question.kind.dimension > 1 or text.rstrip().endswith(("=", ")", "'", ","))
 
 
 def may_vanish(key: Key) -> bool:
     """Whether a right answer can start with `<` and a letter, as `<x, 2y>` does."""
-    if key.question.shape not in (Shape.VECTOR, Shape.POINT) or not isinstance(key.value, t.Matrix):
+    if not isinstance(key.value, t.Matrix) or key.value.columns > 1:
         return False
     first = key.value.entries[0]
     return any(to_text(term)[0].isalpha() for term in (first.terms if isinstance(first, t.Sum) else (first,)))
@@ -56,7 +55,7 @@ def _is_fragment(readings: Readings, key: Key) -> bool:
             return value is None or isinstance(value, Node) and not isinstance(value, t.Cases)
         is_whole = value == Places(ranges=value.ranges) and not inequalities.is_unsolved(tree, question)
         return not is_whole or (damage.ends_in_open_chain(readings.text) and _starts_alike(value, key))
-    takes_angle_brackets = question.rows > 1 and question.shape is not Shape.MATRIX
+    takes_angle_brackets = question.kind.dimension > 1
     has_entries = len(value.entries) > 1 if isinstance(value, t.Matrix) else value is not None
     is_list = isinstance(tree, t.Group | t.Matrix | t.Joined)
     return (

@@ -12,7 +12,8 @@ from symopt.grading import diagnosis, losses, policy
 from symopt.grading.answers import Value, Wrong, described
 from symopt.grading.channels import CUTTING, Channel
 from symopt.grading.keys import Key
-from symopt.grading.reading.readings import Readings, read_answer, read_tree
+from symopt.grading.reading import maths
+from symopt.grading.reading.readings import Readings, read_answer
 from symopt.notation.prose import plain
 from symopt.reals.compare.equality import Equal
 
@@ -119,7 +120,7 @@ def _marked(readings: Readings, key: Key) -> Mark:
     found = policy.judge(readings, key)
     if isinstance(found, Undecided):
         return replace(for_review(found.reason, readings.shown), is_text_lost=isinstance(found, policy.Lost))
-    slip = diagnosis.broken_step(readings.first.tree, key) if readings.first.tree else None
+    slip = key.question.kind.broken_step(readings.first.tree, key) if readings.first.tree else None
     if isinstance(found, Refuted):
         return _incorrect(readings, found, slip, key)
     feedback = f"Correct. In the working, though, {plain(slip)}." if slip else "Correct."
@@ -162,6 +163,6 @@ def _by_proposal(text: str, key: Key, error: UnknownLatex) -> Mark:
     tree = proposed(text.rpartition("=")[2] if has_label else text)
     if tree is None:
         return for_review(f"the answer uses LaTeX that could not be evaluated: {error}")
-    found = policy.judge(read_tree(tree, key.question), key)
+    found = policy.judge(Readings(text, Channel.DIRECT, maths.reading(tree, key.question), iter(())), key)
     verdict = {Equal: "correct", Refuted: "incorrect", Wrong: "incorrect"}.get(type(found), "undecided")
     return for_review(say("a second reader takes this LaTeX to mean #1, which would be #2", tree, verdict), plain(tree))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from symopt.evidence import InputError, Refuted, Undecided, say
-from symopt.grading import comparison, losses
+from symopt.grading import losses
 from symopt.grading.answers import Wrong, described
 from symopt.grading.keys import Key
 from symopt.grading.reading.readings import Reading, Readings
@@ -34,7 +34,7 @@ def judge(readings: Readings, key: Key) -> Comparison:
     if loss := losses.explaining(readings, found, key):
         return Lost(reason=say(loss))
     for doubtful, why in key.doubtful if isinstance(found, Refuted) else ():
-        if readings.first.value is not None and comparison.matches(readings.first.value, doubtful, key):
+        if readings.first.value is not None and key.matches(readings.first.value, doubtful):
             return Undecided(reason=say("#1", why))
     return found
 
@@ -44,13 +44,13 @@ def _compared(reading: Reading, key: Key, explain: bool) -> Comparison:
     if value is None:
         assert reading.fault is not None
         return reading.fault
-    if key.form and isinstance(value, Node) and (fault := key.form(value)):
+    if isinstance(value, Node) and (fault := key.examiner.fault_of_form(value)):
         return Wrong(witness=fault, hint=fault, codes=("unevaluated",))
     try:
-        found = comparison.compare(value, key, explain)
+        found = key.compare(value, explain)
     except InputError as error:  # such as a case whose condition is no relation
         return Undecided(reason=say("#1", str(error)))
-    is_accepted = not isinstance(found, Equal) and any(comparison.matches(value, other, key) for other in key.also)
+    is_accepted = not isinstance(found, Equal) and any(key.matches(value, other) for other in key.also)
     return ALSO_RIGHT if is_accepted else found
 
 
@@ -58,6 +58,6 @@ def _vetted(reading: Reading, found: Equal, key: Key) -> Comparison:
     """A right value earns its mark unless something beside it is in doubt."""
     if reading.caveat:
         return Undecided(reason=say("it has the right value, but #1", reading.caveat))
-    if reading.claim and not (key.confirms and key.confirms(reading.claim)):
+    if reading.claim and not key.examiner.confirms(reading.claim):
         return Undecided(reason=say("it has the right value, but what it adds to that could not be confirmed"))
     return found

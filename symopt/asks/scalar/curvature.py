@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from sympy import Expr
@@ -11,8 +10,9 @@ from sympy import Expr
 from symopt.asks.base import Ask, Beliefs, in_words, new_question
 from symopt.asks.scalar import claims
 from symopt.asks.scalar.derivatives import believed_hessian
-from symopt.asks.scalar.points import as_range, trees_in
+from symopt.asks.scalar.points import as_range
 from symopt.asks.scalar.subject import Setting
+from symopt.asks.terms import CURVATURES
 from symopt.calculus.convexity.curvature import convex_on, convexity
 from symopt.calculus.convexity.several_variables import convex_domain
 from symopt.calculus.derivatives.differentiation import hessian
@@ -22,12 +22,15 @@ from symopt.calculus.results import Convexity, Formula, Intervals
 from symopt.calculus.stationary.definiteness import inertia
 from symopt.evidence import Phrase, Result, say
 from symopt.grading.answers import (
+    Claim,
     Places,
     Value,
     Word,
 )
 from symopt.grading.keys import Key, Mistake
-from symopt.grading.questions import Question, Shape
+from symopt.grading.kinds.intervals import IntervalsAnswer
+from symopt.grading.kinds.word import WordAnswer
+from symopt.grading.questions import Question
 from symopt.notation.from_sympy import as_tree
 from symopt.notation.tree import Negative
 from symopt.reals.conditions import Condition
@@ -58,7 +61,7 @@ class Curvature(Ask):
         return say("Is #1 convex, concave, both, or neither?", setting.problem.symbol)
 
     def expects(self, setting: Setting) -> Question:
-        return new_question(setting, Shape.WORD, topic="curvature")
+        return new_question(setting, WordAnswer(topic=CURVATURES))
 
     def solve(self, setting: Setting) -> Result:
         return convexity(setting.problem)
@@ -80,9 +83,10 @@ class Curvature(Ask):
         return {"curvature": result.curvature.value, "strict": result.strict, **in_words(result.curvature.value)}
 
     def key(self, setting: Setting, result: Convexity) -> Key:
-        word = Word(result.curvature.replace("affine", "both"))
-        strictly = Word(word.word, "strictly")
-        return self.new_key(setting, word, confirms=lambda said: said == strictly and result.strict is True)
+        return self.new_key(setting, result, Word(result.curvature.replace("affine", "both")))
+
+    def confirms(self, setting: Setting, result: Convexity, said: Claim) -> bool:
+        return said == Word(result.curvature, "strictly") and result.strict is True
 
     def builds_on(self) -> tuple[str, ...]:
         return ("slopes", "curvature")
@@ -112,7 +116,9 @@ class ConvexOn(Ask):
         return say("On which intervals is #1 convex?", setting.problem.symbol)
 
     def expects(self, setting: Setting) -> Question:
-        return new_question(setting, Shape.INTERVAL, wants_solved=True, called="intervals?|convex|concave up")
+        return new_question(
+            setting, IntervalsAnswer(wants_solved=True, loose_ends=True), called="intervals?|convex|concave up"
+        )
 
     def solve(self, setting: Setting) -> Result:
         return convex_on(setting.problem)
@@ -126,22 +132,13 @@ class ConvexOn(Ask):
     def key(self, setting: Setting, result: Intervals) -> Key:
         period = as_tree(result.period) if result.period else None
         found = Places(ranges=tuple(map(as_range, result.intervals)), has_more=period is not None, period=period)
+        return self.new_key(setting, result, found, shown=result.answer)
 
-        def mistakes() -> Iterable[Mistake]:
-            other = convex_on(setting.problem.with_formula(Negative(setting.problem.tree)))
-            if isinstance(other, Intervals) and other.intervals and not period:
-                yield Mistake(
-                    "sign",
-                    Places(ranges=tuple(map(as_range, other.intervals))),
-                    say("check the sign of the second derivative"),
-                )
-
-        more = {
-            "loose_ends": True,
-            "shown": result.answer,
-            "mistakes": cache(lambda: list(mistakes())),
-        }
-        return self.new_key(setting, found, trees_in(found), **more)
+    def mistakes(self, setting: Setting, result: Intervals) -> Iterator[Mistake]:
+        other = convex_on(setting.problem.with_formula(Negative(setting.problem.tree)))
+        if isinstance(other, Intervals) and other.intervals and not result.period:
+            concave = Places(ranges=tuple(map(as_range, other.intervals)))
+            yield Mistake("sign", concave, say("check the sign of the second derivative"))
 
     def builds_on(self) -> tuple[str, ...]:
         return ("slopes", "curvature")

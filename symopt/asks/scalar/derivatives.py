@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from functools import cache, reduce
-from typing import Any, ClassVar
+from functools import reduce
+from typing import ClassVar
 
 import sympy as sp
 from pydantic import StrictInt
@@ -22,7 +22,10 @@ from symopt.grading.answers import (
     Value,
 )
 from symopt.grading.keys import Key, Mistake
-from symopt.grading.questions import Question, Shape
+from symopt.grading.kinds.base import AnswerKind
+from symopt.grading.kinds.formula import FormulaAnswer, NumberAnswer
+from symopt.grading.kinds.matrix import MatrixAnswer, VectorAnswer
+from symopt.grading.questions import Question
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import as_tree, from_sympy
 from symopt.notation.symbolic import to_sympy
@@ -176,6 +179,7 @@ def made_trivial(problem: Problem, beliefs: Beliefs) -> bool:
 
 class Derivatives(Ask):
     names: ClassVar[tuple[str, ...]] = ("gradient", "hessian")
+    mistake_codes = (*(slip.code for slip in SLIPS), "integrated", "wrong-order", "wrong-variable")
     at: Place | None = None
 
     def _point(self, setting: Setting) -> Point | None:
@@ -197,13 +201,14 @@ class Derivatives(Ask):
     def expects(self, setting: Setting) -> Question:
         entries, columns = self._entries(setting), self._columns(setting)
         order, is_at_a_point = len(entries[0]), self.at is not None
-        more: dict[str, Any] = {"order": order, "is_at_a_point": is_at_a_point}
-        if columns is not None:
-            more |= {"rows": len(entries) // columns, "columns": columns, "called": f"{self.ask}( matrix)?|derivative"}
-            return about_function(setting, Shape.VECTOR if columns == 1 else Shape.MATRIX, **more)
-        ordinal = {1: "slope|gradient|(first |1st )?", 2: "(second|2nd) "}.get(order, r"\w+(rd|th) ")
-        more["called"] = f"value|{ordinal}(partial )?derivative"
-        return about_function(setting, Shape.NUMBER if is_at_a_point else Shape.EXPRESSION, **more)
+        kind: AnswerKind = NumberAnswer() if is_at_a_point else FormulaAnswer()
+        if columns is None:
+            ordinal = {1: "slope|gradient|(first |1st )?", 2: "(second|2nd) "}.get(order, r"\w+(rd|th) ")
+            called = f"value|{ordinal}(partial )?derivative"
+        else:
+            kind = VectorAnswer(len(entries)) if columns == 1 else MatrixAnswer(rows=columns, columns=columns)
+            called = f"{self.ask}( matrix)?|derivative"
+        return about_function(setting, kind, called=called, order=order, is_at_a_point=is_at_a_point)
 
     def solve(self, setting: Setting) -> Result:
         return (differentiation.gradient if self.ask == "gradient" else differentiation.hessian)(
@@ -217,12 +222,10 @@ class Derivatives(Ask):
         return [measured.Derivatives(claims.posed(setting.problem), entries, at and claims.coordinates(at))]
 
     def key(self, setting: Setting, result: Formula) -> Key:
-        @cache
-        def mistakes() -> list[Mistake]:
-            found = _mistakes(setting.problem, self._entries(setting), self._columns(setting), self._point(setting))
-            return list({(each.code, each.value): each for each in reversed(list(found))}.values())[::-1]
+        return self.new_key(setting, result, result.tree, where=result.where)
 
-        return self.new_key(setting, result.tree, where=result.where, mistakes=mistakes)
+    def mistakes(self, setting: Setting, result: Formula) -> Iterable[Mistake]:
+        return _mistakes(setting.problem, self._entries(setting), self._columns(setting), self._point(setting))
 
     @property
     def _order(self) -> int:

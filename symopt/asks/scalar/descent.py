@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
 from typing import Any
 
 import sympy as sp
@@ -35,7 +34,10 @@ from symopt.grading.answers import (
     Value,
 )
 from symopt.grading.keys import Key, Mistake
-from symopt.grading.questions import Question, Shape
+from symopt.grading.kinds.formula import NumberAnswer
+from symopt.grading.kinds.intervals import IntervalsAnswer
+from symopt.grading.kinds.matrix import PointAnswer
+from symopt.grading.questions import Question
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import as_tree
 from symopt.notation.symbolic import symbol
@@ -65,6 +67,7 @@ def _variant(method: Method, **changes: object) -> list[Node]:
 
 class Newton(Ask):
     names = ("newton",)
+    mistake_codes = ("step-sign", "step-count", "root-newton")
     start: Place
     iterations: StrictInt = 1
 
@@ -77,7 +80,7 @@ class Newton(Ask):
     def question(self, setting: Setting) -> Phrase:
         method, problem = self.method(setting), setting.problem
         count = "one step" if self.iterations == 1 else f"{self.iterations} steps"
-        bounds = " Move any point beyond a bound back onto it." * bool(problem.constraints)
+        bounds = " Move any point beyond a bound back onto it." if problem.constraints else ""
         first, last = (worked.iterate_name(problem, n) for n in (0, self.iterations))
         return say(
             "Starting from $#1 = #2$, take #3 of #4, and give #5.#6",
@@ -91,8 +94,8 @@ class Newton(Ask):
 
     def expects(self, setting: Setting) -> Question:
         count = len(setting.problem.variables)
-        shape = Shape.NUMBER if count == 1 else Shape.POINT
-        return new_question(setting, shape, rows=count, iterate=self.iterations, called="iterate|value")
+        kind = NumberAnswer() if count == 1 else PointAnswer(count)
+        return new_question(setting, kind, iterate=self.iterations, called="iterate|value")
 
     def solve(self, setting: Setting) -> Result:
         return worked.iterate(self.method(setting))
@@ -112,28 +115,19 @@ class Newton(Ask):
         }
 
     def key(self, setting: Setting, result: worked.Iterates) -> Key:
-        method, digits, value = result.method, self.digits or DEFAULT_DIGITS, _value(result.path[-1])
+        digits = self.digits or DEFAULT_DIGITS
+        rounded_on_the_way = tuple(_variant(result.method, digits=digits))
+        return self.new_key(setting, result, _value(result.path[-1]), digits=digits, also=rounded_on_the_way)
 
-        def mistakes() -> Iterator[Mistake]:
-            yield from (
-                Mistake("step-sign", each, say("the step goes the wrong way")) for each in _variant(method, sign=1)
-            )
-            counts = [*map(_value, result.path[1:-1]), *_variant(method, iterations=self.iterations + 1)]
-            yield from (
-                Mistake("step-count", each, say("this is the iterate after another number of steps")) for each in counts
-            )
-            if method.is_newton and len(method.start) == 1:
-                what = say("this seeks a zero of the function, not of its derivative")
-                yield from (Mistake("root-newton", each, what) for each in _variant(method, finds_zero=True))
-
-        rounded = tuple(_variant(method, digits=digits))
-        return self.new_key(
-            setting,
-            value,
-            digits=digits,
-            also=rounded,
-            mistakes=cache(lambda: list(mistakes())),
-        )
+    def mistakes(self, setting: Setting, result: worked.Iterates) -> Iterator[Mistake]:
+        method = result.method
+        for value in _variant(method, sign=1):
+            yield Mistake("step-sign", value, say("the step goes the wrong way"))
+        for value in [*map(_value, result.path[1:-1]), *_variant(method, iterations=self.iterations + 1)]:
+            yield Mistake("step-count", value, say("this is the iterate after another number of steps"))
+        if method.is_newton and len(method.start) == 1:
+            for value in _variant(method, finds_zero=True):
+                yield Mistake("root-newton", value, say("this seeks a zero of the function, not of its derivative"))
 
     def builds_on(self) -> tuple[str, ...]:
         return ("slopes",)
@@ -206,7 +200,7 @@ class BestStep(Ask):
         )
 
     def expects(self, setting: Setting) -> Question:
-        return new_question(setting, Shape.NUMBER, called=STEP_SIZE)
+        return new_question(setting, NumberAnswer(), called=STEP_SIZE)
 
     def solve(self, setting: Setting) -> Result:
         return worked.best_step(setting.problem, setting.point(self.start, "start"))
@@ -225,10 +219,10 @@ class BestStep(Ask):
         yield Infimum(along, 1, t.substitute(formula, {eta.name: result.tree}), Places(((result.tree,),)))
 
     def key(self, setting: Setting, result: Formula) -> Key:
-        backwards = Mistake(
-            "step-sign", t.Negative(result.tree), say("the step goes along the gradient, not against it")
-        )
-        return self.new_key(setting, result.tree, mistakes=lambda: [backwards])
+        return self.new_key(setting, result, result.tree)
+
+    def mistakes(self, setting: Setting, result: Formula) -> Iterator[Mistake]:
+        yield Mistake("step-sign", t.Negative(result.tree), say("the step goes along the gradient, not against it"))
 
     def builds_on(self) -> tuple[str, ...]:
         return ("slopes", "curvature")
@@ -262,8 +256,8 @@ class StableSteps(Ask):
     def expects(self, setting: Setting) -> Question:
         eta = worked.step_size(setting.problem).name
         names = setting.names - {x.name for x in setting.problem.variables} | {eta}
-        more = {"variables": (eta,), "names": names, "any_letter": True, "wants_solved": True, "called": STEP_SIZE}
-        return new_question(setting, Shape.INTERVAL, **more)
+        kind = IntervalsAnswer(any_letter=True, wants_solved=True)
+        return new_question(setting, kind, variables=(eta,), names=names, called=STEP_SIZE)
 
     def solve(self, setting: Setting) -> Result:
         return worked.stable_steps(setting.problem)
@@ -280,7 +274,7 @@ class StableSteps(Ask):
         doubtful = tuple(
             (each, "the upper end is right, but it does not say that the step is positive") for each in reaching_down
         )
-        return self.new_key(setting, found, points.trees_in(found), doubtful=doubtful)
+        return self.new_key(setting, result, found, doubtful=doubtful)
 
     def builds_on(self) -> tuple[str, ...]:
         return ("slopes", "curvature")

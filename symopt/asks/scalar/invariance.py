@@ -8,6 +8,7 @@ from typing import Any
 from symopt.asks.base import Ask, in_words, new_question
 from symopt.asks.scalar import claims
 from symopt.asks.scalar.subject import Setting
+from symopt.asks.terms import YES_OR_NO
 from symopt.calculus.optima.invariance import constant_name, invariance, shift_and_scale
 from symopt.calculus.results import Invariance
 from symopt.evidence import InputError, Phrase, Result, say
@@ -15,7 +16,8 @@ from symopt.grading.answers import (
     Word,
 )
 from symopt.grading.keys import Key
-from symopt.grading.questions import Question, Shape
+from symopt.grading.kinds.word import WordAnswer
+from symopt.grading.questions import Question
 from symopt.notation import tree as t
 from symopt.notation.tree import Node
 from symopt.second_opinion import claims as second_opinion
@@ -47,7 +49,7 @@ class SameMinimizers(Ask):
         return say("Does #1 have the same minimizers as #2? Answer yes or no.", shown, problem.symbol)
 
     def expects(self, setting: Setting) -> Question:
-        return new_question(setting, Shape.WORD, topic="yes or no")
+        return new_question(setting, WordAnswer(topic=YES_OR_NO))
 
     def solve(self, setting: Setting) -> Result:
         return (
@@ -68,4 +70,4 @@ class SameMinimizers(Ask):
         return in_words("yes" if result.same else "no")
 
     def key(self, setting: Setting, result: Invariance) -> Key:
-        return self.new_key(setting, Word("yes" if result.same else "no"), shown=result.answer)
+        return self.new_key(setting, result, Word("yes" if result.same else "no"), shown=result.answer)

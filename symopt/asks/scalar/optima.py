@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cache
 from typing import Any
 
 from symopt.asks.base import Ask, Beliefs, Earlier, about_function, about_points, exact_text
 from symopt.asks.scalar import claims, points
 from symopt.asks.scalar.stationary import believed_points, believed_stationary
 from symopt.asks.scalar.subject import Setting
+from symopt.asks.terms import INFEASIBLE
 from symopt.calculus.optima.candidates import Candidate, best
 from symopt.calculus.optima.optimum import optimum
 from symopt.calculus.profile import profile_of
@@ -18,7 +18,6 @@ from symopt.calculus.results import MAXIMIZE, MINIMIZE, Classified, Kind, Optimu
 from symopt.calculus.stationary.stationary_points import classify, stationary_points
 from symopt.evidence import Phrase, Result, say
 from symopt.grading.answers import (
-    INFEASIBLE,
     NONE,
     Claim,
     Places,
@@ -26,7 +25,9 @@ from symopt.grading.answers import (
     Word,
 )
 from symopt.grading.keys import Key, Mistake
-from symopt.grading.questions import Question, Shape
+from symopt.grading.kinds.classification import ClassifiedPoints
+from symopt.grading.kinds.formula import NumberAnswer
+from symopt.grading.questions import Question
 from symopt.notation.from_sympy import as_tree
 from symopt.reals.exact.constants import tidy
 from symopt.reals.problem import Point, Problem
@@ -40,6 +41,7 @@ def _best_of(problem: Problem, sense: Sense, among: Iterable[Point]) -> tuple[Po
 
 class Optimize(Ask):
     names = ("argmin", "argmax", "min", "max")
+    mistake_codes = ("not-attained", "value-for-point", "endpoint-ignored", "max-for-min", "local-for-global")
 
     @property
     def sense(self) -> Sense:
@@ -62,7 +64,7 @@ class Optimize(Ask):
     def expects(self, setting: Setting) -> Question:
         short = self.ask[-3:]
         if not self.wants_points:
-            return about_function(setting, Shape.NUMBER, called=f"value|{short}(imum)?( value)?")
+            return about_function(setting, NumberAnswer(), called=f"value|{short}(imum)?( value)?")
         place = f"(arg ?)?{short}(imum|ima|imi[sz]ers?)?( points?)?( at)?|{short}(imum)? value at"
         return about_points(setting, place)
 
@@ -80,31 +82,25 @@ class Optimize(Ask):
         return points.places(optimizers) if self.wants_points else as_tree(tidy(problem.value(optimizers[0])))
 
     def key(self, setting: Setting, result: Optimum) -> Key:
-        found, value = points.places(result.points, result.families), as_tree(result.value)
-        words = (Word("unbounded"), Word(f"unbounded {self.sense.below}"))
-        is_unbounded = result.outcome is Reach.UNBOUNDED
-        more: dict[str, Any] = {"shown": result.answer, "mistakes": cache(lambda: list(self._mistakes(result)))}
-        more["also"] = (*words, *[value] * (not self.wants_points)) if is_unbounded else ()
-        more["also"] += (INFEASIBLE,) * (result.outcome is Reach.INFEASIBLE)
-        if result.outcome is not Reach.ATTAINED and not is_unbounded:
-            more["doubtful"] = ((words[0], "there is indeed no optimum, but the function is not unbounded"),)
+        value, also, doubtful = as_tree(result.value), list[Value](), list[tuple[Value, str]]()
+        if result.outcome is Reach.UNBOUNDED:
+            also += [Word("unbounded"), Word(f"unbounded {self.sense.below}")]
+            also += [] if self.wants_points else [value]
+        elif result.outcome is not Reach.ATTAINED:
+            also += [INFEASIBLE] if result.outcome is Reach.INFEASIBLE else []
+            doubtful.append((Word("unbounded"), "there is indeed no optimum, but the function is not unbounded"))
+        right: Value = value if result.outcome is Reach.ATTAINED else NONE
         if self.wants_points:
-            more["confirms"] = self._confirms
-            more["doubtful"] = more.get("doubtful", ()) + points.without_bounds(found)
-            return self.new_key(
-                setting,
-                found,
-                points.trees_in(found),
-                **more,
-            )
-        return self.new_key(setting, value if result.outcome is Reach.ATTAINED else NONE, **more)
+            right = points.places(result.points, result.families)
+            doubtful += points.without_bounds(right)
+        return self.new_key(setting, result, right, shown=result.answer, also=tuple(also), doubtful=tuple(doubtful))
 
-    def _confirms(self, said: Claim) -> bool:
+    def confirms(self, setting: Setting, result: Optimum, said: Claim) -> bool:
         """That each point is called what it was asked to be."""
         plain = (Word(self.sense.optimum), Word(self.sense.optimum, "global"))
-        return isinstance(said, tuple) and all(kind in plain for _, kind in said)
+        return isinstance(said, ClassifiedPoints) and all(kind in plain for kind in said.kinds)
 
-    def _mistakes(self, result: Optimum) -> Iterator[Mistake]:
+    def mistakes(self, setting: Setting, result: Optimum) -> Iterator[Mistake]:
         problem, value = result.problem, as_tree(result.value)
         if result.outcome is Reach.NOT_ATTAINED and not self.wants_points:
             yield Mistake("not-attained", value, say("no point of the domain has this value"))

@@ -22,7 +22,6 @@ from symopt.notation import tree as t
 from symopt.notation.from_sympy import as_tree
 from symopt.notation.prose import maths_of, plain
 from symopt.notation.symbolic import to_sympy
-from symopt.notation.tree import Node
 from symopt.reals.exact.constants import to_float
 from symopt.reals.exact.implicit_numbers import unnamed
 from symopt.reals.line.cells import Interval
@@ -53,12 +52,7 @@ def without_bounds(found: Places) -> tuple[tuple[Value, str], ...]:
     """A curve's equation alone, where the key has only the part of it in the domain: a doubtful answer."""
     bare = tuple(tuple(c for c in locus if isinstance(c, t.Relation) and c.signs == ("=",)) for locus in found.loci)
     is_cut = all(bare) and bare != found.loci
-    return ((replace(found, loci=bare), "it is right only within the domain"),) * is_cut
-
-
-def trees_in(found: Places) -> list[Node]:
-    points = (*found.points, *(each.point for each in found.progressions))
-    return [c for point in points for c in point] + [each.tree for each in found.ranges]
+    return ((replace(found, loci=bare), "it is right only within the domain"),) if is_cut else ()
 
 
 def believed(problem: Problem, answer: Value | None) -> tuple[Point, ...] | None:
@@ -68,7 +62,7 @@ def believed(problem: Problem, answer: Value | None) -> tuple[Point, ...] | None
     if any(len(point) != len(problem.variables) for point in answer.points):
         return None
     allowed = {x.name for x in problem.parameters}
-    if any(t.names(c) - allowed or t.INFINITY in t.walk(c) for c in trees_in(answer)):
+    if any(t.names(c) - allowed or t.INFINITY in t.walk(c) for c in answer.trees):
         return None
     points = tuple(dict.fromkeys(tuple(map(to_sympy, point)) for point in answer.points))
     return points if all(c.is_real for point in points for c in point) else None

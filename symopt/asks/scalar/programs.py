@@ -35,7 +35,7 @@ class AsProgram(Rewrite):
     maximize: StrictBool = False
 
     def question(self, setting: Setting) -> Phrase:
-        form = " in standard form" * (self.ask == "standard-form")
+        form = " in standard form" if self.ask == "standard-form" else ""
         goal = "maximizing" if self.maximize else "minimizing"
         return say("Write the problem of #1 #2 as a linear program#3.", goal, setting.problem.symbol, form)
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cache
 from typing import Any
 
 import sympy as sp
@@ -14,19 +13,20 @@ from symopt.asks.scalar import claims, points
 from symopt.asks.scalar.derivatives import believed_slopes, made_trivial
 from symopt.asks.scalar.likeness import leaves_equations
 from symopt.asks.scalar.subject import Setting
+from symopt.asks.terms import KINDS_OF_POINT
 from symopt.calculus.optima.optimum import optimum
-from symopt.calculus.results import MAXIMIZE, MINIMIZE, Classified, Kind, Optimum, Stationary, Tested
+from symopt.calculus.results import MAXIMIZE, MINIMIZE, Classified, Kind, Optimum, Stationary
 from symopt.calculus.stationary import classification, stationary_points
 from symopt.evidence import Phrase, Result, Unsettled, say
-from symopt.grading import comparison
 from symopt.grading.answers import (
     Claim,
-    Kinds,
     Value,
     Word,
 )
 from symopt.grading.keys import Key, Mistake
-from symopt.grading.questions import Question, Shape
+from symopt.grading.kinds.classification import VARIES, ClassificationAnswer, ClassifiedPoints
+from symopt.grading.kinds.word import WordAnswer
+from symopt.grading.questions import Question
 from symopt.reals.bounds.balls import Undefined
 from symopt.reals.compare.equality import Equal
 from symopt.reals.conditions import Condition, natural_domain, plain, strictly
@@ -39,7 +39,7 @@ from symopt.second_opinion.stationary import StationaryPoint
 
 
 def word(kind: Kind | Phrase) -> Word:
-    return Word(kind.value.removeprefix("local ") if isinstance(kind, Kind) else "varies")
+    return Word(kind.value.removeprefix("local ")) if isinstance(kind, Kind) else VARIES
 
 
 def _zeros(problem: Problem, exprs: Point, with_edges: bool = False) -> tuple[Point, ...] | None:
@@ -105,16 +105,14 @@ def _confirms(problem: Problem, found: Iterable[tuple[Point, Kind]], said: Claim
     return best is None or (isinstance(best, Optimum) and all(point in best.points for point, _ in own))
 
 
-def _has_kinds(setting: Setting, said: Claim) -> bool:
-    ask = Classify(ask="classify")
-    found = ask.result(setting)
-    if not isinstance(said, tuple) or not isinstance(found, Classified):
-        return False
-    return isinstance(comparison.compare(said, ask.key(setting, found)), Equal)
+def _classified(result: Classified) -> ClassifiedPoints:
+    sets = [points.places([point]) for point in result.points] + [points.places((), [f]) for f in result.families]
+    return ClassifiedPoints(tuple(zip(sets, map(word, result.kinds + result.family_kinds), strict=True)))
 
 
 class StationaryPoints(Ask):
     names = ("stationary",)
+    mistake_codes = ("solved-f-zero", "value-for-point")
 
     def question(self, setting: Setting) -> Phrase:
         return say("Find all stationary points of #1.", setting.problem.symbol)
@@ -132,32 +130,29 @@ class StationaryPoints(Ask):
         return points.point_fields(result)
 
     def key(self, setting: Setting, result: Stationary) -> Key:
-        found, problem = points.places(result.points, result.families), setting.problem
+        found = points.places(result.points, result.families)
+        return self.new_key(setting, result, found, shown=result.answer, doubtful=points.without_bounds(found))
 
-        def mistakes() -> Iterator[Mistake]:
-            if len(problem.variables) > 1:
-                return
-            what = say("these are the zeros of #1, not of its derivative", problem.symbol)
-            with suppress(Unsettled):  # a mistake that cannot be worked out is not named
-                for roots in filter(None, (_zeros(problem, (problem.expr,), edges) for edges in (False, True))):
-                    yield Mistake("solved-f-zero", points.places(roots), what)
-            if result.points and found.is_finite:
-                heights = points.places((problem.value(point),) for point in result.points)
-                yield Mistake(
-                    "value-for-point",
-                    heights,
-                    say("these are values of #1, not the points where it has them", problem.symbol),
-                )
+    def mistakes(self, setting: Setting, result: Stationary) -> Iterator[Mistake]:
+        problem = setting.problem
+        if len(problem.variables) > 1:
+            return
+        what = say("these are the zeros of #1, not of its derivative", problem.symbol)
+        with suppress(Unsettled):  # a mistake that cannot be worked out is not named
+            for roots in filter(None, (_zeros(problem, (problem.expr,), edges) for edges in (False, True))):
+                yield Mistake("solved-f-zero", points.places(roots), what)
+        if result.points and not result.families:
+            values = points.places((problem.value(point),) for point in result.points)
+            what = say("these are values of #1, not the points where it has them", problem.symbol)
+            yield Mistake("value-for-point", values, what)
 
-        return self.new_key(
-            setting,
-            found,
-            points.trees_in(found),
-            shown=result.answer,
-            doubtful=points.without_bounds(found),
-            confirms=lambda said: _has_kinds(setting, said),
-            mistakes=cache(lambda: list(mistakes())),
-        )
+    def confirms(self, setting: Setting, result: Stationary, said: Claim) -> bool:
+        """The kinds that an answer gives with its points."""
+        ask = Classify(ask="classify")
+        found = ask.result(setting)
+        if not isinstance(said, ClassifiedPoints) or not isinstance(found, Classified):
+            return False
+        return isinstance(ask.key(setting, found).compare(said), Equal)
 
     def gives(self) -> str:
         return "stationary"
@@ -190,7 +185,7 @@ class SecondDerivativeTest(Ask):
         return say(text, self._place(setting) or "the stationary point")
 
     def expects(self, setting: Setting) -> Question:
-        return new_question(setting, Shape.WORD, topic="kind")
+        return new_question(setting, WordAnswer(topic=KINDS_OF_POINT))
 
     def solve(self, setting: Setting) -> Result:
         return stationary_points.second_derivative_test(setting.problem, self._point(setting))
@@ -206,9 +201,10 @@ class SecondDerivativeTest(Ask):
         return in_words(word(result.kind).word)
 
     def key(self, setting: Setting, result: Any) -> Key:
-        assert isinstance(result, Tested)
-        tested = [(result.point, result.kind)]
-        return self.new_key(setting, word(result.kind), confirms=lambda said: _confirms(setting.problem, tested, said))
+        return self.new_key(setting, result, word(result.kind))
+
+    def confirms(self, setting: Setting, result: Any, said: Claim) -> bool:
+        return _confirms(setting.problem, [(result.point, result.kind)], said)
 
     def builds_on(self) -> tuple[str, ...]:
         return ("slopes", "curvature", "stationary")
@@ -220,6 +216,7 @@ class SecondDerivativeTest(Ask):
 
 class Classify(SecondDerivativeTest):
     names = ("classify",)
+    mistake_codes = ("max-for-min",)
 
     def question(self, setting: Setting) -> Phrase:
         if place := self._place(setting):
@@ -230,7 +227,7 @@ class Classify(SecondDerivativeTest):
         )
 
     def expects(self, setting: Setting) -> Question:
-        return about_function(setting, Shape.KINDS, rows=len(setting.problem.variables))
+        return about_function(setting, ClassificationAnswer(len(setting.problem.variables)))
 
     def solve(self, setting: Setting) -> Result:
         return stationary_points.classify(setting.problem, self._point(setting))
@@ -245,24 +242,16 @@ class Classify(SecondDerivativeTest):
         return fields
 
     def key(self, setting: Setting, result: Classified) -> Key:
-        sets = [points.places([point]) for point in result.points] + [
-            points.places((), [each]) for each in result.families
-        ]
-        value: Kinds = tuple(zip(sets, map(word, result.kinds + result.family_kinds), strict=True))
+        return self.new_key(setting, result, _classified(result), shown=result.answer)
+
+    def mistakes(self, setting: Setting, result: Classified) -> Iterator[Mistake]:
         opposite = {Word("minimum"): Word("maximum"), Word("maximum"): Word("minimum")}
-        swapped = tuple((places, opposite.get(kind, kind)) for places, kind in value)
-        trees = [tree for each in sets for tree in points.trees_in(each)]
-        found = [] if result.families else list(zip(result.points, result.kinds, strict=True))
-        return self.new_key(
-            setting,
-            value,
-            trees,
-            shown=result.answer,
-            mistakes=lambda: [
-                Mistake("max-for-min", swapped, say("check what the sign of the second derivative means"))
-            ],
-            confirms=lambda said: _confirms(setting.problem, found, said),
-        )
+        swapped = tuple((places, opposite.get(kind, kind)) for places, kind in _classified(result).parts)
+        what = say("check what the sign of the second derivative means")
+        yield Mistake("max-for-min", ClassifiedPoints(swapped), what)
+
+    def confirms(self, setting: Setting, result: Classified, said: Claim) -> bool:
+        return not result.families and _confirms(setting.problem, zip(result.points, result.kinds, strict=True), said)
 
     def follows(self, setting: Setting, result: Classified, beliefs: Beliefs) -> Iterable[Value]:
         own = (believed_stationary(setting.problem, beliefs) if self.at is None else None) or result.points
@@ -270,6 +259,8 @@ class Classify(SecondDerivativeTest):
         if result.families or not all(options):
             return []
         return [
-            tuple((points.places([point]), word(each[n])) for point, each in zip(own, options, strict=True))
+            ClassifiedPoints(
+                tuple((points.places([point]), word(each[n])) for point, each in zip(own, options, strict=True))
+            )
             for n in (0, -1)
         ]

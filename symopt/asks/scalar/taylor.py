@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from functools import cache, partial, reduce
+from functools import reduce
 from typing import Any
 
 import sympy as sp
@@ -23,7 +23,8 @@ from symopt.grading.answers import (
     Value,
 )
 from symopt.grading.keys import Key, Mistake
-from symopt.grading.questions import Question, Shape
+from symopt.grading.kinds.formula import FormulaAnswer
+from symopt.grading.questions import Question
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import as_tree
 from symopt.notation.tree import Node
@@ -70,6 +71,7 @@ def _is_true_remainder(result: Taylor, said: Claim) -> bool:
 
 class TaylorPolynomial(Ask):
     names = ("taylor",)
+    mistake_codes = ("taylor-factorial", "taylor-centre", "taylor-degree", "taylor-constant")
     about: Place = 0
     degree: StrictInt
     on: str | list[Maths] | list[list[Maths]] | None = None
@@ -83,7 +85,7 @@ class TaylorPolynomial(Ask):
         )
 
     def expects(self, setting: Setting) -> Question:
-        return new_question(setting, Shape.EXPRESSION, called="(taylor|maclaurin) .*")
+        return new_question(setting, FormulaAnswer(), called="(taylor|maclaurin) .*")
 
     def solve(self, setting: Setting) -> Result:
         return taylor(
@@ -114,31 +116,26 @@ class TaylorPolynomial(Ask):
         return super().fields(result) | bound
 
     def key(self, setting: Setting, result: Taylor) -> Key:
+        return self.new_key(setting, result, result.tree)
+
+    def fault_of_form(self, setting: Setting, result: Taylor, answer: Node) -> Phrase | None:
         problem = setting.problem
-        shifts = {x.name: as_tree(x - c) for x, c in problem.at(result.about).items()}
-
-        def form(answer: Node) -> Phrase | None:
-            terms = answer.terms if isinstance(answer, t.Sum) else (answer,)
-            is_copy = t.unordered(answer) == t.unordered(problem.tree)
-            is_copy = is_copy or (
-                not problem.expr.is_polynomial()
-                and agrees(answer, problem.tree, problem.where)
-                and not agrees(answer, result.tree)
-            )
-            if is_copy and not all(_is_term(term, shifts) for term in terms):
-                return say(
-                    "this is the function itself: "
-                    "write its Taylor polynomial out in powers of the distance from the point"
-                )
-            return None
-
-        return self.new_key(
-            setting,
-            result.tree,
-            form=form,
-            confirms=partial(_is_true_remainder, result),
-            mistakes=cache(lambda: list(self._mistakes(result))),
+        is_copy = t.unordered(answer) == t.unordered(problem.tree) or (
+            not problem.expr.is_polynomial()
+            and agrees(answer, problem.tree, problem.where)
+            and not agrees(answer, result.tree)
         )
+        if not is_copy:
+            return None
+        shifts = {x.name: as_tree(x - c) for x, c in problem.at(result.about).items()}
+        if all(_is_term(term, shifts) for term in (answer.terms if isinstance(answer, t.Sum) else (answer,))):
+            return None
+        return say(
+            "this is the function itself: write its Taylor polynomial out in powers of the distance from the point"
+        )
+
+    def confirms(self, setting: Setting, result: Taylor, said: Claim) -> bool:
+        return _is_true_remainder(result, said)
 
     def builds_on(self) -> tuple[str, ...]:
         return ("slopes", "curvature")
@@ -159,7 +156,7 @@ class TaylorPolynomial(Ask):
         terms = [(by, believed(by, value) / factorials(by)) for by, value in result.derivatives]
         return [polynomial(problem, result.about, terms)]
 
-    def _mistakes(self, result: Taylor) -> Iterator[Mistake]:
+    def mistakes(self, setting: Setting, result: Taylor) -> Iterator[Mistake]:
         problem, about, values = result.problem, result.about, list(result.derivatives)
         origin = (sp.S.Zero,) * len(about)
         right = [(by, value / factorials(by)) for by, value in values]

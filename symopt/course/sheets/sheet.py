@@ -18,10 +18,9 @@ from typing import Any, Literal, TypeVar
 from pydantic import Field, StrictInt, ValidationError
 
 from symopt.arrays.data import number_tree, split_data
-from symopt.asks.base import Ask, Identifier, Maths, Options, Share, known_asks
+from symopt.asks.base import Ask, Identifier, Maths, Options, Share, known_asks, known_mistakes
 from symopt.asks.scalar.subject import Setting
 from symopt.evidence import InputError, Unsettled
-from symopt.grading.keys import MISTAKE_CODES
 from symopt.notation import tree as t
 from symopt.notation.names import canonical, vocabulary
 from symopt.notation.prose import plain
@@ -88,8 +87,8 @@ def validated(model: type[Model], table: dict[str, Any]) -> Model:
             else problem["msg"].lower()
         )
         raise InputError(f"{name} = {json.dumps(table.get(name), default=str)[:60]} is not allowed: {cure}") from None
-    for code in set(getattr(found, "credit", ())) - set(MISTAKE_CODES):
-        raise InputError(f"credit: {code!r} is not the code of a mistake: {choose_from(code, MISTAKE_CODES)}")
+    for code in set(getattr(found, "credit", ())) - set(known_mistakes()):
+        raise InputError(f"credit: {code!r} is not the code of a mistake: {choose_from(code, known_mistakes())}")
     return found
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from symopt.evidence import Refuted, Undecided, Unsettled, say
 from symopt.grading import numbers
-from symopt.grading.answers import Wrong
+from symopt.grading.answers import Wrong, differs
 from symopt.grading.keys import Key
 from symopt.notation.tree import Node
 from symopt.reals.compare.equality import Comparison, Equal, equal
@@ -15,7 +15,7 @@ ROUNDED_RIGHTLY = Equal(claim=say("it is right to the significant figures that w
 
 def compare(answer: Node, expected: Node, key: Key, explain: bool = True) -> Comparison:
     if (numbers.infinite(answer) or numbers.infinite(expected)) and answer != expected:
-        return Wrong(witness=say("yours is #1; it should be #2", answer, expected))
+        return differs(answer, expected)
     found = equal(answer, expected, key.where, explain)
     if not isinstance(found, Refuted):
         return found

@@ -37,7 +37,7 @@ def missing(point: Coordinates, is_count: bool = True) -> Wrong:
     return Wrong(
         witness=say("#1 is missing", point_tree(point)),
         hint=say("something is missing"),
-        codes=("missing-point",) * is_count,
+        codes=("missing-point",) if is_count else (),
     )
 
 
@@ -45,12 +45,13 @@ def extra(point: Coordinates, is_count: bool = True) -> Wrong:
     return Wrong(
         witness=say("#1 does not belong", point_tree(point)),
         hint=say("it holds something that does not belong"),
-        codes=("extra-point",) * is_count,
+        codes=("extra-point",) if is_count else (),
     )
 
 
-def compare(answer: Places, expected: Places, key: Key) -> Comparison:
-    yours, keys = _dimensions(answer), _dimensions(expected) or {key.question.rows}
+def compare(answer: Places, expected: Places, key: Key, loose_ends: bool = False) -> Comparison:
+    """With `loose_ends`, an interval's closed end may be given as open."""
+    yours, keys = _dimensions(answer), _dimensions(expected) or {key.question.kind.dimension}
     if odd := yours - keys if expected != Places() else None:
         size = "one coordinate" if keys == {1} else f"{max(keys)} coordinates"
         fault = say("a point has #1 here, and yours has #2", size, odd.pop())
@@ -60,13 +61,13 @@ def compare(answer: Places, expected: Places, key: Key) -> Comparison:
     if answer.loci and _dimensions(expected) - {len(key.question.variables)}:
         return Wrong(witness=say("the two have different numbers of coordinates"))
     if expected.period and answer.ranges and answer == Places(ranges=answer.ranges):
-        return _repeating(answer.ranges, expected, expected.period, key)
+        return _repeating(answer.ranges, expected, expected.period, key, loose_ends)
     if expected.has_more:
         if answer.is_finite:
             return Wrong(
                 witness=say("there are infinitely many"),
                 hint=say("something is missing"),
-                codes=("missing-point",) * bool(answer.points),
+                codes=("missing-point",) if answer.points else (),
             )
         raise Unsettled("this infinite set cannot be compared with an answer")
     if answer.loci or answer.curves or expected.loci or expected.curves:
@@ -74,7 +75,7 @@ def compare(answer: Places, expected: Places, key: Key) -> Comparison:
 
         return compare_as_conditions(answer, expected, key)
     if answer.ranges or expected.ranges:
-        return _on_a_line(answer, expected, key)
+        return _on_a_line(answer, expected, key, loose_ends)
     if answer.progressions and _written_alike(answer, expected, key):
         return _same_points(answer, expected)
     surplus = next((p for p in _members(answer) if not _holds(expected, p, key, given=True)), None)
@@ -102,11 +103,11 @@ def _conditions_for_points(answer: Places, key: Key) -> Wrong:
         return is_chain(condition) and not (any(isinstance(s, t.Name) for s in sides) and not all(map(t.names, sides)))
 
     conditions = [condition for locus in answer.loci for condition in locus]
-    if conditions and (all(map(is_unsolved, conditions)) or key.question.rows == 1):
+    if conditions and (all(map(is_unsolved, conditions)) or key.question.kind.dimension == 1):
         return Misshapen(UNSOLVED, code="unevaluated").fault
     if conditions and (answer.points or (len(conditions) > 1 and any(map(is_chain, conditions)))):
         raise Unsettled("it is not certain which coordinates belong together")
-    return Misshapen("give each point with a number for each of its #1 coordinates", key.question.rows).fault
+    return Misshapen("give each point with a number for each of its #1 coordinates", key.question.kind.dimension).fault
 
 
 def _written_alike(answer: Places, expected: Places, key: Key) -> bool:
@@ -246,7 +247,7 @@ def _require_short_periods(answer: Places, expected: Places) -> None:
         raise Unsettled("the periods of the families differ too much to compare them")
 
 
-def _on_a_line(answer: Places, expected: Places, key: Key) -> Comparison:
+def _on_a_line(answer: Places, expected: Places, key: Key, loose_ends: bool) -> Comparison:
     if answer.progressions or expected.progressions:
         if (
             answer.ranges
@@ -272,7 +273,7 @@ def _on_a_line(answer: Places, expected: Places, key: Key) -> Comparison:
     probes += [(_between(a, b), False) for a, b in itertools.pairwise(rising) if numbers.order(a, b, key.where)]
     for probe, is_end in sorted(probes, key=lambda each: each[1]):
         given, wanted = (any(_inside(probe, each, key) for each in ranges) for ranges in (yours, _ranges(expected)))
-        if key.loose_ends and is_end and wanted and not given:
+        if loose_ends and is_end and wanted and not given:
             if probe not in known:
                 raise Unsettled("the intervals are right, but for being split at #1", probe)
         elif given != wanted:
@@ -282,13 +283,13 @@ def _on_a_line(answer: Places, expected: Places, key: Key) -> Comparison:
                 else missing((probe,), expected.ranges != () and not answer.ranges and bool(answer.points))
             )
             return replace(near[0], witness=found.witness) if near else found
-    for end in known if key.loose_ends else ():
+    for end in known if loose_ends else ():
         if any(_inside(end, replace(each, has_low=False, has_high=False), key) for each in yours):
             return Wrong(witness=say("an interval may not run through #1", end))
     return _same_points(answer, expected)
 
 
-def _repeating(ranges: tuple[Range, ...], expected: Places, period: Node, key: Key) -> Comparison:
+def _repeating(ranges: tuple[Range, ...], expected: Places, period: Node, key: Key, loose_ends: bool) -> Comparison:
     """Each of the answer's intervals is moved by whole periods onto the nearest of the key's."""
     counters = {name for each in ranges for end in (each.low, each.high) for name in t.names(end)} - key.question.names
     if not counters:
@@ -309,7 +310,7 @@ def _repeating(ranges: tuple[Range, ...], expected: Places, period: Node, key: K
         turns = min(((own - start) / length for own in starts if own is not None), key=lambda n: abs(n - round(n)))
         low, high = (t.Sum((end, t.Product((t.number(round(turns)), period)))) for end in first)
         moved.append(replace(each, low=low, high=high))
-    found = _on_a_line(Places(ranges=tuple(moved)), Places(ranges=expected.ranges), key)
+    found = _on_a_line(Places(ranges=tuple(moved)), Places(ranges=expected.ranges), key, loose_ends)
     if isinstance(found, Equal) or len(moved) == len(expected.ranges) == 1:
         return found if isinstance(found, Equal) else Wrong(witness=say("#1 is not one of the intervals", moved[0]))
     raise Unsettled("these intervals could not be compared with ones that repeat every #1", period)
@@ -332,7 +333,9 @@ def _between(low: Node, high: Node) -> Node:
             return t.difference(high, t.ONE) if numbers.infinite(low) else t.Sum((low, t.ONE))
         return t.Quotient(t.Sum((low, high)), t.TWO)
     a, b = numbers.approximate(low), numbers.approximate(high)
-    if a is None or b is None:
-        return t.number(0 if a is b else b // 1 - 1 if b is not None else (a or 0) // 1 + 2)
+    if a is None:
+        return t.ZERO if b is None else t.number(b // 1 - 1)
+    if b is None:
+        return t.number(a // 1 + 2)
     middles = (((a + b) / 2).limit_denominator(10**n) for n in (0, 1, 3, 9, 40))
     return t.number(next((middle for middle in middles if a + (b - a) / 9 < middle < b - (b - a) / 9), (a + b) / 2))

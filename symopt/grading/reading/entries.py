@@ -27,9 +27,9 @@ def _place(label: Node, variables: tuple[str, ...], size: int) -> tuple[int, int
     return (int(found[1]) - 1, int(found[2]) - 1) if found and max(map(int, found.groups())) <= size else None
 
 
-def by_labels(parts: list[Node], question: Question) -> t.Matrix:
+def by_labels(parts: list[Node], question: Question, rows: int, size: int) -> t.Matrix:
     """For second derivatives, one entry of each mirrored pair is enough."""
-    variables, size, given = question.variables, question.columns, dict[tuple[int, int], Node]()
+    variables, given = question.variables, dict[tuple[int, int], Node]()
     doubt = Unsettled("the entries are given one by one, and it is not certain where each belongs")
     for part in parts:
         *labels, value = t.children(part)
@@ -38,6 +38,6 @@ def by_labels(parts: list[Node], question: Question) -> t.Matrix:
             raise doubt
     if question.order == 2 or not any(re.search(r"\d", to_text(t.children(part)[0])) for part in parts):
         given = {(column, row): value for (row, column), value in given.items()} | given
-    if len(given) != size**2 or question.rows != size:
+    if len(given) != size**2 or rows != size:
         raise doubt
     return t.Matrix(tuple(given[place] for place in sorted(given)), size)

@@ -5,7 +5,9 @@ The part that was not asked for is set aside only where it is true.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from symopt.evidence import Unsettled
 from symopt.grading import numbers
@@ -14,9 +16,10 @@ from symopt.grading.answers import (
     Places,
     Value,
 )
-from symopt.grading.questions import SETS, Question, Shape
-from symopt.grading.reading import values
+from symopt.grading.questions import Question
+from symopt.grading.reading import maths, values
 from symopt.grading.reading.places import PlaceReader
+from symopt.grading.reading.readings import Reading
 from symopt.notation import tree as t
 from symopt.notation.tree import Node
 
@@ -44,7 +47,7 @@ def _given(node: Node, question: Question) -> _Given:
         node = t.Joined(node.items, ",")
     if isinstance(node, t.Joined) and node.items and not isinstance(node.items[0], t.Relation | t.Joined):
         first, *rest = node.items
-        if node.by == "where" or (question.shape not in SETS and all(map(values.is_chain, rest))):
+        if node.by == "where" or (not question.kind.lists_points and all(map(values.is_chain, rest))):
             given.heights, node = [first], t.Joined(tuple(rest), ",")
     parts = values.items(node, (",", ";", "and", "or", "where", "line"))
     for part in (choice for each in parts for choice in values.sign_choices(each)):
@@ -67,23 +70,31 @@ def _is_height(height: Node, point: Coordinates, question: Question) -> bool:
     return numbers.restates(values.formula(height), true, question.where)
 
 
-def may_be_given(node: Node, question: Question) -> bool:
-    is_list = isinstance(node, t.Joined | t.Group | t.Relation | t.PlusMinus | t.Product)
-    return is_list and question.function is not None and not question.order and question.shape is not Shape.INTERVAL
+def readings(tree: Node, question: Question) -> Iterator[Reading]:
+    """Without the part that was not asked for, if there is one and it is true; and as it stands."""
+    is_list = isinstance(tree, t.Joined | t.Group | t.Relation | t.PlusMinus | t.Product)
+    shortened = Reading()
+    if is_list and question.function and not question.order:
+        shortened = maths.valued(tree, question, partial(_set_aside, question=question))
+    if shortened.value is None:
+        yield maths.reading(tree, question)
+    else:
+        yield shortened
+        yield replace(maths.reading(tree, question), is_usual=True)
 
 
-def set_aside(node: Node, question: Question) -> Value:
+def _set_aside(node: Node, question: Question) -> Value:
     """The points without the values, or the value without the points, whichever was asked for."""
     given = _given(node, question)
     if not given.paired and not given.heights:
         raise Unsettled(UNCONFIRMED)
-    reader = PlaceReader(replace(question, shape=Shape.POINTS, rows=len(question.variables)))
+    reader = PlaceReader(question, len(question.variables))
     found = reader.read(t.Joined(tuple(given.points), ",")) if given.points else Places()
     points = (*found.points, *(point for point, _ in given.paired))
     is_true = [[_is_height(height, point, question) for point in points] for height in given.heights]
     if found.is_finite and points and all(_is_height(height, point, question) for point, height in given.paired):
-        if question.shape in SETS and all(map(any, is_true)):
+        if question.kind.lists_points and all(map(any, is_true)):
             return Places(points)
-        if question.shape not in SETS and not given.paired and all(map(all, is_true)):
+        if not question.kind.lists_points and not given.paired and all(map(all, is_true)):
             return values.formula(given.heights[0])
     raise Unsettled(UNCONFIRMED)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from symopt.evidence import Phrase, say
-from symopt.grading.questions import SETS, Question, Shape
+from symopt.grading.questions import Question
 from symopt.grading.reading import values
 from symopt.grading.reading.places import COUNTERS
 from symopt.notation import tree as t
@@ -17,21 +17,13 @@ _LEIBNIZ = re.compile(r"(?:frac)?[(d]?d\^?(?P<order>\d)?[A-Za-z]?\)?/?\(?d")
 _PRIMES = {"′": "'", "’": "'", "`": "'", "´": "'", "″": "''", '"': "''", "²": "2", "³": "3", "∂": "d"}
 
 
-def misnomer(node: Node, question: Question) -> Phrase | None:
-    last = values.lines(node)[-1]
-    if question.shape in SETS:
-        name = _other_unknown(last, question)
-    elif question.shape is Shape.EQUATION or question.iterate:
-        return None
-    else:
-        name = _other_quantity(values.items(last, (",", ";"))[-1], question)
+def misnomer(name: Node | None) -> Phrase | None:
     return say("it is given as #1, which is not what was asked for", name) if name else None
 
 
-def _other_unknown(line: Node, question: Question) -> Node | None:
+def other_unknown(tree: Node, question: Question) -> Node | None:
     """The y of `y = 1` or `y > 0`, or the `f(x)` of `f(x) = 3`, where x is sought."""
-    if question.any_letter or not question.variables:
-        return None
+    line = values.lines(tree)[-1]
     stems = {name.partition("_")[0] for name in question.variables}
     relations = [each for each in t.walk(line) if isinstance(each, t.Relation)]
     counters = COUNTERS & {name for each in t.walk(line) for name in values.letters_in_values(each)}
@@ -50,8 +42,10 @@ def _other_unknown(line: Node, question: Question) -> Node | None:
     return None
 
 
-def _other_quantity(chain: Node, question: Question) -> Node | None:
-    if not isinstance(chain, t.Relation) or not values.is_chain(chain):
+def other_quantity(tree: Node, question: Question) -> Node | None:
+    """What the last line gives the value of, if that is not what was asked for."""
+    chain = values.items(values.lines(tree)[-1], (",", ";"))[-1]
+    if question.iterate or not isinstance(chain, t.Relation) or not values.is_chain(chain):
         return None
     first, last = chain.members[0], chain.members[-1]
     if isinstance(first, t.Label):

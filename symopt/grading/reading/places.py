@@ -16,8 +16,8 @@ from symopt.grading.answers import (
     Range,
     union,
 )
-from symopt.grading.questions import Question, Shape
-from symopt.grading.reading import values
+from symopt.grading.questions import Question
+from symopt.grading.reading import values, vectors
 from symopt.grading.reading.inequalities import EVERYTHING, checked, solved
 from symopt.grading.reading.integer_ranges import DOTS, INTEGERS, MOST_LISTED, Notes
 from symopt.grading.reading.values import is_chain, last_member
@@ -46,12 +46,11 @@ class Habit(Enum):
 @dataclass(frozen=True)
 class PlaceReader:
     question: Question
+    dimension: int
+    wants_intervals: bool = False
+    wants_family: bool = False
     habit: Habit | None = None
     notes: Notes = field(default_factory=lambda: Notes(set()))
-
-    @property
-    def dimension(self) -> int:
-        return self.question.rows
 
     @property
     def _x(self) -> Node:
@@ -74,8 +73,9 @@ class PlaceReader:
         first, *_, last = t.children(node)
         if isinstance(first, t.Group) or (not t.names(node) and not isinstance(first, t.Label) and first != last):
             return True
-        value = last if self._is_unknown(first) else first if self._is_unknown(last) else None
-        return value is not None and t.names(value).isdisjoint(self.question.variables)
+        value = last if self._is_unknown(first) else first
+        has_unknown = self._is_unknown(first) or self._is_unknown(last)
+        return has_unknown and t.names(value).isdisjoint(self.question.variables)
 
     def read(self, node: Node) -> Places:
         if "R" not in self.question.names:
@@ -89,7 +89,7 @@ class PlaceReader:
 
     def _is_criterion(self, node: t.Relation) -> bool:
         """`f'(x) = 0` before points, or `f''(x) > 0` before intervals."""
-        signs = (">", ">=") if self.question.shape is Shape.INTERVAL else ("=",)
+        signs = (">", ">=") if self.wants_intervals else ("=",)
         return is_about_a_derivative(node) and node.signs[-1] in signs and node.members[-1] == t.ZERO
 
     def _without_working(self, node: Node) -> Node:
@@ -107,7 +107,7 @@ class PlaceReader:
         ):
             return t.Joined(lines, "or")
         parts = values.items(node, ("line", ",", ";"))
-        is_interval = self.question.shape is Shape.INTERVAL and not all(isinstance(line, t.Group) for line in lines)
+        is_interval = self.wants_intervals and not all(isinstance(line, t.Group) for line in lines)
         if is_interval or self.habit is Habit.KEEPS_EQUATIONS or any(map(_is_inequality, t.walk(lines[-1]))):
             return lines[-1]
         kept = [part for part in parts if self._is_solved(part) and not (len(lines) > 1 and _is_inequality(part))]
@@ -220,7 +220,7 @@ class PlaceReader:
                 return self._locus([node])
         if self.dimension == 1:
             return self._on_line(node)
-        found = values.vector(node, self.question)
+        found = vectors.of_formulas(vectors.gathered(vectors.parts(node, self.question), self.question))
         return union(map(self._point, found.rows if found.columns > 1 else [found.entries]))
 
     def _on_line(self, node: Node) -> Places:
@@ -251,7 +251,7 @@ class PlaceReader:
 
     def _counts(self, letters: tuple[str, ...], point: Coordinates) -> bool:
         """Whether the student's own letters look like whole numbers."""
-        if self.question.shape is Shape.FAMILY or self.notes.has_integers:
+        if self.wants_family or self.notes.has_integers:
             return True
         has_pi, is_usual = any(t.PI in t.walk(c) for c in point), set(letters) <= COUNTERS
         if self.dimension == 1:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 
 from symopt.evidence import Phrase, say
 from symopt.grading import numbers
-from symopt.grading.answers import Places, Remainder
-from symopt.grading.questions import SETS, Question, Shape
+from symopt.grading.answers import Places, Remainder, Value
+from symopt.grading.questions import Question
 from symopt.grading.reading import values, words
+from symopt.grading.terms import Terms
 from symopt.notation import tree as t
 from symopt.notation.tree import Node
 from symopt.reals.compare.equality import agrees
@@ -19,31 +21,11 @@ _OPENING = re.compile(
     r"|@\([\w, ]+\)|(?:i|we) (?:get|got|find|found|have) |it(?: is|'s) (?=[-\d(]))?",
     re.IGNORECASE,
 )
-_PREPOSITION = re.compile(
-    r"\s*(?:(?:[a-z] is |it is )?(?:convex |concave up |converges |stable )?(?:only )?"
-    r"(?:for|on|when|if|at|in)(?: all| any| every| the intervals?)? (?![+*/^]|- )(?=.*(?:[\d<>]|oo|inf))"
-    r"|(?:any|every|all) (?=[a-z] ?[∈i\\])|only (?:at )?)",
-    re.IGNORECASE,
-)
-_NOUN = (
-    r"(?:(?:first|second|third|fourth|\d(?:st|nd|rd|th)) )?(?:partial )?derivative|slope|gradient|hessian(?: matrix)?"
-    r"|(?:arg ?)?(?:min|max)(?:imum|ima|imi[sz]ers?)?(?: value| points?)?|(?:stationary|critical) (?:points?|numbers?)"
-    r"|(?:taylor|maclaurin) (?:polynomial|expansion|series)|(?:step size|step|learning rate)|iterate|value|limit"
-    r"|tangent(?: line| plane)?"
-)
-_NAMING = re.compile(
-    rf"\s*(?:(?:the|its|an?|only|unique|global|absolute|best|optimal|last|final) )*(?P<noun>{_NOUN})"
-    r"(?: of (?:the function|[a-z](?:\([a-z, ]*\))?))?"
-    r"(?:(?: is| are| equals| occurs?| lies| ?:| ?=(?![=>]))(?: equal to| attained| reached| given by)?|(?= at ))"
-    r"(?P<at> at)?(?![a-z])",
-    re.IGNORECASE,
-)
 _EDGES = {"endpoint", "endpoints", "end", "boundary", "edge"}
 _LINKS = {"a", "an", "at", "the", "of", "on", "by", "using", "and"}
 _HARMLESS = {
     *_EDGES, "left", "right", "domain", "interval", "only", "exact", "exactly", "simplified", "factored", "expanded",
-    "chain", "product", "quotient", "power", "sum", "rule", "rules", "critical", "stationary", "point", "points",
-    "solution", "solutions", "root", "roots", "double", "twice",
+    "point", "points", "solution", "solutions", "root", "roots", "double", "twice",
 }  # fmt: skip
 _WORDS = re.compile(
     r"\((?:\\text\{)?(?P<inside>[A-Za-z][A-Za-z ,-]{2,60})\}?\)"
@@ -51,7 +33,6 @@ _WORDS = re.compile(
 )
 _DIGITS = r"\d+ ?(?:d\.?p|s\.?f|decimal places?|sig(?:nificant|\.)? fig(?:ure)?s?)\.?"
 _PRECISION = re.compile(rf"(?i)\(?\b(?:to|rounded to) {_DIGITS}\)?| \({_DIGITS}\)")
-_EVERYWHERE = re.compile(r",? \(?for (?:all|any|every)(?: real)? [a-z]\)?\.?\s*$")
 _REASON = re.compile(r"(?is),? \b(?:since|because|as)\b(.*)")
 # After a reason, a clause that is not about a derivative may go on with the answer.
 _FURTHER_CLAUSE = re.compile(
@@ -71,11 +52,30 @@ def without_opening(text: str, question: Question) -> str:
     return _blanked(text, 0, found.end())
 
 
+@cache
+def _preposition(terms: Terms) -> re.Pattern[str]:
+    return re.compile(
+        rf"(?i)\s*(?:(?:[a-z] is |it is )?(?:(?:{terms.predicates}) )?(?:only )?"
+        r"(?:for|on|when|if|at|in)(?: all| any| every| the intervals?)? (?![+*/^]|- )(?=.*(?:[\d<>]|oo|inf))"
+        r"|(?:any|every|all) (?=[a-z] ?[∈i\\])|only (?:at )?)"
+    )
+
+
+@cache
+def _naming(terms: Terms) -> re.Pattern[str]:
+    return re.compile(
+        rf"(?i)\s*(?:(?:the|its|an?|only|unique|last|final|{terms.adjectives}) )*(?P<noun>{terms.nouns})"
+        r"(?: of (?:the function|[a-z](?:\([a-z, ]*\))?))?"
+        r"(?:(?: is| are| equals| occurs?| lies| ?:| ?=(?![=>]))(?: equal to| attained| reached| given by)?|(?= at ))"
+        r"(?P<at> at)?(?![a-z])"
+    )
+
+
 def without_preamble(text: str, question: Question) -> tuple[str, Phrase | None]:
     """The rest, and a caveat if the preamble names something that was not asked for."""
-    if not (found := _NAMING.match(text)):
+    if not (found := _naming(question.terms).match(text)):
         is_product = question.names >= {"a", "t"} and re.match(r"\s*at (?!\w+ ?=)", text)
-        preposition = None if is_product else _PREPOSITION.match(text)
+        preposition = None if is_product else _preposition(question.terms).match(text)
         return _blanked(text, 0, preposition.end()) if preposition else text, None
     noun, rest = found["noun"].lower(), _blanked(text, 0, found.end())
     said = [noun + " at"] if found["at"] else [noun]
@@ -89,27 +89,29 @@ def without_remarks(text: str, question: Question) -> tuple[str, bool]:
     """Drops words that cannot change the meaning, and says whether they call a point an end of the domain."""
     names_an_end, text = False, _PRECISION.sub("", text)
     if (reason := _REASON.search(text)) and text[: reason.start()].strip():
-        is_aside = words.is_plain_reason(reason[1]) and not _FURTHER_CLAUSE.search(reason[1])
+        is_aside = words.is_plain_reason(reason[1], question.terms) and not _FURTHER_CLAUSE.search(reason[1])
         text = text[: reason.start()] if is_aside else text
-    if question.shape is Shape.EXPRESSION:
-        text = _EVERYWHERE.sub("", text)
     for found in _WORDS.finditer(text):
         remark = (found["inside"] or found["after"]).lower()
         said = set(re.findall("[a-z]+", remark)) - _LINKS
-        repeats_question = question.shape not in SETS or not words.names_a_kind(remark)
-        if said and (said <= _HARMLESS or (repeats_question and re.fullmatch(question.called, remark))):
+        is_harmless = all(word in _HARMLESS or re.fullmatch(question.terms.asides, word) for word in said)
+        is_claim = question.kind.lists_points and words.kinds_of_point(remark, question.terms)
+        if said and (is_harmless or (not is_claim and re.fullmatch(question.called, remark))):
             names_an_end, text = names_an_end or bool(said & _EDGES), _blanked(text, *found.span())
     return text, names_an_end
 
 
-def has_point_on_edge(places: Places, question: Question) -> bool:
-    for point in places.points:
+def false_end(value: Value | None, question: Question) -> Phrase | None:
+    """For an answer that calls one of its points an end of the domain."""
+    if question.function is None or not isinstance(value, Places):
+        return None
+    for point in value.points:
         at = dict(zip(question.variables, point, strict=False))
         links = (each for edge in question.edges for each in t.walk(edge) if isinstance(each, t.Relation))
         sides = (t.children(t.substitute(link, at)) for link in links if link.signs != ("in",))
         if any(agrees(left, right, question.where) for left, right, *_ in sides):
-            return True
-    return False
+            return None
+    return say("it calls a point an end of the domain, and none is")
 
 
 def without_roundings(node: Node, question: Question) -> tuple[Node, Phrase | None]:

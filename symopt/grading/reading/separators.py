@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from symopt.evidence import Unreadable
-from symopt.grading.questions import SETS, Question, Shape
+from symopt.grading.questions import Question
 from symopt.grading.reading import values
 from symopt.notation import tree as t
 from symopt.notation.names import Vocabulary
@@ -38,9 +38,8 @@ def _starts_afresh(before: str, value: str, gap: str, label: str, question: Ques
         return False
     if isinstance(name, t.Label) or ("_" in name.name and name.name not in question.names):
         return bool(gap) or not t.names(given)
-    wants_values = question.shape in (*SETS, Shape.KINDS, Shape.POINT, Shape.NUMBER)
     parameters = question.names - set(question.variables)
-    if not wants_values or not t.names(given) <= parameters or name.name in parameters:
+    if not question.kind.is_constant or not t.names(given) <= parameters or name.name in parameters:
         return False
     earlier = _read(before + "=0", known)
     subject = t.walk(values.items(earlier)[-1] if earlier else t.Label(before))
@@ -49,13 +48,6 @@ def _starts_afresh(before: str, value: str, gap: str, label: str, question: Ques
 
 def with_commas_between_equations(text: str, question: Question, known: Vocabulary, even_unspaced: bool) -> str:
     """Some editors drop spaces, so that `x=1y=2` may be two equations as well."""
-    gives_a_point = question.function and not question.order
-    if question.shape in (Shape.EXPRESSION, Shape.NUMBER) and not gives_a_point:  # the last member is marked either way
-        return text
-    if question.shape in SETS:
-        text = _BEFORE_AN_INTEGER.sub(
-            lambda gap: gap[0] if re.search(r"[a-z]{3}$|\bor$", text[: gap.start()]) else ",", text
-        )
     pieces = _EQUALS.split(text)
     for n in range(1, len(pieces) - 1) if len(pieces) <= MOST_EQUATIONS else ():
         piece = pieces[n]
@@ -65,3 +57,10 @@ def with_commas_between_equations(text: str, question: Question, known: Vocabula
                 pieces[n] = value + ",".ljust(len(gap[0])) + label
                 break
     return "=".join(pieces)
+
+
+def with_commas_before_integers(text: str) -> str:
+    """`pi k k in Z`."""
+    return _BEFORE_AN_INTEGER.sub(
+        lambda gap: gap[0] if re.search(r"[a-z]{3}$|\bor$", text[: gap.start()]) else ",", text
+    )

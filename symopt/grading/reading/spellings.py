@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 
-from symopt.grading.questions import GRIDS, SETS, Question, Shape
+from symopt.grading.questions import Question
 from symopt.notation.functions import SPELLINGS
 
 Replacement = str | Callable[[re.Match[str]], str]
 Rewrite = tuple[re.Pattern[str], Replacement]
 
 
-def _table(*rows: tuple[str, Replacement]) -> list[Rewrite]:
+def table(*rows: tuple[str, Replacement]) -> list[Rewrite]:
     return [(re.compile(pattern), replacement) for pattern, replacement in rows]
 
 
@@ -42,7 +42,7 @@ _VALUE_OF = r"\s*\w+\s*(?:->|→|:)[^{}<>=≤≥∈:,|→]+"
 _SOLUTION = rf"\{{{_VALUE_OF}(?:,{_VALUE_OF})*\}}"
 
 # Each of these has one meaning, so the rewritten text is marked.
-_USUAL = _table(
+_USUAL = table(
     (r"[$✓✔]", _blank),
     (r'^\s*["“]([^"“”]+)["”]\s*$', r" \1"),
     (r"(?s)(?<!\\)\\[(\[](.*?)\\[)\]]", r"  \1  "),
@@ -80,70 +80,36 @@ _USUAL = _table(
     # `(x*, y*) = (1, 2)` names the coordinates x and y.
     (r"(?<=[\w}])(?:\^\{(?:\*|\\ast|\\star)\}|\^\\(?:ast|star)|\^?[*∗])(?=\s*(?:,|(?:\\right)?\)).*=)", _blank),
 )
-_USUAL_IN_A_GRID = _table((r"^([^=]*=)?\s*c\((?=[^()]*,|.*,.*\)\s*$)", r"\1("))  # R's vector
-_USUAL_IN_A_SET = _table(
-    (r"^\s*(?:np\.)?array\(\[([^][]*)\]\)\s*$", r"{\1}"),
-    (r"(?<=[\w)]) [vV] (?=[a-z]\w* ?[=<>])|(?<=[\w)]) ?\|\| ?(?=[^|]*[<>=][^|]*$)|(?<=\)) \| (?=\()", " or "),
-)
-_USUAL_IN_AN_INTERVAL = _table(
-    (r"(?i)(?:\b(?:is|must be) )?(?:strictly )?\b(?:between|from) (\S+) (?:and|to) (\S+?)(?=\.?$|,? )", r"in (\1, \2)")
-)
-_ORIGIN = re.compile(r"(?i)\b(?:the )?origin\b")
-_STEP_SIZE = re.compile(r"(?i)\b(?:lr|learning rate|step(?:[ _]size)?)(?=\s*(?:[<>≤≥]|in\b))")
 
 
-def _applied(rewrites: list[Rewrite], text: str) -> str:
+def applied(rewrites: list[Rewrite], text: str) -> str:
     for pattern, replacement in rewrites:
         text = pattern.sub(replacement, text)
     return text
 
 
-def in_usual_spelling(text: str, question: Question) -> str:
-    text = re.sub(r"\s{9,}", lambda found: "\n" if "\n" in found[0] else " ", text)  # patterns would crawl over them
-    if question.shape in SETS and question.rows == 1:
-        text = _applied(_USUAL_IN_A_SET, text)
-    text = _applied(_USUAL, text)
-    if question.shape in GRIDS and "c" not in question.names:
-        text = _applied(_USUAL_IN_A_GRID, text)
-    if question.shape in (Shape.POINT, Shape.POINTS, Shape.KINDS):
-        text = _ORIGIN.sub(f"({', '.join(['0'] * question.rows)})", text)
-    if question.shape is Shape.INTERVAL:
-        text = _applied(_USUAL_IN_AN_INTERVAL, text)
-    return _STEP_SIZE.sub(question.variables[0], text) if question.any_letter and question.variables else text
+def squeezed(text: str) -> str:
+    """Patterns would crawl over long gaps."""
+    return re.sub(r"\s{9,}", lambda found: "\n" if "\n" in found[0] else " ", text)
+
+
+def in_usual_spelling(text: str) -> str:
+    return applied(_USUAL, text)
+
+
+def with_origin(text: str, dimension: int) -> str:
+    return re.sub(r"(?i)\b(?:the )?origin\b", f"({', '.join(['0'] * dimension)})", text)
 
 
 _SPACED_LIST = re.compile(r"(?P<label>[^=]*=)?\s*(?P<open>[\[(])(?P<entries>[^,=\\]+)(?P<close>[\])](?:'|\^T)?)\s*")
-_NATURAL = re.compile(r"\b([jklmn])\s*(?:∈|\\in|in)\s*(?:ℕ|N|\\mathbb\s*(?:\{N\}|N))(?:_\{?0\}?|₀)?(?![\w^])")
 _GAP = re.compile(r"(?<=[\w)\].²³])\s+(?=[-+−]?[\w(\[.√])")
 
 
-def of_lists(text: str, question: Question) -> list[str]:
-    """Intervals, counters and entries in the usual spelling; then the same with other likely meanings."""
-    rivals = []
-    if question.shape in SETS:
-        text, from_one = (_with_counting_bound(text, question, least) for least in (0, 1))
-        rivals += [from_one] if from_one != text else []
-        text = _in_usual_brackets(text) if question.rows == 1 else text
-    count = question.rows * question.columns
+def with_spaces_as_commas(text: str, count: int) -> list[str]:
+    """The likeliest meaning first."""
     parted = _with_commas(text, count) if count > 1 else text
-    if parted != text and text.rstrip().endswith(")"):  # (2x -3y) may well be one formula
-        return [text, parted, *rivals]
-    return [parted, *rivals]
-
-
-def _in_usual_brackets(text: str) -> str:
-    """`]0, 1[` as `(0, 1)`, `R \\ {0}` with its own sign, and `R^+` as an interval."""
-    text = re.sub(r"(?<=[ℝR}])\s*\\(?=\s*[\[({])(?!\{[^{}]*\\\})|(?<=[ℝR}])\s*\\ ", " ∖ ", text)
-    text = re.sub(r"(?:ℝ|\bR|\\mathbb\s*\{?R\}?)(?:\^\{?\+\}?|⁺|_\{>\s*0\}|\+$)", "(0, ∞)", text)
-    if not re.search(r"(?:^|[∈∪U]|\\in|\\cup|\b(?:and|or|in))\s*(?:\\left)?\]|\[\s*(?:\.?$|[∪U]|\\cup|and|or)", text):
-        return text
-    interval = r"(?<![\w)}.])(?:\\left)?([][]|\((?=[^()]*\[))([^][]+[,;][^][]+)([][])"
-    return re.sub(interval, lambda found: found[1].replace("]", "(") + found[2] + found[3].replace("[", ")"), text)
-
-
-def _with_counting_bound(text: str, question: Question, least: int) -> str:
-    """`k ∈ ℕ` as `k >= 0`. People differ on whether it holds 0."""
-    return _NATURAL.sub(lambda found: found[0] if {found[1], "N"} & question.names else f"{found[1]} >= {least}", text)
+    may_be_one_formula = parted != text and text.rstrip().endswith(")")  # (2x -3y)
+    return [text, parted] if may_be_one_formula else [parted]
 
 
 def _with_commas(text: str, count: int) -> str:
@@ -198,7 +164,7 @@ _UNITS = re.compile(
 )
 
 # What a person may have meant. Such a reading earns no mark: if only it is right, the answer goes to review.
-_ANYWHERE = _table(
+_ANYWHERE = table(
     (r"(?<![A-Za-z\\\d.])E(?![A-Za-z])|(?<=\d)E(?=\^)", "e"),
     (r"(\d+\.\d*)(?:\((\d+)\)|\\(?:overline|bar)\{(\d+)\})", _repeating),
     (r"≈\s*([-−]?\d*\.\d+)\s*$", r"*(\1)"),  # 1/3 (0.25), which may have been a product
@@ -221,45 +187,28 @@ _ANYWHERE = _table(
     (r"log(?![\d_₀-₉])", "log_{10}"),
     (r"(?<=\d)[,.](\d{3})[,.](?=\d)", r"\1."),
 )
-_IN_A_VALUE = _table(
+IN_A_VALUE = table(
     (r"(?<=\d)(?:[,' ]|\{,\}|\\,)(?=\d{3}(?!\d))", ""),
     (r"(?<=\d) (\d+/\d+)\s*$", r" + \1"),  # 2 1/2
     (r"(?<=[\w)])\s*:\s*(?=[\w(])", "/"),
     (r"[,;]\s*[a-z](?:\([^()]*\))?\s*=[^,;=]*$", ""),  # x = 1, y = 2, f = 5
     (r"[-+]\s*(?:\.\.\.|…|\\[lc]?dots|R_?\{?\w?\}?(?:\(\w\))?)\s*$", ""),  # 1 + x + ...
 )
-_IN_A_SET = _table(
+IN_A_SET = table(
     (r"^\s*(?:\\(?:var)?[Pp]hi|[φϕΦ])\s*$", "∅"),
     (r"/\s*(?=[a-z]\w*\s*=|[-−])", ", "),  # x = -1 / x = 3, or 2/-2
     (r"\b[A-Za-z]\(([^()]+)\)\s*=[^,;=]*", r"(\1)"),  # f(1) = 3
     (r"(?<=\d)\s+(?=[-−]?\d)", ", "),  # 1 -1
 )
-_IN_AN_INTERVAL = _table((r"^([^][(){}<>=,]+)(?:,|->|→| to )([^][(){}<>=,]+)$", r"(\1, \2)"))  # without its brackets
-_IN_POINTS = _table((r"[,;]\s*[^,;=]*[<>≤≥][^,;]*$", ""))  # x = 3, x > 0
-_IN_A_MATRIX = _table(
-    (r"^([^=]*=)?\s*((?:\[[^][]+\]\s*){2,})$", lambda found: f"[{re.sub('] *(?=.)', '],', found[2].strip())}]"),
-    (r"^([^=]*=)?([^][=]+[;\n][^][=]+)$", lambda found: "[" + found[2].strip().replace("\n", ";") + "]"),
-)
-_IN_A_VECTOR = _table((r"e_?\{?([123])\}?", lambda found: " " + "ijk"[int(found[1]) - 1]))  # unit vectors
-_IN_ITERATES = _table((r"^.*[,;]\s*(?=[^,;()]+$|\([^()]*\)\s*$)", ""))  # all of them, in order
+_IN_ITERATES = table((r"^.*[,;]\s*(?=[^,;()]+$|\([^()]*\)\s*$)", ""))  # all of them, in order
 
 
 def other_meanings(text: str, question: Question) -> Iterator[str]:
-    rewrites = _ANYWHERE + (_IN_A_SET if question.shape in (*SETS, Shape.KINDS) else _IN_A_VALUE)
-    if question.shape is Shape.MATRIX:
-        size = range(question.columns)
-        identity = str([[int(row == column) for column in size] for row in size])
-        rewrites += _IN_A_MATRIX + _table((r"(?<![A-Za-z\\])I(?:_\{?\d\}?)?(?![A-Za-z])", identity))
-    if question.shape is Shape.VECTOR:
-        rewrites += _IN_A_VECTOR
-    if question.shape is Shape.SET:
-        rewrites += _IN_POINTS
-    if question.shape is Shape.INTERVAL:
-        rewrites += _IN_AN_INTERVAL
+    rewrites = _ANYWHERE + question.kind.rewrites(question)
     if question.iterate:
         rewrites += _IN_ITERATES
     if question.order and question.function and "f" not in question.names:
-        rewrites += _table((r"\bf(?=\s*(?:\\left)?\()", question.function.name))
+        rewrites += table((r"\bf(?=\s*(?:\\left)?\()", question.function.name))
     meanings = [pattern.sub(replacement, text) for pattern, replacement in rewrites]
     if (found := _UNITS.search(text)) and found["units"] not in question.names:
         meanings.append(text[: found.start()])

@@ -1,4 +1,4 @@
-"""From a tree to the formula, vector or matrix that it gives, leaving labels and working behind."""
+"""From a tree to the formula or the entries that it gives, leaving labels and working behind."""
 
 from __future__ import annotations
 
@@ -10,10 +10,7 @@ from symopt.evidence import InputError, Unsettled
 from symopt.grading.answers import (
     Misshapen,
 )
-from symopt.grading.questions import GRIDS, Question, Shape
-from symopt.grading.reading import entries
 from symopt.notation import tree as t
-from symopt.notation.filling import neat
 from symopt.notation.indexed import written_out
 from symopt.notation.input_limits import check_size
 from symopt.notation.names import GREEK_LETTERS
@@ -175,95 +172,3 @@ def in_order(parts: list[Node], variables: tuple[str, ...]) -> list[Node]:
     elif all(names) and len(parts) == len(variables):
         raise Unsettled("it names one coordinate twice, so it is not certain which value is which")
     return [last_member(part) for part in parts]
-
-
-def vector(node: Node, question: Question) -> t.Matrix:
-    """Or a matrix, if that is what the text gives."""
-    node = _braces_as_brackets(node) if question.shape in GRIDS else node
-    count, final = len(question.variables), lines(node)[-1]
-    parts = items(final, (",", ";", "and"))
-    if len(parts) == 1 and len(lines(node)) > 1 and _lines_are_entries(lines(node), question):
-        parts = list(lines(node)[-count:] if count > 1 else lines(node))
-    if (
-        len(parts) == 1
-        and isinstance(final, t.Group | t.Matrix)
-        and t.children(final)
-        and all(map(is_chain, t.children(final)))
-    ):
-        parts = t.children(final)
-    if question.iterate and all(is_chain(part) and grid(last_member(part)) for part in parts):
-        parts = parts[-1:]  # w_1 = (0.4, 0.9), w_2 = (0.63, 1.4)
-    if question.shape is Shape.MATRIX and _are_entries(every := items(node)):
-        found: t.Matrix | None = entries.by_labels(every, question)
-    elif len(parts) > 1:
-        found = grid(t.Group(tuple(in_order(parts, question.variables)), "()"))
-    elif question.shape is Shape.VECTOR and (components := _by_unit_vectors(last_member(parts[0]), question)):
-        found = components
-    else:
-        found = _by_names(parts[0], question) or grid(last_member(parts[0])) or t.Matrix((last_member(parts[0]),), 1)
-    if found is None:
-        raise Misshapen("a vector is expected here")
-    return t.Matrix(tuple(map(formula, found.entries)), 1 if found.columns == len(found.entries) else found.columns)
-
-
-def _braces_as_brackets(node: Node) -> Node:
-    """Mathematica's `{{2, 1}, {1, 6}}`."""
-    if not isinstance(node, t.Group | t.Joined | t.Relation):
-        return node
-    inner = t.map_children(node, _braces_as_brackets)
-    return (
-        t.Group(inner.items, "[]") if isinstance(inner, t.Group) and inner.brackets == "{}" and inner.items else inner
-    )
-
-
-def _are_entries(parts: list[Node]) -> bool:
-    return len(parts) > 1 and all(is_chain(part) and not grid(last_member(part)) for part in parts)
-
-
-def _by_unit_vectors(node: Node, question: Question) -> t.Matrix | None:
-    """`2x i + 3y j`, where each term has one of the unit vectors as a factor."""
-    size = question.rows
-    units = set("ijk"[:size]) - question.names
-
-    def has_one_unit(each: Node) -> bool:
-        holding = [child for child in t.children(each) if t.names(child) & units]
-        if isinstance(each, t.Product | t.Negative | t.Quotient):
-            return len(holding) == 1 and has_one_unit(holding[0]) and holding[0] is not getattr(each, "bottom", None)
-        return all(map(has_one_unit, each.terms)) if isinstance(each, t.Sum) else each in [*map(t.Name, units)]
-
-    if len(units) != size or size < 2 or not has_one_unit(node):
-        return None
-
-    def component(each: Node, unit: Node) -> Node | None:
-        if unit not in t.walk(each):
-            return None
-        if isinstance(each, t.Sum):
-            return t.total([own for term in each.terms if (own := component(term, unit))])
-        return t.ONE if each == unit else neat(t.map_children(each, lambda child: component(child, unit) or child))
-
-    return t.Matrix(tuple(component(node, t.Name(unit)) or t.ZERO for unit in sorted(units)), 1)
-
-
-def _lines_are_entries(given: tuple[Node, ...], question: Question) -> bool:
-    """One line for each coordinate, or for each row of a matrix."""
-    last = grid(last_member(given[-1]))
-    return (
-        bool(last and last.columns == 1)
-        if question.shape is Shape.MATRIX
-        else last is None and len(given) >= len(question.variables) > 1
-    )
-
-
-def _by_names(node: Node, question: Question) -> t.Matrix | None:
-    """`(y, x) = (2, 1)`, or `x = y = 1`."""
-    if not is_chain(node) or len(question.variables) < 2:
-        return None
-    assert isinstance(node, t.Relation)
-    wanted, first, last = [t.Name(name) for name in question.variables], node.members[0], last_member(node)
-    if all(name in node.members for name in wanted) and last not in wanted:
-        return t.Matrix((last,) * len(wanted), 1)
-    values = grid(last)
-    if isinstance(first, t.Group) and values and len(first.items) == len(values.entries) == len(wanted):
-        pairs: list[Node] = [t.Relation(pair, ("=",)) for pair in zip(first.items, values.entries, strict=True)]
-        return t.Matrix(tuple(in_order(pairs, question.variables)), 1)
-    return None

@@ -1,0 +1,79 @@
+"""Intervals, in brackets or as inequalities."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from symopt.evidence import Phrase, Unreadable, say
+from symopt.grading.answers import (
+    Places,
+)
+from symopt.grading.comparing import point_sets
+from symopt.grading.keys import Key
+from symopt.grading.kinds.point_set import PointSetAnswer
+from symopt.grading.kinds.written import Written
+from symopt.grading.questions import Question
+from symopt.grading.reading import (
+    inequalities,
+    maths,
+    spellings,
+)
+from symopt.grading.reading.places import PlaceReader
+from symopt.grading.reading.readings import Reading
+from symopt.notation import tree as t
+from symopt.notation.lexer import Choices
+from symopt.notation.names import Vocabulary
+from symopt.notation.tree import Node
+from symopt.reals.compare.equality import Comparison
+
+_IN_WORDS = spellings.table(
+    (r"(?i)(?:\b(?:is|must be) )?(?:strictly )?\b(?:between|from) (\S+) (?:and|to) (\S+?)(?=\.?$|,? )", r"in (\1, \2)")
+)
+_WITHOUT_BRACKETS = spellings.table((r"^([^][(){}<>=,]+)(?:,|->|→| to )([^][(){}<>=,]+)$", r"(\1, \2)"))
+
+
+@dataclass(frozen=True)
+class IntervalsAnswer(PointSetAnswer):
+    names = ("interval",)
+
+    wants_solved: bool = False  # finding the interval is the task, so 6x - 6 > 0 is not enough
+    loose_ends: bool = False  # a closed end may be given as open
+
+    def respelt(self, text: str, question: Question) -> str:
+        return super().respelt(spellings.applied(_IN_WORDS, text), question)
+
+    def rewrites(self, question: Question) -> list[spellings.Rewrite]:
+        return super().rewrites(question) + _WITHOUT_BRACKETS
+
+    def parse(self, text: str, known: Vocabulary, choices: Choices) -> Node:
+        tree = super().parse(text, known, choices)
+        if "U" in t.names(tree) - known.declared:
+            raise Unreadable("an interval is missing next to this U", text, text.rindex("U"))
+        return tree
+
+    def _as_written(self, tree: Node, question: Question) -> Iterator[Reading]:
+        """A pair is an interval, and not a point with the function's value."""
+        yield maths.reading(tree, question)
+
+    def _below_the_graph(self, line: Node) -> Iterator[Node]:
+        yield from ()
+
+    def _reader(self, question: Question) -> PlaceReader:
+        return PlaceReader(question, 1, wants_intervals=True)
+
+    def caveat(self, tree: Node, question: Question) -> Phrase | None:
+        if self.wants_solved and inequalities.is_unsolved(tree, question):
+            return say("the inequality is left unsolved")
+        return super().caveat(tree, question)
+
+    def compare(self, answer: Places, expected: Places, key: Key, explain: bool) -> Comparison:
+        return point_sets.compare(answer, expected, key, self.loose_ends)
+
+    @classmethod
+    def _dimension(cls, written: Written, variables: tuple[str, ...]) -> int:
+        return 1
+
+    @classmethod
+    def _counters(cls, written: Written) -> set[str]:
+        return set()

@@ -1,0 +1,76 @@
+"""From a text that holds only maths to its trees, and from a tree to a reading."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from symopt.evidence import InputError, Undecided, Unreadable, Unsettled, say
+from symopt.grading.answers import (
+    Misshapen,
+    Value,
+)
+from symopt.grading.questions import Question
+from symopt.grading.reading import (
+    own_function,
+    remarks,
+)
+from symopt.grading.reading.places import COUNTERS
+from symopt.grading.reading.readings import Reading
+from symopt.notation.lexer import Choices
+from symopt.notation.names import Vocabulary
+from symopt.notation.reader import read, second_readings
+from symopt.notation.tree import Node
+
+
+def of_text(text: str, question: Question) -> Iterator[Reading]:
+    """What looks like a new equation, as in `y=2x=1`, may just as well be a factor."""
+    known = _vocabulary(text, question)
+    parted, spaced = (question.kind.separated(text, question, known, even_unspaced) for even_unspaced in (True, False))
+    yield from _of_separated(parted, question, known)
+    for other in dict.fromkeys(each for each in (spaced, text) if each != parted):
+        with suppress(Unreadable):
+            yield replace(next(_of_separated(other, question, known)), is_usual=other == spaced)
+
+
+def _vocabulary(text: str, question: Question) -> Vocabulary:
+    return Vocabulary(
+        question.names,
+        several=question.kind.lists_points,
+        definitions=own_function.definitions(text, question),
+        iterates=bool(question.iterate),
+        counters=frozenset(COUNTERS if question.kind.lists_points else ()),
+    )
+
+
+def _of_separated(text: str, question: Question, known: Vocabulary) -> Iterator[Reading]:
+    kind, choices = question.kind, Choices()
+    text, *rivals = kind.listed(text, question)
+    yield from kind.of_tree(kind.parse(text, known, choices), question)
+    for other in second_readings(text, known, choices.places):
+        yield from (replace(each, is_usual=False) for each in kind.of_tree(other, question))
+    for rival in rivals:
+        with suppress(Unreadable):
+            yield reading(read(rival, known), question)
+
+
+def reading(tree: Node, question: Question, meaning: Callable[[Node], Value] | None = None) -> Reading:
+    found = valued(tree, question, meaning or partial(question.kind.value_of, question=question))
+    return found if found.caveat else found.doubted(question.kind.caveat(found.tree or tree, question))
+
+
+def valued(tree: Node, question: Question, meaning: Callable[[Node], Value]) -> Reading:
+    node, caveat = remarks.without_roundings(tree, question)
+    try:
+        value, remainder = meaning(node), None
+    except Misshapen as error:
+        return Reading(tree=node, fault=error.fault)
+    except Unsettled as error:
+        return Reading(tree=node, fault=Undecided(reason=error.reason))
+    except InputError as error:
+        return Reading(tree=node, fault=Undecided(reason=say("#1", str(error))))
+    if isinstance(value, Node):
+        value, remainder = remarks.without_remainder(value, question)
+    return Reading(value, node, caveat=caveat, claim=remainder)
