@@ -42,14 +42,14 @@ TERMS = {
         ("X^2 & X < 1", "2X - 1 & X >= 1"), ("1/X & X < 0", "X & X >= 0"), ("N & X = 0", "X^2 & X != 0")]],
     "parameter": ["A X", "A X^2", "(X - A)^2", "|X - A|", "A |X|", "A/X", "e^(A X)", "X^3 - A X", "sqrt(X^2 + A^2)",
                   "(A - B) X^2", "(X - A)(X - B)", "A X^4", "A"],
-    "exponent": ["|X|^A", "(X^2 + 1)^A", "|X - N|^A"],
+    "exponent": ["|X|^A", "(X^2 + 1)^A", "|X - N|^A", "max(X, 0)^A"],
 }
 DOMAINS = {
     "half-line": ["X >= N", "X > N", "X <= N", "X < N", "X >= 0", "X > 0", "X <= -7"],
     "interval": ["-P <= X <= P", "0 < X <= P", "0 <= X < P", "-P < X < P", "0 <= X <= 2pi", "N <= X <= 3"],
     "hole": ["X != N", "X != 0", "X^2 > 0", "X^2 >= P", "X < 0 or X >= P"],
     "constraint": ["ln(X) <= 1", "sqrt(X) <= P", "1/X >= 1", "1/X <= P", "|X - N| <= 1", "e^X <= P",
-                   "X^2 (X - 1) >= 0"],
+                   "X^2 (X - 1) >= 0", "sqrt(X) >= P or X <= -1"],
     "edge": ["X >= A", "0 <= X <= A", "X < A", "A X <= 1", "X^2 <= A", "B <= X <= A"],
 }
 PLANE_TERMS = {
@@ -151,6 +151,8 @@ def draw(seed):
         features.append(dice.choice(list(domains) if features[1] in terms else ["polynomial", *domains]))
     parts = [filled(dice.choice(terms[each])) for each in features if each in terms]
     formula = dice.choice(JOINS).format(*parts) if parts[1:] else parts[0]
+    if parts[1:] and not is_plane and dice.random() < 0.3:
+        formula = parts[0].replace("X", f"({parts[1]})")
     domain = [one for each in features if each in domains for one in filled(dice.choice(domains[each])).split("; ")]
     members = sorted(map(Fraction, dice.sample(range(-3, 5), 4))) if "finite" in features else []
     assume, allowed, letters = "", "", formula + "".join(domain)

@@ -76,6 +76,13 @@ def _plain_power(base: Expr, exponent: Expr) -> Expr:
     return (sp.Abs(base) if loses_points and exponent.is_Rational and not exponent.is_Integer else base) ** exponent
 
 
+def absolute(expr: Expr) -> Expr:
+    """SymPy takes sqrt(x) for complex, and would write |e^sqrt(x)| by its real part."""
+    factors = sp.Mul.make_args(expr)
+    sizes = [f for f in factors if isinstance(f, sp.exp) or (f.is_Pow and f.base.is_nonnegative)]
+    return sp.Mul(*sizes) * sp.Abs(sp.Mul(*(f for f in factors if f not in sizes))) if sizes else sp.Abs(expr)
+
+
 def sympy_function(name: str) -> Any:
     return getattr(sp, KNOWN[name].sympy or name)
 
@@ -106,6 +113,8 @@ def to_sympy(node: Node) -> Expr:
             return real_power(to_sympy(of), sp.Rational(1, index))
         case t.Call("max" | "min" as name, arguments):
             return extremum(sympy_function(name), [to_sympy(argument) for argument in arguments])
+        case t.Call("abs", (argument,)):
+            return absolute(to_sympy(argument))
         case t.Call(name, arguments):
             return sympy_function(name)(*map(to_sympy, arguments))
         case t.Cases(values, conditions):

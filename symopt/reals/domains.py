@@ -137,6 +137,14 @@ def requirements(node: Node) -> list[Node]:
     return inner + own_requirement(node)
 
 
+def with_requirements(condition: Node) -> list[Node]:
+    """Where the condition has a value and holds. One option of an `or` requires nothing of the others."""
+    if not isinstance(condition, t.Joined):
+        return [*requirements(condition), condition]
+    parts = [with_requirements(item) for item in condition.items]
+    return any_of(parts) if condition.by == "or" else [each for part in parts for each in part]
+
+
 def conventions(node: Node) -> list[Node]:
     """What an author's powers require. One within a case requires nothing of the other cases."""
     if isinstance(node, t.Cases):
@@ -190,8 +198,7 @@ def _requirements_of_cases(node: t.Cases) -> list[Node]:
     options: list[list[Node]] = []
     earlier: list[Node] = []
     for place, value in enumerate(node.values):
-        guard = stated(node.conditions[place]) if place < len(node.conditions) else []
-        options.append([*earlier, *guard, *requirements(value)])
-        earlier = [*earlier, negated(all_of(guard))]
-    needed = [need for condition in node.conditions for need in requirements(condition)]
-    return needed + any_of(options)
+        guard = all_of(stated(node.conditions[place]) if place < len(node.conditions) else [])
+        options.append([*earlier, *with_requirements(guard), *requirements(value)])
+        earlier += with_requirements(negated(guard))
+    return any_of(options)

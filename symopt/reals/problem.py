@@ -20,6 +20,7 @@ from symopt.reals import domains
 from symopt.reals.bounds import balls
 from symopt.reals.compare.equality import Where
 from symopt.reals.conditions import Condition, Constraint, from_trees, negated
+from symopt.reals.exact.constants import CONSTANT_SIGNS
 from symopt.reals.exact.decimals import briefly
 from symopt.reals.interior import holds_around
 from symopt.reals.powers import PowerRule
@@ -73,8 +74,15 @@ class Problem:
         check_constants(self.tree)
         if len(self.assumed) > 1 and z3_solver.impossible(from_trees(self.assumed)):
             raise InputError("the assumptions contradict each other")
-        if self.expr.has(sp.I, sp.zoo, sp.nan):
+        if self.expr.has(sp.I, sp.zoo, sp.nan) or self._fails_everywhere():
             raise InputError(f"{to_text(self.tree)} has no real value on any interval")
+
+    def _fails_everywhere(self) -> bool:
+        """Whether a part that varies requires something of a constant that is false, as (-2)^x does."""
+        own = {x.name for x in self.variables}
+        varying = {need for node in t.walk(self.tree) if t.names(node) & own for need in domains.own_requirement(node)}
+        needs = from_trees(need for need in domains.requirements(self.tree) if need in varying)
+        return not all(need.holds_at({}, CONSTANT_SIGNS) for need in needs if not need.free_symbols)
 
     @cached_property
     def expr(self) -> Expr:
@@ -95,7 +103,7 @@ class Problem:
 
     @cached_property
     def constraints(self) -> tuple[Constraint, ...]:
-        return from_trees(need for each in self.relations for need in (*domains.requirements(each), each))
+        return from_trees(need for each in self.relations for need in domains.with_requirements(each))
 
     @cached_property
     def natural(self) -> tuple[Constraint, ...]:

@@ -110,7 +110,7 @@ def _spread(f: Function, count: int) -> list[np.ndarray]:
     points = Search(whole).points
     points = points[(np.abs(points).max(axis=1) < 1e3) & (points != np.round(points, 9)).all(axis=1)]
     edges = np.array([f.vectorized(edge)(points) for edge in f.edges[:20]]).reshape(len(f.edges[:20]), len(points))
-    is_clear = ~(np.abs(edges) < 1e-4).any(axis=0)
+    is_clear = ~((np.abs(edges) < 1e-4) & (edges != 0)).any(axis=0)  # max(x, 0) is 0 on a whole piece
     pieces = np.vstack([edges > 0, points.T[:2] > 0]).T[is_clear]
     return list(points[is_clear][np.unique(pieces, axis=0, return_index=True)[1]][:count]) if is_clear.any() else []
 

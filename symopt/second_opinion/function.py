@@ -143,12 +143,17 @@ def moved(point: Point, direction: Sequence[Value], length: Value) -> Point:
     return tuple(x + length * d if d else x for x, d in zip(point, direction, strict=True))
 
 
+def _simple_zeros(node: Node) -> Node:
+    """Newton's method is slow at the repeated zeros of a power."""
+    return node.base if isinstance(node, t.Power) and t.rational(node.exponent) else node
+
+
 def _edges(node: Node) -> Iterator[Node]:
     match node:
         case t.Relation(members):
-            yield from (t.difference(a, b) for a, b in itertools.pairwise(members))
+            yield from (_simple_zeros(a) if b == t.ZERO else t.difference(a, b) for a, b in itertools.pairwise(members))
         case t.Quotient(_, inner) | t.Root(inner, _):
-            yield inner.base if isinstance(inner, t.Power) and t.rational(inner.exponent) else inner
+            yield _simple_zeros(inner)
         case t.Power(base, exponent) if (power := t.rational(exponent)) is None or power < 0 or power.denominator > 1:
             yield base
         case t.Call(name, arguments) if KNOWN[name].many:

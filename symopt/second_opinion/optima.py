@@ -60,7 +60,8 @@ class Infimum(Claim):
             better = tried[self.sign * (f(tried) - value) < -1e-11 * abs(value)][: len(lowest) + MOST_SUSPECTS]
             yield from confirmed(better, lambda near: self._better(f, exact, search.exact(near)))
             ties = _ties(search, claimed, lowest, value)
-            yield from confirmed(ties, lambda locate: self._tie(f, claimed, locate()))
+            yield from confirmed(ties, lambda locate: self._tie(f, p) if claimed.lacks_point(p := locate()) else None)
+            yield from confirmed(claimed.ends_left_out(), partial(self._tie, f))
         if self.places == Places() and len(lowest):
             yield from self._never_approached(f, lowest, value)
 
@@ -76,7 +77,7 @@ class Infimum(Claim):
             return say("the value at #1 is #2, which is better", f.shown(point), shown(own))
         return None
 
-    def _tie(self, f: Function, claimed: ClaimedSet, point: Point) -> Phrase | None:
+    def _tie(self, f: Function, point: Point) -> Phrase | None:
         """A point that was polished must tie to 45 digits, and an exact one to as many as are worked out."""
         is_polished = any(not isinstance(x, arb) and x.q > 2**64 for x in point)
         if is_polished and (f.equations or f.is_on_an_edge(point)):
@@ -85,7 +86,7 @@ class Infimum(Claim):
         with balls.precision(PLATEAU_BITS if is_short else BITS):
             gap = arb(f.at(point) - f.number(self.value))
         is_tie = abs(gap) < 1e-45 if is_polished else looks_zero(gap, point if is_short else ())
-        return say("#1 has the best value too", f.shown(point)) if is_tie and claimed.lacks_point(point) else None
+        return say("#1 has the best value too", f.shown(point)) if is_tie else None
 
     def _never_approached(self, f: Function, lowest: Array, value: float) -> Iterator[Phrase]:
         least = np.min(self.sign * f(lowest))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -42,6 +43,14 @@ class ClaimedSet:
 
     def lacks_point(self, point: Point) -> bool:
         return bool(self.lacks(np.array([[float(x) for x in point]]), 1e-9)[0])
+
+    def ends_left_out(self) -> Iterator[Point]:
+        """The open ends of its intervals, which `lacks` cannot tell from the points beside them."""
+        f, ends = self.f, [end for r in self.places.ranges for end in ((r.low, r.has_low), (r.high, r.has_high))]
+        held = [*self.listed[:, 0], *(f.nearest_float(end) for end, is_closed in ends if is_closed)]
+        for end, _ in () if self.places.has_more or self.places.progressions else ends:
+            if np.isfinite(near := f.nearest_float(end)) and not np.isclose(held, near).any():
+                yield f.point((end,))
 
     def _members(self, family: Progression) -> Array:
         reach, centre = (400, 20, 6)[min(len(family.counters), 3) - 1], family.first or family.last or 0

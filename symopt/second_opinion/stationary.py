@@ -19,7 +19,7 @@ from symopt.second_opinion.claims import PLATEAU_BITS, Claim, confirmed
 from symopt.second_opinion.derivatives import directions
 from symopt.second_opinion.differences import STEPS
 from symopt.second_opinion.floats import Array
-from symopt.second_opinion.function import Function, Point, as_exact, looks_zero, moved
+from symopt.second_opinion.function import Function, Point, as_exact, as_floats, looks_zero, moved
 from symopt.second_opinion.search import Search, distinct, jacobian, polished, solved
 from symopt.second_opinion.sets import ClaimedSet
 
@@ -132,6 +132,14 @@ class NoOtherStationaryPoint(Claim):
             suspects = distinct(found[claimed.lacks(found, 1e-5) & ~np.isnan(f(found))], 2)
             suspects = suspects[np.argsort(np.abs(np.abs(suspects).max(axis=1) - 1))][:MOST_SUSPECTS]
             yield from confirmed(suspects, partial(_missing, f, claimed, locate))
+        yield from confirmed(claimed.ends_left_out(), partial(_missing_end, f))
+
+
+def _missing_end(f: Function, end: Point) -> Phrase | None:
+    f.at(end)
+    if isinstance(end[0], arb) or not _is_interior(f, end):
+        return None
+    return say("#1 is stationary too", f.shown(_short_stationary_point(f, as_floats(end))))
 
 
 def _short_stationary_point(f: Function, near: Array) -> Point:

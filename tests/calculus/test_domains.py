@@ -57,3 +57,44 @@ def test_an_authors_key_is_not_called_proved(cli, tmp_path):
     (exercise,) = cli("solve", sheet, "--json").json["exercises"]
     assert exercise["parts"][0]["source"] == "author"
     assert "not proved" in cli("solve", sheet).out and "not proved" in cli("validate", sheet).out
+
+
+@pytest.mark.parametrize("domain", ["x <= -1 or sqrt(x) >= 2", "sqrt(x) >= 2 or x <= -1"])
+def test_one_option_of_a_domain_requires_nothing_of_the_other(domain):
+    assert Function("(x + 3)^2", domain=domain).minimize().points == ((-3,),)
+    assert Function("x", domain=["x in {-20, -19, ..., 20}", domain]).minimize().value == -20
+
+
+def test_the_condition_of_a_case_needs_a_value_only_where_it_is_reached():
+    function = Function(r"\begin{cases} (x + 1)^2 & x <= 0 \\ 1 & ln(x) < 1 \\ 2 & \text{otherwise} \end{cases}")
+    assert function.minimize().points == ((-1,),)
+
+
+@pytest.mark.parametrize("text", ["(-2)^x", "0^x + x", "x^2 + 0 sqrt(x - x - 1)"])
+def test_a_formula_that_is_defined_nowhere_is_refused(text):
+    with pytest.raises(InputError, match="no real value"):
+        Function(text)
+
+
+def test_a_power_of_a_base_that_may_be_zero_is_not_positive():
+    scaled = Function("f(x) = b^a (b + 1) x^2", assume=["b >= 0", "a > 0"])  # it is constant for b = 0
+    assert "assume" in repr(scaled.minimize())
+    assert Function("f(x) = b^a (b + 1) x^2", assume=["b > 0", "a > 0"]).minimize().points == ((0,),)
+    assert not Function("f(x) = |x|^a (x^2 + 1)", assume="a > 0").invariance("ln(|x|^a (x^2 + 1))").same
+
+
+def test_a_power_of_a_piece_that_is_zero():
+    least = Function("f(x) = max(x, 0)^a", assume="a > 1").minimize()
+    assert (least.value, least.families[0].interval.has_high) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "assume", "curvature"),
+    [
+        ("|x - 1|^p + |x|^p", "p >= 1", "convex"),
+        ("|x - y|^p + |x|^p", "p >= 1", "convex"),
+        ("(x^2 + y^2 + |x|)^pi", None, "convex"),
+    ],
+)
+def test_the_rules_of_convexity_take_any_exponent(text, assume, curvature):
+    assert Function(text, "x y" if "y" in text else "x", assume=assume).convexity().curvature == curvature

@@ -89,3 +89,31 @@ def test_points_whose_order_depends_on_a_parameter():
 
 def test_an_answer_that_differs_at_one_irrational_point_is_not_correct():
     assert symopt.check(r"\begin{cases} 5 & x = sqrt(2) \\ x & x != sqrt(2) \end{cases}", key="x").verdict != "correct"
+
+
+@pytest.mark.parametrize(
+    ("text", "order", "left", "right"),
+    [
+        ("relu(2 relu(x))", 1, 0, 2),
+        ("sqrt(relu(x))", 1, 0, 0.25),
+        ("relu(x)^(3/2)", 2, 0, 0.375),
+        ("||x| - x|", 1, -2, 0),
+        ("||x| - x|", 2, 0, 0),
+    ],
+)
+def test_a_derivative_holds_where_an_inner_function_is_zero_on_an_interval(text, order, left, right):
+    found, x = Function(text).derivative(order), sp.Symbol("x", real=True)
+    assert [float(found.expr.subs(x, at)) for at in (-4, 4)] == [left, right]
+    assert repr(found).endswith("where x != 0")
+
+
+def test_kinks_that_cancel():
+    assert Function("max(x, 0) - max(0, x) + x^2").derivative(at=0).expr == 0
+
+
+def test_one_order_of_growth_that_is_written_in_two_ways():
+    assert Function("2^(4^x)/3^(2^(2x))").maximize().value == 1  # it is (2/3)^(4^x)
+
+
+def test_the_size_of_an_exponential_of_a_root():
+    assert Function("|e^(sqrt(x))|").minimize().points == ((0,),)

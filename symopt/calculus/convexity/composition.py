@@ -74,13 +74,20 @@ class Composer:
             return 0, 0, ()
         if expr.base.free_symbols.isdisjoint(self.variables):
             return 1, float_intervals.span(expr.base - 1, self.region.box).sign or 0, (expr.exp,)
-        if not expr.exp.is_Rational:
-            return 0, 0, ()
-        power, side = expr.exp, self._keeps_sign(expr.base) if expr.exp.is_Integer else 1
+        if not expr.exp.is_Integer:
+            return (*self._of_power(expr.exp), (expr.base,))
+        power, side = expr.exp, self._keeps_sign(expr.base)
         if side is None:
             return int(bool(power > 0 and power % 2 == 0)), 0, (expr.base,)
         flip = side**power if side < 0 else 1
         return int(flip * sp.sign(power * (power - 1))), int(flip * side * sp.sign(power)), (expr.base,)
+
+    def _of_power(self, exponent: Expr) -> tuple[int, int]:
+        """The curvature and monotonicity of u^exponent where u is not negative."""
+        monotone = self._keeps_sign(exponent) if exponent.free_symbols.isdisjoint(self.variables) else None
+        if monotone == 1:
+            return self._keeps_sign(exponent - 1) or 0, 1
+        return (1, -1) if monotone else (0, 0)
 
     def _composed(self, expr: Expr, sign: int) -> list[Step] | None:
         curvature, monotone, arguments = self._outer(expr)

@@ -19,6 +19,7 @@ from symopt.notation.symbolic import to_sympy
 from symopt.notation.tree import Node
 from symopt.reals.compare.equality import Where
 from symopt.reals.conditions import Condition
+from symopt.reals.domains import all_of
 from symopt.reals.exact.polynomials import simplified
 from symopt.reals.problem import Point, Problem
 
@@ -78,11 +79,28 @@ def _without_repeats(members: list[Node]) -> list[Node]:
     return list({t.unordered(member): member for member in members}.values())
 
 
+def _with_zero_parts_apart(node: Node) -> Node:
+    """The root of max(x, 0) is written by cases, since the chain rule would give 0/0 for a negative x."""
+    node = t.map_children(node, _with_zero_parts_apart)
+    if not _is_singular_at_zero(node) or not smoothness.has_zero_part(to_sympy(t.children(node)[0])):
+        return node
+    parts = smoothness.open_parts(to_sympy(node))
+    conditions = (all_of([each.tree for each in dict.fromkeys(part.conditions)]) for part in parts[:-1])
+    return t.Cases(tuple(from_sympy(part.formula) for part in parts), tuple(conditions)) if parts[1:] else node
+
+
+def _is_singular_at_zero(node: Node) -> bool:
+    if isinstance(node, t.Power):
+        return not to_sympy(node.exponent).is_Integer
+    return isinstance(node, t.Root) or (isinstance(node, t.Call) and node.name == "abs")
+
+
 @lru_cache(maxsize=1024)
 def differentiate(problem: Problem, by: tuple[Symbol, ...]) -> tuple[Expr, tuple[Step, ...]]:
     """By each variable in turn, with one step for each."""
     earlier, steps = differentiate(problem, by[:-1]) if len(by) > 1 else (None, ())
-    node, engine = t.with_bare_powers(problem.tree) if earlier is None else from_sympy(earlier), Engine(by[-1].name)
+    node = _with_zero_parts_apart(t.with_bare_powers(problem.tree) if earlier is None else from_sympy(earlier))
+    engine = Engine(by[-1].name)
     is_partial = len(problem.variables) > 1
     if sum(1 for _ in t.walk(node)) > MOST_EXPLAINED_NODES:
         slope, substeps = to_sympy(engine.derive(node)), list[Step]()
@@ -104,7 +122,7 @@ def differentiate(problem: Problem, by: tuple[Symbol, ...]) -> tuple[Expr, tuple
 
 
 def _formula(problem: Problem, name: Phrase, expr: Expr, steps: list[Step]) -> Formula:
-    kinks = [Condition(switch, "!=") for switch in smoothness.switches(problem.expr)]
+    kinks = [Condition(kink, "!=") for kink in smoothness.kinks(problem)]
     where = Where((*problem.where.conditions, *(kink.tree for kink in kinks)), problem.where.defined)
     proviso = say(" where #1", listed([*kinks])) if kinks else say("")
     return Formula(

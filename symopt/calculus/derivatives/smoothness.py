@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import sympy as sp
 from sympy import Expr, Symbol
 
 from symopt.evidence import InputError, Unsettled, say
+from symopt.notation import tree as t
+from symopt.notation.functions import KNOWN
 from symopt.notation.prose import plain as plain_text
-from symopt.notation.symbolic import RealRoot
+from symopt.notation.symbolic import RealRoot, to_sympy
 from symopt.reals.bounds.balls import HOLDS_FOR, Undefined
 from symopt.reals.conditions import Condition, from_boolean, natural_domain, plain
 from symopt.reals.exact.polynomials import derivative
-from symopt.reals.line.cells import SWITCHES, branch, case
+from symopt.reals.line.cells import SWITCHES, branch, case, on_branch
 from symopt.reals.line.limits import End, T, limit
 from symopt.reals.problem import Point, Problem
 from symopt.reals.signs.directions import is_negligible
@@ -35,8 +37,34 @@ def _own_switches(node: Expr) -> list[Expr]:
 def switches(expr: Expr) -> list[Expr]:
     """The formula can change only where one of these is zero."""
     nodes = (node for node in sp.postorder_traversal(expr) if isinstance(node, SWITCHES) and node.free_symbols)
-    found = (-s if s.could_extract_minus_sign() else s for node in nodes for s in _own_switches(node))
-    return list(dict.fromkeys(found))
+    return _distinct(switch for node in nodes for switch in _own_switches(node))
+
+
+def _distinct(formulas: Iterable[Expr]) -> list[Expr]:
+    return list(dict.fromkeys(-each if each.could_extract_minus_sign() else each for each in formulas))
+
+
+def kinks(problem: Problem) -> list[Expr]:
+    """Beside their zeros, the rules of differentiation hold for the formula as typed. None is 0 all over a part."""
+    typed = (to_sympy(node) for node in t.walk(problem.tree) if isinstance(node, t.Call) and KNOWN[node.name].many)
+    found = switches(sp.Tuple(problem.expr, *typed))  # SymPy cancels max(x, 0) - max(0, x)
+    return _distinct(kink for switch in found for kink in _without_zero_parts(switch) if kink.free_symbols)
+
+
+def _without_zero_parts(switch: Expr) -> list[Expr]:
+    return [part.formula.primitive()[1] for part in open_parts(switch)] if has_zero_part(switch) else [switch]
+
+
+def open_parts(expr: Expr) -> list[Part]:
+    return [part for part in smooth_parts(expr) if not part.kinks]
+
+
+def has_zero_part(expr: Expr) -> bool:
+    """Whether one of its formulas is plainly 0, as for max(x, 0)."""
+    try:
+        return bool(expr.has(*SWITCHES)) and any(part.formula == 0 for part in open_parts(expr))
+    except Unsettled:
+        return False
 
 
 def with_plain_roots(expr: Expr, region: Region) -> Expr:
@@ -84,7 +112,11 @@ def is_smooth_at(problem: Problem, at: Point) -> bool:
     """Whether one smooth formula holds all around the point."""
     edges = [c.expr for c in natural_domain(problem.expr) if isinstance(c, Condition) and c.relation == ">="]
     edges += [p.base for p in problem.expr.atoms(sp.Pow) if not p.exp.is_Integer]
-    for edge in (e for e in switches(problem.expr) + edges if not e.free_symbols.isdisjoint(problem.variables)):
+    for edge in (
+        e
+        for e in (*kinks(problem), *switches(problem.expr), *edges)
+        if not e.free_symbols.isdisjoint(problem.variables)
+    ):
         try:
             if problem.signs.is_zero(problem.signs.value_at(edge, problem.at(at))):
                 return False
@@ -141,7 +173,7 @@ def _parts(part: Part) -> Iterator[Part]:
     for sign in (1, -1, 0):
         if sign and Condition(-sign * switch, ">") in part.conditions:
             continue
-        formula = part.formula.xreplace({node: _branch(node, sign)})
+        formula = on_branch(part.formula, node, _branch(node, sign))
         more = ((Condition(sign * switch, ">"),), ()) if sign else ((), (switch,))
         if not formula.has(sp.zoo, sp.nan):
             yield from _parts(Part(formula, part.conditions + more[0], part.kinks + more[1]))

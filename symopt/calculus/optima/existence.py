@@ -145,7 +145,7 @@ def by_growth(problem: Problem, sense: Sense, point: Point) -> Step | None:
     """Far away in every direction, the function is worse than at the point."""
     if problem.parameters or not is_closed(problem) or len(problem.variables) > 5:
         return None
-    goal = in_core_functions(core(sense.sign * problem.expr, problem.variables))
+    goal = in_core_functions(core(sense.sign * problem.expr, problem.variables), problem.variables)
     level = float_intervals.span(problem.signs.value_at(goal, problem.at(point))).high
     for weights in dict.fromkeys([(1,) * len(point), _weights(goal, problem.variables)]):
         if _beyond_every_face(problem, goal, weights, level):

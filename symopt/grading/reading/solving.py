@@ -30,7 +30,7 @@ def _degree(node: Node) -> float:
 def constraints(conditions: list[Node] | tuple[Node, ...]) -> tuple[Constraint, ...]:
     if any(_degree(condition) > MOST_DEGREE for condition in conditions):
         raise Unsettled("an equation has too high a degree to be solved")
-    found = from_trees(need for each in conditions for need in (*domains.requirements(each), each))
+    found = from_trees(need for each in conditions for need in domains.with_requirements(each))
     if any(isinstance(c, Condition) and c.expr.has(sp.I, sp.zoo, sp.nan, sp.oo) for c in found):
         raise Unsettled("a part of it has no real value")
     return found

@@ -6,7 +6,7 @@ import math
 import operator
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from flint import arb, fmpq
@@ -76,13 +76,26 @@ def evaluator(node: Node) -> Evaluator:
 def tester(node: Node) -> Test:
     """Whether a relation, or several joined by and/or, holds at a point."""
     if isinstance(node, t.Joined):
-        tests, joined = [tester(item) for item in node.items], any if node.by == "or" else all
-        return lambda point: joined(test(point) for test in tests)
+        return partial(_joined, [tester(item) for item in node.items], node.by == "or")
     if not isinstance(node, t.Relation) or not all(sign in HOLDS_FOR for sign in node.signs):
         raise InputError(f"{to_text(node)} is not a condition such as x < 1")
     sides = [evaluator(member) for member in node.members]
     links = [(a, b, HOLDS_FOR[sign]) for a, b, sign in zip(sides, sides[1:], node.signs, strict=False)]
     return lambda point: all(sign_of(a(point) - b(point)) in allowed for a, b, allowed in links)
+
+
+def _joined(tests: list[Test], deciding: bool, point: Point) -> bool:
+    """One true option decides an `or`, and one false part an `and`, even where another has no value."""
+    errors: list[ArithmeticError] = []
+    for test in tests:
+        try:
+            if test(point) == deciding:
+                return deciding
+        except (Undefined, Uncertain) as error:
+            errors.append(error)
+    if errors:
+        raise next((error for error in errors if isinstance(error, Uncertain)), errors[0])
+    return not deciding
 
 
 def _number(node: t.Number) -> Evaluator:

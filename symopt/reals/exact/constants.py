@@ -62,7 +62,7 @@ def vanishes(expr: Expr) -> bool:
         return True
     if not _looks_zero(expr):
         return False
-    core = _tidy_arguments(in_core_functions(_with_symmetry(expr)))
+    core = _tidy_arguments(in_core_functions(_with_symmetry(expr), tuple(expr.free_symbols)))
     forms = (sp.expand_log, sp.expand_trig, lambda form: _tidy_arguments(sp.logcombine(expanded(form))))
     if any(_cancels(_without_sine_squares(form(core))) for form in forms) or _solves_own_equation(core):
         return True

@@ -15,7 +15,7 @@ from symopt.evidence import Unsettled
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import from_sympy
 from symopt.notation.functions import BY_SYMPY_NAME
-from symopt.notation.symbolic import RealRoot, table_formula
+from symopt.notation.symbolic import RealRoot, absolute, table_formula
 
 Polynomial = Any  # fmpq_mpoly
 Ratio = tuple[Polynomial, Polynomial]
@@ -201,15 +201,18 @@ def simplified(expr: Expr) -> Expr:
 
 
 @lru_cache(maxsize=4096)
-def in_core_functions(expr: Expr) -> Expr:
-    """Hyperbolic functions, tangents and variable powers written by exp, ln, sin and cos."""
+def in_core_functions(expr: Expr, variables: tuple[Symbol, ...] = ()) -> Expr:
+    """Hyperbolic functions, tangents and variable powers written by exp, ln, sin and cos.
+
+    An exponential is never 0, so a power stays if its base may be, unless it holds one of the variables.
+    """
     if expr.is_Atom or isinstance(expr, sp.Piecewise):
         return expr
-    arguments = [in_core_functions(argument) for argument in expr.args]
+    arguments = [in_core_functions(argument, variables) for argument in expr.args]
     known = BY_SYMPY_NAME.get(type(expr).__name__)
     if known and known.same_as:
         return table_formula(known.same_as, arguments[0])
-    if expr.is_Pow and expr.exp.free_symbols:
+    if expr.is_Pow and expr.exp.free_symbols and (expr.base.is_positive or expr.has(*variables)):
         return sp.exp(arguments[1] * sp.expand_log(sp.log(arguments[0]), factor=False))
     return expr if arguments == list(expr.args) else expr.func(*arguments)
 
@@ -272,5 +275,5 @@ def by_absolute_values(extremum: Expr) -> Expr:
     sign = 1 if isinstance(extremum, sp.Max) else -1
     result, *others = extremum.args
     for other in others:
-        result = (result + other + sign * sp.Abs(result - other)) / 2
+        result = (result + other + sign * absolute(result - other)) / 2
     return result

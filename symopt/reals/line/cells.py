@@ -148,7 +148,7 @@ class Line:
             yield from self._without_cusps(expr, cell)
             return
         for part, formula in self._branches(switch, cell):
-            yield from self.pieces(expr if part.is_point else expr.xreplace({switch: formula}), part)
+            yield from self.pieces(expr if part.is_point else on_branch(expr, switch, formula), part)
 
     def _branches(self, switch: Expr, cell: Interval) -> list[Piece]:
         if isinstance(switch, sp.Piecewise):
@@ -179,6 +179,11 @@ SWITCHES = (sp.Abs, sp.sign, sp.Max, sp.Min, sp.Piecewise, RealRoot)
 def _first_switch(expr: Expr, x: Symbol) -> Expr | None:
     """The outermost one: what it holds may be defined only on its own branch."""
     return next((e for e in sp.preorder_traversal(expr) if isinstance(e, SWITCHES) and e.has(x)), None)
+
+
+def on_branch(expr: Expr, switch: Expr, formula: Expr) -> Expr:
+    """With the formula in place of the switch. Inside the domain, a power of 0 is 0."""
+    return expr.xreplace({switch: formula}).replace(lambda e: e.is_Pow and e.base == 0, lambda power: power.base)
 
 
 def case(cases: Expr, first_holds: bool) -> Expr:

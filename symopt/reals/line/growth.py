@@ -59,13 +59,19 @@ def fastest_first(signs: Signs) -> Any:
 
 
 def _by_speed(order: Order, signs: Signs) -> list[tuple[Order, Expr]]:
-    return sorted((item for item in order.exponent if signs.sign(item[1])), key=fastest_first(signs))
+    """The terms of its exponent. Those of one order, such as 4^t and 2^(2t), are added up."""
+    terms: list[tuple[Order, Expr]] = []
+    for own, coefficient in sorted(order.exponent, key=fastest_first(signs)):
+        if terms and not trend(own.over(terms[-1][0]), signs):
+            coefficient += terms.pop()[1]
+        terms.append((own, coefficient))
+    return terms
 
 
 @lru_cache(maxsize=8192)
 def trend(order: Order, signs: Signs) -> int:
     """1 if it grows without bound, -1 if it tends to 0, and 0 if it is the constant 1."""
-    for coefficient in (*(c for _, c in sorted(order.exponent, key=fastest_first(signs))), *order.powers):
+    for coefficient in (*(c for _, c in _by_speed(order, signs)), *order.powers):
         if direction := signs.sign(coefficient):
             return direction
     return 0
@@ -78,7 +84,7 @@ def largest(order: Order, start: float, signs: Signs) -> float:
         return 1.0
     if start == math.inf:
         return 0.0
-    exponent = _by_speed(order, signs)
+    exponent = [term for term in _by_speed(order, signs) if signs.sign(term[1])]
     if not exponent:
         return _largest_power(order.powers, arb(start), signs)
     (fastest, coefficient), *others = exponent

@@ -149,7 +149,7 @@ class _Search:
     signs: Signs
 
     def zeros(self, expr: Expr) -> Zeros:
-        constant, parts = factors(in_core_functions(expr))
+        constant, parts = factors(in_core_functions(expr, (self.x,)))
         found = Zeros(everywhere=constant == 0)
         for factor in (factor for factor, power in parts if power > 0):
             if not factor.has(self.x):

@@ -119,6 +119,9 @@ class _Translation:
         if isinstance(expr, sp.exp) and expr.free_symbols:
             of = self.term(expr.args[0])
             self.facts += [value >= 1 + of, value * (1 - of) <= 1]
+        elif expr.is_Pow and expr.exp.free_symbols:
+            exponential = self.term(in_core_functions(expr, tuple(expr.exp.free_symbols)))
+            self.facts.append(self.z3.Implies(self.term(expr.base) > 0, value == exponential))
         elif isinstance(expr, sp.atan):
             self.facts += [2 * value < self.term(sp.pi), 2 * value > -self.term(sp.pi)]
         elif isinstance(expr, sp.log) and expr.free_symbols:

@@ -114,7 +114,7 @@ class Solver:
 
     def _live_factors(self, equation: Expr, system: _System) -> list[Expr] | None:
         """The factors that can be zero; None if the equation always holds."""
-        constant, parts = factors(in_core_functions(equation))
+        constant, parts = factors(in_core_functions(equation, tuple(system.unknowns)))
         live, region = [], self._region(system)
         for factor in (factor for factor, power in parts if power > 0):
             if factor.free_symbols.isdisjoint(system.unknowns):
