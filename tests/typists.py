@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from symopt.asks.authored_keys import authored_key
-from symopt.course.service.solutions import result_and_key
+from symopt.course.service.examiner import examiner_of
 from symopt.course.sheets.sheet import from_source
 from symopt.grading.channels import Channel
 from symopt.grading.marking import mark
@@ -202,7 +202,7 @@ def enclosed(inner, brackets, style):
 def asked(function, ask, **exercise):
     part = {"ask": ask} if isinstance(ask, str) else ask
     source = json.dumps({"exercise": [{"id": "e", "function": function, "parts": [part], **exercise}]})
-    return result_and_key(from_source(source).exercises[0], f"e.{part['ask']}", ())[1]
+    return examiner_of(from_source(source).exercises[0], f"e.{part['ask']}", ()).key
 
 
 # Each kind gives a key, the mathematics of the right answer, how to make that wrong, and how to type it.

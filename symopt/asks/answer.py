@@ -14,6 +14,7 @@ from symopt.asks.scalar.subject import Setting
 from symopt.evidence import Phrase, Result, say, step
 from symopt.grading.answers import Range, described
 from symopt.grading.keys import Key
+from symopt.grading.questions import Question
 from symopt.notation import tree as t
 from symopt.notation.filling import neat
 from symopt.notation.from_sympy import as_tree
@@ -81,6 +82,10 @@ class AuthorsAnswer(Ask):
     def question(self, setting: Setting) -> Phrase:
         self._key(setting)
         return say("Give your answer.")
+
+    def expects(self, setting: Setting) -> Question:
+        """The author's key is all that says which kind of answer is wanted, and in which letters."""
+        return self._key(setting).question
 
     def solve(self, setting: Setting) -> Result:
         note = step("given", "This key is the author's own, and was not derived.")

@@ -2,12 +2,18 @@
 
 import json
 import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from symopt.cli.progress import ProgressBar
 from symopt.evidence import harmless
+
+if TYPE_CHECKING:
+    from symopt.course.service.service import Service
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
@@ -22,16 +28,26 @@ VariantsPath = Annotated[
 FORMULA_MAY_START_WITH_MINUS = {"ignore_unknown_options": True}
 
 
-def show(text: str) -> None:
-    print(harmless(text))
+def show(*lines: str) -> None:
+    for line in lines:
+        print(harmless(line))
 
 
-def note(text: str) -> None:
-    print(harmless(text), file=sys.stderr)
+def note(*lines: str) -> None:
+    for line in lines:
+        print(harmless(line), file=sys.stderr)
 
 
 def show_json(content: object) -> None:
     print(json.dumps(content, indent=1))
+
+
+@contextmanager
+def serving(workers: int | None) -> "Iterator[Service]":
+    from symopt.course.service.service import Service
+
+    with closing(ProgressBar()) as progress, Service(workers, forks=True, progress=progress) as service:
+        yield service
 
 
 @app.callback(invoke_without_command=True)

@@ -3,15 +3,12 @@
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from symopt.cli.app import AsJson, SheetPath, VariantsPath, WorkerCount, app, note, show, show_json
+from symopt.cli.app import AsJson, SheetPath, VariantsPath, WorkerCount, app, note, serving, show, show_json
 from symopt.evidence import InputError
-
-if TYPE_CHECKING:
-    from symopt.course.marks.record import Entry, Record
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder that grade --out wrote.")]
 Ruling = Annotated[str, typer.Argument(metavar="MARK", help="correct, incorrect, or a number of marks.")]
@@ -21,8 +18,6 @@ Accept = Annotated[
     list[str] | None,
     typer.Option(metavar="EXERCISE", help="Take this exercise as it is now, with the same numbers. May be repeated."),
 ]
-MOST_LINES = 20
-MOST_NAMES = 6
 
 
 class Attempt(StrEnum):
@@ -35,22 +30,6 @@ class Paper(StrEnum):
     PDF = "pdf"
     TEX = "tex"
     MD = "md"
-
-
-def _some(lines: list[str], title: str) -> str:
-    shown = [" ".join(line.split()) for line in lines[:MOST_LINES]]
-    if lines[MOST_LINES:]:
-        shown.append(f"and {len(lines) - MOST_LINES} more")
-    return "\n  ".join([title, *shown])
-
-
-def _names(students: list[str]) -> str:
-    first = ", ".join(students[:MOST_NAMES])
-    return f"{first} and {len(students) - MOST_NAMES} more" if students[MOST_NAMES:] else first
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def _pairs(given: list[str] | None, option: str, form: str) -> dict[str, str]:
@@ -74,22 +53,13 @@ def handout(
     workers: WorkerCount = None,
 ) -> None:
     """Write a question paper for each student, and record who got which question."""
-    from symopt.course import students
+    from symopt.cli.summaries import counted
     from symopt.course.papers.handouts import hand_out
-    from symopt.course.service import workers as processes
-    from symopt.course.sheets import assignments
-    from symopt.course.sheets import sheet as sheets
 
-    sheet, everyone, record = (
-        sheets.load(path),
-        students.read_roster(roster),
-        variants or assignments.default_path(path),
-    )
-    with processes.workers(workers, sheet.form.megabytes) as pool:
-        done = hand_out(sheet, everyone, out, paper.value, record, pool, accept or (), redraw or ())
-    show(f"Wrote {_counted(done.papers, 'paper')} to {out}. Keep {record}: grading needs it.")
-    for line in done.notes:
-        note(line)
+    with serving(workers) as service:
+        done = hand_out(path, roster, out, paper.value, service, variants, accept or (), redraw or ())
+    show(f"Wrote {counted(done.papers, 'paper')} to {out}. Keep {done.record}: grading needs it.")
+    note(*done.notes)
 
 
 @app.command()
@@ -129,7 +99,8 @@ def grade(
     workers: WorkerCount = None,
 ) -> None:
     """Mark a class. The folder from --out remembers the matching and the options."""
-    from symopt.course.marks import classes, decisions, publishing
+    from symopt.cli import summaries
+    from symopt.course.marks import classes, publishing
 
     request = classes.Request(
         path,
@@ -145,77 +116,15 @@ def grade(
         column=column,
         with_keys=with_keys,
         variants=variants,
-        workers=workers,
     )
-    done = classes.grade_class(request)
-    record, entries = done.record, decisions.settled(done.record)
-    for remark in done.remarks:
-        note(remark)
+    with serving(workers) as service:
+        done = classes.grade_class(request, service)
+    note(*done.remarks)
     if as_json:
-        show_json(publishing.marks_json(record, entries))
+        show_json(publishing.marks_json(done.record))
+        note(*summaries.of_changes(done))
     else:
-        _summarize(record, entries, out)
-    tell = note if as_json else show
-    if done.kept:
-        tell(f"Kept the answers of {_names(done.kept)} from earlier files. To drop them, add --replace.")
-    if done.unlisted:
-        tell(f"Not on the roster: {_names(done.unlisted)}. If it has another id for them, add --same 'GIVEN=ID'.")
-    if record.changed:
-        tell(_some(record.changed, "Changed since the run before:"))
-    elif done.is_regrade:
-        tell("Nothing changed since the run before.")
-    if done.overtaken:
-        tell(_some(done.overtaken, "These marks stand as a person decided them:"))
-    if unused := decisions.unused(record):
-        tell(f"{len(unused)} earlier decisions fit no answer now. They are kept, and the report lists them.")
-
-
-def _summarize(record: "Record", entries: "list[Entry]", out: Path | None) -> None:
-    from symopt.course.marks import decisions, totals
-    from symopt.render.terminal import columns
-
-    everyone, out_of = totals.standings(record, entries), sum(part.marks for part in record.parts)
-    rows = [
-        [
-            each.part.id,
-            "" if each.mean is None else f"{each.mean:.2f}",
-            *(str(each.verdicts[v] or "") for v in totals.VERDICTS),
-            next((", ".join(mistake.codes) for mistake in each.mistakes if mistake.codes), ""),
-        ]
-        for each in totals.summaries(record, entries)
-    ]
-    show("\n".join(columns([["part", "mean", *totals.VERDICTS, "commonest mistake"], *rows])) + "\n")
-    if not out or len(everyone) <= MOST_LINES:
-        rows = [
-            [
-                " ".join(s.attendance.student.id.split()),
-                "" if s.total is None else f"{s.total:g}",
-                s.status,
-                s.attendance.note,
-            ]
-            for s in everyone
-        ]
-        show("\n".join(columns([["student", f"total of {out_of:g}", "status", "note"], *rows])) + "\n")
-    groups, absent = decisions.pile(entries), sum(not each.attempted for each in record.students)
-    marked = f"Marked {_counted(len(everyone), 'student')}"
-    show(f"{marked}, of whom {absent} made no attempt." if absent else f"{marked}.")
-    if groups:
-        how = f"symopt review {out}" if out else "add --out DIR, then run symopt review DIR"
-        show(
-            f"Answers that need a person: {sum(map(len, groups.values()))}, "
-            f"in {_counted(len(groups), 'group')}. To settle them: {how}"
-        )
-    if out:
-        show(f"Wrote report.html, marks.csv, moodle.csv, canvas.csv and feedback/ to {out}")
-
-
-def _show_group(record: "Record", group: str, entries: "list[Entry]") -> None:
-    first, texts = entries[0], dict.fromkeys(entry.answer for entry in entries)
-    wording = record.wordings[first.part][first.variant]
-    show(f"\n{group}  {first.part}, from {_names([entry.student for entry in entries])}")
-    show(f"  {wording.statement}\n  {wording.question}")
-    show(_some([text[:300] for text in texts], "  Answer:").replace("\n", "\n  "))
-    show(f"  {first.explanation}" if first.verdict == "review" else f"  {first.feedback} {first.explanation}")
+        show(*summaries.of_marks(done.record, out), *summaries.of_changes(done))
 
 
 def _ask_for_mark(folder: Path, group: str) -> None:
@@ -241,27 +150,21 @@ def review(
     as_json: AsJson = False,
 ) -> None:
     """List the groups of answers that need a person, the largest first. In a terminal, ask for a mark for each."""
-    from symopt.course.marks import decisions
-    from symopt.course.marks import folder as folders
+    from symopt.cli import summaries
+    from symopt.course.marks.folder import groups_to_review
 
-    def listing() -> "tuple[Record, decisions.Groups]":
-        record = folders.read(folders.require_marks(folder))
-        parts = [decisions.part_called(record, part)] if part else record.parts
-        entries = [entry for entry in decisions.settled(record) if entry.part in {each.id for each in parts}]
-        return record, decisions.incorrect(entries) if incorrect else decisions.pile(entries)
-
-    record, groups = listing()
+    record, groups = groups_to_review(folder, part, incorrect)
     if as_json:
         listed = [{"group": group, "marks": list(map(vars, entries))} for group, entries in groups.items()]
         show_json({"version": 1, "groups": listed})
         return
     is_interactive = sys.stdin.isatty() and sys.stdout.isatty()
     for group, entries in groups.items():
-        _show_group(record, group, entries)
+        show(*summaries.of_group(record, group, entries))
         if is_interactive:
             _ask_for_mark(folder, group)
     if is_interactive:
-        record, groups = listing()
+        record, groups = groups_to_review(folder, part, incorrect)
     if groups:
         verb = "Overturn" if incorrect else "Settle"
         show(f"\n{verb} a group with: symopt decide {folder} GROUP correct --reason '...'")
@@ -272,13 +175,12 @@ def review(
 @app.command()
 def decide(folder: Folder, group: str, ruling: Ruling, reason: Reason = "", comment: Comment = "") -> None:
     """Settle or overturn one group of answers, and rewrite the marks."""
+    from symopt.cli import summaries
     from symopt.course.marks import decisions
     from symopt.course.marks.folder import update
 
     record = update(folder, lambda before: decisions.decide(before, group, ruling, reason, comment))
-    show(_some(record.changed, "Recorded."))
-    if students := decisions.overridden(record, group):
-        show(f"Your overrides stand for {_names(students)}. To change one, run symopt override again.")
+    show(*summaries.of_decision(record, group))
 
 
 @app.command()
@@ -286,12 +188,12 @@ def override(
     folder: Folder, student: str, part: str, ruling: Ruling, reason: Reason = "", comment: Comment = ""
 ) -> None:
     """Set one student's mark for one part, and rewrite the marks."""
+    from symopt.cli import summaries
     from symopt.course.marks import decisions
     from symopt.course.marks.folder import update
-    from symopt.course.students import clean_id
 
-    record = update(folder, lambda before: decisions.override(before, clean_id(student), part, ruling, reason, comment))
-    show(_some(record.changed, "Recorded."))
+    record = update(folder, lambda before: decisions.override(before, student, part, ruling, reason, comment))
+    show(*summaries.of_decision(record))
 
 
 @app.command()
@@ -301,11 +203,8 @@ def gradescope(
     variants: VariantsPath = None,
 ) -> None:
     """Build a Gradescope autograder."""
-    from symopt.course.gradescope import HOW_TO_SUBMIT, autograder
-    from symopt.course.sheets.assignments import default_path
-    from symopt.course.storage import write_files
+    from symopt.course.gradescope.bundle import write_autograder
+    from symopt.course.gradescope.submission import HOW_TO_SUBMIT
 
-    if out.suffix.lower() != ".zip":
-        raise InputError(f"{out}: Gradescope needs a zip, so end the name with .zip")
-    write_files({out: autograder(path, variants or default_path(path))})
+    write_autograder(path, out, variants)
     show(f"Wrote {out}. Tell your students: {HOW_TO_SUBMIT}")

@@ -14,7 +14,7 @@ from conftest import ROOT
 from mpmath import mpf
 
 from symopt import Function, InputError
-from symopt.course.service.solutions import result_and_key
+from symopt.course.service.examiner import examiner_of
 from symopt.course.sheets import sheet
 from symopt.evidence import Chain, Phrase, chain, step
 from symopt.notation import tree as t
@@ -264,7 +264,7 @@ def test_the_steps_of_the_shipped_sheets_are_true():
         for path in sorted(ROOT.glob("exercises/*.toml"))
         for exercise in sheet.load(path).exercises
         for part in exercise.parts
-        for check in checks(exercise.setting(()).problem, result_and_key(exercise, part, ())[0].steps)
+        for check in checks(exercise.setting(()).problem, examiner_of(exercise, part, ()).result.steps)
     ]
     assert found and not false_lines(found)
 

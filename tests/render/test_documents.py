@@ -17,8 +17,8 @@ import symopt
 from symopt.arrays.data import number_tree
 from symopt.calculus.results import Formula
 from symopt.course.cells import Cell
-from symopt.course.service.scripts import mark_scripts
-from symopt.course.service.solutions import result_and_key, solve_part
+from symopt.course.service.examiner import examiner_of
+from symopt.course.service.solutions import solution
 from symopt.course.sheets import sheet
 from symopt.evidence import Chain, Phrase
 from symopt.grading.answers import described
@@ -55,7 +55,7 @@ def carried_out(node):
 
 @every_part
 def test_displayed_equalities_are_true(own, exercise, part):
-    result, _ = result_and_key(exercise, part, ())
+    result = examiner_of(exercise, part, ()).result
     assert "Undecided" not in plain(result.answer)
     for chain in chains(result.steps):
         trees = [carried_out(tree_of(member)) for member in chain.members if not isinstance(member, Phrase)]
@@ -67,25 +67,22 @@ def test_displayed_equalities_are_true(own, exercise, part):
 
 @every_part
 def test_nothing_is_printed_as_no_person_would(own, exercise, part):
-    printed = repr(solve_part(own.source, own.exercises.index(exercise), part, ()).part)
+    printed = repr(solution(exercise, part, (), with_steps=True, figures=None).part)
     assert not re.findall(r"(?<![\d.^_{])1 \\\\cdot|\+ -|- -|\^\{1\}|CRootOf|Dummy|#\d", printed)
 
 
 @every_part
 def test_the_key_marks_itself_correct(own, exercise, part):
-    _, key = result_and_key(exercise, part, ())
+    key = examiner_of(exercise, part, ()).key
     typed = plain(described(key.value)).replace("…", "").replace(" for integer k", "") if key else ""
     if key is None:
         assert not exercise.parts[part].is_graded
     else:
-        assert (
-            mark_scripts(own.source, own.exercises.index(exercise), (), [{part: Cell(typed)}], {})[0][part].verdict
-            == "correct"
-        ), typed
+        assert examiner_of(exercise, part, ()).mark(Cell(typed))[1].verdict == "correct", typed
 
 
 def test_a_second_reader_agrees_with_our_latex():
-    results = [result_and_key(exercise, part, ())[0] for _, exercise, part in PARTS]
+    results = [examiner_of(exercise, part, ()).result for _, exercise, part in PARTS]
     trees = [r.tree for r in results if isinstance(r, Formula) and not r.expr.is_Matrix and "…" not in plain(r.tree)]
     assert len(trees) > 15
     for tree in trees:

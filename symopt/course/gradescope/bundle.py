@@ -11,7 +11,7 @@ from pathlib import Path
 
 from symopt.course.gradescope import results
 from symopt.course.sheets import assignments, sheet
-from symopt.course.storage import json_bytes
+from symopt.course.storage import json_bytes, write_files
 from symopt.evidence import InputError
 
 SETUP = """#!/usr/bin/env bash
@@ -63,9 +63,11 @@ def own_wheel() -> tuple[str, bytes]:
     return f"symopt-{installed.version}-py3-none-any.whl", _zipped(files)
 
 
-def autograder(path: Path, variants: Path) -> bytes:
-    paper = sheet.load(path)
-    known, parts = assignments.load_for(paper, variants), [part for _, part, _ in paper.graded()]
+def write_autograder(path: Path, out: Path, variants: Path | None = None) -> None:
+    if out.suffix.lower() != ".zip":
+        raise InputError(f"{out}: Gradescope needs a zip, so end the name with .zip")
+    paper, variants = sheet.load(path), variants or assignments.default_path(path)
+    known, parts = assignments.load_for(paper, variants), paper.graded
     unmarked = results.unmarked(results.readable([results.OUR_FAILURE], False), parts, "the autograder did not finish.")
     files = dict([own_wheel()]) | {
         "setup.sh": SETUP.encode(),
@@ -81,4 +83,4 @@ def autograder(path: Path, variants: Path) -> bytes:
                 "Add an email column to the roster, and run symopt handout again"
             )
         files["sheet.variants.json"] = variants.read_bytes()
-    return _zipped(files)
+    write_files({out: _zipped(files)})

@@ -4,10 +4,21 @@ from __future__ import annotations
 
 from typing import Any
 
+from symopt.course.cells import Cell
 from symopt.course.marks.record import Entry, Record
+from symopt.course.service.examiner import Preview
+from symopt.grading.marking import NO_ANSWER, is_blank
 
 Json = dict[str, Any]
 OUR_FAILURE = "The autograder did not finish. This is no zero: a person has to mark your answers. Tell your instructor."
+
+
+def echo(cell: Cell, preview: Preview) -> str:
+    if preview.problem:
+        return f"This could not be read: {preview.problem}."
+    if preview.read_as:
+        return f"read as {preview.read_as}"
+    return NO_ANSWER if is_blank(cell.text) else "Received as you typed it."
 
 
 def readable(lines: list[str], is_readable: bool) -> Json:

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import json
 import time
-from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
+from symopt.course.cells import Cell
 from symopt.course.files import Script
 from symopt.course.gradescope import results
-from symopt.course.gradescope.echo import echoes
 from symopt.course.gradescope.results import Json
 from symopt.course.gradescope.submission import submitted
 from symopt.course.marks.scoring import grade
-from symopt.course.service.workers import Failure, Workers, workers
+from symopt.course.service.service import Item, Service
+from symopt.course.service.workers import Limits, Stopped
 from symopt.course.sheets import assignments, sheet
 from symopt.course.storage import json_bytes, write_files
 from symopt.course.students import Student, clean_id
@@ -24,31 +23,21 @@ from symopt.tables import read_text
 # By default Gradescope gives ten minutes and 768 MB, and a zero to a run that is not over by then.
 MARKING_SECONDS = 480
 WORKER_MEGABYTES = 450
+SHARE = 1 / 6  # of the time that is left, for one task
 
 
-class _WorkersWithDeadline(Workers):
-    """Each task gets a share of the time that is left, so that one hard answer leaves time for the others."""
+class _ServiceWithDeadline(Service):
+    """One hard answer must leave time for the others."""
 
-    def __init__(self, inner: Workers, deadline: float) -> None:
-        super().__init__(inner.pool, inner.count)
+    def __init__(self, deadline: float) -> None:
+        super().__init__(workers=1, forks=True)
         self.deadline = deadline
 
-    def run(
-        self,
-        function: Callable[..., Any],
-        tasks: Sequence[tuple[Any, ...]],
-        seconds: float | Sequence[float],
-        label: str = "",
-    ) -> list[Any]:
-        limits = seconds if isinstance(seconds, Sequence) else [seconds] * len(tasks)
-        found = []
-        for done, (task, limit) in enumerate(zip(tasks, limits, strict=True)):
-            share = (self.deadline - time.monotonic()) // (len(tasks) - done + 2)  # a failed task is tried twice more
-            if share < 1:
-                found.append(Failure("the autograder ran out of time"))
-            else:
-                found += super().run(function, [task], min(limit, share))
-        return found
+    def limits(self, paper: sheet.Sheet) -> Limits:
+        own, share = super().limits(paper), int(SHARE * (self.deadline - time.monotonic()))
+        if share < 1:
+            raise Stopped("the autograder ran out of time")
+        return Limits(min(own.seconds, share), min(own.megabytes, WORKER_MEGABYTES))
 
 
 def _student(root: Path, paper: sheet.Sheet, known: assignments.Assignments | None) -> Student:
@@ -69,17 +58,19 @@ def mark_submission(root: Path) -> Json:
     deadline = time.monotonic() + MARKING_SECONDS
     paper = sheet.load(root / "source" / "sheet.toml")
     known = assignments.load_for(paper, root / "source" / "sheet.variants.json")
-    parts = [part for _, part, _ in paper.graded()]
     try:
-        student, (cells, remarks) = _student(root, paper, known), submitted(root / "submission", parts)
+        student, (cells, remarks) = _student(root, paper, known), submitted(root / "submission", paper.graded)
     except InputError as error:
-        return results.unmarked(results.readable([f"Not marked. {error}"], False), parts, str(error))
-    with workers(1, min(paper.form.megabytes, WORKER_MEGABYTES)) as pool:
-        variants = assignments.variants_of(paper, known, student)
-        read = echoes(paper, variants, cells, _WorkersWithDeadline(pool, deadline - MARKING_SECONDS / 2))
-        record = grade(paper, [Script(student, cells)], known, _WorkersWithDeadline(pool, deadline))
-    lines = remarks + [f"{part}: {echo.text}" for part, echo in read.items()]
-    is_readable = not remarks and all(echo.is_readable for echo in read.values())
+        return results.unmarked(results.readable([f"Not marked. {error}"], False), paper.graded, str(error))
+    variants = assignments.variants_of(paper, known, student)
+    items = [Item(part, variant) for exercise, variant in variants.items() for part in exercise.graded]
+    cells = dict.fromkeys(paper.graded, Cell()) | cells
+    with _ServiceWithDeadline(deadline - MARKING_SECONDS / 2) as service:
+        previews = {item.part: service.read(paper, item, cells[item.part]) for item in items}
+    with _ServiceWithDeadline(deadline) as service:
+        record = grade(paper, [Script(student, cells)], known, service)
+    lines = remarks + [f"{part}: {results.echo(cells[part], preview)}" for part, preview in previews.items()]
+    is_readable = not remarks and not any(preview.problem for preview in previews.values())
     return results.marked(results.readable(lines, is_readable), record)
 
 

@@ -14,7 +14,7 @@ from symopt.course.marks import blank_order, decisions, folder, matching, scorin
 from symopt.course.marks.matching import Matching
 from symopt.course.marks.record import EMPTY, Entry, Record, Settings
 from symopt.course.marks.submissions import Source, Submissions
-from symopt.course.service import workers
+from symopt.course.service.service import Service
 from symopt.course.sheets import assignments, identity
 from symopt.course.sheets import sheet as sheets
 from symopt.course.sheets.assignments import Assignments
@@ -41,7 +41,6 @@ class Request:
     column: str | None = None
     with_keys: bool | None = None
     variants: Path | None = None
-    workers: int | None = None
 
 
 @dataclass(frozen=True)
@@ -63,17 +62,17 @@ class _Marking:
     accepted: bytes | None  # the file of variants, if it is to change
 
 
-def grade_class(request: Request) -> Outcome:
+def grade_class(request: Request, service: Service) -> Outcome:
     """Marking takes long, so the folder stays open to decisions meanwhile, and is locked only for writing."""
     sheet = sheets.load(request.sheet)
     identity.check_named(sheet, request.accept)
     if request.out is None:
-        return _mark(request, sheet, EMPTY).outcome
+        return _mark(request, sheet, EMPTY, service).outcome
     while True:
         seen = folder.read(request.out)
         variants = _variants_path(request, seen.settings)
         handed_out = storage.digest_of(variants)
-        marking = _mark(request, sheet, seen)
+        marking = _mark(request, sheet, seen, service)
         with folder.writing(request.out) as before, ExitStack() as locks:
             if marking.accepted:
                 locks.enter_context(storage.locked(variants))
@@ -115,7 +114,7 @@ def _settings(request: Request, earlier: Settings) -> Settings:
     )
 
 
-def _mark(request: Request, sheet: Sheet, before: Record) -> _Marking:
+def _mark(request: Request, sheet: Sheet, before: Record, service: Service) -> _Marking:
     settings, variants = _settings(request, before.settings), _variants_path(request, before.settings)
     comparison = identity.compare(before.questions, sheet)
     _require_same_sheet(request, sheet, before, comparison)
@@ -135,10 +134,9 @@ def _mark(request: Request, sheet: Sheet, before: Record) -> _Marking:
     submissions = earlier.merged(source, export)
     scripts = _as_listed(submissions.scripts(expected, settings.attempt), expected, before)
     asked = _as_asked(request, sheet, comparison, known)
-    with workers.workers(request.workers, sheet.form.megabytes) as pool:
-        if export.unordered and request.in_order and not request.mapping:
-            _require_evident_order(request, export, matched, lambda each: scoring.grade(sheet, each, known, pool))
-        record = scoring.grade(sheet, scripts, known, pool, asked)
+    if export.unordered and request.in_order and not request.mapping:
+        _require_evident_order(request, export, matched, lambda each: scoring.grade(sheet, each, known, service))
+    record = scoring.grade(sheet, scripts, known, service, asked)
     parts = [replace(part, fingerprint=asked.fingerprint(part.id)) for part in record.parts]
     record = replace(record, parts=parts, settings=settings, questions=asked, submissions=submissions)
 
@@ -160,7 +158,7 @@ def _require_same_sheet(request: Request, sheet: Sheet, before: Record, comparis
         return
     is_elsewhere = before.settings.sheet not in ("", _from_folder(request, request.sheet))
     asked = {comparison.parts[part.id] for part in before.parts}
-    if is_elsewhere or comparison.edited or asked != {part for _, part, _ in sheet.graded()}:
+    if is_elsewhere or comparison.edited or asked != set(sheet.graded):
         raise InputError(
             f"{request.out} holds the marks of {before.title!r}, and {sheet.name} is another sheet: choose another "
             "--out. If it is the same sheet, grade it once under its old title"
@@ -208,7 +206,7 @@ def _require_accepted(request: Request, changes: Mapping[str, str]) -> None:
 
 def _matched(request: Request, sheet: Sheet, export: Export, earlier: Submissions) -> tuple[Matching, Source]:
     """The matching to use, and the one to keep: there, a column whose part has left the sheet waits for it."""
-    parts = {part for _, part, _ in sheet.graded()}
+    parts = set(sheet.graded)
     confirmed = earlier.confirmed(request.answers.name, export.questions) or {}
     waiting = {column: value for column, value in confirmed.items() if parts.isdisjoint(matching.parts_of(value))}
     confirmed = confirmed | dict.fromkeys(waiting, "")

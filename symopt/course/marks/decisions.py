@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from symopt.course.marks.record import PERSONAL, SHARED, Decision, Entry, PartInfo, Record
 from symopt.course.sheets.sheet import choose_from
+from symopt.course.students import clean_id
 from symopt.evidence import InputError
 
 Groups = dict[str, list[Entry]]  # by id, the largest first
@@ -197,7 +198,7 @@ def decide(record: Record, group: str, ruling: str, reason: str = "", comment: s
 
 
 def override(record: Record, student: str, part: str, ruling: str, reason: str = "", comment: str = "") -> Record:
-    students = [each.student.id for each in record.students]
+    student, students = clean_id(student), [each.student.id for each in record.students]
     if student not in students:
         raise InputError(f"there is no student {student!r}: {choose_from(student, students)}")
     wanted = student, part_called(record, part).id

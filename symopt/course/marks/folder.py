@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from symopt.course import storage
-from symopt.course.marks import version_1
+from symopt.course.marks import decisions, version_1
 from symopt.course.marks.publishing import DECISIONS_FILE, PAGES, derived_files
 from symopt.course.marks.record import EMPTY, VERSION, Decisions, Record
 from symopt.evidence import InputError
@@ -30,11 +30,11 @@ def _load(folder: Path) -> Record:
     if not copy.exists():
         return record
     stored = storage.load_stored(copy, {1: version_1.Decisions, VERSION: Decisions})
-    decisions = stored.decisions
+    made = stored.decisions
     if isinstance(stored, version_1.Decisions):
-        decisions = [version_1.upgraded_decision(each, record) for each in stored.decisions]
+        made = [version_1.upgraded_decision(each, record) for each in stored.decisions]
     files = None if record.files is None else storage.as_found(folder, [DECISIONS_FILE])
-    return replace(record, decisions=decisions, files=files)
+    return replace(record, decisions=made, files=files)
 
 
 def _is_half_written(folder: Path, record: Record) -> bool:
@@ -88,12 +88,22 @@ def read(folder: Path) -> Record:
     return record
 
 
-def require_marks(folder: Path) -> Path:
+def _require_marks(folder: Path) -> Path:
     if not (folder / RECORD_FILE).exists():
         raise InputError(f"{folder} holds no marks: run symopt grade with --out {folder} first")
     return folder
 
 
+def groups_to_review(folder: Path, part: str | None, incorrect: bool) -> tuple[Record, decisions.Groups]:
+    """Those that need a person, or else those that were marked incorrect."""
+    record = read(_require_marks(folder))
+    entries = decisions.settled(record)
+    if part:
+        wanted = decisions.part_called(record, part).id
+        entries = [entry for entry in entries if entry.part == wanted]
+    return record, decisions.incorrect(entries) if incorrect else decisions.pile(entries)
+
+
 def update(folder: Path, change: Callable[[Record], Record]) -> Record:
-    with writing(require_marks(folder)) as before:
+    with writing(_require_marks(folder)) as before:
         return save(folder, before, change(before))

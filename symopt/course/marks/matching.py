@@ -55,7 +55,7 @@ def match(
     export: Export, sheet: Sheet, path: Path, mapping: Mapping[str, str], in_order: bool, confirmed: Matching | None
 ) -> Matching:
     """`mapping` comes first, then the headers, then what was `confirmed` for these columns, then their order."""
-    parts = [part for _, part, _ in sheet.graded()]
+    parts = sheet.graded
     ungraded = [part for exercise in sheet.exercises for part in exercise.parts if part not in parts]
     found = {q: part if part in parts else "" for q in export.questions if (part := _named_part(q, parts + ungraded))}
     found |= _mapped(export, mapping, parts, path)
@@ -154,7 +154,7 @@ def _sample(export: Export, question: str) -> str:
 def remarks(export: Export, sheet: Sheet, matching: Matching, answered: Collection[str]) -> list[str]:
     """What the user should know of a matching that is in use. `answered` has the parts of this and earlier files."""
     found = []
-    if unanswered := [part for _, part, _ in sheet.graded() if part not in answered]:
+    if unanswered := [part for part in sheet.graded if part not in answered]:
         found.append(f"The file has no answers to these parts, so they are blank for everyone: {', '.join(unanswered)}")
     if left_out := [question[:TITLE_WIDTH] for question, value in matching.items() if not value]:
         found.append("\n  ".join(["These columns are not marked:", *left_out]))

@@ -15,7 +15,11 @@ JSON_VERSION = 1
 PAGES, DECISIONS_FILE = "feedback", "decisions.json"
 
 
-def marks_json(record: Record, entries: list[Entry]) -> dict[str, Any]:
+def marks_json(record: Record) -> dict[str, Any]:
+    return _as_json(record, decisions.settled(record))
+
+
+def _as_json(record: Record, entries: list[Entry]) -> dict[str, Any]:
     people = [
         {"student": s.attendance.student.id, "total": s.total, "status": s.status, "note": s.attendance.note}
         for s in totals.standings(record, entries)
@@ -43,7 +47,7 @@ def derived_files(record: Record) -> dict[str, bytes]:
     """By their paths within the folder."""
     entries = decisions.settled(record)
     everyone, page = totals.standings(record, entries), templates().get_template("feedback.html")
-    shared = {"record": record, "out_of": sum(part.marks for part in record.parts)}
+    shared = {"record": record, "out_of": record.out_of}
     pages = {
         f"{PAGES}/{file_stem(s.attendance.student.id)}.html": page.render(standing=s, **shared).encode()
         for s in everyone
@@ -65,7 +69,7 @@ def derived_files(record: Record) -> dict[str, bytes]:
         DECISIONS_FILE: stored_bytes(Decisions(VERSION, record.decisions)),
         "marks.csv": _table(record, everyone),
         **{name: write(record.settings.column or record.title, sums) for name, write in UPLOADS.items()},
-        "marks.json": json_bytes(marks_json(record, entries)),
+        "marks.json": json_bytes(_as_json(record, entries)),
         "report.html": report.encode(),
         **pages,
     }

@@ -93,6 +93,10 @@ class Record:
     changed: list[str] = field(default_factory=list)  # by the last command
     files: Written | None = field(default_factory=dict)  # those derived from it; version 1 did not keep them
 
+    @property
+    def out_of(self) -> float:
+        return sum(part.marks for part in self.parts)
+
 
 @dataclass(frozen=True)
 class Decisions:

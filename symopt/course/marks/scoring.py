@@ -1,8 +1,9 @@
-"""Marking a class: sharing the work out, surviving what a worker cannot finish, and scoring by the sheet's policy."""
+"""A class's scripts as a record: marked by the service, scored by the sheet's policy, and grouped."""
 
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,75 +13,15 @@ from symopt.course.files import Script
 from symopt.course.marks import decisions, record
 from symopt.course.marks.record import Attendance, Entry, PartInfo, Record, Wording
 from symopt.course.service import solutions
-from symopt.course.service.scripts import equal_groups, mark_scripts
-from symopt.course.service.workers import Failure, Workers
+from symopt.course.service.scripts import Marks
+from symopt.course.service.service import Item, Response, Service
 from symopt.course.sheets import assignments
 from symopt.course.sheets.assignments import Assignments
 from symopt.course.sheets.identity import Questions
 from symopt.course.sheets.sheet import Exercise, Sheet, Variant, shown_variant
 from symopt.course.students import Student
-from symopt.evidence import InputError
-from symopt.grading.marking import Mark, Verdict, for_review
+from symopt.grading.marking import Mark, Verdict
 from symopt.render import terminal
-
-LARGEST_BATCH = 100
-Answers = tuple[tuple[str, Cell], ...]  # one student's, to one exercise
-Paper = tuple[Exercise, Variant]
-
-
-@dataclass
-class _Marker:
-    sheet: Sheet
-    pool: Workers
-
-    def _run(
-        self, batches: list[tuple[Paper, list[Answers]]], keyless: dict[Paper, dict[str, str]], label: str = ""
-    ) -> list[list[dict[str, Mark]] | Failure]:
-        sheet = self.sheet
-        tasks = [
-            (sheet.source, sheet.exercises.index(paper[0]), paper[1], list(map(dict, batch)), keyless.get(paper, {}))
-            for paper, batch in batches
-        ]
-        results = self.pool.run(mark_scripts, tasks, sheet.form.seconds, label)
-        for ((exercise, variant), _), result in zip(batches, results, strict=True):
-            if isinstance(result, tuple):
-                raise InputError(f"{sheet.place(exercise, result[0], variant)}: {result[1]}")
-        return results
-
-    def mark(self, work: dict[Paper, list[Answers]]) -> dict[tuple[Paper, Answers], dict[str, Mark]]:
-        """A batch that fails is split until the one key or answer at fault is found."""
-        size = max(10, min(LARGEST_BATCH, sum(map(len, work.values())) // (4 * self.pool.count)))
-        batches = [(paper, each[n : n + size]) for paper, each in work.items() for n in range(0, len(each), size)]
-        marks: dict[tuple[Paper, Answers], dict[str, Mark]] = {}
-        keyless: dict[Paper, dict[str, str]] = {}
-        while batches:
-            failed = []
-            for (paper, batch), result in zip(batches, self._run(batches, keyless, "Marking"), strict=True):
-                if not isinstance(result, Failure):
-                    marks |= zip(((paper, answers) for answers in batch), result, strict=True)
-                elif len(batch) == 1 and paper in keyless:
-                    marks[paper, batch[0]] = self._part_by_part(paper, batch[0], keyless)
-                else:
-                    failed.append((paper, batch))
-            for paper in dict.fromkeys(paper for paper, _ in failed if paper not in keyless):
-                keyless[paper] = self._keyless(paper)
-            batches = [(paper, [answers]) for paper, batch in failed for answers in batch]
-        return marks
-
-    def _keyless(self, paper: Paper) -> dict[str, str]:
-        solved = solutions.solve_tasks(self.sheet, solutions.tasks_for(dict([paper])), self.pool, with_steps=False)
-        return {part: each.fields["reason"] for (_, part, _), each in solved.items() if each.part.is_undecided}
-
-    def _part_by_part(self, paper: Paper, answers: Answers, keyless: dict[Paper, dict[str, str]]) -> dict[str, Mark]:
-        done: Answers = ()
-        marks: dict[str, Mark] = {}
-        for part, cell in answers:
-            (result,) = self._run([(paper, [(*done, (part, cell))])], keyless)
-            if isinstance(result, Failure):
-                marks[part] = for_review(f"marking stopped: {result.reason}")
-            else:
-                marks[part], done = result[0][part], (*done, (part, cell))
-        return marks
 
 
 def _score(mark: Mark, ask: Ask, sheet: Sheet) -> float | None:
@@ -102,60 +43,64 @@ def with_absentees(scripts: list[Script], roster: list[Student]) -> list[Script]
     ]
 
 
-def _graded(exercise: Exercise, asked: Questions | None) -> list[str]:
-    order = asked.order([exercise.id]) if asked else list(exercise.parts)
-    return [part for part in order if part in exercise.parts and exercise.parts[part].is_graded]
-
-
 def grade(
-    sheet: Sheet, scripts: list[Script], known: Assignments | None, pool: Workers, asked: Questions | None = None
+    sheet: Sheet, scripts: list[Script], known: Assignments | None, service: Service, asked: Questions | None = None
 ) -> Record:
     """Each script's cells are by part id. Parts follow through in the order of `asked`, or else of the papers."""
-    order = {exercise: _graded(exercise, asked or (known.questions if known else None)) for exercise in sheet.exercises}
+    order = {each: _in_order(each, asked or (known.questions if known else None)) for each in sheet.exercises}
 
-    def in_order(exercise: Exercise, cells: dict[str, Cell]) -> Answers:
-        return tuple((part, cells.get(part, Cell())) for part in order[exercise])
+    def response(exercise: Exercise, variant: Variant, cells: dict[str, Cell]) -> Response:
+        return Response(exercise.id, variant, tuple((part, cells.get(part, Cell())) for part in order[exercise]))
 
-    work: dict[Paper, dict[Answers, None]] = defaultdict(dict)
-    handed: list[tuple[Student, Paper, Answers]] = []
-    for script in scripts:
-        for exercise, variant in assignments.variants_of(sheet, known, script.student).items():
-            answers = in_order(exercise, script.cells)
-            work[exercise, variant][answers] = None
-            handed.append((script.student, (exercise, variant), answers))
-    for paper, each in work.items():
-        each[in_order(paper[0], {})] = None  # the marks of an empty script say what the right answers are
-    marks = _Marker(sheet, pool).mark({paper: list(each) for paper, each in work.items()})
-    marked = []
-    for student, (exercise, variant), answers in handed:
-        cells, own = dict(answers), marks[(exercise, variant), answers]
-        for part in filter(cells.__contains__, exercise.parts):
-            cell, mark = cells[part], own[part]
-            entry = Entry(
-                student.id,
-                part,
-                cell.text,
-                mark.verdict.value,
-                _score(mark, exercise.parts[part], sheet),
-                mark.read_as,
-                tuple(mark.mistakes),
-                mark.feedback,
-                mark.explanation,
-                mark.evidence,
-                shown_variant(variant),
-            )
-            marked.append(_Marked(entry, (exercise, variant), cell, cell.is_personal or mark.is_text_lost))
+    handed = [
+        (script.student, exercise, response(exercise, variant, script.cells))
+        for script in scripts
+        for exercise, variant in assignments.variants_of(sheet, known, script.student).items()
+    ]
+    # The marks of an empty script say what the right answers are.
+    blanks = {paper: response(*paper, {}) for paper in dict.fromkeys((each, own.variant) for _, each, own in handed)}
+    marks = service.mark(sheet, [*(own for _, _, own in handed), *blanks.values()])
+    marked = [each for student, exercise, own in handed for each in _scored(sheet, student, exercise, own, marks[own])]
+    parts = [
+        PartInfo(part, exercise.parts[part].marks, exercise.fingerprint(part))
+        for exercise in sheet.exercises
+        for part in exercise.graded
+    ]
     return Record(
         record.VERSION,
         sheet.title,
-        [PartInfo(part, ask.marks, exercise.fingerprint(part)) for exercise, part, ask in sheet.graded()],
+        parts,
         [Attendance(script.student, script.attempted, script.note) for script in scripts],
-        _grouped(marked, sheet, pool),
-        _wordings({paper: marks[paper, in_order(paper[0], {})] for paper in work}),
+        _grouped(marked, sheet, service),
+        _wordings({paper: marks[blank] for paper, blank in blanks.items()}),
     )
 
 
-def _wordings(blanks: dict[Paper, dict[str, Mark]]) -> dict[str, dict[str, Wording]]:
+def _in_order(exercise: Exercise, asked: Questions | None) -> list[str]:
+    return [part for part in asked.order([exercise.id]) if part in exercise.graded] if asked else exercise.graded
+
+
+def _scored(sheet: Sheet, student: Student, exercise: Exercise, response: Response, marks: Marks) -> Iterator[_Marked]:
+    cells = dict(response.answers)
+    for part in filter(cells.__contains__, exercise.parts):
+        cell, mark = cells[part], marks[part]
+        entry = Entry(
+            student.id,
+            part,
+            cell.text,
+            mark.verdict,
+            _score(mark, exercise.parts[part], sheet),
+            mark.read_as,
+            tuple(mark.mistakes),
+            mark.feedback,
+            mark.explanation,
+            mark.evidence,
+            shown_variant(response.variant),
+        )
+        yield _Marked(entry, Item(part, response.variant), cell, cell.is_personal or mark.is_text_lost)
+
+
+def _wordings(blanks: dict[tuple[Exercise, Variant], Marks]) -> dict[str, dict[str, Wording]]:
     found: dict[str, dict[str, Wording]] = defaultdict(dict)
     for (exercise, variant), marks in blanks.items():
         statement = " ".join(" ".join(terminal.passages(solutions.statement(exercise, variant))).split())
@@ -169,8 +114,7 @@ def _wordings(blanks: dict[Paper, dict[str, Mark]]) -> dict[str, dict[str, Wordi
 class _Bucket(NamedTuple):
     """Answers that were marked alike, and so share a group if they are equal."""
 
-    paper: Paper
-    part: str
+    item: Item
     verdict: str
     grounds: object
     student: str | None  # where equal cells do not mean equal answers
@@ -179,7 +123,7 @@ class _Bucket(NamedTuple):
 @dataclass(frozen=True)
 class _Marked:
     entry: Entry
-    paper: Paper
+    item: Item
     cell: Cell
     is_personal: bool
 
@@ -188,33 +132,34 @@ class _Marked:
         if entry.verdict not in (Verdict.REVIEW, Verdict.INVALID, Verdict.INCORRECT):
             return None
         grounds = entry.mistakes if entry.verdict == Verdict.INCORRECT else entry.explanation
-        return _Bucket(self.paper, entry.part, entry.verdict, grounds, entry.student if self.is_personal else None)
+        return _Bucket(self.item, entry.verdict, grounds, entry.student if self.is_personal else None)
 
 
-def _leaders(buckets: dict[_Bucket, list[Cell]], sheet: Sheet, pool: Workers) -> dict[tuple[_Bucket, Cell], str]:
-    """For each cell, the text of the first that is equal to it. Where that is not found out, its own text."""
-    compared = {name: cells for name, cells in buckets.items() if len(cells) > 1 and name.verdict != Verdict.INVALID}
-    tasks = [
-        (sheet.source, sheet.exercises.index(name.paper[0]), name.part, name.paper[1], cells)
-        for name, cells in compared.items()
-    ]
-    leaders = {(name, cell): decisions.spaced(cell.text) for name, cells in buckets.items() for cell in cells}
-    for (name, cells), places in zip(compared.items(), pool.run(equal_groups, tasks, sheet.form.seconds), strict=True):
-        if not isinstance(places, Failure):
-            leaders |= {(name, cell): leaders[name, cells[n]] for cell, n in zip(cells, places, strict=True)}
-    return leaders
+def _leaders(buckets: dict[_Bucket, set[Cell]], sheet: Sheet, service: Service) -> dict[_Bucket, dict[Cell, str]]:
+    """For each cell, the text of the shortest that is known to be equal to it."""
+
+    def leaders(bucket: _Bucket) -> dict[Cell, str]:
+        cells = sorted(buckets[bucket], key=lambda cell: (len(cell.text), cell.text, cell.doubt, cell.channel.value))
+        is_compared = len(cells) > 1 and bucket.verdict != Verdict.INVALID
+        places = service.equal_groups(sheet, bucket.item, cells) if is_compared else range(len(cells))
+        by_text: dict[str, str] = {}
+        return {
+            cell: by_text.setdefault(decisions.spaced(cell.text), decisions.spaced(cells[place].text))
+            for cell, place in zip(cells, places, strict=True)
+        }
+
+    return dict(zip(buckets, service.each(leaders, list(buckets)), strict=True))
 
 
-def _grouped(marked: list[_Marked], sheet: Sheet, pool: Workers) -> list[Entry]:
-    names = [each.bucket() for each in marked]
-    cells: dict[_Bucket, dict[Cell, None]] = defaultdict(dict)
-    for name, each in zip(names, marked, strict=True):
-        if name:
-            cells[name][each.cell] = None
-    ordered = {name: sorted(own, key=lambda cell: (len(cell.text), cell.text)) for name, own in cells.items()}
-    leaders = _leaders(ordered, sheet, pool)
+def _grouped(marked: list[_Marked], sheet: Sheet, service: Service) -> list[Entry]:
+    buckets = [each.bucket() for each in marked]
+    cells: dict[_Bucket, set[Cell]] = defaultdict(set)
+    for bucket, each in zip(buckets, marked, strict=True):
+        if bucket:
+            cells[bucket].add(each.cell)
+    leaders = _leaders(cells, sheet, service)
     labels = [
-        name and (record.PERSONAL if name.student else record.SHARED, (name, leaders[name, each.cell]))
-        for name, each in zip(names, marked, strict=True)
+        bucket and (record.PERSONAL if bucket.student else record.SHARED, (bucket, leaders[bucket][each.cell]))
+        for bucket, each in zip(buckets, marked, strict=True)
     ]
     return decisions.with_groups([each.entry for each in marked], labels)

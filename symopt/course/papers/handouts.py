@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from symopt.course import storage
-from symopt.course.papers import validation
-from symopt.course.service import solutions
-from symopt.course.service.workers import Workers
+from symopt.course.papers import validation, worked
+from symopt.course.service.service import Service
 from symopt.course.sheets import assignments
 from symopt.course.sheets.assignments import Assignments
-from symopt.course.sheets.sheet import Sheet, shown_variant
-from symopt.course.students import Student
+from symopt.course.sheets.sheet import Sheet, load, shown_variant
+from symopt.course.students import Student, read_roster
 from symopt.evidence import InputError
 from symopt.render import formats
 
@@ -21,24 +21,22 @@ from symopt.render import formats
 @dataclass(frozen=True)
 class Handout:
     papers: int
+    record: Path  # of who got which question
     notes: list[str]
 
 
 def _papers(
-    sheet: Sheet, known: Assignments, students: list[Student], suffix: str, pool: Workers
+    sheet: Sheet, known: Assignments, students: list[Student], suffix: str, service: Service
 ) -> tuple[dict[str, bytes], list[str]]:
     """By file name, with what the instructor should know about them."""
     drawn = {student: assignments.variants_of(sheet, known, student) for student in students}
-    tasks = list(dict.fromkeys(task for variants in drawn.values() for task in solutions.tasks_for(variants)))
-    solved = solutions.solve_tasks(sheet, tasks, pool, with_steps=False)
-    solutions.require_askable(sheet, solved)
-    asked = {
-        task: replace(each, part=replace(each.part, answer=(), is_undecided=False)) for task, each in solved.items()
-    }
+    items = list(dict.fromkeys(item for variants in drawn.values() for item in worked.items_of(variants)))
+    solved = service.each(partial(service.solution, sheet, with_steps=False), items, "Solving")
+    asked = {item: each.unanswered for item, each in zip(items, solved, strict=True)}
     papers = {}
     for student, variants in drawn.items():
         who = f"{student.name} ({student.id})" if student.name else student.id
-        papers[Path(f"{storage.file_stem(student.id)}.{suffix}")] = solutions.as_document(
+        papers[Path(f"{storage.file_stem(student.id)}.{suffix}")] = worked.as_document(
             sheet.title, variants, asked, f"For {who}"
         )
     files = {
@@ -47,22 +45,23 @@ def _papers(
         for path, content in formats.files(paper, name).items()
     }
     notes = formats.remarks(papers.values(), Path(f"paper.{suffix}"))
-    if undecided := dict.fromkeys(part for (_, part, _), each in solved.items() if each.part.is_undecided):
+    if undecided := dict.fromkeys(each.part.id for each in solved if each.part.is_undecided):
         notes.append(f"These keys are undecided, so their answers will need a person: {', '.join(undecided)}")
     return files, notes
 
 
 def hand_out(
-    sheet: Sheet,
-    roster: list[Student],
+    path: Path,
+    roster_path: Path,
     folder: Path,
     suffix: str,
-    record: Path,
-    pool: Workers,
+    service: Service,
+    record: Path | None = None,
     accept: Collection[str] = (),
     redraw: Collection[str] = (),
 ) -> Handout:
     """`accept` names changed exercises in which everybody keeps their numbers, and `redraw` those to draw again."""
+    sheet, roster, record = load(path), read_roster(roster_path), record or assignments.default_path(path)
     formats.check_format(folder / f"paper.{suffix}")
     if assignments.random_exercises(sheet) and folder.resolve() in record.resolve().parents:
         raise InputError(
@@ -75,7 +74,7 @@ def hand_out(
         if accept or redraw:  # nobody may be left with a paper that the record no longer describes
             on_roster = {alias for student in roster for alias in student.aliases}
             students += [each.student for each in known.students if on_roster.isdisjoint(each.student.aliases)]
-        files, notes = _papers(sheet, known, students, suffix, pool)
+        files, notes = _papers(sheet, known, students, suffix, service)
         with storage.locked(record):
             if storage.digest_of(record) != seen:  # another handout came first
                 continue
@@ -87,4 +86,4 @@ def hand_out(
             storage.commit({record: storage.stored_bytes(known)}, folder, files)
         for each in validation.ruled_out(sheet, known):
             notes.append(f"Exercise {each.part} with {shown_variant(each.variant)}: {each.problem}.")
-        return Handout(len(students), notes)
+        return Handout(len(students), record, notes)

@@ -6,17 +6,21 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-from symopt.course.service.solutions import Solved, solve_tasks
-from symopt.course.service.workers import Workers
+from symopt.course.papers.remarks import remarks
+from symopt.course.service.service import Item, Refusal, Service
+from symopt.course.service.solutions import Solution
+from symopt.course.sheets import assignments
 from symopt.course.sheets.assignments import Assignments
-from symopt.course.sheets.sheet import Exercise, Sheet, Variant
+from symopt.course.sheets.sheet import Exercise, Sheet, Variant, load
 from symopt.evidence import InputError
 
 MOST_KEYS = 50_000
 LARGEST_DENOMINATOR = 200
 LARGEST_NUMBER = 99_999
+Outcomes = dict[Variant, Solution | Refusal]  # of one part
 
 
 @dataclass(frozen=True)
@@ -26,36 +30,65 @@ class Finding:
     problem: str
 
 
-def validate(sheet: Sheet, pool: Workers) -> tuple[int, list[Finding]]:
-    """The number of keys, and what is wrong with any of them."""
-    tasks = [
-        (exercise, part, variant)
-        for exercise in sheet.exercises
-        for variant in exercise.variants
-        for part in exercise.parts
-    ]
-    if len(tasks) > MOST_KEYS:
+@dataclass(frozen=True)
+class Report:
+    keys: int
+    given: int  # how many of them are the author's own
+    faults: list[Finding]  # of the keys
+    on_papers: list[Finding]  # where what was handed out is not what the sheet says
+    remarks: list[str]
+
+    @property
+    def findings(self) -> list[Finding]:
+        return self.faults + self.on_papers
+
+    @property
+    def json(self) -> dict[str, Any]:
+        findings = [{**vars(each), "variant": dict(each.variant)} for each in self.findings]
+        return {"version": 1, "keys": self.keys, "given": self.given, "remarks": self.remarks, "findings": findings}
+
+
+def validate(path: Path, service: Service, record: Path | None = None) -> Report:
+    sheet = load(path)
+    by_part = _outcomes(sheet, service)
+    faults = [Finding(part, *each) for part, outcomes in by_part.items() for each in _problems(outcomes)]
+    faults += [each for exercise in sheet.exercises for each in _idle_values(exercise, by_part)]
+    known, changes = assignments.compared(sheet, record or assignments.default_path(path))
+    changed = [Finding(id, (), f"it is not as it was handed out: {how}") for id, how in changes.items()]
+    return Report(
+        sum(map(len, by_part.values())),
+        sum(len(each.variants) for each in sheet.exercises for ask in each.parts.values() if ask.is_given),
+        faults,
+        [*ruled_out(sheet, known), *changed],
+        [f"{exercise.id}: {each}" for exercise in sheet.exercises for each in remarks(exercise)],
+    )
+
+
+def _outcomes(sheet: Sheet, service: Service) -> dict[str, Outcomes]:
+    def outcome(item: Item) -> Solution | Refusal:
+        try:
+            return service.solution(sheet, item, with_steps=False)
+        except Refusal as refusal:
+            return refusal
+
+    items = [Item(part, variant) for each in sheet.exercises for variant in each.variants for part in each.parts]
+    if len(items) > MOST_KEYS:
         raise InputError(
-            f"{sheet.name}: its variants have {len(tasks)} keys, and up to {MOST_KEYS} are checked: "
+            f"{sheet.name}: its variants have {len(items)} keys, and up to {MOST_KEYS} are checked: "
             "narrow the random ranges"
         )
-    by_part: dict[str, dict[Variant, Solved]] = {}
-    for (_, part, variant), solved in solve_tasks(sheet, tasks, pool, with_steps=False).items():
-        by_part.setdefault(part, {})[variant] = solved
-    findings = [Finding(part, *each) for part, variants in by_part.items() for each in _problems(variants)]
-    return len(tasks), findings + [each for exercise in sheet.exercises for each in _idle_values(exercise, by_part)]
+    by_part: dict[str, Outcomes] = defaultdict(dict)
+    for item, found in zip(items, service.each(outcome, items, "Solving"), strict=True):
+        by_part[item.part][item.variant] = found
+    return by_part
 
 
-def given_keys(sheet: Sheet) -> int:
-    """How many of the keys are the author's own."""
-    return sum(len(each.variants) for each in sheet.exercises for ask in each.parts.values() if ask.is_given)
-
-
-def _idle_values(exercise: Exercise, by_part: dict[str, dict[Variant, Solved]]) -> Iterator[Finding]:
+def _idle_values(exercise: Exercise, by_part: dict[str, Outcomes]) -> Iterator[Finding]:
     """A random value that changes nothing is most likely misspelt."""
 
     def mathematics(variant: Variant) -> object:
-        return exercise.setting(variant).problem, tuple(by_part[part][variant].part for part in exercise.parts)
+        outcomes = (by_part[part][variant] for part in exercise.parts)
+        return exercise.setting(variant).problem, [each.part for each in outcomes if isinstance(each, Solution)]
 
     for place, (name, _) in enumerate(exercise.variants[0]):
         groups: dict[Variant, list[Variant]] = defaultdict(list)
@@ -81,24 +114,24 @@ def ruled_out(sheet: Sheet, known: Assignments) -> Iterator[Finding]:
             yield Finding(exercise.id, variant, problem)
 
 
-def _problems(variants: dict[Variant, Solved]) -> Iterator[tuple[Variant, str]]:
-    shapes = {
-        variant: _shape(each.fields) for variant, each in variants.items() if each.fields.get("status") == "proved"
-    }
-    usual = Counter(shapes.values()).most_common(1)[0][0] if shapes else ""
-    has_closed_forms = any(None not in _exact_parts(variants[variant].fields) for variant in shapes)
-    for variant, solved in variants.items():
-        exact = _exact_parts(solved.fields)
-        if solved.refusal:
-            yield variant, f"cannot be asked: {solved.refusal}"
-        elif variant not in shapes:
-            yield variant, f"undecided: {solved.fields['reason']}"
-        elif shapes[variant] != usual:
-            yield variant, f"it has {shapes[variant]}, where most variants have {usual}"
-        elif len(variants) > 1 and (
-            (None in exact and has_closed_forms) or (not solved.digits and any(map(_is_ugly, exact)))
-        ):
-            yield variant, f"ugly numbers: {solved.fields['answer']}"
+def _problems(outcomes: Outcomes) -> Iterator[tuple[Variant, str]]:
+    proved = [each.fields for each in outcomes.values() if isinstance(each, Solution) and not each.part.is_undecided]
+    usual = Counter(map(_shape, proved)).most_common(1)[0][0] if proved else ""
+    has_closed_forms = any(None not in _exact_parts(fields) for fields in proved)
+
+    def is_ugly(solution: Solution) -> bool:
+        exact = _exact_parts(solution.fields)
+        return (None in exact and has_closed_forms) or (not solution.digits and any(map(_is_ugly, exact)))
+
+    for variant, found in outcomes.items():
+        if isinstance(found, Refusal):
+            yield variant, f"cannot be asked: {found.reason}"
+        elif found.part.is_undecided:
+            yield variant, f"undecided: {found.fields['reason']}"
+        elif (shape := _shape(found.fields)) != usual:
+            yield variant, f"it has {shape}, where most variants have {usual}"
+        elif len(outcomes) > 1 and is_ugly(found):
+            yield variant, f"ugly numbers: {found.fields['answer']}"
 
 
 def _shape(fields: dict[str, Any]) -> str:

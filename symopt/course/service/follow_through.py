@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from symopt.asks.base import Beliefs, Earlier
-from symopt.course.service.solutions import result_and_key
+from symopt.course.service.examiner import examiner_of
 from symopt.course.sheets.sheet import Exercise, Variant
 from symopt.evidence import InputError, Unsettled
 from symopt.grading import marking
@@ -94,7 +94,7 @@ def _other_histories(used: list[Answered]) -> Iterator[History]:
 
 
 def _given(exercise: Exercise, variant: Variant, answer: Answered, history: History) -> Mark:
-    key = result_and_key(exercise, answer.part, variant)[1]
+    key = examiner_of(exercise, answer.part, variant).key
     assert key is not None and answer.readings is not None
     try:
         beliefs = _beliefs(exercise, variant, history)
@@ -118,5 +118,5 @@ def _beliefs(exercise: Exercise, variant: Variant, history: History) -> Beliefs:
 
 @lru_cache(maxsize=4096)
 def _consequences(exercise: Exercise, part: str, variant: Variant, beliefs: Beliefs) -> tuple[Value, ...]:
-    result = result_and_key(exercise, part, variant)[0]
+    result = examiner_of(exercise, part, variant).result
     return tuple(exercise.parts[part].follows(exercise.setting(variant), result, beliefs))

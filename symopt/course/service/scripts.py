@@ -1,4 +1,4 @@
-"""What a worker does in grading: marking scripts part by part, and grouping equal answers."""
+"""What a worker does with answers: reading one, marking them part by part, and grouping equal ones."""
 
 from __future__ import annotations
 
@@ -6,65 +6,57 @@ from dataclasses import replace
 from functools import lru_cache
 
 from symopt.course.cells import Cell
+from symopt.course.service.examiner import Preview, examiner_of, without_key
 from symopt.course.service.follow_through import Answered, followed
-from symopt.course.service.solutions import result_and_key
-from symopt.course.sheets.sheet import Exercise, Variant, from_source
-from symopt.evidence import InputError, Undecided
-from symopt.grading import grouping, marking
-from symopt.grading.marking import Mark, Verdict, for_review
-from symopt.notation.prose import plain
+from symopt.course.sheets.sheet import Exercise, Variant
+from symopt.grading import grouping
+from symopt.grading.marking import Mark, Verdict
+
+Answers = tuple[tuple[str, Cell], ...]  # one student's to one exercise, in the order in which they follow through
+Marks = dict[str, Mark]  # by part
+
+
+def preview(exercise: Exercise, part: str, variant: Variant, cell: Cell) -> Preview:
+    return examiner_of(exercise, part, variant).read(cell)
+
+
+def has_key(exercise: Exercise, part: str, variant: Variant) -> bool:
+    return examiner_of(exercise, part, variant).key is not None
 
 
 @lru_cache(maxsize=4096)
 def _answered(exercise: Exercise, part: str, variant: Variant, cell: Cell) -> Answered:
-    result, key = result_and_key(exercise, part, variant)
-    if cell.doubt:
-        return Answered(part, for_review(cell.doubt), None)
-    if key is None:
-        assert isinstance(result, Undecided)
-        return Answered(part, _without_key(cell, plain(result.reason)), None)
-    readings, mark = marking.read_and_mark(cell.text, key, cell.channel)
+    readings, mark = examiner_of(exercise, part, variant).mark(cell)
     return Answered(part, mark, readings)
 
 
-def _without_key(cell: Cell, reason: str) -> Mark:
-    if marking.is_blank(cell.text) and not cell.doubt:
-        return Mark(Verdict.BLANK, feedback=marking.NO_ANSWER)
-    return for_review(f"the key is undecided: {reason}")
-
-
 def mark_scripts(
-    source: str, place: int, variant: Variant, scripts: list[dict[str, Cell]], keyless: dict[str, str]
-) -> list[dict[str, Mark]] | tuple[str, str]:
-    """`keyless` gives the parts whose key is out of reach. Returns a part and why, if it cannot be asked."""
-    sheet, marked = from_source(source), []
-    exercise = sheet.exercises[place]
-    says_nothing = [Verdict.BLANK, Verdict.INVALID] if sheet.form.invalid == "zero" else [Verdict.BLANK]
-    for script in scripts:
-        marks: dict[str, Mark] = {}
+    exercise: Exercise, variant: Variant, scripts: list[Answers], keyless: dict[str, str], is_invalid_zero: bool
+) -> list[Marks]:
+    """`keyless` has the parts whose key is out of reach, and why."""
+    says_nothing = [Verdict.BLANK, Verdict.INVALID] if is_invalid_zero else [Verdict.BLANK]
+
+    def marked(answers: Answers) -> Marks:
+        marks: Marks = {}
         before: list[Answered] = []
-        for part, cell in script.items():
+        for part, cell in answers:
             if part in keyless:
-                marks[part] = _without_key(cell, keyless[part])
+                marks[part] = without_key(cell, keyless[part])
                 continue
-            try:
-                answer = _answered(exercise, part, variant, cell)
-            except InputError as error:
-                return part, str(error)
+            answer = _answered(exercise, part, variant, cell)
             marks[part] = followed(exercise, variant, answer, before)
-            if marks[part].verdict not in says_nothing and result_and_key(exercise, part, variant)[1]:
+            if marks[part].verdict not in says_nothing and has_key(exercise, part, variant):
                 before.append(replace(answer, mark=marks[part]))
-        marked.append(marks)
-    return marked
+        return marks
+
+    return list(map(marked, scripts))
 
 
-def equal_groups(source: str, place: int, part: str, variant: Variant, cells: list[Cell]) -> list[int]:
-    """For each cell, the place of the first one that means the same as an answer to that part."""
-    exercise = from_source(source).exercises[place]
-    key = result_and_key(exercise, part, variant)[1]
-    answers = [_answered(exercise, part, variant, replace(cell, doubt="")) for cell in cells] if key else []
+def equal_groups(exercise: Exercise, part: str, variant: Variant, cells: list[Cell]) -> list[int]:
+    key = examiner_of(exercise, part, variant).key
+    if key is None:
+        return list(range(len(cells)))
+    answers = [_answered(exercise, part, variant, replace(cell, doubt="")) for cell in cells]
     # Equal first readings are not enough, since another reading may be right.
     tagged = [(each.readings.first if each.readings else None, each.mark.verdict) for each in answers]
-    leaders = grouping.equal_groups(tagged, key.question) if key else list(range(len(cells)))
-    by_text: dict[str, int] = {}
-    return [by_text.setdefault(" ".join(cell.text.split()), n) for cell, n in zip(cells, leaders, strict=True)]
+    return grouping.equal_groups(tagged, key.question)

@@ -1,102 +1,182 @@
-"""Worker processes with a limit on time and memory, so that one hard task cannot stall the rest."""
+"""Long-lived worker processes with limits on time and memory, so that one hard task cannot stall the rest.
+
+Each has a pipe of its own and shares no lock, so whenever one dies, the others go on.
+"""
 
 from __future__ import annotations
 
+import logging
 import multiprocessing
 import os
+import signal
 import sys
-import time
-from collections.abc import Callable, Iterator, Sequence
-from concurrent import futures
-from contextlib import contextmanager
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
+from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+from symopt.evidence import InputError
+
+T = TypeVar("T")
+START_SECONDS = 120
+MOST_SECONDS = 10**6  # that a pipe can wait
+_FORKING = threading.Lock()  # a process forked meanwhile would hold another's pipe open, and hide its death
 
 
 @dataclass(frozen=True)
-class Failure:
-    reason: str
+class Limits:
+    seconds: float
+    megabytes: int  # on top of what the worker starts with
 
 
-def _limit_memory(megabytes: int) -> None:
-    """On top of what the worker starts with."""
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # each thread would reserve memory of its own
-    if sys.platform == "linux":
-        import resource
+class Stopped(Exception):
+    """A task did not finish. The message says why."""
 
-        ceiling = resource.getrlimit(resource.RLIMIT_AS)[1]
-        wanted = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize() + megabytes * 2**20
-        resource.setrlimit(resource.RLIMIT_AS, (wanted if ceiling < 0 else min(wanted, ceiling), ceiling))
+
+@dataclass(frozen=True)
+class _Reply:
+    value: Any = None
+    error: InputError | Stopped | None = None
+    is_last: bool = False  # the worker's caches would leave the next task too little memory
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _size() -> int:
+    if sys.platform != "linux":
+        return 0
+    return int(Path("/proc/self/statm").read_text().split()[0]) * os.sysconf("SC_PAGE_SIZE")
+
+
+def _limit_size(most: int) -> None:
+    if sys.platform == "linux":
+        import resource
+
+        ceiling = resource.getrlimit(resource.RLIMIT_AS)[1]
+        resource.setrlimit(resource.RLIMIT_AS, (most if ceiling < 0 else min(most, ceiling), ceiling))
+
+
+def _reply(task: Callable[[], object], first_size: int, allowance: int) -> _Reply:
+    try:
+        _limit_size(first_size + allowance)
+        return _Reply(task(), is_last=_size() > first_size + allowance // 2)
+    except InputError as error:
+        return _Reply(error=InputError(str(error)))
+    except MemoryError:
+        return _Reply(error=Stopped("it reached the memory limit"), is_last=True)
+    except Exception as error:  # our own bug must not cost the other tasks
+        logging.getLogger("symopt").exception("symopt failed on a task. Please report this.")
+        return _Reply(error=Stopped(f"symopt failed ({type(error).__name__}): please report it"))
+
+
+def _serve(pipe: Connection, parents_end: Connection) -> None:
+    parents_end.close()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops us
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # each thread would reserve memory of its own
+    first_size = 0
+    with suppress(EOFError, OSError):  # the parent has gone
+        while True:
+            task, megabytes = pipe.recv()
+            first_size = first_size or _size()
+            pipe.send(None)  # unpickling has imported what the task needs, so its time starts now
+            pipe.send(_reply(task, first_size, megabytes * 2**20))
+    os._exit(0)
+
+
+class _Worker:
+    def __init__(self, forks: bool) -> None:
+        context: Any = multiprocessing.get_context("fork" if forks and sys.platform == "linux" else "spawn")
+        with _FORKING:
+            self._pipe, own_end = context.Pipe()
+            self.process = context.Process(target=_serve, args=(own_end, self._pipe), daemon=True)
+            self.process.start()
+            own_end.close()
+
+    def takes(self, task: Callable[[], object], limits: Limits) -> bool:
+        """It may have been killed while it was idle."""
+        try:
+            self._pipe.send((task, limits.megabytes))
+            return bool(self._pipe.poll(START_SECONDS)) and self._pipe.recv() is None
+        except (EOFError, OSError):
+            return False
+
+    def reply(self, limits: Limits) -> _Reply:
+        try:
+            if self._pipe.poll(min(limits.seconds, MOST_SECONDS)):
+                reply: _Reply = self._pipe.recv()
+                return reply
+            reason = f"it reached the time limit of {limits.seconds:g} seconds"
+        except (EOFError, OSError):
+            reason = "its worker reached the memory limit, or was stopped"
+        return _Reply(error=Stopped(reason), is_last=True)
+
+    def stop(self) -> None:
+        self.process.kill()
+        self.process.join()
+        self._pipe.close()
+
+
 class Workers:
-    def __init__(self, pool: Any, count: int) -> None:
-        self.pool, self.count = pool, count
+    """Any number of threads may call `run`, and are served in turn. A process starts when it is first needed."""
 
-    def run(
-        self,
-        function: Callable[..., Any],
-        tasks: Sequence[tuple[Any, ...]],
-        seconds: float | Sequence[float],
-        label: str = "",
-    ) -> list[Any]:
-        """Each task's result or `Failure`, in order. Tasks and results must be plain data."""
-        from pebble import ProcessExpired
+    def __init__(self, count: int, forks: bool) -> None:
+        self._forks, self._turns = forks, ThreadPoolExecutor(count)
+        self._lock, self._is_closed = threading.Lock(), False
+        self._all: set[_Worker] = set()
+        self._idle: list[_Worker] = []  # the last one is used first, since it has the latest keys
 
-        limits = seconds if isinstance(seconds, Sequence) else [seconds] * len(tasks)
-        pending = {
-            self.pool.schedule(function, task, timeout=limit): n
-            for n, (task, limit) in enumerate(zip(tasks, limits, strict=True))
-        }
-        results: list[Any] = [None] * len(tasks)
-        with _progress(label, len(tasks)) as show:
-            for done, future in enumerate(futures.as_completed(pending), 1):
-                place = pending[future]
-                try:
-                    results[place] = future.result()
-                except TimeoutError:
-                    results[place] = Failure(f"it reached the time limit of {limits[place]:g} seconds")
-                except (MemoryError, ProcessExpired):
-                    results[place] = Failure("its worker reached the memory limit, or was stopped")
-                show(done)
-        return results
+    def run(self, task: Callable[[], T], limits: Limits) -> T:
+        """The task and its result must be plain data. Raises `Stopped`, or the task's own `InputError`."""
+        reply = self._turns.submit(self._reply, task, limits).result()
+        self._require_open()
+        if reply.error:
+            raise reply.error
+        value: T = reply.value
+        return value
 
+    def close(self) -> None:
+        with self._lock:
+            self._is_closed = True
+            for worker in self._all:
+                worker.process.kill()
+        self._turns.shutdown()
+        for worker in list(self._all):
+            self._dismiss(worker)
 
-@contextmanager
-def workers(count: int | None, megabytes: int) -> Iterator[Workers]:
-    from pebble import ProcessPool
+    def _reply(self, task: Callable[[], object], limits: Limits) -> _Reply:
+        while True:
+            worker, is_new = self._free_worker()
+            if worker.takes(task, limits):
+                break
+            self._dismiss(worker)
+            if is_new:
+                return _Reply(error=Stopped("no worker could be started"))
+        reply = worker.reply(limits)
+        if reply.is_last:
+            self._dismiss(worker)
+        else:
+            self._idle.append(worker)
+        return reply
 
-    # A forked worker starts with everything imported, which saves a second; only Linux forks safely.
-    count, context = count or cores(), multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    pool = ProcessPool(count, initializer=_limit_memory, initargs=(megabytes,), context=context)
-    try:
-        yield Workers(pool, count)
-    finally:
-        pool.stop()
-        pool.join()
+    def _free_worker(self) -> tuple[_Worker, bool]:
+        with self._lock:
+            self._require_open()
+            if self._idle:
+                return self._idle.pop(), False
+            self._all.add(worker := _Worker(self._forks))
+            return worker, True
 
+    def _dismiss(self, worker: _Worker) -> None:
+        with self._lock:
+            self._all.remove(worker)
+        worker.stop()
 
-@contextmanager
-def _progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
-    """A bar on a terminal; in a log, a line every few seconds."""
-    is_terminal = sys.stderr.isatty()
-    pause = 0.1 if is_terminal else 5.0
-    due = time.monotonic() + pause
-
-    def show(done: int) -> None:
-        nonlocal due
-        if label and time.monotonic() > due:
-            bar = f"{label} [{'#' * (30 * done // total):30}] {100 * done // total}%"
-            print(f"\r{bar}" if is_terminal else f"{bar}\n", end="", file=sys.stderr, flush=True)
-            due = time.monotonic() + pause
-
-    try:
-        yield show
-    finally:
-        if is_terminal and label:
-            print("\r" + " " * (len(label) + 39) + "\r", end="", file=sys.stderr)
+    def _require_open(self) -> None:
+        if self._is_closed:
+            raise RuntimeError("the workers have been stopped")

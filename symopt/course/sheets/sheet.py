@@ -9,8 +9,8 @@ import json
 import math
 import re
 import tomllib
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -77,7 +77,7 @@ def validated(model: type[Model], table: dict[str, Any]) -> Model:
         problem = next((each for each in problems if each["type"] == "extra_forbidden"), problems[0])
         name = str(problem["loc"][0])
         if problem["type"] == "extra_forbidden" and len(problem["loc"]) == 1:
-            options = [field.alias or each for each, field in model.model_fields.items()]
+            options = [info.alias or each for each, info in model.model_fields.items()]
             raise InputError(f"{name!r} is not an option here: {choose_from(name, options)}") from None
         if problem["type"] == "missing":
             raise InputError(f"{'.'.join(map(str, problem['loc']))} is missing: add it") from None
@@ -109,11 +109,22 @@ def _choices(name: str, given: str | list[Maths]) -> list[str]:
     return [str(n) for n in range(int(ends[1]), int(ends[2]) + 1)]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Exercise:
+    """It equals any other with the same source, so what is kept for it holds whichever sheet it comes from."""
+
     id: str
-    form: ExerciseForm
-    parts: dict[str, Ask]  # by their full ids
+    source: str  # its table, as JSON
+    form: ExerciseForm = field(compare=False)
+    parts: dict[str, Ask] = field(compare=False)  # by their full ids
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A worker is sent only the text."""
+        return _exercise, (self.source, self.id)
+
+    @property
+    def graded(self) -> list[str]:
+        return [part for part, ask in self.parts.items() if ask.is_graded]
 
     @cached_property
     def variants(self) -> list[Variant]:
@@ -191,7 +202,6 @@ def shown_variant(variant: Iterable[Iterable[str]]) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    source: str  # JSON, which is what workers are sent
     name: str
     form: SheetForm
     exercises: tuple[Exercise, ...]
@@ -200,16 +210,27 @@ class Sheet:
     def title(self) -> str:
         return self.form.title or Path(self.name).stem
 
-    def graded(self) -> Iterator[tuple[Exercise, str, Ask]]:
-        return (
-            (exercise, name, ask)
-            for exercise in self.exercises
-            for name, ask in exercise.parts.items()
-            if ask.is_graded
-        )
+    @property
+    def graded(self) -> list[str]:
+        return [part for exercise in self.exercises for part in exercise.graded]
 
-    def place(self, exercise: Exercise, part: str | None = None, variant: Variant = ()) -> str:
-        where = f"part {part}" if part else f"exercise {exercise.id}"
+    @cached_property
+    def _by_id(self) -> dict[str, Exercise]:
+        return {exercise.id: exercise for exercise in self.exercises}
+
+    def exercise(self, id: str, variant: Variant, parts: Iterable[str]) -> Exercise:
+        """Which must have these random values and these parts."""
+        if (found := self._by_id.get(id)) is None:
+            raise InputError(f"the sheet has no exercise {id!r}: {choose_from(id, self._by_id)}")
+        for part in parts:
+            if part not in found.parts:
+                raise InputError(f"exercise {id} has no part {part!r}: {choose_from(part, found.parts)}")
+        if sorted(name for name, _ in variant) != (names := sorted(map(canonical, found.form.random))):
+            raise InputError(f"exercise {id} needs these random values, and no others: {', '.join(names) or 'none'}")
+        return found
+
+    def place(self, exercise: str, part: str | None = None, variant: Variant = ()) -> str:
+        where = f"part {part}" if part else f"exercise {exercise}"
         if variant:
             where += f" with {shown_variant(variant)}"
         return ", ".join(filter(None, [self.name, where]))
@@ -223,13 +244,14 @@ class Sheet:
                     ask.question(setting)
             except (InputError, Unsettled) as error:
                 raise InputError(
-                    f"{self.place(exercise, part)}: {plain(error.reason) if isinstance(error, Unsettled) else error}"
+                    f"{self.place(exercise.id, part)}: {plain(error.reason) if isinstance(error, Unsettled) else error}"
                 ) from None
 
 
-def _exercise(table: dict[str, Any], number: int) -> Exercise:
-    form = validated(ExerciseForm, table)
-    name, parts = form.id or str(number), dict[str, Ask]()
+@lru_cache(maxsize=512)
+def _exercise(source: str, default_id: str) -> Exercise:
+    form = validated(ExerciseForm, json.loads(source))
+    name, parts = form.id or default_id, dict[str, Ask]()
     for count, part in enumerate(form.parts, 1):
         options = {"ask": part} if isinstance(part, str) else part
         try:
@@ -244,10 +266,9 @@ def _exercise(table: dict[str, Any], number: int) -> Exercise:
         except InputError as error:
             raise error.within(f"part {count}") from None
         parts[full] = ask
-    return Exercise(name, form, parts)
+    return Exercise(name, source, form, parts)
 
 
-@lru_cache(maxsize=4)
 def from_source(source: str, name: str = "") -> Sheet:
     table = json.loads(source)
     if isinstance(version := table.get("version"), int) and version > SHEET_VERSION:
@@ -263,12 +284,13 @@ def from_source(source: str, name: str = "") -> Sheet:
     exercises: dict[str, Exercise] = {}
     for number, each in enumerate(form.exercise, 1):
         try:
-            exercise = _exercise(each, number)
-            if exercises.setdefault(exercise.id, exercise) is not exercise:
+            exercise = _exercise(json.dumps(each), str(number))
+            if exercise.id in exercises:
                 raise InputError("two exercises have this id: rename one")
+            exercises[exercise.id] = exercise
         except InputError as error:
             raise error.within(", ".join(filter(None, [name, f"exercise {each.get('id', number)}"]))) from None
-    return Sheet(source, name, form, tuple(exercises.values()))
+    return Sheet(name, form, tuple(exercises.values()))
 
 
 def from_table(table: dict[str, Any], name: str = "") -> Sheet:

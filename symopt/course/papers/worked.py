@@ -1,0 +1,117 @@
+"""Worked solutions to a sheet or to one formula, as a document and as JSON."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from symopt.course.service.service import Item, Service
+from symopt.course.service.solutions import Solution, statement
+from symopt.course.sheets import assignments
+from symopt.course.sheets.formula import Posing, sheet_for
+from symopt.course.sheets.sheet import Exercise, Sheet, Variant, load, shown_variant
+from symopt.course.storage import write_files
+from symopt.course.students import Student, clean_id
+from symopt.evidence import InputError
+from symopt.render import document, formats
+from symopt.render.document import Document, Part
+
+JSON_VERSION = 1
+Variants = Mapping[Exercise, Variant]
+
+
+@dataclass(frozen=True)
+class Request:
+    source: str  # a sheet's path, or a formula
+    posing: Posing = field(default_factory=Posing)
+    out: Path | None = None
+    with_steps: bool = True  # a file always has them
+    detail: str = "full"
+    fragment: bool = False
+    with_figures: bool = True
+    student: str | None = None
+    variants: Path | None = None
+
+
+@dataclass(frozen=True)
+class Worked:
+    document: Document  # empty if no steps were asked for
+    json: dict[str, Any]
+    notes: list[str]
+
+
+def solve(request: Request, service: Service) -> Worked:
+    out = request.out
+    is_sheet = os.path.isfile(request.source) or bool(re.search(r"\.[A-Za-z]{2,5}$", request.source))
+    if is_sheet and request.posing != Posing():
+        raise InputError(
+            "--ask, --domain, --assume and --variables go with a formula: for a sheet, put them in the sheet"
+        )
+    figures = formats.check_format(out) if out else None
+    if request.fragment and (not out or out.suffix != ".tex"):
+        raise InputError("--fragment needs --out with a name that ends in .tex")
+    sheet = load(Path(request.source)) if is_sheet else sheet_for(request.source, request.posing)
+    variants = _variants(request, sheet)
+    items, with_steps = items_of(variants), request.with_steps or bool(out)
+    solution = partial(
+        service.solution, sheet, with_steps=with_steps, figures=figures if request.with_figures else None
+    )
+    # The parts of one formula share most of their work, so they go to one worker in turn.
+    found = service.each(solution, items, "Solving") if is_sheet else map(solution, items)
+    solved = dict(zip(items, found, strict=True))
+    parts = {item: each.part for item, each in solved.items()}
+    worded = variants if with_steps else {}
+    worked = document.at_detail(as_document(sheet.title, worded, parts, _variant_note(worded)), request.detail)
+    notes = write(worked, out, request.fragment) if out else []
+    if undecided := [part.id for part in parts.values() if part.is_undecided]:
+        notes.append(f"Undecided: {', '.join(undecided)}")
+    return Worked(worked, _as_json(variants, solved), notes)
+
+
+def items_of(variants: Variants) -> list[Item]:
+    return [Item(part, variant) for exercise, variant in variants.items() for part in exercise.parts]
+
+
+def as_document(title: str, variants: Variants, parts: Mapping[Item, Part], subtitle: str) -> Document:
+    exercises = (
+        document.Exercise(
+            exercise.id,
+            statement(exercise, variant),
+            document.referring_back(parts[Item(part, variant)] for part in exercise.parts),
+        )
+        for exercise, variant in variants.items()
+    )
+    return Document(title, tuple(exercises), subtitle)
+
+
+def write(worked: Document, out: Path, fragment: bool = False) -> list[str]:
+    """Returns what the user should be told."""
+    write_files(formats.files(worked, out, fragment))
+    return [f"Wrote {out}", *formats.remarks([worked], out)]
+
+
+def _variants(request: Request, sheet: Sheet) -> Variants:
+    if not request.student:
+        return {exercise: exercise.variants[0] for exercise in sheet.exercises}
+    known = assignments.load_for(sheet, request.variants or assignments.default_path(Path(request.source)))
+    return assignments.variants_of(sheet, known, Student(clean_id(request.student)))
+
+
+def _variant_note(variants: Variants) -> str:
+    drawn = [f"{exercise.id} with {shown_variant(variant)}" for exercise, variant in variants.items() if variant]
+    return f"Variants: {'; '.join(drawn)}." if drawn else ""
+
+
+def _as_json(variants: Variants, solved: Mapping[Item, Solution]) -> dict[str, Any]:
+    def entry(exercise: Exercise, variant: Variant) -> dict[str, Any]:
+        variables = [x.name for x in exercise.setting(variant).problem.variables]
+        drawn = {"variant": dict(variant)} if variant else {}
+        parts = [{"id": id, "ask": ask.ask, **solved[Item(id, variant)].fields} for id, ask in exercise.parts.items()]
+        return {"id": exercise.id, "variables": variables, **drawn, "parts": parts}
+
+    return {"version": JSON_VERSION, "exercises": [entry(*each) for each in variants.items()]}

@@ -1,0 +1,71 @@
+"""Marking many students in one task, so that a key or an answer which a worker cannot finish costs only itself."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Protocol, TypeVar
+
+from symopt.course.service.scripts import Answers, Marks, has_key, mark_scripts
+from symopt.course.service.workers import Stopped
+from symopt.course.sheets.sheet import Exercise, Variant
+from symopt.evidence import InputError
+from symopt.grading.marking import for_review
+
+T = TypeVar("T")
+
+
+class Runner(Protocol):
+    def __call__(self, part: str | None, task: Callable[[], T], /) -> T:
+        """In a worker. A refusal names the part."""
+
+
+@dataclass
+class BatchMarker:
+    """For one variant of one exercise. Its batches may be marked by several threads."""
+
+    run: Runner
+    exercise: Exercise
+    variant: Variant
+    is_invalid_zero: bool
+    _keyless: dict[str, str] | None = None  # looked for once a batch has failed
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def marks(self, batch: list[Answers]) -> list[Marks]:
+        try:
+            return self._in_one_task(batch)
+        except (Stopped, InputError):
+            self._try_keys()
+        if len(batch) == 1:
+            return [self._part_by_part(batch[0])]
+        return [self.marks([answers])[0] for answers in batch]
+
+    def _in_one_task(self, batch: list[Answers], part: str | None = None) -> list[Marks]:
+        task = partial(mark_scripts, self.exercise, self.variant, batch, self._keyless or {}, self.is_invalid_zero)
+        return self.run(part, task)
+
+    def _try_keys(self) -> None:
+        with self._lock:
+            if self._keyless is not None:
+                return
+            keyless = {}
+            for part in self.exercise.graded:
+                try:
+                    self.run(part, partial(has_key, self.exercise, part, self.variant))
+                except Stopped as error:
+                    keyless[part] = str(error)
+            self._keyless = keyless
+
+    def _part_by_part(self, answers: Answers) -> Marks:
+        done: Answers = ()
+        marks: Marks = {}
+        for part, cell in answers:
+            try:
+                marks[part] = self._in_one_task([(*done, (part, cell))], part)[0][part]
+            except Stopped as error:
+                cell = replace(cell, doubt=f"marking stopped: {error}")  # later answers may follow from it
+                marks[part] = for_review(cell.doubt)
+            done = (*done, (part, cell))
+        return marks

@@ -1,0 +1,98 @@
+"""The one route from a question to its result, its key and its marks. It works in the process that calls it."""
+
+from __future__ import annotations
+
+import logging
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from symopt.asks.base import Ask
+from symopt.asks.scalar.subject import Setting
+from symopt.course.cells import Cell
+from symopt.course.sheets.sheet import Exercise, Variant
+from symopt.evidence import InputError, PastLimit, Result, Undecided, UnknownLatex, Unreadable, Unsettled, say
+from symopt.grading import marking
+from symopt.grading.keys import Key
+from symopt.grading.marking import Mark, Verdict, for_review
+from symopt.grading.reading.readings import Readings, read_answer
+from symopt.notation.prose import plain
+
+KEPT_KEYS = 4096  # in each process, from any number of sheets
+
+
+@dataclass(frozen=True)
+class Preview:
+    """How an answer is read. It has neither field if the answer is blank, or only a person can read it."""
+
+    read_as: str | None = None
+    problem: str | None = None  # why it cannot be read
+
+
+@dataclass(frozen=True, eq=False)
+class Examiner:
+    """Of one question, which it solves once. Raises `InputError` where that cannot be asked."""
+
+    ask: Ask
+    setting: Setting
+    name: str = ""
+
+    @property
+    def result(self) -> Result:
+        return self._solved[0]
+
+    @property
+    def key(self) -> Key | None:
+        return self._solved[1]
+
+    @cached_property
+    def _solved(self) -> tuple[Result, Key | None]:
+        try:
+            result = self.ask.result(self.setting)
+            has_key = self.ask.is_graded and not isinstance(result, Undecided)
+            return result, self.ask.key(self.setting, result) if has_key else None
+        except (InputError, MemoryError):
+            raise
+        except Unsettled as error:
+            return Undecided(reason=error.reason), None
+        except Exception as error:  # our own bug must not cost the rest of the sheet
+            message = "symopt failed on %s, which is left undecided. Please report this."
+            logging.getLogger("symopt").exception(message, self.name or self.ask.ask)
+            reason = say("symopt failed on this part (#1): please report it", type(error).__name__)
+            return Undecided(reason=reason), None
+
+    def read(self, cell: Cell) -> Preview:
+        """Students see this at once, so it solves nothing: even a failure would tell them something of the key."""
+        self._require_graded()
+        if cell.doubt or marking.is_blank(cell.text):
+            return Preview()
+        try:
+            return Preview(read_answer(cell.text, self.ask.expects(self.setting), cell.channel).shown)
+        except (PastLimit, UnknownLatex):
+            return Preview()
+        except Unreadable as error:
+            return Preview(problem=str(error))
+
+    def mark(self, cell: Cell) -> tuple[Readings | None, Mark]:
+        self._require_graded()
+        result, key = self._solved
+        if cell.doubt:
+            return None, for_review(cell.doubt)
+        if key is None:
+            assert isinstance(result, Undecided)
+            return None, without_key(cell, plain(result.reason))
+        return marking.read_and_mark(cell.text, key, cell.channel)
+
+    def _require_graded(self) -> None:
+        if not self.ask.is_graded:
+            raise InputError("it is only worked, and takes no answer")
+
+
+def without_key(cell: Cell, reason: str) -> Mark:
+    if marking.is_blank(cell.text) and not cell.doubt:
+        return Mark(Verdict.BLANK, feedback=marking.NO_ANSWER)
+    return for_review(f"the key is undecided: {reason}")
+
+
+@lru_cache(maxsize=KEPT_KEYS)
+def examiner_of(exercise: Exercise, part: str, variant: Variant) -> Examiner:
+    return Examiner(exercise.parts[part], exercise.setting(variant), part)

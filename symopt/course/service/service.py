@@ -1,0 +1,156 @@
+"""What every front end calls: question, read, mark, hint and solution. Plain data goes in and comes out."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import NamedTuple, Self, TypeVar
+
+from symopt.course.cells import Cell
+from symopt.course.service import scripts, solutions
+from symopt.course.service.batches import BatchMarker
+from symopt.course.service.examiner import Preview
+from symopt.course.service.scripts import Answers, Marks
+from symopt.course.service.solutions import Solution
+from symopt.course.service.workers import Limits, Stopped, Workers, cores
+from symopt.course.sheets.sheet import Exercise, Sheet, Variant
+from symopt.evidence import InputError
+from symopt.render import document
+
+T = TypeVar("T")
+R = TypeVar("R")
+Progress = Callable[[str, int, int], None]  # what is being done, how many are done, and of how many
+SMALLEST_BATCH, LARGEST_BATCH = 10, 100
+WORDING_LIMITS = Limits(60, 2000)  # a sheet's own are for solving, and may be too tight to print a question
+
+
+class Item(NamedTuple):
+    """One part, with one student's numbers."""
+
+    part: str
+    variant: Variant = ()
+
+    @property
+    def exercise(self) -> str:
+        return self.part.partition(".")[0]
+
+
+class Response(NamedTuple):
+    """One student's answers to one exercise."""
+
+    exercise: str
+    variant: Variant
+    answers: Answers
+
+
+class Refusal(InputError):
+    """A question cannot be asked."""
+
+    def __init__(self, place: str, reason: str) -> None:
+        super().__init__(f"{place}: {reason}")
+        self.reason = reason
+
+
+class Service:
+    """It serves any number of sheets and threads, and does its mathematics in workers, under each sheet's limits.
+
+    `forks` starts a worker a second sooner, but is safe only in a program that has no threads of its own.
+    """
+
+    def __init__(self, workers: int | None = None, forks: bool = False, progress: Progress | None = None) -> None:
+        self._count, self._progress = workers or cores(), progress
+        self._solvers = Workers(self._count, forks)
+        self._readers = Workers(self._count, forks)  # they never hold a key, or wait for one
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._solvers.close()
+        self._readers.close()
+
+    def limits(self, sheet: Sheet) -> Limits:
+        return Limits(sheet.form.seconds, sheet.form.megabytes)
+
+    def question(self, sheet: Sheet, item: Item) -> document.Exercise:
+        """The statement and that one part. It needs the key, since it says whether an answer may be rounded."""
+        part = self.solution(sheet, item, with_steps=False).unanswered
+        task = partial(solutions.statement, _exercise_of(sheet, item), item.variant)
+        return document.Exercise(item.exercise, self._solvers.run(task, WORDING_LIMITS), (part,))
+
+    def read(self, sheet: Sheet, item: Item, cell: Cell) -> Preview:
+        """Safe to show while a student types."""
+        task = partial(scripts.preview, _exercise_of(sheet, item), *item, cell)
+        try:
+            return self._run(self._readers, sheet, item.exercise, item.variant, item.part, task)
+        except Stopped:
+            return Preview()
+
+    def mark(self, sheet: Sheet, responses: Iterable[Response]) -> dict[Response, Marks]:
+        """What cannot be marked within the limits goes to review."""
+        distinct = dict.fromkeys(responses)
+        alike: dict[tuple[str, Variant], list[Answers]] = defaultdict(list)
+        for response in distinct:
+            alike[response.exercise, response.variant].append(response.answers)
+        size = max(SMALLEST_BATCH, min(LARGEST_BATCH, len(distinct) // (4 * self._count)))
+        batches = []
+        for (id, variant), own in alike.items():
+            exercise = sheet.exercise(id, variant, {part for answers in own for part, _ in answers})
+            run = partial(self._run, self._solvers, sheet, id, variant)
+            marker = BatchMarker(run, exercise, variant, sheet.form.invalid == "zero")
+            batches += [(marker, own[n : n + size]) for n in range(0, len(own), size)]
+        found = self.each(lambda batch: batch[0].marks(batch[1]), batches, "Marking")
+        return {
+            Response(marker.exercise.id, marker.variant, answers): marks
+            for (marker, batch), marked in zip(batches, found, strict=True)
+            for answers, marks in zip(batch, marked, strict=True)
+        }
+
+    def hint(self, sheet: Sheet, item: Item) -> tuple[document.Passage, ...]:
+        return document.hint(self.solution(sheet, item).part.passages)
+
+    def solution(self, sheet: Sheet, item: Item, with_steps: bool = True, figures: str | None = None) -> Solution:
+        """`figures` is a format, such as svg. What cannot be solved within the limits is undecided."""
+        exercise = _exercise_of(sheet, item)
+        task = partial(solutions.solution, exercise, *item, with_steps, figures)
+        try:
+            return self._run(self._solvers, sheet, item.exercise, item.variant, item.part, task)
+        except Stopped as error:
+            return self._solvers.run(partial(solutions.unsolved, exercise, *item, str(error)), WORDING_LIMITS)
+
+    def equal_groups(self, sheet: Sheet, item: Item, cells: list[Cell]) -> list[int]:
+        """For each cell, the place of the first that is known to mean the same."""
+        task = partial(scripts.equal_groups, _exercise_of(sheet, item), *item, cells)
+        try:
+            return self._run(self._solvers, sheet, item.exercise, item.variant, item.part, task)
+        except Stopped:
+            return list(range(len(cells)))
+
+    def each(self, call: Callable[[T], R], things: Sequence[T], label: str = "") -> list[R]:
+        """Many calls to this service side by side, but so few at a time that other callers get their turn."""
+        threads, found = ThreadPoolExecutor(self._count), []
+        try:
+            for result in threads.map(call, things):
+                found.append(result)
+                if label and self._progress:
+                    self._progress(label, len(found), len(things))
+        finally:
+            threads.shutdown(wait=False, cancel_futures=True)
+        return found
+
+    def _run(
+        self, workers: Workers, sheet: Sheet, exercise: str, variant: Variant, part: str | None, task: Callable[[], T]
+    ) -> T:
+        try:
+            return workers.run(task, self.limits(sheet))
+        except InputError as error:
+            raise Refusal(sheet.place(exercise, part, variant), str(error)) from None
+
+
+def _exercise_of(sheet: Sheet, item: Item) -> Exercise:
+    return sheet.exercise(item.exercise, item.variant, [item.part])
