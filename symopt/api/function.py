@@ -11,7 +11,7 @@ import sympy as sp
 from symopt.api.display import displayed
 from symopt.arrays.data import split_data
 from symopt.asks.base import known_asks
-from symopt.asks.scalar.subject import Setting
+from symopt.asks.scalar.subject import ScalarFunction
 from symopt.calculus.derivatives.smoothness import require_inside
 from symopt.calculus.results import Classified
 from symopt.evidence import InputError, Phrase, listed, maths, say
@@ -94,7 +94,7 @@ class Function:
         if is_indexed(self.statement):
             Shapes.of(self.statement)
         else:
-            self.setting = Setting.of(self.statement)
+            self.setting = ScalarFunction.of(self.statement)
 
     @classmethod
     def of(cls, statement: Statement) -> Function:
@@ -103,8 +103,8 @@ class Function:
         return function
 
     @cached_property
-    def setting(self) -> Setting:
-        return Setting.of(self.statement)
+    def setting(self) -> ScalarFunction:
+        return ScalarFunction.of(self.statement)
 
     @property
     def problem(self) -> Problem:

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from symopt.asks.authored_keys import authored_key
 from symopt.asks.base import Ask, Maths
-from symopt.asks.scalar.subject import Setting
+from symopt.asks.subjects import Subject
 from symopt.evidence import Phrase, Result, say, step
 from symopt.grading.answers import Range, described
 from symopt.grading.keys import Key
@@ -60,17 +60,10 @@ class AuthorsAnswer(Ask):
     given: Maths = Field(alias="key")
     kind: str | None = None
 
-    def _key(self, setting: Setting) -> Key:
-        problem = setting.problem
-        variables = [x.name for x in problem.variables] if setting.has_function else None
+    def _key(self, subject: Subject) -> Key:
+        conditions = subject.where.conditions
         key = authored_key(
-            str(self.given),
-            self.kind,
-            variables,
-            problem.where.conditions,
-            self.digits,
-            setting.given,
-            setting.names if variables else (),
+            str(self.given), self.kind, subject.variables, conditions, self.digits, subject.given, subject.names
         )
         formulas = [key.value] if isinstance(key.value, Node) else [c for point in key.places.points for c in point]
         for formula in formulas:
@@ -79,24 +72,24 @@ class AuthorsAnswer(Ask):
                     check_constants(entry)
         return key
 
-    def question(self, setting: Setting) -> Phrase:
-        self._key(setting)
+    def question(self, subject: Subject) -> Phrase:
+        self._key(subject)
         return say("Give your answer.")
 
-    def expects(self, setting: Setting) -> Question:
+    def expects(self, subject: Subject) -> Question:
         """The author's key is all that says which kind of answer is wanted, and in which letters."""
-        return self._key(setting).question
+        return self._key(subject).question
 
-    def solve(self, setting: Setting) -> Result:
+    def solve(self, subject: Subject) -> Result:
         note = step("given", "This key is the author's own, and was not derived.")
-        return Given(key=self._key(setting), has_values=bool(setting.given), steps=(note,))
+        return Given(key=self._key(subject), has_values=bool(subject.given), steps=(note,))
 
-    def claims(self, setting: Setting, result: Given) -> Iterable[second_opinion.Claim]:
+    def claims(self, subject: Subject, result: Given) -> Iterable[second_opinion.Claim]:
         """An author's key is given, and is not called proved."""
         return ()
 
     def fields(self, result: Given) -> dict[str, Any]:
         return {"source": "author", "exact": plain(result.answer), "latex": maths_of(result.answer, latex=True)}
 
-    def key(self, setting: Setting, result: Given) -> Key:
+    def key(self, subject: Subject, result: Given) -> Key:
         return result.key

@@ -11,27 +11,21 @@ from importlib import import_module
 from typing import Annotated, Any, ClassVar, final
 
 from pydantic import BaseModel, ConfigDict, Field, StrictFloat, StrictInt
-from sympy import Expr
 
-from symopt.asks.scalar.subject import Setting
-from symopt.asks.terms import CALCULUS
+from symopt.asks.beliefs import Belief, Beliefs, Earlier
+from symopt.asks.subjects import Subject
 from symopt.evidence import Phrase, Result, Undecided, say
 from symopt.grading.answers import (
     Claim,
     Value,
 )
 from symopt.grading.diagnosis import GENERAL_MISTAKES
-from symopt.grading.keys import Examiner, Key, Mistake
-from symopt.grading.kinds.base import AnswerKind
-from symopt.grading.kinds.points import PointsAnswer
+from symopt.grading.keys import Key, MarkScheme, Mistake
 from symopt.grading.questions import Question
-from symopt.notation.names import Definition
 from symopt.notation.printer import to_latex, to_text
 from symopt.notation.tree import Node
 from symopt.reals.bounds.precision import FLOAT_BITS, precision
-from symopt.reals.domains import requirements
 from symopt.reals.exact.implicit_numbers import has_closed_form
-from symopt.reals.problem import Point
 from symopt.second_opinion import claims as second_opinion
 
 Maths = StrictInt | StrictFloat | str
@@ -51,37 +45,11 @@ class Options(BaseModel):
     )
 
 
-@dataclass(frozen=True)
-class Earlier:
-    """An answer to an earlier part."""
-
-    wrong: Value | None = None  # its value, if it has one and is not right
-    is_right: bool = False
-    is_explained: bool = False  # by a known mistake, or by the student's own earlier answers
-
-
-@dataclass(frozen=True)
-class Beliefs:
-    """A student's wrong answers so far in one exercise. None where they were right or gave nothing."""
-
-    slopes: tuple[Expr | None, ...] | None = None  # one for each variable
-    curvature: Any = None  # the second derivative, or the Hessian
-    knows_curvature: bool = False
-    stationary: tuple[Point, ...] | None = None
-    knows_stationary: bool = False
-    minimizers: tuple[Point, ...] | None = None
-    maximizers: tuple[Point, ...] | None = None
-    has_attempted: bool = False  # some answer shows that the student has worked on this function
-    is_unrelated: bool = False  # the slopes are no attempt at this function
-    is_sketchy: bool = False  # a derivative may be no attempt at it
-    is_stationary_guessed: bool = False
-
-    def updated(self, **changes: Any) -> Beliefs:
-        return replace(self, **changes)
-
-
 class Ask(Options):
+    """Where a method takes a subject or a result, a subclass narrows it to its own type."""
+
     names: ClassVar[tuple[str, ...]] = ()
+    about_a: ClassVar[type[Subject]] = Subject
     is_graded: ClassVar[bool] = True
     is_given: ClassVar[bool] = False  # the key is the author's, and is not proved
     mistake_codes: ClassVar[tuple[str, ...]] = ()  # its own, which a sheet may give credit for
@@ -93,42 +61,42 @@ class Ask(Options):
     text: str | None = None
     credit: dict[str, Share] = {}
 
-    def question(self, setting: Setting) -> Phrase:
+    @abstractmethod
+    def question(self, subject: Any) -> Phrase:
         """Also reads the options, so that a bad one is reported before any work starts."""
-        raise NotImplementedError
 
-    def expects(self, setting: Setting) -> Question:
+    def expects(self, subject: Any) -> Question:
         """What an answer is read by. It never sees the result."""
         raise NotImplementedError
 
     @final
-    def result(self, setting: Setting) -> Result:
+    def result(self, subject: Subject) -> Result:
         """The only way from a question to its answer, so that nothing is called proved without a second opinion."""
         with precision(FLOAT_BITS):  # whatever the caller or another thread has set
-            found = self.solve(setting)
-        if isinstance(found, Undecided) or not (objection := second_opinion.refutation(self.claims(setting, found))):
+            found = self.solve(subject)
+        if isinstance(found, Undecided) or not (objection := second_opinion.refutation(self.claims(subject, found))):
             return found
         return Undecided(reason=say("a check refutes what symopt derived (#1): please report it", objection))
 
     @abstractmethod
-    def solve(self, setting: Setting) -> Result: ...
+    def solve(self, subject: Any) -> Result: ...
 
     @abstractmethod
-    def claims(self, setting: Setting, result: Any) -> Iterable[second_opinion.Claim]:
+    def claims(self, subject: Any, result: Any) -> Iterable[second_opinion.Claim]:
         """All that the result asserts, for the second opinion to attack."""
 
-    def key(self, setting: Setting, result: Any) -> Key:
+    def key(self, subject: Any, result: Any) -> Key:
         raise NotImplementedError
 
-    def mistakes(self, setting: Setting, result: Any) -> Iterable[Mistake]:
+    def mistakes(self, subject: Any, result: Any) -> Iterable[Mistake]:
         """The answers that faulty methods lead to."""
         return ()
 
-    def confirms(self, setting: Setting, result: Any, said: Claim) -> bool:
+    def confirms(self, subject: Any, result: Any, said: Claim) -> bool:
         """Whether what an answer adds, such as "strictly", is proved."""
         return False
 
-    def fault_of_form(self, setting: Setting, result: Any, answer: Node) -> Phrase | None:
+    def fault_of_form(self, subject: Any, result: Any, answer: Node) -> Phrase | None:
         """Why an answer earns nothing even if it has the right value."""
         return None
 
@@ -136,44 +104,44 @@ class Ask(Options):
         """For JSON."""
         return written(result.tree)
 
-    def gives(self) -> str | None:
-        """What later parts can build on, such as "slopes"."""
+    def gives(self) -> type[Belief] | None:
+        """What later parts can follow from."""
         return None
 
-    def builds_on(self) -> tuple[str, ...]:
-        """What earlier parts may give that this one follows from."""
-        return ()
+    def belief(self, subject: Any, earlier: Earlier, beliefs: Beliefs) -> Belief:
+        """What an answer to this part commits a student to, after those before it."""
+        raise NotImplementedError
 
-    def remember(self, setting: Setting, beliefs: Beliefs, earlier: Earlier) -> Beliefs:
-        return beliefs
+    def follows_from(self) -> tuple[type[Belief], ...]:
+        return ()
 
     def may_be_guessed(self, beliefs: Beliefs) -> bool:
         """Whether following through from these beliefs may take no work on this function."""
-        return beliefs.is_sketchy
+        return beliefs.are_sketchy
 
-    def follows(self, setting: Setting, result: Any, beliefs: Beliefs) -> Iterable[Value]:
+    def follows(self, subject: Any, result: Any, beliefs: Beliefs) -> Iterable[Value]:
         """The answers that the beliefs lead to, where they leave the task as hard as it was."""
         return ()
 
-    def new_key(self, setting: Setting, result: Result, value: Value, **more: Any) -> Key:
+    def new_key(self, subject: Subject, result: Result, value: Value, **more: Any) -> Key:
         """Decimals are accepted where the value has no closed form."""
         trees = [value] if isinstance(value, Node) else value.places.trees
         digits = self.digits or (None if all(map(has_closed_form, trees)) else DEFAULT_DIGITS)
-        question = self.expects(setting)
-        return replace(Key(question, value, question.where, digits, examiner=_Asked(self, setting, result)), **more)
+        question = self.expects(subject)
+        return replace(Key(question, value, question.where, digits, scheme=_Asked(self, subject, result)), **more)
 
 
 @dataclass
-class _Asked(Examiner):
+class _Asked(MarkScheme):
     ask: Ask
-    setting: Setting
+    subject: Subject
     result: Result
 
     def fault_of_form(self, answer: Node) -> Phrase | None:
-        return self.ask.fault_of_form(self.setting, self.result, answer)
+        return self.ask.fault_of_form(self.subject, self.result, answer)
 
     def confirms(self, claim: Claim) -> bool:
-        return self.ask.confirms(self.setting, self.result, claim)
+        return self.ask.confirms(self.subject, self.result, claim)
 
     def mistakes(self) -> Sequence[Mistake]:
         return self._mistakes
@@ -181,25 +149,9 @@ class _Asked(Examiner):
     @cached_property
     def _mistakes(self) -> list[Mistake]:
         distinct: dict[tuple[str, Value], Mistake] = {}
-        for mistake in self.ask.mistakes(self.setting, self.result):
+        for mistake in self.ask.mistakes(self.subject, self.result):
             distinct.setdefault((mistake.code, mistake.value), mistake)
         return list(distinct.values())
-
-
-def new_question(setting: Setting, kind: AnswerKind, **more: Any) -> Question:
-    variables = tuple(x.name for x in setting.problem.variables)
-    return replace(Question(kind, CALCULUS, variables, setting.names, setting.problem.where_parameters), **more)
-
-
-def about_function(setting: Setting, kind: AnswerKind, **more: Any) -> Question:
-    """For an answer that may use the function, or give its values beside its points."""
-    problem, question = setting.problem, new_question(setting, kind, **more)
-    edges = (*problem.relations, *requirements(problem.tree))
-    return replace(question, function=Definition(problem.name, question.variables, problem.tree), edges=edges)
-
-
-def about_points(setting: Setting, called: str) -> Question:
-    return about_function(setting, PointsAnswer(len(setting.problem.variables)), called=called)
 
 
 def exact_text(tree: Node) -> str | None:

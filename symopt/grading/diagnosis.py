@@ -24,7 +24,7 @@ def mistakes(answer: Value, key: Key) -> list[Mistake]:
     """Each reproduces the student's answer. One code is given once."""
     kind, found = key.question.kind, dict[str, Mistake]()
     are_alike = isinstance(answer, kind.value_type) and isinstance(key.value, kind.value_type)
-    for mistake in itertools.chain(key.examiner.mistakes(), kind.mistakes(answer, key.value) if are_alike else ()):
+    for mistake in itertools.chain(key.scheme.mistakes(), kind.mistakes(answer, key.value) if are_alike else ()):
         if mistake.code not in found and key.matches(answer, mistake.value):
             found[mistake.code] = mistake
     return list(found.values())

@@ -21,7 +21,7 @@ class Mistake:
     what: Phrase
 
 
-class Examiner:
+class MarkScheme:
     """What the setter of a question knows beyond its answer. This one knows nothing."""
 
     def fault_of_form(self, answer: Node) -> Phrase | None:
@@ -44,7 +44,7 @@ class Key:
     also: tuple[Value, ...] = ()  # further answers that are right
     doubtful: tuple[tuple[Value, str], ...] = ()  # answers that a person should look at, and why
     shown: Phrase | None = None
-    examiner: Examiner = field(default_factory=Examiner, compare=False)
+    scheme: MarkScheme = field(default_factory=MarkScheme, compare=False)
 
     @property
     def places(self) -> Places:

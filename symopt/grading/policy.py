@@ -44,7 +44,7 @@ def _compared(reading: Reading, key: Key, explain: bool) -> Comparison:
     if value is None:
         assert reading.fault is not None
         return reading.fault
-    if isinstance(value, Node) and (fault := key.examiner.fault_of_form(value)):
+    if isinstance(value, Node) and (fault := key.scheme.fault_of_form(value)):
         return Wrong(witness=fault, hint=fault, codes=("unevaluated",))
     try:
         found = key.compare(value, explain)
@@ -58,6 +58,6 @@ def _vetted(reading: Reading, found: Equal, key: Key) -> Comparison:
     """A right value earns its mark unless something beside it is in doubt."""
     if reading.caveat:
         return Undecided(reason=say("it has the right value, but #1", reading.caveat))
-    if reading.claim and not key.examiner.confirms(reading.claim):
+    if reading.claim and not key.scheme.confirms(reading.claim):
         return Undecided(reason=say("it has the right value, but what it adds to that could not be confirmed"))
     return found

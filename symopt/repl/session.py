@@ -27,7 +27,6 @@ from symopt.notation.statement import Statement, read_as_author, read_statement
 from symopt.notation.tree import Node
 from symopt.reals.exact.polynomials import simplified
 from symopt.render import document, formats, terminal
-from symopt.render.statements import statement_steps
 from symopt.repl import phrases
 from symopt.repl.layout import two_dimensional
 
@@ -282,7 +281,7 @@ class Session:
         exercises = tuple(
             document.Exercise(
                 function.statement.name,
-                tuple(map(document.passage, statement_steps(function.setting))),
+                tuple(map(document.passage, function.setting.steps())),
                 document.referring_back(own),
             )
             for function, own in parts.values()

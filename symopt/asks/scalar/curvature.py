@@ -7,11 +7,17 @@ from typing import Any
 
 from sympy import Expr
 
-from symopt.asks.base import Ask, Beliefs, in_words, new_question
+from symopt.asks.base import in_words
+from symopt.asks.beliefs import Belief, Beliefs
 from symopt.asks.scalar import claims
-from symopt.asks.scalar.derivatives import believed_hessian
+from symopt.asks.scalar.base import FunctionAsk, new_question
+from symopt.asks.scalar.believed_derivatives import (
+    SecondDerivatives,
+    Slopes,
+    believed_hessian,
+)
 from symopt.asks.scalar.points import as_range
-from symopt.asks.scalar.subject import Setting
+from symopt.asks.scalar.subject import ScalarFunction
 from symopt.asks.terms import CURVATURES
 from symopt.calculus.convexity.curvature import convex_on, convexity
 from symopt.calculus.convexity.several_variables import convex_domain
@@ -54,21 +60,21 @@ def _misleading_hessian(problem: Problem, beliefs: Beliefs) -> Any:
     return None if all(map(vanishes, own - true.expr)) else own
 
 
-class Curvature(Ask):
+class Curvature(FunctionAsk):
     names = ("convexity",)
 
-    def question(self, setting: Setting) -> Phrase:
-        return say("Is #1 convex, concave, both, or neither?", setting.problem.symbol)
+    def question(self, subject: ScalarFunction) -> Phrase:
+        return say("Is #1 convex, concave, both, or neither?", subject.problem.symbol)
 
-    def expects(self, setting: Setting) -> Question:
-        return new_question(setting, WordAnswer(topic=CURVATURES))
+    def expects(self, subject: ScalarFunction) -> Question:
+        return new_question(subject, WordAnswer(topic=CURVATURES))
 
-    def solve(self, setting: Setting) -> Result:
-        return convexity(setting.problem)
+    def solve(self, subject: ScalarFunction) -> Result:
+        return convexity(subject.problem)
 
-    def claims(self, setting: Setting, result: Convexity) -> Iterable[second_opinion.Claim]:
+    def claims(self, subject: ScalarFunction, result: Convexity) -> Iterable[second_opinion.Claim]:
         posed, chords = (
-            claims.posed(setting.problem),
+            claims.posed(subject.problem),
             tuple((claims.coordinates(a), claims.coordinates(b)) for a, b in result.chords),
         )
         for sign, word in ((1, "convex"), (-1, "concave")):
@@ -82,17 +88,17 @@ class Curvature(Ask):
     def fields(self, result: Convexity) -> dict[str, Any]:
         return {"curvature": result.curvature.value, "strict": result.strict, **in_words(result.curvature.value)}
 
-    def key(self, setting: Setting, result: Convexity) -> Key:
-        return self.new_key(setting, result, Word(result.curvature.replace("affine", "both")))
+    def key(self, subject: ScalarFunction, result: Convexity) -> Key:
+        return self.new_key(subject, result, Word(result.curvature.replace("affine", "both")))
 
-    def confirms(self, setting: Setting, result: Convexity, said: Claim) -> bool:
+    def confirms(self, subject: ScalarFunction, result: Convexity, said: Claim) -> bool:
         return said == Word(result.curvature, "strictly") and result.strict is True
 
-    def builds_on(self) -> tuple[str, ...]:
-        return ("slopes", "curvature")
+    def follows_from(self) -> tuple[type[Belief], ...]:
+        return (Slopes, SecondDerivatives)
 
-    def follows(self, setting: Setting, result: Convexity, beliefs: Beliefs) -> Iterable[Value]:
-        problem, own = setting.problem, _misleading_hessian(setting.problem, beliefs)
+    def follows(self, subject: ScalarFunction, result: Convexity, beliefs: Beliefs) -> Iterable[Value]:
+        problem, own = subject.problem, _misleading_hessian(subject.problem, beliefs)
         is_solid = all(isinstance(c, Condition) and c.relation != "=" for c in problem.domain)
         if own is None or not is_solid or not convex_domain(problem):
             return []
@@ -109,43 +115,43 @@ class Curvature(Ask):
         return [Word({(True, False): "convex", (False, True): "concave"}.get(holds, "neither"))]
 
 
-class ConvexOn(Ask):
+class ConvexOn(FunctionAsk):
     names = ("convex-on",)
 
-    def question(self, setting: Setting) -> Phrase:
-        return say("On which intervals is #1 convex?", setting.problem.symbol)
+    def question(self, subject: ScalarFunction) -> Phrase:
+        return say("On which intervals is #1 convex?", subject.problem.symbol)
 
-    def expects(self, setting: Setting) -> Question:
+    def expects(self, subject: ScalarFunction) -> Question:
         return new_question(
-            setting, IntervalsAnswer(wants_solved=True, loose_ends=True), called="intervals?|convex|concave up"
+            subject, IntervalsAnswer(wants_solved=True, loose_ends=True), called="intervals?|convex|concave up"
         )
 
-    def solve(self, setting: Setting) -> Result:
-        return convex_on(setting.problem)
+    def solve(self, subject: ScalarFunction) -> Result:
+        return convex_on(subject.problem)
 
-    def claims(self, setting: Setting, result: Intervals) -> Iterable[second_opinion.Claim]:
-        return [curvature.ConvexOn(claims.posed(setting.problem), self.key(setting, result).places)]
+    def claims(self, subject: ScalarFunction, result: Intervals) -> Iterable[second_opinion.Claim]:
+        return [curvature.ConvexOn(claims.posed(subject.problem), self.key(subject, result).places)]
 
     def fields(self, result: Intervals) -> dict[str, Any]:
         return super().fields(result) | ({"period": str(result.period)} if result.period else {})
 
-    def key(self, setting: Setting, result: Intervals) -> Key:
+    def key(self, subject: ScalarFunction, result: Intervals) -> Key:
         period = as_tree(result.period) if result.period else None
         found = Places(ranges=tuple(map(as_range, result.intervals)), has_more=period is not None, period=period)
-        return self.new_key(setting, result, found, shown=result.answer)
+        return self.new_key(subject, result, found, shown=result.answer)
 
-    def mistakes(self, setting: Setting, result: Intervals) -> Iterator[Mistake]:
-        other = convex_on(setting.problem.with_formula(Negative(setting.problem.tree)))
+    def mistakes(self, subject: ScalarFunction, result: Intervals) -> Iterator[Mistake]:
+        other = convex_on(subject.problem.with_formula(Negative(subject.problem.tree)))
         if isinstance(other, Intervals) and other.intervals and not result.period:
             concave = Places(ranges=tuple(map(as_range, other.intervals)))
             yield Mistake("sign", concave, say("check the sign of the second derivative"))
 
-    def builds_on(self) -> tuple[str, ...]:
-        return ("slopes", "curvature")
+    def follows_from(self) -> tuple[type[Belief], ...]:
+        return (Slopes, SecondDerivatives)
 
-    def follows(self, setting: Setting, result: Intervals, beliefs: Beliefs) -> Iterable[Value]:
-        own = _misleading_hessian(setting.problem, beliefs)
-        found = [] if own is None or result.period else _where_not_negative(setting.problem, own[0])
+    def follows(self, subject: ScalarFunction, result: Intervals, beliefs: Beliefs) -> Iterable[Value]:
+        own = _misleading_hessian(subject.problem, beliefs)
+        found = [] if own is None or result.period else _where_not_negative(subject.problem, own[0])
         ends = [
             sum(end.is_finite is True for each in side for end in (each.low, each.high))
             for side in (found, result.intervals)

@@ -10,19 +10,17 @@ from typing import Any
 import sympy as sp
 from pydantic import StrictInt
 
-from symopt.asks.base import (
-    DEFAULT_DIGITS,
-    Ask,
-    Beliefs,
-    Maths,
-    Options,
-    Place,
-    exact_text,
-    new_question,
-)
+from symopt.asks.base import DEFAULT_DIGITS, Maths, Options, Place, exact_text
+from symopt.asks.beliefs import Belief, Beliefs
 from symopt.asks.scalar import claims, points
-from symopt.asks.scalar.derivatives import believed_hessian, believed_slopes
-from symopt.asks.scalar.subject import Setting
+from symopt.asks.scalar.base import FunctionAsk, new_question
+from symopt.asks.scalar.believed_derivatives import (
+    SecondDerivatives,
+    Slopes,
+    believed_hessian,
+    believed_slopes,
+)
+from symopt.asks.scalar.subject import ScalarFunction
 from symopt.calculus.derivatives import differentiation
 from symopt.calculus.results import Formula, Intervals
 from symopt.descent import worked
@@ -65,20 +63,20 @@ def _variant(method: Method, **changes: object) -> list[Node]:
         return []
 
 
-class Newton(Ask):
+class Newton(FunctionAsk):
     names = ("newton",)
     mistake_codes = ("step-sign", "step-count", "root-newton")
     start: Place
     iterations: StrictInt = 1
 
-    def method(self, setting: Setting) -> Method:
-        return Method(setting.problem, setting.point(self.start, "start"), self.iterations)
+    def method(self, subject: ScalarFunction) -> Method:
+        return Method(subject.problem, subject.point(self.start, "start"), self.iterations)
 
     def _described(self, method: Method) -> Phrase:
         return say("Newton's method")
 
-    def question(self, setting: Setting) -> Phrase:
-        method, problem = self.method(setting), setting.problem
+    def question(self, subject: ScalarFunction) -> Phrase:
+        method, problem = self.method(subject), subject.problem
         count = "one step" if self.iterations == 1 else f"{self.iterations} steps"
         bounds = " Move any point beyond a bound back onto it." if problem.constraints else ""
         first, last = (worked.iterate_name(problem, n) for n in (0, self.iterations))
@@ -92,20 +90,20 @@ class Newton(Ask):
             bounds,
         )
 
-    def expects(self, setting: Setting) -> Question:
-        count = len(setting.problem.variables)
+    def expects(self, subject: ScalarFunction) -> Question:
+        count = len(subject.problem.variables)
         kind = NumberAnswer() if count == 1 else PointAnswer(count)
-        return new_question(setting, kind, iterate=self.iterations, called="iterate|value")
+        return new_question(subject, kind, iterate=self.iterations, called="iterate|value")
 
-    def solve(self, setting: Setting) -> Result:
-        return worked.iterate(self.method(setting))
+    def solve(self, subject: ScalarFunction) -> Result:
+        return worked.iterate(self.method(subject))
 
-    def claims(self, setting: Setting, result: worked.Iterates) -> Iterable[second_opinion.Claim]:
+    def claims(self, subject: ScalarFunction, result: worked.Iterates) -> Iterable[second_opinion.Claim]:
         method, path = result.method, list(map(claims.coordinates, result.path))
         search = (as_tree(method.search[0]), as_tree(method.search[1])) if method.search else None
         for n in dict.fromkeys([0, self.iterations // 2, self.iterations - 1]):
             sizes = method.step and tuple(as_tree(each.xreplace({TIME: sp.Integer(n)})) for each in method.step)
-            yield descent.Step(claims.posed(setting.problem), path[n], path[n + 1], sizes or None, search)
+            yield descent.Step(claims.posed(subject.problem), path[n], path[n + 1], sizes or None, search)
 
     def fields(self, result: worked.Iterates) -> dict[str, Any]:
         last = result.path[-1]
@@ -114,12 +112,12 @@ class Newton(Ask):
             "value": list(map(points.nearest_float, last)),
         }
 
-    def key(self, setting: Setting, result: worked.Iterates) -> Key:
+    def key(self, subject: ScalarFunction, result: worked.Iterates) -> Key:
         digits = self.digits or DEFAULT_DIGITS
         rounded_on_the_way = tuple(_variant(result.method, digits=digits))
-        return self.new_key(setting, result, _value(result.path[-1]), digits=digits, also=rounded_on_the_way)
+        return self.new_key(subject, result, _value(result.path[-1]), digits=digits, also=rounded_on_the_way)
 
-    def mistakes(self, setting: Setting, result: worked.Iterates) -> Iterator[Mistake]:
+    def mistakes(self, subject: ScalarFunction, result: worked.Iterates) -> Iterator[Mistake]:
         method = result.method
         for value in _variant(method, sign=1):
             yield Mistake("step-sign", value, say("the step goes the wrong way"))
@@ -129,11 +127,11 @@ class Newton(Ask):
             for value in _variant(method, finds_zero=True):
                 yield Mistake("root-newton", value, say("this seeks a zero of the function, not of its derivative"))
 
-    def builds_on(self) -> tuple[str, ...]:
-        return ("slopes",)
+    def follows_from(self) -> tuple[type[Belief], ...]:
+        return (Slopes,)
 
-    def follows(self, setting: Setting, result: worked.Iterates, beliefs: Beliefs) -> Iterable[Value]:
-        slopes = believed_slopes(setting.problem, beliefs)
+    def follows(self, subject: ScalarFunction, result: worked.Iterates, beliefs: Beliefs) -> Iterable[Value]:
+        slopes = believed_slopes(subject.problem, beliefs)
         roundings = (None, self.digits or DEFAULT_DIGITS) if slopes else ()
         found = []
         for digits in roundings:
@@ -152,16 +150,16 @@ class GradientDescent(Newton):
     step: Place | None = None
     line_search: Search | None = None
 
-    def method(self, setting: Setting) -> Method:
-        problem, start = setting.problem, setting.point(self.start, "start")
+    def method(self, subject: ScalarFunction) -> Method:
+        problem, start = subject.problem, subject.point(self.start, "start")
         if (self.step is None) == (self.line_search is None):
             raise InputError("give either step, or line-search = { max = 1, shrink = 0.5 }")
         if self.line_search is None:
             return Method(
-                problem, start, self.iterations, step=setting.point(self.step, "step", [TIME.name], spread=True)
+                problem, start, self.iterations, step=subject.point(self.step, "step", [TIME.name], spread=True)
             )
         largest, shrink = (
-            setting.number(each, "line-search") for each in (self.line_search.max, self.line_search.shrink)
+            subject.number(each, "line-search") for each in (self.line_search.max, self.line_search.shrink)
         )
         if not (largest.is_positive and shrink.is_positive and (1 - shrink).is_positive):
             raise InputError("line-search: max must be positive, and shrink between 0 and 1")
@@ -186,27 +184,27 @@ class GradientDescent(Newton):
         )
 
 
-class BestStep(Ask):
+class BestStep(FunctionAsk):
     names = ("best-step",)
     start: Place
 
-    def question(self, setting: Setting) -> Phrase:
-        start = setting.problem.named(setting.point(self.start, "start"))
+    def question(self, subject: ScalarFunction) -> Phrase:
+        start = subject.problem.named(subject.point(self.start, "start"))
         return say(
             "From #1, which step size #3 minimizes #2 along the negative gradient?",
             start,
-            setting.problem.symbol,
-            worked.step_size(setting.problem),
+            subject.problem.symbol,
+            worked.step_size(subject.problem),
         )
 
-    def expects(self, setting: Setting) -> Question:
-        return new_question(setting, NumberAnswer(), called=STEP_SIZE)
+    def expects(self, subject: ScalarFunction) -> Question:
+        return new_question(subject, NumberAnswer(), called=STEP_SIZE)
 
-    def solve(self, setting: Setting) -> Result:
-        return worked.best_step(setting.problem, setting.point(self.start, "start"))
+    def solve(self, subject: ScalarFunction) -> Result:
+        return worked.best_step(subject.problem, subject.point(self.start, "start"))
 
-    def claims(self, setting: Setting, result: Formula) -> Iterable[second_opinion.Claim]:
-        problem, start = setting.problem, setting.point(self.start, "start")
+    def claims(self, subject: ScalarFunction, result: Formula) -> Iterable[second_opinion.Claim]:
+        problem, start = subject.problem, subject.point(self.start, "start")
         posed, eta = claims.posed(problem), t.Name(worked.step_size(problem).name)
         slopes = {x.name: as_tree(differentiation.value_at(problem, (x,), start)) for x in problem.variables}
         yield Derivatives(posed, tuple(((x,), slope) for x, slope in slopes.items()), claims.coordinates(start))
@@ -218,17 +216,17 @@ class BestStep(Ask):
         )
         yield Infimum(along, 1, t.substitute(formula, {eta.name: result.tree}), Places(((result.tree,),)))
 
-    def key(self, setting: Setting, result: Formula) -> Key:
-        return self.new_key(setting, result, result.tree)
+    def key(self, subject: ScalarFunction, result: Formula) -> Key:
+        return self.new_key(subject, result, result.tree)
 
-    def mistakes(self, setting: Setting, result: Formula) -> Iterator[Mistake]:
+    def mistakes(self, subject: ScalarFunction, result: Formula) -> Iterator[Mistake]:
         yield Mistake("step-sign", t.Negative(result.tree), say("the step goes along the gradient, not against it"))
 
-    def builds_on(self) -> tuple[str, ...]:
-        return ("slopes", "curvature")
+    def follows_from(self) -> tuple[type[Belief], ...]:
+        return (Slopes, SecondDerivatives)
 
-    def follows(self, setting: Setting, result: Formula, beliefs: Beliefs) -> Iterable[Value]:
-        problem, start = setting.problem, setting.point(self.start, "start")
+    def follows(self, subject: ScalarFunction, result: Formula, beliefs: Beliefs) -> Iterable[Value]:
+        problem, start = subject.problem, subject.point(self.start, "start")
         slopes = tuple(
             problem.signs.value_at(each, problem.at(start)) for each in believed_slopes(problem, beliefs) or ()
         )
@@ -243,30 +241,30 @@ class BestStep(Ask):
         return steps
 
 
-class StableSteps(Ask):
+class StableSteps(FunctionAsk):
     names = ("stable-steps",)
 
-    def question(self, setting: Setting) -> Phrase:
+    def question(self, subject: ScalarFunction) -> Phrase:
         return say(
             "For which step sizes #2 does gradient descent on #1 converge from every start?",
-            setting.problem.symbol,
-            worked.step_size(setting.problem),
+            subject.problem.symbol,
+            worked.step_size(subject.problem),
         )
 
-    def expects(self, setting: Setting) -> Question:
-        eta = worked.step_size(setting.problem).name
-        names = setting.names - {x.name for x in setting.problem.variables} | {eta}
+    def expects(self, subject: ScalarFunction) -> Question:
+        eta = worked.step_size(subject.problem).name
+        names = subject.names - {x.name for x in subject.problem.variables} | {eta}
         kind = IntervalsAnswer(any_letter=True, wants_solved=True)
-        return new_question(setting, kind, variables=(eta,), names=names, called=STEP_SIZE)
+        return new_question(subject, kind, variables=(eta,), names=names, called=STEP_SIZE)
 
-    def solve(self, setting: Setting) -> Result:
-        return worked.stable_steps(setting.problem)
+    def solve(self, subject: ScalarFunction) -> Result:
+        return worked.stable_steps(subject.problem)
 
-    def claims(self, setting: Setting, result: Intervals) -> Iterable[second_opinion.Claim]:
+    def claims(self, subject: ScalarFunction, result: Intervals) -> Iterable[second_opinion.Claim]:
         end = as_tree(result.intervals[0].high) if result.intervals else None
-        return [descent.StableSteps(claims.posed(setting.problem), end)]
+        return [descent.StableSteps(claims.posed(subject.problem), end)]
 
-    def key(self, setting: Setting, result: Intervals) -> Key:
+    def key(self, subject: ScalarFunction, result: Intervals) -> Key:
         found = Places(ranges=tuple(map(points.as_range, result.intervals)))
         reaching_down = [
             Places(ranges=(Range(t.Negative(t.INFINITY), each.high, False, False),)) for each in found.ranges
@@ -274,13 +272,13 @@ class StableSteps(Ask):
         doubtful = tuple(
             (each, "the upper end is right, but it does not say that the step is positive") for each in reaching_down
         )
-        return self.new_key(setting, result, found, doubtful=doubtful)
+        return self.new_key(subject, result, found, doubtful=doubtful)
 
-    def builds_on(self) -> tuple[str, ...]:
-        return ("slopes", "curvature")
+    def follows_from(self) -> tuple[type[Belief], ...]:
+        return (Slopes, SecondDerivatives)
 
-    def follows(self, setting: Setting, result: Intervals, beliefs: Beliefs) -> Iterable[Value]:
-        own, signs = believed_hessian(setting.problem, beliefs), setting.problem.signs
+    def follows(self, subject: ScalarFunction, result: Intervals, beliefs: Beliefs) -> Iterable[Value]:
+        own, signs = believed_hessian(subject.problem, beliefs), subject.problem.signs
         eigenvalues = worked.eigenvalues_of(own, signs) if own is not None and result.intervals else []
         if not eigenvalues or signs.sign(eigenvalues[0]) <= 0:
             return []

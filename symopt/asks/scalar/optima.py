@@ -6,10 +6,22 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from symopt.asks.base import Ask, Beliefs, Earlier, about_function, about_points, exact_text
+from symopt.asks.base import exact_text
+from symopt.asks.beliefs import Belief, Beliefs, Earlier
 from symopt.asks.scalar import claims, points
-from symopt.asks.scalar.stationary import believed_points, believed_stationary
-from symopt.asks.scalar.subject import Setting
+from symopt.asks.scalar.base import FunctionAsk, about_function, about_points
+from symopt.asks.scalar.believed_derivatives import (
+    Slopes,
+)
+from symopt.asks.scalar.believed_points import (
+    Maximizers,
+    Minimizers,
+    StationaryAt,
+    WrongPoints,
+    believed_stationary,
+    wrong_points,
+)
+from symopt.asks.scalar.subject import ScalarFunction
 from symopt.asks.terms import INFEASIBLE
 from symopt.calculus.optima.candidates import Candidate, best
 from symopt.calculus.optima.optimum import optimum
@@ -39,7 +51,7 @@ def _best_of(problem: Problem, sense: Sense, among: Iterable[Point]) -> tuple[Po
     return tuple(leader.point for leader in best(candidates, sense, problem) if leader.point)
 
 
-class Optimize(Ask):
+class Optimize(FunctionAsk):
     names = ("argmin", "argmax", "min", "max")
     mistake_codes = ("not-attained", "value-for-point", "endpoint-ignored", "max-for-min", "local-for-global")
 
@@ -52,26 +64,26 @@ class Optimize(Ask):
         return self.ask.startswith("arg")
 
     @property
-    def _belief(self) -> str:
-        return self.sense.optimizer + "s"
+    def _belief(self) -> type[WrongPoints]:
+        return Minimizers if self.sense is MINIMIZE else Maximizers
 
-    def question(self, setting: Setting) -> Phrase:
+    def question(self, subject: ScalarFunction) -> Phrase:
         wanted = (
             f"all global {self.sense.optimizer}s" if self.wants_points else f"the global {self.sense.optimum} value"
         )
-        return say("Find #1 of #2, or say that there is none.", wanted, setting.problem.symbol)
+        return say("Find #1 of #2, or say that there is none.", wanted, subject.problem.symbol)
 
-    def expects(self, setting: Setting) -> Question:
+    def expects(self, subject: ScalarFunction) -> Question:
         short = self.ask[-3:]
         if not self.wants_points:
-            return about_function(setting, NumberAnswer(), called=f"value|{short}(imum)?( value)?")
+            return about_function(subject, NumberAnswer(), called=f"value|{short}(imum)?( value)?")
         place = f"(arg ?)?{short}(imum|ima|imi[sz]ers?)?( points?)?( at)?|{short}(imum)? value at"
-        return about_points(setting, place)
+        return about_points(subject, place)
 
-    def solve(self, setting: Setting) -> Result:
-        return optimum(setting.problem, self.sense)
+    def solve(self, subject: ScalarFunction) -> Result:
+        return optimum(subject.problem, self.sense)
 
-    def claims(self, setting: Setting, result: Optimum) -> Iterable[second_opinion.Claim]:
+    def claims(self, subject: ScalarFunction, result: Optimum) -> Iterable[second_opinion.Claim]:
         return [claims.of_optimum(result)]
 
     def fields(self, result: Optimum) -> dict[str, Any]:
@@ -81,7 +93,7 @@ class Optimize(Ask):
     def _answer(self, problem: Problem, optimizers: tuple[Point, ...]) -> Value:
         return points.places(optimizers) if self.wants_points else as_tree(tidy(problem.value(optimizers[0])))
 
-    def key(self, setting: Setting, result: Optimum) -> Key:
+    def key(self, subject: ScalarFunction, result: Optimum) -> Key:
         value, also, doubtful = as_tree(result.value), list[Value](), list[tuple[Value, str]]()
         if result.outcome is Reach.UNBOUNDED:
             also += [Word("unbounded"), Word(f"unbounded {self.sense.below}")]
@@ -93,14 +105,14 @@ class Optimize(Ask):
         if self.wants_points:
             right = points.places(result.points, result.families)
             doubtful += points.without_bounds(right)
-        return self.new_key(setting, result, right, shown=result.answer, also=tuple(also), doubtful=tuple(doubtful))
+        return self.new_key(subject, result, right, shown=result.answer, also=tuple(also), doubtful=tuple(doubtful))
 
-    def confirms(self, setting: Setting, result: Optimum, said: Claim) -> bool:
+    def confirms(self, subject: ScalarFunction, result: Optimum, said: Claim) -> bool:
         """That each point is called what it was asked to be."""
         plain = (Word(self.sense.optimum), Word(self.sense.optimum, "global"))
         return isinstance(said, ClassifiedPoints) and all(kind in plain for kind in said.kinds)
 
-    def mistakes(self, setting: Setting, result: Optimum) -> Iterator[Mistake]:
+    def mistakes(self, subject: ScalarFunction, result: Optimum) -> Iterator[Mistake]:
         problem, value = result.problem, as_tree(result.value)
         if result.outcome is Reach.NOT_ATTAINED and not self.wants_points:
             yield Mistake("not-attained", value, say("no point of the domain has this value"))
@@ -137,25 +149,27 @@ class Optimize(Ask):
             if kind is wanted and point not in getattr(optimum(problem, self.sense), "points", ()):
                 yield Mistake("local-for-global", self._answer(problem, (point,)), say("this is only a #1", kind.value))
 
-    def gives(self) -> str | None:
+    def gives(self) -> type[Belief] | None:
         return self._belief if self.wants_points else None
 
-    def remember(self, setting: Setting, beliefs: Beliefs, earlier: Earlier) -> Beliefs:
-        """An empty tuple records that the optimizers were not got wrong in a way that can be followed."""
-        return beliefs.updated(**{self._belief: believed_points(setting.problem, beliefs, earlier) or ()})
+    def belief(self, subject: ScalarFunction, earlier: Earlier, beliefs: Beliefs) -> Belief:
+        return self._belief(wrong_points(subject.problem, earlier, beliefs))
 
     def may_be_guessed(self, beliefs: Beliefs) -> bool:
         """Copying a point takes no work, but putting it into the function does."""
-        return beliefs.is_sketchy or (self.wants_points and beliefs.is_stationary_guessed)
+        stationary = beliefs.latest(StationaryAt)
+        return beliefs.are_sketchy or (self.wants_points and stationary is not None and stationary.is_guess)
 
-    def builds_on(self) -> tuple[str, ...]:
-        return ("slopes", "stationary") if self.wants_points else ("slopes", "stationary", self._belief)
+    def follows_from(self) -> tuple[type[Belief], ...]:
+        return (Slopes, StationaryAt) if self.wants_points else (Slopes, StationaryAt, self._belief)
 
-    def follows(self, setting: Setting, result: Optimum, beliefs: Beliefs) -> Iterable[Value]:
-        problem, own = setting.problem, getattr(beliefs, self._belief)
+    def follows(self, subject: ScalarFunction, result: Optimum, beliefs: Beliefs) -> Iterable[Value]:
+        problem, stated = subject.problem, beliefs.latest(self._belief)
         if result.outcome is not Reach.ATTAINED:
             return []
-        if own is None or self.wants_points:
+        if stated and not self.wants_points:
+            own = list(stated.points)
+        else:
             level = believed_stationary(problem, beliefs)
             if not level or problem.finite_sets or (len(problem.variables) > 1 and problem.constraints):
                 return []

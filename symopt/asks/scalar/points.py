@@ -21,11 +21,10 @@ from symopt.grading.answers import (
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import as_tree
 from symopt.notation.prose import maths_of, plain
-from symopt.notation.symbolic import to_sympy
 from symopt.reals.exact.constants import to_float
 from symopt.reals.exact.implicit_numbers import unnamed
 from symopt.reals.line.cells import Interval
-from symopt.reals.problem import Point, Problem
+from symopt.reals.problem import Point
 
 
 def as_range(interval: Interval) -> Range:
@@ -53,19 +52,6 @@ def without_bounds(found: Places) -> tuple[tuple[Value, str], ...]:
     bare = tuple(tuple(c for c in locus if isinstance(c, t.Relation) and c.signs == ("=",)) for locus in found.loci)
     is_cut = all(bare) and bare != found.loci
     return ((replace(found, loci=bare), "it is right only within the domain"),) if is_cut else ()
-
-
-def believed(problem: Problem, answer: Value | None) -> tuple[Point, ...] | None:
-    """A student's points, if they are finitely many and the function is defined at them."""
-    if not isinstance(answer, Places) or not answer.is_finite or not 0 < len(answer.points) <= 20:
-        return None
-    if any(len(point) != len(problem.variables) for point in answer.points):
-        return None
-    allowed = {x.name for x in problem.parameters}
-    if any(t.names(c) - allowed or t.INFINITY in t.walk(c) for c in answer.trees):
-        return None
-    points = tuple(dict.fromkeys(tuple(map(to_sympy, point)) for point in answer.points))
-    return points if all(c.is_real for point in points for c in point) else None
 
 
 def nearest_float(value: Expr) -> float | None:

@@ -8,9 +8,10 @@ from typing import Any, ClassVar
 
 from pydantic import StrictBool
 
-from symopt.asks.base import Ask, Place
+from symopt.asks.base import Place
 from symopt.asks.scalar import claims
-from symopt.asks.scalar.subject import Setting
+from symopt.asks.scalar.base import FunctionAsk
+from symopt.asks.scalar.subject import ScalarFunction
 from symopt.calculus.approximation.linearization import linearize
 from symopt.calculus.results import or_undecided
 from symopt.evidence import Phrase, Result, say
@@ -22,7 +23,7 @@ from symopt.second_opinion.posed import Posed
 from symopt.second_opinion.programs import LeadsBack
 
 
-class Rewrite(Ask):
+class Rewrite(FunctionAsk):
     is_graded = False
 
     def fields(self, result: forms.Rewritten) -> dict[str, Any]:
@@ -34,34 +35,34 @@ class AsProgram(Rewrite):
     names: ClassVar[tuple[str, ...]] = ("standard-form", "as-lp")
     maximize: StrictBool = False
 
-    def question(self, setting: Setting) -> Phrase:
+    def question(self, subject: ScalarFunction) -> Phrase:
         form = " in standard form" if self.ask == "standard-form" else ""
         goal = "maximizing" if self.maximize else "minimizing"
-        return say("Write the problem of #1 #2 as a linear program#3.", goal, setting.problem.symbol, form)
+        return say("Write the problem of #1 #2 as a linear program#3.", goal, subject.problem.symbol, form)
 
-    def solve(self, setting: Setting) -> Result:
-        return or_undecided(forms.as_lp if self.ask == "as-lp" else forms.standard_form)(setting.problem, self.maximize)
+    def solve(self, subject: ScalarFunction) -> Result:
+        return or_undecided(forms.as_lp if self.ask == "as-lp" else forms.standard_form)(subject.problem, self.maximize)
 
-    def claims(self, setting: Setting, result: forms.Rewritten) -> Iterable[second_opinion.Claim]:
+    def claims(self, subject: ScalarFunction, result: forms.Rewritten) -> Iterable[second_opinion.Claim]:
         assert result.program is not None
         names, rows = result.program.variables, tuple(row.tree for row in result.program.rows)
-        back = tuple(result.way_back[x.name].tree for x in setting.problem.variables)
+        back = tuple(result.way_back[x.name].tree for x in subject.problem.variables)
         program, way_back = Posed(result.objective, names, rows), Posed(result.objective, names, back)
-        return [LeadsBack(claims.posed(setting.problem), program, way_back, -1 if self.maximize else 1)]
+        return [LeadsBack(claims.posed(subject.problem), program, way_back, -1 if self.maximize else 1)]
 
 
 class Linearize(Rewrite):
     names = ("linearize",)
     about: Place
 
-    def question(self, setting: Setting) -> Phrase:
-        problem = setting.problem
+    def question(self, subject: ScalarFunction) -> Phrase:
+        problem = subject.problem
         text = "Approximate the problem of minimizing #1 by a linear program about #2. Does it give a true bound?"
-        return say(text, problem.symbol, problem.named(setting.point(self.about, "about")))
+        return say(text, problem.symbol, problem.named(subject.point(self.about, "about")))
 
-    def solve(self, setting: Setting) -> Result:
-        return linearize(setting.problem, setting.point(self.about, "about"))
+    def solve(self, subject: ScalarFunction) -> Result:
+        return linearize(subject.problem, subject.point(self.about, "about"))
 
-    def claims(self, setting: Setting, result: forms.Rewritten) -> Iterable[second_opinion.Claim]:
-        anywhere, about = replace(claims.posed(setting.problem), conditions=()), setting.point(self.about, "about")
+    def claims(self, subject: ScalarFunction, result: forms.Rewritten) -> Iterable[second_opinion.Claim]:
+        anywhere, about = replace(claims.posed(subject.problem), conditions=()), subject.point(self.about, "about")
         return [Approximation(anywhere, claims.coordinates(about), 1, result.objective)]

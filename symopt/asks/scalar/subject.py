@@ -1,9 +1,9 @@
-"""An exercise's function with its given values, and reading the numbers and points in its options."""
+"""One scalar function as an exercise's subject, and reading the numbers and points in its options."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
 
@@ -11,7 +11,9 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from symopt.arrays.data import number_tree
-from symopt.evidence import InputError
+from symopt.asks.scalar.statement import remarks_on, statement_steps
+from symopt.asks.subjects import Subject
+from symopt.evidence import InputError, Step
 from symopt.grading.reading import values
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import from_sympy
@@ -20,28 +22,35 @@ from symopt.notation.printer import to_text
 from symopt.notation.statement import Statement, read_as_author
 from symopt.notation.symbolic import symbol, to_sympy
 from symopt.notation.tree import Node
+from symopt.reals.compare.equality import Where
 from symopt.reals.line.cells import Interval
 from symopt.reals.problem import Point, Problem, check_constants
 
 
 @dataclass(frozen=True)
-class Setting:
-    statement: Statement
+class ScalarFunction(Subject):
     problem: Problem
-    given: Mapping[str, Node] = field(default_factory=dict, compare=False)
 
     @classmethod
-    def of(cls, statement: Statement) -> Setting:
-        return cls(statement, Problem.of(statement), statement.values)
+    def of(cls, statement: Statement) -> ScalarFunction:
+        return cls(statement, Problem.of(statement))
 
     @property
-    def has_function(self) -> bool:
-        """An exercise whose parts all have the author's own keys needs none."""
-        return self.statement.formula is not t.ZERO
+    def variables(self) -> tuple[str, ...]:
+        return tuple(x.name for x in self.problem.variables)
+
+    @property
+    def where(self) -> Where:
+        return self.problem.where
+
+    def steps(self) -> list[Step]:
+        return statement_steps(self.statement, self.problem)
+
+    def remarks(self, typed: str) -> Iterable[str]:
+        return remarks_on(typed, self.problem)
 
     @cached_property
     def names(self) -> frozenset[str]:
-        """Those that an answer may use."""
         assumed = (name for tree in self.problem.assumed for name in t.names(tree))
         return frozenset((*(x.name for x in self.problem.variables + self.problem.parameters), *assumed))
 
@@ -52,25 +61,21 @@ class Setting:
     def _tree(self, value: object) -> Node:
         if isinstance(value, str):
             return t.substitute(read_as_author(value, self.words), self.given)
-        return (
-            from_sympy(value)
-            if isinstance(value, sp.Basic)
-            else value
-            if isinstance(value, Node)
-            else number_tree(value)
-        )
+        if isinstance(value, sp.Basic):
+            return from_sympy(value)
+        return value if isinstance(value, Node) else number_tree(value)
 
     def formula(self, text: str) -> Node:
         """In which the function's name stands for the function."""
         problem = self.problem
-        own = Definition(problem.name, tuple(x.name for x in problem.variables), problem.tree)
+        own = Definition(problem.name, self.variables, problem.tree)
         words = replace(self.words, declared=self.words.declared | {problem.name}, definitions=(own,))
         return t.substitute(read_as_author(text, words), self.given)
 
     def number(self, value: object, option: str, allowing: Iterable[str] = ()) -> Expr:
         try:
             tree = self._tree(value)
-            if clash := t.names(tree) & {x.name for x in self.problem.variables} - set(allowing):
+            if clash := t.names(tree) & set(self.variables) - set(allowing):
                 raise InputError(f"it must be a number, and cannot hold the variable {min(clash)}")
             check_constants(tree)
             return to_sympy(tree)
@@ -80,32 +85,31 @@ class Setting:
     def point(self, value: object, option: str, allowing: Iterable[str] = (), spread: bool = False) -> Point:
         """With `spread`, one number serves for every coordinate."""
         count = len(self.problem.variables)
-        if isinstance(value, str):
-            try:
-                tree = self._tree(value)
-            except InputError as error:
-                raise error.within(option) from None
-            parts: list[object] = [*(tree.items if isinstance(tree, t.Group) else values.items(tree, (",",)))]
-        else:
-            parts = (
-                list(value)
-                if isinstance(value, Iterable) and getattr(value, "ndim", 1) > 0
-                else [value.item() if hasattr(value, "item") else value]
-            )
+        try:
+            parts = self._coordinates(value)
+        except InputError as error:
+            raise error.within(option) from None
         if len(parts) == 1 and (spread or (isinstance(value, Real) and value == 0)):
             parts *= count
         if len(parts) != count:
-            names = ", ".join(x.name for x in self.problem.variables)
-            raise InputError(
-                f"{option}: give {count} coordinate{'s' * (count > 1)}, for {names}; there are {len(parts)}"
-            )
+            wanted = "1 coordinate" if count == 1 else f"{count} coordinates"
+            raise InputError(f"{option}: give {wanted}, for {', '.join(self.variables)}; there are {len(parts)}")
         return tuple(self.number(part, option, allowing) for part in parts)
+
+    def _coordinates(self, value: object) -> list[object]:
+        if isinstance(value, str):
+            tree = self._tree(value)
+            return [*(tree.items if isinstance(tree, t.Group) else values.items(tree, (",",)))]
+        if isinstance(value, Iterable) and getattr(value, "ndim", 1) > 0:
+            return list(value)
+        return [value.item() if hasattr(value, "item") else value]
 
     def box(self, value: object, option: str) -> tuple[Interval, ...]:
         """`[a, b]`, or one such pair for each variable."""
 
         def entries(each: object) -> list[object]:
-            return [*each.items] if isinstance(each, t.Group) else [*each] if isinstance(each, list | tuple) else []
+            each = each.items if isinstance(each, t.Group) else each
+            return list(each) if isinstance(each, list | tuple) else []
 
         outer = entries(self._tree(value) if isinstance(value, str) else value)
         pairs = list(map(entries, outer)) if any(map(entries, outer)) else [outer]
@@ -120,13 +124,8 @@ class Setting:
             raise InputError(
                 f"say which variable with wrt, one of {', '.join(map(str, problem.variables))}; or ask for the gradient"
             )
-        names = (
-            [problem.variables[0].name]
-            if wrt is None
-            else wrt
-            if isinstance(wrt, list | tuple)
-            else str(wrt).replace(",", " ").split()
-        )
+        wrt = self.variables if wrt is None else wrt
+        names = wrt if isinstance(wrt, list | tuple) else str(wrt).replace(",", " ").split()
         chosen = tuple(symbol(canonical(str(name))) for name in names)
         for x in chosen:
             if x not in problem.variables + problem.parameters:

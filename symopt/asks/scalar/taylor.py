@@ -10,11 +10,19 @@ import sympy as sp
 from pydantic import StrictInt
 from sympy import Expr, Symbol
 
-from symopt.asks.base import Ask, Beliefs, Maths, Place, exact_text, new_question
+from symopt.asks.base import Maths, Place, exact_text
+from symopt.asks.beliefs import Belief, Beliefs
 from symopt.asks.scalar import claims
-from symopt.asks.scalar.derivatives import believed_hessian, believed_slopes
+from symopt.asks.scalar.base import FunctionAsk, new_question
+from symopt.asks.scalar.believed_derivatives import (
+    SecondDerivatives,
+    Slopes,
+    believed_hessian,
+    believed_slopes,
+    stated_hessian,
+)
 from symopt.asks.scalar.points import nearest_float
-from symopt.asks.scalar.subject import Setting
+from symopt.asks.scalar.subject import ScalarFunction
 from symopt.calculus.approximation.taylor import Taylor, factorials, polynomial, taylor
 from symopt.evidence import InputError, Phrase, Result, say
 from symopt.grading.answers import (
@@ -69,41 +77,41 @@ def _is_true_remainder(result: Taylor, said: Claim) -> bool:
     )
 
 
-class TaylorPolynomial(Ask):
+class TaylorPolynomial(FunctionAsk):
     names = ("taylor",)
     mistake_codes = ("taylor-factorial", "taylor-centre", "taylor-degree", "taylor-constant")
     about: Place = 0
     degree: StrictInt
     on: str | list[Maths] | list[list[Maths]] | None = None
 
-    def question(self, setting: Setting) -> Phrase:
-        problem, about = setting.problem, setting.point(self.about, "about")
+    def question(self, subject: ScalarFunction) -> Phrase:
+        problem, about = subject.problem, subject.point(self.about, "about")
         if self.on is not None:
-            setting.box(self.on, "on")
+            subject.box(self.on, "on")
         return say(
             "Find the Taylor polynomial of #1 of degree #2 about #3.", problem.symbol, self.degree, problem.named(about)
         )
 
-    def expects(self, setting: Setting) -> Question:
-        return new_question(setting, FormulaAnswer(), called="(taylor|maclaurin) .*")
+    def expects(self, subject: ScalarFunction) -> Question:
+        return new_question(subject, FormulaAnswer(), called="(taylor|maclaurin) .*")
 
-    def solve(self, setting: Setting) -> Result:
+    def solve(self, subject: ScalarFunction) -> Result:
         return taylor(
-            setting.problem,
-            setting.point(self.about, "about"),
+            subject.problem,
+            subject.point(self.about, "about"),
             self.degree,
-            None if self.on is None else setting.box(self.on, "on"),
+            None if self.on is None else subject.box(self.on, "on"),
         )
 
-    def claims(self, setting: Setting, result: Taylor) -> Iterable[second_opinion.Claim]:
+    def claims(self, subject: ScalarFunction, result: Taylor) -> Iterable[second_opinion.Claim]:
         box = tuple(
             (as_tree(side.low), as_tree(side.high))
-            for side in (setting.box(self.on, "on") if self.on is not None else ())
+            for side in (subject.box(self.on, "on") if self.on is not None else ())
         )
         bound = None if result.bound is None else as_tree(result.bound)
         return [
             Approximation(
-                claims.posed(setting.problem), claims.coordinates(result.about), self.degree, result.tree, box, bound
+                claims.posed(subject.problem), claims.coordinates(result.about), self.degree, result.tree, box, bound
             )
         ]
 
@@ -115,11 +123,11 @@ class TaylorPolynomial(Ask):
         )
         return super().fields(result) | bound
 
-    def key(self, setting: Setting, result: Taylor) -> Key:
-        return self.new_key(setting, result, result.tree)
+    def key(self, subject: ScalarFunction, result: Taylor) -> Key:
+        return self.new_key(subject, result, result.tree)
 
-    def fault_of_form(self, setting: Setting, result: Taylor, answer: Node) -> Phrase | None:
-        problem = setting.problem
+    def fault_of_form(self, subject: ScalarFunction, result: Taylor, answer: Node) -> Phrase | None:
+        problem = subject.problem
         is_copy = t.unordered(answer) == t.unordered(problem.tree) or (
             not problem.expr.is_polynomial()
             and agrees(answer, problem.tree, problem.where)
@@ -134,20 +142,20 @@ class TaylorPolynomial(Ask):
             "this is the function itself: write its Taylor polynomial out in powers of the distance from the point"
         )
 
-    def confirms(self, setting: Setting, result: Taylor, said: Claim) -> bool:
+    def confirms(self, subject: ScalarFunction, result: Taylor, said: Claim) -> bool:
         return _is_true_remainder(result, said)
 
-    def builds_on(self) -> tuple[str, ...]:
-        return ("slopes", "curvature")
+    def follows_from(self) -> tuple[type[Belief], ...]:
+        return (Slopes, SecondDerivatives)
 
-    def follows(self, setting: Setting, result: Taylor, beliefs: Beliefs) -> Iterable[Value]:
-        problem, place = setting.problem, setting.problem.variables.index
+    def follows(self, subject: ScalarFunction, result: Taylor, beliefs: Beliefs) -> Iterable[Value]:
+        problem, place = subject.problem, subject.problem.variables.index
         slopes, second = believed_slopes(problem, beliefs), believed_hessian(problem, beliefs)
 
         def believed(by: tuple[Symbol, ...], true: Expr) -> Expr:
             if len(by) >= 2 and second is not None:
                 formula = reduce(derivative, by[2:], second[place(by[0]), place(by[1])])
-            elif by and slopes and (len(by) == 1 or not beliefs.knows_curvature):
+            elif by and slopes and (len(by) == 1 or not stated_hessian(beliefs).is_whole):
                 formula = reduce(derivative, by[1:], slopes[place(by[0])])
             else:
                 return true
@@ -156,7 +164,7 @@ class TaylorPolynomial(Ask):
         terms = [(by, believed(by, value) / factorials(by)) for by, value in result.derivatives]
         return [polynomial(problem, result.about, terms)]
 
-    def mistakes(self, setting: Setting, result: Taylor) -> Iterator[Mistake]:
+    def mistakes(self, subject: ScalarFunction, result: Taylor) -> Iterator[Mistake]:
         problem, about, values = result.problem, result.about, list(result.derivatives)
         origin = (sp.S.Zero,) * len(about)
         right = [(by, value / factorials(by)) for by, value in values]

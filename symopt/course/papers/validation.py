@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from symopt.course.papers.remarks import remarks
 from symopt.course.service.service import Item, Refusal, Service
 from symopt.course.service.solutions import Solution
 from symopt.course.sheets import assignments
@@ -60,7 +59,7 @@ def validate(path: Path, service: Service, record: Path | None = None) -> Report
         sum(len(each.variants) for each in sheet.exercises for ask in each.parts.values() if ask.is_given),
         faults,
         [*ruled_out(sheet, known), *changed],
-        [f"{exercise.id}: {each}" for exercise in sheet.exercises for each in remarks(exercise)],
+        [f"{exercise.id}: {each}" for exercise in sheet.exercises for each in exercise.remarks()],
     )
 
 
@@ -88,7 +87,7 @@ def _idle_values(exercise: Exercise, by_part: dict[str, Outcomes]) -> Iterator[F
 
     def mathematics(variant: Variant) -> object:
         outcomes = (by_part[part][variant] for part in exercise.parts)
-        return exercise.setting(variant).problem, [each.part for each in outcomes if isinstance(each, Solution)]
+        return exercise.setting(variant), [each.part for each in outcomes if isinstance(each, Solution)]
 
     for place, (name, _) in enumerate(exercise.variants[0]):
         groups: dict[Variant, list[Variant]] = defaultdict(list)

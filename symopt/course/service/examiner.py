@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from symopt.asks.base import Ask
-from symopt.asks.scalar.subject import Setting
+from symopt.asks.subjects import Subject
 from symopt.course.cells import Cell
 from symopt.course.sheets.sheet import Exercise, Variant
 from symopt.evidence import InputError, PastLimit, Result, Undecided, UnknownLatex, Unreadable, Unsettled, say
@@ -33,7 +33,7 @@ class Examiner:
     """Of one question, which it solves once. Raises `InputError` where that cannot be asked."""
 
     ask: Ask
-    setting: Setting
+    setting: Subject
     name: str = ""
 
     @property

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from symopt.asks.base import Beliefs, Earlier
+from symopt.asks.beliefs import Beliefs, Earlier
 from symopt.course.service.examiner import examiner_of
 from symopt.course.sheets.sheet import Exercise, Variant
 from symopt.evidence import InputError, Unsettled
@@ -52,7 +52,7 @@ class Answered:
 
 def followed(exercise: Exercise, variant: Variant, answer: Answered, before: list[Answered]) -> Mark:
     ask, wrong = exercise.parts[answer.part], answer.mark
-    used = [each for each in before if exercise.parts[each.part].gives() in ask.builds_on()]
+    used = [each for each in before if exercise.parts[each.part].gives() in ask.follows_from()]
     if wrong.verdict is not Verdict.INCORRECT or all(each.mark.verdict is Verdict.CORRECT for each in used):
         return wrong
     if "unevaluated" in wrong.mistakes:
@@ -113,7 +113,8 @@ def _beliefs(exercise: Exercise, variant: Variant, history: History) -> Beliefs:
     if not history:
         return Beliefs()
     part, earlier = history[-1]
-    return exercise.parts[part].remember(exercise.setting(variant), _beliefs(exercise, variant, history[:-1]), earlier)
+    before = _beliefs(exercise, variant, history[:-1])
+    return before.adding(exercise.parts[part].belief(exercise.setting(variant), earlier, before))
 
 
 @lru_cache(maxsize=4096)

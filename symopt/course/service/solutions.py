@@ -12,7 +12,6 @@ from symopt.evidence import Undecided
 from symopt.notation.prose import plain
 from symopt.render.authored import authors_text
 from symopt.render.document import Part, Passage, Piece, Text, passage, text_of
-from symopt.render.statements import statement_steps
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ def _worded(text: str, variant: Variant) -> Text:
 
 def statement(exercise: Exercise, variant: Variant) -> tuple[Passage, ...]:
     wording = [Passage(_worded(each, variant)) for each in (exercise.form.text or "").strip().split("\n\n") if each]
-    return (*wording, *map(passage, statement_steps(exercise.setting(variant))))
+    return (*wording, *map(passage, exercise.setting(variant).steps()))
 
 
 def question(exercise: Exercise, part: str, variant: Variant, digits: int | None = None) -> Part:

@@ -19,7 +19,8 @@ from pydantic import Field, StrictInt, ValidationError
 
 from symopt.arrays.data import number_tree, split_data
 from symopt.asks.base import Ask, Identifier, Maths, Options, Share, known_asks, known_mistakes
-from symopt.asks.scalar.subject import Setting
+from symopt.asks.scalar.subject import ScalarFunction
+from symopt.asks.subjects import Subject
 from symopt.evidence import InputError, Unsettled
 from symopt.notation import tree as t
 from symopt.notation.names import canonical, vocabulary
@@ -168,8 +169,11 @@ class Exercise:
             raise InputError("no choice of the random values meets the conditions: loosen them")
         return found
 
-    def setting(self, variant: Variant) -> Setting:
+    def setting(self, variant: Variant) -> Subject:
         return _setting(self, variant)
+
+    def remarks(self) -> list[str]:
+        return list(self.setting(self.variants[0]).remarks(str(self.form.function)))
 
     def fingerprint(self, part: str | None = None) -> str:
         """Of the mathematics as it is spelt. It seeds the draws, and stored files hold it, so keep it stable."""
@@ -185,15 +189,16 @@ class Exercise:
 
 
 @lru_cache(maxsize=512)
-def _setting(exercise: Exercise, variant: Variant) -> Setting:
+def _setting(exercise: Exercise, variant: Variant) -> Subject:
     form, drawn = exercise.form, {name: number_tree(text) for name, text in variant}
     numbers, arrays = split_data(form.data)
     if clash := drawn.keys() & {*numbers, *arrays}:
         raise InputError(f"{min(clash)} is in both random and data: keep one")
     function = t.ZERO if form.function is None else str(form.function)
-    return Setting.of(
-        read_statement(function, form.variables, as_list(form.domain), as_list(form.assume), numbers | drawn, arrays)
+    statement = read_statement(
+        function, form.variables, as_list(form.domain), as_list(form.assume), numbers | drawn, arrays
     )
+    return Subject(statement) if form.function is None else ScalarFunction.of(statement)
 
 
 def shown_variant(variant: Iterable[Iterable[str]]) -> str:
@@ -259,7 +264,7 @@ def _exercise(source: str, default_id: str) -> Exercise:
                 problem = f"{options['ask']!r} is not a known ask" if "ask" in options else "ask is missing"
                 raise InputError(f"{problem}: {choose_from(options.get('ask', ''), sorted(known_asks()))}")
             ask = validated(kind, options)
-            if form.function is None and ask.ask != "answer":
+            if form.function is None and ask.about_a is not Subject:
                 raise InputError("the exercise has no function: add one")
             if (full := f"{name}.{ask.id or ask.ask}") in parts:
                 raise InputError(f"two parts are called {full}: give each an id of its own")

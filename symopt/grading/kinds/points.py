@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -30,12 +31,13 @@ class PointsAnswer(PointSetAnswer):
         return super().rewrites(question) + (_WITHOUT_A_BOUND if self.dimension == 1 else [])
 
     def of_maths(self, text: str, question: Question) -> Iterator[Reading]:
+        readings = super().of_maths(text, question)
         try:
-            yield from super().of_maths(text, question)
+            return itertools.chain([next(readings)], readings)
         except Unreadable:
             if not words.kinds_of_point(text, question.terms):
                 raise
-            yield from _with_kinds(text, question)
+            return _with_kinds(text, question)
 
     @classmethod
     def _has_coordinates(cls, written: Written) -> bool:

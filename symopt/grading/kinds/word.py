@@ -57,6 +57,6 @@ class WordAnswer(AnswerKind):
 
 
 def confirmed(word: Word, key: Key) -> Comparison:
-    if word.qualifier and not key.examiner.confirms(word):
+    if word.qualifier and not key.scheme.confirms(word):
         raise Unsettled('it is right apart from the further claim "#1", which is not confirmed', word.qualifier)
     return IDENTICAL
