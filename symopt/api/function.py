@@ -94,7 +94,7 @@ class Function:
         if is_indexed(self.statement):
             Shapes.of(self.statement)
         else:
-            self.setting = ScalarFunction.of(self.statement)
+            self.subject = ScalarFunction.of(self.statement)
 
     @classmethod
     def of(cls, statement: Statement) -> Function:
@@ -103,12 +103,12 @@ class Function:
         return function
 
     @cached_property
-    def setting(self) -> ScalarFunction:
+    def subject(self) -> ScalarFunction:
         return ScalarFunction.of(self.statement)
 
     @property
     def problem(self) -> Problem:
-        return self.setting.problem
+        return self.subject.problem
 
     @property
     def expr(self) -> sp.Expr:
@@ -125,19 +125,19 @@ class Function:
     @cached_property
     def _is_large(self) -> bool:
         try:
-            return self.setting is None
+            return self.subject is None
         except TooLarge:
             return True
 
     def __call__(self, *point: object) -> sp.Expr:
         """The exact value."""
-        at = self.setting.point(point[0] if len(point) == 1 else point, "the point")
+        at = self.subject.point(point[0] if len(point) == 1 else point, "the point")
         require_inside(self.problem, at)
         return tidy(self.problem.value(at))
 
     def _asked(self, name: str, **options: object) -> Any:
         """The options are Python values, which the ask reads as it does a sheet's."""
-        return displayed(known_asks()[name].model_construct(ask=name, **options).result(self.setting))  # type: ignore[arg-type]
+        return displayed(known_asks()[name].model_construct(ask=name, **options).result(self.subject))  # type: ignore[arg-type]
 
     def derivative(self, order: int | None = None, wrt: object = None, at: object = None) -> Any:
         return self._asked("derivative", order=order, wrt=wrt, at=at)

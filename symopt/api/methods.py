@@ -67,7 +67,7 @@ def _run(
 ) -> Any:
     function = function if isinstance(function, Function) else Function(function)
     objective = function.to_numpy()
-    start = [float(c) for c in function.setting.point(start, "start", spread=True)] if isinstance(start, str) else start
+    start = [float(c) for c in function.subject.point(start, "start", spread=True)] if isinstance(start, str) else start
     return displayed(
         follow(objective, start, name, direction, _rule(step, objective.size), iterations, tolerance, maximize)
     )

@@ -140,7 +140,7 @@ class Session:
 
     def _restricted(self, function: Function, options: dict[str, str]) -> Function:
         domain, assumed = (
-            [read_as_author(options.pop(word), function.setting.words)] if word in options else []
+            [read_as_author(options.pop(word), function.subject.words)] if word in options else []
             for word in phrases.ON
         )
         if domain and not t.names(domain[0]) and isinstance(domain[0], t.Group | t.Joined):  # on [0, 2]
@@ -168,7 +168,7 @@ class Session:
         function, kind = self._subject(subject, options), phrases.COMMANDS[name].ask
         if kind in ("gradient-descent", "newton") and "iterations" not in options:
             start, step = options.get("from", "0"), options.get("step")
-            given = function.setting.point(step, "step", spread=True) if step else ()
+            given = function.subject.point(step, "step", spread=True) if step else ()
             sizes = [float(c) for c in given] if given and all(c.is_number for c in given) else step
             run = (
                 methods.newton(function, start)
@@ -181,7 +181,7 @@ class Session:
                     say(
                         "Run #1 from #2.",
                         run.method.replace("G", "g"),
-                        function.setting.point(start, "from", spread=True),
+                        function.subject.point(start, "from", spread=True),
                     ),
                     run,
                     None,
@@ -199,7 +199,7 @@ class Session:
             raise InputError(
                 f"{str(error).replace('start', 'from')}. For example: {phrases.COMMANDS[name].example}"
             ) from None
-        return self._keep(Asked(function, ask.question(function.setting), displayed(ask.result(function.setting)), ask))
+        return self._keep(Asked(function, ask.question(function.subject), displayed(ask.result(function.subject)), ask))
 
     def _keep(self, asked: Asked) -> str:
         self.history.append(asked)
@@ -226,7 +226,7 @@ class Session:
                 "the last result has no exact key to check against"
                 + ": add iterations 2, for example" * (last.ask is None)
             )
-        found = mark(text, last.ask.key(last.function.setting, last.result))
+        found = mark(text, last.ask.key(last.function.subject, last.result))
         why = f" {found.explanation}" if found.verdict in (Verdict.INCORRECT, Verdict.REVIEW) else ""
         feedback = "Undecided." if found.verdict is Verdict.REVIEW else found.feedback
         return f"Read as {found.read_as}\n" * bool(found.read_as) + feedback + why
@@ -281,7 +281,7 @@ class Session:
         exercises = tuple(
             document.Exercise(
                 function.statement.name,
-                tuple(map(document.passage, function.setting.steps())),
+                tuple(map(document.passage, function.subject.steps())),
                 document.referring_back(own),
             )
             for function, own in parts.values()

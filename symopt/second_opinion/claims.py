@@ -80,8 +80,8 @@ def _objection(claim: Claim, posed: Posed, values: Values) -> Phrase | None:
             found = say("the key has no value") if len(Search(f).points) else None
         except balls.Uncertain:
             return None
-    setting = listed([maths("#1 = #2", t.Name(name), t.number(value)) for name, value in values.items()])
-    return say("for #1, #2", setting, found) if found and values else found
+    subject = listed([maths("#1 = #2", t.Name(name), t.number(value)) for name, value in values.items()])
+    return say("for #1, #2", subject, found) if found and values else found
 
 
 def _has_real_constants(node: Node) -> bool:

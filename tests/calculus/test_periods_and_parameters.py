@@ -17,7 +17,7 @@ def solved(function, ask, domain=(), assume=(), **options):
     posed = {"function": function, "variables": variables, "domain": domain, "assume": assume}
     (exercise,) = from_source(json.dumps({"exercise": [{**posed, "parts": [{"ask": ask, **options}]}]})).exercises
     (part,) = exercise.parts.values()
-    return part.result(exercise.setting(()))
+    return part.result(exercise.subject(()))
 
 
 @pytest.mark.parametrize(

@@ -60,7 +60,7 @@ def test_displayed_equalities_are_true(own, exercise, part):
     for chain in chains(result.steps):
         trees = [carried_out(tree_of(member)) for member in chain.members if not isinstance(member, Phrase)]
         for tree in trees[1:]:
-            assert isinstance(equal(tree, trees[0], exercise.setting(()).problem.where), Equal), list(
+            assert isinstance(equal(tree, trees[0], exercise.subject(()).problem.where), Equal), list(
                 map(plain, chain.members)
             )
 

@@ -150,5 +150,5 @@ def test_every_ask_makes_a_claim(name):
     function = "|x - 1|" if name in ("as-lp", "standard-form") else "(x - 2)^2"
     source = json.dumps({"exercise": [{"function": function, "parts": [{"ask": name, **options}]}]})
     (exercise,) = from_source(source).exercises
-    (ask,), setting = exercise.parts.values(), exercise.setting(())
-    assert list(ask.claims(setting, ask.result(setting)))
+    (ask,), subject = exercise.parts.values(), exercise.subject(())
+    assert list(ask.claims(subject, ask.result(subject)))

@@ -87,7 +87,7 @@ def _idle_values(exercise: Exercise, by_part: dict[str, Outcomes]) -> Iterator[F
 
     def mathematics(variant: Variant) -> object:
         outcomes = (by_part[part][variant] for part in exercise.parts)
-        return exercise.setting(variant), [each.part for each in outcomes if isinstance(each, Solution)]
+        return exercise.subject(variant), [each.part for each in outcomes if isinstance(each, Solution)]
 
     for place, (name, _) in enumerate(exercise.variants[0]):
         groups: dict[Variant, list[Variant]] = defaultdict(list)

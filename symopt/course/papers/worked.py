@@ -109,7 +109,7 @@ def _variant_note(variants: Variants) -> str:
 
 def _as_json(variants: Variants, solved: Mapping[Item, Solution]) -> dict[str, Any]:
     def entry(exercise: Exercise, variant: Variant) -> dict[str, Any]:
-        variables = list(exercise.setting(variant).variables)
+        variables = list(exercise.subject(variant).variables)
         drawn = {"variant": dict(variant)} if variant else {}
         parts = [{"id": id, "ask": ask.ask, **solved[Item(id, variant)].fields} for id, ask in exercise.parts.items()]
         return {"id": exercise.id, "variables": variables, **drawn, "parts": parts}

@@ -33,7 +33,7 @@ class Examiner:
     """Of one question, which it solves once. Raises `InputError` where that cannot be asked."""
 
     ask: Ask
-    setting: Subject
+    subject: Subject
     name: str = ""
 
     @property
@@ -47,9 +47,9 @@ class Examiner:
     @cached_property
     def _solved(self) -> tuple[Result, Key | None]:
         try:
-            result = self.ask.result(self.setting)
+            result = self.ask.result(self.subject)
             has_key = self.ask.is_graded and not isinstance(result, Undecided)
-            return result, self.ask.key(self.setting, result) if has_key else None
+            return result, self.ask.key(self.subject, result) if has_key else None
         except (InputError, MemoryError):
             raise
         except Unsettled as error:
@@ -66,7 +66,7 @@ class Examiner:
         if cell.doubt or marking.is_blank(cell.text):
             return Preview()
         try:
-            return Preview(read_answer(cell.text, self.ask.expects(self.setting), cell.channel).shown)
+            return Preview(read_answer(cell.text, self.ask.expects(self.subject), cell.channel).shown)
         except (PastLimit, UnknownLatex):
             return Preview()
         except Unreadable as error:
@@ -95,4 +95,4 @@ def without_key(cell: Cell, reason: str) -> Mark:
 
 @lru_cache(maxsize=KEPT_KEYS)
 def examiner_of(exercise: Exercise, part: str, variant: Variant) -> Examiner:
-    return Examiner(exercise.parts[part], exercise.setting(variant), part)
+    return Examiner(exercise.parts[part], exercise.subject(variant), part)

@@ -114,10 +114,10 @@ def _beliefs(exercise: Exercise, variant: Variant, history: History) -> Beliefs:
         return Beliefs()
     part, earlier = history[-1]
     before = _beliefs(exercise, variant, history[:-1])
-    return before.adding(exercise.parts[part].belief(exercise.setting(variant), earlier, before))
+    return before.adding(exercise.parts[part].belief(exercise.subject(variant), earlier, before))
 
 
 @lru_cache(maxsize=4096)
 def _consequences(exercise: Exercise, part: str, variant: Variant, beliefs: Beliefs) -> tuple[Value, ...]:
     result = examiner_of(exercise, part, variant).result
-    return tuple(exercise.parts[part].follows(exercise.setting(variant), result, beliefs))
+    return tuple(exercise.parts[part].follows(exercise.subject(variant), result, beliefs))

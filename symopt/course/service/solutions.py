@@ -31,12 +31,12 @@ def _worded(text: str, variant: Variant) -> Text:
 
 def statement(exercise: Exercise, variant: Variant) -> tuple[Passage, ...]:
     wording = [Passage(_worded(each, variant)) for each in (exercise.form.text or "").strip().split("\n\n") if each]
-    return (*wording, *map(passage, exercise.setting(variant).steps()))
+    return (*wording, *map(passage, exercise.subject(variant).steps()))
 
 
 def question(exercise: Exercise, part: str, variant: Variant, digits: int | None = None) -> Part:
     ask = exercise.parts[part]
-    text = _worded(ask.text, variant) if ask.text else text_of(ask.question(exercise.setting(variant)))
+    text = _worded(ask.text, variant) if ask.text else text_of(ask.question(exercise.subject(variant)))
     note = [Piece(f" Give it exactly, or to at least {digits} significant figures.")] if digits else []
     return Part(part, (*text, *note), ask.marks if ask.is_graded else None)
 

@@ -169,11 +169,11 @@ class Exercise:
             raise InputError("no choice of the random values meets the conditions: loosen them")
         return found
 
-    def setting(self, variant: Variant) -> Subject:
-        return _setting(self, variant)
+    def subject(self, variant: Variant) -> Subject:
+        return _subject(self, variant)
 
     def remarks(self) -> list[str]:
-        return list(self.setting(self.variants[0]).remarks(str(self.form.function)))
+        return list(self.subject(self.variants[0]).remarks(str(self.form.function)))
 
     def fingerprint(self, part: str | None = None) -> str:
         """Of the mathematics as it is spelt. It seeds the draws, and stored files hold it, so keep it stable."""
@@ -189,7 +189,7 @@ class Exercise:
 
 
 @lru_cache(maxsize=512)
-def _setting(exercise: Exercise, variant: Variant) -> Subject:
+def _subject(exercise: Exercise, variant: Variant) -> Subject:
     form, drawn = exercise.form, {name: number_tree(text) for name, text in variant}
     numbers, arrays = split_data(form.data)
     if clash := drawn.keys() & {*numbers, *arrays}:
@@ -244,9 +244,9 @@ class Sheet:
         for exercise in self.exercises:
             part = None
             try:
-                setting = exercise.setting(exercise.variants[0])
+                subject = exercise.subject(exercise.variants[0])
                 for part, ask in exercise.parts.items():  # noqa: B007
-                    ask.question(setting)
+                    ask.question(subject)
             except (InputError, Unsettled) as error:
                 raise InputError(
                     f"{self.place(exercise.id, part)}: {plain(error.reason) if isinstance(error, Unsettled) else error}"
