@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from symopt.course.files import UPLOADS
+from symopt.course.files import uploads
 from symopt.course.marks import decisions, totals
 from symopt.course.marks.classes import Outcome
 from symopt.course.marks.record import Entry, Record
@@ -68,7 +68,7 @@ def _part_row(summary: totals.Summary) -> list[str]:
 
 def _student_row(standing: totals.Standing) -> list[str]:
     total = "" if standing.total is None else f"{standing.total:g}"
-    return [" ".join(standing.attendance.student.id.split()), total, standing.status, standing.attendance.note]
+    return [" ".join(standing.student.id.split()), total, standing.status, standing.attendance.note]
 
 
 def of_marks(record: Record, out: Path | None) -> Iterator[str]:
@@ -86,7 +86,7 @@ def of_marks(record: Record, out: Path | None) -> Iterator[str]:
         count = sum(map(len, groups.values()))
         yield f"Answers that need a person: {count}, in {counted(len(groups), 'group')}. To settle them: {how}"
     if out:
-        yield f"Wrote report.html, marks.csv, {', '.join(UPLOADS)} and feedback/ to {out}"
+        yield f"Wrote report.html, marks.csv, {', '.join(uploads())} and feedback/ to {out}"
 
 
 def of_changes(done: Outcome) -> Iterator[str]:
@@ -110,7 +110,7 @@ def of_group(record: Record, group: str, entries: list[Entry]) -> Iterator[str]:
     yield f"\n{group}  {first.part}, from {_names([entry.student for entry in entries])}"
     yield f"  {wording.statement}\n  {wording.question}"
     yield _some([text[:300] for text in texts], "  Answer:").replace("\n", "\n  ")
-    yield f"  {first.explanation}" if first.verdict == Verdict.REVIEW else f"  {first.feedback} {first.explanation}"
+    yield f"  {first.explanation}" if first.verdict is Verdict.REVIEW else f"  {first.feedback} {first.explanation}"
 
 
 def of_decision(record: Record, group: str = "") -> Iterator[str]:

@@ -14,7 +14,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 from filelock import FileLock, Timeout
 from pydantic import PositiveInt, TypeAdapter, ValidationError
@@ -22,6 +22,7 @@ from pydantic import PositiveInt, TypeAdapter, ValidationError
 from symopt.evidence import InputError
 from symopt.tables import read_text
 
+T = TypeVar("T")
 # The digests that a file of ours may have: that of what it should hold, then that of what it held before.
 Written = dict[str, list[str]]
 NOTHING = ""  # in place of a digest: there should be no such file
@@ -155,7 +156,7 @@ def json_bytes(content: object, indent: int | None = 1) -> bytes:
     return f"{text}\n".encode(errors="backslashreplace")
 
 
-def stored_bytes(value: Any, indent: int | None = 1) -> bytes:
+def stored_bytes(value: object, indent: int | None = 1) -> bytes:
     return json_bytes(TypeAdapter(type(value)).dump_python(value, mode="json"), indent)
 
 
@@ -164,7 +165,7 @@ class _Versioned:
     version: PositiveInt
 
 
-def load_stored(path: Path, kinds: Mapping[int, type]) -> Any:
+def load_stored(path: Path, kinds: Mapping[int, type[T]]) -> T:
     """`kinds` has the type of each version."""
     try:
         content = json.loads(read_text(path))
@@ -190,11 +191,8 @@ def csv_bytes(rows: Iterable[Iterable[object]], mark_encoding: bool = False) -> 
 
     def cell(value: object) -> str:
         if isinstance(value, str):
-            return (
-                "'" + value
-                if value != "-" and value.lstrip().startswith(("=", "+", "-", "@")) or value[:1] in ("\t", "\r")
-                else value
-            )
+            is_run = value != "-" and value.lstrip().startswith(("=", "+", "-", "@"))
+            return f"'{value}" if is_run or value.startswith(("\t", "\r")) else value
         return "" if value is None else f"{value:.10g}"
 
     text = io.StringIO()
@@ -204,12 +202,7 @@ def csv_bytes(rows: Iterable[Iterable[object]], mark_encoding: bool = False) -> 
 
 def file_stem(student: str) -> str:
     """Different students get different names, also where the file system ignores case."""
-    if (
-        re.fullmatch(r"[a-z0-9][a-z0-9_.@-]{0,60}", student)
-        and not _RESERVED.fullmatch(student)
-        and ".." not in student
-    ):
+    if re.fullmatch(r"[a-z0-9][a-z0-9_.@-]{0,60}", student) and not (_RESERVED.fullmatch(student) or ".." in student):
         return student
-    return (
-        re.sub(r"[^A-Za-z0-9]+", "_", student)[:40].strip("_") + "+" + hashlib.sha256(student.encode()).hexdigest()[:10]
-    )
+    readable = re.sub(r"[^A-Za-z0-9]+", "_", student)[:40].strip("_")
+    return f"{readable}+{digest(student.encode())[:10]}"

@@ -6,17 +6,16 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 from symopt.evidence import InputError
-from symopt.tables import Altered, Row, Sheet, Stored, read_table
+from symopt.tables import Altered, Row, Sheet, Stored
 
 ID_HEADERS = ("student", "student id", "id number", "sis id", "sis user id", "student number", "username", "id")
 EMAIL_HEADERS = ("email", "email address", "e mail", "sis login id")
 SPREADSHEET_DIGITS = 15  # a longer number is rounded
 _SUMMARY = re.compile(r"(?:(?:grand|sub|class|overall|group) ?)?(?:totals?|averages?|median)(?: ?\(\d+\))?:?")
 _SUMMARY_OR_NAME = re.compile(r"(?:sum|mean|count):?")
-_GRADE_BOOK_ROW = re.compile(r"points possible|muted|manual posting.*")  # under the header of Canvas's
+GRADE_BOOK_ROW = re.compile(r"points possible|muted|manual posting.*")  # under the header of Canvas's
 
 
 @dataclass(frozen=True)
@@ -85,10 +84,13 @@ class Columns:
         """Such a row has its label first, or in the place of an id, and names nobody."""
         ids = [id for name in ID_HEADERS + EMAIL_HEADERS if _names_somebody(id := self.text(row, name))]
         labels = map(normal, ids or [next(cell for cell in row.cells if cell.strip())])
-        return all(_SUMMARY.fullmatch(label) or _GRADE_BOOK_ROW.fullmatch(label) for label in labels)
+        return all(_SUMMARY.fullmatch(label) or GRADE_BOOK_ROW.fullmatch(label) for label in labels)
 
     def is_used(self, place: int) -> bool:
         return bool(self.names[place]) or any(row.cells[place].strip() for row in self.rows)
+
+    def has(self, *names: str) -> bool:
+        return all(name in self.names for name in names)
 
     def find(self, *names: str) -> int | None:
         return next((self.names.index(name) for name in names if name in self.names), None)
@@ -195,28 +197,3 @@ def identified(same: Mapping[str, str], expected: list[Student]) -> dict[str, St
         if expected and meant not in known:
             raise InputError(f"--same {given}={meant}: nobody on the roster has the id or the address {meant!r}")
     return {given: known.get(meant, Student(meant)) for given, meant in same.items()}
-
-
-def names_students(cells: list[str]) -> bool:
-    return any(normal(cell) in ID_HEADERS + EMAIL_HEADERS for cell in cells)
-
-
-def _is_grade_book(columns: Columns) -> bool:
-    """Canvas's. It has the SIS columns only for those who may see them."""
-    if "sis user id" in columns.names:
-        return True
-    has_own_rows = any(_GRADE_BOOK_ROW.fullmatch(normal(columns.text(row, "student"))) for row in columns.table.rows)
-    return "id" in columns.names and ("sis login id" in columns.names or has_own_rows)
-
-
-def read_roster(path: Path) -> list[Student]:
-    table = read_table(path, names_students, "a column named student, ID number or email")
-    columns = Columns(table)
-    if _is_grade_book(columns):  # there, the column Student holds names
-        students = columns.students("sis user id", "id", *EMAIL_HEADERS, canvas_id="id")
-    else:
-        students = columns.students(*ID_HEADERS, *EMAIL_HEADERS)
-        columns.require_no_namesakes(students)
-    if not students:
-        raise InputError(f"{path}: there are no students under the header")
-    return list({student.id: student for student in students.values()}.values())

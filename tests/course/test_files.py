@@ -11,8 +11,7 @@ from conftest import read_csv, write_csv
 from openpyxl import Workbook
 
 from symopt.course.cells import Cell
-from symopt.course.files import read_export
-from symopt.course.students import read_roster
+from symopt.course.files import read_export, read_roster
 from symopt.evidence import InputError
 from symopt.grading.channels import Channel
 

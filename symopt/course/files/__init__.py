@@ -8,25 +8,31 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from symopt.course.files import plain
-from symopt.course.files.base import Export, Script, System, Total, require_no_stray_cells
-from symopt.course.students import Columns, Student, names_students, normal
+from symopt.course.files.base import Counted, Export, System, Upload, require_no_stray_cells
+from symopt.course.students import EMAIL_HEADERS, ID_HEADERS, Columns, Student, normal
 from symopt.evidence import InputError
 from symopt.tables import read_table
 
-__all__ = ["UPLOADS", "Export", "Script", "Total", "read_export"]
 
-_MODULES = [importlib.import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)]
-SYSTEMS: list[System] = [module.SYSTEM for module in _MODULES if hasattr(module, "SYSTEM")]
-UPLOADS = {name: write for system in SYSTEMS for name, write in system.uploads.items()}
+def systems() -> list[System]:
+    modules = (importlib.import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__))
+    return [module.SYSTEM for module in modules if hasattr(module, "SYSTEM")]
+
+
+def uploads() -> dict[str, Upload]:
+    return {name: write for system in systems() for name, write in system.uploads.items()}
+
+
+def _names_students(cells: list[str]) -> bool:
+    return any(normal(cell) in ID_HEADERS + EMAIL_HEADERS for cell in cells)
 
 
 def _is_header(cells: list[str]) -> bool:
-    names = set(map(normal, cells))
-    return len(cells) > 1 and (names_students(cells) or any(system.recognizes(names) for system in SYSTEMS))
+    return len(cells) > 1 and (_names_students(cells) or any(system.fit(cells) for system in systems()))
 
 
-def read_export(path: Path, attempt: str = "last", same: Mapping[str, Student] | None = None) -> Export:
-    """One script for each student. `attempt` says which of several counts: the first or the last."""
+def read_export(path: Path, attempt: Counted = "last", same: Mapping[str, Student] | None = None) -> Export:
+    """One script for each student."""
     wanted = (
         "the columns student, part and answer; or student and one for each part; "
         "or to be an untouched export with English headers"
@@ -34,10 +40,17 @@ def read_export(path: Path, attempt: str = "last", same: Mapping[str, Student] |
     columns = Columns(read_table(path, _is_header, wanted), same)
     if not columns.rows:
         raise InputError(f"{path}: there are no answers under the header")
-    if "part" in columns.names:
+    if columns.has("part"):
         return plain.one_answer_a_row(columns)
     require_no_stray_cells(columns.table)
-    for system in SYSTEMS:
-        if system.recognizes(set(columns.names)):
-            return system.read(columns, attempt)
-    return plain.one_student_a_row(columns)
+    system = max(systems(), key=lambda each: each.fit(columns.names))
+    return system.read(columns, attempt) if system.fit(columns.names) else plain.one_student_a_row(columns)
+
+
+def read_roster(path: Path) -> list[Student]:
+    columns = Columns(read_table(path, _names_students, "a column named student, ID number or email"))
+    grade_books = (system.roster(columns) for system in systems() if system.roster)
+    students = next(filter(None, grade_books), None) or list(plain.students(columns).values())
+    if not students:
+        raise InputError(f"{path}: there are no students under the header")
+    return list({student.id: student for student in students}.values())

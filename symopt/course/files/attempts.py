@@ -10,7 +10,7 @@ from datetime import datetime
 from dateutil import parser, tz
 
 from symopt.course.cells import Cell, undecided_between
-from symopt.course.files.base import Script
+from symopt.course.files.base import Counted, Script
 
 CLOCK_CHANGE = 3600  # seconds. The zones in one file differ only by summer time.
 _DAY_AND_MONTH = re.compile(r"(\d\d?)[-./](\d\d?)[-./]\d\d")
@@ -26,7 +26,7 @@ class _Time:
         return self.seconds + margin < other.seconds
 
 
-def chosen(scripts: list[Script], which: str) -> list[Script]:
+def chosen(scripts: list[Script], which: Counted) -> list[Script]:
     by_student: dict[str, list[Script]] = defaultdict(list)
     for script in scripts:
         by_student[script.student.id].append(script)
@@ -34,17 +34,17 @@ def chosen(scripts: list[Script], which: str) -> list[Script]:
     return [_choose(own, which, orders) for own in by_student.values()]
 
 
-def contenders(scripts: list[Script], which: str) -> list[Script]:
+def contenders(scripts: list[Script], which: Counted) -> list[Script]:
     """Of one student's finished attempts, those that may be the one that counts."""
     return _contenders(scripts, which, _date_orders([script.time for script in scripts]))
 
 
-def _contenders(scripts: list[Script], which: str, orders: list[bool]) -> list[Script]:
+def _contenders(scripts: list[Script], which: Counted, orders: list[bool]) -> list[Script]:
     unbeaten = [script for day_first in orders for script in _candidates(scripts, which, day_first)]
     return [script for script in scripts if script in unbeaten]
 
 
-def _choose(scripts: list[Script], which: str, orders: list[bool]) -> Script:
+def _choose(scripts: list[Script], which: Counted, orders: list[bool]) -> Script:
     finished = [script for script in scripts if script.is_finished]
     if not finished:
         return _unfinished(max(scripts, key=lambda script: (_shows_answers(script), script.attempted)))
@@ -74,7 +74,7 @@ def _unfinished(script: Script) -> Script:
     return replace(script, cells=script.cells | doubted, attempted=True)
 
 
-def _candidates(scripts: list[Script], which: str, day_first: bool) -> list[Script]:
+def _candidates(scripts: list[Script], which: Counted, day_first: bool) -> list[Script]:
     """Those that no other attempt is known to beat."""
     times = [_read_time(script.time, day_first) for script in scripts]
 
@@ -89,8 +89,8 @@ def _candidates(scripts: list[Script], which: str, day_first: bool) -> list[Scri
 def _date_orders(times: list[str]) -> list[bool]:
     """Whether the day may come first in 2/3/2026. Both stay possible unless some date in the file rules one out."""
     dates = [found for time in times if (found := _DAY_AND_MONTH.match(time))]
-    month_places = {True: 2, False: 1}
-    fitting = [day_first for day_first, n in month_places.items() if all(int(date[n]) <= 12 for date in dates)]
+    month_places = [(True, 2), (False, 1)]
+    fitting = [day_first for day_first, n in month_places if all(int(date[n]) <= 12 for date in dates)]
     return fitting or [True, False]
 
 

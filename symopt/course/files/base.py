@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 from symopt.course.cells import Cell
-from symopt.course.students import Columns, Student
+from symopt.course.students import Columns, Student, normal
 from symopt.tables import Sheet
 
+Counted = Literal["first", "last"]  # which of a student's finished attempts
 STRAY_CELLS = "it has more cells than the header. Put quotation marks around an answer that holds a comma"
 
 
@@ -47,9 +49,15 @@ Upload = Callable[[str, list[Total]], bytes]  # takes the name of the grade book
 
 @dataclass(frozen=True)
 class System:
-    recognizes: Callable[[set[str]], bool]  # by the headers, in their normal form
-    read: Callable[[Columns, str], Export]  # takes which attempt counts
+    signatures: list[set[str]]  # headers, in their normal form: a file with all those of one set is this system's
+    read: Callable[[Columns, Counted], Export]
     uploads: Mapping[str, Upload] = field(default_factory=dict)  # by the name of the file
+    roster: Callable[[Columns], list[Student] | None] | None = None  # gives None unless the file is its grade book
+
+    def fit(self, headers: Iterable[str]) -> int:
+        """How many headers say that a file is this system's."""
+        names = set(map(normal, headers))
+        return max((len(each) for each in self.signatures if each <= names), default=0)
 
 
 def titled(columns: Columns, places: Iterable[int]) -> dict[str, int]:

@@ -8,9 +8,9 @@ from urllib.parse import unquote
 
 from symopt.course.cells import Cell, as_typed
 from symopt.course.files import attempts
-from symopt.course.files.base import Export, Script, System, Total, titled
+from symopt.course.files.base import Counted, Export, Script, System, Total, titled
 from symopt.course.storage import csv_bytes
-from symopt.course.students import Columns
+from symopt.course.students import EMAIL_HEADERS, GRADE_BOOK_ROW, Columns, Student, normal
 from symopt.evidence import InputError
 from symopt.grading.channels import Channel
 
@@ -25,13 +25,9 @@ _EQUATION_ADDRESS = re.compile(r"\] \([^\s()]*equation_images/(?P<source>[^\s?\[
 _OTHER_ADDRESS = re.compile(r"\] \(/|https?://|equation_images/")
 
 
-def _recognizes(names: set[str]) -> bool:
-    return {"submitted", "n correct"} <= names or names >= _NEW_QUIZZES
-
-
-def _read(columns: Columns, attempt: str) -> Export:
+def _read(columns: Columns, attempt: Counted) -> Export:
     table = columns.table
-    if set(columns.names) >= _NEW_QUIZZES:
+    if columns.has(*_NEW_QUIZZES):
         raise InputError(
             f"{table.path}: this is a report from Canvas's New Quizzes, which symopt does not read. Use a classic "
             "quiz, or copy one attempt for each student to a file with a student column and a column for each part"
@@ -121,6 +117,14 @@ def _split(cell: Cell, count: int) -> list[Cell]:
     return _blanks(cell.text, count)
 
 
+def _roster(columns: Columns) -> list[Student] | None:
+    """The grade book has the SIS columns only for those who may see them. Its column Student holds names."""
+    has_own_rows = any(GRADE_BOOK_ROW.fullmatch(normal(columns.text(row, "student"))) for row in columns.table.rows)
+    if columns.has("sis user id") or (columns.has("id") and (columns.has("sis login id") or has_own_rows)):
+        return list(columns.students("sis user id", "id", *EMAIL_HEADERS, canvas_id="id").values())
+    return None
+
+
 def _upload(column: str, totals: list[Total]) -> bytes:
     """A Points Possible row would change the assignment, and an empty cell would clear EX or an earlier mark."""
     rows: list[list[object]] = [["Student", "ID", "SIS User ID", "SIS Login ID", "Section", column]]
@@ -133,4 +137,4 @@ def _upload(column: str, totals: list[Total]) -> bytes:
     return csv_bytes(rows)
 
 
-SYSTEM = System(_recognizes, _read, {"canvas.csv": _upload})
+SYSTEM = System([{"submitted", "n correct"}, _NEW_QUIZZES], _read, {"canvas.csv": _upload}, _roster)

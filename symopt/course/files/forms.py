@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from symopt.course.cells import from_spreadsheet
 from symopt.course.files import attempts
-from symopt.course.files.base import Export, Script, titled
+from symopt.course.files.base import Counted, Export, Script, titled
 from symopt.course.students import EMAIL_HEADERS, ID_HEADERS, Columns
 
 _WHO = (*EMAIL_HEADERS, *(name for name in ID_HEADERS if name != "id"))  # a form's ID numbers the responses
@@ -20,7 +20,7 @@ class Form:
     own: tuple[str, ...]  # its other headers that are no question
     scoring: str  # a pattern for the headers that it adds beside each question
 
-    def read(self, columns: Columns, attempt: str) -> Export:
+    def read(self, columns: Columns, attempt: Counted) -> Export:
         who = columns.students(*_WHO)
         taken = {columns.find(name) for name in (self.time, *_WHO, *self.own)}
         places = [

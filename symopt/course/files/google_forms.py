@@ -5,4 +5,4 @@ from symopt.course.files.forms import Form
 
 _FORM = Form("Google Forms", time="timestamp", own=("score", "total score"), scoring=r".* \[(score|feedback)\]")
 
-SYSTEM = System(lambda names: "timestamp" in names, _FORM.read)
+SYSTEM = System([{"timestamp"}], _FORM.read)

@@ -10,4 +10,4 @@ _FORM = Form(
     scoring=r"(points|feedback)[ _]+[-–][ _].*",
 )
 
-SYSTEM = System(lambda names: {"start time", "completion time"} <= names, _FORM.read)
+SYSTEM = System([{"start time", "completion time"}], _FORM.read)

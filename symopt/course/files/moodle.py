@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from symopt.course.cells import Cell, from_spreadsheet
 from symopt.course.files import attempts
-from symopt.course.files.base import Export, Script, System, Total, titled
+from symopt.course.files.base import Counted, Export, Script, System, Total, titled
 from symopt.course.storage import csv_bytes
 from symopt.course.students import Columns, Student, normal
 from symopt.evidence import InputError
@@ -20,13 +20,10 @@ NOT_STARTED = ("", "not started")
 ESSAY = Channel.FLATTENS_SCRIPTS  # no download tells an essay from a short answer
 _STACK_SEED = re.compile(r"Seed: \d+(?:; |$)")
 _STACK_INPUT = re.compile(r"(?:^|(?<=; ))(\w+): (.*?) \[(?:score|valid|invalid)\](?=; |$)", re.DOTALL)
+_SIGNATURES = [{state, time} for state in ("state", "status") for time in ("started", "started on", "completed")]
 
 
-def _recognizes(names: set[str]) -> bool:
-    return bool(names & {"state", "status"} and names & {"started", "started on", "completed"})
-
-
-def _read(columns: Columns, attempt: str) -> Export:
+def _read(columns: Columns, attempt: Counted) -> Export:
     numbers = {
         n: int(found[1]) for n, name in enumerate(columns.names) if (found := re.fullmatch(r"response (\d+)", name))
     }
@@ -104,4 +101,4 @@ def _upload(column: str, totals: list[Total]) -> bytes:
     return csv_bytes(rows)
 
 
-SYSTEM = System(_recognizes, _read, {"moodle.csv": _upload})
+SYSTEM = System(_SIGNATURES, _read, {"moodle.csv": _upload})

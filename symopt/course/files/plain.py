@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from symopt.course.cells import Cell, from_spreadsheet, undecided_between
 from symopt.course.files.base import STRAY_CELLS, Export, Script, titled
-from symopt.course.students import EMAIL_HEADERS, ID_HEADERS, Columns
+from symopt.course.students import EMAIL_HEADERS, ID_HEADERS, Columns, Student
 from symopt.evidence import InputError
 
 PERSONAL = (*ID_HEADERS, *EMAIL_HEADERS, "name", "full name", "first name", "last name", "surname", "section")
@@ -36,9 +36,15 @@ def _identifying(columns: Columns) -> list[str]:
     return [name for name in names if not (name == "id" and numbers_rows)]
 
 
-def one_student_a_row(columns: Columns) -> Export:
+def students(columns: Columns) -> dict[int, Student]:
+    """By row number, in a file with a row for each."""
     who = columns.students(*ID_HEADERS, *EMAIL_HEADERS)
     columns.require_no_namesakes(who)
+    return who
+
+
+def one_student_a_row(columns: Columns) -> Export:
+    who = students(columns)
     places = [n for n, name in enumerate(columns.names) if name not in PERSONAL and columns.is_used(n)]
     titles = titled(columns, places)
     scripts = [

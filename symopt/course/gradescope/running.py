@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from symopt.course.cells import Cell
-from symopt.course.files import Script
+from symopt.course.files.base import Script
 from symopt.course.gradescope import results
 from symopt.course.gradescope.results import Json
 from symopt.course.gradescope.submission import submitted

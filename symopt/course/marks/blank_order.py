@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from symopt.course.files import Export
+from symopt.course.files.base import Export
 from symopt.course.marks.matching import Matching, parts_of
 from symopt.course.marks.record import Record
+from symopt.grading.marking import Verdict
 
 
 def is_order_in_doubt(export: Export, matching: Matching, grade: Callable[[Matching], Record]) -> bool:
@@ -20,7 +21,7 @@ def is_order_in_doubt(export: Export, matching: Matching, grade: Callable[[Match
             for blanks in questions
             for place, blank in enumerate(blanks)
         }
-        right = [entry for entry in grade(turned).entries if entry.verdict == "correct"]
+        right = [entry for entry in grade(turned).entries if entry.verdict is Verdict.CORRECT]
         return {blank: {entry.student for entry in right if entry.part == part} for blank, part in turned.items()}
 
     own, *others = map(right_after, range(max(map(len, questions))))

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from symopt.course import storage, students
-from symopt.course.files import Export, Script, read_export
+from symopt.course.files import read_export, read_roster
+from symopt.course.files.base import Counted, Export, Script
 from symopt.course.marks import blank_order, decisions, folder, matching, scoring
 from symopt.course.marks.matching import Matching
 from symopt.course.marks.record import EMPTY, Entry, Record, Settings
@@ -22,6 +23,7 @@ from symopt.course.sheets.identity import Comparison, Questions
 from symopt.course.sheets.sheet import Sheet
 from symopt.course.students import Student
 from symopt.evidence import InputError
+from symopt.grading.marking import Verdict
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Request:
     same: Mapping[str, str] = field(default_factory=dict)
     accept: Collection[str] = ()  # exercises that may have changed
     is_whole_class: bool = False  # so the answers from earlier files are forgotten
-    attempt: str | None = None
+    attempt: Counted | None = None
     roster: Path | None = None
     column: str | None = None
     with_keys: bool | None = None
@@ -106,7 +108,7 @@ def _settings(request: Request, earlier: Settings) -> Settings:
     return Settings(
         _from_folder(request, request.sheet),
         _from_folder(request, request.variants) if request.variants else earlier.variants,
-        students.read_roster(request.roster) if request.roster else earlier.roster,
+        read_roster(request.roster) if request.roster else earlier.roster,
         earlier.column if request.column is None else request.column,
         earlier.with_keys if request.with_keys is None else request.with_keys,
         request.attempt or earlier.attempt,
@@ -257,8 +259,8 @@ def _no_longer_following(earlier: list[Entry], marked: Record) -> dict[str, str]
         exercise: f"without {part}, {entry.student} loses the follow-through in {entry.part}. "
         "To keep that, leave the part on the sheet with marks = 0"
         for entry in reversed(earlier)
-        if entry.verdict == "follow-through" and (new := now.get((entry.student, entry.part)))
-        if new.answer == entry.answer and new.verdict == "incorrect"
+        if entry.verdict is Verdict.FOLLOW_THROUGH and (new := now.get((entry.student, entry.part)))
+        if new.answer == entry.answer and new.verdict is Verdict.INCORRECT
         for part in gone
         if (exercise := part.partition(".")[0]) == entry.part.partition(".")[0]
     }

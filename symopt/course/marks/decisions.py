@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -11,6 +12,7 @@ from symopt.course.marks.record import PERSONAL, SHARED, Decision, Entry, PartIn
 from symopt.course.sheets.sheet import choose_from
 from symopt.course.students import clean_id
 from symopt.evidence import InputError
+from symopt.grading.marking import Verdict
 
 Groups = dict[str, list[Entry]]  # by id, the largest first
 ID_LENGTH = 8
@@ -65,10 +67,10 @@ def _group_rulings(record: Record) -> dict[int, int]:
 
 def _applied(entry: Entry, decision: Decision, part: PartInfo) -> Entry:
     is_right = decision.share == 1
-    keeps_diagnosis = entry.verdict == "incorrect" and not is_right
+    keeps_diagnosis = entry.verdict is Verdict.INCORRECT and not is_right
     return replace(
         entry,
-        verdict="correct" if is_right else "incorrect",
+        verdict=Verdict.CORRECT if is_right else Verdict.INCORRECT,
         score=round(decision.share * part.marks, 10),
         mistakes=() if is_right else entry.mistakes,
         feedback=f"{entry.feedback} {BY_A_PERSON}" if keeps_diagnosis else BY_A_PERSON,
@@ -160,15 +162,17 @@ def incorrect(entries: list[Entry]) -> Groups:
 
 
 def _share(ruling: str, marks: float) -> float:
+    if ruling in (Verdict.CORRECT, Verdict.INCORRECT):
+        return 1.0 if ruling == Verdict.CORRECT else 0.0
     try:
-        points = {"correct": marks, "incorrect": 0.0}[ruling] if ruling.isalpha() else float(ruling)
-    except (KeyError, ValueError):
-        points = -1.0
+        points = float(ruling)
+    except ValueError:
+        points = math.nan
     if not 0 <= points <= marks:
         raise InputError(
             f"{ruling!r} is not a mark for this part: give correct, incorrect, or a number from 0 to {marks:g}"
         )
-    return points / marks if marks else float(ruling == "correct")
+    return points / marks if marks else 0.0
 
 
 def _decided(record: Record, entries: list[Entry], ruling: str, reason: str, comment: str, is_override: bool) -> Record:

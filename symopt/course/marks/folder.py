@@ -17,22 +17,25 @@ from symopt.course.marks.record import EMPTY, VERSION, Decisions, Record
 from symopt.evidence import InputError
 
 RECORD_FILE, BACKUP_FILE = "record.json", "version-1.zip"
+_RECORDS: dict[int, type[version_1.Record | Record]] = {1: version_1.Record, VERSION: Record}
+_DECISIONS: dict[int, type[version_1.Decisions | Decisions]] = {1: version_1.Decisions, VERSION: Decisions}
 
 
 def _load(folder: Path) -> Record:
     """With nothing in it, if nothing was marked here."""
     record, copy = EMPTY, folder / DECISIONS_FILE
     if (folder / RECORD_FILE).exists():
-        stored = storage.load_stored(folder / RECORD_FILE, {1: version_1.Record, VERSION: Record})
+        stored = storage.load_stored(folder / RECORD_FILE, _RECORDS)
         if isinstance(stored, Record):
             return stored
         record = version_1.upgraded(stored)
     if not copy.exists():
         return record
-    stored = storage.load_stored(copy, {1: version_1.Decisions, VERSION: Decisions})
-    made = stored.decisions
-    if isinstance(stored, version_1.Decisions):
-        made = [version_1.upgraded_decision(each, record) for each in stored.decisions]
+    kept = storage.load_stored(copy, _DECISIONS)
+    if isinstance(kept, Decisions):
+        made = kept.decisions
+    else:
+        made = [version_1.upgraded_decision(each, record) for each in kept.decisions]
     files = None if record.files is None else storage.as_found(folder, [DECISIONS_FILE])
     return replace(record, decisions=made, files=files)
 

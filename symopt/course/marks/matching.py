@@ -10,7 +10,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from symopt.course.cells import Cell
-from symopt.course.files import Export, Script
+from symopt.course.files.base import Export, Script
 from symopt.course.sheets.sheet import Sheet, choose_from
 from symopt.evidence import InputError
 

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from symopt.course.files.base import Counted
 from symopt.course.marks.submissions import Submissions
 from symopt.course.sheets.identity import Questions
 from symopt.course.storage import Written
 from symopt.course.students import Student
+from symopt.grading.marking import Verdict
 
 VERSION = 2
 SHARED, PERSONAL = "g", "p"  # how a group id starts; a personal group holds one student, whose answer is lost
@@ -25,7 +27,7 @@ class Entry:
     student: str
     part: str
     answer: str
-    verdict: str
+    verdict: Verdict
     score: float | None
     read_as: str | None = None
     mistakes: tuple[str, ...] = ()
@@ -74,7 +76,7 @@ class Settings:
     roster: list[Student] = field(default_factory=list)
     column: str = ""  # in the grade book
     with_keys: bool = False
-    attempt: str = "last"  # which finished one counts
+    attempt: Counted = "last"
     same: dict[str, str] = field(default_factory=dict)  # ids in the file of answers that stand for other ids
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from symopt.asks.base import Ask
 from symopt.course.cells import Cell
-from symopt.course.files import Script
+from symopt.course.files.base import Script
 from symopt.course.marks import decisions, record
 from symopt.course.marks.record import Attendance, Entry, PartInfo, Record, Wording
 from symopt.course.service import solutions
@@ -115,7 +115,7 @@ class _Bucket(NamedTuple):
     """Answers that were marked alike, and so share a group if they are equal."""
 
     item: Item
-    verdict: str
+    verdict: Verdict
     grounds: object
     student: str | None  # where equal cells do not mean equal answers
 
@@ -131,7 +131,7 @@ class _Marked:
         entry = self.entry
         if entry.verdict not in (Verdict.REVIEW, Verdict.INVALID, Verdict.INCORRECT):
             return None
-        grounds = entry.mistakes if entry.verdict == Verdict.INCORRECT else entry.explanation
+        grounds = entry.mistakes if entry.verdict is Verdict.INCORRECT else entry.explanation
         return _Bucket(self.item, entry.verdict, grounds, entry.student if self.is_personal else None)
 
 
@@ -140,7 +140,7 @@ def _leaders(buckets: dict[_Bucket, set[Cell]], sheet: Sheet, service: Service) 
 
     def leaders(bucket: _Bucket) -> dict[Cell, str]:
         cells = sorted(buckets[bucket], key=lambda cell: (len(cell.text), cell.text, cell.doubt, cell.channel.value))
-        is_compared = len(cells) > 1 and bucket.verdict != Verdict.INVALID
+        is_compared = len(cells) > 1 and bucket.verdict is not Verdict.INVALID
         places = service.equal_groups(sheet, bucket.item, cells) if is_compared else range(len(cells))
         by_text: dict[str, str] = {}
         return {

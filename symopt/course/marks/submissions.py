@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
-from symopt.course.files import Export, Script, attempts
+from symopt.course.files import attempts
+from symopt.course.files.base import Counted, Export, Script
 from symopt.course.marks.matching import Matching, by_part, matched_parts, parts_of
 from symopt.course.students import Student, are_two_people
 
@@ -119,7 +120,7 @@ class Submissions:
             found[best_known[row.script.student.id]].append(row)
         return found
 
-    def _counted(self, rows: list[Row], attempt: str) -> list[Row]:
+    def _counted(self, rows: list[Row], attempt: Counted) -> list[Row]:
         """Those that got furthest. Among downloads of one quiz, the times say which attempt counts."""
         furthest = max(_progress(row.script) for row in rows)
         rows = [row for row in rows if _progress(row.script) == furthest]
@@ -131,7 +132,7 @@ class Submissions:
 
         return [row for row in rows if not is_beaten(row)]
 
-    def scripts(self, roster: list[Student], attempt: str) -> list[Script]:
+    def scripts(self, roster: list[Student], attempt: Counted) -> list[Script]:
         """One for each student, with its cells by part: the newest answers among the rows that count."""
         found, parts = [], [source.parts() for source in self.sources]
         for student, rows in self._by_student(roster).items():

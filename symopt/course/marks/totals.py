@@ -8,14 +8,18 @@ from dataclasses import dataclass
 from symopt.course.marks import decisions
 from symopt.course.marks.decisions import Groups
 from symopt.course.marks.record import Attendance, Entry, PartInfo, Record
-
-VERDICTS = ("correct", "follow-through", "incorrect", "blank", "invalid", "review")
+from symopt.course.students import Student
+from symopt.grading.marking import Verdict
 
 
 @dataclass(frozen=True)
 class Standing:
     attendance: Attendance
     entries: list[Entry]
+
+    @property
+    def student(self) -> Student:
+        return self.attendance.student
 
     @property
     def open_parts(self) -> int:
@@ -37,7 +41,7 @@ class Standing:
     def comment(self) -> str:
         if self.total is None:
             return "Not final: some answers are still to be reviewed." if self.open_parts else "No attempt."
-        notable = (entry for entry in self.entries if entry.verdict != "correct" or entry.comment)
+        notable = (entry for entry in self.entries if entry.verdict is not Verdict.CORRECT or entry.comment)
         return " ".join(f"{e.part}: {e.feedback} {e.comment}".strip() for e in notable) or "All correct."
 
 
@@ -64,13 +68,13 @@ class Mistake:
 class Summary:
     part: PartInfo
     mean: float | None
-    verdicts: Counter[str]
+    verdicts: Counter[Verdict]
     mistakes: list[Mistake]  # the commonest first
 
 
 def _mistakes(entries: list[Entry]) -> list[Mistake]:
     found: dict[object, Mistake] = {}
-    wrong = (entry for entry in entries if entry.verdict == "incorrect" and entry.group)
+    wrong = (entry for entry in entries if entry.verdict is Verdict.INCORRECT and entry.group)
     for id, group in decisions.groups(wrong).items():
         codes = group[0].mistakes
         found.setdefault(codes or id, Mistake(codes, {})).groups[id] = group

@@ -6,11 +6,12 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
 from symopt.course.cells import Cell
-from symopt.course.files import Script
+from symopt.course.files.base import Counted, Script
 from symopt.course.marks import decisions, record
 from symopt.course.marks.record import PERSONAL, SHARED, Attendance, Entry, PartInfo, Settings, Wording
 from symopt.course.marks.submissions import UNNAMED, Row, Source, Submissions
 from symopt.course.sheets.identity import Asked, AskedPart, Questions
+from symopt.grading.marking import Verdict
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Record:
     matching: dict[str, str] = field(default_factory=dict)
     column: str = ""
     with_keys: bool = False
-    attempt: str = "last"
+    attempt: Counted = "last"
     same: dict[str, str] = field(default_factory=dict)
 
 
@@ -62,12 +63,12 @@ def _submissions(old: Record) -> Submissions:
     slots = {part: slot for slot, part in by_part.parts().items()}
     cells: dict[str, dict[str, Cell]] = defaultdict(dict)
     for entry in old.entries:
-        doubt = entry.explanation if entry.verdict == "review" else ""
+        doubt = entry.explanation if entry.verdict is Verdict.REVIEW else ""
         cells[entry.student][slots[entry.part]] = Cell(
             entry.answer, doubt, is_personal=entry.group.startswith(PERSONAL)
         )
     # All the answers of an unfinished attempt went to review.
-    finished = {entry.student for entry in old.entries if entry.verdict not in ("review", "blank")}
+    finished = {entry.student for entry in old.entries if entry.verdict not in (Verdict.REVIEW, Verdict.BLANK)}
     scripts = [
         Script(each.student, cells[each.student.id], note=each.note, is_finished=each.student.id in finished)
         for each in old.students
@@ -80,7 +81,7 @@ def _with_zeros_grouped(entries: list[Entry]) -> list[Entry]:
     """By their text, until the class is marked again."""
     labels = [
         (SHARED, (e.part, e.variant, e.score, decisions.spaced(e.answer)))
-        if e.verdict in ("incorrect", "invalid") and not e.group
+        if e.verdict in (Verdict.INCORRECT, Verdict.INVALID) and not e.group
         else None
         for e in entries
     ]

@@ -8,12 +8,13 @@ from functools import partial
 from pathlib import Path
 
 from symopt.course import storage
+from symopt.course.files import read_roster
 from symopt.course.papers import validation, worked
 from symopt.course.service.service import Service
 from symopt.course.sheets import assignments
 from symopt.course.sheets.assignments import Assignments
 from symopt.course.sheets.sheet import Sheet, load, shown_variant
-from symopt.course.students import Student, read_roster
+from symopt.course.students import Student
 from symopt.evidence import InputError
 from symopt.render import formats
 

@@ -6,7 +6,6 @@ import hashlib
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 from symopt.course.sheets import identity
 from symopt.course.sheets.identity import Asked, Questions
@@ -68,9 +67,8 @@ def _upgraded(old: _Version1, sheet: Sheet) -> Assignments:
 
 def compared(sheet: Sheet, path: Path) -> tuple[Assignments, dict[str, str]]:
     """What was handed out, under the ids that the sheet has now, and how each exercise has changed since."""
-    known: Any = Assignments(VERSION, Questions(), [])
-    if path.exists():
-        known = load_stored(path, {1: _Version1, VERSION: Assignments})
+    kinds: dict[int, type[_Version1 | Assignments]] = {1: _Version1, VERSION: Assignments}
+    known = load_stored(path, kinds) if path.exists() else Assignments(VERSION, Questions(), [])
     if isinstance(known, _Version1):
         known = _upgraded(known, sheet)
     found = identity.compare(known.questions, sheet)
