@@ -321,10 +321,11 @@ def _ranges(places: Places) -> list[Range]:
 
 
 def _inside(x: Node, within: Range, key: Key) -> bool:
-    return (
-        numbers.order(x, within.low, key.where) + within.has_low > 0
-        and numbers.order(within.high, x, key.where) + within.has_high > 0
-    )
+    def is_ordered(low: Node, high: Node, may_be_equal: bool) -> bool:
+        order = numbers.order(high, low, key.where)
+        return order > 0 or (order == 0 and may_be_equal)
+
+    return is_ordered(within.low, x, within.has_low) and is_ordered(x, within.high, within.has_high)
 
 
 def _between(low: Node, high: Node) -> Node:

@@ -110,8 +110,9 @@ def _bounded(family: Progression, note: t.Relation) -> Progression:
         end = t.rational(right if is_left else left)
         if end is None or end.denominator != 1 or abs(end) > FARTHEST_BOUND or sign[0] not in "<>":
             raise Unsettled("the range #1 could not be used", note)
+        gap = 0 if "=" in sign else 1
         if (sign[0] == ">") == is_left:
-            family = replace(family, first=int(end) + ("=" not in sign))
+            family = replace(family, first=int(end) + gap)
         else:
-            family = replace(family, last=int(end) - ("=" not in sign))
+            family = replace(family, last=int(end) - gap)
     return family

@@ -97,11 +97,9 @@ def sign_choices(node: Node, linked: bool = True) -> list[Node]:
 
     def chosen(each: Node, way: Iterator[bool]) -> Node:
         each = t.map_children(each, lambda child: chosen(child, way))
-        return (
-            (each.of if next(way) == each.plus_first else t.Negative(each.of))
-            if isinstance(each, t.PlusMinus)
-            else each
-        )
+        if not isinstance(each, t.PlusMinus):
+            return each
+        return each.of if next(way) == each.plus_first else t.Negative(each.of)
 
     return [chosen(node, iter(way)) for way in ways]
 
@@ -149,7 +147,9 @@ def coordinate_named(label: Node, variables: tuple[str, ...]) -> str | None:
     """The variable that `y`, `y_0`, `y_min`, `df/dy`, `D_y f` or `f_y` is about."""
     if isinstance(label, t.Name) and label.name in variables:
         return label.name
-    text = label.text if isinstance(label, t.Label) else label.name if isinstance(label, t.Name) else ""
+    if not isinstance(label, t.Label | t.Name):
+        return None
+    text = label.text if isinstance(label, t.Label) else label.name
     text = re.sub(r"\(.*\)|\\(?:partial|[dt]?frac|ast|star|hat|bar|text|mathrm)|min|max|opt|[\\{}\s_*^]", "", text)
     text = "".join(GREEK_LETTERS.get(character, character) for character in text)
     found = [name for name in variables if re.search(re.escape(name.replace("_", "")) + r"[0-9fcgFL]?$", text)]
