@@ -58,9 +58,9 @@ class Function:
         found = (edge for tree in (*self.bounds, self.formula) for node in t.walk(tree) for edge in _edges(node))
         return [edge for edge in dict.fromkeys(found) if t.names(edge)]
 
-    def is_on_an_edge(self, point: Point) -> bool:
+    def is_on_an_edge(self, point: Point, within: float = 1e-12) -> bool:
         """Or so near one that an approximate point may stand for one that the domain leaves out."""
-        return any(abs(self.vectorized(edge)(as_floats(point))) < 1e-12 for edge in self.edges)
+        return any(abs(self.vectorized(edge)(as_floats(point))) < within for edge in self.edges)
 
     def number(self, tree: Node, point: Point = ()) -> Value:
         """A claim's own formula."""
@@ -143,17 +143,21 @@ def moved(point: Point, direction: Sequence[Value], length: Value) -> Point:
     return tuple(x + length * d if d else x for x, d in zip(point, direction, strict=True))
 
 
-def _simple_zeros(node: Node) -> Node:
-    """Newton's method is slow at the repeated zeros of a power."""
-    return node.base if isinstance(node, t.Power) and t.rational(node.exponent) else node
+def _factors(node: Node) -> Iterator[Node]:
+    """They have its zeros, and Newton's method is slow at a repeated one."""
+    if isinstance(node, t.Product):
+        yield from (inner for factor in node.factors for inner in _factors(factor))
+    else:
+        yield node.base if isinstance(node, t.Power) and t.rational(node.exponent) else node
 
 
 def _edges(node: Node) -> Iterator[Node]:
     match node:
         case t.Relation(members):
-            yield from (_simple_zeros(a) if b == t.ZERO else t.difference(a, b) for a, b in itertools.pairwise(members))
+            for a, b in itertools.pairwise(members):
+                yield from _factors(a) if b == t.ZERO else [t.difference(a, b)]
         case t.Quotient(_, inner) | t.Root(inner, _):
-            yield _simple_zeros(inner)
+            yield from _factors(inner)
         case t.Power(base, exponent) if (power := t.rational(exponent)) is None or power < 0 or power.denominator > 1:
             yield base
         case t.Call(name, arguments) if KNOWN[name].many:

@@ -57,6 +57,8 @@ def regular_stationary_point(f: Function, near: Array) -> Point:
         start, step = tuple(map(arb, point)), fmpq(1, 2**140)
         return [differences.quotient(f.formula_at, start, [axis], step) for axis in range(f.dimension)]
 
+    if f.is_on_an_edge(as_exact(near), within=1e-4):  # differences across the edge would pass for a Hessian
+        raise Uncertain
     return polished(
         gradient, jacobian(lambda points: float_gradient(f, points), near[None], 1e-3)[1][0], as_exact(near)
     )

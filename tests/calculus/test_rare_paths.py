@@ -117,3 +117,8 @@ def test_one_order_of_growth_that_is_written_in_two_ways():
 
 def test_the_size_of_an_exponential_of_a_root():
     assert Function("|e^(sqrt(x))|").minimize().points == ((0,),)
+
+
+def test_a_function_that_rises_on_both_sides_of_a_gap_need_not_keep_the_order():
+    step = "(x/|x|)"  # the outer function is 0 at both of its values
+    assert not Function(step).invariance(f"{step} sqrt({step}^2 - 1)").same

@@ -56,6 +56,8 @@ CLAIMS = [
     ("x", ["sqrt(x) >= 2 or x <= -1"], Infimum, (1, tree("-oo")), (1, tree(4), at(4))),
     ("max(x, 0)^2", [], NoOtherStationaryPoint, (on(("-oo", 0)) | at(0),), (on(("-oo", 0)),)),
     ("max(x, 0)", [], NoOtherStationaryPoint, (on(("-oo", 0)),), None),
+    ("f(x) = max(|x|^a, 1/x)", ["a > 1"], Infimum, (1, tree(0)), None),
+    ("x", ["(x - 11)^2 (x - 12) >= 0"], NotCurved, (1,), None),
     ("(x - 11)^2", ["(x - 11)^2 > 0"], NotCurved, (1,), None),
     ("sqrt(max(x, 0))", [], Derivatives, None, (slope("(1 + sign(x))/(4 sqrt(max(x, 0)))"),)),
     ("x y", ["x^2 + y^2 = 2"], Infimum, (-1, tree(1), at((1, 1), (-1, -1))), (-1, tree(-1), at((1, -1), (-1, 1)))),

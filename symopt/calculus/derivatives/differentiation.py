@@ -86,7 +86,8 @@ def _with_zero_parts_apart(node: Node) -> Node:
         return node
     parts = smoothness.open_parts(to_sympy(node))
     conditions = (all_of([each.tree for each in dict.fromkeys(part.conditions)]) for part in parts[:-1])
-    return t.Cases(tuple(from_sympy(part.formula) for part in parts), tuple(conditions)) if parts[1:] else node
+    values = tuple(from_sympy(part.formula) for part in parts)
+    return t.Cases(values, tuple(conditions)) if len(parts) > 1 else next(iter(values), node)
 
 
 def _is_singular_at_zero(node: Node) -> bool:

@@ -62,7 +62,7 @@ def open_parts(expr: Expr) -> list[Part]:
 def has_zero_part(expr: Expr) -> bool:
     """Whether one of its formulas is plainly 0, as for max(x, 0)."""
     try:
-        return bool(expr.has(*SWITCHES)) and any(part.formula == 0 for part in open_parts(expr))
+        return any(part.formula == 0 for part in open_parts(expr))
     except Unsettled:
         return False
 

@@ -196,10 +196,15 @@ def _by_rising_function(problem: Problem, other: Problem) -> Step | None:
         return None
     reach = float_intervals.span(problem.expr, problem.signs.where(*problem.domain).box)
     box = {**other.signs.box, value: reach}
-    has_pole = any(
-        c.relation == "!=" and not float_intervals.span(c.expr, box).sign for c in plain(natural_domain(outer))
-    )
-    if has_pole or float_intervals.span(derivative(outer, value), box).sign != 1:
+
+    def may_leave_gap(need: Condition) -> bool:
+        is_monotone = need.relation != "!=" and float_intervals.span(derivative(need.expr, value), box).sign
+        return value in need.free_symbols and not is_monotone and not float_intervals.span(need.expr, box).sign
+
+    if (
+        any(map(may_leave_gap, plain(natural_domain(outer))))
+        or float_intervals.span(derivative(outer, value), box).sign != 1
+    ):
         return None
     text = (
         "Call the second function #1. It is #2 at $#3 = #4$, and that rises strictly with #3. "
