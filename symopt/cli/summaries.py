@@ -8,7 +8,7 @@ from symopt.course.marks import decisions, totals
 from symopt.course.marks.classes import Outcome
 from symopt.course.marks.record import Entry, Record
 from symopt.course.papers.validation import Report
-from symopt.course.sheets.sheet import shown_variant
+from symopt.course.sheets.variants import shown_variant
 from symopt.grading.marking import Verdict
 from symopt.render.terminal import columns
 

@@ -18,7 +18,8 @@ from symopt.course.service.service import Item, Response, Service
 from symopt.course.sheets import assignments
 from symopt.course.sheets.assignments import Assignments
 from symopt.course.sheets.identity import Questions
-from symopt.course.sheets.sheet import Exercise, Sheet, Variant, shown_variant
+from symopt.course.sheets.sheet import Exercise, Sheet
+from symopt.course.sheets.variants import Variant, shown_variant
 from symopt.course.students import Student
 from symopt.grading.marking import Mark, Verdict
 from symopt.render import terminal

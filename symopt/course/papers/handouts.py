@@ -13,7 +13,8 @@ from symopt.course.papers import validation, worked
 from symopt.course.service.service import Service
 from symopt.course.sheets import assignments
 from symopt.course.sheets.assignments import Assignments
-from symopt.course.sheets.sheet import Sheet, load, shown_variant
+from symopt.course.sheets.sheet import Sheet, load
+from symopt.course.sheets.variants import shown_variant
 from symopt.course.students import Student
 from symopt.evidence import InputError
 from symopt.render import formats

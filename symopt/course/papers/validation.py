@@ -13,7 +13,8 @@ from symopt.course.service.service import Item, Refusal, Service
 from symopt.course.service.solutions import Solution
 from symopt.course.sheets import assignments
 from symopt.course.sheets.assignments import Assignments
-from symopt.course.sheets.sheet import Exercise, Sheet, Variant, load
+from symopt.course.sheets.sheet import Exercise, Sheet, load
+from symopt.course.sheets.variants import Variant
 from symopt.evidence import InputError
 
 MOST_KEYS = 50_000

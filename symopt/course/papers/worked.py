@@ -14,7 +14,8 @@ from symopt.course.service.service import Item, Service
 from symopt.course.service.solutions import Solution, statement
 from symopt.course.sheets import assignments
 from symopt.course.sheets.formula import Posing, sheet_for
-from symopt.course.sheets.sheet import Exercise, Sheet, Variant, load, shown_variant
+from symopt.course.sheets.sheet import Exercise, Sheet, load
+from symopt.course.sheets.variants import Variant, shown_variant
 from symopt.course.storage import write_files
 from symopt.course.students import Student, clean_id
 from symopt.evidence import InputError

@@ -6,27 +6,21 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Protocol, TypeVar
+from typing import Any
 
 from symopt.course.service.scripts import Answers, Marks, has_key, mark_scripts
 from symopt.course.service.workers import Stopped
-from symopt.course.sheets.sheet import Exercise, Variant
+from symopt.course.sheets.sheet import Exercise
+from symopt.course.sheets.variants import Variant
 from symopt.evidence import InputError
 from symopt.grading.marking import for_review
-
-T = TypeVar("T")
-
-
-class Runner(Protocol):
-    def __call__(self, part: str | None, task: Callable[[], T], /) -> T:
-        """In a worker. A refusal names the part."""
 
 
 @dataclass
 class BatchMarker:
     """For one variant of one exercise. Its batches may be marked by several threads."""
 
-    run: Runner
+    run: Callable[[str, Callable[[], Any]], Any]  # a task in a worker, and the part that a refusal is to name
     exercise: Exercise
     variant: Variant
     is_invalid_zero: bool
@@ -42,9 +36,9 @@ class BatchMarker:
             return [self._part_by_part(batch[0])]
         return [self.marks([answers])[0] for answers in batch]
 
-    def _in_one_task(self, batch: list[Answers], part: str | None = None) -> list[Marks]:
+    def _in_one_task(self, batch: list[Answers], part: str = "") -> list[Marks]:
         task = partial(mark_scripts, self.exercise, self.variant, batch, self._keyless or {}, self.is_invalid_zero)
-        return self.run(part, task)
+        return list(self.run(part, task))
 
     def _try_keys(self) -> None:
         with self._lock:

@@ -9,7 +9,8 @@ from functools import cached_property, lru_cache
 from symopt.asks.base import Ask
 from symopt.asks.subjects import Subject
 from symopt.course.cells import Cell
-from symopt.course.sheets.sheet import Exercise, Variant
+from symopt.course.sheets.sheet import Exercise
+from symopt.course.sheets.variants import Variant
 from symopt.evidence import InputError, PastLimit, Result, Undecided, UnknownLatex, Unreadable, Unsettled, say
 from symopt.grading import marking
 from symopt.grading.keys import Key

@@ -9,7 +9,8 @@ from functools import lru_cache
 
 from symopt.asks.beliefs import Beliefs, Earlier
 from symopt.course.service.examiner import examiner_of
-from symopt.course.sheets.sheet import Exercise, Variant
+from symopt.course.sheets.sheet import Exercise
+from symopt.course.sheets.variants import Variant
 from symopt.evidence import InputError, Unsettled
 from symopt.grading import marking
 from symopt.grading.answers import Value

@@ -8,7 +8,8 @@ from functools import lru_cache
 from symopt.course.cells import Cell
 from symopt.course.service.examiner import Preview, examiner_of, without_key
 from symopt.course.service.follow_through import Answered, followed
-from symopt.course.sheets.sheet import Exercise, Variant
+from symopt.course.sheets.sheet import Exercise
+from symopt.course.sheets.variants import Variant
 from symopt.grading import grouping
 from symopt.grading.marking import Mark, Verdict
 

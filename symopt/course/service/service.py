@@ -15,7 +15,8 @@ from symopt.course.service.examiner import Preview
 from symopt.course.service.scripts import Answers, Marks
 from symopt.course.service.solutions import Solution
 from symopt.course.service.workers import Limits, Stopped, Workers, cores
-from symopt.course.sheets.sheet import Exercise, Sheet, Variant
+from symopt.course.sheets.sheet import Exercise, Sheet
+from symopt.course.sheets.variants import Variant
 from symopt.evidence import InputError
 from symopt.render import document
 
@@ -87,7 +88,7 @@ class Service:
         """Safe to show while a student types."""
         task = partial(scripts.preview, _exercise_of(sheet, item), *item, cell)
         try:
-            return self._run(self._readers, sheet, item.exercise, item.variant, item.part, task)
+            return self._run(self._readers, sheet, item, task)
         except Stopped:
             return Preview()
 
@@ -100,9 +101,7 @@ class Service:
         size = max(SMALLEST_BATCH, min(LARGEST_BATCH, len(distinct) // (4 * self._count)))
         batches = []
         for (id, variant), own in alike.items():
-            exercise = sheet.exercise(id, variant, {part for answers in own for part, _ in answers})
-            run = partial(self._run, self._solvers, sheet, id, variant)
-            marker = BatchMarker(run, exercise, variant, sheet.form.invalid == "zero")
+            marker = self._marker(sheet, id, variant, {part for answers in own for part, _ in answers})
             batches += [(marker, own[n : n + size]) for n in range(0, len(own), size)]
         found = self.each(lambda batch: batch[0].marks(batch[1]), batches, "Marking")
         return {
@@ -119,7 +118,7 @@ class Service:
         exercise = _exercise_of(sheet, item)
         task = partial(solutions.solution, exercise, *item, with_steps, figures)
         try:
-            return self._run(self._solvers, sheet, item.exercise, item.variant, item.part, task)
+            return self._run(self._solvers, sheet, item, task)
         except Stopped as error:
             return self._solvers.run(partial(solutions.unsolved, exercise, *item, str(error)), WORDING_LIMITS)
 
@@ -127,7 +126,7 @@ class Service:
         """For each cell, the place of the first that is known to mean the same."""
         task = partial(scripts.equal_groups, _exercise_of(sheet, item), *item, cells)
         try:
-            return self._run(self._solvers, sheet, item.exercise, item.variant, item.part, task)
+            return self._run(self._solvers, sheet, item, task)
         except Stopped:
             return list(range(len(cells)))
 
@@ -143,13 +142,17 @@ class Service:
             threads.shutdown(wait=False, cancel_futures=True)
         return found
 
-    def _run(
-        self, workers: Workers, sheet: Sheet, exercise: str, variant: Variant, part: str | None, task: Callable[[], T]
-    ) -> T:
+    def _marker(self, sheet: Sheet, id: str, variant: Variant, parts: Iterable[str]) -> BatchMarker:
+        def run(part: str, task: Callable[[], T]) -> T:
+            return self._run(self._solvers, sheet, Item(part, variant), task)
+
+        return BatchMarker(run, sheet.exercise(id, variant, parts), variant, sheet.form.invalid == "zero")
+
+    def _run(self, workers: Workers, sheet: Sheet, item: Item, task: Callable[[], T]) -> T:
         try:
             return workers.run(task, self.limits(sheet))
         except InputError as error:
-            raise Refusal(sheet.place(exercise, part, variant), str(error)) from None
+            raise Refusal(sheet.place(item.exercise, *item), str(error)) from None
 
 
 def _exercise_of(sheet: Sheet, item: Item) -> Exercise:

@@ -7,7 +7,8 @@ from typing import Any
 
 from symopt.arrays.data import number_tree
 from symopt.course.service.examiner import examiner_of
-from symopt.course.sheets.sheet import Exercise, Variant
+from symopt.course.sheets.sheet import Exercise
+from symopt.course.sheets.variants import Variant
 from symopt.evidence import Undecided
 from symopt.notation.prose import plain
 from symopt.render.authored import authors_text

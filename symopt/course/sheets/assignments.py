@@ -9,7 +9,8 @@ from pathlib import Path
 
 from symopt.course.sheets import identity
 from symopt.course.sheets.identity import Asked, Questions
-from symopt.course.sheets.sheet import Exercise, Sheet, Variant
+from symopt.course.sheets.sheet import Exercise, Sheet
+from symopt.course.sheets.variants import Variant
 from symopt.course.storage import Written, load_stored
 from symopt.course.students import Student
 from symopt.evidence import InputError

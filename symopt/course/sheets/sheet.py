@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import difflib
 import hashlib
-import itertools
 import json
-import math
 import re
 import tomllib
 from collections.abc import Iterable
@@ -21,20 +19,15 @@ from symopt.arrays.data import number_tree, split_data
 from symopt.asks.base import Ask, Identifier, Maths, Options, Share, known_asks, known_mistakes
 from symopt.asks.scalar.subject import ScalarFunction
 from symopt.asks.subjects import Subject
+from symopt.course.sheets.variants import Variant, all_variants, shown_variant
 from symopt.evidence import InputError, Unsettled
 from symopt.notation import tree as t
-from symopt.notation.names import canonical, vocabulary
+from symopt.notation.names import canonical
 from symopt.notation.prose import plain
-from symopt.notation.statement import read_as_author, read_statement
-from symopt.reals import domains
-from symopt.reals.bounds import balls
-from symopt.reals.conditions import from_trees
-from symopt.reals.exact.constants import CONSTANT_SIGNS
+from symopt.notation.statement import read_statement
 from symopt.tables import read_text
 
 SHEET_VERSION = 1
-MOST_VARIANTS = 100_000
-Variant = tuple[tuple[str, str], ...]  # each random name with its value
 Model = TypeVar("Model", bound=Options)
 
 
@@ -82,32 +75,16 @@ def validated(model: type[Model], table: dict[str, Any]) -> Model:
             raise InputError(f"{name!r} is not an option here: {choose_from(name, options)}") from None
         if problem["type"] == "missing":
             raise InputError(f"{'.'.join(map(str, problem['loc']))} is missing: add it") from None
-        cure = (
-            "use only letters, digits, _ and -"
-            if problem["type"] == "string_pattern_mismatch"
-            else problem["msg"].lower()
-        )
+        is_an_id = problem["type"] == "string_pattern_mismatch"
+        cure = "use only letters, digits, _ and -" if is_an_id else problem["msg"].lower()
         raise InputError(f"{name} = {json.dumps(table.get(name), default=str)[:60]} is not allowed: {cure}") from None
-    for code in set(getattr(found, "credit", ())) - set(known_mistakes()):
+    for code in sorted(set(getattr(found, "credit", ())) - set(known_mistakes())):
         raise InputError(f"credit: {code!r} is not the code of a mistake: {choose_from(code, known_mistakes())}")
     return found
 
 
 def as_list(given: str | list[str]) -> list[str]:
     return [given] if isinstance(given, str) else given
-
-
-def _choices(name: str, given: str | list[Maths]) -> list[str]:
-    if isinstance(given, list):
-        if not given or any(t.names(number_tree(each)) for each in given):
-            raise InputError(f"random {name}: list one or more numbers")
-        return list(dict.fromkeys(map(str, given)))
-    ends = re.fullmatch(r"\s*(-?\d{1,9})\s*\.\.\s*(-?\d{1,9})\s*", given)
-    if not ends or not 0 <= int(ends[2]) - int(ends[1]) < MOST_VARIANTS:
-        raise InputError(
-            f'random {name}: write a range such as "1..9" with up to {MOST_VARIANTS} values, or a list of numbers'
-        )
-    return [str(n) for n in range(int(ends[1]), int(ends[2]) + 1)]
 
 
 @dataclass(frozen=True)
@@ -129,45 +106,7 @@ class Exercise:
 
     @cached_property
     def variants(self) -> list[Variant]:
-        """All that meet the conditions. Without `random` there is one, which is empty."""
-        choices = {canonical(name): _choices(name, given) for name, given in self.form.random.items()}
-        if math.prod(map(len, choices.values())) > MOST_VARIANTS:
-            raise InputError(f"random gives more than {MOST_VARIANTS} variants: narrow its ranges")
-        words, values = (
-            vocabulary(*choices, author=True),
-            {text: number_tree(text) for own in choices.values() for text in own},
-        )
-        required = [c for text in as_list(self.form.require) for c in domains.stated(read_as_author(text, words))]
-        for name in {name for condition in required for name in t.names(condition)} - set(choices):
-            raise InputError(f"require: {name} is not one of the random values")
-        assumed = (
-            [c for text in as_list(self.form.assume) for c in domains.stated(read_as_author(text, words))]
-            if choices
-            else []
-        )
-        conditions = [domains.spelt_out(c) for c in required + assumed if t.names(c) <= set(choices)]
-        tests, exact = (
-            [balls.tester(c) for c in conditions],
-            {text: balls.evaluator(node)({}) for text, node in values.items()},
-        )
-
-        def allowed(variant: Variant) -> bool:
-            try:
-                return all(test({name: exact[text] for name, text in variant}) for test in tests)
-            except balls.Undefined:
-                return False
-            except balls.Uncertain:
-                put = {name: values[text] for name, text in variant}
-                return all(
-                    c.holds_at({}, CONSTANT_SIGNS) for c in from_trees(t.substitute(each, put) for each in conditions)
-                )
-
-        found = list(
-            filter(allowed, (tuple(zip(choices, row, strict=True)) for row in itertools.product(*choices.values())))
-        )
-        if not found:
-            raise InputError("no choice of the random values meets the conditions: loosen them")
-        return found
+        return all_variants(self.form.random, as_list(self.form.require), as_list(self.form.assume))
 
     def subject(self, variant: Variant) -> Subject:
         return _subject(self, variant)
@@ -179,12 +118,10 @@ class Exercise:
         """Of the mathematics as it is spelt. It seeds the draws, and stored files hold it, so keep it stable."""
         drawing = () if part else ("random", "require")
         form = self.form.model_dump(include={"function", "variables", "domain", "assume", "data", *drawing})
-        options = (
-            self.parts[part].model_dump(exclude={"text", "marks", "credit"}, exclude_defaults=True) if part else None
-        )
-        text = json.dumps(
-            [{name: value for name, value in form.items() if value}, options], sort_keys=True, default=str
-        )
+        wording = {"text", "marks", "credit"}
+        options = self.parts[part].model_dump(exclude=wording, exclude_defaults=True) if part else None
+        given = {name: value for name, value in form.items() if value}
+        text = json.dumps([given, options], sort_keys=True, default=str)
         return hashlib.sha256(text.replace(" ", "").encode()).hexdigest()[:16]
 
 
@@ -199,10 +136,6 @@ def _subject(exercise: Exercise, variant: Variant) -> Subject:
         function, form.variables, as_list(form.domain), as_list(form.assume), numbers | drawn, arrays
     )
     return Subject(statement) if form.function is None else ScalarFunction.of(statement)
-
-
-def shown_variant(variant: Iterable[Iterable[str]]) -> str:
-    return ", ".join(f"{name} = {value}" for name, value in variant)
 
 
 @dataclass(frozen=True, eq=False)
@@ -248,9 +181,8 @@ class Sheet:
                 for part, ask in exercise.parts.items():  # noqa: B007
                     ask.question(subject)
             except (InputError, Unsettled) as error:
-                raise InputError(
-                    f"{self.place(exercise.id, part)}: {plain(error.reason) if isinstance(error, Unsettled) else error}"
-                ) from None
+                reason = plain(error.reason) if isinstance(error, Unsettled) else error
+                raise InputError(f"{self.place(exercise.id, part)}: {reason}") from None
 
 
 @lru_cache(maxsize=512)
@@ -309,10 +241,9 @@ def load(path: Path) -> Sheet:
     try:
         return from_table(tomllib.loads(text), str(path))
     except tomllib.TOMLDecodeError as error:
-        cure = (
-            "Put formulas in single quotes, as in function = '\\sin x'"
-            if "escape" in str(error).lower() or "hex" in str(error)
-            else "Correct the TOML there"
-        )
-        cure = "Use straight quotes, not curly ones" if re.search("= *[“‘]", text) else cure
+        cure = "Correct the TOML there"
+        if re.search("= *[“‘]", text):
+            cure = "Use straight quotes, not curly ones"
+        elif re.search("escape|hex", str(error), re.IGNORECASE):
+            cure = "Put formulas in single quotes, as in function = '\\sin x'"
         raise InputError(f"{path}: {error}. {cure}") from None
