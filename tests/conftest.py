@@ -3,6 +3,7 @@ import json
 import logging
 import os
 import shutil
+import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -61,6 +62,19 @@ def cli(tmp_path, monkeypatch, capfd):
         return Done(stop.value.code or 0, *capfd.readouterr())
 
     return run
+
+
+def repl(lines, folder):
+    done = subprocess.run(
+        [sys.executable, "-m", "symopt"],
+        input=lines,
+        cwd=folder,
+        capture_output=True,
+        encoding="utf-8",
+        env=os.environ | {"IPYTHONDIR": str(folder)},
+    )
+    assert done.returncode == 0 and "Traceback" not in done.stdout + done.stderr
+    return done.stdout
 
 
 def write_csv(path, rows, **dialect):

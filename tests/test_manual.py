@@ -5,13 +5,11 @@ import os
 import re
 import shlex
 import shutil
-import subprocess
-import sys
 import tomllib
 
 import nbformat
 import pytest
-from conftest import ROOT
+from conftest import ROOT, repl
 from nbclient import NotebookClient
 
 from symopt.asks.base import known_asks, known_mistakes
@@ -87,19 +85,6 @@ def test_every_ask_code_and_link_is_there():
         assert all((folder / link).exists() for link in re.findall(r"\]\(([\w/.-]+)(?:#[\w-]+)?\)", text)), page
 
 
-def repl(lines, folder):
-    done = subprocess.run(
-        [sys.executable, "-m", "symopt"],
-        input=lines,
-        cwd=folder,
-        capture_output=True,
-        encoding="utf-8",
-        env=os.environ | {"IPYTHONDIR": str(folder)},
-    )
-    assert done.returncode == 0 and "Traceback" not in done.stdout + done.stderr
-    return done.stdout
-
-
 def test_the_repl_session(tmp_path):
     printed = repl(*blocks("python.md", "text"), tmp_path)
     expected = [
@@ -116,21 +101,6 @@ def test_the_repl_session(tmp_path):
     assert (tmp_path / "plot-1.png").exists() and r"\frac{5}{2}" in (tmp_path / "notes.tex").read_text()
 
 
-def test_slips_and_python_in_the_repl(tmp_path):
-    (tmp_path / "mine.tex").write_text("precious")
-    lines = (
-        "c(w) = w^2\ng(x) = c(x-3) + 1\nminimize d\nderivativ c\nderivative x^\nsteps = 2\nfor n in range(steps):\n "
-        "   print(g(n))\nminimize g\nsave mine.tex\n"
-    )
-    printed = repl(lines, tmp_path)
-    assert (
-        printed.count("Sorry") == 4
-        and "Did you mean derivative?" in printed
-        and "10\n5\nThe minimum is 1, at x = 3." in printed
-    )
-    assert (tmp_path / "mine.tex").read_text() == "precious"
-
-
 def test_the_notebook(tmp_path):
     notebook = NotebookClient(
         nbformat.read(ROOT / "docs/tour.ipynb", 4), resources={"metadata": {"path": tmp_path}}
@@ -142,9 +112,3 @@ def test_the_notebook(tmp_path):
         if "data" in output
     ]
     assert shown == [{"text/latex"}, {"text/latex"}, {"text/markdown"}, {"image/png"}, {"text/latex"}, {"image/png"}]
-
-
-def test_plain_maths_in_the_repl_is_exact(tmp_path):
-    lines = "f(x) = x^3 - 3x\nf(1/3)\n2^3 + 100\nf''(x)\nk(x) = f'(x)\nmaximize f on [0, 2]\nz = 3\nf(z)\n"
-    printed = repl(lines, tmp_path).splitlines()
-    assert {"-26/27", "108", "6*x", "k(x) = 3*x^2 - 3", "The maximum is 2, at x = 2.", "18"} <= set(printed)

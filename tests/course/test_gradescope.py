@@ -9,32 +9,12 @@ from pathlib import Path
 
 import pytest
 from conftest import write_csv
+from quizzes import RANDOM, SHEET, handed_out
 
 from symopt.course.gradescope import running
 from symopt.grading import marking, policy
 
-SHEET = """title = "Quiz"
-[[exercise]]
-id = "sq"
-function = 'c(w) = (w+2)^2 + (w+3)^2'
-parts = ["derivative", { ask = "stationary", marks = 2 }]
-"""
-
-
-RANDOM = """[[exercise]]
-id = "r"
-function = 'c(w) = w^2 - 2a w'
-random = { a = "1..500" }
-parts = ["argmin"]
-"""
 needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
-
-
-def handed_out():
-    return {
-        each["student"]["id"]: each["values"]["r"]["a"]
-        for each in json.loads(Path("r.variants.json").read_text())["students"]
-    }
 
 
 def test_follow_through_goes_by_the_order_of_the_papers(cli):

@@ -32,7 +32,6 @@ from symopt.reals.compare.equality import Equal, equal
 from symopt.render import authored
 from symopt.render.authored import authors_text
 from symopt.render.breaks import stretches
-from symopt.repl.session import Session
 
 SHEETS = {path.stem: sheet.load(path) for path in sorted(ROOT.glob("exercises/*.toml"))}
 PARTS = [(own, exercise, part) for own in SHEETS.values() for exercise in own.exercises for part in exercise.parts]
@@ -230,25 +229,6 @@ def test_two_documents_never_share_their_figures(cli):
     for name in ("лист.md", "тест.md", "a b.md", "a-b.md"):
         cli("solve", "x^2", "--ask", "argmin", "--out", name)
     assert len(list(Path().glob("*-figures"))) == 4
-
-
-@pytest.mark.parametrize(
-    ("lines", "printed"),
-    [
-        (["h(w) = w^2 on w >= 1", "minimize 2h"], "The minimum is 2, at w = 1."),
-        (["h(w) = w^2 on w >= 1", "g(x) = h(x - 2) + 1", "minimize g"], "The minimum is 2, at x = 3."),
-        (["h(w) = a w^2 assuming a > 0", "g(w) = h + 1", "minimize g"], "The minimum is 1, at w = 0."),
-        (["c(w) = w^2", "c(w) = c(w) + w", "derivative c"], "c'(w) = 2*w + 1"),
-        (["minimize x^2 + y^2 on x >= 1 on y >= 2"], "Sorry: 'on' is given twice"),
-        (["descend w^2 from 1 step a"], "Sorry"),
-        (["taylor w^2 degree ²"], "Sorry"),
-    ],
-)
-def test_repl_lines(capsys, lines, printed):
-    session = Session({})
-    for line in lines:
-        session.run(line)
-    assert printed in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
