@@ -52,6 +52,24 @@ def equation(left: object, right: object, sign: str = "=") -> Chain:
 
 
 @dataclass(frozen=True)
+class Move:
+    """A line of working, and the named move that leads to it. The note says what was done, if that is not plain."""
+
+    rule: str
+    line: object
+    note: Phrase | None = None
+
+
+@dataclass(frozen=True)
+class Working:
+    """Lines one below the other: equal expressions if the sign is `=`, and otherwise statements that follow."""
+
+    start: object
+    moves: tuple[Move, ...]
+    sign: str = ""
+
+
+@dataclass(frozen=True)
 class Table:
     header: tuple[object, ...]
     rows: tuple[tuple[object, ...], ...]
@@ -61,11 +79,11 @@ class Table:
 class Step:
     rule: str
     text: Phrase
-    shown: tuple[Chain | Table, ...] = ()
+    shown: tuple[Chain | Working | Table, ...] = ()
     substeps: tuple[Step, ...] = ()
 
 
-def step(rule: str, text: Phrase | str, *shown: Chain | Table, substeps: tuple[Step, ...] = ()) -> Step:
+def step(rule: str, text: Phrase | str, *shown: Chain | Working | Table, substeps: tuple[Step, ...] = ()) -> Step:
     return Step(rule, Phrase(text) if isinstance(text, str) else text, shown, substeps)
 
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from symopt.evidence import Chain, Phrase, Step, Table, listed, say
+from symopt.evidence import Chain, Phrase, Step, Table, Working, listed, say
 from symopt.notation.prose import maths_of, pieces, tree_of
 from symopt.render.advice import advice
 from symopt.render.breaks import stretches
 
 REFERENCE = "reference"  # the rule of a passage that points to an earlier part
-SIGNS = {"=": "=", "≈": r"\approx", "≥": r"\ge", "becomes": r"\quad\text{becomes}\quad"}
+SIGNS = {"": "", "=": "=", "≈": r"\approx", "≥": r"\ge", "becomes": r"\quad\text{becomes}\quad"}
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ class Member:
 class Line:
     members: tuple[Member, ...]
     sign: str
+    notes: tuple[Text, ...] = ()  # one for each member, if they stand one below the other
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,11 @@ def _member(thing: object) -> Member:
     return Member(maths_of(thing, latex=False), tuple(terms))
 
 
-def _shown(shown: Chain | Table) -> Line | Grid:
+def _shown(shown: Chain | Working | Table) -> Line | Grid:
+    if isinstance(shown, Working):
+        lines = map(_member, [shown.start, *(move.line for move in shown.moves)])
+        notes = (text_of(move.note) if move.note else () for move in shown.moves)
+        return Line(tuple(lines), shown.sign, ((), *notes))
     if isinstance(shown, Table):
         return Grid(tuple(map(text_of, shown.header)), tuple(tuple(map(text_of, row)) for row in shown.rows))
     members = [_member(each) for each in shown.members]

@@ -32,39 +32,43 @@ def _outer_terms(latex: str) -> list[str]:
     return [*found, latex[start:]]
 
 
-def rows_of(line: Line, room: int = LINE_WIDTH) -> list[tuple[str, str]]:
-    """The line as rows of a left and a right column: one row if it fits."""
+def rows_of(line: Line, room: int = LINE_WIDTH) -> list[tuple[str, str, Text]]:
+    """The line as rows of a left column, a right one and a note: one row if it fits."""
     sign, (first, *others) = SIGNS[line.sign], line.members
-    head = " ".join(first.terms)
-    if width(whole := f" {sign} ".join(" ".join(member.terms) for member in line.members)) <= room:
-        return [("", whole)]
-    is_label = width(head) <= room // 3 and bool(others)
-    rows: list[tuple[str, str]] = []
-    for member in others if is_label else line.members:
-        current = "" if member is first else sign
-        for term in member.terms:
-            if len(current) > len(sign) + 6 and width(f"{current} {term}") > room - width(head) * is_label:
-                rows.append(("", current))
+    head, whole = " ".join(first.terms), f" {sign} ".join(" ".join(member.terms) for member in line.members)
+    if not line.notes and width(whole) <= room:
+        return [("", whole, ())]
+    is_label = width(head) <= room // 3 and bool(others and sign)
+    room -= width(head) if is_label else 0
+    rows: list[tuple[str, str, Text]] = []
+    for place in range(1 if is_label else 0, len(line.members)):
+        current = sign if place else ""
+        for term in line.members[place].terms:
+            if len(current) > len(sign) + 6 and width(f"{current} {term}") > room:
+                rows.append(("", current, ()))
                 current = r"\qquad {}"
             current += " " + term
-        rows.append(("", current))
-    return [(head if is_label else "", rows[0][1]), *rows[1:]]
+        rows.append(("", current, line.notes[place] if line.notes else ()))
+    return [(head if is_label else "", *rows[0][1:]), *rows[1:]]
+
+
+def _in_maths(text: Text) -> str:
+    return "".join(piece.latex or rf"\text{{{escape_latex(piece.text)}}}" for piece in text)
 
 
 def display(line: Line) -> str:
     rows = rows_of(line)
-    return (
-        rows[0][1]
-        if len(rows) == 1 and not rows[0][0]
-        else r"\begin{aligned}" + r" \\ ".join(f"{{{a}}} &{b}" for a, b in rows) + r"\end{aligned}"
-    )
+    if len(rows) == 1 and not rows[0][0]:
+        return rows[0][1]
+    cells = (f"{{{a}}} &{b} &&{_in_maths(note)}" if note else f"{{{a}}} &{b}" for a, b, note in rows)
+    return r"\begin{aligned}" + r" \\ ".join(cells) + r"\end{aligned}"
 
 
 def _shown(shown: Line | Grid) -> str:
     if isinstance(shown, Line):
         rows = rows_of(shown)
         if len(rows) > 12:  # must be able to run over a page
-            return "\n".join(rf"\symoptshow{{$\displaystyle {a} {b}$}}" for a, b in rows)
+            return "\n".join(rf"\symoptshow{{$\displaystyle {a} {b}$}}" for a, b, _ in rows)
         return rf"\symoptshow{{$\displaystyle {display(shown)}$}}"
 
     def row(cells: tuple[Text, ...]) -> str:

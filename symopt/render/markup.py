@@ -26,8 +26,9 @@ def html_text(text: Text) -> Markup:
     return Markup("").join(escape(piece.text) if piece.latex is None else mathml(piece.latex) for piece in text)
 
 
-def html_line(line: Line) -> list[tuple[Markup, Markup]]:
-    return [(mathml(left, True) if left else Markup(""), mathml(right, True)) for left, right in rows_of(line)]
+def html_line(line: Line) -> list[tuple[Markup, Markup, Markup]]:
+    rows = rows_of(line)
+    return [(mathml(a, True) if a else Markup(""), mathml(b, True), html_text(note)) for a, b, note in rows]
 
 
 def data_address(figure: Figure) -> str:

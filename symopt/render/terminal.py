@@ -40,6 +40,8 @@ def columns(rows: list[list[str]], indent: str = "") -> list[str]:
 def _shown(shown: Line | Grid, indent: str) -> list[str]:
     if isinstance(shown, Grid):
         return columns([list(map(plain, row)) for row in (shown.header, *shown.rows)], indent)
+    if shown.notes:
+        return _working(shown, indent)
     first, *others = (member.text for member in shown.members)
     whole = indent + f" {shown.sign} ".join([first, *others])
     if len(whole) <= _width():
@@ -48,6 +50,23 @@ def _shown(shown: Line | Grid, indent: str) -> list[str]:
         *_wrapped(first, indent),
         *(line for other in others for line in _wrapped(other, f"{indent}  {shown.sign} ")),
     ]
+
+
+def _working(line: Line, indent: str) -> list[str]:
+    """Each note stands beside its line, or below it if there is no room."""
+    first, *others = (member.text for member in line.members)
+    texts = [first, *(f"  {line.sign} {other}" if line.sign else other for other in others)]
+    notes = list(map(plain, line.notes))
+    column = max((len(text) for text, note in zip(texts, notes, strict=True) if note), default=0) + 4
+    found = []
+    for text, note in zip(texts, notes, strict=True):
+        beside = f"{indent}{text.ljust(column)}({note})"
+        if note and len(beside) <= _width():
+            found.append(beside)
+        else:
+            found += _wrapped(text, indent, indent + "    ")
+            found += _wrapped(f"({note})", indent + " " * 8) if note else []
+    return found
 
 
 def passages(items: Iterable[Passage], indent: str = "") -> Iterator[str]:
