@@ -175,6 +175,8 @@ def step_size(problem: Problem) -> sp.Symbol:
 @or_undecided
 def best_step(problem: Problem, start: Point, slopes: Point | None = None) -> Formula:
     """`slopes` is a gradient to use in place of the true one."""
+    if problem.finite_sets:
+        raise InputError("a step along the gradient leaves a finite set: remove it from the domain")
     eta = step_size(problem)
     slopes = slopes or tuple(differentiation.value_at(problem, (x,), start) for x in problem.variables)
     if all(map(problem.signs.is_zero, slopes)):
@@ -225,6 +227,7 @@ def stable_steps(problem: Problem) -> Intervals:
         or not found.expr.free_symbols.isdisjoint(problem.variables)
         or smoothness.switches(problem.expr)
         or problem.domain
+        or problem.finite_sets
     ):
         raise InputError("`stable-steps` needs a quadratic function with no constraints")
     claim, matrix = say("Gradient descent converges from every start for #1 in", eta), found.expr

@@ -62,7 +62,7 @@ class _Linearizer:
                     others[0], weight * (t.rational(t.product([f for f in factors if f is not others[0]])) or 0)
                 )
             case t.Call("abs" | "max" | "min" as name, arguments):
-                return self._kink(node, name, arguments, weight) if weight else Affine()
+                return self._kink(node, name, arguments, weight)
         raise NotLinear(
             say("#1 is not linear with rational coefficients, nor an absolute value or a maximum of such terms", node)
         )

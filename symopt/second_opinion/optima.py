@@ -15,7 +15,7 @@ from symopt.grading.answers import Coordinates, Places
 from symopt.notation import tree as t
 from symopt.notation.tree import Node
 from symopt.reals.bounds import balls
-from symopt.reals.bounds.balls import Uncertain, Value
+from symopt.reals.bounds.balls import Uncertain, Undefined, Value
 from symopt.second_opinion import enclosures
 from symopt.second_opinion.claims import BITS, PLATEAU_BITS, Claim, confirmed
 from symopt.second_opinion.floats import Array
@@ -53,7 +53,11 @@ class Infimum(Claim):
         search = Search(f, list(claimed.listed))
         lowest = search.lowest(self.sign)
         if not np.isinf(value):
-            exact = f.number(self.value)
+            try:
+                exact = f.number(self.value)
+            except Undefined:  # even where the domain is empty, as the key should then say so
+                yield say("the key has no value")
+                return
             points = [f.point(each) for each in (*self.places.points, *self.samples)[:MOST_CHECKED]]
             yield from confirmed(points, partial(self._not_attained, f, exact))
             tried = np.vstack([lowest, search.points])  # the very lowest may be outside by a rounding error
@@ -146,6 +150,7 @@ def _minimizes_only_one(own: Search, rival: Search, pair: tuple[Array, Array]) -
     if isinstance(value, arb) and not value.is_exact():
         raise Uncertain
     is_beaten = rival.f.is_outside(point) or arb(rival.f.at(point) - rival.f.at(rival.exact(pair[1]))) > MARGIN
-    if is_beaten and enclosures.stays_above(f.formula, f.conditions, f.variables, float(value)):
+    is_float = balls.exact(float(value)) == value  # rounding would hide a value just above the least
+    if is_beaten and is_float and enclosures.stays_above(f.formula, f.conditions, f.variables, float(value)):
         return say("#1 minimizes only one of the two", f.shown(point))
     return None

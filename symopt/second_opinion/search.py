@@ -126,7 +126,10 @@ class Search:
             found[axis] = self.f.number(own.exact(point[axis]))
         if all(each == 0 for each in self.f.residuals(tuple(found))):
             return tuple(found)
-        return polished(self.f.residuals, jacobian(self._equations, point[None])[1][0], tuple(found))
+        near = polished(self.f.residuals, jacobian(self._equations, point[None])[1][0], tuple(found))
+        if self.f.is_on_an_edge(near):  # it may stand for a point of the curve that the domain leaves out
+            raise Uncertain
+        return near
 
 
 def distinct(points: Array, decimals: int) -> Array:

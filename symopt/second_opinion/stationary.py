@@ -37,8 +37,10 @@ def _slope_at(f: Function, point: Point) -> Phrase | None:
 
 
 def _is_interior(f: Function, point: Point) -> bool:
-    nearby = (moved(point, direction, STEPS[0]) for direction in directions(f.dimension))
-    return not (f.members or f.equations or any(map(f.is_outside, (point, *nearby))))
+    around = [point, *(moved(point, direction, STEPS[0]) for direction in directions(f.dimension))]
+    if f.members or any(map(f.is_outside, around)):
+        return False
+    return all(looks_zero(residual, each) for each in around for residual in f.residuals(each))
 
 
 def float_gradient(f: Function, points: Array) -> Array:
@@ -118,7 +120,7 @@ class NoOtherStationaryPoint(Claim):
     places: Places
 
     def objections(self, f: Function) -> Iterator[Phrase]:
-        if f.members or f.equations or f.dimension > LARGEST_DIMENSION:
+        if f.members or f.dimension > LARGEST_DIMENSION:
             return
         claimed = ClaimedSet(self.places, f)
         points = Search(f, list(claimed.listed)).points

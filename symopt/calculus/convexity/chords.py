@@ -203,6 +203,7 @@ class Chords:
     def leaving_the_domain(self, chords: Iterable[Chord]) -> tuple[Chord, Step] | None:
         problem = self.problem
         holes = [c.expr for c in problem.domain if isinstance(c, Condition) and c.relation == "!="]
+        holes = [hole for hole in holes if not smoothness.may_jump(hole)]  # the others may skip 0
         for chord in (chord for chord in chords if all(map(problem.contains, chord))):
             signs = [[problem.signs.sign(problem.signs.value_at(hole, problem.at(p))) for p in chord] for hole in holes]
             if any(a != b for a, b in signs) or not problem.contains(midpoint(chord)):

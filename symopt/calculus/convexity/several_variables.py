@@ -149,7 +149,9 @@ def _by_hessian(expr: Expr, sign: int, variables: tuple[Symbol, ...], region: Re
         if form and (form.falling or not _smooth_inside(expr, variables, region)):
             return None
         if form:
-            strict = not form.flat and used == variables
+            strict: bool | None = not form.flat and used == variables
+            if not strict and any(c.relation == "=" and c.expr.has(*variables) for c in plain(region.constraints)):
+                strict = None  # the domain may hold no chord in a flat direction
             kind = ("positive " if sign > 0 else "negative ") + ("semidefinite" if form.flat else "definite")
             return Curved(
                 (
@@ -222,7 +224,7 @@ def _definite_on(region: Region, matrix: sp.Matrix, sign: int) -> bool:
     return all(prove(minor, region, strict=True, decide=False) for minor in minors)
 
 
-def _around_interior(conditions: Iterable[Condition], variables: tuple[Symbol, ...]) -> tuple[Condition, ...]:
+def around_interior(conditions: Iterable[Condition], variables: tuple[Symbol, ...]) -> tuple[Condition, ...]:
     """Conditions that hold all over the interior. Only a linear one is made strict: (x - 1)^2 >= 0 has no edge."""
     return tuple(strictly([c])[0] if is_affine(c.expr, variables) else c for c in conditions)
 
@@ -235,11 +237,11 @@ def _smooth_inside(expr: Expr, variables: tuple[Symbol, ...], region: Region) ->
     if any(c.relation == "=" for c in own) and edges or not _has_interior(region, edges):
         return False
     for edge in dict.fromkeys(roots + [c.expr for c in edges]):
-        others = region.where(*_around_interior((c for c in edges if c.expr != edge), variables))
+        others = region.where(*around_interior((c for c in edges if c.expr != edge), variables))
         if is_affine(edge, variables) or prove(edge, others, strict=True, decide=False):
             continue
         slopes = [derivative(edge, x) for x in variables]
-        rest = _around_interior((c for c in own if c.expr != edge and c.relation != "="), variables)
+        rest = around_interior((c for c in own if c.expr != edge and c.relation != "="), variables)
         singular = solutions.solve(
             [edge, *slopes], variables, rest, Region(tuple(c for c in region.constraints if c not in own))
         )
@@ -267,7 +269,7 @@ def _smooth_up_to(kink: Expr, piece: Expr, variables: tuple[Symbol, ...], region
         if prove(root, region.where(Condition(kink, "=")), strict=True, decide=False):
             continue
         try:
-            shared = solutions.solve([kink, root], variables, _around_interior(own, variables), signs)
+            shared = solutions.solve([kink, root], variables, around_interior(own, variables), signs)
         except Unsettled:
             return False
         if shared.loci or (shared.points and len(variables) == 1):

@@ -87,7 +87,11 @@ def by_equalities(problem: Problem) -> Iterator[Reduction]:
         by_power = coefficients(fraction(condition.expr)[0], x) or []
         if len(by_power) == 2 and region.never_zero(by_power[1]):
             value = problem.signs.tidy(-by_power[0] / by_power[1])
-            yield Reduction(problem, x, value, say("Use the constraint to remove #1:", x), condition.typed)
+            # A condition that loses all its variables would pass for an assumption in the smaller problem.
+            others = (c for c in conditions if c != condition)
+            fixed = (c for c in others if c.replaced({x: value}).free_symbols.isdisjoint(problem.variables))
+            if all(c.holds_at({x: value}, problem.signs) for c in fixed):
+                yield Reduction(problem, x, value, say("Use the constraint to remove #1:", x), condition.typed)
 
 
 def reductions(problem: Problem, sense: Sense) -> Iterator[Reduction]:

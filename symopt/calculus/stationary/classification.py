@@ -20,7 +20,7 @@ from symopt.notation.symbolic import symbol
 from symopt.reals.bounds import float_intervals
 from symopt.reals.conditions import Condition
 from symopt.reals.exact.constants import Signs, tidy
-from symopt.reals.exact.polynomials import derivative, factored, factors
+from symopt.reals.exact.polynomials import derivative, factored, factors, simplified
 from symopt.reals.line.limits import T, final_sign
 from symopt.reals.line.series import TooCoarse
 from symopt.reals.problem import Point, Problem
@@ -210,17 +210,27 @@ def _by_bending(problem: Problem, locus: Locus) -> tuple[Kind, Step] | None:
     return None
 
 
+def _changes_sign_across(problem: Problem, rise: Expr, factor: Expr, power: int) -> bool:
+    """For an odd power of the factor. The rest may hide it once more, as x^2 - 2 hides x - sqrt(2).
+
+    A factor that is monotone in one variable is zero on a connected surface. If the rest is not zero at one point of
+    it, then there are such points near every other.
+    """
+    if not rise.is_polynomial() or not any(
+        float_intervals.span(derivative(factor, x)).nonzero for x in problem.variables
+    ):
+        return False
+    apart = solve([factor], problem.variables, (Condition(simplified(rise / factor**power), "!="),), problem.signs)
+    return bool(apart.loci)
+
+
 def _by_factoring(problem: Problem, locus: Locus, level: Expr) -> tuple[Kind | Phrase, Step]:
     rise = problem.expr - level
     vanishing = [(f, n) for f, n in factors(rise)[1] if n > 0 and locus.restricted(f, problem.signs) == 0]
     rest = tidy(rise / sp.Mul(*(f**n for f, n in vanishing)))
     shown = equation(maths("#1 - #2", problem.label(), level) if level else problem.label(), factored(rise))
     for factor, power in vanishing:
-        if (
-            power % 2
-            and rise.is_polynomial()
-            and any(float_intervals.span(derivative(factor, x)).nonzero for x in problem.variables)
-        ):
+        if power % 2 and _changes_sign_across(problem, rise, factor, power):
             return Kind.SADDLE, step(
                 "kind.factor",
                 say("The factor #1 changes its sign at each of these points, so they are saddle points:", factor),

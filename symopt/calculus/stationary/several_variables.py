@@ -9,7 +9,7 @@ from functools import lru_cache
 import sympy as sp
 from sympy import Expr, Symbol
 
-from symopt.calculus.convexity.several_variables import convex_domain, is_curved
+from symopt.calculus.convexity.several_variables import around_interior, convex_domain, is_curved
 from symopt.calculus.derivatives import smoothness
 from symopt.calculus.derivatives.differentiation import differentiate
 from symopt.calculus.derivatives.smoothness import Part
@@ -46,9 +46,13 @@ def critical(problem: Problem, formula: Expr, active: tuple[Expr, ...], conditio
 
     That is Lagrange's condition, together with the points at which it cannot be applied.
     """
-    rows = [[derivative(expr, x) for x in problem.variables] for expr in (formula, *active)]
-    dependent = solutions.minors(sp.Matrix(rows), len(rows)) if len(active) < len(problem.variables) else []
-    return solutions.solve([*active, *dependent], problem.variables, one_period(problem) + conditions, problem.signs)
+    equations = [*active, *_dependence((formula, *active), problem.variables)]
+    return solutions.solve(equations, problem.variables, one_period(problem) + conditions, problem.signs)
+
+
+def _dependence(exprs: tuple[Expr, ...], variables: tuple[Symbol, ...]) -> list[Expr]:
+    """These are all zero exactly where the gradients are dependent."""
+    return solutions.minors(sp.Matrix([[derivative(expr, x) for x in variables] for expr in exprs]), len(exprs))
 
 
 def smooth_stationary(problem: Problem, conditions: tuple[Condition, ...]) -> Solutions:
@@ -137,9 +141,10 @@ def definitions(problem: Problem, points: list[Point]) -> list[Step]:
 def flat_places(problem: Problem) -> Flat:
     conditions = plain(problem.domain)
     if equalities := [c for c in conditions if c.relation == "="]:
-        if smoothness.switches(equalities[0].expr) or equalities[0].expr.expand() == 0:
+        thin = next((c for c in equalities if _has_no_interior(problem, c, conditions)), None)
+        if thin is None:
             raise Unsettled("the interior of the set #1 could not be found", equalities[0])
-        return Flat(steps=[step("interior.none", say("With #1 the domain has no interior point.", equalities[0]))])
+        return Flat(steps=[step("interior.none", say("With #1 the domain has no interior point.", thin))])
     parts, inside = smoothness.smooth_parts(problem.expr), strictly(conditions)
     found = Solutions()
     for part in parts:
@@ -165,13 +170,34 @@ def flat_places(problem: Problem) -> Flat:
     return Flat(points, solutions.widest(found.loci, problem.signs), steps + definitions(problem, points))
 
 
+def _has_no_interior(problem: Problem, equality: Condition, conditions: tuple[Condition, ...]) -> bool:
+    """An equation can hold on an open set, as sqrt(x^2) = x does. Its gradient is then zero all over that set."""
+    others = tuple(c for c in conditions if c.relation != "=")
+    region = problem.signs.where(*others)
+    if any(region.never_zero(derivative(equality.expr, x)) for x in problem.variables):
+        return True
+    return all(
+        locus.branch.values
+        or any(e.is_polynomial() and e.free_symbols <= {*problem.variables} for e in locus.equations)
+        for locus in _level_zeros(problem, equality.expr, others).loci
+    )
+
+
 def _inner_edge_points(problem: Problem, edge: Condition, conditions: tuple[Condition, ...]) -> Solutions:
-    """Where g >= 0 is tight, a point can be interior only if the gradient of g is zero, as under sqrt(x^2 + y^2)."""
-    if prove(edge.expr, problem.signs.where(*strictly(c for c in conditions if c != edge)), strict=True, decide=False):
+    """Where g >= 0 is tight, a point can be interior only if g is least there, as under sqrt(x^2 + y^2)."""
+    others = around_interior((c for c in conditions if c != edge), problem.variables)
+    if prove(edge.expr, problem.signs.where(*others), strict=True, decide=False):
         return Solutions()
-    slopes = [derivative(edge.expr, x) for x in problem.variables]
-    others = tuple(c if c not in problem.constraints else strictly([c])[0] for c in conditions if c != edge)
-    return solutions.solve([edge.expr, *slopes], problem.variables, others, problem.signs)
+    return _level_zeros(problem, edge.expr, others)
+
+
+def _level_zeros(problem: Problem, expr: Expr, conditions: tuple[Condition, ...]) -> Solutions:
+    """The zeros at which it is stationary, on a smooth piece or along a kink."""
+    found, conditions = Solutions(), one_period(problem) + conditions
+    for part in smoothness.smooth_parts(expr):
+        equations = [part.formula, *part.kinks, *_dependence((part.formula, *part.kinks), problem.variables)]
+        found.include(solutions.solve(equations, problem.variables, conditions + part.conditions, problem.signs))
+    return found
 
 
 def _level_among(problem: Problem, candidates: Solutions, parts: list[Part]) -> Solutions:
@@ -212,8 +238,11 @@ def _is_level(problem: Problem, point: Point, parts: list[Part]) -> bool:
 
 def _pieces_are_level(problem: Problem, point: Point, parts: list[Part]) -> bool:
     signs, at, value = problem.signs, problem.at(point), problem.value(point)
-    touching = [
-        p for p in parts if not p.kinks and all(Condition(c.expr, ">=").holds_at(at, signs) for c in p.conditions)
-    ]
+
+    def touches(part: Part) -> bool:
+        closure = (*(Condition(c.expr, ">=") for c in part.conditions), *(Condition(e, "=") for e in part.kinks))
+        return all(c.holds_at(at, signs) for c in closure)
+
+    touching = filter(touches, parts)
     checks = [e for part in touching for e in (part.formula - value, *(derivative(part.formula, x) for x in at))]
     return all(Condition(check, "=").holds_at(at, signs) for check in checks)
