@@ -163,7 +163,10 @@ def _missing(
     f: Function, claimed: ClaimedSet, locate: Callable[[Function, Array], Point], near: Array
 ) -> Phrase | None:
     f.at(point := locate(f, near))
-    is_exact = all(x.q < 10_000 for x in point)
-    if _is_interior(f, point) and claimed.lacks_point(point) and (is_exact or not f.is_on_an_edge(point)):
+    if f.is_on_an_edge(point):  # there the partial derivatives alone prove nothing
+        if any(x.q >= 10_000 for x in point):
+            return None
+        _short_stationary_point(f, as_floats(point))
+    if _is_interior(f, point) and claimed.lacks_point(point):
         return say("#1 is stationary too", f.shown(point))
     return None

@@ -103,8 +103,10 @@ class Chords:
     def _verified(self, sign: int, chord: Chord) -> Step | None:
         problem, middle = self.problem, midpoint(chord)
         try:
+            if not all(map(problem.contains, (*chord, middle))):
+                return None
             mean, value = tidy(sum(map(problem.value, chord)) / 2), tidy(problem.value(middle))
-            if not all(map(problem.contains, (*chord, middle))) or problem.signs.sign(value - mean) != sign:
+            if problem.signs.sign(value - mean) != sign:
                 return None
         except Unsettled:
             return None

@@ -11,6 +11,7 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from symopt.evidence import Unsettled, listed, maths
+from symopt.notation.symbolic import symbol
 from symopt.reals.bounds import float_intervals
 from symopt.reals.bounds.balls import Undefined
 from symopt.reals.conditions import Condition, natural_domain, plain
@@ -36,6 +37,7 @@ from symopt.reals.systems.groebner import Ideal
 from symopt.reals.systems.substitution import polynomial_form
 
 MOST_STEPS = 1500
+INNER = symbol("_u")  # not a Dummy, which would lose its identity in the conditions of a domain
 
 
 @dataclass(frozen=True)
@@ -219,7 +221,7 @@ class Solver:
 
     def _one_inner(self, system: _System, equations: list[Expr]) -> Found:
         """An equation in one inner formula, as cos(x + y) = 0 is in x + y, fixes that formula's value."""
-        u, box = sp.Dummy("u", real=True), self._region(system).box
+        u, box = INNER, self._region(system).box
         for equation in equations:
             arguments = (call.args[0] for call in sp.preorder_traversal(equation) if call.is_Function)
             varying = (argument.as_independent(*system.unknowns, as_Add=True)[1] for argument in arguments)

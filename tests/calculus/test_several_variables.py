@@ -1,0 +1,90 @@
+"""Keys in several variables where two features meet. Each answer is worked by hand, in the comment beside it."""
+
+import pytest
+
+from symopt import Function, InputError, Undecided
+
+
+def plane(text, domain=(), assume=()):
+    return Function(text, variables="x y", domain=domain, assume=assume)
+
+
+@pytest.mark.parametrize(
+    ("text", "domain"),
+    [
+        ("x^2 + y^2", ["x^2 + y^2 >= 0", "x^2 + y^4 >= 0"]),  # each condition holds everywhere
+        ("x^2 + y^2", ["sqrt(x^2 + y^2) + x/2 >= 0"]),
+        ("x^2 + y^2", ["x^(2/3) + y^(2/3) >= 0"]),
+        ("(x^(2/3) + y^(2/3))^(7/2)", []),  # it grows like the distance to the power 7/3
+    ],
+)
+def test_a_point_is_interior_though_a_condition_is_tight_there(text, domain):
+    assert plane(text, domain).stationary_points().points == ((0, 0),)
+
+
+@pytest.mark.parametrize(
+    ("equation", "assume"),
+    [("a x = 0", ["a >= 0"]), ("sqrt(x^2 + 2x y + y^2) = x + y", []), ("sin(x)^2 + cos(x)^2 = 1", [])],
+)
+def test_an_equation_may_hold_on_an_open_set(equation, assume):
+    found = plane("(x - 1)^2 + (y - 1)^2", equation, assume).stationary_points()
+    assert isinstance(found, Undecided) or found.points == ((1, 1),)
+
+
+@pytest.mark.parametrize("equation", ["x^2 + y^2 = 1", "y = |x|", "x y = 0", "sqrt(x) + sqrt(y) = 1"])
+def test_a_curve_has_no_stationary_point(equation):
+    assert plane("x^2 + y^2", equation).stationary_points().points == ()
+
+
+def test_the_formula_on_a_seam_counts():
+    found = plane(r"\begin{cases} |x| & y = x^2 \\ x^2 + y^2 & y != x^2 \end{cases}").stationary_points()
+    assert isinstance(found, Undecided) or found.points == ()  # along the parabola its slope at 0 is 1
+
+
+@pytest.mark.parametrize(
+    "text", ["(x - sqrt(2) y)(x^2 - 2y^2)", "(x - sqrt(3))(x^2 - 3) y", "(x - ln(4))(x - 2 ln(2)) y"]
+)
+def test_a_factor_that_another_hides_is_a_square(text):
+    found = plane(text).classify()  # the line holds minima where y > 0
+    assert isinstance(found, Undecided) or "saddle" not in found.family_kinds
+
+
+@pytest.mark.parametrize(("text", "domain"), [("y^2", "x^3 = 1"), ("x^2", "(x - y)^2 = 0")])
+def test_a_line_may_miss_the_flat_direction(text, domain):
+    found = plane(text, domain).convexity()  # on the line it is a parabola
+    assert found.curvature == "convex" and found.strict is not False
+
+
+def test_a_condition_that_jumps_over_zero_makes_no_hole():
+    found = plane("x^2 + y^2", "sign(x - 1/3) + 1/2 != 0").convexity()
+    assert isinstance(found, Undecided) or found.curvature == "convex"
+
+
+@pytest.mark.parametrize("domain", ["x^2 + y^2 <= a", "x >= a, y >= 0"])
+def test_a_norm_on_a_domain_that_moves_with_a_parameter(domain):
+    found = plane("sqrt(x^2 + y^2)", domain, "a > 0").convexity()
+    assert isinstance(found, Undecided) or found.curvature == "convex"
+
+
+@pytest.mark.parametrize("text", ["sqrt(x) + y^2", "y^2 (1 + sqrt(x))", "y^2 + 1/x"])
+def test_removing_a_variable_assumes_nothing_of_a_parameter(text):
+    assert isinstance(plane(text, "x = a").minimize(), Undecided)  # for some a the domain is empty
+    assert plane(text, "x = a", "a > 0").minimize().outcome == "attained"
+
+
+def test_a_constraint_may_miss_the_formulas_domain():
+    with pytest.raises(InputError, match="empty"):
+        plane("y^2 + ln(x)", "x = -1").convexity()
+
+
+def test_a_term_with_no_weight_still_limits_the_domain():
+    found = plane("x + y + 0*|ln(x)|", "y >= 0").minimize()
+    assert (found.outcome, found.value) == ("not attained", 0)
+
+
+def test_step_sizes_need_continuous_variables():
+    function = plane("x^2 + y^2", "x in {1, 2}")
+    with pytest.raises(InputError, match="finite set"):
+        function.best_step((1, 1))
+    with pytest.raises(InputError, match="no constraints"):
+        function.stable_steps()
