@@ -17,8 +17,8 @@ from symopt.reals.conditions import Condition
 from symopt.reals.exact import constants
 from symopt.reals.exact.constants import between, tidy
 from symopt.reals.exact.polynomials import expanded
-from symopt.reals.line.cells import Interval
-from symopt.reals.line.zeros import K, Sequence, next_integer
+from symopt.reals.line.sets import Interval, K, Sequence
+from symopt.reals.line.zeros import next_integer
 from symopt.reals.problem import Point, Problem
 from symopt.reals.systems.solutions import Locus
 

@@ -25,10 +25,10 @@ from symopt.reals.exact.polynomials import (
     size,
 )
 from symopt.reals.line import trigonometric
-from symopt.reals.line.cells import REALS, Interval, Line, Piece, merged, union_tree
+from symopt.reals.line.cells import Line, Piece
 from symopt.reals.line.inversion import undone
 from symopt.reals.line.limits import End, T, final_sign, limit
-from symopt.reals.line.zeros import K, Zeros
+from symopt.reals.line.sets import REALS, Interval, K, PointSet, merged, union_tree
 from symopt.reals.problem import Problem
 
 MOST_OPENED = 20  # the size of a derivative in which sin 2x is written out, to see whether it then factors
@@ -133,6 +133,9 @@ class Profile:
         """The open pieces that end at the point, as the way to approach it and their formula."""
         return [(end, formula) for cell, formula in self.open_pieces for end in cell.ends[::-1] if end.at == at]
 
+    def piece_around(self, at: Expr) -> Piece | None:
+        return next((piece for piece in self.open_pieces if piece[0].surrounds(at, self.problem.signs)), None)
+
     def limit(self, formula: Expr, end: End) -> Expr:
         return limit(formula, {self.x: end.path()}, self.problem.signs)
 
@@ -141,7 +144,7 @@ class Profile:
             formula = simplified(derivative(formula, self.x))
         return formula
 
-    def zeros(self, piece: Piece, order: int = 1) -> Zeros:
+    def zeros(self, piece: Piece, order: int = 1) -> PointSet:
         return _zeros(self.line, self.slope(piece[1], order), piece[0])
 
     def domain_steps(self) -> list[Step]:
@@ -169,12 +172,10 @@ class Profile:
         steps, name = [], self.problem.label(primes=order)
         for formula in dict.fromkeys(formula for _, formula in self.open_pieces):
             pieces = [piece for piece in self.open_pieces if piece[1] == formula]
-            found, slope = Zeros(), self.slope(formula, order)
-            for piece in pieces:
-                found.include(self.zeros(piece, order))
+            found, slope = PointSet.union(self.zeros(piece, order) for piece in pieces), self.slope(formula, order)
             where = say(" on #1", union_tree(merged(cell for cell, _ in pieces))) if pieces != self.open_pieces else ""
             opened = max(slope, sp.expand_trig(slope) if size(slope) < MOST_OPENED else slope, key=_factor_count)
-            if not found.everywhere and (product := factored(opened)) != slope and _factor_count(opened) != 1:
+            if not found.intervals and (product := factored(opened)) != slope and _factor_count(opened) != 1:
                 steps.append(step("solve.factor", say("Factor#1:", where), chain(name, slope, product)))
             steps.append(step("solve", _zeros_text(self, maths("#1 = 0", name), where, slope, found)))
             roots = [root for point in found.points for root in unnamed(point)]
@@ -216,9 +217,9 @@ def _scope(profile: Profile) -> str:
     return "" if profile.domain == [REALS] else " inside the domain"
 
 
-def _zeros_text(profile: Profile, claim: object, where: object, slope: Expr, found: Zeros) -> Phrase:
+def _zeros_text(profile: Profile, claim: object, where: object, slope: Expr, found: PointSet) -> Phrase:
     scope = _scope(profile)
-    if found.everywhere:
+    if found.intervals:
         return say("#1 holds everywhere#2.", claim, where)
     if found.sequences:
         return say("Solve #1#2 for its angle, which is fixed up to whole turns.", claim, where)
@@ -231,7 +232,7 @@ def _zeros_text(profile: Profile, claim: object, where: object, slope: Expr, fou
 
 
 @lru_cache(maxsize=1024)
-def _zeros(line: Line, expr: Expr, cell: Interval) -> Zeros:
+def _zeros(line: Line, expr: Expr, cell: Interval) -> PointSet:
     return line.zeros(expr, cell)
 
 

@@ -17,7 +17,7 @@ from symopt.notation.tree import Node
 from symopt.reals.bounds.balls import Uncertain, Undefined
 from symopt.reals.compare.equality import ANYWHERE, Where
 from symopt.reals.exact.decimals import readable
-from symopt.reals.line.cells import Interval, union_tree
+from symopt.reals.line.sets import Interval, union_tree
 from symopt.reals.problem import Point, Problem
 
 Arguments = ParamSpec("Arguments")

@@ -20,7 +20,8 @@ from symopt.reals.bounds.balls import Undefined
 from symopt.reals.exact.constants import tidy
 from symopt.reals.exact.implicit_numbers import Approximated, Isolated, evaluator
 from symopt.reals.exact.polynomials import derivative, size
-from symopt.reals.line.cells import Line, merged
+from symopt.reals.line.cells import Line
+from symopt.reals.line.sets import merged
 from symopt.reals.problem import Point, Problem
 from symopt.reals.systems.solutions import determinant
 

@@ -34,7 +34,7 @@ from symopt.notation.names import unused
 from symopt.notation.symbolic import symbol
 from symopt.reals.domains import relation
 from symopt.reals.exact.constants import Signs, tidy
-from symopt.reals.line.cells import Interval
+from symopt.reals.line.sets import Interval
 from symopt.reals.line.zeros import polynomial_roots
 from symopt.reals.problem import Point, Problem
 from symopt.reals.systems import solutions

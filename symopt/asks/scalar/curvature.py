@@ -41,7 +41,8 @@ from symopt.notation.from_sympy import as_tree
 from symopt.notation.tree import Negative
 from symopt.reals.conditions import Condition
 from symopt.reals.exact.constants import vanishes
-from symopt.reals.line.cells import Interval, Line, merged
+from symopt.reals.line.cells import Line
+from symopt.reals.line.sets import Interval, merged
 from symopt.reals.problem import Problem
 from symopt.second_opinion import claims as second_opinion
 from symopt.second_opinion import curvature

@@ -23,7 +23,7 @@ from symopt.notation.from_sympy import as_tree
 from symopt.notation.prose import maths_of, plain
 from symopt.reals.exact.constants import to_float
 from symopt.reals.exact.implicit_numbers import unnamed
-from symopt.reals.line.cells import Interval
+from symopt.reals.line.sets import Interval
 from symopt.reals.problem import Point
 
 

@@ -23,7 +23,7 @@ from symopt.notation.statement import Statement, read_as_author
 from symopt.notation.symbolic import symbol, to_sympy
 from symopt.notation.tree import Node
 from symopt.reals.compare.equality import Where
-from symopt.reals.line.cells import Interval
+from symopt.reals.line.sets import Interval
 from symopt.reals.problem import Point, Problem, check_constants
 
 

@@ -24,7 +24,7 @@ from symopt.reals.domains import relation
 from symopt.reals.exact.constants import tidy
 from symopt.reals.exact.decimals import with_decimal
 from symopt.reals.exact.polynomials import derivative, simplified
-from symopt.reals.line.cells import Interval
+from symopt.reals.line.sets import Interval
 from symopt.reals.problem import Point, Problem
 from symopt.reals.signs.positivity import prove
 

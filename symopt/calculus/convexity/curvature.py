@@ -22,7 +22,7 @@ from symopt.reals import domains
 from symopt.reals.conditions import Condition, plain
 from symopt.reals.exact import constants
 from symopt.reals.exact.polynomials import derivative
-from symopt.reals.line.cells import REALS, merged, union_tree
+from symopt.reals.line.sets import REALS, merged, union_tree
 from symopt.reals.problem import Problem
 from symopt.reals.signs import z3_solver
 from symopt.reals.systems import solutions

@@ -13,7 +13,7 @@ from symopt.evidence import Step, Table, Unsettled, say, step
 from symopt.reals.bounds import float_intervals
 from symopt.reals.exact.constants import between
 from symopt.reals.line import trigonometric
-from symopt.reals.line.cells import Interval
+from symopt.reals.line.sets import Interval
 from symopt.reals.signs.positivity import prove
 
 _SIGNS = {1: "positive", -1: "negative", 0: "zero"}
@@ -39,9 +39,7 @@ def bends(profile: Profile) -> list[Bend]:
         if cell.is_point:
             found.append(_at_joint(profile, cell, formula))
         elif sign := _plain_sign(profile, cell, profile.slope(formula, 2)):
-            is_strict = float_intervals.span(
-                profile.slope(formula, 2), {profile.x: float_intervals.open_span(cell.low, cell.high)}
-            ).nonzero
+            is_strict = float_intervals.span(profile.slope(formula, 2), {profile.x: cell.span}).nonzero
             note = _SIGNS[sign] if is_strict else "never " + _SIGNS[-sign]
             found.append(Bend(cell, frozenset({sign}), note, bool(profile.problem.parameters), is_strict))
         else:
@@ -76,7 +74,7 @@ def _plain_sign(profile: Profile, cell: Interval, curvature: Expr) -> int:
     signs = profile.problem.signs
     if curvature == 0 or (not profile.problem.parameters and not is_bent(profile, cell, curvature)):
         return 0
-    values = float_intervals.span(curvature, {**signs.box, profile.x: float_intervals.open_span(cell.low, cell.high)})
+    values = float_intervals.span(curvature, {**signs.box, profile.x: cell.span})
     if values.low >= 0 or values.high <= 0:
         return 1 if values.low >= 0 else -1
     if not profile.problem.parameters:

@@ -22,9 +22,10 @@ from symopt.reals.definedness import is_defined
 from symopt.reals.exact.constants import tidy
 from symopt.reals.exact.implicit_numbers import evaluator
 from symopt.reals.exact.polynomials import coefficients, derivative, expanded, fraction, size
-from symopt.reals.line.cells import Interval, Line
+from symopt.reals.line.cells import Line
 from symopt.reals.line.inversion import undone
 from symopt.reals.line.limits import T, final_sign, limit
+from symopt.reals.line.sets import Interval
 from symopt.reals.problem import Point, Problem
 from symopt.reals.signs import z3_solver
 from symopt.reals.systems import solutions

@@ -19,6 +19,7 @@ from symopt.reals import domains
 from symopt.reals.bounds import balls
 from symopt.reals.exact.constants import tidy
 from symopt.reals.exact.implicit_numbers import evaluator
+from symopt.reals.line.sets import PointSet
 from symopt.reals.line.zeros import next_integer
 from symopt.reals.problem import Point, Problem
 
@@ -64,12 +65,12 @@ def _near_turning_points(problem: Problem) -> tuple[list[Point], list[Step]] | N
     )
     profile = Profile(replace(problem, stated=(*ends, *problem.relations)))
     try:
-        found = [profile.zeros(piece) for piece in profile.open_pieces]
+        found = PointSet.union(map(profile.zeros, profile.open_pieces))
         turning: list[Expr] = [end for cell, _ in profile.pieces for end in (cell.low, cell.high)]
-        if any(zeros.everywhere or zeros.sequences for zeros in found):
+        if not found.is_finite:
             return None
         places = set()
-        for at in turning + [point for zeros in found for point in zeros.points]:
+        for at in turning + found.points:
             above = int(next_integer((at - first) / gap, problem.signs))
             is_member = problem.signs.is_zero(first + gap * (above - 1) - at)
             places |= {above, above - 1, above - 1 - is_member}

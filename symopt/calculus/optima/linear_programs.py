@@ -23,7 +23,7 @@ from symopt.notation.from_sympy import from_sympy
 from symopt.reals.bounds.balls import exact, fraction
 from symopt.reals.conditions import Condition, from_trees, plain
 from symopt.reals.exact.decimals import briefly
-from symopt.reals.line.cells import Interval
+from symopt.reals.line.sets import Interval
 from symopt.reals.problem import Point, Problem
 from symopt.reals.systems.equations import Branch
 from symopt.reals.systems.solutions import Locus

@@ -21,11 +21,11 @@ from symopt.notation.tree import Joined, Node
 from symopt.reals.bounds import float_intervals
 from symopt.reals.domains import relation
 from symopt.reals.exact.constants import between, tidy, vanishes
-from symopt.reals.line.cells import Interval, Piece, merged, point
+from symopt.reals.line.cells import Piece
 from symopt.reals.line.limits import End, T, limit, values_beyond
 from symopt.reals.line.series import TooCoarse
+from symopt.reals.line.sets import Interval, K, PointSet, merged, point
 from symopt.reals.line.subdivision import Oscillates
-from symopt.reals.line.zeros import K
 from symopt.reals.signs.positivity import prove
 
 
@@ -90,7 +90,7 @@ def _candidates(profile: Profile) -> list[Candidate]:
             why = "the formula changes" if len(profile.neighbours(cell.low)) == 2 else "end of the domain"
             why = "end of the part that is left" if cell.low in profile.cuts else why
             found.append(Candidate(signs.tidy(formula), why, (cell.low,)))
-        elif (zeros := profile.zeros(piece)).everywhere:
+        elif (zeros := profile.zeros(piece)).intervals:
             value = tidy(profile.line.value(formula, cell.sample))
             found.append(Candidate(value, "constant", family=families.stretch(profile.x, cell)))
         else:
@@ -115,19 +115,24 @@ def _compared(profile: Profile, sense: Sense, steps: list[Step], limits: list[Ca
         text = "The function is monotone between one candidate and the next, so compare their values"
         steps.append(table(problem, candidates + limits, text + " and the limits at the open ends" * bool(limits)))
         leaders = best(candidates + limits, sense, problem)
-    cells = merged(filter(None, map(_place, leaders)))
+    places = PointSet.of(filter(None, map(_place, leaders)))
     value = leaders[0].value
     if not reason:
-        how = "." if cells else ", but it is only a limit: no point has this value."
+        how = "." if places else ", but it is only a limit: no point has this value."
         steps.append(step("optimum.best", say("The #1 of these is #2#3", sense.least, value, how)))
+    return _optimum_at(places, profile, sense, value, steps)
+
+
+def _optimum_at(places: PointSet, profile: Profile, sense: Sense, value: Expr, steps: list[Step]) -> Optimum:
+    stretches = (families.stretch(profile.x, interval) for interval in places.intervals)
     return Optimum(
-        problem=problem,
+        problem=profile.problem,
         sense=sense,
         value=value,
         steps=tuple(steps),
-        outcome=Reach.ATTAINED if cells else Reach.NOT_ATTAINED,
-        points=tuple((cell.low,) for cell in cells if cell.is_point),
-        families=tuple(families.stretch(profile.x, cell) for cell in cells if not cell.is_point),
+        outcome=Reach.ATTAINED if places else Reach.NOT_ATTAINED,
+        points=tuple((at,) for at in places.points),
+        families=(*stretches, *(families.of_sequence(profile.problem, each) for each in places.sequences)),
     )
 
 
@@ -149,12 +154,7 @@ def _by_convexity(profile: Profile, sense: Sense, candidates: list[Candidate]) -
     if [candidate.why for candidate in candidates].count("stationary") != 1:
         return None
     curvature = sense.sign * profile.slope(formula, 2)
-    is_plain = (
-        float_intervals.span(
-            curvature, {**problem.signs.box, profile.x: float_intervals.open_span(cell.low, cell.high)}
-        ).low
-        >= 0
-    )
+    is_plain = float_intervals.span(curvature, {**problem.signs.box, profile.x: cell.span}).low >= 0
     if not is_plain and not (problem.parameters and prove(curvature, problem.signs.where(*profile.line.inside(cell)))):
         return None
     text = f"$#1 {sense.at_least} 0$ on the whole domain, so #2 is #3, and its stationary point is the global #4."
@@ -202,37 +202,15 @@ def _tail(profile: Profile, end: End) -> Expr:
 
 def _at_a_plain_bound(profile: Profile, sense: Sense) -> Optimum:
     """A function such as a square or a sine is least wherever it reaches its obvious bound."""
-    problem, points, sets = profile.problem, list[Expr](), list[Family]()
-    least = min(
-        float_intervals.span(sense.sign * f, {profile.x: float_intervals.open_span(c.low, c.high)}).low
-        for c, f in profile.pieces
-    )
-    bound = sense.sign * sp.Rational(least) if math.isfinite(least) and least * 64 % 1 == 0 else None
-    for cell, formula in profile.pieces if bound is not None else ():
-        if cell.is_point:
-            points += [cell.low] * problem.signs.is_zero(formula - bound)
-        elif (zeros := profile.line.zeros(formula - bound, cell)).everywhere:
-            sets.append(families.stretch(profile.x, cell))
-        else:
-            points += zeros.points
-            sets += [families.of_sequence(problem, sequence) for sequence in zeros.sequences]
-    if not points and not sets:
-        raise Unsettled("the function oscillates towards an end of its domain, and its optimum could not be confined")
-    text = say(
-        f"$#1 {sense.at_least} #2$ everywhere, so the #3s are the solutions of $#1 = #2$.",
-        problem.label(),
-        bound,
-        sense.optimizer,
-    )
-    return Optimum(
-        problem=problem,
-        sense=sense,
-        outcome=Reach.ATTAINED,
-        value=bound,
-        steps=(step("optimum.bound", text),),
-        points=tuple((p,) for p in points),
-        families=tuple(sets),
-    )
+    problem = profile.problem
+    least = min(float_intervals.span(sense.sign * f, {profile.x: cell.span}).low for cell, f in profile.pieces)
+    if math.isfinite(least) and least * 64 % 1 == 0:
+        bound = sense.sign * sp.Rational(least)
+        if places := PointSet.union(profile.line.zeros(formula - bound, cell) for cell, formula in profile.pieces):
+            text = f"$#1 {sense.at_least} #2$ everywhere, so the #3s are the solutions of $#1 = #2$."
+            reason = step("optimum.bound", say(text, problem.label(), bound, sense.optimizer))
+            return _optimum_at(places, profile, sense, bound, [reason])
+    raise Unsettled("the function oscillates towards an end of its domain, and its optimum could not be confined")
 
 
 def _periodic(profile: Profile, sense: Sense) -> Optimum:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
 import sympy as sp
 from sympy import Expr
@@ -18,65 +18,54 @@ from symopt.reals.exact import constants
 from symopt.reals.exact.constants import tidy
 from symopt.reals.exact.implicit_numbers import Isolated
 from symopt.reals.exact.polynomials import derivative, factored, factors, in_core_functions
-from symopt.reals.line.cells import Interval, Piece, merged, point
+from symopt.reals.line.cells import Piece
 from symopt.reals.line.limits import End, T, final_sign
+from symopt.reals.line.sets import Interval, K, PointSet, Sequence, point
 from symopt.reals.line.subdivision import Oscillates
-from symopt.reals.line.zeros import K, Sequence
 from symopt.reals.signs import z3_solver
 from symopt.reals.signs.positivity import Region
 
 
-@dataclass
+@dataclass(frozen=True)
 class Level:
     """Where the slope is zero."""
 
-    points: list[Expr] = field(default_factory=list)
-    stretches: list[Interval] = field(default_factory=list)
-    sequences: list[tuple[Sequence, Expr]] = field(default_factory=list)  # each with the formula there
-    unlisted: list[tuple[Family, Piece]] = field(default_factory=list)
-    steps: list[Step] = field(default_factory=list)
+    places: PointSet
+    unlisted: list[tuple[Family, Piece]]
+    steps: list[Step]
 
 
 def level_places(profile: Profile) -> Level:
-    found, cells, kinks = Level(), list[Interval](), list[object]()
+    problem, cells, sequences, unlisted = profile.problem, [], [], []
+    joints: list[Step] = []
+    kinks: list[object] = []
     for piece in profile.pieces:
         cell, formula = piece
-        if cell.is_point:
-            slopes = one_sided_slopes(profile, cell.low, formula)
-            if len(slopes) == 2 and all(profile.problem.signs.compare(slope, sp.S.Zero) == 0 for slope in slopes):
+        if not cell.is_point:
+            try:
+                zeros = profile.zeros(piece)
+            except Oscillates as error:
+                unlisted.append((_endless_zeros(profile, piece, error), piece))
+                continue
+            cells += [*zeros.intervals, *map(point, zeros.points)]
+            sequences += zeros.sequences
+        elif slopes := _one_sided_slopes(profile, cell.low, formula):
+            place = problem.named((cell.low,))
+            if any(problem.signs.compare(slope, sp.S.Zero) for slope in slopes):
+                kinks.append(say("#1 (slopes #2 and #3)", place, *slopes))
+            else:
                 cells.append(cell)
-                found.steps.append(
-                    step(
-                        "joint.level",
-                        say("At #1 the slopes from both sides are 0.", profile.problem.named((cell.low,))),
-                    )
-                )
-            elif len(slopes) == 2:
-                kinks.append(say("#1 (slopes #2 and #3)", profile.problem.named((cell.low,)), *slopes))
-            continue
-        try:
-            zeros = profile.zeros(piece)
-        except Oscillates as error:
-            found.unlisted.append((_endless_zeros(profile, piece, error), piece))
-            continue
-        cells += [cell] if zeros.everywhere else map(point, zeros.points)
-        found.sequences += [(sequence, formula) for sequence in zeros.sequences]
-    for interval in merged(cells):
-        found.points += [interval.low] * interval.is_point
-        found.stretches += [interval] * (not interval.is_point)
-    solving = [] if found.unlisted else profile.solving_steps()
-    endless = [
-        step("solve.endless", "The derivative changes its sign infinitely often, and its zeros have no closed form.")
-    ]
-    found.steps[:0] = [*profile.domain_steps(), *profile.slope_steps(), *solving, *endless * bool(found.unlisted)]
+                joints.append(step("joint.level", say("At #1 the slopes from both sides are 0.", place)))
     if kinks:
-        found.steps.append(
-            step("joint.kink", say("Where the formula changes, these points are not stationary: #1.", listed(kinks)))
-        )
-    return found
+        text = say("Where the formula changes, these points are not stationary: #1.", listed(kinks))
+        joints.append(step("joint.kink", text))
+    endless = "The derivative changes its sign infinitely often, and its zeros have no closed form."
+    solving = [step("solve.endless", endless)] if unlisted else profile.solving_steps()
+    steps = [*profile.domain_steps(), *profile.slope_steps(), *solving, *joints]
+    return Level(replace(PointSet.of(cells), sequences=sequences), unlisted, steps)
 
 
-def one_sided_slopes(profile: Profile, at: Expr, value: Expr) -> list[Expr]:
+def _one_sided_slopes(profile: Profile, at: Expr, value: Expr) -> list[Expr]:
     neighbours = profile.neighbours(at)
     if len(neighbours) < 2:
         return []
@@ -108,14 +97,13 @@ _BY_RISE |= {(-1, -1): Kind.MAXIMUM, (-1, 0): Kind.MAXIMUM, (0, -1): Kind.MAXIMU
 def rise(profile: Profile, end: End) -> int:
     """Whether the function is higher (1) or lower (-1) just beside the point than at it."""
     signs, at = profile.problem.signs, end.at
-    for cell, formula in profile.open_pieces:
-        if signs.compare(cell.low, at) < 0 < signs.compare(cell.high, at):
-            zeros = profile.zeros((cell, formula)) if not profile.problem.parameters and at.has(Isolated) else None
-            if zeros and not zeros.sequences:
-                stops = signs.ordered([cell.low, *zeros.points, cell.high])
-                place = next(n for n, stop in enumerate(stops) if not signs.compare(stop, at))
-                sample = constants.between(*(at, stops[place + end.side])[:: end.side])
-                return end.side * signs.sign(profile.line.value(profile.slope(formula), sample))
+    piece = profile.piece_around(at) if at.has(Isolated) and not profile.problem.parameters else None
+    if piece and not (zeros := profile.zeros(piece)).sequences:
+        cell, formula = piece
+        stops = signs.ordered([cell.low, *zeros.points, cell.high])
+        place = next(n for n, stop in enumerate(stops) if not signs.compare(stop, at))
+        sample = constants.between(*signs.ordered([at, stops[place + end.side]]))
+        return end.side * signs.sign(profile.line.value(profile.slope(formula), sample))
     return final_sign(profile.problem.expr - profile.problem.value((at,)), {profile.x: end.path()}, signs)
 
 
@@ -137,11 +125,14 @@ def kind_of_stretch(profile: Profile, interval: Interval) -> Kind | Phrase:
     return say("flat, so each inner point is both a local minimum and a local maximum")
 
 
-def kind_of_sequence(profile: Profile, sequence: Sequence, formula: Expr) -> tuple[Kind, Step]:
+def kind_of_sequence(profile: Profile, sequence: Sequence) -> tuple[Kind, Step]:
     k = symbol("k_0")
     ends = ((k - sequence.first), (sequence.last - k))
     region = profile.problem.signs.where(*(Condition(gap, ">=") for gap in ends if not gap.has(sp.oo)))
-    formula = derivative(in_core_functions(formula), profile.x)
+    family = families.of_sequence(profile.problem, sequence)
+    piece = profile.piece_around(family.samples[0][0])
+    assert piece is not None
+    formula = derivative(in_core_functions(piece[1]), profile.x)
     for order in range(2, 7):
         formula = derivative(formula, profile.x)
         at = sequence.substituted(formula, profile.x)
@@ -149,7 +140,7 @@ def kind_of_sequence(profile: Profile, sequence: Sequence, formula: Expr) -> tup
             kind = Kind.SADDLE if order % 2 else Kind.MINIMUM if sign > 0 else Kind.MAXIMUM
             text = say(
                 f"At #1 the first derivative that is not zero is $#2 {'>' if sign > 0 else '<'} 0$, so each is #3.",
-                families.of_sequence(profile.problem, sequence).statement,
+                family.statement,
                 profile.problem.label(primes=order),
                 kind.described,
             )

@@ -16,7 +16,7 @@ from symopt.calculus.stationary import classification, one_variable
 from symopt.calculus.stationary.several_variables import flat_places, periods
 from symopt.evidence import InputError, Phrase, Step, Unsettled, listed, say, step
 from symopt.notation.prose import plain
-from symopt.reals.line.cells import Interval, merged
+from symopt.reals.line.sets import Interval, merged
 from symopt.reals.problem import Point, Problem
 
 
@@ -62,20 +62,18 @@ class _Collector:
             )
         level = one_variable.level_places(profile)
         self.steps += level.steps
-        points = [p for p in level.points if not whole.period or problem.signs.compare(p, whole.origin) >= 0]
+        points = [p for p in level.places.points if not whole.period or problem.signs.compare(p, whole.origin) >= 0]
         found = list(zip(points, self.kinds_of(profile.problem, [(p,) for p in points], profile), strict=True))
         if whole.period:
-            self._repeat(whole, found, level.stretches)
+            self._repeat(whole, found, level.places.intervals)
             return
         self.points += [((point,), kind) for point, kind in found]
-        for interval in level.stretches:
+        for interval in level.places.intervals:
             self.families.append(
                 (families.stretch(profile.x, interval), one_variable.kind_of_stretch(profile, interval))
             )
-        for sequence, formula in level.sequences:
-            kind, reason = (
-                one_variable.kind_of_sequence(profile, sequence, formula) if self.with_kinds else (None, None)
-            )
+        for sequence in level.places.sequences:
+            kind, reason = one_variable.kind_of_sequence(profile, sequence) if self.with_kinds else (None, None)
             self.steps += filter(None, [reason])
             self.families.append((families.of_sequence(problem, sequence), kind))
         for family, piece in level.unlisted:

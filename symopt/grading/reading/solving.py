@@ -13,7 +13,8 @@ from symopt.notation.tree import Node
 from symopt.reals import domains
 from symopt.reals.conditions import Condition, Constraint, from_trees
 from symopt.reals.exact.constants import CONSTANT_SIGNS
-from symopt.reals.line.cells import Line, merged
+from symopt.reals.line.cells import Line
+from symopt.reals.line.sets import merged
 
 MOST_DEGREE = 24
 

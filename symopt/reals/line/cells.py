@@ -10,72 +10,15 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from symopt.evidence import Unsettled
-from symopt.notation import tree as t
-from symopt.notation.from_sympy import as_tree
 from symopt.notation.symbolic import RealRoot
 from symopt.reals.bounds import float_intervals
 from symopt.reals.bounds.balls import HOLDS_FOR
 from symopt.reals.conditions import Condition, Constraint, from_boolean, natural_domain
-from symopt.reals.exact.constants import Signs, between
-from symopt.reals.line.limits import End
-from symopt.reals.line.zeros import Zeros, zeros
+from symopt.reals.exact.constants import Signs
+from symopt.reals.line.sets import REALS, Interval, PointSet, cut
+from symopt.reals.line.zeros import zeros
 
-
-@dataclass(frozen=True)
-class Interval:
-    low: Expr
-    high: Expr
-    has_low: bool = False
-    has_high: bool = False
-
-    @property
-    def is_point(self) -> bool:
-        return bool(self.low == self.high)
-
-    @property
-    def ends(self) -> tuple[End, End]:
-        return End(self.low, 1), End(self.high, -1)
-
-    @property
-    def sample(self) -> Expr:
-        return self.low if self.is_point else between(self.low, self.high)
-
-    @property
-    def tree(self) -> t.Node:
-        if self.is_point:
-            return t.Group((as_tree(self.low),), "{}")
-        brackets = "(["[self.has_low] + ")]"[self.has_high]
-        return t.Group((as_tree(self.low), as_tree(self.high)), brackets)
-
-
-def point(at: Expr) -> Interval:
-    return Interval(at, at, True, True)
-
-
-REALS = Interval(-sp.oo, sp.oo)
 Piece = tuple[Interval, Expr]
-
-
-def cut(cell: Interval, points: list[Expr]) -> list[Interval]:
-    """An open interval and rising points inside it, as alternating intervals and points."""
-    pairs = itertools.pairwise([cell.low, *points, cell.high])
-    return [each for low, high in pairs for each in (point(low), Interval(low, high))][1:]
-
-
-def merged(cells: Iterable[Interval]) -> list[Interval]:
-    """Cells in rising order, joined where they touch."""
-    joined: list[Interval] = []
-    for cell in cells:
-        if joined and joined[-1].high == cell.low and (joined[-1].has_high or cell.has_low):
-            joined[-1] = Interval(joined[-1].low, cell.high, joined[-1].has_low, cell.has_high)
-        else:
-            joined.append(cell)
-    return joined
-
-
-def union_tree(intervals: Iterable[Interval]) -> t.Node:
-    parts = tuple(interval.tree for interval in intervals)
-    return t.Joined(parts, "union") if len(parts) > 1 else parts[0] if parts else t.Group((), "{}")
 
 
 @dataclass(frozen=True)
@@ -86,8 +29,10 @@ class Line:
     def value(self, expr: Expr, at: Expr) -> Expr:
         return self.signs.value_at(expr, {self.x: at})
 
-    def zeros(self, expr: Expr, cell: Interval) -> Zeros:
-        return zeros(expr, self.x, cell.low, cell.high, self.signs)
+    def zeros(self, expr: Expr, cell: Interval) -> PointSet:
+        if cell.is_point:
+            return PointSet([cell.low] if self.signs.is_zero(self.value(expr, cell.low)) else [])
+        return zeros(expr, self.x, cell, self.signs)
 
     def inside(self, cell: Interval) -> list[Condition]:
         return [Condition(gap, ">") for gap in (self.x - cell.low, cell.high - self.x) if not gap.has(sp.oo)]
@@ -125,15 +70,15 @@ class Line:
         for part, formula in self.pieces(expr, cell):
             if part.is_point or not formula.has(self.x):
                 yield part, self.signs.sign(formula)
-            elif sign := float_intervals.span(formula, {self.x: float_intervals.open_span(part.low, part.high)}).sign:
+            elif sign := float_intervals.span(formula, {self.x: part.span}).sign:
                 yield part, sign
             else:
                 yield from self.signed_by(formula, part, self.zeros(formula, part))
 
-    def signed_by(self, formula: Expr, cell: Interval, found: Zeros) -> list[tuple[Interval, int]]:
+    def signed_by(self, formula: Expr, cell: Interval, found: PointSet) -> list[tuple[Interval, int]]:
         if found.sequences:
             raise Unsettled("#1 changes its sign infinitely often", formula)
-        if found.everywhere:
+        if found.intervals:
             return [(cell, 0)]
         parts = cut(cell, found.points)
         return [(part, 0 if part.is_point else self.signs.sign(self.value(formula, part.sample))) for part in parts]
@@ -164,7 +109,7 @@ class Line:
         points: list[Expr] = []
         for formula in cusps:
             found = self.zeros(formula, cell)
-            if found.sequences or found.everywhere:
+            if not found.is_finite:
                 raise Unsettled("#1 is zero at infinitely many points", formula)
             points += found.points
         return [

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import itertools
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import sympy as sp
 from sympy import Expr, Symbol
 
 from symopt.evidence import Unsettled
-from symopt.notation.functions import BY_SYMPY_NAME
+from symopt.notation.functions import BY_SYMPY_NAME, Known
 from symopt.notation.symbolic import table_formula
 from symopt.reals.bounds import float_intervals
 from symopt.reals.bounds.balls import Undefined
@@ -23,52 +22,16 @@ from symopt.reals.exact.polynomials import (
     expanded,
     factors,
     in_core_functions,
-    simplified,
     univariate,
 )
 from symopt.reals.line import trigonometric
 from symopt.reals.line.inversion import undone
-from symopt.reals.line.limits import End, limit
+from symopt.reals.line.limits import limit
+from symopt.reals.line.sets import Interval, K, PointSet, Sequence, cut
 from symopt.reals.line.subdivision import isolate
 from symopt.reals.systems.elimination import named_kernel, unwrapped, without_radicals
 
-K = sp.Symbol("k", integer=True)
 MOST_TURNS = 100
-
-
-@dataclass(frozen=True)
-class Sequence:
-    """The points `term`, for the integers K from `first` to `last`, at least one of which is infinite."""
-
-    term: Expr
-    first: Expr
-    last: Expr
-    angle: Expr  # a function of the variable
-    phase: Expr  # the angle's value at these points, but for K whole turns
-
-    def substituted(self, expr: Expr, x: Symbol) -> Expr:
-        """The expression at these points, with the sines and cosines of the angle worked out."""
-        fixed = {}
-        for wave in trigonometric.waves(expr, x):
-            if (rate := simplified(derivative(wave.args[0], x) / derivative(self.angle, x))).is_Rational:
-                shift = expanded(wave.args[0] - rate * self.angle)
-                fixed[wave] = wave.func(sp.expand(rate * (self.phase + 2 * sp.pi * K) + shift))
-        return expr.xreplace(fixed).xreplace({x: self.term})
-
-
-@dataclass
-class Zeros:
-    points: list[Expr] = field(default_factory=list)
-    sequences: list[Sequence] = field(default_factory=list)
-    everywhere: bool = False
-    searched: list[Expr] = field(default_factory=list)  # factors that needed subdivision
-
-    def include(self, other: Zeros) -> Zeros:
-        self.points += other.points
-        self.sequences += other.sequences
-        self.searched += other.searched
-        self.everywhere = self.everywhere or other.everywhere
-        return self
 
 
 def polynomial_roots(expr: Expr, x: Symbol, signs: Signs) -> list[Expr] | None:
@@ -144,48 +107,48 @@ def _checked_candidates(expr: Expr, x: Symbol, signs: Signs) -> list[Expr] | Non
 @dataclass(frozen=True)
 class _Search:
     x: Symbol
-    low: Expr
-    high: Expr
+    cell: Interval
     signs: Signs
 
-    def zeros(self, expr: Expr) -> Zeros:
-        constant, parts = factors(in_core_functions(expr, (self.x,)))
-        found = Zeros(everywhere=constant == 0)
-        for factor in (factor for factor, power in parts if power > 0):
-            if not factor.has(self.x):
-                found.everywhere = found.everywhere or self.signs.is_zero(factor)
-            elif not float_intervals.span(factor, {self.x: float_intervals.open_span(self.low, self.high)}).nonzero:
-                found.include(self._irreducible(factor))
-        return found
+    @property
+    def _everywhere(self) -> PointSet:
+        return PointSet(intervals=[self.cell])
 
-    def _irreducible(self, expr: Expr) -> Zeros:
+    def zeros(self, expr: Expr) -> PointSet:
+        constant, parts = factors(in_core_functions(expr, (self.x,)))
+        if constant == 0:
+            return self._everywhere
+        return PointSet.union(self._of_factor(factor) for factor, power in parts if power > 0)
+
+    def _of_factor(self, expr: Expr) -> PointSet:
+        if not expr.has(self.x):
+            return self._everywhere if self.signs.is_zero(expr) else PointSet()
+        if float_intervals.span(expr, {self.x: self.cell.span}).nonzero:
+            return PointSet()
         for method in (self._polynomial, self._one_kernel, self._unwrapped, self._one_angle, self._radicals):
             if (found := method(expr)) is not None:
                 return found
         if constants.vanishes(expr):
-            return Zeros(everywhere=True)
-        if expr.free_symbols | self.low.free_symbols | self.high.free_symbols != {self.x}:
+            return self._everywhere
+        if expr.free_symbols | self.cell.low.free_symbols | self.cell.high.free_symbols != {self.x}:
             raise Unsettled("there is no formula for the solutions of $#1 = 0$, which holds parameters", expr)
-        return Zeros(isolate(expr, self.x, self.low, self.high), searched=[expr])
+        return PointSet(isolate(expr, self.x, self.cell.low, self.cell.high), searched=[expr])
 
-    def _inside(self, points: list[Expr] | None) -> Zeros | None:
-        compare = self.signs.compare
-        return (
-            None if points is None else Zeros([p for p in points if compare(self.low, p) < 0 < compare(self.high, p)])
-        )
+    def _inside(self, points: list[Expr] | None) -> PointSet | None:
+        return None if points is None else PointSet([at for at in points if self.cell.surrounds(at, self.signs)])
 
-    def _polynomial(self, expr: Expr) -> Zeros | None:
+    def _polynomial(self, expr: Expr) -> PointSet | None:
         return self._inside(polynomial_roots(expr, self.x, self.signs))
 
-    def _radicals(self, expr: Expr) -> Zeros | None:
+    def _radicals(self, expr: Expr) -> PointSet | None:
         is_algebraic = not any(function.has(self.x) for function in expr.atoms(sp.Function))
         return self._inside(_checked_candidates(expr, self.x, self.signs)) if is_algebraic else None
 
-    def _unwrapped(self, expr: Expr) -> Zeros | None:
+    def _unwrapped(self, expr: Expr) -> PointSet | None:
         simpler = unwrapped(expr, [self.x], self.signs)
         return None if simpler is None else self.zeros(simpler)
 
-    def _one_kernel(self, expr: Expr) -> Zeros | None:
+    def _one_kernel(self, expr: Expr) -> PointSet | None:
         """A polynomial in one function that can be undone, such as e^x or sqrt(1 - x)."""
         ring, name = Ring([expr]), sp.Dummy(real=True)
         kernel, *others = (kernel for kernel in ring.kernels if kernel.has(self.x))
@@ -195,77 +158,64 @@ class _Search:
         values = polynomial_roots(named_kernel(expr, ring, kernel, name), name, self.signs)
         if values is None:
             return None
-        found = Zeros()
-        for value in values:
-            if kernel.is_Pow or isinstance(kernel, sp.exp):
-                if self.signs.sign(value) <= 0:
-                    continue
-            elif known and not _within(value, known.values):
-                continue
-            inner = table_formula(known.inverse, value) if known else value ** (1 / kernel.exp)
-            found.include(self.zeros(kernel.args[0] - self.signs.tidy(inner)))
-        return found
+        if kernel.is_Pow or isinstance(kernel, sp.exp):
+            values = [value for value in values if self.signs.sign(value) > 0]
+        elif known:
+            values = [value for value in values if _range(known).surrounds(value, constants.CONSTANT_SIGNS)]
+        inner = (table_formula(known.inverse, value) if known else value ** (1 / kernel.exp) for value in values)
+        return PointSet.union(self.zeros(kernel.args[0] - self.signs.tidy(each)) for each in inner)
 
-    def _one_angle(self, expr: Expr) -> Zeros | None:
+    def _one_angle(self, expr: Expr) -> PointSet | None:
         sine, cosine = sp.Dummy(real=True), sp.Dummy(real=True)
         rewritten = trigonometric.in_one_angle(expr, self.x, sine, cosine)
         parts = rewritten and trigonometric.on_circle(rewritten[1], sine, cosine)
         if not rewritten or not parts or any(part.has(self.x) for part in parts):
             return None
         if parts == (0, 0):
-            return Zeros(everywhere=True)
+            return self._everywhere
         angles = trigonometric.angles_solving(
             *parts, cosine, lambda e, c: polynomial_roots(e, c, self.signs), self.signs
         )
         if angles is None:
             angles = self._by_tangent(rewritten[1], sine, cosine)
-        if angles is None:
-            return None
-        found = Zeros()
-        for angle in angles:
-            found.include(self._turns(rewritten[0], angle))
-        return found
+        return None if angles is None else PointSet.union(self._turns(rewritten[0], angle) for angle in angles)
 
     def _by_tangent(self, expr: Expr, sine: Symbol, cosine: Symbol) -> list[Expr] | None:
         """Where every term has the same degree in the sine and the cosine, as in a sin^3 = b cos^3."""
         slopes = ratio_roots(expr, sine, cosine, self.signs)
         return None if slopes is None else [sp.atan(slope) + turn for slope in slopes for turn in (0, sp.pi)]
 
-    def _turns(self, inner: Expr, angle: Expr) -> Zeros:
+    def _turns(self, inner: Expr, angle: Expr) -> PointSet:
         """Where the inner function is the angle plus a whole number of turns."""
-        box = {**self.signs.box, self.x: float_intervals.open_span(self.low, self.high)}
+        box = {**self.signs.box, self.x: self.cell.span}
         reach = float_intervals.span((inner - angle) / (2 * sp.pi), box)
         if reach.high - reach.low <= MOST_TURNS:
             return self._each_turn(inner, angle, math.ceil(reach.low), math.floor(reach.high))
         level = self.zeros(derivative(inner, self.x))
-        if level.sequences or level.everywhere:
+        if not level.is_finite:
             raise _too_many(inner, angle)
         stops = self.signs.ordered(level.points)
         gaps = (self.signs.value_at(inner, {self.x: stop}) - angle for stop in stops)
-        found = Zeros([stop for stop, gap in zip(stops, gaps, strict=True) if self.signs.is_zero(sp.sin(gap / 2))])
-        for low, high in itertools.pairwise([self.low, *stops, self.high]):
-            found.include(replace(self, low=low, high=high)._turns_while_monotone(inner, angle))
-        return found
+        hits = PointSet([stop for stop, gap in zip(stops, gaps, strict=True) if self.signs.is_zero(sp.sin(gap / 2))])
+        parts = (replace(self, cell=part) for part in cut(self.cell, stops) if not part.is_point)
+        return PointSet.union([hits, *(part._turns_while_monotone(inner, angle) for part in parts)])
 
-    def _each_turn(self, inner: Expr, angle: Expr, first: int, last: int) -> Zeros:
-        found = Zeros()
-        for k in range(first, last + 1):
-            found.include(self.zeros(inner - angle - 2 * sp.pi * k))
-        return found
+    def _each_turn(self, inner: Expr, angle: Expr, first: int, last: int) -> PointSet:
+        return PointSet.union(self.zeros(inner - angle - 2 * sp.pi * k) for k in range(first, last + 1))
 
-    def _turns_while_monotone(self, inner: Expr, angle: Expr) -> Zeros:
+    def _turns_while_monotone(self, inner: Expr, angle: Expr) -> PointSet:
         x, signs, turns = self.x, self.signs, (inner - angle) / (2 * sp.pi)
-        ends = [limit(turns, {x: end.path()}, signs) for end in (End(self.low, 1), End(self.high, -1))]
+        ends = [limit(turns, {x: end.path()}, signs) for end in self.cell.ends]
         low, high = signs.ordered(ends)
         first, last = next_integer(low, signs), -next_integer(-high, signs)
         if last - first <= MOST_TURNS:
             return self._each_turn(inner, angle, int(first), int(last))
-        sample = {x: constants.between(self.low, self.high)}
+        sample = {x: self.cell.sample}
         term = undone(inner, x, angle + 2 * sp.pi * K, lambda base: signs.sign(signs.value_at(base, sample)))
         if term is None or (last - first).is_finite:
             raise _too_many(inner, angle)
         is_linear = not derivative(term, K).has(K)
-        return Zeros(sequences=[Sequence(expanded(term) if is_linear else term, first, last, inner, angle)])
+        return PointSet(sequences=[Sequence(expanded(term) if is_linear else term, first, last, inner, angle)])
 
 
 def _too_many(inner: Expr, angle: Expr) -> Unsettled:
@@ -286,14 +236,16 @@ def next_integer(value: Expr, signs: Signs) -> Expr:
     return sp.Integer(above)
 
 
-def _within(value: Expr, values: tuple[float, float]) -> bool:
+def _range(known: Known) -> Interval:
     """The ends of each range in the table are multiples of pi/2."""
-    low, high = (round(end * 2 / math.pi) * sp.pi / 2 if math.isfinite(end) else sp.S(end) for end in values)
-    return constants.CONSTANT_SIGNS.compare(low, value) < 0 < constants.CONSTANT_SIGNS.compare(high, value)
+    low, high = (round(end * 2 / math.pi) * sp.pi / 2 if math.isfinite(end) else sp.S(end) for end in known.values)
+    return Interval(low, high)
 
 
-def zeros(expr: Expr, x: Symbol, low: Expr, high: Expr, signs: Signs) -> Zeros:
-    """Complete, or it raises `Unsettled`."""
-    found = _Search(x, low, high, signs).zeros(expr)
+def zeros(expr: Expr, x: Symbol, cell: Interval, signs: Signs) -> PointSet:
+    """Complete, or it raises `Unsettled`. If it holds an interval, that is the whole cell."""
+    found = _Search(x, cell, signs).zeros(expr)
+    if found.intervals:
+        return PointSet(intervals=[cell])
     found.points = signs.ordered(signs.tidy(point) if point.free_symbols else point for point in found.points)
     return found

@@ -29,7 +29,8 @@ from symopt.reals.exact.polynomials import (
     simplified,
     size,
 )
-from symopt.reals.line.cells import Line, merged, union_tree
+from symopt.reals.line.cells import Line
+from symopt.reals.line.sets import merged, union_tree
 from symopt.reals.signs import z3_solver
 
 MOST_BOXES = 1500

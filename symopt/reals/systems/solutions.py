@@ -16,7 +16,8 @@ from symopt.reals.conditions import Condition, Constraint, natural_domain, plain
 from symopt.reals.exact import constants
 from symopt.reals.exact.constants import tidy
 from symopt.reals.exact.polynomials import derivative, fraction, simplified
-from symopt.reals.line.cells import Line, merged
+from symopt.reals.line.cells import Line
+from symopt.reals.line.sets import merged
 from symopt.reals.signs import z3_solver
 from symopt.reals.signs.positivity import Region
 from symopt.reals.systems.equations import Branch, Solver
