@@ -123,7 +123,7 @@ def differentiate(problem: Problem, by: tuple[Symbol, ...]) -> tuple[Expr, tuple
 
 
 def _formula(problem: Problem, name: Phrase, expr: Expr, steps: list[Step]) -> Formula:
-    kinks = [Condition(kink, "!=") for kink in smoothness.kinks(problem)]
+    kinks = [Condition(switch, "!=") for switch in smoothness.typed_switches(problem)]
     where = Where((*problem.where.conditions, *(kink.tree for kink in kinks)), problem.where.defined)
     proviso = say(" where #1", listed([*kinks])) if kinks else say("")
     return Formula(

@@ -15,9 +15,9 @@ from symopt.notation.functions import KNOWN
 from symopt.notation.prose import plain as plain_text
 from symopt.notation.symbolic import RealRoot, to_sympy
 from symopt.reals.bounds.balls import HOLDS_FOR, Undefined
-from symopt.reals.conditions import Condition, from_boolean, natural_domain, plain
+from symopt.reals.conditions import Condition, from_boolean, plain
 from symopt.reals.exact.polynomials import derivative
-from symopt.reals.line.cells import SWITCHES, branch, case, on_branch
+from symopt.reals.kinks import Kink, cusps, kinks
 from symopt.reals.line.limits import End, T, limit
 from symopt.reals.problem import Point, Problem
 from symopt.reals.signs.directions import is_negligible
@@ -26,29 +26,20 @@ from symopt.reals.signs.positivity import Region, prove
 MOST_PARTS = 250
 
 
-def _own_switches(node: Expr) -> list[Expr]:
-    if isinstance(node, sp.Piecewise):
-        return [each.lhs - each.rhs for _, condition in node.args for each in condition.atoms(sp.Rel)]
-    if isinstance(node, sp.Max | sp.Min):
-        return [a - b for a, b in itertools.combinations(node.args, 2)]
-    return [node.args[0]]
-
-
 def switches(expr: Expr) -> list[Expr]:
     """The formula can change only where one of these is zero."""
-    nodes = (node for node in sp.postorder_traversal(expr) if isinstance(node, SWITCHES) and node.free_symbols)
-    return _distinct(switch for node in nodes for switch in _own_switches(node))
+    return _distinct(switch for kink in kinks(expr) for switch in kink.switches)
 
 
 def _distinct(formulas: Iterable[Expr]) -> list[Expr]:
     return list(dict.fromkeys(-each if each.could_extract_minus_sign() else each for each in formulas))
 
 
-def kinks(problem: Problem) -> list[Expr]:
+def typed_switches(problem: Problem) -> list[Expr]:
     """Beside their zeros, the rules of differentiation hold for the formula as typed. None is 0 all over a part."""
     typed = (to_sympy(node) for node in t.walk(problem.tree) if isinstance(node, t.Call) and KNOWN[node.name].many)
     found = switches(sp.Tuple(problem.expr, *typed))  # SymPy cancels max(x, 0) - max(0, x)
-    return _distinct(kink for switch in found for kink in _without_zero_parts(switch) if kink.free_symbols)
+    return _distinct(each for switch in found for each in _without_zero_parts(switch) if each.free_symbols)
 
 
 def _without_zero_parts(switch: Expr) -> list[Expr]:
@@ -71,7 +62,7 @@ def with_plain_roots(expr: Expr, region: Region) -> Expr:
     """An odd root of what is never negative in the region is an ordinary power."""
     return expr.replace(
         lambda node: isinstance(node, RealRoot) and bool(prove(node.args[0], region, decide=False)),
-        lambda root: branch(root, 1),
+        lambda root: Kink(root).branch(1),
     )
 
 
@@ -110,13 +101,8 @@ def require_approximation(problem: Problem, at: Point, polynomial: Expr, degree:
 
 def is_smooth_at(problem: Problem, at: Point) -> bool:
     """Whether one smooth formula holds all around the point."""
-    edges = [c.expr for c in natural_domain(problem.expr) if isinstance(c, Condition) and c.relation == ">="]
-    edges += [p.base for p in problem.expr.atoms(sp.Pow) if not p.exp.is_Integer]
-    for edge in (
-        e
-        for e in (*kinks(problem), *switches(problem.expr), *edges)
-        if not e.free_symbols.isdisjoint(problem.variables)
-    ):
+    edges = (*typed_switches(problem), *switches(problem.expr), *cusps(problem.expr))
+    for edge in (each for each in edges if not each.free_symbols.isdisjoint(problem.variables)):
         try:
             if problem.signs.is_zero(problem.signs.value_at(edge, problem.at(at))):
                 return False
@@ -161,25 +147,27 @@ def smooth_parts(expr: Expr) -> list[Part]:
 
 
 def _parts(part: Part) -> Iterator[Part]:
-    node = next((e for e in sp.postorder_traversal(part.formula) if isinstance(e, SWITCHES) and e.free_symbols), None)
-    if node is None:
+    innermost = next(iter(kinks(part.formula)), None)
+    if innermost is None:
         yield part
         return
-    if isinstance(node, sp.Piecewise):
-        guards = plain(from_boolean(node.args[0][1]))
-        if len(guards) != 1:
-            raise Unsettled("in several variables, each case needs a single condition")
-    switch = guards[0].expr if isinstance(node, sp.Piecewise) else _own_switches(node)[0]
-    for sign in (1, -1, 0):
-        if sign and Condition(-sign * switch, ">") in part.conditions:
+    switch, branches = _branches(innermost)
+    for sign, branch in branches.items():
+        formula = innermost.resolved(part.formula, branch)
+        if formula.has(sp.zoo, sp.nan):
             continue
-        formula = on_branch(part.formula, node, _branch(node, sign))
-        more = ((Condition(sign * switch, ">"),), ()) if sign else ((), (switch,))
-        if not formula.has(sp.zoo, sp.nan):
-            yield from _parts(Part(formula, part.conditions + more[0], part.kinks + more[1]))
+        if not sign:
+            yield from _parts(Part(formula, part.conditions, (*part.kinks, switch)))
+        elif Condition(-sign * switch, ">") not in part.conditions:
+            yield from _parts(Part(formula, (*part.conditions, Condition(sign * switch, ">")), part.kinks))
 
 
-def _branch(node: Expr, sign: int) -> Expr:
-    if isinstance(node, sp.Piecewise):
-        return case(node, sign in HOLDS_FOR[plain(from_boolean(node.args[0][1]))[0].relation])
-    return branch(node, sign)
+def _branches(kink: Kink) -> tuple[Expr, dict[int, Expr]]:
+    """Its first switch, and its formula for each sign of that."""
+    signs = (1, -1, 0)
+    if not kink.has_cases:
+        return kink.first_switch, {sign: kink.branch(sign) for sign in signs}
+    guards = plain(from_boolean(kink.node.args[0][1]))
+    if len(guards) != 1:
+        raise Unsettled("in several variables, each case needs a single condition")
+    return guards[0].expr, {sign: kink.case(sign in HOLDS_FOR[guards[0].relation]) for sign in signs}

@@ -22,6 +22,7 @@ from symopt.reals.bounds.balls import HOLDS_FOR, Uncertain, Undefined
 from symopt.reals.exact import algebraic
 from symopt.reals.exact.implicit_numbers import AlgebraicRoot, Isolated, SimpleZero, X, evaluator
 from symopt.reals.exact.polynomials import expanded, factors, fraction, in_core_functions, simplified, size
+from symopt.reals.kinks import Kink
 
 LONGEST_SIMPLIFIED = 60
 Substitution = Mapping[Symbol, Expr]
@@ -279,10 +280,7 @@ class Signs:
         if isinstance(expr, sp.Max | sp.Min):
             return self.ordered(arguments)[-1 if isinstance(expr, sp.Max) else 0]
         if isinstance(expr, sp.Abs | sp.sign | RealRoot):
-            direction = self.sign(first)
-            if isinstance(expr, RealRoot):
-                return direction * (direction * first) ** (1 / arguments[1])
-            return direction * first if isinstance(expr, sp.Abs) else sp.Integer(direction)
+            return Kink(expr.func(*arguments, evaluate=False)).branch(self.sign(first))
         if expr.is_Pow:
             direction, exponent = self.sign(first), arguments[1]
             if (direction < 0 and not exponent.is_Integer) or (direction == 0 and self.sign(exponent) <= 0):

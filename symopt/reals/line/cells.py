@@ -10,11 +10,11 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from symopt.evidence import Unsettled
-from symopt.notation.symbolic import RealRoot
 from symopt.reals.bounds import float_intervals
 from symopt.reals.bounds.balls import HOLDS_FOR
 from symopt.reals.conditions import Condition, Constraint, from_boolean, natural_domain
 from symopt.reals.exact.constants import Signs
+from symopt.reals.kinks import Kink, cusps, kinks
 from symopt.reals.line.sets import REALS, Interval, PointSet, cut
 from symopt.reals.line.zeros import zeros
 
@@ -88,26 +88,23 @@ class Line:
         if cell.is_point:
             yield cell, self.value(expr, cell.low)
             return
-        switch = _first_switch(expr, self.x)
-        if switch is None:
+        own = [kink for kink in kinks(expr) if kink.node.has(self.x)]
+        if not own:
             yield from self._without_cusps(expr, cell)
             return
-        for part, formula in self._branches(switch, cell):
-            yield from self.pieces(expr if part.is_point else on_branch(expr, switch, formula), part)
+        outermost = own[-1]  # what it holds may be defined only on its own branch
+        for part, formula in self._branches(outermost, cell):
+            yield from self.pieces(expr if part.is_point else outermost.resolved(expr, formula), part)
 
-    def _branches(self, switch: Expr, cell: Interval) -> list[Piece]:
-        if isinstance(switch, sp.Piecewise):
-            parts = self._all_hold(from_boolean(switch.args[0][1]), cell)
-            return [(part, case(switch, holds)) for part, holds in parts]
-        first = switch.args[0]
-        deciding = first - switch.args[1] if isinstance(switch, sp.Max | sp.Min) else first
-        return [(part, branch(switch, sign)) for part, sign in self.signed(deciding, cell)]
+    def _branches(self, kink: Kink, cell: Interval) -> list[Piece]:
+        if kink.has_cases:
+            parts = self._all_hold(from_boolean(kink.node.args[0][1]), cell)
+            return [(part, kink.case(holds)) for part, holds in parts]
+        return [(part, kink.branch(sign)) for part, sign in self.signed(kink.first_switch, cell)]
 
     def _without_cusps(self, expr: Expr, cell: Interval) -> list[Piece]:
-        cusps = [power.base for power in expr.atoms(sp.Pow) if power.base.has(self.x) and not power.exp.is_Integer]
-        cusps += [1 - arc.args[0] ** 2 for arc in expr.atoms(sp.asin, sp.acos) if arc.has(self.x)]
         points: list[Expr] = []
-        for formula in cusps:
+        for formula in (cusp for cusp in cusps(expr) if cusp.has(self.x)):
             found = self.zeros(formula, cell)
             if not found.is_finite:
                 raise Unsettled("#1 is zero at infinitely many points", formula)
@@ -116,35 +113,3 @@ class Line:
             (part, self.value(expr, part.low) if part.is_point else expr)
             for part in cut(cell, self.signs.ordered(points))
         ]
-
-
-SWITCHES = (sp.Abs, sp.sign, sp.Max, sp.Min, sp.Piecewise, RealRoot)
-
-
-def _first_switch(expr: Expr, x: Symbol) -> Expr | None:
-    """The outermost one: what it holds may be defined only on its own branch."""
-    return next((e for e in sp.preorder_traversal(expr) if isinstance(e, SWITCHES) and e.has(x)), None)
-
-
-def on_branch(expr: Expr, switch: Expr, formula: Expr) -> Expr:
-    """With the formula in place of the switch. Inside the domain, a power of 0 is 0."""
-    return expr.xreplace({switch: formula}).replace(lambda e: e.is_Pow and e.base == 0, lambda power: power.base)
-
-
-def case(cases: Expr, first_holds: bool) -> Expr:
-    """What is left of a `Piecewise` inside its domain, given whether its first condition holds."""
-    (value, _), *others = cases.args
-    if first_holds or not others:
-        return value
-    return sp.Piecewise(*others, evaluate=False) if len(others) > 1 else others[0][0]
-
-
-def branch(switch: Expr, sign: int) -> Expr:
-    """Its formula where its argument, or the difference of its first two, has this sign."""
-    first, *others = switch.args
-    if isinstance(switch, sp.Max | sp.Min):
-        winner = first if sign == (1 if isinstance(switch, sp.Max) else -1) else others[0]
-        return switch.func(winner, *others[1:], evaluate=False)
-    if isinstance(switch, RealRoot):
-        return sign * (sign * first) ** (1 / others[0])
-    return sign * first if isinstance(switch, sp.Abs) else sp.Integer(sign)

@@ -18,6 +18,7 @@ from symopt.reals.bounds.balls import HOLDS_FOR
 from symopt.reals.bounds.float_intervals import Span, span
 from symopt.reals.exact.constants import Signs
 from symopt.reals.exact.polynomials import derivative
+from symopt.reals.kinks import BRANCHING, Kink
 from symopt.reals.line.growth import CONSTANT, LOG, LOG_LOG, Order, T, fastest_first, largest, trend
 
 Term = tuple[Order, Expr]
@@ -142,20 +143,14 @@ class Expander:
             return self.exp(self.multiply(self.of(expr.exp), self.log(self.of(first))))
         if expr.is_Pow:
             return self.power(self.of(first), expr.exp)
-        if isinstance(expr, sp.Max | sp.Min):
-            wanted = 1 if isinstance(expr, sp.Max) else -1
-            return self.of(reduce(lambda a, b: a if self.sign(self.of(a - b)) == wanted else b, expr.args))
         if isinstance(expr, sp.Abs | RealRoot) and not (inner := self.pruned(self.of(first))).terms and inner.rest:
             order, values = inner.rest  # it may have either sign, but its size is known
             return self._bounded(
                 span(expr.func(U, *expr.args[1:]), {U: values}), order.power(1 / sp.Mul(*expr.args[1:]))
             )
-        if isinstance(expr, sp.Abs | sp.sign | RealRoot):
-            direction = constant(self.sign(self.of(first)))
-            size = self.multiply(direction, self.of(first))
-            if isinstance(expr, RealRoot):
-                return self.multiply(direction, self.power(size, 1 / expr.args[1]))
-            return size if isinstance(expr, sp.Abs) else direction
+        if isinstance(expr, BRANCHING):
+            kink = Kink(expr)
+            return self.of(kink.branch(self.sign(self.of(kink.first_switch))))
         return self._function(expr, first)
 
     def _case(self, cases: Expr) -> Expr:
