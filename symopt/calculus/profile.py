@@ -98,6 +98,15 @@ class Profile:
         window = Interval(self.origin - self.period / 16, self.origin + self.period)
         return Profile(replace(self.problem, stated=()), window)
 
+    def each_once(self, places: PointSet) -> PointSet:
+        """`one_period` starts before the period does, so it may hold a place twice, or an interval's two halves."""
+        compare = self.problem.signs.compare
+        intervals = [each for each in places.intervals if compare(each.high, self.origin) >= 0]
+        if len(intervals) > 1 and compare(intervals[0].low, self.origin) < 0:
+            first, *middle, last = intervals
+            intervals = [*middle, Interval(last.low, first.high + self.period, last.has_low, first.has_high)]
+        return PointSet([at for at in places.points if compare(at, self.origin) >= 0], intervals)
+
     @cached_property
     def three_periods(self) -> Profile:
         """Of the stated domain: from its end if it has one, and else with the origin's period in the middle."""

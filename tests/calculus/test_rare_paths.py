@@ -122,3 +122,8 @@ def test_the_size_of_an_exponential_of_a_root():
 def test_a_function_that_rises_on_both_sides_of_a_gap_need_not_keep_the_order():
     step = "(x/|x|)"  # the outer function is 0 at both of its values
     assert not Function(step).invariance(f"{step} sqrt({step}^2 - 1)").same
+
+
+def test_a_flat_stretch_across_the_start_of_a_period_is_given_once():
+    _, flat = Function("max(sin(x), 1/2)").classify().families  # the sine is below 1/2 from 5 pi/6 to 13 pi/6
+    assert all(5 * math.pi / 6 < x < 13 * math.pi / 6 for (x,) in flat.samples)

@@ -225,22 +225,14 @@ def _periodic(profile: Profile, sense: Sense) -> Optimum:
     if any(problem.signs.sign(drift) for drift in drifts.values()):
         return _drifting(profile, sense, drifts)
     inner = optimum_on_line(window, sense)
-    points = [at for (at,) in inner.points if problem.signs.compare(at, profile.origin) >= 0]
-    sets: list[Family] = [*families.repeated(problem, points, period, stated)]
-    stretches = _each_once([each.interval for each in inner.families if isinstance(each, Stretch)], profile, period)
-    sets += [families.repeated_stretch(problem, each, period, stated) for each in stretches]
+    stretches = [each.interval for each in inner.families if isinstance(each, Stretch)]
+    if len(stretches) < len(inner.families):
+        raise Unsettled("one period holds infinitely many optimizers")
+    places = profile.each_once(PointSet([at for (at,) in inner.points], stretches))
+    sets: list[Family] = [*families.repeated(problem, places.points, period, stated)]
+    sets += [families.repeated_stretch(problem, each, period, stated) for each in places.intervals]
     repeats = step("period", say("The function repeats with period #1, so it is enough to look at one period.", period))
     return replace(inner, problem=problem, points=(), families=tuple(sets), steps=(repeats, *inner.steps))
-
-
-def _each_once(intervals: list[Interval], profile: Profile, period: Expr) -> list[Interval]:
-    """The window starts before the period does, so it may hold an interval twice, or its two halves."""
-    compare = profile.problem.signs.compare
-    kept = [each for each in intervals if compare(each.high, profile.origin) >= 0]
-    if len(kept) < 2 or compare(kept[0].low, profile.origin) >= 0:
-        return kept
-    first, *middle, last = kept
-    return [*middle, Interval(last.low, first.high + period, last.has_low, first.has_high)]
 
 
 def _drifting(profile: Profile, sense: Sense, drifts: dict[Expr, Expr]) -> Optimum:

@@ -62,17 +62,20 @@ class _Collector:
             )
         level = one_variable.level_places(profile)
         self.steps += level.steps
-        points = [p for p in level.places.points if not whole.period or problem.signs.compare(p, whole.origin) >= 0]
+        if whole.period and (level.unlisted or level.places.sequences):
+            raise Unsettled("one period holds infinitely many stationary points")
+        places = whole.each_once(level.places) if whole.period else level.places
+        points = places.points
         found = list(zip(points, self.kinds_of(profile.problem, [(p,) for p in points], profile), strict=True))
         if whole.period:
-            self._repeat(whole, found, level.places.intervals)
+            self._repeat(whole, found, places.intervals)
             return
         self.points += [((point,), kind) for point, kind in found]
-        for interval in level.places.intervals:
+        for interval in places.intervals:
             self.families.append(
                 (families.stretch(profile.x, interval), one_variable.kind_of_stretch(profile, interval))
             )
-        for sequence in level.places.sequences:
+        for sequence in places.sequences:
             kind, reason = one_variable.kind_of_sequence(profile, sequence) if self.with_kinds else (None, None)
             self.steps += filter(None, [reason])
             self.families.append((families.of_sequence(problem, sequence), kind))
