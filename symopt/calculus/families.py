@@ -77,10 +77,8 @@ def lattice(
         scope, values = say("for all integers #1" if len(by) > 1 else "for every integer #1", listed(by)), (0, 1, -1)
     else:
         end, sign = (first, 1) if last == sp.oo else (last, -1)
-        scope, values = (
-            say(f"for every integer $#1 {'≥' if sign > 0 else '≤'} #2$", by[0], end),
-            (end, end + sign, end + 2 * sign),
-        )
+        scope = say("for every integer $#1 ≥ #2$" if sign > 0 else "for every integer $#1 ≤ #2$", by[0], end)
+        values = (end, end + sign, end + 2 * sign)
     samples = tuple(tuple(tidy(c.xreplace(dict.fromkeys(by, sp.S(n)))) for c in point) for n in values)
     statement = say("$#1 = #2$ #3", problem.variables, tuple(map(offset_first, point)), scope)
     return Lattice(statement, samples, point, by, first, last)

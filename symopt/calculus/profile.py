@@ -44,7 +44,7 @@ def _exprs(constraint: Constraint) -> Iterator[Expr]:
 @dataclass(frozen=True)
 class Profile:
     problem: Problem
-    window: Interval | None = None  # looks at this part of the domain only
+    window: Interval | None = None  # looks at this open part of the domain only
     order: int = 1  # of the derivative whose period counts
     cuts: tuple[Expr, ...] = ()  # ends of the domain that a proof has made, and not the author
 
@@ -58,11 +58,7 @@ class Profile:
 
     @cached_property
     def stated(self) -> list[Interval]:
-        window = self.window or REALS
-        start = [Interval(window.low, window.high)]
-        start = [Interval(window.low, window.low, True, True)] * window.has_low + start
-        start += [Interval(window.high, window.high, True, True)] * window.has_high
-        return self.line.domain(self.problem.constraints, start)
+        return self.line.domain(self.problem.constraints, [self.window or REALS])
 
     @cached_property
     def period(self) -> Expr | None:
@@ -174,7 +170,8 @@ class Profile:
         lines = [
             equation(name, maths(r"#1 \ #2 \ #3", self.slope(f, order), "on", cell)) for cell, f in self.open_pieces
         ]
-        return [step("diff.pieces", f"Differentiate{' twice' * (order == 2)} on each piece:", *lines)]
+        text = "Differentiate twice on each piece:" if order == 2 else "Differentiate on each piece:"
+        return [step("diff.pieces", text, *lines)]
 
     def solving_steps(self, order: int = 1) -> list[Step]:
         """How the zeros of the first or second derivative were found."""
@@ -193,9 +190,8 @@ class Profile:
                     "Interval arithmetic on small steps, and the growth near the ends, "
                     "show that there is no other solution of #1."
                 )
-                steps.append(
-                    step("solve.search", say(text, listed([maths("#1 = 0", e) for e in dict.fromkeys(found.searched)])))
-                )
+                equations = listed([maths("#1 = 0", each) for each in dict.fromkeys(found.searched)])
+                steps.append(step("solve.search", say(text, equations)))
             steps += [step("solve.define", say("#1.", root.definition(self.x))) for root in dict.fromkeys(roots)]
         return steps
 
@@ -235,7 +231,7 @@ def _zeros_text(profile: Profile, claim: object, where: object, slope: Expr, fou
     if not found.points:
         return say("#1 has no solution#2.", claim, where or scope)
     degrees = [len(coefficients(f, profile.x) or ()) for f, power in factors(slope)[1] if power > 0]
-    how = "By the quadratic formula, " * (3 in degrees and not all(p.is_Rational for p in found.points))
+    how = "By the quadratic formula, " if 3 in degrees and not all(p.is_Rational for p in found.points) else ""
     places = listed([maths("#1 = #2", profile.x, point) for point in found.points])
     return say("#1#2 holds#3 only at #4.", how, claim, where or scope, places)
 

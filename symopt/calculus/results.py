@@ -67,7 +67,7 @@ class Kind(StrEnum):
 
     @property
     def described(self) -> str:
-        return {"saddle": "a saddle point", "inconclusive": "inconclusive"}.get(self, f"a {self}")
+        return {Kind.SADDLE: "a saddle point", Kind.INCONCLUSIVE: "inconclusive"}.get(self, f"a {self}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -182,9 +182,17 @@ class Convexity(Result):
 
     @property
     def answer(self) -> Phrase:
-        words = {"affine": "affine, so both convex and concave", "neither": "neither convex nor concave"}
-        manner = {True: "strictly {}", False: "{}, but not strictly", None: "{}"}[self.strict]
-        return say("#1 is #2.", self.problem.symbol, words.get(self.curvature) or manner.format(self.curvature))
+        return say("#1 is #2.", self.problem.symbol, self._described)
+
+    @property
+    def _described(self) -> str:
+        if self.curvature is Curvature.AFFINE:
+            return "affine, so both convex and concave"
+        if self.curvature is Curvature.NEITHER:
+            return "neither convex nor concave"
+        if self.strict is None:
+            return self.curvature.value
+        return f"strictly {self.curvature}" if self.strict else f"{self.curvature}, but not strictly"
 
 
 @dataclass(frozen=True, kw_only=True)

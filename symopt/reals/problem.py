@@ -211,7 +211,9 @@ class Problem:
         if len(point) <= MOST_IN_BRACKETS:
             return maths("#1 = #2", self.variables, point)
         named: list[object] = [maths("#1 = #2", x, briefly(c)) for x, c in self.at(point).items() if c != 0]
-        return listed(named + [f"every {'other ' * bool(named)}variable 0"] * (len(named) < len(point)))
+        if len(named) < len(point):
+            named.append("every other variable 0" if named else "every variable 0")
+        return listed(named)
 
 
 def check_constants(node: Node) -> None:

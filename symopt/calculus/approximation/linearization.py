@@ -62,11 +62,10 @@ def linearize(problem: Problem, about: Point) -> Rewritten:
         )
         is_bound = condition.relation != "=" and _curves(on_linear.with_formula(side), Curvature.CONVEX)
         checks.append((say("#1 has the form $g ≤ 0$ with a convex $g$", condition), is_bound))
-    failed, open_ = ([claim for claim, holds in checks if holds is outcome] for outcome in (False, None))
-    if failed:
+    if failed := [claim for claim, holds in checks if holds is False]:
         steps.append(step("lp.approximation", say("It is not true that #1.", listed(failed, " or that "))))
         note = say(" This is only an approximation near the point, and need not bound the minimum.")
-    elif open_:
+    elif any(holds is None for _, holds in checks):
         note = say(" This is an approximation near the point; whether it is also a bound is undecided.")
     else:
         steps.append(

@@ -58,7 +58,7 @@ def polynomial(problem: Problem, about: Point, coefficients: list[tuple[Powers, 
             continue
         is_negative = coefficient.could_extract_minus_sign()
         size = -coefficient if is_negative else coefficient
-        term = t.product([as_tree(size)] * (size != 1) + powers)
+        term = t.product(powers if size == 1 else [as_tree(size), *powers])
         terms.append(t.Negative(term) if is_negative else term)
     return t.total(terms)
 
@@ -100,14 +100,8 @@ def taylor(problem: Problem, about: Point, degree: int, on: tuple[Interval, ...]
         (differentiation.label(problem, by) if by else problem.label(), formulas[by], values[by], c)
         for by, c in coefficients
     )
-    divisor = "$n!$" if len(about) == 1 else "the factorial of each variable's count"
-    text = say(
-        "Evaluate the derivatives at #1, and divide the one of order $n$ by #2:"
-        if len(about) == 1
-        else "Evaluate the derivatives at #1, and divide each by #2:",
-        problem.named(about),
-        say(divisor),
-    )
+    division = "the one of order $n$ by $n!$" if len(about) == 1 else "each by the factorial of each variable's count"
+    text = say(f"Evaluate the derivatives at #1, and divide {division}:", problem.named(about))
     steps = [
         step("taylor.table", text, Table(("derivative", "formula", "at the point", "coefficient"), rows)),
         step("taylor.sum", "Multiply each coefficient by its power, and add:", chain(name, tree)),

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 import sympy as sp
 from sympy import Expr, Symbol
 
@@ -35,30 +37,33 @@ class Composer:
         if expr.is_Pow and isinstance(expr.base, RealRoot) and expr.exp.is_even:  # x^(4/3) is |x|^(4/3)
             expr = sp.Abs(expr.base.args[0]) ** (expr.exp / expr.base.args[1])
         if expr.is_Add:
-            parts = [self.reasons(term, sign) for term in expr.args]
-            if any(part is None for part in parts):
-                return None
-            return [
-                *(each for part in parts for each in part or ()),
-                self._because(expr, sign, say("a sum of #1 terms", WORD[sign])),
-            ]
+            return self._from_parts(expr, sign, expr.args, sign, say("a sum of #1 terms", WORD[sign]))
         if expr.is_Mul:
             scale, rest = expr.as_independent(*self.variables, as_Add=False)
             if scale == 1:
                 return self._mean(expr, sign)
-            side = self._keeps_sign(scale)
-            inner = self.reasons(rest, sign * side) if side else None
-            if inner is None or side == 1:
-                return inner
-            return [*inner, self._because(expr, sign, say("a negative multiple of a #1 function", WORD[-sign]))]
+            if (side := self._keeps_sign(scale)) == -1:
+                why = say("a negative multiple of a #1 function", WORD[-sign])
+                return self._from_parts(expr, sign, [rest], -sign, why)
+            return self.reasons(rest, sign) if side else None
         return self._special(expr, sign) or self._composed(expr, sign) or self._mean(expr, sign)
+
+    def _from_parts(
+        self, expr: Expr, sign: int, parts: Iterable[Expr], of_parts: int, why: Phrase
+    ) -> list[Step] | None:
+        """If each of the parts has the curvature `of_parts`."""
+        steps = []
+        for part in parts:
+            if (own := self.reasons(part, of_parts)) is None:
+                return None
+            steps += own
+        return [*steps, self._because(expr, sign, why)]
 
     def _mean(self, expr: Expr, sign: int) -> list[Step] | None:
         mean = as_mean(expr, self.variables, lambda each: bool(prove(sp.S(each), self.region, decide=False)))
-        inner = [self.reasons(part, mean.of_parts) for part in mean.parts] if mean and mean.sign == sign else [None]
-        if mean is None or any(part is None for part in inner):
+        if mean is None or mean.sign != sign:
             return None
-        return [*(each for part in inner for each in part or ()), self._because(expr, sign, mean.why)]
+        return self._from_parts(expr, sign, mean.parts, mean.of_parts, mean.why)
 
     def _because(self, expr: Expr, sign: int, why: Phrase) -> Step:
         return step("convex.rule", say("#1 is #2: it is #3.", expr, WORD[sign], why))
@@ -94,49 +99,25 @@ class Composer:
         if curvature != sign:
             return None
         if all(map(self._is_affine, arguments)):
-            many = "s" * (len(arguments) > 1)
-            return [
-                self._because(
-                    expr, sign, say(f"a #1 function of {'an ' * (not many)}affine expression{many}", WORD[sign])
-                )
-            ]
-        inner = [self.reasons(argument, sign * monotone) if monotone else None for argument in arguments]
-        if any(part is None for part in inner):
+            inner = "affine expressions" if len(arguments) > 1 else "an affine expression"
+            return [self._because(expr, sign, say("a #1 function of #2", WORD[sign], inner))]
+        if not monotone:
             return None
-        why = say(
-            "a #1, #2 function of something #3",
-            WORD[sign],
-            "rising" if monotone > 0 else "falling",
-            WORD[sign * monotone],
-        )
-        return [*(each for part in inner for each in part or ()), self._because(expr, sign, why)]
+        trend = "rising" if monotone > 0 else "falling"
+        why = say("a #1, #2 function of something #3", WORD[sign], trend, WORD[sign * monotone])
+        return self._from_parts(expr, sign, arguments, sign * monotone, why)
 
     def _special(self, expr: Expr, sign: int) -> list[Step] | None:
         if sign < 0:
             return None
         if isinstance(expr, sp.log):
             exponents = [_exponent(term, self.variables) for term in sp.Add.make_args(expr.args[0])]
-            inner = [None if exponent is None else self.reasons(exponent, 1) for exponent in exponents]
-            if all(part is not None for part in inner):
-                why = say("the logarithm of a sum of exponentials of convex functions")
-                return [*(each for part in inner for each in part or ()), self._because(expr, 1, why)]
-        if (
-            expr.is_Pow
-            and expr.exp.is_Rational
-            and expr.exp >= sp.S.Half
-            and not expr.exp.is_Integer
-            and self._is_squared_length(expr.base)
-        ):
-            return [
-                self._because(
-                    expr,
-                    1,
-                    say(
-                        "the length of a vector with affine entries"
-                        + ", to a power above 1" * bool(expr.exp > sp.S.Half)
-                    ),
-                )
-            ]
+            why = say("the logarithm of a sum of exponentials of convex functions")
+            return None if None in exponents else self._from_parts(expr, 1, exponents, 1, why)
+        is_root = expr.is_Pow and expr.exp.is_Rational and not expr.exp.is_Integer
+        if is_root and expr.exp >= sp.S.Half and self._is_squared_length(expr.base):
+            power = ", to a power above 1" if expr.exp > sp.S.Half else ""
+            return [self._because(expr, 1, say("the length of a vector with affine entries#1", power))]
         return None
 
     def _is_squared_length(self, expr: Expr) -> bool:

@@ -113,12 +113,8 @@ def bend_steps(profile: Profile, found: list[Bend]) -> list[Step]:
     rows = tuple((bend.cell.low if bend.cell.is_point else bend.cell, bend.note) for bend in found if bend.note)
     if len(rows) == 1:
         return [*steps, step("convex.sign", say("#1 is #2 on #3.", name, rows[0][1], rows[0][0]))]
-    return [
-        *steps,
-        step(
-            "convex.sign", "Find the sign of the second derivative between its zeros:", Table((profile.x, name), rows)
-        ),
-    ]
+    text = "Find the sign of the second derivative between its zeros:"
+    return [*steps, step("convex.sign", text, Table((profile.x, name), rows))]
 
 
 def convex_intervals(found: list[Bend], sign: int) -> list[Interval]:

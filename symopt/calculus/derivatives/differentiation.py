@@ -31,9 +31,15 @@ def label(problem: Problem, by: Sequence[Symbol], at: Point | None = None) -> Ph
     if len(problem.variables) == 1 and set(by) <= set(problem.variables):
         return problem.label(at, len(by))
     counts = {x: by.count(x) for x in reversed(by)}
-    below = r"\,".join(f"∂#{n + 2}" + f"^{{{count}}}" * (count > 1) for n, count in enumerate(counts.values()))
-    fraction = maths(rf"\frac{{∂{f'^{{{len(by)}}}' * (len(by) > 1)}#1}}{{{below}}}", problem.symbol, *counts)
-    return maths("#1#2", fraction, at if len(at) > 1 else maths("(#1)", at)) if at else fraction
+    below = r"\,".join(f"∂#{n + 2}{_exponent(count)}" for n, count in enumerate(counts.values()))
+    fraction = maths(rf"\frac{{∂{_exponent(len(by))}#1}}{{{below}}}", problem.symbol, *counts)
+    if not at:
+        return fraction
+    return maths("#1#2", fraction, at if len(at) > 1 else maths("(#1)", at))
+
+
+def _exponent(count: int) -> str:
+    return f"^{{{count}}}" if count > 1 else ""
 
 
 def _is_basic(node: Node) -> bool:
@@ -56,16 +62,18 @@ def _explained(node: Node, engine: Engine, partial: bool) -> tuple[Expr, list[St
 
     def carried_out(part: Node) -> Node:
         slope, more = _explained(part, engine, partial)
-        steps.extend([] if _is_routine(part) or engine.x not in t.names(part) else more)
+        if engine.x in t.names(part) and not _is_routine(part):
+            steps.extend(more)
         return from_sympy(slope)
 
     worked = rule.gives(node, carried_out)
     applied = rule.gives(node, lambda part: t.ONE if part == t.Name(engine.x) else written(part))
-    is_chain = rule.id in CHAINED and any(isinstance(each, t.Derivative) for each in t.walk(applied))
-    name = "Chain rule" if is_chain and rule.id == "diff.function" else rule.name + ", with the chain rule" * is_chain
+    name = rule.name
+    if rule.id in CHAINED and any(isinstance(each, t.Derivative) for each in t.walk(applied)):
+        name = "Chain rule" if isinstance(node, t.Call) else f"{name}, with the chain rule"
     members = [written(node), neat_throughout(applied), from_sympy(slope := to_sympy(worked))]
     if _is_routine(node):
-        name, members = "Power rule" + ", term by term" * isinstance(node, t.Sum), members[::2]
+        name, members = "Power rule, term by term" if isinstance(node, t.Sum) else "Power rule", members[::2]
     elif rule.id in ("diff.sum", "diff.product", "diff.quotient"):
         members.insert(2, neat_throughout(worked))
     return slope, [step(rule.id, name + ":", chain(*_without_repeats(members))), *steps]
@@ -107,16 +115,14 @@ def differentiate(problem: Problem, by: tuple[Symbol, ...]) -> tuple[Expr, tuple
         slope, substeps = to_sympy(engine.derive(node)), list[Step]()
     else:
         slope, substeps = _explained(node, engine, is_partial)
-    result = simplified(slope)
+    result, how = simplified(slope), ""
     if _is_routine(node):
-        substeps, how = (
-            [],
-            ", term by term with the power rule" * (isinstance(node, t.Sum) and bool(slope.free_symbols)),
-        )
-    else:
-        how = ""
-
-    what = say(" #1", label(problem, by[:-1])) if is_partial and by[1:] else " again" * bool(by[1:])
+        substeps = []
+        if isinstance(node, t.Sum) and slope.free_symbols:
+            how = ", term by term with the power rule"
+    what: object = ""
+    if len(by) > 1:
+        what = say(" #1", label(problem, by[:-1])) if is_partial else " again"
     text = say("Differentiate#1#2#3:", what, say(" with respect to #1", by[-1]) if is_partial else "", how)
     shown = chain(label(problem, by), *_without_repeats([from_sympy(slope), from_sympy(result)]))
     return result, (*steps, step("diff", text, shown, substeps=tuple(substeps)))
@@ -169,7 +175,8 @@ def _collected(problem: Problem, rows: list[list[tuple[Symbol, ...]]], name: str
     steps = list(dict.fromkeys(each for by in orders for each in differentiate(problem, by)[1]))
     matrix = sp.ImmutableMatrix([[differentiate(problem, by)[0] for by in row] for row in rows])
     general = maths(name + "#1", problem.label())
-    steps += [step("diff.collect", "Collect the partial derivatives:", chain(general, matrix))] * (len(rows) > 1)
+    if len(rows) > 1:
+        steps.append(step("diff.collect", "Collect the partial derivatives:", chain(general, matrix)))
     if at is None:
         return _formula(problem, general, matrix, steps)
     values = sp.ImmutableMatrix([[value_at(problem, by, at) for by in row] for row in rows])

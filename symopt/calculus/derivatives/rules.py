@@ -40,7 +40,8 @@ def _times(*factors: Node) -> Node:
     for factor in factors:
         while isinstance(factor, t.Negative):
             negative, factor = not negative, factor.of
-        flat += factor.factors if isinstance(factor, t.Product) else [factor] * (factor != t.ONE)
+        if factor != t.ONE:
+            flat += factor.factors if isinstance(factor, t.Product) else [factor]
     return t.Negative(t.product(flat)) if negative else t.product(flat)
 
 
@@ -48,7 +49,9 @@ def _raised(base: Node, exponent: Node, by: int) -> Node:
     value = t.rational(exponent)
     if value is None:
         return t.Power(base, t.Sum((exponent, t.number(by))))
-    return base if value + by == 1 else t.ONE if value + by == 0 else t.Power(base, t.number(value + by))
+    if value + by == 0:
+        return t.ONE
+    return base if value + by == 1 else t.Power(base, t.number(value + by))
 
 
 def _as_power(node: Node) -> tuple[Node, Node]:
@@ -199,8 +202,9 @@ def _outer_slope(node: Node, d: D) -> Node:
         return t.Negative(t.Quotient(node.top, t.Power(node.bottom, t.TWO)))
     if isinstance(node, t.Call):
         return _table_slope(node)
-    is_exponential = isinstance(node, t.Power) and _inner(node, d) != node.base
-    return _exponential_slope(node) if is_exponential else _power_slope(node)  # type: ignore[arg-type]
+    if isinstance(node, t.Power) and _inner(node, d) != node.base:
+        return _exponential_slope(node)
+    return _power_slope(node)
 
 
 def _slope_of_slope(node: Node, d: D) -> Node:
@@ -221,7 +225,7 @@ def _not_lowered(node: Node, d: D) -> Node:
     if isinstance(node, t.Name):
         return node
     base = _as_power(node)[0]
-    return _times(_power_slope(node, 0), *[d(base)] * (not isinstance(base, t.Name)))
+    return _times(_power_slope(node, 0), t.ONE if isinstance(base, t.Name) else d(base))
 
 
 def _as_if_power(node: t.Power, d: D) -> Node:

@@ -72,8 +72,9 @@ def _near_turning_points(problem: Problem) -> tuple[list[Point], list[Step]] | N
         places = set()
         for at in turning + found.points:
             above = int(next_integer((at - first) / gap, problem.signs))
-            is_member = problem.signs.is_zero(first + gap * (above - 1) - at)
-            places |= {above, above - 1, above - 1 - is_member}
+            places |= {above, above - 1}
+            if problem.signs.is_zero(first + gap * (above - 1) - at):
+                places.add(above - 2)
         steps = profile.slope_steps() + profile.solving_steps()
     except Unsettled:
         return None

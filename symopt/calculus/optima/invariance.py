@@ -30,15 +30,16 @@ from symopt.reals.systems.solutions import compare_points
 def _scaled_and_shifted(problem: Problem, name: str, scale: Expr, shift: Expr) -> list[Step]:
     other, c = replace(problem, name=name), symbol(problem.name)
     several = len(problem.variables) > 1
+    is_lowered = shift.could_extract_minus_sign()
+    product = r"#1\,#2" if scale.is_Atom else r"\left(#1\right)#2"
+
+    def scaled(of: object) -> object:
+        return of if scale == 1 else maths(product, scale, of)
 
     def image(of: object) -> object:
-        scaled = of if scale == 1 else maths(r"#1\,#2" if scale.is_Atom else r"\left(#1\right)#2", scale, of)
-        is_negative = shift.could_extract_minus_sign()
-        return (
-            scaled
-            if shift == 0
-            else maths("#1 - #2" if is_negative else "#1 + #2", scaled, -shift if is_negative else shift)
-        )
+        if shift == 0:
+            return scaled(of)
+        return maths("#1 - #2", scaled(of), -shift) if is_lowered else maths("#1 + #2", scaled(of), shift)
 
     def slope(of: Problem) -> object:
         return maths("∇#1", of.label()) if several else of.label(primes=1)
@@ -48,14 +49,9 @@ def _scaled_and_shifted(problem: Problem, name: str, scale: Expr, shift: Expr) -
         maths("#1(" + ", ".join(f"#{n + 2}" for n in range(len(star))) + ")", each.symbol, *star)
         for each in (problem, other)
     ]
-    scaled_slope = (
-        slope(problem)
-        if scale == 1
-        else maths(r"#1\,#2" if scale.is_Atom else r"\left(#1\right)#2", scale, slope(problem))
-    )
-    actions = ["multiplying by a positive number"] * (scale != 1) + [
-        ("subtracting" if shift.could_extract_minus_sign() else "adding") + " a constant"
-    ] * (shift != 0)
+    actions = [] if scale == 1 else ["multiplying by a positive number"]
+    if shift != 0:
+        actions.append("subtracting a constant" if is_lowered else "adding a constant")
     steps = [
         step(
             "invariance.form",
@@ -67,7 +63,7 @@ def _scaled_and_shifted(problem: Problem, name: str, scale: Expr, shift: Expr) -
             say(
                 "#3 $#1 = #2$, and one side is zero exactly when the other is: the stationary points are the same.",
                 slope(other),
-                scaled_slope,
+                scaled(slope(problem)),
                 say("The constant #1 has derivative 0, so", shift) if shift != 0 else "Then",
             ),
         ),

@@ -29,9 +29,10 @@ from symopt.reals.line.subdivision import Oscillates
 from symopt.reals.signs.positivity import prove
 
 
-def approach(profile: Profile, end: End) -> Phrase:
-    side = "" if end.at.is_infinite else "^{+}" if end.side > 0 else "^{-}"
-    return maths(f"#1 → #2{side}", profile.x, end.at)
+def _approach(profile: Profile, end: End) -> Phrase:
+    if end.at.is_infinite:
+        return maths("#1 → #2", profile.x, end.at)
+    return maths("#1 → #2^{+}" if end.side > 0 else "#1 → #2^{-}", profile.x, end.at)
 
 
 def _open_ends(profile: Profile) -> list[tuple[End, Expr]]:
@@ -62,9 +63,9 @@ def optimum_on_line(profile: Profile, sense: Sense) -> Optimum:
                 return without_optimum(problem, sense, Reach.UNBOUNDED, [*steps, escape])
             continue
         if value == -sense.sign * sp.oo:
-            text = say("As #1, $#2 → #3$.", approach(profile, end), problem.label(), value)
+            text = say("As #1, $#2 → #3$.", _approach(profile, end), problem.label(), value)
             return without_optimum(problem, sense, Reach.UNBOUNDED, [*steps, step("optimum.unbounded", text)])
-        limits.append(Candidate(value, "limit", approach=approach(profile, end)))
+        limits.append(Candidate(value, "limit", approach=_approach(profile, end)))
     if wild or any(_has_endless_zeros(profile, piece) for piece in profile.open_pieces):
         with suppress(Unsettled):
             return _by_cutting_tails(profile, sense)
@@ -87,9 +88,7 @@ def _candidates(profile: Profile) -> list[Candidate]:
     for piece in profile.pieces:
         cell, formula = piece
         if cell.is_point:
-            why = "the formula changes" if len(profile.neighbours(cell.low)) == 2 else "end of the domain"
-            why = "end of the part that is left" if cell.low in profile.cuts else why
-            found.append(Candidate(signs.tidy(formula), why, (cell.low,)))
+            found.append(Candidate(signs.tidy(formula), _why_cut(profile, cell.low), (cell.low,)))
         elif (zeros := profile.zeros(piece)).intervals:
             value = tidy(profile.line.value(formula, cell.sample))
             found.append(Candidate(value, "constant", family=families.stretch(profile.x, cell)))
@@ -100,26 +99,28 @@ def _candidates(profile: Profile) -> list[Candidate]:
     return found
 
 
+def _why_cut(profile: Profile, at: Expr) -> str:
+    if at in profile.cuts:
+        return "end of the part that is left"
+    return "the formula changes" if len(profile.neighbours(at)) == 2 else "end of the domain"
+
+
 def _compared(profile: Profile, sense: Sense, steps: list[Step], limits: list[Candidate]) -> Optimum:
     problem = profile.problem
-    steps += profile.slope_steps() + profile.solving_steps() if profile.open_pieces else []
-    candidates = _candidates(profile)
-    if reason := _by_convexity(profile, sense, candidates):
-        leaders = [candidate for candidate in candidates if candidate.why == "stationary"]
-        steps += [
-            *profile.slope_steps(2)[1:],
-            reason,
-            step("optimum.value", say("There #1.", valued(problem, leaders[0].point or (), leaders[0].value))),
-        ]
-    else:
-        text = "The function is monotone between one candidate and the next, so compare their values"
-        steps.append(table(problem, candidates + limits, text + " and the limits at the open ends" * bool(limits)))
-        leaders = best(candidates + limits, sense, problem)
-    places = PointSet.of(filter(None, map(_place, leaders)))
-    value = leaders[0].value
-    if not reason:
-        how = "." if places else ", but it is only a limit: no point has this value."
-        steps.append(step("optimum.best", say("The #1 of these is #2#3", sense.least, value, how)))
+    if profile.open_pieces:
+        steps += profile.slope_steps() + profile.solving_steps()
+    if reason := _by_convexity(profile, sense):
+        places = profile.zeros(profile.open_pieces[0])
+        value = problem.signs.tidy(profile.line.value(profile.open_pieces[0][1], places.points[0]))
+        there = step("optimum.value", say("There #1.", valued(problem, (places.points[0],), value)))
+        return _optimum_at(places, profile, sense, value, [*steps, *profile.slope_steps(2)[1:], reason, there])
+    candidates = _candidates(profile) + limits
+    text = "The function is monotone between one candidate and the next, so compare their values"
+    steps.append(table(problem, candidates, f"{text} and the limits at the open ends" if limits else text))
+    leaders = best(candidates, sense, problem)
+    places, value = PointSet.of(filter(None, map(_place, leaders))), leaders[0].value
+    how = "." if places else ", but it is only a limit: no point has this value."
+    steps.append(step("optimum.best", say("The #1 of these is #2#3", sense.least, value, how)))
     return _optimum_at(places, profile, sense, value, steps)
 
 
@@ -142,17 +143,13 @@ def _place(candidate: Candidate) -> Interval | None:
     return point(candidate.point[0]) if candidate.point else None
 
 
-def _by_convexity(profile: Profile, sense: Sense, candidates: list[Candidate]) -> Step | None:
-    if (
-        profile.is_partial
-        or len(profile.open_pieces) != 1
-        or len(profile.domain) != 1
-        or may_jump(profile.problem.expr)
-    ):
+def _by_convexity(profile: Profile, sense: Sense) -> Step | None:
+    problem, pieces = profile.problem, profile.open_pieces
+    if profile.is_partial or len(pieces) != 1 or len(profile.domain) != 1 or may_jump(problem.expr):
         return None
-    (cell, formula), problem = profile.open_pieces[0], profile.problem
-    if [candidate.why for candidate in candidates].count("stationary") != 1:
+    if len(profile.zeros(pieces[0]).points) != 1:
         return None
+    cell, formula = pieces[0]
     curvature = sense.sign * profile.slope(formula, 2)
     is_plain = float_intervals.span(curvature, {**problem.signs.box, profile.x: cell.span}).low >= 0
     if not is_plain and not (problem.parameters and prove(curvature, problem.signs.where(*profile.line.inside(cell)))):
@@ -265,8 +262,6 @@ def _cut_off(profile: Profile, end: End, edge: Expr) -> Node:
     """The condition that leaves out what lies strictly between the edge and the end."""
     x = from_sympy(profile.x)
     kept = relation(x, ">=" if end.side > 0 else "<=", from_sympy(edge))
-    return (
-        kept
-        if end.at.is_infinite
-        else Joined((relation(x, "<=" if end.side > 0 else ">=", from_sympy(end.at)), kept), "or")
-    )
+    if end.at.is_infinite:
+        return kept
+    return Joined((relation(x, "<=" if end.side > 0 else ">=", from_sympy(end.at)), kept), "or")

@@ -94,7 +94,7 @@ _BY_RISE = {(1, 1): Kind.MINIMUM, (1, 0): Kind.MINIMUM, (0, 1): Kind.MINIMUM, (0
 _BY_RISE |= {(-1, -1): Kind.MAXIMUM, (-1, 0): Kind.MAXIMUM, (0, -1): Kind.MAXIMUM}
 
 
-def rise(profile: Profile, end: End) -> int:
+def _rise(profile: Profile, end: End) -> int:
     """Whether the function is higher (1) or lower (-1) just beside the point than at it."""
     signs, at = profile.problem.signs, end.at
     piece = profile.piece_around(at) if at.has(Isolated) and not profile.problem.parameters else None
@@ -108,7 +108,7 @@ def rise(profile: Profile, end: End) -> int:
 
 
 def kind_by_sides(profile: Profile, at: Expr) -> tuple[Kind, Step]:
-    problem, (left, right) = profile.problem, (rise(profile, End(at, side)) for side in (-1, 1))
+    problem, (left, right) = profile.problem, (_rise(profile, End(at, side)) for side in (-1, 1))
     kind, words = _BY_RISE.get((left, right), Kind.SADDLE), {1: "positive", 0: "zero", -1: "negative"}
     gap: object = maths("#1 - #2", problem.label(), problem.label((at,)))
     if problem.expr.is_rational_function() and at.is_Rational:
@@ -118,8 +118,7 @@ def kind_by_sides(profile: Profile, at: Expr) -> tuple[Kind, Step]:
 
 
 def kind_of_stretch(profile: Profile, interval: Interval) -> Kind | Phrase:
-    ends = [End(interval.low, -1)] * interval.has_low + [End(interval.high, 1)] * interval.has_high
-    rises = {rise(profile, end) for end in ends}
+    rises = {_rise(profile, End(end.at, -end.side)) for end in interval.closed_ends}
     if rises in ({1}, {-1}):
         return Kind.MINIMUM if rises == {1} else Kind.MAXIMUM
     return say("flat, so each inner point is both a local minimum and a local maximum")
@@ -137,7 +136,7 @@ def kind_of_sequence(profile: Profile, sequence: Sequence) -> tuple[Kind, Step]:
         formula = derivative(formula, profile.x)
         at = sequence.substituted(formula, profile.x)
         if sign := region.sign(tidy(at.xreplace({K: k}))):
-            kind = Kind.SADDLE if order % 2 else Kind.MINIMUM if sign > 0 else Kind.MAXIMUM
+            kind = Kind.SADDLE if order % 2 else _BY_RISE[sign, sign]
             text = say(
                 f"At #1 the first derivative that is not zero is $#2 {'>' if sign > 0 else '<'} 0$, so each is #3.",
                 family.statement,

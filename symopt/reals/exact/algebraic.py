@@ -145,6 +145,12 @@ def _irreducible_roots(coefficients: tuple[int, ...]) -> tuple[Expr, ...]:
     offsets = []
     for root in inner_roots:
         sign = 1 if root > 0 else -1
-        size = (sign * root) ** sp.Rational(1, power)
-        offsets += [sign * size] if power % 2 else [-size, size] if sign > 0 else []
+        offsets += with_signs((sign * root) ** sp.Rational(1, power), sign, power)
     return tuple(rational(shift) + offset for offset in offsets)
+
+
+def with_signs(size: Expr, sign: int, n: int) -> list[Expr]:
+    """The real n-th roots of a number with this sign, from the root of its size."""
+    if n % 2 or not sign:
+        return [sign * size]
+    return [-size, size] if sign > 0 else []

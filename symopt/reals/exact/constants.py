@@ -39,7 +39,7 @@ def ball_sign(expr: Expr, bits: int) -> int | None:
 @lru_cache(maxsize=20_000)
 def sign(expr: Expr) -> int:
     if expr.is_Rational:
-        return int((expr.p > 0) - (expr.p < 0))
+        return balls.sign_of(expr.p)
     if expr in (sp.oo, -sp.oo):
         return 1 if expr == sp.oo else -1
     for bits in (64, 512):
@@ -116,8 +116,11 @@ def guesses(near: Expr, denominator: int, tolerance: float) -> list[Expr]:
         x = arb(evaluator(near)({})).mid()
         side = -1 if x < 0 else 1
         forms: list[tuple[Any, Callable[[Expr], Expr]]] = [(x, lambda q: q), (x / arb.pi(), lambda q: q * sp.pi)]
-        forms += [(x * x, lambda q: side * sp.sqrt(q)), *[(x.exp(), sp.log)] * bool(abs(x) < 10)]
-        forms += [(abs(x).log(), lambda q: side * sp.exp(q))] * bool(x != 0)
+        forms.append((x * x, lambda q: side * sp.sqrt(q)))
+        if abs(x) < 10:
+            forms.append((x.exp(), sp.log))
+        if x != 0:
+            forms.append((abs(x).log(), lambda q: side * sp.exp(q)))
         for image, back in forms if abs(x) < 10**6 else ():
             value = Fraction(0) if abs(image) < 1e-300 else balls.fraction(image)
             simple = value.limit_denominator(denominator)
@@ -173,9 +176,8 @@ def _tidy_constant(expr: Expr) -> Expr:
         if expr.has(AlgebraicRoot):
             few = len(expr.atoms(AlgebraicRoot)) == 1 or simple_value_near(expr) is not None
             return algebraic.canonical(expr) if few else expr
-        forms = [algebraic.canonical(expr), expanded(expr)]
-        plain = [form for form in forms if not form.has(AlgebraicRoot)]
-        return min(plain, key=lambda form: size(form) - 4 * (form is forms[0]))
+        canonical, wide = algebraic.canonical(expr), expanded(expr)
+        return wide if canonical.has(AlgebraicRoot) or size(wide) < size(canonical) - 4 else canonical
     if (guess := simple_value_near(expr)) is not None and vanishes(expr - guess):
         return guess
     inner = expr.func(*map(tidy, expr.args))
@@ -308,7 +310,9 @@ CONSTANT_SIGNS = Signs()
 def between(low: Expr, high: Expr) -> Expr:
     """A simple number strictly between the two."""
     if low.free_symbols or high.free_symbols:
-        return high - 1 if low == -sp.oo else low + 1 if high == sp.oo else (low + high) / 2
+        if low == -sp.oo:
+            return high - 1
+        return low + 1 if high == sp.oo else (low + high) / 2
     for bits in (64, 512, 8192):
         with balls.precision(bits):
             a = None if low == -sp.oo else balls.fraction(arb(evaluator(low)({})).upper())

@@ -40,10 +40,6 @@ def briefly(value: Expr) -> object:
 
 def readable(value: Expr) -> object:
     length = _length(value)
-    return (
-        value
-        if length <= LONGEST_BARE
-        else briefly(value)
-        if length > LONGEST_SHOWN and value.is_Rational
-        else with_decimal(value)
-    )
+    if length <= LONGEST_BARE:
+        return value
+    return briefly(value) if length > LONGEST_SHOWN and value.is_Rational else with_decimal(value)

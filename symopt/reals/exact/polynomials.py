@@ -226,7 +226,7 @@ def coefficients(expr: Expr, x: Symbol) -> list[Expr] | None:
     return [coefficient / ring.expr(bottom) for coefficient in ring.coefficients(top, 0)]
 
 
-def univariate(rationals: list[Expr]) -> Any:
+def univariate(rationals: list[Expr]) -> fmpq_poly:
     return fmpq_poly([fmpq(c.p, c.q) for c in rationals])
 
 

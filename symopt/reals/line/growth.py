@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cmp_to_key, lru_cache
 from typing import Any
@@ -49,7 +50,7 @@ T, LOG, LOG_LOG = Order((ONE, ZERO, ZERO)), Order((ZERO, ONE, ZERO)), Order((ZER
 EARLIEST = 16.0  # from here on, ln(ln(t)) is above 1
 
 
-def fastest_first(signs: Signs) -> Any:
+def fastest_first(signs: Signs) -> Callable[[tuple[Order, object]], Any]:
     """A sort key for pairs that start with an order."""
 
     def compare(a: tuple[Order, object], b: tuple[Order, object]) -> int:

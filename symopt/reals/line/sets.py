@@ -36,6 +36,10 @@ class Interval:
         return End(self.low, 1), End(self.high, -1)
 
     @property
+    def closed_ends(self) -> list[End]:
+        return [end for end, is_closed in zip(self.ends, (self.has_low, self.has_high), strict=True) if is_closed]
+
+    @property
     def sample(self) -> Expr:
         return self.low if self.is_point else between(self.low, self.high)
 
@@ -51,7 +55,7 @@ class Interval:
     def tree(self) -> t.Node:
         if self.is_point:
             return t.Group((as_tree(self.low),), "{}")
-        brackets = "(["[self.has_low] + ")]"[self.has_high]
+        brackets = ("[" if self.has_low else "(") + ("]" if self.has_high else ")")
         return t.Group((as_tree(self.low), as_tree(self.high)), brackets)
 
 
@@ -81,7 +85,9 @@ def merged(cells: Iterable[Interval]) -> list[Interval]:
 
 def union_tree(intervals: Iterable[Interval]) -> t.Node:
     parts = tuple(interval.tree for interval in intervals)
-    return t.Joined(parts, "union") if len(parts) > 1 else parts[0] if parts else t.Group((), "{}")
+    if not parts:
+        return t.Group((), "{}")
+    return t.Joined(parts, "union") if len(parts) > 1 else parts[0]
 
 
 @dataclass(frozen=True)

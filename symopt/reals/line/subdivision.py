@@ -78,12 +78,13 @@ def _zeros(expr: Expr, low: Expr, high: Expr) -> list[Expr]:
 
 def _cleared(expr: Expr, end: End, middle: Expr) -> float:
     """A point such that no zero lies between it and the end."""
-    is_finite = end.at not in (sp.oo, -sp.oo)
-    scale = min(sp.S.One, constants.between(sp.S.Zero, end.side * (middle - end.at))) if is_finite else sp.S.One
+    scale = (
+        sp.S.One if end.at.is_infinite else min(sp.S.One, constants.between(sp.S.Zero, end.side * (middle - end.at)))
+    )
 
     def reach(start: int) -> tuple[Span, float]:
         edge = end.path(scale).xreplace({T: sp.Integer(start)})
-        covered = float_intervals.open_span(*(end.at, edge)[:: end.side])
+        covered = float_intervals.open_span(end.at, edge) if end.side > 0 else float_intervals.open_span(edge, end.at)
         inner = float_intervals.span(edge)
         return covered, inner.low if end.side > 0 else inner.high  # overlaps what is cleared
 
@@ -143,7 +144,9 @@ def _cut(a: float, b: float) -> float:
     """Halves the exponent range of an interval that spans many scales."""
     if a > 0 and b > 64 * a:
         return math.sqrt(a) * math.sqrt(b) * 1.03125
-    return -_cut(-b, -a) if b < 0 and a < 64 * b else a + (b - a) * OFF_CENTRE
+    if b < 0 and a < 64 * b:
+        return -_cut(-b, -a)
+    return a + (b - a) * OFF_CENTRE
 
 
 def _recognised(expr: Expr, root: Expr) -> Expr:

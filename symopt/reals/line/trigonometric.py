@@ -58,7 +58,12 @@ def on_circle(expr: Expr, sine: Symbol, cosine: Symbol) -> tuple[Expr, Expr] | N
 
 def angles_solving(even: Expr, odd: Expr, cosine: Symbol, roots: Roots, signs: Signs) -> list[Expr] | None:
     """The angles in one turn at which even + odd * sine is zero."""
-    norm = even if odd == 0 else odd * (1 - cosine**2) if even == 0 else even**2 - (1 - cosine**2) * odd**2
+    if odd == 0:
+        norm = even
+    elif even == 0:
+        norm = odd * (1 - cosine**2)
+    else:
+        norm = even**2 - (1 - cosine**2) * odd**2
     cosines = roots(expanded(norm), cosine)
     if cosines is None:
         return None
@@ -68,7 +73,7 @@ def angles_solving(even: Expr, odd: Expr, cosine: Symbol, roots: Roots, signs: S
             continue
         a, b = (signs.value_at(part, {cosine: c}) for part in (even, odd))
         for s in dict.fromkeys(signs.tidy(side * sp.sqrt(square)) for side in (1, -1)):
-            if odd == 0 or even == 0 and (s == 0 or signs.is_zero(b)) or signs.is_zero(a + b * s):
+            if odd == 0 or (even == 0 and (s == 0 or signs.is_zero(b))) or signs.is_zero(a + b * s):
                 angles.append(_angle(s, c, signs))
     return angles
 
@@ -87,7 +92,7 @@ def _angle(sine: Expr, cosine: Expr, signs: Signs) -> Expr:
         signs.sign(sine) * sp.acos(cosine),
         sp.atan(signs.tidy(sine / cosine)) + (0 if right else sp.pi),
     ]
-    return min(forms, key=lambda form: size(form) + 100 * form.has(Isolated))
+    return min(forms, key=lambda form: (form.has(Isolated), size(form)))
 
 
 def period(exprs: Iterable[Expr], x: Symbol, signs: Signs = CONSTANT_SIGNS) -> Expr | None:

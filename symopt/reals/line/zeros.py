@@ -63,8 +63,10 @@ def _roots_by_formula(by_power: list[Expr], x: Symbol, signs: Signs) -> list[Exp
         return algebraic.roots(univariate(by_power))
     while by_power and signs.is_zero(by_power[-1]):
         by_power = by_power[:-1]
-    if len(by_power) <= 2:
-        return [tidy(-by_power[0] / by_power[1])] if len(by_power) == 2 else [] if by_power else None
+    if len(by_power) < 2:
+        return [] if by_power else None
+    if len(by_power) == 2:
+        return [tidy(-by_power[0] / by_power[1])]
     if (step := math.gcd(*(n for n, coefficient in enumerate(by_power) if coefficient != 0))) > 1:
         inner = _roots_by_formula(by_power[::step], x, signs)
         return None if inner is None else [root for value in inner for root in _nth_roots(value, step, signs)]
@@ -78,8 +80,7 @@ def _roots_by_formula(by_power: list[Expr], x: Symbol, signs: Signs) -> list[Exp
 
 def _nth_roots(value: Expr, n: int, signs: Signs) -> list[Expr]:
     direction = signs.sign(value)
-    size = signs.tidy((direction * value) ** sp.Rational(1, n))
-    return [direction * size] if n % 2 or not direction else [-size, size] if direction > 0 else []
+    return algebraic.with_signs(signs.tidy((direction * value) ** sp.Rational(1, n)), direction, n)
 
 
 def _checked_candidates(expr: Expr, x: Symbol, signs: Signs) -> list[Expr] | None:
