@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from symopt.api.display import displayed
 from symopt.api.function import Function
+from symopt.api.results import Fit, Run, Undecided, displayed, displayed_or_undecided
 from symopt.arrays.data import checked_array
-from symopt.arrays.numeric import Vectorized
+from symopt.arrays.numeric import Objective, Vectorized
+from symopt.arrays.program import Array
 from symopt.calculus.results import or_undecided
 from symopt.descent import directions
 from symopt.descent.exact import TIME
-from symopt.descent.loop import Run, follow
+from symopt.descent.loop import follow
 from symopt.descent.step_rules import Armijo, Schedule, StepRule
 from symopt.evidence import InputError
 from symopt.linear import regression
@@ -30,13 +31,14 @@ if TYPE_CHECKING:
     from symopt.render.plots import Picture
 
 TOLERANCE = 1e-8
+StepSize: TypeAlias = ArrayLike | StepRule | Callable[[int], float | Array] | Sequence[str | float]
 
 
 def _schedule(text: str) -> Vectorized:
     return Vectorized(to_sympy(read_as_author(text, vocabulary("t", author=True))), [TIME], {})
 
 
-def _rule(step: Any, size: int) -> StepRule:
+def _rule(step: StepSize, size: int) -> StepRule:
     if isinstance(step, StepRule):
         return step
     if isinstance(step, str):
@@ -55,55 +57,40 @@ def _rule(step: Any, size: int) -> StepRule:
     return Schedule(lambda _: sizes)
 
 
-def _run(
-    function: Function | str,
-    start: Any,
-    name: str,
-    direction: directions.Direction,
-    step: Any,
-    iterations: int,
-    tolerance: float,
-    maximize: bool,
-) -> Any:
+def _posed(function: Function | str, start: ArrayLike, step: StepSize) -> tuple[Objective, ArrayLike, StepRule]:
     function = function if isinstance(function, Function) else Function(function)
     objective = function.to_numpy()
-    start = [float(c) for c in function.subject.point(start, "start", spread=True)] if isinstance(start, str) else start
-    return displayed(
-        follow(objective, start, name, direction, _rule(step, objective.size), iterations, tolerance, maximize)
-    )
+    if isinstance(start, str):
+        start = [float(c) for c in function.subject.point(start, "start", spread=True)]
+    return objective, start, _rule(step, objective.size)
 
 
 def gradient_descent(
     function: Function | str,
     start: ArrayLike = 0,
-    step: Any = None,
+    step: StepSize | None = None,
     iterations: int = 10_000,
     tolerance: float = TOLERANCE,
     maximize: bool = False,
-) -> Any:
+) -> Run:
     """`step` is a number, one per coordinate, a formula in t, `LineSearch`, `Armijo` (default) or `BestStep`."""
-    return _run(
-        function,
-        start,
-        "Gradient ascent" if maximize else "Gradient descent",
-        directions.gradient,
-        Armijo() if step is None else step,
-        iterations,
-        tolerance,
-        maximize,
-    )
+    objective, start, rule = _posed(function, start, Armijo() if step is None else step)
+    name = "Gradient ascent" if maximize else "Gradient descent"
+    return displayed(follow(objective, start, name, directions.gradient, rule, iterations, tolerance, maximize), Run)
 
 
 def newton(
     function: Function | str,
     start: ArrayLike = 0,
-    step: Any = 1.0,
+    step: StepSize = 1.0,
     iterations: int = 100,
     tolerance: float = TOLERANCE,
     maximize: bool = False,
-) -> Any:
+) -> Run:
     """Undamped by default, so it goes to maxima and saddles too. With a line search it only goes downhill."""
-    return _run(function, start, "Newton's method", directions.newton, step, iterations, tolerance, maximize)
+    objective, start, rule = _posed(function, start, step)
+    run = follow(objective, start, "Newton's method", directions.newton, rule, iterations, tolerance, maximize)
+    return displayed(run, Run)
 
 
 def compare_runs(runs: Mapping[str, Run] | Sequence[Run]) -> Picture:
@@ -116,7 +103,7 @@ def compare_runs(runs: Mapping[str, Run] | Sequence[Run]) -> Picture:
     return runs_picture(dict(named))
 
 
-def fit(data: str | PathLike[str] | Mapping[str, ArrayLike], target: str, loss: str = "l2") -> Any:
+def fit(data: str | PathLike[str] | Mapping[str, ArrayLike], target: str, loss: str = "l2") -> Fit | Undecided:
     """Regression of one column on all the others and an intercept. `data` is a CSV or xlsx file, or columns by name."""
     if isinstance(data, str | PathLike):
         wanted = target.strip().casefold()
@@ -131,4 +118,4 @@ def fit(data: str | PathLike[str] | Mapping[str, ArrayLike], target: str, loss: 
             raise InputError(
                 "shape mismatch: " + ", ".join(f"{name} has shape {column.shape}" for name, column in columns.items())
             )
-    return displayed(or_undecided(regression.fit)(columns, target, loss))
+    return displayed_or_undecided(or_undecided(regression.fit)(columns, target, loss), Fit)

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import sympy as sp
 from sympy import Expr
 
 from symopt.arrays.stable import slope
 from symopt.arrays.sums import Decomposition, Input, Sum
-from symopt.evidence import Phrase, Result, equation, listed, maths, say, step
+from symopt.evidence import Phrase, Step, equation, listed, maths, say, step
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import from_sympy
 from symopt.notation.names import unused
@@ -17,15 +15,6 @@ from symopt.notation.printer import to_text
 from symopt.notation.symbolic import symbol, to_sympy
 from symopt.notation.tree import Node
 from symopt.reals.exact.polynomials import factored, size
-
-
-@dataclass(frozen=True, kw_only=True)
-class WrittenGradient(Result):
-    lines: tuple[Phrase, ...]
-
-    @property
-    def answer(self) -> Phrase:
-        return listed(self.lines, "; ")
 
 
 def _written(expr: Expr, meanings: dict[sp.Symbol, Node]) -> Node:
@@ -44,7 +33,7 @@ def _scaled(scale: Expr, meanings: dict[sp.Symbol, Node], factors: list[Node]) -
     return t.Negative(term) if is_negative else term
 
 
-def written_gradient(parts: Decomposition) -> WrittenGradient:
+def written_gradient(parts: Decomposition) -> tuple[Phrase, tuple[Step, ...]]:
     statement, steps = parts.statement, []
     name, sums = t.Name(statement.name), {x: own.written for x, own in parts.sums.items()}
     k = unused("k j l", t.names(statement.formula) | {own.index for own in parts.sums.values()})
@@ -75,7 +64,7 @@ def written_gradient(parts: Decomposition) -> WrittenGradient:
             "diff.collect", "By the chain rule, each term passes its derivative back to the coordinates that it reads."
         )
     )
-    return WrittenGradient(lines=tuple(lines), steps=tuple(steps))
+    return listed([*lines], "; "), tuple(steps)
 
 
 def _bracketed(node: Node) -> Node:

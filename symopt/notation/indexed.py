@@ -28,6 +28,10 @@ def is_indexed(statement: Statement) -> bool:
     return bool(statement.data) or any(isinstance(node, kinds) for tree in trees for node in t.walk(tree))
 
 
+def has_vectors(statement: Statement) -> bool:
+    return is_indexed(statement) and bool(Shapes.of(statement).last)
+
+
 def whole_number(node: Node, indices: dict[str, int]) -> int:
     value = t.rational(t.substitute(node, {name: t.number(n) for name, n in indices.items()}))
     if value is None or value.denominator != 1:

@@ -11,8 +11,8 @@ from typing import Any
 import sympy as sp
 
 from symopt.api import methods
-from symopt.api.display import displayed
 from symopt.api.function import Function
+from symopt.api.results import Displayed, displayed
 from symopt.asks.base import Ask, known_asks
 from symopt.calculus.results import Formula, Optimum, Points
 from symopt.course.sheets.sheet import validated
@@ -92,7 +92,9 @@ class Session:
         found = {name: each.statement for name, each in own.items()}
         for name, each in own.items():
             for primes in re.findall(f"{name}('+)", text):
-                found[name + primes] = replace(each.statement, formula=each.derivative(len(primes)).tree)
+                if isinstance(slope := each.derivative(len(primes)), Undecided):
+                    raise InputError(f"{name}{primes}: {slope!r}")
+                found[name + primes] = replace(each.statement, formula=slope.tree)
         return found
 
     def is_maths(self, line: str) -> bool:
@@ -199,7 +201,9 @@ class Session:
             raise InputError(
                 f"{str(error).replace('start', 'from')}. For example: {phrases.COMMANDS[name].example}"
             ) from None
-        return self._keep(Asked(function, ask.question(function.subject), displayed(ask.result(function.subject)), ask))
+        return self._keep(
+            Asked(function, ask.question(function.subject), displayed(ask.result(function.subject), Displayed), ask)
+        )
 
     def _keep(self, asked: Asked) -> str:
         self.history.append(asked)

@@ -21,7 +21,7 @@ from symopt.asks.scalar.believed_derivatives import (
 )
 from symopt.asks.scalar.derivative_mistakes import By
 from symopt.asks.scalar.subject import ScalarFunction
-from symopt.calculus.derivatives import differentiation
+from symopt.calculus.derivatives import differentiation, vector_form
 from symopt.calculus.derivatives.rules import SLIPS
 from symopt.calculus.results import Formula
 from symopt.evidence import Phrase, Result, say
@@ -78,11 +78,17 @@ class Derivatives(FunctionAsk):
         return about_function(subject, kind, called=called, order=order, is_at_a_point=is_at_a_point)
 
     def solve(self, subject: ScalarFunction) -> Result:
-        return (differentiation.gradient if self.ask == "gradient" else differentiation.hessian)(
-            subject.problem, self._point(subject)
-        )
+        if self.ask == "hessian":
+            return differentiation.hessian(subject.problem, self._point(subject))
+        if self.at is not None:
+            return differentiation.gradient(subject.problem, self._point(subject))
+        if subject.is_large:
+            return vector_form.large_gradient(subject.statement)
+        return vector_form.with_vector_form(differentiation.gradient(subject.problem), subject.statement)
 
-    def claims(self, subject: ScalarFunction, result: Formula) -> Iterable[second_opinion.Claim]:
+    def claims(self, subject: ScalarFunction, result: Result) -> Iterable[second_opinion.Claim]:
+        if not isinstance(result, Formula):
+            return ()
         trees = result.tree.entries if isinstance(result.tree, t.Matrix) else (result.tree,)
         by, at = (tuple(x.name for x in each) for each in self._entries(subject)), self._point(subject)
         entries = tuple(zip(by, trees, strict=True))

@@ -17,6 +17,7 @@ from symopt.evidence import InputError, Step
 from symopt.grading.reading import values
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import from_sympy
+from symopt.notation.indexed import TooLarge
 from symopt.notation.names import Definition, Vocabulary, canonical, vocabulary
 from symopt.notation.printer import to_text
 from symopt.notation.statement import Statement, read_as_author
@@ -27,13 +28,27 @@ from symopt.reals.line.sets import Interval
 from symopt.reals.problem import Point, Problem, check_constants
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ScalarFunction(Subject):
-    problem: Problem
-
     @classmethod
     def of(cls, statement: Statement) -> ScalarFunction:
-        return cls(statement, Problem.of(statement))
+        """Refuses at once a function that exact methods cannot take."""
+        subject = cls(statement)
+        subject.problem  # noqa: B018
+        return subject
+
+    @cached_property
+    def problem(self) -> Problem:
+        return Problem.of(self.statement)
+
+    @cached_property
+    def is_large(self) -> bool:
+        """Whether it is too long to write out, and so has no `problem`."""
+        try:
+            self.problem  # noqa: B018
+        except TooLarge:
+            return True
+        return False
 
     @property
     def variables(self) -> tuple[str, ...]:

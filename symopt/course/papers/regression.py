@@ -36,7 +36,7 @@ def fitted(data: Path, target: str, loss: str, out: Path | None, with_steps: boo
         "weights": result.weights,
         "loss": result.loss,
         "norm": loss,
-        "exact": result.exact and {name: str(weight) for name, weight in result.exact.items()},
+        "exact": {name: str(weight) for name, weight in result.exact.items()} if result.exact else None,
         "dependent": list(result.dependent),
         "unique": result.unique,
     }

@@ -1,0 +1,132 @@
+"""The results that users hold: each is the engine's own, and can also print, plot and convert itself."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar
+
+from symopt import evidence
+from symopt.arrays.large import LargeNumeric
+from symopt.arrays.numeric import Vectorized
+from symopt.calculus import results as calculus
+from symopt.calculus.approximation import taylor
+from symopt.calculus.derivatives import vector_form
+from symopt.descent import loop, worked
+from symopt.evidence import InputError, Result, Step
+from symopt.linear import forms, regression
+from symopt.notation.prose import maths_of, plain
+from symopt.render import latex, terminal
+from symopt.render.document import hint, passage
+
+if TYPE_CHECKING:
+    from symopt.arrays.program import Array
+    from symopt.render.plots import Picture
+
+Shown = TypeVar("Shown", bound="Displayed")
+
+
+class Steps(tuple[Step, ...]):
+    def __repr__(self) -> str:
+        return "\n".join(terminal.passages(map(passage, self)))
+
+    def latex(self) -> str:
+        return latex.standalone((), map(passage, self))
+
+    _repr_markdown_ = latex
+
+
+class Displayed(Result):
+    steps: Steps
+
+    def __repr__(self) -> str:
+        return plain(self.answer)
+
+    def latex(self) -> str:
+        """The answer, to stand in maths mode. `steps.latex()` gives the working."""
+        return maths_of(self.answer, latex=True)
+
+    def _repr_latex_(self) -> str:
+        return rf"$\displaystyle {self.latex()}$"
+
+    def hint(self) -> str:
+        return "\n".join(terminal.passages(hint(tuple(map(passage, self.steps)))))
+
+    def plot(self) -> Picture:
+        from symopt.render.plots import picture_of
+
+        return picture_of(self)
+
+    def to_numpy(self, **parameters: float) -> Callable[..., Array]:
+        raise InputError("only a result that is a formula converts to NumPy")
+
+
+class Formula(Displayed, calculus.Formula):
+    def to_numpy(self, **parameters: float) -> Callable[..., Array]:
+        return Vectorized(self.expr, self.problem.variables, parameters)
+
+
+class LargeGradient(Displayed, vector_form.LargeGradient):
+    def to_numpy(self, **parameters: float) -> Callable[..., Array]:
+        return LargeNumeric(self.statement, parameters).gradient
+
+
+class VectorGradient(Formula, vector_form.VectorGradient): ...
+
+
+class Taylor(Formula, taylor.Taylor): ...
+
+
+class Iterates(Formula, worked.Iterates): ...
+
+
+class Stationary(Displayed, calculus.Stationary): ...
+
+
+class Classified(Stationary, calculus.Classified): ...
+
+
+class Tested(Displayed, calculus.Tested): ...
+
+
+class Optimum(Displayed, calculus.Optimum): ...
+
+
+class Convexity(Displayed, calculus.Convexity): ...
+
+
+class Intervals(Displayed, calculus.Intervals): ...
+
+
+class Invariance(Displayed, calculus.Invariance): ...
+
+
+class Rewritten(Displayed, forms.Rewritten): ...
+
+
+class Run(Displayed, loop.Run): ...
+
+
+class Fit(Displayed, regression.Fit): ...
+
+
+class Undecided(Displayed, evidence.Undecided): ...
+
+
+# The last base of each class above is the engine's.
+DISPLAYED = {
+    kind.__bases__[-1]: kind
+    for kind in list(globals().values())
+    if isinstance(kind, type) and issubclass(kind, Displayed) and kind is not Displayed
+}
+
+
+def displayed(result: Result, kind: type[Shown]) -> Shown:
+    """The same result, as one that can show itself."""
+    shown = object.__new__(DISPLAYED[type(result)])
+    shown.__dict__.update(vars(result), steps=Steps(result.steps))
+    assert isinstance(shown, kind)
+    return shown
+
+
+def displayed_or_undecided(result: Result, kind: type[Shown]) -> Shown | Undecided:
+    return displayed(result, Undecided) if isinstance(result, evidence.Undecided) else displayed(result, kind)
