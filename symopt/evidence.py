@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NoReturn
 
@@ -26,7 +27,7 @@ def maths(template: str, *arguments: object) -> Phrase:
     return Phrase(f"${template}$", arguments)
 
 
-def listed(items: list[object] | tuple[object, ...], last: str = " and ") -> Phrase:
+def listed(items: Sequence[object], last: str = " and ") -> Phrase:
     """`a, b and c`."""
     slots = [f"#{i + 1}" for i in range(len(items))]
     template = last.join(filter(None, [", ".join(slots[:-1]), *slots[-1:]]))
@@ -40,6 +41,7 @@ class Chain:
     members: tuple[object, ...]
     sign: str = "="
     identity: bool = True
+    label: str = ""  # by which later steps call it, such as (1)
 
 
 def chain(*members: object) -> Chain:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from symopt.evidence import Chain, Phrase, Step, Table, Working, listed, say
+from symopt.evidence import Chain, Phrase, Step, Table, Working, listed, maths, say
 from symopt.notation.prose import maths_of, pieces, tree_of
 from symopt.render.advice import advice
 from symopt.render.breaks import stretches
@@ -103,6 +103,8 @@ def _shown(shown: Chain | Working | Table) -> Line | Grid:
         return Line(tuple(lines), shown.sign, ((), *notes))
     if isinstance(shown, Table):
         return Grid(tuple(map(text_of, shown.header)), tuple(tuple(map(text_of, row)) for row in shown.rows))
+    if shown.label:
+        return Line((_member(maths("#1 = #2", *shown.members)),), "", (text_of(shown.label),))
     members = [_member(each) for each in shown.members]
     distinct = [
         b

@@ -56,16 +56,16 @@ def _working(line: Line, indent: str) -> list[str]:
     """Each note stands beside its line, or below it if there is no room."""
     first, *others = (member.text for member in line.members)
     texts = [first, *(f"  {line.sign} {other}" if line.sign else other for other in others)]
-    notes = list(map(plain, line.notes))
+    notes = [note if not others or not note else f"({note})" for note in map(plain, line.notes)]
     column = max((len(text) for text, note in zip(texts, notes, strict=True) if note), default=0) + 4
     found = []
     for text, note in zip(texts, notes, strict=True):
-        beside = f"{indent}{text.ljust(column)}({note})"
+        beside = f"{indent}{text.ljust(column)}{note}"
         if note and len(beside) <= _width():
             found.append(beside)
         else:
             found += _wrapped(text, indent, indent + "    ")
-            found += _wrapped(f"({note})", indent + " " * 8) if note else []
+            found += _wrapped(note, indent + " " * 8) if note else []
     return found
 
 
