@@ -1,0 +1,130 @@
+"""A system of equations part of the way through being solved."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import sympy as sp
+from sympy import Expr, Symbol
+
+from symopt.algebra.equation import Equation
+from symopt.evidence import Chain, Phrase, Step, Unsettled, listed, maths, say, step
+from symopt.notation.from_sympy import as_tree
+from symopt.reals.conditions import Condition
+from symopt.reals.exact.polynomials import coefficients, fraction
+from symopt.reals.signs.positivity import Region
+
+
+@dataclass(frozen=True)
+class Numbered:
+    number: int
+    equation: Equation
+
+    @property
+    def label(self) -> str:
+        return f"({self.number})"
+
+    @property
+    def top(self) -> Expr:
+        """What must be 0, multiplied out and with no denominator."""
+        return fraction(self.equation.expr)[0]
+
+    @property
+    def shown(self) -> Chain:
+        return Chain((as_tree(self.equation.left), as_tree(self.equation.right)), identity=False, label=self.label)
+
+
+def labels(equations: Iterable[Numbered]) -> Phrase:
+    return listed([each.label for each in equations])
+
+
+@dataclass(frozen=True)
+class Case:
+    equations: tuple[Numbered, ...]
+    unknowns: tuple[Symbol, ...]
+    multipliers: tuple[Symbol, ...]  # further unknowns, whose values are of no interest
+    region: Region  # what is known of the unknowns and the parameters
+    count: int  # of the equations numbered so far
+    known: tuple[tuple[Symbol, tuple[Expr, ...]], ...] = ()  # each unknown's values, in terms of later ones
+    deferred: tuple[Numbered, ...] = ()  # they now only fix the multipliers
+
+    def unknowns_in(self, expr: Expr) -> list[Symbol]:
+        return [x for x in (*self.unknowns, *self.multipliers) if x in expr.free_symbols]
+
+    def others(self, *used: Numbered) -> tuple[Numbered, ...]:
+        return tuple(each for each in self.equations if each not in used)
+
+    def holding(self, x: Symbol, *used: Numbered) -> list[Numbered]:
+        return [each for each in self.others(*used) if each.equation.expr.has(x)]
+
+    def rewriting(self, old: Numbered, new: Equation) -> Case:
+        return replace(self, equations=tuple(Numbered(e.number, new) if e == old else e for e in self.equations))
+
+    def adding(self, equation: Equation) -> Case:
+        added = Numbered(self.count + 1, equation)
+        return replace(self, equations=(*self.equations, added), count=added.number)
+
+    def knowing(self, x: Symbol, values: tuple[Expr, ...], source: Numbered) -> Case:
+        """Several values are possible only for an unknown that no other equation holds."""
+        rest = self.others(source)
+        if len(values) == 1:
+            rest = tuple(Numbered(each.number, each.equation.replaced({x: values[0]})) for each in rest)
+            if any(each.equation.expr.has(sp.zoo, sp.nan, sp.I) for each in rest):
+                raise Unsettled("an equation has no meaning at $#1 = #2$", x, values[0])
+        return replace(self, equations=rest, known=(*self.known, (x, values))).deferring()
+
+    def deferring(self) -> Case:
+        """Sets aside an equation that only fixes a multiplier, if enough others are left to fix the point."""
+        needed = sp.Tuple(*(value for _, values in self.known for value in values))
+        missing = len(self.unknowns) - sum(x in self.unknowns for x, _ in self.known)
+        for multiplier in self.multipliers:
+            match self.holding(multiplier):
+                case [own] if len(coefficients(own.top, multiplier) or ()) == 2 and not needed.has(multiplier):
+                    if sum(each.top != 0 for each in self.others(own)) >= missing:
+                        return replace(self, equations=self.others(own), deferred=(*self.deferred, own)).deferring()
+        return self
+
+    def assuming(self, condition: Condition) -> Case:
+        return replace(self, region=self.region.where(condition))
+
+
+@dataclass(frozen=True)
+class Branch:
+    """One way in which a system can go on. Every solution lies in some branch."""
+
+    case: Case
+    assumption: object = None  # what tells it from the others
+    steps: tuple[Step, ...] = ()
+
+
+@dataclass(frozen=True)
+class Advance:
+    steps: tuple[Step, ...]
+    branches: tuple[Branch, ...]
+
+
+def put_in(before: Case, after: Case, lead: Phrase) -> Step:
+    """A substitution, with the equations that it changes."""
+    if not (changed := _changed(before, after)):
+        return step("system.substitute", say("#1.", lead))
+    text = say("#1. Put this into #2:", lead, labels(changed))
+    return step("system.substitute", text, *(each.shown for each in changed))
+
+
+def consequences(before: Case, after: Case) -> tuple[Step, ...]:
+    """The same, for a value that has just been named."""
+    if not (changed := _changed(before, after)):
+        return ()
+    if all(each.top == 0 for each in changed):
+        return (step("system.substitute", say("Then #1 #2 too.", labels(changed), "hold" if changed[1:] else "holds")),)
+    text = say("Then #1 #2", labels(changed), "become" if changed[1:] else "becomes")
+    return (step("system.substitute", text, *(each.shown for each in changed)),)
+
+
+def _changed(before: Case, after: Case) -> list[Numbered]:
+    return [each for each in after.equations if each not in before.equations]
+
+
+def stating(x: Expr, value: Expr) -> Phrase:
+    return maths("#1 = #2", x, value)

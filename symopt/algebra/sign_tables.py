@@ -1,0 +1,48 @@
+"""The sign of a product on each interval between its zeros, with a row for each factor."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import sympy as sp
+from sympy import Expr
+
+from symopt.algebra.equation import Unknown
+from symopt.algebra.factoring import never_zero
+from symopt.algebra.forms import factored_form
+from symopt.evidence import Table, Unsettled, maths
+from symopt.reals.line.cells import Interval
+
+SYMBOLS = {1: maths("+"), -1: maths("-"), 0: maths("0")}
+MOST_ROWS = 6
+
+
+def sign_table(
+    name: object,
+    expr: Expr,
+    signed: Sequence[tuple[Interval, int]],
+    unknown: Unknown,
+    conclusion: tuple[object, dict[int, str]] | None = None,
+) -> Table:
+    """The open intervals lie between all zeros and gaps. `conclusion` heads a row with a word for each sign."""
+    samples = [{unknown.x: cell.sample} for cell, _ in signed]
+    rows: list[tuple[object, ...]] = []
+    factors = _factors(expr, unknown)
+    table = {each: [unknown.signs.sign(unknown.signs.value_at(each, at)) for at in samples] for each in factors}
+    if [math.prod(column) for column in zip(*table.values(), strict=True)] != [sign for _, sign in signed]:
+        raise Unsettled("the signs of the factors of #1 do not give its own", expr)
+    telling = [each for each in factors if -1 in table[each] or (each.has(unknown.x) and not never_zero(each, unknown))]
+    if 1 < len(telling) <= MOST_ROWS:
+        rows += [(each, *(SYMBOLS[sign] for sign in table[each])) for each in telling]
+    rows.append((name, *(SYMBOLS[sign] for _, sign in signed)))
+    if conclusion:
+        rows.append((conclusion[0], *(conclusion[1][sign] for _, sign in signed)))
+    return Table((unknown.x, *(cell for cell, _ in signed)), tuple(rows))
+
+
+def _factors(expr: Expr, unknown: Unknown) -> list[Expr]:
+    """Each with its power, and the divisors too."""
+    scale, rest = factored_form(expr).as_independent(unknown.x, as_Add=False)
+    found = (1 / each if each.is_Pow and each.exp.is_negative else each for each in sp.Mul.make_args(rest))
+    return [scale, *sorted((each for each in found if each != 1), key=sp.default_sort_key)]
