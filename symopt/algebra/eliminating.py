@@ -17,8 +17,8 @@ from symopt.algebra.forms import product_of, school_factors
 from symopt.evidence import Phrase, Step, Unsettled, listed, say, step
 from symopt.reals.conditions import Condition
 from symopt.reals.exact.polynomials import coefficients, expanded, fraction, simplified, size
-from symopt.reals.line.cells import Line, merged
-from symopt.reals.line.zeros import K
+from symopt.reals.line.cells import Line
+from symopt.reals.line.sets import K, merged
 
 
 def _by_size(case: Case) -> list[Numbered]:

@@ -13,7 +13,7 @@ from symopt.notation import tree as t
 from symopt.notation.from_sympy import as_tree
 from symopt.notation.tree import Node
 from symopt.reals.exact.constants import Signs
-from symopt.reals.line.zeros import K
+from symopt.reals.line.sets import K
 
 
 @dataclass(frozen=True)

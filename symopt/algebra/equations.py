@@ -14,8 +14,7 @@ from symopt.algebra.equation import Equation, Rewritten, Unknown, any_of, either
 from symopt.evidence import Move, Phrase, Unsettled, Working, listed, maths, say
 from symopt.reals.conditions import Condition, natural_domain
 from symopt.reals.exact.constants import Signs, to_float
-from symopt.reals.line.cells import REALS, Interval, union_tree
-from symopt.reals.line.zeros import K
+from symopt.reals.line.sets import REALS, Interval, K, union_tree
 
 MOVES = (
     factoring.rule_out,

@@ -18,8 +18,8 @@ from symopt.reals.bounds.balls import HOLDS_FOR
 from symopt.reals.conditions import natural_domain
 from symopt.reals.domains import relation
 from symopt.reals.exact.polynomials import coefficients
-from symopt.reals.line.cells import REALS, Interval, Line, cut, merged, union_tree
-from symopt.reals.line.zeros import K
+from symopt.reals.line.cells import Line
+from symopt.reals.line.sets import REALS, Interval, K, cut, merged, union_tree
 
 REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "!=": "!="}
 

@@ -12,7 +12,7 @@ from symopt.algebra.equation import Unknown
 from symopt.algebra.factoring import never_zero
 from symopt.algebra.forms import factored_form
 from symopt.evidence import Table, Unsettled, maths
-from symopt.reals.line.cells import Interval
+from symopt.reals.line.sets import Interval
 
 SYMBOLS = {1: maths("+"), -1: maths("-"), 0: maths("0")}
 MOST_ROWS = 6

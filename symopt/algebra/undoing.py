@@ -10,7 +10,7 @@ from symopt.evidence import Phrase, say
 from symopt.notation.functions import BY_SYMPY_NAME
 from symopt.notation.symbolic import RealRoot, table_formula
 from symopt.reals.exact.polynomials import expanded
-from symopt.reals.line.zeros import K
+from symopt.reals.line.sets import K
 
 ROOTS = {2: "square", 3: "cube"}
 RECIPROCALS = {sp.sec: sp.cos, sp.csc: sp.sin, sp.cot: sp.tan}

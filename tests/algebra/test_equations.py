@@ -14,7 +14,7 @@ from symopt.notation.names import vocabulary
 from symopt.notation.prose import plain
 from symopt.notation.statement import read_as_author
 from symopt.notation.symbolic import symbol, to_sympy
-from symopt.reals.line.cells import Interval, union_tree
+from symopt.reals.line.sets import Interval, union_tree
 from symopt.reals.signs.positivity import Region
 
 x, y, multiplier = map(symbol, ("x", "y", "m"))
