@@ -1,6 +1,10 @@
-"""Seeded random formulas, each as text and as an independent mpmath function."""
+"""Formulas for tests: read from text, or seeded random ones that come with an independent mpmath function."""
 
 import mpmath
+
+from symopt.notation.names import vocabulary
+from symopt.notation.reader import read
+from symopt.notation.symbolic import to_sympy
 
 UNARY = {
     "sin({})": mpmath.sin,
@@ -32,3 +36,11 @@ def random_formula(dice, depth, names="x"):
         return form.format(first), lambda *point: apply(f(*point))
     (second, g), (form, apply) = random_formula(dice, dice.randrange(depth), names), dice.choice(list(BINARY.items()))
     return form.format(first, second), lambda *point: apply(f(*point), g(*point))
+
+
+def tree(text):
+    return read(str(text), vocabulary(author=True))
+
+
+def expr(text):
+    return to_sympy(tree(text))
