@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NoReturn
 
+from symopt.pickling import Verbatim
+
 
 @dataclass(frozen=True)
-class Phrase:
+class Phrase(Verbatim):
     """A sentence that holds maths, printed only when somebody reads it.
 
     In the template, `$...$` encloses maths and `#1`, `#2`, ... stand for the arguments. A `str`
@@ -35,7 +37,7 @@ def listed(items: Sequence[object], last: str = " and ") -> Phrase:
 
 
 @dataclass(frozen=True)
-class Chain:
+class Chain(Verbatim):
     """A displayed line `a = b = c`. With `identity`, the members are equal as expressions."""
 
     members: tuple[object, ...]
@@ -54,7 +56,7 @@ def equation(left: object, right: object, sign: str = "=") -> Chain:
 
 
 @dataclass(frozen=True)
-class Move:
+class Move(Verbatim):
     """A line of working, and the named move that leads to it. The note says what was done, if that is not plain."""
 
     rule: str
@@ -63,7 +65,7 @@ class Move:
 
 
 @dataclass(frozen=True)
-class Working:
+class Working(Verbatim):
     """Lines one below the other: equal expressions if the sign is `=`, and otherwise statements that follow."""
 
     start: object
@@ -72,7 +74,7 @@ class Working:
 
 
 @dataclass(frozen=True)
-class Table:
+class Table(Verbatim):
     header: tuple[object, ...]
     rows: tuple[tuple[object, ...], ...]
 
@@ -90,7 +92,7 @@ def step(rule: str, text: Phrase | str, *shown: Chain | Working | Table, substep
 
 
 @dataclass(frozen=True, kw_only=True)
-class Result:
+class Result(Verbatim):
     """An answer together with the steps that establish it."""
 
     steps: tuple[Step, ...] = field(default=(), repr=False)
@@ -142,7 +144,11 @@ class Unsettled(Exception):
 
 def harmless(text: str) -> str:
     """Control characters would let a user's text move the cursor or recolour the screen."""
-    return "".join(c if c.isprintable() or c == "\n" else " " if c.isspace() else repr(c)[1:-1] for c in text)
+    return "".join(c if c.isprintable() or c == "\n" else _escaped(c) for c in text)
+
+
+def _escaped(character: str) -> str:
+    return " " if character.isspace() else repr(character)[1:-1]
 
 
 class InputError(ValueError):

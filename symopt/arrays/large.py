@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from symopt.arrays.numeric import parameter_values
 from symopt.arrays.program import Array, Program
 from symopt.arrays.stable import slope
 from symopt.arrays.sums import Decomposition, Sum
+from symopt.caching import cached_property
 from symopt.evidence import InputError
 from symopt.notation import tree as t
 from symopt.notation.printer import to_text
@@ -52,6 +52,7 @@ class _Smooth:
 
 class LargeNumeric:
     def __init__(self, statement: Statement, parameters: Mapping[str, float]) -> None:
+        self.parameters = parameters
         self.parts = parts = Decomposition(statement)
         self.size = max(place.stop for place in parts.places.values())
         self.sums = list(parts.sums.values())
@@ -73,6 +74,9 @@ class LargeNumeric:
                 self.exponents[n] = _Smooth(summand.args[0], inputs, [], parameters)
                 summand, inputs = sp.exp(summand.args[0] - PEAK), [*inputs, PEAK]
             self.inner.append(_Smooth(summand, inputs, own.varying, parameters))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return LargeNumeric, (self.parts.statement, self.parameters)
 
     def _point(self, w: ArrayLike) -> Array:
         point = np.asarray(w, dtype=float)

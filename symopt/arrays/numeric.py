@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
@@ -14,6 +13,7 @@ from sympy import Expr, Symbol
 
 from symopt.arrays.program import Array, Program
 from symopt.arrays.stable import slope
+from symopt.caching import cached_property
 from symopt.evidence import InputError
 from symopt.notation.names import canonical
 from symopt.reals.conditions import Condition, Constraint
@@ -77,6 +77,9 @@ class Numeric:
     def __init__(self, problem: Problem, parameters: Mapping[str, float]) -> None:
         self.problem, self.parameters, self.size = problem, parameters, len(problem.variables)
         self._value = Vectorized(problem.expr, problem.variables, parameters)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Numeric, (self.problem, self.parameters)
 
     @cached_property
     def _slopes(self) -> list[Expr]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from symopt.arrays.program import Array
+from symopt.caching import cached_property
 from symopt.evidence import InputError
 from symopt.notation import tree as t
 from symopt.notation.indexed import Shapes, whole_number

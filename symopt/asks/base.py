@@ -6,7 +6,7 @@ import pkgutil
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache
 from importlib import import_module
 from typing import Annotated, Any, ClassVar, final
 
@@ -14,6 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field, StrictFloat, StrictInt
 
 from symopt.asks.beliefs import Belief, Beliefs, Earlier
 from symopt.asks.subjects import Subject
+from symopt.caching import cached_property
 from symopt.evidence import Phrase, Result, Undecided, say
 from symopt.grading.answers import (
     Claim,

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache, partial, reduce
+from functools import lru_cache, partial, reduce
 
 import sympy as sp
 from sympy import Expr
 
+from symopt.caching import cached_property
 from symopt.calculus.derivatives.differentiation import differentiate
 from symopt.calculus.derivatives.smoothness import may_jump, switches
 from symopt.evidence import Phrase, Step, chain, equation, listed, maths, say, step

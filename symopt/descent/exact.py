@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import itertools
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import reduce
@@ -30,11 +30,10 @@ MOST_ITERATIONS = 100
 MOST_TRIALS = 200
 MOST_EXACT_BITS = 20_000  # the digits of exact iterates can multiply at every step
 TIME = symbol("t")
-_serial = itertools.count()
 
 
 class Computed(Isolated):
-    """Computed(serial, expr, earlier): a long expression as one number, so that the next does not hold it all."""
+    """Computed(digest, earlier, expr): a long expression as one number, so that the next does not hold it all."""
 
     def __new__(cls, *content: object) -> Computed:
         self = super().__new__(cls, *content)
@@ -45,12 +44,19 @@ class Computed(Isolated):
         return self.content[:1]
 
     def ball(self) -> balls.Value:
-        for each in () if ctx.prec in self.balls else (*self.content[2], self):  # in order, so nothing recurses
+        for each in () if ctx.prec in self.balls else (*self.content[1], self):  # in order, so nothing recurses
             if ctx.prec not in each.balls:
-                value = evaluator(each.content[1])({})
+                value = evaluator(each.content[2])({})
                 is_short = isinstance(value, fmpq) and value.height_bits() < MOST_EXACT_BITS
                 each.balls[ctx.prec] = value if is_short else arb(value)
         return self.balls[ctx.prec]
+
+
+def _digest(value: Expr) -> str:
+    """The same in every process, and whatever was computed before."""
+    parts = (each._hashable_content() if each.is_Atom else len(each.args) for each in sp.preorder_traversal(value))
+    kinds = (type(each).__name__ for each in sp.preorder_traversal(value))
+    return hashlib.sha256(repr([*kinds, *parts]).encode()).hexdigest()
 
 
 def shortened(value: Expr, earlier: list[Computed]) -> Expr:
@@ -59,7 +65,7 @@ def shortened(value: Expr, earlier: list[Computed]) -> Expr:
         return value
     if not value.has(Computed) and size(value) <= LONGEST and (not value.is_Rational or value.q < 10**12):
         return value
-    earlier.append(Computed(next(_serial), value, tuple(earlier)))
+    earlier.append(Computed(_digest(value), tuple(earlier), value))
     return earlier[-1]
 
 

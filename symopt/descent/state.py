@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property
 
 import numpy as np
 
 from symopt.arrays.numeric import Objective
 from symopt.arrays.program import Array
+from symopt.caching import cached_property
 
 
 class Stop(StrEnum):

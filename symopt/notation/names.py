@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
+from symopt.caching import cached_property
 from symopt.evidence import InputError
 from symopt.notation.functions import SPELLINGS
 from symopt.notation.tree import Node

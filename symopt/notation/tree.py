@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, ClassVar, Protocol
 
+from symopt.pickling import Verbatim
+
 
 @dataclass(frozen=True, slots=True)
 class Node:
@@ -37,7 +39,7 @@ class Enclosable(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
-class Implicit(Node):
+class Implicit(Node, Verbatim):
     """An exact number with no closed form, known to any precision."""
 
     number: Enclosable
@@ -289,6 +291,11 @@ def with_bare_powers(node: Node) -> Node:
     """The same formula, without the record of which bases its powers take."""
     node = map_children(node, with_bare_powers)
     return Power(node.base, node.exponent) if isinstance(node, Power) else node
+
+
+def spelling(*trees: Node) -> tuple[str, ...]:
+    """What equality leaves out: how each number was typed."""
+    return tuple(node.typed for tree in trees for node in walk(tree) if isinstance(node, Number))
 
 
 def unordered(node: Node) -> object:

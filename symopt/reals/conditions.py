@@ -78,6 +78,16 @@ class Either:
 Constraint = Condition | Either
 
 
+def as_typed(constraints: Iterable[Constraint]) -> tuple[object, ...]:
+    """What their equality leaves out."""
+    return tuple(
+        tuple(map(as_typed, each.options))
+        if isinstance(each, Either)
+        else each.typed and (each.typed, t.spelling(each.typed))
+        for each in constraints
+    )
+
+
 def from_trees(conditions: Iterable[Node]) -> tuple[Constraint, ...]:
     found: list[Constraint] = []
     for node in map(domains.spelt_out, conditions):

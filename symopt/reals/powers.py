@@ -6,8 +6,8 @@ import itertools
 import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
 
+from symopt.caching import cached_property
 from symopt.evidence import InputError
 from symopt.notation import tree as t
 from symopt.notation.printer import to_text

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 
 import sympy as sp
 from sympy import Expr, Symbol
 
+from symopt.caching import cached_property
 from symopt.evidence import InputError, Phrase, Unsettled, listed, maths
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import from_sympy
@@ -16,6 +16,7 @@ from symopt.notation.printer import to_text
 from symopt.notation.statement import Statement
 from symopt.notation.symbolic import symbol, to_sympy
 from symopt.notation.tree import Node
+from symopt.pickling import Verbatim
 from symopt.reals import domains
 from symopt.reals.bounds import balls
 from symopt.reals.compare.equality import Where
@@ -32,12 +33,16 @@ MOST_IN_BRACKETS = 12
 
 
 @dataclass(frozen=True)
-class Problem:
+class Problem(Verbatim):
     name: str
     tree: Node  # as typed
     variables: tuple[Symbol, ...]
     stated: tuple[Node, ...] = ()  # each as `domains.stated` gives it
     assumed: tuple[Node, ...] = ()
+    spelling: tuple[str, ...] = field(init=False, repr=False)  # steps show it, so caches must tell 3! from 6
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "spelling", t.spelling(self.tree, *self.stated, *self.assumed))
 
     @classmethod
     def of(cls, statement: Statement) -> Problem:

@@ -5,11 +5,11 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import cached_property
 
 import numpy as np
 from flint import arb, fmpq
 
+from symopt.caching import cached_property
 from symopt.evidence import Phrase, maths
 from symopt.notation import tree as t
 from symopt.notation.functions import KNOWN

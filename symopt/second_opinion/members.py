@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 
 import numpy as np
 
+from symopt.caching import cached_property
 from symopt.notation import tree as t
 from symopt.notation.tree import Node
 from symopt.second_opinion import floats

@@ -5,11 +5,11 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cached_property
 
 import numpy as np
 from flint import arb
 
+from symopt.caching import cached_property
 from symopt.notation.tree import Node
 from symopt.reals.bounds import balls
 from symopt.reals.bounds.balls import Uncertain, Value

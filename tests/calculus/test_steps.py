@@ -5,7 +5,6 @@ import operator
 import random
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 
 import mpmath
 import pairs
@@ -14,6 +13,7 @@ from conftest import ROOT
 from mpmath import mpf
 
 from symopt import Function, InputError
+from symopt.caching import cached_property
 from symopt.course.service.examiner import examiner_of
 from symopt.course.sheets import sheet
 from symopt.evidence import Chain, Phrase, chain, step

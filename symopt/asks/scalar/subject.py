@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from numbers import Real
 
 import sympy as sp
@@ -13,6 +12,7 @@ from sympy import Expr, Symbol
 from symopt.arrays.data import number_tree
 from symopt.asks.scalar.statement import remarks_on, statement_steps
 from symopt.asks.subjects import Subject
+from symopt.caching import cached_property
 from symopt.evidence import InputError, Step
 from symopt.grading.reading import values
 from symopt.notation import tree as t

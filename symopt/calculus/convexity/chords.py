@@ -6,12 +6,12 @@ import itertools
 import random
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
 
 import sympy as sp
 from flint import arb
 from sympy import Expr
 
+from symopt.caching import cached_property
 from symopt.calculus.convexity.composition import WORD
 from symopt.calculus.derivatives import smoothness
 from symopt.evidence import Step, Unsettled, say, step

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import logging
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from symopt.asks.base import Ask
 from symopt.asks.subjects import Subject
+from symopt.caching import cached_property
 from symopt.course.cells import Cell
 from symopt.course.sheets.sheet import Exercise
 from symopt.course.sheets.variants import Variant

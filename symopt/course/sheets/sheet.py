@@ -9,7 +9,7 @@ import re
 import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -19,6 +19,7 @@ from symopt.arrays.data import number_tree, split_data
 from symopt.asks.base import Ask, Identifier, Maths, Options, Share, known_asks, known_mistakes
 from symopt.asks.scalar.subject import ScalarFunction
 from symopt.asks.subjects import Subject
+from symopt.caching import cached_property
 from symopt.course.sheets.variants import Variant, all_variants, shown_variant
 from symopt.evidence import InputError, Unsettled
 from symopt.notation import tree as t

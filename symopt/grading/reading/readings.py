@@ -6,8 +6,8 @@ import itertools
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
+from symopt.caching import cached_property
 from symopt.evidence import PastLimit, Phrase, Refuted, Undecided, UnknownLatex, Unreadable, Unsettled, say
 from symopt.grading.answers import Claim, Value, described
 from symopt.grading.channels import Channel

@@ -13,10 +13,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property
 
 from flint import arb, fmpq
 
+from symopt.caching import cached_property
 from symopt.evidence import Phrase, Proved, Refuted, Undecided, listed, maths, say
 from symopt.notation import tree as t
 from symopt.notation.input_limits import check_size

@@ -6,17 +6,18 @@ The reasons that a person would give are tried first, and the decision procedure
 from __future__ import annotations
 
 import itertools
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 import sympy as sp
 from sympy import Expr
 
+from symopt.caching import cached_property
 from symopt.evidence import Step, Unsettled, chain, maths, say, step
 from symopt.notation.names import natural_key
 from symopt.reals.bounds import balls, float_intervals
 from symopt.reals.bounds.float_intervals import Span
-from symopt.reals.conditions import Condition, Constraint, natural_domain
+from symopt.reals.conditions import Condition, Constraint, as_typed, natural_domain
 from symopt.reals.exact import constants
 from symopt.reals.exact.constants import CONSTANT_SIGNS, Signs
 from symopt.reals.exact.implicit_numbers import evaluator
@@ -46,6 +47,12 @@ class Region(Signs):
     """The points at which the constraints hold. As `Signs`, it gives the signs that are the same on all of them."""
 
     constraints: tuple[Constraint, ...] = ()
+    as_typed: tuple[object, ...] = field(
+        init=False, repr=False
+    )  # steps show it, so caches must tell 2x > 0 from x + x > 0
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "as_typed", as_typed(self.constraints))
 
     @cached_property
     def box(self) -> dict[sp.Symbol, Span]:
