@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import sympy as sp
 from sympy import Expr, Symbol
 
+from symopt.caching import cached_property
 from symopt.evidence import Phrase
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import as_tree
