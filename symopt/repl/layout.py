@@ -44,9 +44,8 @@ def _fenced(inner: Block, fences: str = "()") -> Block:
         top, middle, bottom = list(_TALL[mark])
         return Block((top, *middle * (len(inner.lines) - 2), bottom), inner.base)
 
-    return _beside(
-        *((fences[0], inner, fences[1]) if len(inner.lines) == 1 else (fence(fences[0]), inner, fence(fences[1])))
-    )
+    left, right = (fence(mark) if len(inner.lines) > 1 else mark for mark in fences)
+    return _beside(left, inner, right)
 
 
 def _laid_out(node: Node, least: int = printer.LOOSE) -> Block:
@@ -91,8 +90,9 @@ def _matrix(node: t.Matrix) -> Block:
         )
         for row in cells
     ]
-    gap = [Block((" ",))] * any(len(row.lines) > 1 for row in rows)
-    return _fenced(_stacked([block for row in rows for block in (*gap, row)][len(gap) :]), "[]")
+    if any(len(row.lines) > 1 for row in rows):
+        rows = [block for row in rows for block in (Block((" ",)), row)][1:]
+    return _fenced(_stacked(rows), "[]")
 
 
 def two_dimensional(node: Node, room: int) -> list[str]:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
+from symopt.asks.base import Ask, known_asks
+from symopt.course.sheets.sheet import validated
 from symopt.evidence import InputError
 
 
@@ -57,6 +59,8 @@ COMMANDS = {
 }
 SPELLINGS = {"minimise": "minimize", "maximise": "maximize", "convexity": "convex", "differentiate": "derivative"}
 OPTION_WORDS = sorted({option for command in COMMANDS.values() for option in command.options})
+_SHEET_NAMES = {"from": "start", "with": "other", "over": "on"}
+_WHOLE = ("order", "degree", "iterations")
 _DEFINITION = re.compile(r"\s*[^\W\d]\w*\s*\([\w\s,\\{}]+\)\s*:?=(?!=)")
 _COMMAND = re.compile(r"\s*([a-z]+)(?:\s+(?![\s=]|[-+*/]=|[,:.] )(.*))?\s*", re.DOTALL)
 
@@ -73,32 +77,44 @@ def command_in(line: str) -> tuple[str, str] | None:
 
 
 def split_options(name: str, rest: str) -> tuple[str, dict[str, str]]:
-    allowed = COMMANDS[name].options if name in COMMANDS else ON
+    command = COMMANDS.get(name, Command("c(w) = w^2 on w >= 1", "a definition", options=ON))
     rest = re.sub(r"(?<!\S)assume(?=\s)", "assuming", rest)
     subject, *pairs = re.split(rf"(?:^|\s)({'|'.join(OPTION_WORDS)})(?=\s|$)", rest)
     options: dict[str, str] = {}
     for word, value in zip(pairs[::2], map(str.strip, pairs[1::2]), strict=True):
         if word in options:
-            raise InputError(f"'{word}' is given twice" + ": join the conditions with and" * (word in ON))
+            cure = ": join the conditions with and" if word in ON else ""
+            raise InputError(f"'{word}' is given twice{cure}")
+        if word not in command.options:
+            raise InputError(f"'{word}' does not go with {name}. For example: {command.example}")
+        if not value:
+            raise InputError(f"'{word}' needs a value after it. For example: {command.example}")
         options[word] = value
-        if word not in allowed or not value:
-            problem = f"'{word}' needs a value after it" if word in allowed else f"'{word}' does not go with {name}"
-            raise InputError(
-                f"{problem}. For example: {COMMANDS[name].example if name in COMMANDS else 'c(w) = w^2 on w >= 1'}"
-            )
     return subject.strip(), options
 
 
+def ask_for(name: str, options: dict[str, str]) -> Ask:
+    """The part that a sheet would have for this command. The conditions belong to the function."""
+    command = COMMANDS[name]
+    table = {
+        _SHEET_NAMES.get(word, word): int(value) if word in _WHOLE and value.isdecimal() else value
+        for word, value in options.items()
+        if word not in ON
+    }
+    try:
+        return validated(known_asks()[command.ask], {"ask": command.ask, **table})
+    except InputError as error:
+        raise InputError(f"{str(error).replace('start', 'from')}. For example: {command.example}") from None
+
+
 def help_text(name: str = "") -> str:
-    chosen = {name: COMMANDS[name]} if name in COMMANDS else COMMANDS
-    rows = [("c(w) = (w-2)^2 + (w-3)^2", "define a function; add on w >= 0, or assuming k > 0")] * (
-        name not in COMMANDS
-    )
-    rows += [("c'(1/3)", "an exact value; c(2) and c''(w) work too")] * (name not in COMMANDS)
-    rows += [(command.example, command.meaning) for command in chosen.values()]
-    lines = [f"{example:30}{meaning}" for example, meaning in rows]
-    if name in COMMANDS:
-        return "\n".join(lines + [f"It takes: {', '.join(COMMANDS[name].options)}"] * bool(COMMANDS[name].options))
-    return "\n".join(
-        [*lines, "", "Anything else is Python: c is a symopt.Function, and last is the last result. Ctrl-D leaves."]
-    )
+    if command := COMMANDS.get(name):
+        line = f"{command.example:30}{command.meaning}"
+        return f"{line}\nIt takes: {', '.join(command.options)}" if command.options else line
+    rows = [
+        Command("c(w) = (w-2)^2 + (w-3)^2", "define a function; add on w >= 0, or assuming k > 0"),
+        Command("c'(1/3)", "an exact value; c(2) and c''(w) work too"),
+        *COMMANDS.values(),
+    ]
+    table = "\n".join(f"{row.example:30}{row.meaning}" for row in rows)
+    return f"{table}\n\nAnything else is Python: c is a symopt.Function, and last is the last result. Ctrl-D leaves."

@@ -13,7 +13,8 @@ from traitlets.config import Config
 import symopt
 from symopt.evidence import InputError, harmless
 from symopt.repl import phrases
-from symopt.repl.session import Session
+from symopt.repl.definitions import is_maths
+from symopt.repl.session import STOPPED, Session
 
 BANNER = "symopt. Define a function, as in c(w) = (w-2)^2 + (w-3)^2, then try: minimize c. Type help for more."
 
@@ -24,7 +25,7 @@ def _is_ours(line: str) -> bool:
 
 def _as_python(session: Session, lines: list[str]) -> list[str]:
     """A command is passed on as a string, so the maths in it is never run as Python."""
-    if len(lines) == 1 and not _is_ours(lines[0]) and session.is_maths(lines[0].strip()):
+    if len(lines) == 1 and not _is_ours(lines[0]) and is_maths(lines[0].strip(), session.names):
         return [f"_symopt.run({lines[0].strip()!r})\n"]
     if len(lines) > 1 and not all(_is_ours(line) or not line.strip() for line in lines):
         return lines
@@ -43,17 +44,12 @@ def _prepare(shell: Any) -> None:
 
 def _explain_slip(error: BaseException | None) -> None:
     if isinstance(error, KeyboardInterrupt):
-        print("Stopped. Your definitions are kept.")
+        print(STOPPED)
         return
     words = (getattr(error, "text", None) or getattr(error, "name", None) or "").split()
-    close = difflib.get_close_matches(words[0], phrases.COMMANDS, 1) if words else []
-    cure = (
-        f" Did you mean {close[0]}?"
-        if close
-        else ""
-        if isinstance(error, InputError)
-        else " Type help for the commands."
-    )
+    cure = "" if isinstance(error, InputError) else " Type help for the commands."
+    if words and (close := difflib.get_close_matches(words[0], phrases.COMMANDS, 1)):
+        cure = f" Did you mean {close[0]}?"
     problem = f"that is neither a command nor Python ({error.msg})" if isinstance(error, SyntaxError) else str(error)
     print(harmless(f"Sorry: {problem}.{cure}"))
 
@@ -79,7 +75,7 @@ def _read_piped(shell: Any) -> None:
             block = []
         if not block and line.strip() in ("exit", "quit"):
             return
-        if not block and (_is_ours(line) or shell.user_ns["_symopt"].is_maths(line.strip())):
+        if not block and (_is_ours(line) or is_maths(line.strip(), shell.user_ns)):
             shell.run_cell(line)
         elif block or line.strip():
             block.append(line)

@@ -22,3 +22,12 @@ def test_repl_lines(capsys, lines, printed):
     for line in lines:
         session.run(line)
     assert printed in capsys.readouterr().out
+
+
+def test_a_save_that_fails_gives_no_leave_to_replace_the_file(tmp_path, capsys):
+    session, notes = Session({}), tmp_path / "notes.md"
+    session.run(f"save {notes}")
+    notes.write_text("precious")
+    for line in ("derivative w^2", f"save {notes}"):
+        session.run(line)
+    assert "exists already" in capsys.readouterr().out and notes.read_text() == "precious"

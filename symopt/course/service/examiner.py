@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TypeVar
 
 from symopt.asks.base import Ask
 from symopt.asks.subjects import Subject
@@ -19,6 +21,7 @@ from symopt.grading.marking import Mark, Verdict, for_review
 from symopt.grading.reading.readings import Readings, read_answer
 from symopt.notation.prose import plain
 
+T = TypeVar("T")
 KEPT_KEYS = 4096  # in each process, from any number of sheets
 
 
@@ -38,29 +41,32 @@ class Examiner:
     subject: Subject
     name: str = ""
 
-    @property
+    @cached_property
     def result(self) -> Result:
-        return self._solved[0]
+        return self._or_undecided(lambda: self.ask.result(self.subject))
+
+    @cached_property
+    def outcome(self) -> Key | Result:
+        """The key; or else the result of a part that takes no answer, or why there is no key."""
+        if isinstance(self.result, Undecided) or not self.ask.is_graded:
+            return self.result
+        return self._or_undecided(lambda: self.ask.key(self.subject, self.result))
 
     @property
     def key(self) -> Key | None:
-        return self._solved[1]
+        return self.outcome if isinstance(self.outcome, Key) else None
 
-    @cached_property
-    def _solved(self) -> tuple[Result, Key | None]:
+    def _or_undecided(self, work: Callable[[], T]) -> T | Undecided:
         try:
-            result = self.ask.result(self.subject)
-            has_key = self.ask.is_graded and not isinstance(result, Undecided)
-            return result, self.ask.key(self.subject, result) if has_key else None
+            return work()
         except (InputError, MemoryError):
             raise
         except Unsettled as error:
-            return Undecided(reason=error.reason), None
+            return Undecided(reason=error.reason)
         except Exception as error:  # our own bug must not cost the rest of the sheet
             message = "symopt failed on %s, which is left undecided. Please report this."
             logging.getLogger("symopt").exception(message, self.name or self.ask.ask)
-            reason = say("symopt failed on this part (#1): please report it", type(error).__name__)
-            return Undecided(reason=reason), None
+            return Undecided(reason=say("symopt failed on this part (#1): please report it", type(error).__name__))
 
     def read(self, cell: Cell) -> Preview:
         """Students see this at once, so it solves nothing: even a failure would tell them something of the key."""
@@ -76,12 +82,12 @@ class Examiner:
 
     def mark(self, cell: Cell) -> tuple[Readings | None, Mark]:
         self._require_graded()
-        result, key = self._solved
+        key = self.outcome
         if cell.doubt:
             return None, for_review(cell.doubt)
-        if key is None:
-            assert isinstance(result, Undecided)
-            return None, without_key(cell, plain(result.reason))
+        if isinstance(key, Undecided):
+            return None, without_key(cell, plain(key.reason))
+        assert isinstance(key, Key)
         return marking.read_and_mark(cell.text, key, cell.channel)
 
     def _require_graded(self) -> None:

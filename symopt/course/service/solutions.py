@@ -44,7 +44,8 @@ def question(exercise: Exercise, part: str, variant: Variant, digits: int | None
 
 def solution(exercise: Exercise, part: str, variant: Variant, with_steps: bool, figures: str | None) -> Solution:
     examiner = examiner_of(exercise, part, variant)
-    ask, result, digits = examiner.ask, examiner.result, examiner.key.digits if examiner.key else None
+    ask, digits = examiner.ask, examiner.key.digits if examiner.key else None
+    result = examiner.outcome if isinstance(examiner.outcome, Undecided) else examiner.result
     passages = tuple(map(passage, result.steps)) if with_steps else ()
     shown = replace(question(exercise, part, variant, digits), passages=passages, answer=text_of(result.answer))
     if isinstance(result, Undecided):
