@@ -18,6 +18,7 @@ from symopt.notation.parser import Parsed
 from symopt.notation.tree import Node
 
 JOINS = {"lines": "line", "where": "where", "rows": ";", "commas": ",", "either": "or", "both": "and"}
+LEAVES = {"leaf", "number", "label"}
 HEADS = ("head", "derivative_head", "sum_head")
 
 
@@ -31,21 +32,20 @@ class Builder:
     formula_in_u: Callable[[str], Node]
 
     def build(self, parsed: Parsed) -> Node:
-        if parsed.rule in JOINS:
-            return t.Joined(tuple(map(self.build, parsed.children)), JOINS[parsed.rule])
-        if parsed.rule in (*HEADS, "argument_sign"):
-            return self._run(parsed)
-        built: Node = getattr(self, "_" + parsed.rule)(*parsed.children)
+        rule = parsed.rule
+        built: Node
+        if rule in LEAVES:
+            built = parsed.children[0].value
+        elif rule in _METHODS:
+            built = _METHODS[rule](self, *parsed.children)
+        elif rule in JOINS:
+            built = t.Joined(tuple(map(self.build, parsed.children)), JOINS[rule])
+        else:  # a head, with nothing to act on
+            built = self._run(parsed)
         return built
 
     def error(self, problem: str, token: Token) -> Unreadable:
         return Unreadable(problem, self.text, token.position)
-
-    def _leaf(self, token: Token) -> Node:
-        leaf: Node = token.value
-        return leaf
-
-    _number = _label = _leaf
 
     def _relation(self, *parts: Any) -> Node:
         return t.Relation(tuple(map(self.build, parts[::2])), tuple(sign.value for sign in parts[1::2]))
@@ -57,33 +57,33 @@ class Builder:
         return built
 
     def _sum(self, first: Parsed, *rest: Any) -> Node:
-        return t.Sum((self.build(first), *map(self._signed, rest[::2], rest[1::2])))
+        terms = [self.build(first)]
+        for place in range(0, len(rest), 2):
+            terms.append(_with_sign(rest[place].value, self.build(rest[place + 1])))
+        return t.Sum(tuple(terms))
 
     def _signed(self, sign: Token, operand: Parsed) -> Node:
         return _with_sign(sign.value, self.build(operand))
 
     def _term(self, first: Parsed, *rest: Any) -> Node:
         signs, items = _unsigned(first)
-        for place, item in enumerate(items):
-            if item.rule == "sum_head":  # a sum takes in the rest of its term
-                body = self._term(Parsed("run", items[place + 1 :]), *rest)
-                factors = [*self._factors(items[:place]), self._index_sum(item, body)]
-                return _with_signs(signs, t.product(factors))
+        if (place := _place_of_sum(items)) is not None:  # a sum takes in the rest of its term
+            body = self._term(Parsed("run", items[place + 1 :]), *rest)
+            factors = [*self._factors(items[:place]), self._index_sum(items[place], body)]
+            return _with_signs(signs, t.product(factors))
         factors = self._factors(items)
         for place in range(0, len(rest), 2):
             operator, (inner_signs, items) = rest[place], _unsigned(rest[place + 1])
-            if operator.value == "*" and any(item.rule == "sum_head" for item in items):
+            divides = operator.value == "/"
+            if not divides and _place_of_sum(items) is not None:
                 factors.append(self._term(*rest[place + 1 :]))
                 break
             more = self._factors(items)
-            if (
-                operator.value == "/"
-                and len(more) > 1
-                and self.choices.takes_second("whole denominator", operator.position)
-            ):
+            if divides and len(more) > 1 and self.choices.takes_second("whole denominator", operator.position):
                 more = [t.product(more)]
-            more[0] = _with_signs(inner_signs, more[0])
-            if operator.value == "/":
+            if inner_signs:
+                more[0] = _with_signs(inner_signs, more[0])
+            if divides:
                 factors = [t.Quotient(t.product(factors), more.pop(0))]
             factors += more
         return _with_signs(signs, t.product(factors))
@@ -100,26 +100,33 @@ class Builder:
 
     def _take_factor(self, items: list[Parsed]) -> Node:
         item = items.pop(0)
-        if item.rule in HEADS and not items:
-            raise self.error("this needs something to act on after it", item.children[0])
-        if item.rule == "head":
-            return self._call(item, self._take_argument(items, item.children[0].position))
-        if item.rule == "derivative_head":
-            of = self._take_factor(items) if _is_bracketed(items[0]) else t.product(self._factors(items))
-            return t.Derivative(of, *item.children[0].value)
-        if item.rule == "sum_head":
-            return self._index_sum(item, t.product(self._factors(items)))
+        if item.rule in HEADS:
+            return self._take_operand(item, items)
         if item.rule == "argument_sign":
             raise self.error("something is missing after this sign", item.children[0])
         built = self.build(item)
-        if items and item.rule == "number" and _is_proper_fraction(items[0]):
+        if not items:
+            return built
+        if item.rule == "number" and _is_proper_fraction(items[0]):
             if self.choices.takes_second("mixed number", item.children[0].position):
                 return t.Sum((built, self.build(items.pop(0))))
-        elif items and isinstance(built, t.Power) and _is_plain(items[0]):
-            last = _bare_exponent(item.children[1])
+        elif isinstance(built, t.Power) and _is_plain(items[0]):
+            last = _bare_exponent(item.children[1]) if item.children[1:] else None
             if last and self.choices.takes_second("whole exponent", last.position):
                 return t.Power(built.base, t.product([built.exponent, *self._take_plain(items)]))
         return built
+
+    def _take_operand(self, head: Parsed, items: list[Parsed]) -> Node:
+        """The function, derivative or sum, with what it acts on."""
+        token = head.children[0]
+        if not items:
+            raise self.error("this needs something to act on after it", token)
+        if head.rule == "head":
+            return self._call(head, *self._take_argument(items, token.position))
+        if head.rule == "sum_head":
+            return self._index_sum(head, t.product(self._factors(items)))
+        of = self._take_factor(items) if _is_bracketed(items[0]) else t.product(self._factors(items))
+        return t.Derivative(of, *token.value)
 
     def _take_plain(self, items: list[Parsed]) -> list[Node]:
         factors = []
@@ -127,40 +134,41 @@ class Builder:
             factors.append(self._take_factor(items))
         return factors
 
-    def _take_argument(self, items: list[Parsed], position: int) -> tuple[Node, Callable[[Node], Node]]:
-        """The argument, and what is then done to the function's value, as in `sin(x)^2`."""
+    def _take_argument(self, items: list[Parsed], position: int) -> tuple[Node, Node | None]:
+        """The argument, and the power to which the function's value is then raised, as in `sin(x)^2`."""
         first = items[0]
         if first.rule == "argument_sign" and len(items) > 1:
             sign = items.pop(0).children[0].value
-            argument, then = self._take_argument(items, position)
-            return _with_sign(sign, argument), then
+            argument, exponent = self._take_argument(items, position)
+            return _with_sign(sign, argument), exponent
         if first.rule == "power" and _is_bracketed(first.children[0], "(["):
             base, exponent = map(self.build, items.pop(0).children)
-            return base, lambda value: t.Power(value, exponent)
+            return base, exponent
         if _is_bracketed(first, "([{|") or first.rule in HEADS:
-            return self._take_factor(items), lambda value: value
+            return self._take_factor(items), None
         factors = [self._take_factor(items)]
         while items and _is_plain(items[0]):
             if t.names(factors[-1]) and self.choices.takes_second("short argument", position):  # cos x x^2
                 break
             factors.append(self._take_factor(items))
-        if (
-            items and _is_bracketed(items[0], "(") and self.choices.takes_second("long argument", position)
-        ):  # cos 2(x + 1)
+        may_go_on = items and _is_bracketed(items[0], "(")  # cos 2(x + 1)
+        if may_go_on and self.choices.takes_second("long argument", position):
             factors.append(self._take_factor(items))
-        return t.product(factors), lambda value: value
+        return t.product(factors), None
 
-    def _call(self, head: Parsed, taken: tuple[Node, Callable[[Node], Node]]) -> Node:
-        (argument, then), (token, base, exponent) = taken, _scripts(head)
-        name, power = token.value, self.build(exponent) if exponent else None
-        if power == t.Negative(t.ONE) and name in KNOWN and KNOWN[name].arc:
+    def _call(self, head: Parsed, argument: Node, outer_power: Node | None) -> Node:
+        token, scripts = head.children[0], {script.rule: script.children[0] for script in head.children[1:]}
+        name, power = token.value, self.build(scripts["above"]) if "above" in scripts else None
+        if power and power == t.Negative(t.ONE) and name in KNOWN and KNOWN[name].arc:
             name, power = KNOWN[name].arc, None
         value = self._apply(name, argument, token)
-        if base is not None:
+        if "below" in scripts:
             if name != "ln":
                 raise self.error("only log takes a subscript", token)
-            value = t.Quotient(value, t.Call("ln", (self.build(base),)))
-        return then(t.Power(value, power) if power else value)
+            value = t.Quotient(value, t.Call("ln", (self.build(scripts["below"]),)))
+        if power:
+            value = t.Power(value, power)
+        return t.Power(value, outer_power) if outer_power else value
 
     def _apply(self, name: str, argument: Node, token: Token) -> Node:
         arguments = argument.items if isinstance(argument, t.Group) else (argument,)
@@ -196,12 +204,15 @@ class Builder:
 
     def _power(self, base: Parsed, exponent: Parsed) -> Node:
         of, to = self.build(base), self.build(exponent)
-        if to == t.Word("T") or (to == t.Name("T") and "T" not in self.words.declared and of != t.E):
+        if isinstance(to, (t.Word, t.Name)) and self._transposes(of, to):
             return t.Transpose(of)
         is_braced = base.rule == "bracketed" and base.children[0].value == "{" and isinstance(of, t.Product | t.Sum)
         if is_braced and self.choices.takes_second("braces unseen", base.children[0].position):
             return _with_last_raised(of, to)
         return t.Power(of, to)
+
+    def _transposes(self, base: Node, exponent: Node) -> bool:
+        return exponent == t.Word("T") or (exponent == t.Name("T") and "T" not in self.words.declared and base != t.E)
 
     def _postfix(self, operand: Parsed, token: Token) -> Node:
         of = self.build(operand)
@@ -272,6 +283,10 @@ class Builder:
         return t.Matrix(tuple(entry for row in rows for entry in row), len(rows[0]))
 
 
+_RULES = "relation sets sum signed term run applied power postfix subscripted fraction root bracketed environment"
+_METHODS = {rule: getattr(Builder, "_" + rule) for rule in _RULES.split()}
+
+
 def _with_last_raised(node: Node, exponent: Node) -> Node:
     """LaTeX sets `{4x}^3` so that it looks like 4x³."""
     if isinstance(node, t.Negative):
@@ -307,10 +322,11 @@ def _unsigned(parsed: Parsed) -> tuple[list[str], list[Parsed]]:
     return signs, list(parsed.children) if parsed.rule == "run" else [parsed]
 
 
-def _scripts(head: Parsed) -> tuple[Token, Parsed | None, Parsed | None]:
-    token, *scripts = head.children
-    found = {script.rule: script.children[0] for script in scripts}
-    return token, found.get("below"), found.get("above")
+def _place_of_sum(items: list[Parsed]) -> int | None:
+    for item in items:
+        if item.rule == "sum_head":
+            return items.index(item)
+    return None
 
 
 def _first_token(parsed: Parsed | Token) -> Token:
@@ -334,10 +350,10 @@ def _bare_exponent(exponent: Parsed) -> Token | None:
     return exponent.children[0] if exponent.rule in ("number", "leaf") else None
 
 
-def _is_proper_fraction(item: Parsed) -> bool:
-    def is_number(part: Parsed) -> bool:
-        return part.rule == "number" or (
-            part.rule == "bracketed" and len(part.children) == 3 and is_number(part.children[1])
-        )
+def _is_number(part: Parsed) -> bool:
+    is_in_brackets = part.rule == "bracketed" and len(part.children) == 3
+    return _is_number(part.children[1]) if is_in_brackets else part.rule == "number"
 
-    return item.rule == "fraction" and all(map(is_number, item.children))
+
+def _is_proper_fraction(item: Parsed) -> bool:
+    return item.rule == "fraction" and all(map(_is_number, item.children))

@@ -3,7 +3,7 @@
 import math
 
 from symopt.evidence import PastLimit
-from symopt.notation.tree import Node, Number, Power, Product, Quotient, Root, children, names, rational
+from symopt.notation.tree import Node, Number, Power, Product, Quotient, Root, names, rational
 
 ANSWER_LENGTH = 2_000
 AUTHOR_LENGTH = 100_000
@@ -23,25 +23,31 @@ def check_literal(digits: str, text: str, position: int) -> None:
 
 def check_size(node: Node, depth: int = 0) -> float:
     """A bound on the digits of the node's value; raises where that, or the depth, is past a limit."""
-    if isinstance(node, Number):
-        return math.log10(max(node.value.numerator, node.value.denominator, 2))
+    if type(node) is Number:
+        return math.log10(max(*node.value.as_integer_ratio(), 2))
     if depth > TREE_DEPTH:
         raise PastLimit(f"operations are nested more than {TREE_DEPTH} deep")
-    sizes = [check_size(child, depth + 1) for child in children(node)] or [1.0]
-    size = max(sizes)
-    match node:
-        case Power(_, exponent):
-            value = rational(exponent)
-            if value is not None and abs(value) > EXPONENT:
-                raise PastLimit(f"an exponent is larger than {EXPONENT}")
-            if value is not None:
-                size = sizes[0] * max(1.0, abs(float(value)))
-            elif sizes[1] > 12 and not names(exponent):
-                raise PastLimit(f"an exponent is larger than {EXPONENT}")
-        case Root(_, index) if index > EXPONENT:
-            raise PastLimit(f"the index of a root is larger than {EXPONENT}")
-        case Product() | Quotient():
-            size = sum(sizes)
+    if not (parts := node.parts):
+        return 1.0
+    sizes = []
+    for part in parts:
+        sizes.append(check_size(part, depth + 1))
+    if type(node) is Power:
+        size = _size_of_power(node.exponent, *sizes)
+    elif type(node) is Root and node.index > EXPONENT:
+        raise PastLimit(f"the index of a root is larger than {EXPONENT}")
+    else:
+        size = sum(sizes) if isinstance(node, (Product, Quotient)) else max(sizes)
     if size > COMPUTED_DIGITS:
         raise PastLimit(f"a number in it would have more than {COMPUTED_DIGITS} digits")
     return size
+
+
+def _size_of_power(exponent: Node, base_size: float, exponent_size: float) -> float:
+    if (value := rational(exponent)) is not None:
+        top, bottom = value.as_integer_ratio()
+        if abs(top) <= EXPONENT * bottom:
+            return base_size * max(1.0, abs(top) / bottom)
+    elif exponent_size <= 12 or names(exponent):
+        return max(base_size, exponent_size)
+    raise PastLimit(f"an exponent is larger than {EXPONENT}")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
@@ -28,6 +29,7 @@ _SWALLOWS = {
 }
 
 
+_NOT_LETTERS = {*SPELLINGS, "e", "pi", *INFINITIES}
 _CALL = re.compile(r"(?:\\left)?\((?P<name>\s*\\?[A-Za-z]+(?:_?\d)?\s*(?:\\right)?\)(?P<head>\s*:?=)?)?")
 _POWER_AND_BRACKET = re.compile(r"(?:\^\d|\^\{\d\}|[²³])?(?:\\left)?\(")
 
@@ -68,23 +70,24 @@ class Lexer:
         self.last = ""
         self.side = ""  # after \left or \right
         self.owed: list[list[int]] = []  # [depth, count] of arguments that \frac and \sqrt still need
-        self.indices = set(re.findall(r"(?:sum|∑)(?:\\limits)?_[{(]\s*([a-z])\s*=", text))
-        self.has_labels = bool(re.search(r"[=≈∈]|\\in\b|\\approx", text))
+        self.stems = stems(words.declared)
+        self.indices = set(spelling.SUM_INDEX.findall(text))
 
     def read(self) -> list[Token]:
-        while self.at < len(self.text):
-            self.start = self.at
-            if self.has_labels and self.last in STARTS_ITEM and self._label():
+        has_labels, length = spelling.AFTER_LABEL.search(self.text), len(self.text)
+        while (start := self.at) < length:
+            self.start = start
+            if has_labels and self.last in STARTS_ITEM and self._label():
                 continue
             text = self.text
-            if text[self.at] in "d∂\\" and self._derivative():
+            if text[start] in "d∂\\" and self._derivative():
                 continue
-            found = spelling.LEXEME.match(text, self.at)
+            found = spelling.LEXEME.match(text, start)
             if not found:
-                raise self.error(f"the character {text[self.at]!r} has no meaning here")
+                raise self.error(f"the character {text[start]!r} has no meaning here")
             self.at = found.end()
-            if found.lastgroup != "space":
-                getattr(self, f"_{found.lastgroup}")(found[0])
+            if (group := found.lastgroup) != "space":
+                _METHODS[group](self, found[0])
         if self.opened:
             raise Unreadable("this bracket is never closed", self.text, self.opened[-1].position)
         if self.tokens and self.last == "_LINE":
@@ -95,10 +98,11 @@ class Lexer:
         return Unreadable(problem, self.text, self.start)
 
     def emit(self, kind: str, value: object = "") -> None:
-        if self.tokens and self.last in _SWALLOWS.get(kind, ()):
-            self.tokens.pop()
-        if self.tokens or not (kind == "_LINE" or value == "="):
-            self.tokens.append(Token(kind, value, self.start))
+        tokens = self.tokens
+        if kind in _SWALLOWS and tokens and self.last in _SWALLOWS[kind]:
+            tokens.pop()
+        if tokens or not (kind == "_LINE" or value == "="):
+            tokens.append(Token(kind, value, self.start))
             self.last = kind
         if self.owed and kind in ("NUMBER", "LEAF", "CLOSE") and self.owed[-1][0] == len(self.opened):
             self.owed[-1][1] -= 1
@@ -139,7 +143,7 @@ class Lexer:
         if len(letters[0]) == 1 and not found["arguments"]:
             return False
         parts = split_run(letters[0], self.words.declared, 0)
-        return not parts or not all(p in stems(self.words.declared) or p in ("e", "pi", *SPELLINGS) for p in parts)
+        return not parts or not all(p in self.stems or p in ("e", "pi", *SPELLINGS) for p in parts)
 
     def _is_formula(self, name: str, found: re.Match[str]) -> bool:
         """`x*(x+1)` is a product and `x^(2)` a square, where `w*(a)` and the iterate `w^(2)` are names."""
@@ -176,6 +180,16 @@ class Lexer:
         self.emit("DERIVATIVE", (canonical(groups[2] + (groups[3] or "")), order))
         return True
 
+    def _whole_number(self, digits: str) -> None:
+        """A short one that nothing after it can continue. What is before it may still matter."""
+        if self.last in ("NUMBER", "_ABOVE") or self._is_after_caret_and_sign() or self.wants_one_character:
+            self._number(digits)
+        else:
+            self.emit("NUMBER", Number(Fraction(int(digits))))
+
+    def _is_after_caret_and_sign(self) -> bool:
+        return self.last == "ADD" and len(self.tokens) > 1 and self.tokens[-2].type == "_ABOVE"
+
     def _number(self, digits: str) -> None:
         if self.wants_one_character and digits[0] != "." and self.last != "_ROOT":
             digits, self.at = digits[0], self.start + 1
@@ -200,7 +214,7 @@ class Lexer:
     def _takes_as_exponent(self, digits: str) -> bool:
         """The second readings of whole numbers after a caret: `x^1/2` as a root, and `x^22` as LaTeX sets it."""
         after_caret = self.last == "_ABOVE"
-        if not after_caret and not (self.last == "ADD" and self.tokens[1:] and self.tokens[-2].type == "_ABOVE"):
+        if not after_caret and not self._is_after_caret_and_sign():
             return False
         bottom = spelling.WHOLE_DENOMINATOR.match(self.text, self.at)
         is_fraction = (
@@ -220,11 +234,18 @@ class Lexer:
         """Whether the number before belongs to something else, as in `\\log_2 8` or `x^-1 2`."""
         return any(token.type in ("_ABOVE", "_BELOW", "_FRACTION", "_ROOT") for token in self.tokens[-3:-1])
 
+    def _letter(self, letter: str) -> None:
+        """One with no subscript or digit after it."""
+        if letter in self.words.declared and not self.words.definitions:
+            self.emit("LEAF", Name(letter))
+        else:
+            self._letters(letter)
+
     def _letters(self, run: str) -> None:
         if self.wants_one_character:
             self.at = self.start + 1
             return self._word(run[0], True)
-        if run not in stems(self.words.declared) and self._english(run):
+        if run not in self.stems and self._english(run):
             return None
         if self._numbered_function(run):
             return None
@@ -258,7 +279,7 @@ class Lexer:
 
     def _joined_base(self) -> None:
         """The 4 of `log4(x)` is its argument, or else its base. Nobody reviews a key, so an author must say which."""
-        digits = re.compile("[0-9]+").match(self.text, self.at)
+        digits = spelling.DIGITS.match(self.text, self.at)
         if not digits or not re.match(r" ?(?:[A-Za-z(\[|]|\\left)", self.text[digits.end() : digits.end() + 6]):
             return
         if self.words.author and self.text.startswith(("(", "\\left("), digits.end()):
@@ -270,9 +291,11 @@ class Lexer:
 
     def _looks_like_a_call(self, words: list[str]) -> bool:
         """`erf(x)`, `sinc(x)` and `g(x)` are unknown functions. `kx(1-x)`, `ksin(x)` and `a(x+1)` are products."""
+        letters = [word for word in words if word not in _NOT_LETTERS]
+        if self.stems.issuperset(letters):
+            return False
         elsewhere = _FUNCTION_NAMES.sub(" ", self.text[: self.start] + " " + self.text[self.at :])
-        letters = [word for word in words if word not in SPELLINGS and word not in ("e", "pi", *INFINITIES)]
-        new = [w for w in letters if w not in stems(self.words.declared) and w not in elsewhere]
+        new = [w for w in letters if w not in self.stems and w not in elsewhere]
         bracket = _CALL.match(self.text, self.at)
         if not bracket or not new or self.words.definition(words[-1]):
             return len(new) >= 4 and words[-1] not in SPELLINGS
@@ -319,7 +342,7 @@ class Lexer:
         self._word(GREEK_LETTERS[letter], True)
 
     def _word(self, word: str, ends_run: bool) -> None:
-        declared = word in stems(self.words.declared)
+        declared = word in self.stems
         primes = re.compile("'*").match(self.text, self.at) if ends_run and self.words.definitions else None
         if primes and self.words.definition(word + primes[0]):
             word, self.at = word + primes[0], primes.end()
@@ -356,7 +379,7 @@ class Lexer:
                 self.emit("LEAF", leaf)
                 self.emit("_BELOW")
                 leaf = Name(subscript)
-        elif (found := re.compile(r"[0-9]+(?!\.[0-9])").match(self.text, self.at)) and not self.wants_one_character:
+        elif (found := spelling.NUMBER_AFTER_NAME.match(self.text, self.at)) and not self.wants_one_character:
             numbered = f"{stem}_{found[0]}"
             is_label = self.last in STARTS_ITEM and self.text[found.end() :].lstrip().startswith("=")
             is_new = (self.words.author or self.words.new_letters > 1) and stem not in self.words.declared
@@ -368,7 +391,8 @@ class Lexer:
             elif self.choices.takes_second("lost caret", self.at):
                 self.emit("LEAF", leaf)
                 return self.emit("_ABOVE")
-        return self.emit("LEAF", Constant(stem) if leaf == Name("e") and "e" not in self.words.declared else leaf)
+        is_constant = stem == "e" and leaf == Name("e") and "e" not in self.words.declared
+        return self.emit("LEAF", Constant(stem) if is_constant else leaf)
 
     def _command(self, command: str) -> None:
         name = command[1:]
@@ -382,6 +406,19 @@ class Lexer:
             raise UnknownLatex(f"{command} is not read here: write the value out", self.text, self.start)
         else:
             raise self.error(f"{command} is not a known command")
+
+    def _operator(self, symbol: str) -> None:
+        """One that means the same everywhere."""
+        self.side = ""
+        self.emit(*spelling.SIGNS[symbol])
+
+    def _opening(self, bracket: str) -> None:
+        self.side = ""
+        self._open("OPEN", bracket)
+
+    def _closing(self, bracket: str) -> None:
+        self.side = ""
+        self._close(bracket)
 
     def _symbol(self, symbol: str) -> None:
         kind, value = spelling.SIGNS[symbol]
@@ -493,3 +530,8 @@ class Lexer:
             self._open("OPEN", "{")
             self.emit("NUMBER", Number(Fraction(part)))
             self._close("}")
+
+
+_METHODS: dict[str | None, Callable[[Lexer, str], None]] = {
+    group: getattr(Lexer, "_" + group) for group in spelling.LEXEME.groupindex if group != "space"
+}

@@ -25,11 +25,14 @@ def _greek_letter(name: str) -> str:
 GREEK_LETTERS = {_greek_letter(name): name for name in GREEK}
 GREEK_LETTERS |= {"ϵ": "epsilon", "ϕ": "phi", "ϑ": "theta", "µ": "mu"}
 INFINITIES = {"oo", "inf", "infty", "infinity"}
+_LETTERS_AND_DIGITS = re.compile(r"(\D+)(\d*)")
 _SUBSCRIPT_DIGITS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 
 
 def canonical(name: str) -> str:
     """`w1`, `w_{1}` and `w₁` are `w_1`; `\\eta` and `η` are `eta`."""
+    if len(name) == 1 and name.isascii() and name.isalpha():
+        return name
     plain = re.sub(r"[\\{}\s]", "", name).translate(_SUBSCRIPT_DIGITS)
     plain = "".join(GREEK_LETTERS.get(character, character) for character in plain)
     found = re.fullmatch(r"([A-Za-z]+)(?:_?([0-9]+)|_([A-Za-z0-9]+))?", plain)
@@ -41,7 +44,7 @@ def canonical(name: str) -> str:
 
 def natural_key(name: str) -> list[tuple[str, int]]:
     """Sorts `w_2` before `w_10`."""
-    return [(letters, int(digits or -1)) for letters, digits in re.findall(r"(\D+)(\d*)", name)]
+    return [(letters, int(digits or -1)) for letters, digits in _LETTERS_AND_DIGITS.findall(name)]
 
 
 def unused(wanted: str, taken: set[str]) -> str:
@@ -78,7 +81,10 @@ class Vocabulary:
         return self.declared | self.counters | {each.name for each in self.definitions}
 
     def definition(self, name: str) -> Definition | None:
-        return next((each for each in self.definitions if each.name == name), None)
+        for each in self.definitions:
+            if each.name == name:
+                return each
+        return None
 
 
 def vocabulary(*declared: str, author: bool = False) -> Vocabulary:

@@ -3,8 +3,8 @@
 list     = member (SEPARATOR member)*           grouped by `LEVELS`
 member   = LABEL | term (ADD term)*
 term     = signed (MULTIPLY signed)*
-signed   = ADD signed | item+                   the builder finds each function's argument in such a run
-item     = power | SIGN | DERIVATIVE | SUM _ atom ^ atom | FUNCTION [_ atom] [^ [ADD] atom]
+signed   = ADD signed | (power | head)+         the builder finds each function's argument in such a run
+head     = SIGN | DERIVATIVE | SUM _ atom ^ atom | FUNCTION [_ atom] [^ [ADD] atom]
 power    = atom (POSTFIX | _ atom)* [^ exponent]
 exponent = power | ADD exponent | FUNCTION power
 atom     = NUMBER | LEAF | OPEN [list] CLOSE | FRACTION atom atom | ROOT [atom] atom | BEGIN rows END
@@ -25,7 +25,9 @@ LEVELS = {
 }  # fmt: skip
 _RANKS = {separator: rank for rank, separator in enumerate(LEVELS)}
 _STARTS_ATOM = {"NUMBER", "LEAF", "OPEN", "_FRACTION", "_ROOT", "_ROOT_WITH_INDEX", "BEGIN"}
-_STARTS_ITEM = {*_STARTS_ATOM, "FUNCTION", "DERIVATIVE", "SUM", "SIGN"}
+_STARTS_HEAD = {"FUNCTION", "DERIVATIVE", "SUM", "SIGN"}
+_STARTS_ITEM = _STARTS_ATOM | _STARTS_HEAD
+_LEAF_RULES = {"NUMBER": "number", "LEAF": "leaf"}
 _END = "END OF TEXT"
 
 
@@ -76,29 +78,33 @@ class _Parser:
         return found
 
     def sum(self) -> Parsed:
-        children: list[Any] = [self.term()]
-        while self.pending[-1].type == "ADD":
-            children += [self.pending.pop(), self.term()]
-        return Parsed("sum", children) if len(children) > 1 else children[0]
+        first, pending = self.term(), self.pending
+        if pending[-1].type != "ADD":
+            return first
+        children: list[Any] = [first]
+        while pending[-1].type == "ADD":
+            children += (pending.pop(), self.term())
+        return Parsed("sum", children)
 
     def term(self) -> Parsed:
-        children: list[Any] = [self.signed()]
-        while self.pending[-1].type == "MULTIPLY":
-            children += [self.pending.pop(), self.signed()]
-        return Parsed("term", children) if len(children) > 1 else children[0]
+        first, pending = self.signed(), self.pending
+        if pending[-1].type != "MULTIPLY":
+            return first
+        children: list[Any] = [first]
+        while pending[-1].type == "MULTIPLY":
+            children += (pending.pop(), self.signed())
+        return Parsed("term", children)
 
     def signed(self) -> Parsed:
-        if self.pending[-1].type == "ADD":
-            return Parsed("signed", [self.pending.pop(), self.signed()])
-        items = [self.item()]
-        while self.pending[-1].type in _STARTS_ITEM:
-            items.append(self.item())
+        pending = self.pending
+        if pending[-1].type == "ADD":
+            return Parsed("signed", [pending.pop(), self.signed()])
+        items: list[Parsed] = []
+        while (kind := pending[-1].type) in _STARTS_ITEM or not items:
+            items.append(self.head(kind) if kind in _STARTS_HEAD else self.power())
         return Parsed("run", items) if len(items) > 1 else items[0]
 
-    def item(self) -> Parsed:
-        kind = self.pending[-1].type
-        if kind in _STARTS_ATOM or kind not in _STARTS_ITEM:
-            return self.power()
+    def head(self, kind: str) -> Parsed:
         children: list[Any] = [self.pending.pop()]
         if kind == "SUM":
             for script in ("_BELOW", "_ABOVE"):
@@ -133,11 +139,11 @@ class _Parser:
 
     def atom(self) -> Parsed:
         kind = self.pending[-1].type
+        if kind in _LEAF_RULES:
+            return Parsed(_LEAF_RULES[kind], [self.pending.pop()])
         if kind not in _STARTS_ATOM:
             raise self.unexpected()
         token = self.pending.pop()
-        if kind in ("NUMBER", "LEAF"):
-            return Parsed("number" if kind == "NUMBER" else "leaf", [token])
         if kind == "OPEN":
             inner = [] if self.pending[-1].type == "CLOSE" else [self.list_from(_RANKS["_WHERE"])]
             return Parsed("bracketed", [token, *inner, self.take("CLOSE")])

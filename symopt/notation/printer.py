@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 from flint import fmpq
 
@@ -15,23 +16,22 @@ LOOSE, SUM, SIGNED, PRODUCT, POWER, ATOM = range(6)
 SHOWN_DIGITS = 6
 
 
+_PRECEDENCE = {
+    **dict.fromkeys((t.Relation, t.Joined), LOOSE),
+    t.Sum: SUM,
+    **dict.fromkeys((t.Negative, t.PlusMinus, t.IndexSum), SIGNED),
+    **dict.fromkeys((t.Product, t.Quotient, t.Derivative), PRODUCT),
+    **dict.fromkeys((t.Power, t.Transpose), POWER),
+}
+
+
 def precedence(node: Node) -> int:
-    match node:
-        case t.Relation() | t.Joined():
-            return LOOSE
-        case t.Sum():
-            return SUM
-        case t.Negative() | t.PlusMinus() | t.IndexSum():
-            return SIGNED
-        case t.Implicit(number):
-            return SIGNED if number.decimal(3).startswith("-") else PRODUCT
-        case t.Product() | t.Quotient() | t.Derivative():
-            return PRODUCT
-        case t.Number(value, typed) if "e" in typed or (value.denominator != 1 and not typed):
-            return PRODUCT
-        case t.Power() | t.Transpose():
-            return POWER
-    return ATOM
+    if type(node) is t.Number:
+        is_compound = "e" in node.typed if node.typed else node.value.denominator != 1
+        return PRODUCT if is_compound else ATOM
+    if type(node) is t.Implicit:
+        return SIGNED if node.number.decimal(3).startswith("-") else PRODUCT
+    return _PRECEDENCE.get(type(node), ATOM)
 
 
 class TextPrinter:
@@ -40,11 +40,19 @@ class TextPrinter:
     signs = {"in": "in", "~=": "≈"}
     joins = {",": ", ", ";": "; ", "line": " => ", "where": " : ", "union": " U ", "minus": " except "}
     words = {"reals": "ℝ", "integers": "ℤ"}
-    plus_minus = ("∓", "±")
+    plus_minus, minus_plus = "±", "∓"
+
+    def __init__(self) -> None:
+        self.methods: dict[type, Callable[[Node], str]] = {
+            kind: getattr(self, "_" + kind.__name__) for kind in Node.__subclasses__()
+        }
 
     def print(self, node: Node, least: int = LOOSE) -> str:
-        printed = getattr(self, "_" + type(node).__name__)(node)
-        return self.bracket(printed) if precedence(node) < least else printed
+        printed = self.methods[type(node)](node)
+        return self.bracket(printed) if least and precedence(node) < least else printed
+
+    def both_signs(self, node: t.PlusMinus) -> str:
+        return self.plus_minus if node.plus_first else self.minus_plus
 
     def bracket(self, inner: str, brackets: str = "()") -> str:
         return brackets[0] + inner + brackets[1]
@@ -59,7 +67,7 @@ class TextPrinter:
             if isinstance(term, t.Negative):
                 terms.append("- " + self._after_sign(term.of))
             elif isinstance(term, t.PlusMinus):
-                terms.append(f"{self.plus_minus[term.plus_first].strip()} {self._after_sign(term.of)}")
+                terms.append(f"{self.both_signs(term).strip()} {self._after_sign(term.of)}")
             else:
                 terms.append("+ " + self._after_sign(term))
         return terms
@@ -85,12 +93,13 @@ class TextPrinter:
         return "-" + self._after_sign(node.of)
 
     def _PlusMinus(self, node: t.PlusMinus) -> str:
-        return self.plus_minus[node.plus_first] + self._after_sign(node.of)
+        return self.both_signs(node) + self._after_sign(node.of)
 
     def _Product(self, node: t.Product) -> str:
-        *front, last = node.factors
-        printed = [self.print(f, POWER if isinstance(f, t.Quotient) else PRODUCT) for f in front]
-        return "*".join([*printed, self._after_sign(last)])
+        printed = ""
+        for factor in node.factors[:-1]:
+            printed += self.print(factor, POWER if isinstance(factor, t.Quotient) else PRODUCT) + "*"
+        return printed + self._after_sign(node.factors[-1])
 
     def _Quotient(self, node: t.Quotient) -> str:
         return f"{self.print(node.top, PRODUCT)}/{self.print(node.bottom, POWER)}"
@@ -141,8 +150,8 @@ class TextPrinter:
 
     def _Derivative(self, node: t.Derivative) -> str:
         if not node.by:
-            return self.print(node.of, ATOM) + "'" * (not isinstance(node.of, t.Label))
-        d, order = "∂" if node.partial else "d", f"^{node.order}" * (node.order > 1)
+            return self.print(node.of, ATOM) + ("" if isinstance(node.of, t.Label) else "'")
+        d, order = "∂" if node.partial else "d", f"^{node.order}" if node.order > 1 else ""
         return f"{d}{order}/{d}{node.by}{order} ({self.print(node.of)})"
 
     def _Indexed(self, node: t.Indexed) -> str:
@@ -154,8 +163,10 @@ class TextPrinter:
         return f"{self.words.get('sum', 'sum')}{ends} {self._after_sign(node.body)}"
 
     def _Norm(self, node: t.Norm) -> str:
-        order = "" if node.order == "2" else "_" + self.print(t.ONE if node.order == "1" else t.INFINITY)
-        return self.bracket(self.print(node.of), "‖‖") + order
+        norm = self.bracket(self.print(node.of), "‖‖")
+        if node.order == "2":
+            return norm
+        return norm + "_" + self.print(t.ONE if node.order == "1" else t.INFINITY)
 
     def _Transpose(self, node: t.Transpose) -> str:
         return self.print(node.of, ATOM) + "^" + self.words.get("T", "T")
@@ -166,7 +177,7 @@ class LatexPrinter(TextPrinter):
     joins = {",": r",\ ", ";": r";\ ", "line": r" \Rightarrow ", "where": " : ", "union": r" \cup "}
     joins |= {"minus": r" \setminus ", "and": r" \text{ and } ", "or": r" \text{ or } "}
     words = {"reals": r"\mathbb{R}", "integers": r"\mathbb{Z}", "...": r"\dots", "sum": r"\sum", "T": r"{\top}"}
-    plus_minus = (r"\mp ", r"\pm ")
+    plus_minus, minus_plus = r"\pm ", r"\mp "
     fences = {"{": r"\{", "}": r"\}", "<": r"\langle ", ">": r"\rangle ", "‖": r"\|"}
 
     def bracket(self, inner: str, brackets: str = "()") -> str:
@@ -246,14 +257,15 @@ class LatexPrinter(TextPrinter):
     def _Derivative(self, node: t.Derivative) -> str:
         if not node.by:
             return super()._Derivative(node)
-        d, order = r"\partial " if node.partial else "d", f"^{{{node.order}}}" * (node.order > 1)
+        d, order = r"\partial " if node.partial else "d", f"^{{{node.order}}}" if node.order > 1 else ""
         operator = rf"\frac{{{d}{order}}}{{{d}{self.print(t.Name(node.by))}{order}}}"
         return operator + self.bracket(self.print(node.of), "[]")
 
 
 def _digits(node: t.Number) -> str:
     """FLINT writes long integers, which Python refuses to."""
-    return str(fmpq(node.value.numerator, node.value.denominator))
+    top, bottom = node.value.as_integer_ratio()
+    return str(top) if bottom == 1 and top.bit_length() < 1000 else str(fmpq(top, bottom))
 
 
 def _operator(name: str) -> str:

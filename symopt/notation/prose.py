@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 import re
 import unicodedata
-from collections.abc import Iterator
 
 from anyascii import anyascii
 
@@ -36,27 +35,30 @@ def maths_of(thing: object, latex: bool, least: int = printer.LOOSE) -> str:
     """A formula, or a phrase that stands inside maths."""
     if isinstance(thing, str):
         return r"\text{" + escape_latex(thing) + "}" if latex else thing
-    if isinstance(thing, Phrase):
-        runs = itertools.groupby(pieces(thing, latex), key=lambda piece: piece[0])
-        joined = ((is_maths, "".join(text for _, text in run)) for is_maths, run in runs)
-        return "".join(text if is_maths else maths_of(text, latex) for is_maths, text in joined)
-    return (printer.to_latex if latex else printer.to_text)(tree_of(thing), least)
+    if not isinstance(thing, Phrase):
+        return (printer.to_latex if latex else printer.to_text)(tree_of(thing), least)
+    runs = itertools.groupby(pieces(thing, latex), key=lambda piece: piece[0])
+    joined = ((is_maths, "".join(text for _, text in run)) for is_maths, run in runs)
+    return "".join(text if is_maths else maths_of(text, latex) for is_maths, text in joined)
 
 
-def pieces(thing: object, latex: bool) -> Iterator[tuple[bool, str]]:
+def pieces(thing: object, latex: bool) -> list[tuple[bool, str]]:
     """(is it maths, its text), in order. Words are not escaped."""
     if isinstance(thing, str):
-        yield False, thing
-    elif not isinstance(thing, Phrase):
-        yield True, maths_of(thing, latex)
-    else:
-        for place, part in enumerate(thing.template.split("$")):
-            if place % 2:
-                yield True, _fill(part, thing.arguments, latex)
-                continue
-            for count, piece in enumerate(_SLOT.split(part)):
-                if piece:
-                    yield from pieces(thing.arguments[int(piece) - 1] if count % 2 else piece, latex)
+        return [(False, thing)]
+    if not isinstance(thing, Phrase):
+        return [(True, maths_of(thing, latex))]
+    found = []
+    for place, part in enumerate(thing.template.split("$")):
+        if place % 2:
+            found.append((True, _fill(part, thing.arguments, latex)))
+            continue
+        for count, piece in enumerate(_SLOT.split(part)):
+            if count % 2:
+                found += pieces(thing.arguments[int(piece) - 1], latex)
+            elif piece:
+                found.append((False, piece))
+    return found
 
 
 def _with_slash(fraction: re.Match[str]) -> str:
@@ -65,28 +67,40 @@ def _with_slash(fraction: re.Match[str]) -> str:
     return f"({fraction[1]}/{bottom})" if is_factor else f"{fraction[1]}/{bottom}"
 
 
+def _without_latex(template: str) -> str:
+    if "\\" not in template and "{" not in template and "}" not in template:
+        return template
+    template = _FRACTION.sub(_with_slash, template).replace("^{*}", "*")
+    template = re.sub(r"_\{([a-z]\+1)\}", r"_(\1)", template).replace("\\hat{#1}", "#1̂")
+    template = re.sub(r"\\(?:text|mathrm|operatorname|hat|left|right)|[{}]", "", template)
+    return re.sub(r" *\\[, ] *", " ", template).replace("\\", "")
+
+
+def _least_precedence(before: str, after: str) -> int:
+    """Of what can stand between these characters without brackets."""
+    if after == "^":
+        return printer.ATOM
+    return printer.PRODUCT if before in ("+", "-", "·") or after == "·" else printer.LOOSE
+
+
 def _fill(template: str, arguments: tuple[object, ...], latex: bool) -> str:
     if not latex:
-        template = _FRACTION.sub(_with_slash, template).replace("^{*}", "*")
-        template = re.sub(r"_\{([a-z]\+1)\}", r"_(\1)", template)
-        template = re.sub(
-            r"\\(?:text|mathrm|operatorname|hat|left|right)|[{}]", "", template.replace("\\hat{#1}", "#1̂")
-        )
-        template = re.sub(r" *\\[, ] *", " ", template).replace("\\", "")
+        template = _without_latex(template)
 
     def filled(slot: re.Match[str]) -> str:
         before, after = template[: slot.start()].rstrip()[-1:], template[slot.end() :].lstrip()[:1]
-        beside_factor = before == "·" or after == "·"
-        least = printer.PRODUCT if before == "-" or beside_factor else printer.LOOSE
-        least = printer.ATOM if after == "^" else max(least, printer.PRODUCT * (before == "+"))
-        return maths_of(arguments[int(slot[1]) - 1], latex, least)
+        return maths_of(arguments[int(slot[1]) - 1], latex, _least_precedence(before, after))
 
     text = _SLOT.sub(filled, template)
     return "".join(LATEX_SIGNS.get(character, character) for character in text) if latex else text
 
 
 def plain(thing: object) -> str:
-    return "".join(text for _, text in pieces(thing, latex=False))
+    if isinstance(thing, Node):
+        return printer.to_text(thing)
+    if isinstance(thing, Phrase) and not thing.arguments and "$" not in thing.template:
+        return thing.template
+    return "".join([text for _, text in pieces(thing, latex=False)])
 
 
 _LATEX_ESCAPES = {

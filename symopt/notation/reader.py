@@ -18,7 +18,6 @@ from symopt.notation.tree import Node
 
 MOST_SECOND_READINGS = 32
 _OVER = re.compile(r"\{([^{}]*)\\over(?![A-Za-z])([^{}]*)\}")
-_TRAILING_SPACE = re.compile(r"(?<!\\)\\\s+$")  # a file's reader may have trimmed the space of a last `\ `
 _STYLED_LETTERS = re.compile("[\uff01-\uff5e\U0001d400-\U0001d7ff\u212f\u210e]")
 
 
@@ -28,8 +27,11 @@ def read(text: str, words: Vocabulary, choices: Choices | None = None) -> Node:
     if len(text) > longest:
         raise PastLimit(f"the text is longer than {longest} characters")
     choices = choices or Choices()
-    text = _STYLED_LETTERS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
-    text = _TRAILING_SPACE.sub("", text.rstrip(" ") + " ").rstrip()
+    if not text.isascii():
+        text = _STYLED_LETTERS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
+    text = text.rstrip()
+    if text.endswith("\\") and not text.endswith("\\\\"):  # a file's reader may have trimmed the space of a last `\ `
+        text = text[:-1].rstrip()
     if "\\over" in text:
         text = _OVER.sub(r"\\frac{\1}{\2}", text)
     if text.endswith((".", ";")) and not text.endswith(("..", "\\;", "right.")):

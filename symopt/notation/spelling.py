@@ -81,8 +81,14 @@ _SYMBOLS = "|".join(
 _FONTS = "mathrm|mathbf|mathit|mathsf|mathcal|boldsymbol|bm|vec|text|textrm|textit|textbf|mbox|operatorname|boxed"
 _SPACES = r"quad|qquad|displaystyle|textstyle|limits|thinspace|enspace|space|middle|[bB]igg?[lrm]?"
 
+# The first five groups are the commonest cases of later ones, which need less looking around.
 LEXEME = re.compile(
-    rf"""(?P<letters>[A-Za-z]+)
+    rf"""(?P<whole_number>[0-9]{{1,18}}(?![0-9.,{{eE]))
+      | (?P<letter>[A-Za-z](?![A-Za-z0-9_{"".join(SUBSCRIPTS)}]))
+      | (?P<operator>[/^]|\*(?!\*))
+      | (?P<opening>[({{])
+      | (?P<closing>[)}}])
+      | (?P<letters>[A-Za-z]+)
       | (?P<number>(?:[0-9]+(?:\.(?!\.)[0-9]*|\{{\.\}}[0-9]+)?|\.[0-9]+))
       | (?P<space>[ \t\r\u00a0\u2000-\u200d\u202f\u2061\u2062\ufeff$]+|~(?!=)|\\[,;:!\ ()\[\]]
                   |\\(?:{_SPACES})(?![A-Za-z])|\\m?(?:left|right)\.)
@@ -100,6 +106,10 @@ LEXEME = re.compile(
     re.VERBOSE,
 )
 
+SUM_INDEX = re.compile(r"(?:sum|∑)(?:\\limits)?_[{(]\s*([a-z])\s*=")
+AFTER_LABEL = re.compile(r"[=≈∈]|\\in\b|\\approx")
+DIGITS = re.compile("[0-9]+")
+NUMBER_AFTER_NAME = re.compile(r"[0-9]+(?!\.[0-9])")
 DECIMAL_COMMA = re.compile(r"(?:,|\{,\})([0-9]+)(?![0-9]|[.,][0-9])")
 JOINED_TO_NAME = re.compile(r"[0-9]+p?")  # log10, log1p, expm1
 WHOLE_DENOMINATOR = re.compile(r"/([0-9]+)(?![0-9]|\.[0-9])")

@@ -18,6 +18,7 @@ from symopt.notation.tree import Node
 _HEAD = re.compile(
     r"\s*\$?\s*(\\?[^\W\d_]+(?:\d+|_\w+|_\{\w+\})?)\s*(?:(?:\\left)?\(([^()=]*?)(?:\\right)?\))?\s*:?=(?![=<>])"
 )
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f]|\n(?=[a-z])")
 _FONT = re.compile(r"\\(?:mathbf|boldsymbol|bm|vec)")
 
 
@@ -33,7 +34,7 @@ class Statement:
 
 
 def read_as_author(text: str, words: Vocabulary) -> Node:
-    if control := re.search(r"[\x00-\x09\x0b-\x1f\x7f]|\n(?=[a-z])", text.replace("\r\n", "\n").strip("\n")):
+    if control := _CONTROL.search(text.replace("\r\n", "\n").strip("\n")):
         raise Unreadable(
             'it holds a control character. In double quotes, "\\tan" turns into a tab and "an": use single '
             "quotes in a sheet, or a raw string in Python",

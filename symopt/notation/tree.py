@@ -3,24 +3,43 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any, ClassVar, Protocol
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 from symopt.pickling import Verbatim
+
+if TYPE_CHECKING:
+    from flint import arb, fmpq
 
 
 @dataclass(frozen=True, slots=True)
 class Node:
-    # The fields that hold a node or a tuple of nodes.
-    branches: ClassVar[tuple[str, ...]] = ()
+    branches: ClassVar[tuple[str, ...]] = ()  # the fields that hold a node, or those that hold a tuple of nodes
+    parts: ClassVar[tuple[Node, ...]] = ()  # the nodes in them
+
+    def __init_subclass__(cls) -> None:
+        if cls.branches:
+            cls.parts = property(_getter_of_parts(cls))  # type: ignore[assignment]
+
+
+def _getter_of_parts(kind: type[Node]) -> Callable[[Node], tuple[Node, ...]]:
+    held: Callable[[Node], Any] = attrgetter(*kind.branches)
+    hold_tuples = kind.__annotations__[kind.branches[0]] != "Node"
+    if len(kind.branches) == 1:
+        return held if hold_tuples else lambda node: (held(node),)
+    return (lambda node: sum(held(node), ())) if hold_tuples else held
 
 
 @dataclass(frozen=True, slots=True)
 class Number(Node):
     value: Fraction  # never negative
     typed: str = field(default="", compare=False)  # `0.50` or `3!`, where that is not the plain value
+
+    def __hash__(self) -> int:
+        return hash(self.value.numerator)  # a Fraction's own hash is slow
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +53,7 @@ class Constant(Node):
 
 
 class Enclosable(Protocol):
-    def ball(self) -> Any: ...
+    def ball(self) -> arb | fmpq: ...
     def decimal(self, digits: int) -> str: ...
 
 
@@ -221,11 +240,11 @@ E, PI, INFINITY = Constant("e"), Constant("pi"), Constant("oo")
 
 def number(value: Fraction | int) -> Node:
     """A rational as a person writes it."""
-    value = Fraction(value)
-    size: Node = Number(Fraction(abs(value.numerator)))
-    if value.denominator != 1:
-        size = Quotient(size, Number(Fraction(value.denominator)))
-    return Negative(size) if value < 0 else size
+    top, bottom = int(value.numerator), int(value.denominator)
+    size: Node = Number(Fraction(abs(top)))
+    if bottom != 1:
+        size = Quotient(size, Number(Fraction(bottom)))
+    return Negative(size) if top < 0 else size
 
 
 def decimal(digits: str) -> Node:
@@ -234,12 +253,16 @@ def decimal(digits: str) -> Node:
     return Negative(size) if digits.startswith("-") else size
 
 
-def total(terms: list[Node]) -> Node:
-    return Sum(tuple(terms)) if len(terms) > 1 else terms[0] if terms else ZERO
+def total(terms: Sequence[Node]) -> Node:
+    if len(terms) > 1:
+        return Sum(tuple(terms))
+    return terms[0] if terms else ZERO
 
 
-def product(factors: list[Node]) -> Node:
-    return Product(tuple(factors)) if len(factors) > 1 else factors[0] if factors else ONE
+def product(factors: Sequence[Node]) -> Node:
+    if len(factors) > 1:
+        return Product(tuple(factors))
+    return factors[0] if factors else ONE
 
 
 def difference(left: Node, right: Node) -> Node:
@@ -247,11 +270,7 @@ def difference(left: Node, right: Node) -> Node:
 
 
 def children(node: Node) -> list[Node]:
-    found: list[Node] = []
-    for branch in node.branches:
-        held = getattr(node, branch)
-        found += held if isinstance(held, tuple) else (held,)
-    return found
+    return list(node.parts)
 
 
 def walk(node: Node) -> Iterator[Node]:
@@ -259,8 +278,7 @@ def walk(node: Node) -> Iterator[Node]:
     while pending:
         node = pending.pop()
         yield node
-        if node.branches:
-            pending += children(node)
+        pending += node.parts
 
 
 def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
@@ -276,6 +294,8 @@ def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
 
 
 def substitute(node: Node, values: Mapping[str, Node]) -> Node:
+    if not values:
+        return node
     if isinstance(node, Name):
         return values.get(node.name, node)
     if isinstance(node, IndexSum) and node.index in values:
@@ -313,8 +333,7 @@ def names(node: Node) -> set[str]:
     """The free names: an index that a sum binds is not among them."""
     found, bound, pending = set(), set(), [node]
     for each in pending:  # grows as it goes
-        if each.branches:
-            pending += children(each)
+        pending += each.parts
         if type(each) is Name or type(each) is Indexed:
             found.add(each.name)
         elif type(each) is IndexSum:
@@ -324,17 +343,16 @@ def names(node: Node) -> set[str]:
 
 def rational(node: Node) -> Fraction | None:
     """The value, when it comes from numbers by arithmetic and small whole powers alone."""
-    match node:
-        case Number(value):
-            return value
-        case Negative() | Sum() | Product() | Quotient() | Power():
-            values = []
-            for child in children(node):
-                if (inner := rational(child)) is None:
-                    return None
-                values.append(inner)
-            return _arithmetic(node, values)
-    return None
+    if type(node) is Number:
+        return node.value
+    if not isinstance(node, (Negative, Sum, Product, Quotient, Power)):
+        return None
+    values = []
+    for part in node.parts:
+        if (inner := rational(part)) is None:
+            return None
+        values.append(inner)
+    return _arithmetic(node, values)
 
 
 def _arithmetic(node: Node, values: list[Fraction]) -> Fraction | None:
