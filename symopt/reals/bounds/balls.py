@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import cache, partial
 from typing import Any
 
-from flint import arb, fmpq
+from flint import arb, fmpq, fmpq_poly, fmpz_poly
 
 from symopt.evidence import InputError
 from symopt.notation import tree as t
@@ -24,6 +24,7 @@ Point = Mapping[str, Value]
 Evaluator = Callable[[Point], Value]
 Test = Callable[[Point], bool]
 
+MOST_EXACT_BITS = 1_000_000  # a larger power is a ball
 HOLDS_FOR = {"<": (-1,), "<=": (-1, 0), "=": (0,), "!=": (-1, 1), ">=": (0, 1), ">": (1,)}
 
 
@@ -66,8 +67,23 @@ def decimal(value: Value, digits: int) -> str:
     return mantissa + mark + exponent.lstrip("+")
 
 
+def real_roots(polynomial: fmpz_poly | fmpq_poly) -> list[arb]:
+    """Disjoint balls, in rising order if no root is repeated."""
+    roots: list[Any] = polynomial.complex_roots()  # the stub leaves out the multiplicities
+    return [root.real for root, _ in roots if root.imag == 0]
+
+
+def is_accurate(value: Value, bits: int) -> bool:
+    return isinstance(value, fmpq) or bool(value.rel_accuracy_bits() >= bits)
+
+
 def evaluator(node: Node) -> Evaluator:
     """Works at the precision that holds when it is called, and raises `Undefined` or `Uncertain`."""
+    if type(node) is t.Name:
+        return operator.itemgetter(node.name)
+    if type(node) is t.Number:
+        value = fmpq(*node.value.as_integer_ratio())
+        return lambda _: value
     if type(node) not in _BUILDERS:
         raise InputError(f"{to_text(node)} is not a formula with one real value")
     return _BUILDERS[type(node)](node)
@@ -98,11 +114,6 @@ def _joined(tests: list[Test], deciding: bool, point: Point) -> bool:
     return not deciding
 
 
-def _number(node: t.Number) -> Evaluator:
-    value = fmpq(node.value.numerator, node.value.denominator)
-    return lambda _: value
-
-
 def _constant(node: t.Constant) -> Evaluator:
     def value(_: Point) -> Value:
         if node.name == "oo":
@@ -117,8 +128,11 @@ def _negative(node: t.Negative) -> Evaluator:
     return lambda point: -of(point)
 
 
-def _folded(nodes: tuple[Node, ...], combine: Callable[[Value, Value], Value]) -> Evaluator:
-    first, *others = map(evaluator, nodes)
+def _folded(combine: Callable[[Value, Value], Value], node: Node) -> Evaluator:
+    if len(parts := node.parts) == 2:
+        left, right = evaluator(parts[0]), evaluator(parts[1])
+        return lambda point: combine(left(point), right(point))
+    first, *others = map(evaluator, parts)
 
     def value(point: Point) -> Value:
         result = first(point)
@@ -130,9 +144,9 @@ def _folded(nodes: tuple[Node, ...], combine: Callable[[Value, Value], Value]) -
 
 
 def _divide(top: Value, bottom: Value) -> Value:
-    if not sign_of(bottom):
-        raise Undefined
-    return top / bottom
+    if bottom != 0:
+        return top / bottom
+    raise Undefined if bottom == 0 else Uncertain
 
 
 def _finite(ball: Value) -> Value:
@@ -157,6 +171,8 @@ def _rational_power(base: Value, p: int, q: int) -> Value:
         return arb(0, _rational_power(_finite(base).abs_upper(), p, q).upper()) if p else fmpq(1)
     if (sign < 0 and q % 2 == 0) or (sign == 0 and p < 0):
         raise Undefined
+    if isinstance(base, fmpq) and (base.height_bits() - 1) * abs(p) > MOST_EXACT_BITS * q:
+        base = arb(base)
     if q == 1 or sign == 0:
         return base**p
     if sign < 0:
@@ -187,7 +203,7 @@ def _power(node: t.Power) -> Evaluator:
     if node.bases:
         return _authors_power(base, exponent, node.bases)
     if (fixed := t.rational(node.exponent)) is not None:
-        p, q = fixed.numerator, fixed.denominator
+        p, q = fixed.as_integer_ratio()
         return lambda point: _rational_power(base(point), p, q)
     varies = bool(t.names(node.exponent))
 
@@ -211,7 +227,13 @@ def _root(node: t.Root) -> Evaluator:
 
 
 def _larger(a: Value, b: Value) -> Value:
-    return a if a >= b else b if b >= a else arb(a).max(arb(b))
+    if a >= b:
+        return a
+    return b if b >= a else arb(a).max(arb(b))
+
+
+def _smaller(a: Value, b: Value) -> Value:
+    return -_larger(-a, -b)
 
 
 @cache
@@ -222,7 +244,7 @@ def _domain_test(name: str) -> Test:
 def _call(node: t.Call) -> Evaluator:
     known = KNOWN[node.name]
     if known.many:
-        return _folded(node.arguments, _larger if node.name == "max" else lambda a, b: -_larger(-a, -b))
+        return _folded(_larger if node.name == "max" else _smaller, node)
     of = evaluator(node.arguments[0])
     if node.name in ("abs", "sign"):
         keeping_exact = abs if node.name == "abs" else lambda value: fmpq(sign_of(value))
@@ -252,14 +274,12 @@ def _cases(node: t.Cases) -> Evaluator:
 
 
 _BUILDERS: dict[type, Callable[[Any], Evaluator]] = {
-    t.Number: _number,
-    t.Name: lambda node: operator.itemgetter(node.name),
     t.Constant: _constant,
     t.Implicit: lambda node: lambda _: node.number.ball(),
     t.Negative: _negative,
-    t.Sum: lambda node: _folded(node.terms, operator.add),
-    t.Product: lambda node: _folded(node.factors, operator.mul),
-    t.Quotient: lambda node: _folded((node.top, node.bottom), _divide),
+    t.Sum: partial(_folded, operator.add),
+    t.Product: partial(_folded, operator.mul),
+    t.Quotient: partial(_folded, _divide),
     t.Power: _power,
     t.Root: _root,
     t.Call: _call,
@@ -277,7 +297,7 @@ def enclose(node: Node, bits: int = 64, point: Point | None = None) -> Value:
                 ball = value(point or {})
         except Uncertain:
             continue
-        if isinstance(ball, fmpq) or ball.rel_accuracy_bits() >= bits:
+        if is_accurate(ball, bits):
             return ball
     with precision(highest):
         return value(point or {})

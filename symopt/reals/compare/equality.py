@@ -8,25 +8,25 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import IntEnum, auto
 
 from flint import arb, fmpq
 
 from symopt.caching import cached_property
-from symopt.evidence import Phrase, Proved, Refuted, Undecided, listed, maths, say
+from symopt.evidence import Proved, Refuted, Undecided, say
 from symopt.notation import tree as t
 from symopt.notation.input_limits import check_size
 from symopt.notation.names import natural_key
 from symopt.notation.tree import Node
 from symopt.reals.bounds import balls
-from symopt.reals.bounds.balls import Point, Uncertain, Undefined, Value
-from symopt.reals.compare import sampling
+from symopt.reals.bounds.balls import Point, Uncertain, Undefined
+from symopt.reals.compare import crossings, cuts, sampling, witness
 from symopt.reals.compare.identity import has_zeros_among, identical
 
+GLANCE_BITS = 128
+SHOWN_BITS = 64
 AGREEING_BITS = 160  # beyond the smallest term and the size of the literals
 MOST_BITS = 12_000
 MOST_EVALUATED_NODES = 300_000
@@ -50,9 +50,10 @@ IDENTICAL = Equal(claim=say("the two are identical"), exact=True)
 AGREEING = Equal(claim=say("the two agree to high precision on every piece of the domain"), exact=False)
 DIFFERENT = Refuted(witness=say("the two differ"))
 Comparison = Equal | Refuted | Undecided
+_Term = tuple[balls.Evaluator, int]  # and how often it counts
 
 
-class _Seen(Enum):
+class _Seen(IntEnum):
     OUTSIDE = auto()
     AGREE = auto()
     CLOSE = auto()  # no difference shows, but one could hide in the rounding
@@ -72,14 +73,18 @@ def equal(answer: Node, key: Node, where: Where = ANYWHERE, explain: bool = True
     if not explain and (yours := t.rational(answer)) is not None and (keys := t.rational(key)) is not None:
         return IDENTICAL if yours == keys else DIFFERENT
     pair = _Pair(answer, key, where, explain)
+    glance = pair.glance()
+    if isinstance(glance, Refuted):
+        return glance
+    is_identity = identical(answer, key)
+    needs_no_survey = is_identity and not pair.own_cuts
+    if needs_no_survey and glance is _Seen.CLOSE:
+        return IDENTICAL
     base = next(sampling.base_points(pair.names))
     first = pair.look(base)
     if first in (_Seen.DIFFER, _Seen.GAP):
         return pair.refuted(base)
-    is_identity = identical(answer, key)
-    if is_identity and first is not _Seen.UNCERTAIN and not any(sampling.cut_formulas(answer)):
-        return IDENTICAL
-    return pair.survey(is_identity)
+    return IDENTICAL if needs_no_survey and first is not _Seen.UNCERTAIN else pair.survey(is_identity)
 
 
 def _signed_terms(node: Node, sign: int) -> Iterator[tuple[Node, int]]:
@@ -94,21 +99,63 @@ def _signed_terms(node: Node, sign: int) -> Iterator[tuple[Node, int]]:
 
 class _Pair:
     def __init__(self, answer: Node, key: Node, where: Where, explain: bool) -> None:
-        self.answer, self.key, self.explain = answer, key, explain
+        self.answer, self.key, self.where, self.explain = answer, key, where, explain
         self.trees = (answer, key, *where.conditions, *where.defined)
-        nodes = [node for tree in self.trees for node in t.walk(tree)]
-        self.names = sorted({node.name for node in nodes if isinstance(node, t.Name)}, key=natural_key)
+        nodes = list(self.trees)
+        for node in nodes:  # grows as it goes
+            nodes += node.parts
+        self.names = sorted({node.name for node in nodes if type(node) is t.Name}, key=natural_key)
         self.looks_left = MOST_EVALUATED_NODES // len(nodes)
-        self.tests = [balls.tester(condition) for condition in where.conditions]
-        self.tested = [t.names(condition) for condition in where.conditions]
-        self.guards = [balls.evaluator(formula) for formula in where.defined]
-        yours, keys = list(_signed_terms(answer, 1)), list(_signed_terms(key, -1))
-        counts: Counter[Node] = Counter()
+        self.tests = list(map(balls.tester, where.conditions))
+        self.guards = list(map(balls.evaluator, where.defined))
+
+    def _is_meant(self, point: Point) -> bool:
+        for test in self.tests:
+            if not test(point):
+                return False
+        for guard in self.guards:
+            guard(point)
+        return True
+
+    def _small_point(self, first: int) -> Point:
+        return {name: fmpq(n) for n, name in enumerate(self.names, first)}
+
+    def glance(self) -> Refuted | _Seen:
+        """At the simplest point, where most wrong answers show. `CLOSE` says only that both have a value there."""
+        point, of_key, of_answer = self._small_point(1), balls.evaluator(self.key), balls.evaluator(self.answer)
+        try:
+            with balls.precision(GLANCE_BITS):
+                if not self._is_meant(point):
+                    return _Seen.OUTSIDE
+                should, yours = of_key(point), of_answer(point)
+        except ArithmeticError:
+            return _Seen.UNCERTAIN
+        are_apart = yours != should  # balls that overlap are neither equal nor unequal
+        if not are_apart:
+            return _Seen.CLOSE
+        if not self.explain:
+            return DIFFERENT
+        if balls.is_accurate(yours, SHOWN_BITS) and balls.is_accurate(should, SHOWN_BITS):
+            return witness.of_values(yours, should, point)
+        return self.refuted(point)
+
+    @cached_property
+    def own_cuts(self) -> list[Node]:
+        return cuts.cut_formulas(self.answer)
+
+    @cached_property
+    def _given_cuts(self) -> list[Node]:
+        return [cut for tree in self.trees[1:] for cut in cuts.cut_formulas(tree)]
+
+    @cached_property
+    def _terms(self) -> tuple[list[_Term], list[_Term]]:
+        """Of answer minus key: the key's, and the rest. A shared one cancels, so a tiny remainder shows."""
+        yours, keys = list(_signed_terms(self.answer, 1)), list(_signed_terms(self.key, -1))
+        counts: dict[Node, int] = {}
         for term, sign in yours + keys:
-            counts[term] += sign
-        # A term that both sides share cancels exactly, so a tiny remainder still shows.
-        self.key_terms = [(balls.evaluator(term), counts.pop(term, 0)) for term, _ in keys]
-        self.own_terms = [(balls.evaluator(term), count) for term, count in counts.items()]
+            counts[term] = counts.get(term, 0) + sign
+        of_key = [(balls.evaluator(term), counts.pop(term, 0)) for term, _ in keys]
+        return of_key, [(balls.evaluator(term), count) for term, count in counts.items()]
 
     @cached_property
     def needed_bits(self) -> int:
@@ -120,21 +167,19 @@ class _Pair:
         while True:
             with balls.precision(bits):
                 seen = self._look(point if exactly else {name: arb(value) for name, value in point.items()})
-            if seen not in (_Seen.CLOSE, _Seen.UNCERTAIN) or not insist or bits >= MOST_BITS:
+            if not insist or seen not in (_Seen.CLOSE, _Seen.UNCERTAIN) or bits >= MOST_BITS:
                 return seen
             bits = min(4 * bits, MOST_BITS)
             self.looks_left -= bits // 100
 
     def _look(self, point: Point) -> _Seen:
-        undefined = _Seen.OUTSIDE
+        undefined, (key_terms, own_terms) = _Seen.OUTSIDE, self._terms
         try:
-            if not all(test(point) for test in self.tests):
+            if not self._is_meant(point):
                 return undefined
-            for guard in self.guards:
-                guard(point)
-            values = [value(point) * count for value, count in self.key_terms]
+            values = [value(point) * count for value, count in key_terms]
             undefined = _Seen.GAP
-            values += [value(point) * count for value, count in self.own_terms]
+            values += [value(point) * count for value, count in own_terms]
         except Undefined:
             return undefined
         except Uncertain:
@@ -144,20 +189,22 @@ class _Pair:
             return _Seen.AGREE
         if gap != 0:
             return _Seen.DIFFER
-        sizes = [abs(arb(value)).lower() for value in values if value != 0]
+        sizes = [arb(value).abs_lower() for value in values if value != 0]
         is_tight = gap.rad() * (1 << (self.needed_bits + self._hidden_bits(point))) < min([arb(1), *sizes])
         return _Seen.AGREE if is_tight else _Seen.CLOSE
 
     @cached_property
     def _logarithms(self) -> list[balls.Evaluator]:
-        return [balls.evaluator(each) for tree in self.trees[:2] for each in set(sampling.logarithmic_sizes(tree))]
+        return [balls.evaluator(each) for tree in self.trees[:2] for each in set(cuts.logarithmic_sizes(tree))]
 
     def _hidden_bits(self, point: Point) -> int:
         """Enough to show the cube of the smallest exponential, since tanh(1000) - 1 looks like 0 with fewer."""
         largest = 0.0
         for logarithm in self._logarithms:
-            with suppress(Undefined, Uncertain):
-                largest = max(largest, float(abs(arb(logarithm(point))).upper()))
+            try:
+                largest = max(largest, float(arb(logarithm(point)).abs_upper()))
+            except (Undefined, Uncertain):
+                continue
         return int(min(3 * largest / math.log(2), MOST_BITS))
 
     def survey(self, is_identity: bool) -> Comparison:
@@ -167,16 +214,16 @@ class _Pair:
             seen: set[_Seen] = set()
             for point in piece:
                 insist = not is_cut and not is_identity and _Seen.AGREE not in seen
-                seen.add(self.look(point, exactly=is_cut, insist=insist))
-                if _Seen.DIFFER in seen or (_Seen.GAP in seen and not is_cut):
+                seen.add(here := self.look(point, exactly=is_cut, insist=insist))
+                if here is _Seen.DIFFER or (here is _Seen.GAP and not is_cut):
                     return self.refuted(point)
                 if self.looks_left < 0:
                     return Undecided(reason=say("the comparison needs more work than its limit allows"))
             agreed = agreed or not seen.isdisjoint(settled)
             if is_cut and _Seen.GAP in seen and self._may_jump:
-                doubt = say("the answer has no value #1, where the key may jump", _at(piece[0]))
+                doubt = say("the answer has no value #1, where the key may jump", witness.at(piece[0]))
             elif not is_cut and seen.isdisjoint(settled) and seen != {_Seen.OUTSIDE}:
-                doubt = say("the two could not be compared precisely enough #1", _at(piece[0]))
+                doubt = say("the two could not be compared precisely enough #1", witness.at(piece[0]))
         if not is_identity and any(map(_has_point_case, self.trees[:2])):
             doubt = say("a case that holds at single irrational points could not be compared")
         if not is_identity and (switch := self._unseen_switch()):
@@ -187,12 +234,11 @@ class _Pair:
 
     def _unseen_switch(self) -> Node | None:
         """One that only the answer has, and whose zeros only a search can find. A spike could hide there."""
-        base, known = next(sampling.base_points(self.names)), None
-        for formula, order in sampling.switches(self.answer):
-            if t.names(formula) and not sampling.finds_every_zero(formula, base):
-                known = known or [cut for tree in self.trees[1:] for cut in sampling.cut_formulas(tree)]
-                if not has_zeros_among(formula, known, order):
-                    return formula
+        base = next(sampling.base_points(self.names))
+        for formula, order in cuts.switches(self.answer):
+            is_sought = t.names(formula) and not crossings.finds_every_zero(formula, base)
+            if is_sought and not has_zeros_among(formula, self._given_cuts, order):
+                return formula
         return None
 
     @cached_property
@@ -205,66 +251,62 @@ class _Pair:
         if not self.names:
             yield [{}], False
             return
-        cuts = list(dict.fromkeys(cut for tree in self.trees for cut in sampling.cut_formulas(tree)))
-        peaks = sampling.exponents(self.answer) + sampling.exponents(self.key)
-        if not cuts:
+        formulas = list(dict.fromkeys(self.own_cuts + self._given_cuts))
+        peaks = cuts.exponents(self.answer) + cuts.exponents(self.key)
+        if not formulas:
             yield [*bases[:3], *sampling.far_points(bases[0])], False
-        moving = [name for name in self.names if any(name in t.names(formula) for formula in cuts + peaks)]
-        if moving:
-            yield from self._stacked(bases[0], moving, cuts, peaks)
+        used = set[str]().union(*map(t.names, formulas + peaks))
+        if moving := [name for name in self.names if name in used]:
+            yield from self._stacked(bases[0], moving, formulas, peaks)
 
     def _stacked(
-        self, base: Point, moving: list[str], cuts: list[Node], peaks: list[Node]
+        self, base: Point, moving: list[str], formulas: list[Node], peaks: list[Node]
     ) -> Iterator[tuple[list[Point], bool]]:
         """Cuts along one variable, and then along the others from each piece and each cut."""
         with balls.precision(128):
-            pieces, ends = sampling.pieces_along(moving[0], base, cuts, peaks, with_turns=len(moving) > 1)
+            pieces, ends = sampling.pieces_along(moving[0], base, formulas, peaks, with_turns=len(moving) > 1)
         if len(moving) == 1:
             yield from ((piece, False) for piece in pieces)
             yield from (([end], True) for end in ends)
             return
-        own = [test for test, used in zip(self.tests, self.tested, strict=True) if used == {moving[0]}]
-        starts = [piece[0] for piece in pieces] + [piece[2] for piece in (pieces[0], pieces[-1]) if len(moving) == 2]
+        tested = zip(self.tests, self.where.conditions, strict=True)
+        own = [test for test, condition in tested if t.names(condition) == {moving[0]}]
+        starts, kept = [piece[0] for piece in pieces], 2
+        if len(moving) == 2:  # a plane leaves time for points far out
+            starts, kept = [*starts, pieces[0][2], pieces[-1][2]], 3
         for start in starts + ends:
             if all(_may_hold(test, start) for test in own):
-                for piece, is_cut in self._stacked(start, moving[1:], cuts, peaks):
-                    yield piece[: 2 + (len(moving) == 2)], is_cut or any(start is end for end in ends)
+                for piece, is_cut in self._stacked(start, moving[1:], formulas, peaks):
+                    yield piece[:kept], is_cut or any(start is end for end in ends)
 
     def refuted(self, point: Point) -> Refuted:
         if not self.explain:
             return DIFFERENT
-        point = self._simplest_witness(point)
-        should, place = balls.enclose(self.key, point=point), _at(point)
-        try:
-            yours = balls.enclose(self.answer, min(self.needed_bits, MOST_BITS // 2) // 3, point)
-        except Uncertain:
-            return Refuted(witness=say("#1yours is not #2", place, _shown(should)))
-        except Undefined:
-            return Refuted(witness=say("#1yours has no real value; it should be #2", place, _shown(should)))
-        if _shown(yours) == _shown(should):
-            return Refuted(witness=say("#1both are about #2, but they differ in later digits", place, _shown(should)))
-        return Refuted(witness=say("#1yours is #2; it should be #3", place, _shown(yours), _shown(should)))
+        bits = min(self.needed_bits, MOST_BITS // 2) // 3
+        return witness.of_formulas(self.answer, self.key, self._simplest_witness(point) if point else point, bits)
 
     def _simplest_witness(self, found: Point) -> Point:
         nearby = (
             {name: balls.exact(round(balls.fraction(x), digits)) for name, x in found.items()} for digits in (0, 1, 3)
         )
-        expected = self.look(found, exactly=False, insist=False) if found else None
-        small = ({name: fmpq(n + i) for i, name in enumerate(found)} for n in (1, 2))
-        for point in itertools.chain(small, nearby) if found else ():
+        for point in itertools.chain(map(self._small_point, (1, 2)), nearby):
             seen = self.look(point, exactly=True, insist=False)
-            if seen is _Seen.DIFFER or (seen is expected is _Seen.GAP and point.keys() and self._is_wide_gap(point)):
+            if seen is _Seen.DIFFER or (seen is _Seen.GAP and self._is_gap(found) and self._is_wide_gap(point)):
                 return point
         return found
 
+    def _is_gap(self, point: Point) -> bool:
+        return self.look(point, insist=False) is _Seen.GAP
+
     def _is_wide_gap(self, point: Point) -> bool:
-        return self.look({name: x + fmpq(1, 1024) for name, x in point.items()}, insist=False) is _Seen.GAP
+        return self._is_gap({name: x + fmpq(1, 1024) for name, x in point.items()})
 
 
 def _has_point_case(tree: Node) -> bool:
-    conditions = (
-        each for node in t.walk(tree) if isinstance(node, t.Cases) for c in node.conditions for each in t.walk(c)
-    )
+    cases = [node for node in t.walk(tree) if isinstance(node, t.Cases)]
+    if not cases:
+        return False
+    conditions = (each for node in cases for condition in node.conditions for each in t.walk(condition))
     equations = (each for each in conditions if isinstance(each, t.Relation) and each.signs[0] in ("=", "!="))
     return any(isinstance(node, t.Root | t.Power | t.Call | t.Constant) for each in equations for node in t.walk(each))
 
@@ -274,20 +316,3 @@ def _may_hold(test: balls.Test, point: Point) -> bool:
         return test(point)
     except ArithmeticError:
         return True
-
-
-def _shown(value: Value) -> object:
-    if isinstance(value, fmpq) and value.height_bits() < 30 and value.q < 10_000:
-        return t.number(balls.fraction(value))
-    if arb(value).rel_accuracy_bits() > 40:
-        return balls.decimal(value, 10)
-    return (
-        "0"
-        if abs(value) < 1e-100
-        else f"between {balls.decimal(arb(value).lower(), 3)} and {balls.decimal(arb(value).upper(), 3)}"
-    )
-
-
-def _at(point: Point) -> Phrase:
-    coordinates: list[object] = [maths("#1 = #2", t.Name(name), _shown(x)) for name, x in point.items()]
-    return say("at #1 ", listed(coordinates, ", ")) if point else say("")

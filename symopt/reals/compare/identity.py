@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from fractions import Fraction
-from typing import Any
-
-from flint import fmpq, fmpq_mpoly_ctx
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from symopt.notation import tree as t
 from symopt.notation.functions import KNOWN
 from symopt.notation.reader import formula_in_u
 from symopt.notation.tree import Node
 
-Ratio = tuple[Any, Any]  # numerator and denominator, both fmpq_mpoly
+Polynomial = fmpq_mpoly
+Ratio = tuple[Polynomial, Polynomial]  # numerator and denominator
 
 MOST_ATOMS = 24
 MOST_PRODUCTS = 20_000  # of terms, in one multiplication
@@ -22,6 +20,7 @@ LARGEST_POWER = 20_000
 _RING = fmpq_mpoly_ctx.get(("a", MOST_ATOMS + 1), "lex")
 _I, *_GENERATORS = _RING.gens()[::-1]  # a later atom leads in the ring's order, so its relation removes it
 _ONE = _RING.constant(1)
+_I_SQUARED_PLUS_ONE = _I**2 + 1
 _HALF = t.Quotient(t.ONE, t.TWO)
 
 
@@ -39,11 +38,11 @@ def has_zeros_among(formula: Node, others: list[Node], least_order: int = 1) -> 
     """Whether each zero and pole of at least that order is a polynomial's, or one that some other formula has."""
     atoms = _RelatedAtoms()
 
-    def factors(node: Node) -> list[tuple[Any, int]]:
-        return [pair for part in atoms.ratio(node) for pair in (part % (_I**2 + 1)).factor()[1]]
+    def factors(node: Node) -> list[tuple[Polynomial, int]]:
+        return [pair for part in atoms.ratio(node) for pair in (part % (_I_SQUARED_PLUS_ONE)).factor()[1]]
 
-    def is_plain(factor: Any) -> bool:
-        used = [key for key, atom in zip(atoms.keys, _GENERATORS, strict=False) if factor.derivative(str(atom)) != 0]
+    def is_plain(factor: Polynomial) -> bool:
+        used = [key for key, degree in zip(atoms.keys, factor.degrees()[-2::-1], strict=False) if degree > 0]
         return all(key[0] == "name" for key in used) or (len(factor) == 1 and used[0][0] == "exp")
 
     try:
@@ -54,17 +53,33 @@ def has_zeros_among(formula: Node, others: list[Node], least_order: int = 1) -> 
     return all(factor in known for factor in own)
 
 
-def _times(a: Any, b: Any) -> Any:
+def _times(a: Polynomial, b: Polynomial) -> Polynomial:
+    if a is _ONE or b is _ONE:
+        return b if a is _ONE else a
     if len(a) * len(b) > MOST_PRODUCTS:
         raise _TooLarge
     return a * b
 
 
-def _reduced(top: Any, bottom: Any) -> Ratio:
+def _sum(terms: list[Ratio]) -> Ratio:
+    top, bottom = terms[0]
+    for a, b in terms[1:]:
+        top, bottom = (top + a, b) if b == bottom else (_times(top, b) + _times(a, bottom), _times(bottom, b))
+    return top, bottom
+
+
+def _product(factors: list[Ratio]) -> Ratio:
+    top = bottom = _ONE
+    for a, b in factors:
+        top, bottom = _times(top, a), _times(bottom, b)
+    return top, bottom
+
+
+def _reduced(top: Polynomial, bottom: Polynomial) -> Ratio:
     if bottom.is_zero() or max(top.total_degree(), bottom.total_degree()) > LARGEST_POWER:
         raise _TooLarge
     lead = bottom.leading_coefficient()
-    return top / lead, bottom / lead
+    return (top, bottom) if lead == 1 else (top / lead, bottom / lead)
 
 
 class _Atoms:
@@ -84,10 +99,10 @@ class _Atoms:
         except _TooLarge:
             return False
 
-    def vanishes(self, polynomial: Any) -> bool:
+    def vanishes(self, polynomial: Polynomial) -> bool:
         return bool(polynomial.is_zero())
 
-    def atom(self, *key: object) -> Any:
+    def atom(self, *key: object) -> Polynomial:
         if key not in self.keys:
             if len(self.keys) == MOST_ATOMS:
                 raise _TooLarge
@@ -95,57 +110,51 @@ class _Atoms:
         return _GENERATORS[self.keys.index(key)]
 
     def ratio(self, node: Node) -> Ratio:
-        match node:
-            case t.Number(value):
-                return _RING.constant(fmpq(value.numerator, value.denominator)), _ONE
-            case t.Name(name):
-                return self.atom("name", name), _ONE
-            case t.Sum(terms):
-                top, bottom = self.ratio(terms[0])
-                for a, b in map(self.ratio, terms[1:]):
-                    same = b == bottom
-                    top, bottom = (top + a, b) if same else (_times(top, b) + _times(a, bottom), _times(bottom, b))
-                return top, bottom
-            case t.Product(factors):
-                return self.product(list(map(self.ratio, factors)))
-            case t.Negative(of):
-                top, bottom = self.ratio(of)
-                return -top, bottom
-            case t.Quotient(top, bottom):
-                return _reduced(*self.product([self.ratio(top), self.ratio(bottom)[::-1]]))
-            case t.Power(t.Constant("e"), exponent):
-                return self.exponential(self.ratio(exponent))
-            case t.Constant("e"):
-                return self.exponential((_ONE, _ONE))
-            case t.Power(base, exponent) if (power := t.rational(exponent)) is not None:
-                return self.power(self.ratio(base), power)
-            case t.Root(of, index):
-                return self.power(self.ratio(of), Fraction(1, index))
-            case t.Call(name, arguments):
-                return self.atom(name, *map(self.ratio, arguments)), _ONE
-            case t.Power(base, exponent):
-                return self.atom("^", self.ratio(base), self.ratio(exponent)), _ONE
-        return self.atom(node), _ONE
+        if type(node) is t.Number:
+            return _RING.constant(fmpq(*node.value.as_integer_ratio())), _ONE
+        if type(node) is t.Name:
+            return self.atom("name", node.name), _ONE
+        if type(node) is t.Product:
+            return _product(list(map(self.ratio, node.factors)))
+        if type(node) is t.Sum:
+            return _sum(list(map(self.ratio, node.terms)))
+        if type(node) is t.Negative:
+            top, bottom = self.ratio(node.of)
+            return -top, bottom
+        if type(node) is t.Quotient:
+            (a, b), (c, d) = self.ratio(node.top), self.ratio(node.bottom)
+            return _reduced(_times(a, d), _times(b, c))
+        if type(node) is t.Power:
+            return self._of_power(node.base, node.exponent)
+        if type(node) is t.Root:
+            return self.root(self.ratio(node.of), node.index)
+        if type(node) is t.Call:
+            return self.call(node)
+        return self.exponential((_ONE, _ONE)) if node == t.E else (self.atom(node), _ONE)
 
-    def product(self, factors: list[Ratio]) -> Ratio:
-        top, bottom = factors[0]
-        for a, b in factors[1:]:
-            top, bottom = _times(top, a), _times(bottom, b)
-        return top, bottom
+    def _of_power(self, base: Node, exponent: Node) -> Ratio:
+        if base == t.E:
+            return self.exponential(self.ratio(exponent))
+        if (power := t.rational(exponent)) is None:
+            return self.atom("^", self.ratio(base), self.ratio(exponent)), _ONE
+        count, index = power.as_integer_ratio()
+        return self.power(self.ratio(base) if index == 1 else self.root(self.ratio(base), index), count)
 
-    def power(self, base: Ratio, exponent: Fraction) -> Ratio:
-        if exponent.denominator != 1:
-            base = self.root(base, exponent.denominator)
-        count = abs(exponent.numerator)
-        top, bottom = (self.whole_power(part, count) for part in base)
-        return (top, bottom) if exponent >= 0 else _reduced(bottom, top)
+    def call(self, node: t.Call) -> Ratio:
+        return self.atom(node.name, *map(self.ratio, node.arguments)), _ONE
+
+    def power(self, base: Ratio, count: int) -> Ratio:
+        top, bottom = self.whole_power(base[0], abs(count)), self.whole_power(base[1], abs(count))
+        return (top, bottom) if count >= 0 else _reduced(bottom, top)
 
     def root(self, base: Ratio, index: int) -> Ratio:
         return self.atom("root", index, base), _ONE
 
-    def whole_power(self, base: Any, count: int) -> Any:
+    def whole_power(self, base: Polynomial, count: int) -> Polynomial:
         if count > LARGEST_POWER:
             raise _TooLarge
+        if base is _ONE:
+            return base
         if len(base) <= 1:
             return base**count
         if count > LARGEST_EXPANDED_POWER:
@@ -159,11 +168,11 @@ class _Atoms:
     def exponential(self, exponent: Ratio) -> Ratio:
         """e^(2x-y) is (e^x)^2/e^y."""
         top, bottom = exponent
-        factors = [(_ONE, _ONE)]
+        factors = []
         for monomial, coefficient in top.terms():
             base = self.atom("exp", monomial, coefficient.q, bottom)
-            factors.append(self.power((base, _ONE), Fraction(int(coefficient.p))))
-        return self.product(factors)
+            factors.append(self.power((base, _ONE), int(coefficient.p)))
+        return _product(factors)
 
 
 class _RelatedAtoms(_Atoms):
@@ -171,14 +180,14 @@ class _RelatedAtoms(_Atoms):
 
     def __init__(self) -> None:
         super().__init__()
-        self.relations: dict[str, tuple[Any, int, Ratio]] = {}  # an atom, a power, and the value of that power
+        self.relations: dict[str, tuple[Polynomial, int, Ratio]] = {}  # an atom, a power, and the value of that power
 
-    def vanishes(self, polynomial: Any) -> bool:
+    def vanishes(self, polynomial: Polynomial) -> bool:
         for name, (atom, power, (top, bottom)) in reversed(self.relations.items()):
             degree = polynomial.degrees()[_RING.variable_to_index(name)]
             scale = self.whole_power(bottom, min(max(degree, 0) // power, LARGEST_EXPANDED_POWER))
             polynomial = _times(polynomial, scale) % (bottom * atom**power - top)
-        return bool((polynomial % (_I**2 + 1)).is_zero())
+        return bool((polynomial % (_I_SQUARED_PLUS_ONE)).is_zero())
 
     def related(self, key: tuple[object, ...], power: int, value: Ratio) -> Ratio:
         atom = self.atom(*key)
@@ -188,7 +197,7 @@ class _RelatedAtoms(_Atoms):
     def root(self, base: Ratio, index: int) -> Ratio:
         return self.related(("root", index, base), index, base)
 
-    def ratio(self, node: Node) -> Ratio:
+    def call(self, node: t.Call) -> Ratio:
         match node:
             case t.Call("sin" | "cos" as name, (angle,)):
                 top, bottom = self.ratio(angle)
@@ -198,7 +207,7 @@ class _RelatedAtoms(_Atoms):
                 top, bottom = self.ratio(argument)
                 lead = fmpq(1) if top.is_zero() else top.leading_coefficient()
                 unit = (top / lead, bottom)
-                size = self.related(("abs", unit), 2, self.power(unit, Fraction(2)))
+                size = self.related(("abs", unit), 2, self.power(unit, 2))
                 return size[0] * abs(lead), _ONE
             case t.Call("max" | "min" as name, (a, b)):
                 distance = t.Call("abs", (t.difference(a, b),))
@@ -207,4 +216,4 @@ class _RelatedAtoms(_Atoms):
                 )
             case t.Call(name, (argument,)) if KNOWN[name].same_as:
                 return self.ratio(t.substitute(formula_in_u(KNOWN[name].same_as), {"u": argument}))
-        return super().ratio(node)
+        return super().call(node)

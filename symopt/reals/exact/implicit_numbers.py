@@ -96,8 +96,7 @@ def _only_solution(equation: Expr, root: Isolated, low: Fraction, high: Fraction
 def real_roots(coefficients: tuple[int, ...], bits: int) -> list[Value]:
     """Disjoint balls in rising order, for a polynomial with no repeated root."""
     with balls.precision(bits):
-        roots: list[Any] = fmpz_poly(list(coefficients)).complex_roots()  # the stub leaves out the multiplicities
-        return [root.real for root, _ in roots if root.imag == 0]
+        return balls.real_roots(fmpz_poly(list(coefficients)))
 
 
 class AlgebraicRoot(Isolated):
