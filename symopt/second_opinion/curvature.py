@@ -133,6 +133,8 @@ class NotCurved(Claim):
 def _may_have_hole(search: Search) -> bool:
     """A point on an edge that may be outside the domain, with points of the domain on both sides."""
     f, centres = search.f, search.on_edges
+    if any(isinstance(node, t.Quotient) and t.names(node.bottom) for each in f.equations for node in t.walk(each)):
+        return True  # y/x = 2 lacks one point, which no search along it meets
     halves = 1e-4 * search.dice.normal(size=centres.shape)
     between = centres[~np.isnan(f(centres + halves) + f(centres - halves))]
     return any(None in map(simple, map(float, each)) or f.is_outside(as_exact(each)) for each in between[:40])

@@ -36,6 +36,10 @@ def test_a_curve_has_no_stationary_point(equation):
     assert plane("x^2 + y^2", equation).stationary_points().points == ()
 
 
+def test_a_constant_function_is_flat():
+    assert "flat" in repr(plane("x - x + 0y").classify())
+
+
 def test_the_formula_on_a_seam_counts():
     found = plane(r"\begin{cases} |x| & y = x^2 \\ x^2 + y^2 & y != x^2 \end{cases}").stationary_points()
     assert isinstance(found, Undecided) or found.points == ()  # along the parabola its slope at 0 is 1

@@ -94,6 +94,7 @@ CLAIMS = [
     ("max(x, 0)^2", [], Curved, (1,), (1, True)),
     ("1/x^2", [], Curved, None, (1,)),
     ("1/x^2", [], NotCurved, (1,), None),
+    ("x^2 + y^2", ["y/x = 2"], NotCurved, (1,), None),
     ("e^(x + y)", [], NotCurved, (-1,), (1,)),
     ("x^4 - 6x^2", [], ConvexOn, (on(("-oo", -1), (1, "oo")),), (on((1, "oo")),)),
     ("-ln(x)", [], ConvexOn, (on((0, "oo")),), (on((-1, "oo")),)),

@@ -13,7 +13,7 @@ from symopt.calculus.derivatives import differentiation, smoothness
 from symopt.calculus.profile import Profile, profile_of
 from symopt.calculus.results import Kind
 from symopt.calculus.stationary.definiteness import Inertia, inertia
-from symopt.calculus.stationary.one_variable import kind_by_sides
+from symopt.calculus.stationary.one_variable import FLAT, kind_by_sides
 from symopt.evidence import Phrase, Step, Unsettled, equation, maths, say, step
 from symopt.notation.names import unused
 from symopt.notation.symbolic import symbol
@@ -180,6 +180,8 @@ def _along_valley(problem: Problem, point: Point, form: Inertia) -> tuple[Kind, 
 
 
 def kind_of_locus(problem: Problem, locus: Locus) -> tuple[Kind | Phrase, Step | None]:
+    if not locus.equations:
+        return FLAT, None
     level = locus.restricted(problem.expr, problem.signs)
     rise, region = problem.expr - level, problem.signs.where(*problem.domain)
     if not level.free_symbols.isdisjoint(problem.variables):

@@ -25,6 +25,8 @@ from symopt.reals.line.subdivision import Oscillates
 from symopt.reals.signs import z3_solver
 from symopt.reals.signs.positivity import Region
 
+FLAT = say("flat, so each inner point is both a local minimum and a local maximum")
+
 
 @dataclass(frozen=True)
 class Level:
@@ -121,7 +123,7 @@ def kind_of_stretch(profile: Profile, interval: Interval) -> Kind | Phrase:
     rises = {_rise(profile, End(end.at, -end.side)) for end in interval.closed_ends}
     if rises in ({1}, {-1}):
         return Kind.MINIMUM if rises == {1} else Kind.MAXIMUM
-    return say("flat, so each inner point is both a local minimum and a local maximum")
+    return FLAT
 
 
 def kind_of_sequence(profile: Profile, sequence: Sequence) -> tuple[Kind, Step]:
