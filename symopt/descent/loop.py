@@ -57,7 +57,7 @@ class Run(Result):
 
     @property
     def answer(self) -> Phrase:
-        count = f"{self.iterations} step{'s' * (self.iterations != 1)}"
+        count = "1 step" if self.iterations == 1 else f"{self.iterations} steps"
         state = (
             f"{_shown(self.point)}, with value {self.value:.10g} and a gradient of size {self.gradient_sizes[-1]:.2g}"
         )
@@ -70,7 +70,9 @@ class Run(Result):
 
 
 def _shown(point: Array) -> str:
-    numbers = [f"{c + 0.0:.10g}" for c in point[:6]] + [f"... {len(point)} in all"] * (len(point) > 6)
+    numbers = [f"{c + 0.0:.10g}" for c in point[:6]]
+    if len(point) > 6:
+        numbers.append(f"... {len(point)} in all")
     return numbers[0] if len(point) == 1 else f"({', '.join(numbers)})"
 
 
@@ -105,7 +107,8 @@ def follow(
             for t in range(iterations + 1):
                 values.append(here.land.sign * here.value)
                 sizes.append(float(np.linalg.norm(here.slope)))
-                path += [here.point] * (objective.size <= MOST_TRACED)
+                if objective.size <= MOST_TRACED:
+                    path.append(here.point)
                 progress.show(t, values[-1], sizes[-1])
                 if sizes[-1] == 0 and (t and sizes[-2] < min(FADED, tolerance) or _has_underflowed(here)):
                     raise Halt(Stop.DIVERGED)
@@ -143,7 +146,8 @@ def follow(
 def _is_at_rest(here: Position, direction: Direction, rule: StepRule, t: int, tolerance: float) -> bool:
     """Far out on ln x or on a plateau the gradient is small too, but the next step, or Newton's, is long."""
     moves: list[Callable[[], Position]] = [lambda: rule.advance(here, direction(here, rule.searches), t)]
-    moves += [lambda: here.moved(newton(here, False))] * (len(here.point) <= MOST_TRACED)
+    if len(here.point) <= MOST_TRACED:
+        moves.append(lambda: here.moved(newton(here, False)))
     for move in moves:
         with suppress(Halt):
             if np.abs(move().point - here.point).max() > tolerance**0.5 * (1 + np.abs(here.point).max()):
@@ -185,7 +189,9 @@ def _kind(here: Position) -> str | None:
     if not np.linalg.norm(beyond - hessian) < 0.1 * np.abs(values).min():
         return None
     signs = set(np.sign(here.land.sign * values))
-    return "saddle" if len(signs) == 2 else "local minimum" if signs == {1} else "local maximum"
+    if len(signs) == 2:
+        return "saddle"
+    return "local minimum" if signs == {1} else "local maximum"
 
 
 class _Progress:

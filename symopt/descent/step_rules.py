@@ -99,7 +99,10 @@ class BestStep(StepRule):
             size = low + (high - low) * (falling / (falling - rising) if use_secant else 0.5)
             slope = slope_at(size)
             if abs(slope) <= 1e-13 * abs(start) or not low < size < high:
-                low = size if np.isfinite(slope) else high if here.change_to(here.moved(high * direction)) < 0 else low
+                if np.isfinite(slope):
+                    low = size
+                elif here.change_to(here.moved(high * direction)) < 0:
+                    low = high
                 break
             low, high, falling, rising = (size, high, slope, rising) if slope < 0 else (low, size, falling, slope)
         there = here.moved(low * direction)

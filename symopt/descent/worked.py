@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import sympy as sp
 from sympy import Expr
@@ -12,7 +11,7 @@ from symopt.calculus.derivatives import differentiation, smoothness
 from symopt.calculus.optima.optimum import optimum
 from symopt.calculus.results import MINIMIZE, Formula, Intervals, Reach, or_undecided
 from symopt.calculus.stationary.definiteness import inertia
-from symopt.descent.exact import Method, Row
+from symopt.descent.exact import TIME, Method, Row
 from symopt.evidence import (
     Chain,
     InputError,
@@ -65,8 +64,9 @@ def counter(problem: Problem) -> str:
 def _model_steps(method: Method) -> list[Step]:
     problem, n = method.problem, counter(method.problem)
     now, following, c = iterate_name(problem, n), iterate_name(problem, f"{n}+1"), problem.symbol
-    w: Any = problem.variables[0] if len(problem.variables) == 1 else now.arguments[0]
-    size = f"η_{{{n}}}" if method.search or any(each.has(symbol("t")) for each in method.step or ()) else "η"
+    w = problem.variables[0] if len(problem.variables) == 1 else now.arguments[0]
+    varies = method.search or any(each.has(TIME) for each in method.step or ())
+    size = f"η_{{{n}}}" if varies else "η"
     if len(problem.variables) == 1:
         slope, linear = "#1'(#3)", "#1'(#3)(#2 - #3)"
         square = r"\frac{#1''(#3)}{2}(#2 - #3)^{2}" if method.is_newton else rf"\frac{{1}}{{2{size}}}(#2 - #3)^{{2}}"
@@ -85,17 +85,19 @@ def _model_steps(method: Method) -> list[Step]:
         text = text.removesuffix(":") + f". Each coordinate takes its own ${size}$ in these formulas:"
     update = maths("#3 - " + (move if method.is_newton else rf"{size}\,{slope}"), c, w, now)
     lines = [equation(following, update)]
-    if len(problem.variables) == 1 and not smoothness.switches(problem.expr) and "_" not in w.name:
+    if (
+        len(problem.variables) == 1
+        and not smoothness.switches(problem.expr)
+        and "_" not in (name := problem.variables[0].name)
+    ):
         first, second = (from_sympy(differentiation.differentiate(problem, problem.variables * k)[0]) for k in (1, 2))
         own = (
             t.Quotient(first, second)
             if method.is_newton
-            else t.Product((t.Name("eta" + f"_{n}" * (size != "η")), first))
+            else t.Product((t.Name(f"eta_{n}" if varies else "eta"), first))
         )
-        moved = neat_throughout(t.difference(t.Name(w.name), own))
-        lines = [
-            Chain((following, update, t.substitute(moved, {w.name: t.Indexed(w.name, t.Name(n))})), identity=False)
-        ]
+        moved = neat_throughout(t.difference(t.Name(name), own))
+        lines = [Chain((following, update, t.substitute(moved, {name: t.Indexed(name, t.Name(n))})), identity=False)]
     return [
         step(
             "descent.model",
@@ -110,7 +112,7 @@ def decimal(value: Expr) -> object:
     """A rational that ends, such as 8/5, as 1.6."""
     if value.is_Rational and value.q > 1 and 10**8 % value.q == 0:
         digits = f"{abs(value.p) * 10**8 // value.q:09d}"
-        return t.decimal(f"{'-' * (value.p < 0)}{digits[:-8]}.{digits[-8:].rstrip('0')}")
+        return t.decimal(f"{'-' if value < 0 else ''}{digits[:-8]}.{digits[-8:].rstrip('0')}")
     return value
 
 
@@ -124,19 +126,20 @@ def _table(method: Method, rows: list[Row]) -> Table:
         if method.is_newton
         else maths(f"η_{{{letter}}}")
     ]
-    header += ["rejected steps"] * bool(method.search)
+    if method.search:
+        header.append("rejected steps")
 
     def shown(point: Point) -> object:
         return tuple(point if method.is_newton else map(decimal, point)) or ""
 
     def cells(n: int, row: Row) -> tuple[object, ...]:
-        last = (
-            (row.hessian[0] if is_one else row.hessian)
-            if row.hessian is not None
-            else shown(tuple(dict.fromkeys(row.sizes)))
-        )
-        tried = [*map(decimal, row.rejected[:4])] + ["..."] * (len(row.rejected) > 4)
-        return (n, shown(row.point), shown(row.gradient), last, *[listed(tried, ", ")] * bool(method.search))
+        first = (n, shown(row.point), shown(row.gradient))
+        if row.hessian is not None:
+            return (*first, row.hessian[0] if is_one else row.hessian)
+        sizes, tried = shown(tuple(dict.fromkeys(row.sizes))), [*map(decimal, row.rejected[:4])]
+        if len(row.rejected) > 4:
+            tried.append("...")
+        return (*first, sizes, listed(tried, ", ")) if method.search else (*first, sizes)
 
     kept = [n for n in range(len(rows)) if n < MOST_ROWS - 2 or n >= len(rows) - 2]
     return Table(tuple(header), tuple(cells(n, rows[n]) for n in kept))
@@ -145,15 +148,16 @@ def _table(method: Method, rows: list[Row]) -> Table:
 @or_undecided
 def iterate(method: Method) -> Iterates:
     problem, rows = method.problem, method.rows()
-    found = differentiation.hessian(problem) if method.is_newton and len(problem.variables) > 1 else None
-    steps = [
-        each
-        for x in problem.variables
-        for each in differentiation.differentiate(problem, (x,) * (1 + (method.is_newton and found is None)))[1]
-    ]
-    steps += [each for each in (found.steps if found is not None else ()) if each not in steps]
-    text = "Apply the update" + ", taking the first step size that lowers the value" * bool(method.search)
-    text += ", and move a point beyond a bound back onto it" * bool(problem.constraints)
+    has_hessian = method.is_newton and len(problem.variables) > 1
+    order = 2 if method.is_newton and not has_hessian else 1
+    steps = [each for x in problem.variables for each in differentiation.differentiate(problem, (x,) * order)[1]]
+    if has_hessian:
+        steps += [each for each in differentiation.hessian(problem).steps if each not in steps]
+    text = "Apply the update"
+    if method.search:
+        text += ", taking the first step size that lowers the value"
+    if problem.constraints:
+        text += ", and move a point beyond a bound back onto it"
     steps += [*_model_steps(method), step("descent.table", text + ":", _table(method, rows))]
     last = rows[-1].point
     return Iterates(

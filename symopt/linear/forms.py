@@ -64,7 +64,7 @@ def _rewritten(program: Program, way_back: dict[str, Affine], steps: list[Step])
 
 def _turned(problem: Problem, maximize: bool) -> list[Step]:
     text = say("Maximizing #1 is minimizing $-#1$, whose optimal value has the other sign.", problem.symbol)
-    return [step("lp.maximize", text)] * maximize
+    return [step("lp.maximize", text)] if maximize else []
 
 
 def as_lp(problem: Problem, maximize: bool = False) -> Rewritten:
@@ -100,10 +100,8 @@ def standard_form(problem: Problem, maximize: bool = False) -> Rewritten:
     def in_parts(side: Affine) -> Affine:
         return combination((weight, parts[x]) for x, weight in side.weights.items()) + constant(side.constant)
 
-    stem, names = (
-        unused("s u z", {x.partition("_")[0] for x in program.variables}),
-        [x for part in parts.values() for x in part.weights],
-    )
+    stem = unused("s u z", {x.partition("_")[0] for x in program.variables})
+    names = [x for part in parts.values() for x in part.weights]
     rows, shown, first_slack = list[Row](), list[Chain](), len(names)
     for row in (row for row in program.rows if not _is_sign(row)):
         side = in_parts(row.side)
@@ -111,13 +109,8 @@ def standard_form(problem: Problem, maximize: bool = False) -> Rewritten:
             names.append(f"{stem}_{len(names) - first_slack + 1}")
             side -= variable(names[-1])
         rows.append(Row(side * (-1 if side.constant > 0 else 1), "="))
-        shown += [
-            equation(
-                row.tree,
-                _written(rows[-1]),
-                "becomes",
-            )
-        ] * (row.relation != "=")
+        if row.relation != "=":
+            shown.append(equation(row.tree, _written(rows[-1]), "becomes"))
     if shown:
         steps.append(step("lp.slack", "Give each inequality a slack variable that is never negative:", *shown))
     standard = Program(tuple(names), in_parts(program.objective), (*rows, *(Row(variable(x)) for x in names)))

@@ -35,12 +35,11 @@ class Affine:
     @property
     def tree(self) -> Node:
         def term(name: str, weight: Fraction) -> Node:
-            size = t.product([t.number(abs(weight))] * (abs(weight) != 1) + [t.Name(name)])
+            size = t.Name(name) if abs(weight) == 1 else t.product([t.number(abs(weight)), t.Name(name)])
             return t.Negative(size) if weight < 0 else size
 
-        return t.total(
-            [*(term(*item) for item in self.weights.items()), *[t.number(self.constant)] * bool(self.constant)]
-        )
+        terms = [term(*item) for item in self.weights.items()]
+        return t.total([*terms, t.number(self.constant)] if self.constant else terms)
 
 
 def variable(name: str) -> Affine:

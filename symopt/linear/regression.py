@@ -63,11 +63,7 @@ def fit(columns: Mapping[str, Column], target: str, norm: str) -> Fit:
             "which are set to 0: #1."
         )
         steps.insert(0, step("fit.dependent", say(text, listed([*dependent]))))
-    rows = tuple(
-        (name, *([t.number(w)] if is_exact and len(str(w)) < 30 else [""] * is_exact), f"{float(w):.15g}")
-        for name, w in weights.items()
-    )
-    steps.append(step("fit.weights", "The weights:", Table(("column", *["exactly"] * is_exact, "weight"), rows)))
+    steps.append(step("fit.weights", "The weights:", _table(weights, is_exact)))
     return Fit(
         norm=norm,
         weights={name: float(w) for name, w in weights.items()},
@@ -79,6 +75,13 @@ def fit(columns: Mapping[str, Column], target: str, norm: str) -> Fit:
         target=target,
         steps=(*_opening(norm, count), *steps),
     )
+
+
+def _table(weights: dict[str, Fraction], is_exact: bool) -> Table:
+    if not is_exact:
+        return Table(("column", "weight"), tuple((name, f"{float(w):.15g}") for name, w in weights.items()))
+    rows = ((name, t.number(w) if len(str(w)) < 30 else "", f"{float(w):.15g}") for name, w in weights.items())
+    return Table(("column", "exactly", "weight"), tuple(rows))
 
 
 def _opening(norm: str, count: int) -> list[Step]:
@@ -131,13 +134,9 @@ class _Exact:
             t.Matrix(tuple(t.number(fraction(entry)) for entry in each.entries()), each.ncols())
             for each in (gram, moments)
         ]
-        shown = [equation(maths(r"#1\,w", matrices[0]), matrices[1])] * (gram.nrows() <= 5)
-        return (
-            list(map(fraction, weights.entries())),
-            fraction(loss),
-            True,
-            [step("fit.solve", "Solve them in exact arithmetic" + ".:"[len(shown)], *shown)],
-        )
+        shown = [equation(maths(r"#1\,w", matrices[0]), matrices[1])] if gram.nrows() <= 5 else []
+        solved = step("fit.solve", "Solve them in exact arithmetic" + (":" if shown else "."), *shown)
+        return list(map(fraction, weights.entries())), fraction(loss), True, [solved]
 
     def least_absolute(self) -> Solution:
         names = tuple(f"w_{n}" for n in range(self.x.ncols()))

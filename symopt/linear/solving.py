@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any
 
 from flint import fmpq_mat
 
@@ -27,7 +26,7 @@ MOST_PIVOTS = 2000
 SLACK = "_slack"
 
 
-def matrix_of(sides: list[Affine], variables: tuple[str, ...]) -> Any:
+def matrix_of(sides: list[Affine], variables: tuple[str, ...]) -> fmpq_mat:
     matrix, place = fmpq_mat(len(sides), len(variables)), {name: n for n, name in enumerate(variables)}
     for row, side in enumerate(sides):
         for name, weight in side.weights.items():
@@ -35,7 +34,7 @@ def matrix_of(sides: list[Affine], variables: tuple[str, ...]) -> Any:
     return matrix
 
 
-def _solved(matrix: Any, values: list[Fraction]) -> list[Fraction]:
+def _solved(matrix: fmpq_mat, values: list[Fraction]) -> list[Fraction]:
     return [fraction(entry) for entry in matrix.solve(fmpq_mat([[exact(value)] for value in values])).entries()]
 
 
@@ -58,25 +57,19 @@ def _vertex(program: Program, insist: bool) -> Optimal | None:
     for _ in range(MOST_PIVOTS):
         matrix = matrix_of([sides[n] for n in basis], names)
         point = dict(zip(names, _solved(matrix, [-sides[n].constant for n in basis]), strict=True))
-        duals = dict(
-            zip(
-                basis,
-                _solved(matrix.transpose(), [program.objective.weights.get(x, Fraction(0)) for x in names]),
-                strict=True,
-            )
-        )
+        costs = [program.objective.weights.get(x, Fraction(0)) for x in names]
+        duals = dict(zip(basis, _solved(matrix.transpose(), costs), strict=True))
         faults = [n for n, dual in duals.items() if (dual < 0 and is_inequality[n]) or (dual and n >= count)]
         faults += [n for n, row in enumerate(program.rows) if not row.holds(point)]
         if not faults:
             return Optimal(point, tuple(duals.get(n, Fraction(0)) for n in range(count)))
         fault = min(faults)
         if fault in duals:
-            move = dict(zip(names, _solved(matrix, [-duals[fault] * (n == fault) for n in basis]), strict=True))
+            changes = [-duals[n] if n == fault else Fraction(0) for n in basis]
+            move = dict(zip(names, _solved(matrix, changes), strict=True))
             rates = ((n, sides[n].along(move)) for n in range(count) if n not in duals)
-            leaving, entering = (
-                fault,
-                next((n for n, rate in rates if rate < 0 or (rate and not is_inequality[n])), None),
-            )
+            leaving: int | None = fault
+            entering = next((n for n, rate in rates if rate < 0 or (rate and not is_inequality[n])), None)
         else:
             shares = _solved(matrix.transpose(), [sides[fault].weights.get(x, Fraction(0)) for x in names])
             helpful = (
@@ -84,7 +77,7 @@ def _vertex(program: Program, insist: bool) -> Optimal | None:
                 for n, share in zip(basis, shares, strict=True)
                 if (share and n >= count) or (is_inequality[n] and share * sides[fault].at(point) < 0)
             )
-            leaving, entering = min(helpful, default=None), fault  # type: ignore[assignment]
+            leaving, entering = min(helpful, default=None), fault
         if leaving is None or entering is None:
             return None
         basis[basis.index(leaving)] = entering
@@ -109,7 +102,7 @@ def solve(program: Program) -> Certificate:
 
 def _without_optimum(program: Program) -> Certificate:
     slack = variable(SLACK)
-    halves = [(n, sign) for n, row in enumerate(program.rows) for sign in (1, -1)[: 1 + (row.relation == "=")]]
+    halves = [(n, sign) for n, row in enumerate(program.rows) for sign in (1, -1) if sign > 0 or row.relation == "="]
     loosened = [Row(program.rows[n].side * sign + slack) for n, sign in halves]
     least = _optimal(Program((*program.variables, SLACK), slack, (*loosened, Row(slack))))
     if least.point[SLACK] > 0:
@@ -154,8 +147,8 @@ def another_point(face: Program, point: Values, names: tuple[str, ...]) -> Value
     tight = [row.side for row in face.rows if row.side.at(point) == 0]
     is_vertex = matrix_of(tight, face.variables).rank() == len(face.variables)
     leaving = sum(tight, Affine())  # zero on the face only at this point, if that is a vertex
-    goals = [leaving] * is_vertex + [(variable(x) - constant(point[x])) * sign for x in names for sign in (1, -1)]
-    for goal in goals:
+    goals = [(variable(x) - constant(point[x])) * sign for x in names for sign in (1, -1)]
+    for goal in [leaving, *goals] if is_vertex else goals:
         found = solve(replace(face, objective=goal * -1))
         assert not isinstance(found, Infeasible)
         other = found.point if isinstance(found, Optimal) else {x: point[x] + found.ray[x] for x in face.variables}

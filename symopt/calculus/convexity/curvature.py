@@ -96,10 +96,9 @@ def _on_line(whole: Profile) -> Convexity:
     steps = _repeats(whole) + one_variable.bend_steps(profile, bends)
     if len(against) == 1:
         (sign,) = against
-        text = (
-            "So the slope never #1, and the function is #2."
-            + " The slope is constant on no interval, which makes this strict." * bool(strict)
-        )
+        text = "So the slope never #1, and the function is #2."
+        if strict:
+            text += " The slope is constant on no interval, which makes this strict."
         steps.append(step("convex.slope", say(text, "rises" if sign > 0 else "falls", WORD[-sign])))
     return _result(problem, steps, against, strict)
 
@@ -173,17 +172,14 @@ def _settled(
     if not against and domain_is_convex and is_smooth and all(map(constants.vanishes, second)):
         return _result(problem, [*steps, step("convex.affine", "Every second derivative is zero.")], against)
     proofs = {}
-    for sign in (1, -1):
-        for thorough in (False, True) if sign not in against else ():
-            if domain_is_convex and (proof := is_curved(problem, sign, thorough)):
-                proofs[sign] = proof
-            elif found := search.against(
-                sign, itertools.chain(search.by_hessian(sign, thorough), search.across_kinks() if thorough else ())
-            ):
-                against[sign] = found
-            else:
-                continue
-            break
+    for sign, thorough in itertools.product((1, -1), (False, True)):
+        if sign in against or sign in proofs:
+            continue
+        tried = itertools.chain(search.by_hessian(sign, thorough), search.across_kinks() if thorough else ())
+        if domain_is_convex and (proof := is_curved(problem, sign, thorough)):
+            proofs[sign] = proof
+        elif found := search.against(sign, tried):
+            against[sign] = found
     steps += [each for proof in proofs.values() for each in proof.steps]
     for sign in (sign for sign in (1, -1) if sign not in against and sign not in proofs):
         about = say("the function is #1", WORD[sign]) if domain_is_convex else "the domain is convex"

@@ -105,7 +105,7 @@ def curved(expr: Expr, sign: int, variables: tuple[Symbol, ...], region: Region,
     terms = sp.Add.make_args(expr)
     if by_rules is not None:
         return _with_strictness(Curved(tuple(by_rules)), terms, sign, variables, region)
-    for thorough in (False, True)[: 1 + decide]:
+    for thorough in _efforts(decide):
         parts = [curved(term, sign, variables, region, thorough) for term in terms] if len(terms) > 1 else [None]
         if all(parts):
             steps = (
@@ -113,9 +113,12 @@ def curved(expr: Expr, sign: int, variables: tuple[Symbol, ...], region: Region,
                 step("convex.rule", say("A sum of #1 terms is #1.", WORD[sign])),
             )
             return _with_strictness(Curved(steps), terms, sign, variables, region)
-        if thorough:
-            return _by_hessian(expr, sign, variables, region, decide=True)
-    return None
+    return _by_hessian(expr, sign, variables, region, decide=True) if decide else None
+
+
+def _efforts(decide: bool) -> tuple[bool, ...]:
+    """Without the decision procedure first, and then with it if that is allowed."""
+    return (False, True) if decide else (False,)
 
 
 def _with_strictness(
@@ -146,77 +149,66 @@ def _by_hessian(expr: Expr, sign: int, variables: tuple[Symbol, ...], region: Re
             form = inertia(sign * matrix, region)
         except Unsettled:
             form = None
-        if form and (form.falling or not _smooth_inside(expr, variables, region)):
-            return None
         if form:
-            strict: bool | None = not form.flat and used == variables
-            if not strict and any(c.relation == "=" and c.expr.has(*variables) for c in plain(region.constraints)):
-                strict = None  # the domain may hold no chord in a flat direction
+            if form.falling or not _smooth_inside(expr, variables, region):
+                return None
             kind = ("positive " if sign > 0 else "negative ") + ("semidefinite" if form.flat else "definite")
-            return Curved(
-                (
-                    step(
-                        "convex.hessian",
-                        say("The Hessian of #1 is constant and #2:", expr, kind),
-                        equation(maths("H"), matrix),
-                    ),
-                ),
-                strict,
-            )
+            text = say("The Hessian of #1 is constant and #2:", expr, kind)
+            steps = (step("convex.hessian", text, equation(maths("H"), matrix)),)
+            if not form.flat and used == variables:
+                return Curved(steps, True)
+            # Under an equation, the domain may hold no chord in a flat direction.
+            is_thin = any(c.relation == "=" and c.expr.has(*variables) for c in plain(region.constraints))
+            return Curved(steps, None if is_thin else False)
     if len(used) > MOST_VARIABLES or not _smooth_inside(expr, variables, region):
         return None
-    inside = Region(
-        tuple(
-            strictly([c])[0] if isinstance(c, Condition) and c.free_symbols & set(variables) else c
-            for c in region.constraints
+    own = (strictly([c])[0] if c.expr.has(*variables) else c for c in plain(region.constraints))
+    inside = Region(tuple(own)).where(*strictly(smooth_domain(expr)))
+    for strict, thorough in [(True, False), *((False, effort) for effort in _efforts(decide))]:
+        if (reasons := _signs_of_minors(matrix, sign, used, inside, strict, thorough)) is None:
+            continue
+        text = say(
+            "The Hessian $H$ of #1 is as shown. The #2principal minors of #3 are #4 inside the domain, "
+            "so the function is #5.",
+            expr,
+            "leading " if strict else "",
+            maths("H" if sign > 0 else "-H"),
+            "positive" if strict else "never negative",
+            WORD[sign],
         )
-    )
-    inside = inside.where(*strictly(smooth_domain(expr)))
-    leading = [tuple(range(n + 1)) for n in range(len(used))]
-    every = [rows for n in range(len(used)) for rows in itertools.combinations(range(len(used)), n + 1)]
-    for strict, thorough in ((True, False), (False, False), (False, True))[: 2 + decide]:
-        reasons = []
-        for rows in leading if strict else every:
-            minor = simplified(solutions.determinant((sign * matrix).extract(rows, rows).tolist()))
-            if not (reason := prove(minor, inside, strict, thorough)):
-                break
-            name = (
-                maths("H_{#1#1}" if sign > 0 else "-H_{#1#1}", rows[0] + 1)
-                if len(rows) == 1
-                else maths(r"\det H" if sign > 0 else r"\det(-H)")
-                if len(rows) == len(used)
-                else say("the minor of #1 in #2", maths("H" if sign > 0 else "-H"), listed([used[n] for n in rows]))
-            )
-            reasons.append(
-                replace(reason, text=say("#1: #2", name, reason.text) if minor != 0 else say("#1 is 0.", name))
-            )
-        else:
-            text = say(
-                "The Hessian $H$ of #1 is as shown. The #2principal minors of #3 are #4 inside the domain, "
-                "so the function is #5.",
-                expr,
-                "leading " * strict,
-                maths("H" if sign > 0 else "-H"),
-                "positive" if strict else "never negative",
-                WORD[sign],
-            )
-            is_strict = strict and used == variables and _is_open(region, variables)
-            shown = step("convex.hessian", text, equation(maths("H"), matrix), substeps=tuple(dict.fromkeys(reasons)))
-            return Curved(
-                (shown,),
-                True
-                if is_strict
-                or (strict and expr.is_polynomial() and used == variables and _definite_on(region, matrix, sign))
-                else None,
-            )
+        is_strict = (
+            strict
+            and used == variables
+            and (_is_open(region, variables) or (expr.is_polynomial() and _definite_on(region, matrix, sign)))
+        )
+        shown = step("convex.hessian", text, equation(maths("H"), matrix), substeps=reasons)
+        return Curved((shown,), True if is_strict else None)
     return None
 
 
+def _signs_of_minors(
+    matrix: sp.Matrix, sign: int, used: tuple[Symbol, ...], region: Region, strict: bool, decide: bool
+) -> tuple[Step, ...] | None:
+    """Why the leading minors of sign * matrix are positive; or, if not `strict`, why no principal minor is negative."""
+    leading = [tuple(range(n + 1)) for n in range(len(used))]
+    every = [rows for n in range(len(used)) for rows in itertools.combinations(range(len(used)), n + 1)]
+    letter, reasons = "H" if sign > 0 else "-H", []
+    for rows in leading if strict else every:
+        minor = simplified(solutions.determinant((sign * matrix).extract(rows, rows).tolist()))
+        if not (reason := prove(minor, region, strict, decide)):
+            return None
+        if len(rows) == 1:
+            name = maths(letter + "_{#1#1}", rows[0] + 1)
+        elif len(rows) == len(used):
+            name = maths(r"\det H" if sign > 0 else r"\det(-H)")
+        else:
+            name = say("the minor of #1 in #2", maths(letter), listed([used[n] for n in rows]))
+        reasons.append(replace(reason, text=say("#1: #2", name, reason.text) if minor != 0 else say("#1 is 0.", name)))
+    return tuple(dict.fromkeys(reasons))
+
+
 def _is_open(region: Region, variables: tuple[Symbol, ...]) -> bool:
-    return all(
-        isinstance(c, Condition) and (c.relation != ">=" or c.free_symbols.isdisjoint(variables))
-        for c in region.constraints
-    )
+    return not any(c.relation == ">=" and c.expr.has(*variables) for c in plain(region.constraints))
 
 
 def _definite_on(region: Region, matrix: sp.Matrix, sign: int) -> bool:

@@ -23,7 +23,7 @@ class Candidate:
     point: Point | None = None
     family: Family | None = None
     approach: object = None  # for a limit, which no point attains
-    active: tuple[Expr, ...] = ()  # the constraints that are tight
+    active: tuple[Expr, ...] = ()  # the constraints that are tight, if it is on no kink
 
 
 def best(candidates: list[Candidate], sense: Sense, problem: Problem) -> list[Candidate]:
@@ -35,7 +35,10 @@ def best(candidates: list[Candidate], sense: Sense, problem: Problem) -> list[Ca
     leaders: list[Candidate] = []
     for candidate in sorted(candidates, key=rough):  # so that ties among the losers need not be settled
         order = sense.sign * problem.signs.compare(candidate.value, leaders[0].value) if leaders else -1
-        leaders = [candidate] if order < 0 else [*leaders, candidate] if order == 0 else leaders
+        if order < 0:
+            leaders = [candidate]
+        elif order == 0:
+            leaders.append(candidate)
     return [candidate for candidate in candidates if any(candidate is leader for leader in leaders)]
 
 
@@ -44,5 +47,6 @@ def table(problem: Problem, candidates: list[Candidate], text: str) -> Step:
         (c.point or (c.family.statement if c.family else c.approach), c.why, with_decimal(c.value))
         for c in candidates[:MOST_ROWS]
     )
-    more = f" (the first {MOST_ROWS} of {len(candidates)} are shown)" * (len(candidates) > MOST_ROWS)
-    return step("optimum.table", text + more + ":", Table((problem.variables, "candidate", problem.label()), rows))
+    if len(candidates) > MOST_ROWS:
+        text += f" (the first {MOST_ROWS} of {len(candidates)} are shown)"
+    return step("optimum.table", text + ":", Table((problem.variables, "candidate", problem.label()), rows))

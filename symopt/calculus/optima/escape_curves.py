@@ -120,18 +120,18 @@ class Search:
         self.problem, self.sense = problem, sense
         self.conditions = plain(problem.domain)
         self.equations = [c.expr for c in self.conditions if c.relation == "="]
-        self.box = problem.signs.where(*self.conditions).box
         self.curves = itertools.chain(self._straight(), self._simple(), self._towards_edges(), self._by_leading_terms())
         self.settling: list[tuple[float, Point]] = []
 
     def unbounded(self, effort: int | None = None) -> Escape | None:
         """Goes on from where the last call stopped."""
         for curve in itertools.islice(self.curves, effort):
-            values = self._glimpse(curve)
-            if values is not None and values[1] < values[0] - 0.5 or self.problem.parameters and values is not None:
+            if (values := self._glimpse(curve)) is None:
+                continue
+            if values[1] < values[0] - 0.5 or self.problem.parameters:
                 if (found := self.along(curve)) and found.limit == -self.sense.sign * sp.oo:
                     return found
-            elif values is not None and abs(values[1] - values[0]) < 0.5:
+            elif abs(values[1] - values[0]) < 0.5:
                 self.settling.append((float(values[1]), curve))
         return None
 
@@ -227,8 +227,9 @@ class Search:
                 )
             except Unsettled:
                 continue
-            for side in (1, -1) if inside and end else ():
-                yield tuple(b + side * (a - b) / T for a, b in zip(inside or (), end or (), strict=True))
+            if inside and end:
+                for side in (1, -1):
+                    yield tuple(b + side * (a - b) / T for a, b in zip(inside, end, strict=True))
 
     def _by_leading_terms(self) -> Iterator[Point]:
         problem, scale = self.problem, sp.Dummy(real=True)
@@ -242,7 +243,8 @@ def _by_total(sizes: list[int]) -> Iterator[tuple[int, ...]]:
 
     def adding_to(total: int, sizes: list[int]) -> Iterator[tuple[int, ...]]:
         if not sizes:
-            yield from [()] * (total == 0)
+            if total == 0:
+                yield ()
             return
         for first in range(min(total, sizes[0] - 1), -1, -1):
             yield from ((first, *rest) for rest in adding_to(total - first, sizes[1:]))

@@ -40,8 +40,8 @@ def open_edges(problem: Problem) -> list[Condition]:
             return any(all(map(follows, option)) for option in c.options)
         if c.relation in (">=", "="):
             return True
-        sides = (1, -1) if c.relation == "!=" else (1,)
-        return any(prove(side * c.expr, closed, strict=True, decide=bool(c.expr.is_polynomial())) for side in sides)
+        decide = bool(c.expr.is_polynomial())
+        return bool(closed.strict_sign(c.expr, decide) if c.relation == "!=" else prove(c.expr, closed, True, decide))
 
     def stays_defined(c: Condition) -> bool:
         return all(map(follows, natural_domain(c.expr, problem.variables)))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import sympy as sp
 from sympy import Expr
@@ -21,24 +21,26 @@ from symopt.reals.problem import Problem
 from symopt.reals.signs.positivity import prove
 
 MOST_FACES = 400
-# A part of the domain: the formula there, what is zero there, the strict conditions, and a name.
-Face = tuple[Expr, tuple[Expr, ...], tuple[Condition, ...], str]
+
+
+@dataclass(frozen=True)
+class Face:
+    """A part of the domain on which the function has one smooth formula."""
+
+    formula: Expr
+    constraints: tuple[Expr, ...]  # zero on it, as the kinks are
+    kinks: tuple[Expr, ...]
+    conditions: tuple[Condition, ...]
+    name: str
 
 
 def _faces(problem: Problem) -> Iterator[Face]:
     conditions = plain(problem.domain)
-    if any(smoothness.switches(c.expr) for c in conditions):
-        yield from _faces_of_kinked_domain(problem, conditions)
-        return
-    for part in smoothness.smooth_parts(problem.expr):
-        yield from _faces_of(problem, part, conditions)
-
-
-def _faces_of_kinked_domain(problem: Problem, conditions: tuple[Condition, ...]) -> Iterator[Face]:
-    for part in smoothness.smooth_parts(sp.Tuple(problem.expr, *(c.expr for c in conditions))):
+    kinked = [c for c in conditions if smoothness.switches(c.expr)]
+    for part in smoothness.smooth_parts(sp.Tuple(problem.expr, *(c.expr for c in kinked))):
         formula, *sides = part.formula
-        resolved = tuple(Condition(side, c.relation) for side, c in zip(sides, conditions, strict=True))
-        yield from _faces_of(problem, replace(part, formula=formula), resolved)
+        resolved = {c: Condition(side, c.relation) for c, side in zip(kinked, sides, strict=True)}
+        yield from _faces_of(problem, replace(part, formula=formula), tuple(resolved.get(c, c) for c in conditions))
 
 
 def _faces_of(problem: Problem, part: smoothness.Part, conditions: tuple[Condition, ...]) -> Iterator[Face]:
@@ -62,21 +64,13 @@ def _faces_of(problem: Problem, part: smoothness.Part, conditions: tuple[Conditi
             formula = part.formula
             for edge in tight:
                 formula = _on_edge(formula, edge.expr)
-            why = (
-                "corner"
-                if tight and count == room
-                else "on the boundary"
-                if tight
-                else "Lagrange point"
-                if equalities
-                else "stationary"
-            )
-            yield (
-                formula,
-                (*equalities, *part.kinks, *(c.expr for c in tight)),
-                (*part.conditions, *loose),
-                "on a kink" if part.kinks else why,
-            )
+            if part.kinks:
+                name = "on a kink"
+            elif tight:
+                name = "corner" if count == room else "on the boundary"
+            else:
+                name = "Lagrange point" if equalities else "stationary"
+            yield Face(formula, (*equalities, *(c.expr for c in tight)), part.kinks, (*part.conditions, *loose), name)
 
 
 def _independent(equalities: list[Expr]) -> tuple[Expr, ...]:
@@ -107,18 +101,20 @@ def candidates_on_faces(problem: Problem) -> list[Candidate]:
     if len(faces) > MOST_FACES:
         raise Unsettled("the domain has more than #1 faces to search", MOST_FACES)
     found: dict[object, Candidate] = {}
-    for formula, active, conditions, why in faces:
+    for face in faces:
+        formula, why, zeros = face.formula, face.name, (*face.constraints, *face.kinks)
         try:
-            own = critical(problem, formula, tuple(e for e in dict.fromkeys(active) if e != 0), conditions)
+            own = critical(problem, formula, tuple(e for e in dict.fromkeys(zeros) if e != 0), face.conditions)
         except Unsettled:
-            walls = [e for e in active if e in problem.variables]
+            walls = [e for e in zeros if e in problem.variables]
             value = formula.xreplace(dict.fromkeys(walls, sp.S.Zero))
             if not walls or value.has(*problem.variables, sp.zoo, sp.nan):
                 raise
             # The function is constant there, so the face needs no description unless that value is the best.
-            face = say("the face with #1", listed([Condition(wall, "=") for wall in walls]))
-            found.setdefault(face, Candidate(value, why, approach=face))
+            place = say("the face with #1", listed([Condition(wall, "=") for wall in walls]))
+            found.setdefault(place, Candidate(value, why, approach=place))
             continue
+        active = () if face.kinks else face.constraints
         for point in own.points:
             found.setdefault(point, Candidate(problem.signs.tidy(problem.value(point)), why, point, active=active))
         for locus in own.loci:

@@ -37,7 +37,7 @@ def condition_steps(problem: Problem) -> list[Step]:
         "with one multiplier for each tight constraint, or else gradients of the constraints that are dependent."
     )
     equalities = [c for c in edges if c.relation == "="]
-    alone = equalities * (len(equalities) == 1) if equalities else edges  # those that can be the only tight one
+    alone = [] if len(equalities) > 1 else equalities or edges  # those that can be the only tight one
     has_corner = problem.expr.has(sp.Abs, sp.Max, sp.Min) or smoothness.may_jump(problem.expr)
     written = [c for c in alone if not has_corner and not smoothness.switches(c.expr)][:MOST_WRITTEN]
     general = step("optimum.lagrange", say(text, problem.symbol, *_letters(problem)))
@@ -79,7 +79,7 @@ def multiplier_steps(problem: Problem, candidate: Candidate) -> list[Step]:
     if not (found := multipliers(problem, candidate)):
         return []
     g, letter = _letters(problem)
-    names = [t.Name(letter.name + f"_{n + 1}" * (len(found) > 1)) for n in range(len(found))]
+    names = [t.Name(f"{letter.name}_{n + 1}" if len(found) > 1 else letter.name) for n in range(len(found))]
     shown = [
         equation(maths(r"#1 = #2 \ #3 \ #4", name, value, "for", g), constraint)
         for name, value, constraint in zip(names, found, candidate.active, strict=True)

@@ -45,9 +45,9 @@ def _multipliers(program: Program, multipliers: tuple[Fraction, ...]) -> Table:
 
     used = [(place, multiplier) for place, multiplier in enumerate(multipliers) if multiplier]
     rows = tuple((shown(place), briefly(sp.Rational(multiplier))) for place, multiplier in used[:MOST_ROWS])
-    return Table(
-        ("constraint", "multiplier"), rows + ((f"and {len(used) - MOST_ROWS} more", ""),) * (len(used) > MOST_ROWS)
-    )
+    if len(used) > MOST_ROWS:
+        rows += ((f"and {len(used) - MOST_ROWS} more", ""),)
+    return Table(("constraint", "multiplier"), rows)
 
 
 def linear_optimum(problem: Problem, sense: Sense, found: Reformulation) -> Optimum:
@@ -181,7 +181,8 @@ def corners(program: Program) -> list[Values]:
         if matrix.det():
             values = matrix.solve(fmpq_mat([[exact(-row.side.constant)] for row in rows])).entries()
             point = dict(zip(program.variables, map(fraction, values), strict=True))
-            found += [point] * (program.allows(point) and point not in found)
+            if program.allows(point) and point not in found:
+                found.append(point)
     return found
 
 

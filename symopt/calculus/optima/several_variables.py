@@ -59,25 +59,25 @@ def _by_reduction(problem: Problem, sense: Sense) -> Optimum | None:
 
 def _optimum(problem: Problem, sense: Sense, steps: list[Step]) -> Optimum:
     compact, search = existence.by_compactness(problem, sense), Search(problem, sense)
-    if not compact and (escape := search.unbounded(QUICK_CURVES)):
+
+    def unbounded(effort: int | None = None) -> Optimum | None:
+        if compact or not (escape := search.unbounded(effort)):
+            return None
         return without_optimum(problem, sense, Reach.UNBOUNDED, [step("optimum.unbounded", escape.described(problem))])
-    if (found := _by_convexity(problem, sense)) is not None:
+
+    if (found := unbounded(QUICK_CURVES)) is not None or (found := _by_convexity(problem, sense)) is not None:
         return found
     try:
         candidates = candidates_on_faces(problem)
         if any(each.approach for each in candidates):
             require_described(best(candidates, sense, problem))
     except Unsettled:
-        if not compact and (escape := search.unbounded()):
-            return without_optimum(
-                problem, sense, Reach.UNBOUNDED, [step("optimum.unbounded", escape.described(problem))]
-            )
-        if not compact and (found := _by_confining(problem, sense)) is not None:
+        if (found := unbounded()) is not None or (not compact and (found := _by_confining(problem, sense)) is not None):
             return found
         raise
     steps += _listing_steps(problem, candidates)
     leaders = best(candidates, sense, problem)
-    point = next((c.point or c.family.samples[0] for c in leaders if c.point or c.family), None)  # type: ignore[union-attr]
+    point = next(filter(None, (c.family.samples[0] if c.family else c.point for c in leaders)), None)
     if point and (reason := compact or _why_global(problem, sense, leaders[0], point)):
         return _attained(problem, sense, leaders, [*steps, reason])
     if not point and (
@@ -89,8 +89,8 @@ def _optimum(problem: Problem, sense: Sense, steps: list[Step]) -> Optimum:
             else "A decision procedure (z3) shows that no point meets all the conditions."
         )
         return without_optimum(problem, sense, Reach.INFEASIBLE, [step("domain.empty", why)])
-    if escape := search.unbounded():
-        return without_optimum(problem, sense, Reach.UNBOUNDED, [step("optimum.unbounded", escape.described(problem))])
+    if (found := unbounded()) is not None:
+        return found
     if (found := _by_reduction(problem, sense)) is not None:
         reason = _in_fewer_variables(problem, sense) if point else None
         return _attained(problem, sense, leaders, [*steps, reason]) if reason else found
@@ -145,7 +145,7 @@ def _in_fewer_variables(problem: Problem, sense: Sense) -> Step | None:
 
 
 def _by_multipliers(problem: Problem, sense: Sense, leader: Candidate) -> Step | None:
-    multipliers = lagrange.multipliers(problem, leader) if leader.why != "on a kink" else None
+    multipliers = lagrange.multipliers(problem, leader)
     equalities = [c.expr for c in plain(problem.domain) if c.relation == "="]
     if multipliers is None or not convex_domain(problem) or not (reason := is_curved(problem, sense.sign)):
         return None
@@ -178,7 +178,7 @@ def _by_convexity(problem: Problem, sense: Sense) -> Optimum | None:
     text = say(
         "#1 is #2#3, so a stationary point is a global #4.",
         problem.symbol,
-        "strictly " * bool(reason.strict),
+        "strictly " if reason.strict else "",
         sense.convex,
         sense.optimizer,
     )
@@ -210,7 +210,7 @@ def _attained(problem: Problem, sense: Sense, leaders: list[Candidate], steps: l
         if not any(each.contains(p, signs) for each in loci)
     ]
     loci, points = _with_their_ends(problem, loci, points)
-    for leader in (c for c in leaders[:4] if c.point in points and c.why != "on a kink"):
+    for leader in (c for c in leaders[:4] if c.point in points):
         steps += lagrange.multiplier_steps(problem, leader)
     steps += [
         *definitions(problem, points),

@@ -63,19 +63,21 @@ def second_derivative_test(problem: Problem, point: Point) -> tuple[Kind, list[S
 def kind_by_hessian(matrix: sp.Matrix, signs: Signs) -> tuple[Kind, Phrase]:
     if matrix.rows == 2:
         det = determinant(matrix.tolist())
-        sign = signs.sign(det)
-        kind = Kind.SADDLE if sign < 0 else _BY_SIGN[sign and signs.sign(matrix[0, 0])]
-        why = say(f"Its determinant is $#1{f' {_SIGN[sign]} 0' * abs(sign)}$", tidy(det) if sign else 0)
-        if sign > 0:
-            why = say("#1 and its first entry is #2", why, "positive" if kind is Kind.MINIMUM else "negative")
-    else:
-        found = inertia(matrix, signs)
-        kind = (
-            Kind.SADDLE if found.rising and found.falling else _BY_SIGN[0 if found.flat else 1 if found.rising else -1]
-        )
-        counts = (len(found.rising), len(found.falling), len(found.flat))
-        why = say("It has #1 positive, #2 negative and #3 zero eigenvalues, as completing squares shows", *counts)
-    return kind, why
+        if not (sign := signs.sign(det)):
+            return Kind.INCONCLUSIVE, say("Its determinant is $#1$", 0)
+        why = say(f"Its determinant is $#1 {_SIGN[sign]} 0$", tidy(det))
+        if sign < 0:
+            return Kind.SADDLE, why
+        first = signs.sign(matrix[0, 0])
+        return _BY_SIGN[first], say("#1 and its first entry is #2", why, "positive" if first > 0 else "negative")
+    found = inertia(matrix, signs)
+    counts = (len(found.rising), len(found.falling), len(found.flat))
+    why = say("It has #1 positive, #2 negative and #3 zero eigenvalues, as completing squares shows", *counts)
+    if found.rising and found.falling:
+        return Kind.SADDLE, why
+    if found.flat:
+        return Kind.INCONCLUSIVE, why
+    return Kind.MINIMUM if found.rising else Kind.MAXIMUM, why
 
 
 def _verdict(kind: Kind, place: object) -> Phrase:
@@ -202,14 +204,13 @@ def _by_bending(problem: Problem, locus: Locus) -> tuple[Kind, Step] | None:
     steepness = sp.Add(*(derivative(locus.equations[0], x) ** 2 for x in problem.variables))
     trace = sp.Add(*(derivative(derivative(problem.expr, x), x) for x in problem.variables))
     steepness, trace = (locus.restricted(each, problem.signs) for each in (steepness, trace))
-    for sign in (1, -1) if prove(steepness, region, strict=True) else ():
-        if prove(sign * trace, region, strict=True, decide=False):
-            text = (
-                "The function is constant on this set, "
-                f"and across it the second derivative is $#1 {_SIGN[sign]} 0$, so each point is #2."
-            )
-            return _BY_SIGN[sign], step("kind.across", say(text, trace, _BY_SIGN[sign].described))
-    return None
+    if not prove(steepness, region, strict=True) or not (sign := region.strict_sign(trace, decide=False)):
+        return None
+    text = (
+        "The function is constant on this set, "
+        f"and across it the second derivative is $#1 {_SIGN[sign]} 0$, so each point is #2."
+    )
+    return _BY_SIGN[sign], step("kind.across", say(text, trace, _BY_SIGN[sign].described))
 
 
 def _changes_sign_across(problem: Problem, rise: Expr, factor: Expr, power: int) -> bool:
@@ -244,9 +245,8 @@ def _by_factoring(problem: Problem, locus: Locus, level: Expr) -> tuple[Kind | P
         "kind.factor", "What is zero on this set is a square, so the other factors give the sign nearby:", shown
     )
     on_locus = locus.restricted(rest, problem.signs)
-    for sign in (1, -1):
-        if prove(sign * on_locus, problem.signs.where(*locus.conditions), strict=True):
-            return _BY_SIGN[sign], reason
+    if sign := problem.signs.where(*locus.conditions).strict_sign(on_locus):
+        return _BY_SIGN[sign], reason
     turning = solve([*locus.equations, rest], problem.variables, locus.conditions, problem.signs)
     if turning.loci:
         raise Unsettled("the kind of the points on a curve of stationary points could not be established")

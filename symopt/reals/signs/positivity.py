@@ -42,6 +42,15 @@ def _claim(expr: Expr, strict: bool) -> object:
     return maths("#1 > 0" if strict else "#1 ≥ 0", expr)
 
 
+def _is_enough(sign: int, strict: bool) -> bool:
+    return sign > 0 or (sign == 0 and not strict)
+
+
+def _worth_showing(*reasons: tuple[Expr, Step]) -> tuple[Step, ...]:
+    """Each is an expression and why it has its sign. That of a constant goes without saying."""
+    return tuple(reason for expr, reason in reasons if expr.free_symbols)
+
+
 @dataclass(frozen=True)
 class Region(Signs):
     """The points at which the constraints hold. As `Signs`, it gives the signs that are the same on all of them."""
@@ -80,20 +89,22 @@ class Region(Signs):
         )
         known = known.replace(lambda e: isinstance(e, sp.exp) and e.has(sp.log), _as_power)
         forms = (form.xreplace({sizes[x]: signed[x] * x for x in sizes}) for form in (known, sp.expand_log(known)))
-        return min(*map(constants.tidy, forms), plain, key=lambda form: size(form) + 10 * form.has(sp.Abs))
+        return min(*map(constants.tidy, forms), plain, key=lambda form: size(form) + (10 if form.has(sp.Abs) else 0))
+
+    def strict_sign(self, expr: Expr, decide: bool = True) -> int | None:
+        """1 or -1, if it is proved to have that sign wherever it is defined."""
+        return next((side for side in (1, -1) if prove(side * expr, self, True, decide)), None)
 
     def sign(self, expr: Expr) -> int:
         if not expr.free_symbols:
             return constants.sign(expr)
-        for direction in (1, -1):
-            if prove(direction * expr, self, strict=True):
-                return direction
+        if direction := self.strict_sign(expr):
+            return direction
         if constants.vanishes(expr) or Condition(expr, "=") in self.constraints or (short := self.tidy(expr)) == 0:
             return 0
-        for direction in (1, -1) if short != expr else ():
-            if prove(direction * short, self, strict=True):
-                return direction
-        open_factors = [f for f, _ in factors(expr)[1] if not any(prove(s * f, self, strict=True) for s in (1, -1))]
+        if short != expr and (direction := self.strict_sign(short)):
+            return direction
+        open_factors = [f for f, _ in factors(expr)[1] if not self.strict_sign(f)]
         needed = (open_factors or [expr])[0]
         needed = -needed if needed.could_extract_minus_sign() else needed
         raise Unsettled("the answer depends on the sign of #1: assume, for example, $#1 > 0$", needed)
@@ -132,14 +143,16 @@ def _as_power(exponential: Expr) -> Expr:
 def prove(expr: Expr, region: Region, strict: bool = False, decide: bool = True) -> Step | None:
     """Why expr >= 0 (or > 0) wherever it is defined in the region. None proves nothing."""
     if not expr.free_symbols:
-        holds = constants.sign(expr) >= strict
+        holds = _is_enough(constants.sign(expr), strict)
         return step("sign.constant", say("#1.", _claim(expr, strict))) if holds else None
     if found := _plainly(expr, region, strict):
         return found
     if _has_counterexample(expr, region, strict):
         return None
     methods = [_multiplied_out, _by_factors, _by_completing_squares, _on_a_line]
-    for method in methods + [_by_subdivision, _by_decision] * decide:
+    if decide:
+        methods += [_by_subdivision, _by_decision]
+    for method in methods:
         try:
             if found := method(expr, region, strict):
                 return found
@@ -152,8 +165,9 @@ def _plainly(expr: Expr, region: Region, strict: bool) -> Step | None:
     values = float_intervals.span(expr, region.box)
     if values.sign == 1 or (values.low >= 0 and not strict):
         return step("sign.plain", say("#1, as the signs and sizes of its parts show.", _claim(expr, strict)))
+    usable = (">",) if strict else (">", ">=")
     for condition in region.constraints:
-        if not isinstance(condition, Condition) or condition.relation not in (">", ">=")[: 2 - strict]:
+        if not isinstance(condition, Condition) or condition.relation not in usable:
             continue
         is_related = condition.free_symbols >= expr.free_symbols
         if is_related and float_intervals.span(expanded(expr - condition.expr), region.box).low >= 0:
@@ -174,7 +188,7 @@ def _has_counterexample(expr: Expr, region: Region, strict: bool) -> bool:
         }
         try:
             inside = all(balls.sign_of(value(point)) in balls.HOLDS_FOR[relation] for value, relation in conditions)
-            if inside and balls.sign_of(evaluator(expr)(point)) < strict:
+            if inside and not _is_enough(balls.sign_of(evaluator(expr)(point)), strict):
                 return True
         except ArithmeticError:
             continue
@@ -200,17 +214,16 @@ def _by_factors(expr: Expr, region: Region, strict: bool) -> Step | None:
         for side in (1, -1):
             if reason := prove(side * factor, region, must_be_nonzero, decide=False):
                 direction *= side ** abs(power)
-                reasons += [reason] * (reason.rule != "sign.constant")
+                reasons.append((factor, reason))
                 break
         else:
             return None
+    if direction < 0:
+        return None
     shown = factored(in_core_functions(expr))
-    text = say("#1, by the signs of its factors#2", _claim(expr, strict), "." if shown == expr else ":")
-    return (
-        step("sign.factors", text, *[chain(expr, shown)] * (shown != expr), substeps=tuple(reasons))
-        if direction > 0
-        else None
-    )
+    lines = [] if shown == expr else [chain(expr, shown)]
+    text = say("#1, by the signs of its factors#2", _claim(expr, strict), ":" if lines else ".")
+    return step("sign.factors", text, *lines, substeps=_worth_showing(*reasons))
 
 
 def _by_completing_squares(expr: Expr, region: Region, strict: bool) -> Step | None:
@@ -224,7 +237,7 @@ def _by_completing_squares(expr: Expr, region: Region, strict: bool) -> Step | N
         rest = simplified(c - b**2 / (4 * a))
         if reason := prove(rest, region, strict, decide=False):
             square = sp.Mul(simplified(a), (x + simplified(b / (2 * a))) ** 2)
-            reasons = tuple(each for each in (leading, reason) if each.rule != "sign.constant")
+            reasons = _worth_showing((a, leading), (rest, reason))
             text = say("Completing the square in #1 shows that #2:", x, _claim(expr, strict))
             return step("sign.square", text, chain(expr, square + rest), substeps=reasons)
     return None
@@ -243,7 +256,7 @@ def _on_a_line(expr: Expr, region: Region, strict: bool) -> Step | None:
         [*sorted(own, key=lambda c: not (isinstance(c, Condition) and c.expr.is_polynomial())), *natural_domain(expr)]
     )
     signed = [each for cell in cells for each in line.signed(expr, cell)]
-    if any(sign < strict for _, sign in signed):
+    if not all(_is_enough(sign, strict) for _, sign in signed):
         return None
     text = "#1 on #2: finding all its zeros there, and testing one point between each two, shows no other sign."
     return step("sign.line", say(text, _claim(expr, strict), union_tree(merged(cells))))

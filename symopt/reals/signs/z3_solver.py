@@ -70,7 +70,7 @@ class _Translation:
                 holds = z3.And(*map(self.formula, from_boolean(condition)), self.context)
                 value = z3.If(holds, self.term(in_core_functions(case)), value)
             return value
-        if isinstance(expr, sp.exp) and expr not in self.ring.kernels and expr in _exponentials(self.ring, expr):
+        if isinstance(expr, sp.exp) and expr not in self.ring.kernels and _is_short_monomial(self.ring, expr):
             top, bottom = (self._monomial(side) for side in self.ring.ratio(expr))
             self.facts.append((value := self.fresh()) * bottom == top)
             return value
@@ -101,7 +101,8 @@ class _Translation:
             if expr.args[0] not in self.circles:
                 sine, cosine = self.circles[expr.args[0]] = value, self.fresh()
                 self.facts.append(sine * sine + cosine * cosine == 1)
-            return self.circles[expr.args[0]][isinstance(expr, sp.cos)]
+            sine, cosine = self.circles[expr.args[0]]
+            return sine if isinstance(expr, sp.sin) else cosine
         elif not expr.is_Symbol:
             self._bound(expr, value)
         if not expr.free_symbols and not expr.is_Pow:
@@ -110,12 +111,13 @@ class _Translation:
 
     def _bound(self, expr: Expr, value: Any) -> None:
         low, high, nonzero = float_intervals.span(expr)
-        slack = 0 if expr.free_symbols else 10**9
+        grid = 1000 if expr.free_symbols else 10**9
         for end, compare, rounded in ((low, operator.ge, sp.floor), (high, operator.le, sp.ceiling)):
             if abs(end) < 1e300:
-                near = rounded(sp.Rational(end) * (slack or 1000)) / (slack or 1000)
+                near = rounded(sp.Rational(end) * grid) / grid
                 self.facts.append(compare(value, self.term(near)))
-        self.facts += [value != 0] * nonzero
+        if nonzero:
+            self.facts.append(value != 0)
         if isinstance(expr, sp.exp) and expr.free_symbols:
             of = self.term(expr.args[0])
             self.facts += [value >= 1 + of, value * (1 - of) <= 1]
@@ -129,11 +131,11 @@ class _Translation:
             self.facts.append(self.z3.Implies(of > 0, self.z3.And(value <= of - 1, value * of >= of - 1)))
 
 
-def _exponentials(ring: Ring, expr: Expr) -> list[Expr]:
+def _is_short_monomial(ring: Ring, exponential: Expr) -> bool:
     try:
-        return [expr] if max(side.total_degree() for side in ring.ratio(expr)) <= 20 else []
+        return all(side.total_degree() <= 20 for side in ring.ratio(exponential))
     except KeyError:  # one inside a case, which the ring has not seen
-        return []
+        return False
 
 
 def _conditions(constraints: Iterable[Constraint]) -> list[Condition]:
@@ -144,26 +146,27 @@ def _conditions(constraints: Iterable[Constraint]) -> list[Condition]:
     ]
 
 
-def _check(constraints: tuple[Constraint, ...]) -> tuple[str, Any, _Translation]:
+def _check(constraints: tuple[Constraint, ...]) -> tuple[Any, Any, _Translation]:
     translation = _Translation(constraints)
     solver = translation.z3.SolverFor("QF_NRA", ctx=translation.context)
     solver.set(rlimit=RESOURCE_LIMIT, timeout=BACKSTOP_MS)
     solver.add(*translation.facts)
-    outcome = str(solver.check())
-    if outcome == "unknown" and "keyboard" in solver.reason_unknown():
+    outcome = solver.check()
+    if outcome == translation.z3.unknown and "keyboard" in solver.reason_unknown():
         raise KeyboardInterrupt
     return outcome, solver, translation
 
 
 def impossible(constraints: Iterable[Constraint]) -> bool:
     """True proves that no real point satisfies them all."""
-    return _check(tuple(constraints))[0] == "unsat"
+    outcome, _, translation = _check(tuple(constraints))
+    return bool(outcome == translation.z3.unsat)
 
 
 def proposal(constraints: Iterable[Constraint]) -> dict[Symbol, Expr] | None:
     """Rationals near a point that may satisfy them. The caller verifies it."""
     outcome, solver, translation = _check(tuple(constraints))
-    if outcome != "sat":
+    if outcome != translation.z3.sat:
         return None
     values = {x: solver.model().eval(term, True) for x, term in translation.terms.items() if x.is_Symbol}
     near = {x: value.approx(8) if translation.z3.is_algebraic_value(value) else value for x, value in values.items()}

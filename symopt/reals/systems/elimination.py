@@ -66,12 +66,15 @@ def unwrapped(expr: Expr, unknowns: Collection[Symbol], signs: Signs) -> Expr | 
             powers = [rest.args[0] ** (weight * scale) for weight, (_, rest) in zip(weights, terms, strict=True)]
             if scale * max(map(abs, weights)) <= 30:
                 return sp.Mul(*powers) - sp.exp(sp.expand_mul(-scale * constant / terms[0][0]))
-    terms += [(constant, sp.S.One)] * (constant != 0)
+    if constant != 0:
+        terms.append((constant, sp.S.One))
     positive = {each.args[0] for each in expr.atoms(sp.log) if each.args[0] in unknowns}
     parts = [[factor.as_base_exp() for factor in sp.Mul.make_args(rest) if rest != 1] for _, rest in terms]
     if len(terms) == 2 and all(base == sp.E or base in positive for part in parts for base, _ in part):
-        if signs.sign(terms[0][0]) and signs.sign(ratio := -terms[1][0] / terms[0][0]) <= 0:
+        if signs.sign(terms[0][0]) == 0:
+            return None
+        if signs.sign(ratio := -terms[1][0] / terms[0][0]) <= 0:
             return sp.S.One
         first, second = (sp.Add(*(power * sp.log(base) for base, power in part)) for part in parts)
-        return first - second - sp.log(ratio) if signs.sign(terms[0][0]) else None
+        return first - second - sp.log(ratio)
     return None

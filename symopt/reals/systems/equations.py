@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import sympy as sp
@@ -30,7 +31,7 @@ from symopt.reals.exact.polynomials import (
 from symopt.reals.line.cells import Line
 from symopt.reals.line.zeros import ratio_roots
 from symopt.reals.signs import z3_solver
-from symopt.reals.signs.positivity import Region, prove
+from symopt.reals.signs.positivity import Region
 from symopt.reals.systems import krawczyk
 from symopt.reals.systems.elimination import unwrapped
 from symopt.reals.systems.groebner import Ideal
@@ -54,10 +55,15 @@ class _System:
     equations: tuple[Expr, ...]
     unknowns: tuple[Symbol, ...]
     conditions: tuple[Condition, ...]
-    tried: frozenset[str] = frozenset()  # rewritings that would otherwise go round in circles
+    # Each of these rewritings is done once, as it would otherwise go round in circles.
+    has_new_unknowns: bool = False
+    is_basis: bool = False
 
-    def having(self, equations: list[Expr], tried: str = "") -> _System:
-        return replace(self, equations=tuple(equations), tried=self.tried | {tried})
+    def having(self, equations: list[Expr]) -> _System:
+        return replace(self, equations=tuple(equations))
+
+    def replacing(self, equation: Expr, *others: Expr) -> _System:
+        return self.having([*others, *(each for each in self.equations if each != equation)])
 
 
 Found = list[Branch] | None  # None when a method does not apply
@@ -92,8 +98,7 @@ class Solver:
         if (found := self._by_linear_equation(system, whole, constant_only=True)) is not None:
             return found
         if split := next((each for each in options if len(each) > 1), None):
-            others = [equation for equation in system.equations if equation != sp.Mul(*split)]
-            return [branch for factor in split for branch in self._solve(system.having([factor, *others]))]
+            return [branch for factor in split for branch in self._solve(system.replacing(sp.Mul(*split), factor))]
         methods = (
             self._polynomial,
             self._one_unknown,
@@ -101,15 +106,13 @@ class Solver:
             self._by_linear_equation,
             self._one_inner,
             self._lines,
-        )
-        for method in (
-            *methods,
             self._one_equation,
             self._by_new_unknowns,
             self._by_cases,
             self._by_basis,
             self._by_boxes,
-        ):
+        )
+        for method in methods:
             if (found := method(system, whole)) is not None:
                 return found
         raise Unsettled("there is no method for the system #1", listed([maths("#1 = 0", e) for e in whole]))
@@ -145,15 +148,12 @@ class Solver:
         if any(e.has(sp.zoo, sp.nan) for e in (*equations, *(c.expr for c in conditions))):
             return []
         found = []
-        for branch in self._solve(_System(equations, unknowns, tuple(conditions), system.tried)):
-            try:
-                found.append(
-                    replace(
-                        branch, values={**branch.values, x: self.signs.tidy(self.signs.value_at(value, branch.values))}
-                    )
-                )
-            except Undefined:
-                continue
+        for branch in self._solve(
+            replace(system, equations=equations, unknowns=unknowns, conditions=tuple(conditions))
+        ):
+            with suppress(Undefined):
+                own = self.signs.tidy(self.signs.value_at(value, branch.values))
+                found.append(replace(branch, values={**branch.values, x: own}))
         return found
 
     def _linear(self, system: _System, equations: list[Expr]) -> Iterator[tuple[Expr, Symbol, Expr, Expr]]:
@@ -171,18 +171,18 @@ class Solver:
 
     def _never_zero(self, expr: Expr, system: _System) -> bool:
         region = self._region(system)
-        return region.never_zero(expr) or any(prove(side * expr, region, strict=True, decide=False) for side in (1, -1))
+        return region.never_zero(expr) or bool(region.strict_sign(expr, decide=False))
 
     def _by_cases(self, system: _System, equations: list[Expr]) -> Found:
         for equation, x, a, b in sorted(self._linear(system, equations), key=lambda each: size(each[2])):
             if a.free_symbols.isdisjoint(system.unknowns):
                 if not self.signs.is_zero(a):
                     return self._assign(system, x, -b / a, equation)
-            elif "basis" in system.tried or not self._is_polynomial(system):
+            elif system.is_basis or not self._is_polynomial(system):
                 general = self._assign(
                     replace(system, conditions=(Condition(a, "!="), *system.conditions)), x, -b / a, equation
                 )
-                return general + self._solve(system.having([a, b, *(e for e in equations if e != equation)]))
+                return general + self._solve(system.replacing(equation, a, b))
         return None
 
     def _is_polynomial(self, system: _System) -> bool:
@@ -231,9 +231,8 @@ class Solver:
                 if outer.has(*system.unknowns) or not (reach := float_intervals.span(inner, box)).bounded:
                     continue
                 around = (Condition(u - math.floor(reach.low) + 1, ">"), Condition(math.ceil(reach.high) + 1 - u, ">"))
-                others = [each for each in equations if each != equation]
                 values = self._roots(outer, u, _System((outer,), (u,), around))
-                return [branch for value in values for branch in self._solve(system.having([inner - value, *others]))]
+                return [branch for value in values for branch in self._solve(system.replacing(equation, inner - value))]
         return None
 
     def _lines(self, system: _System, equations: list[Expr]) -> Found:
@@ -242,17 +241,16 @@ class Solver:
             used = [x for x in system.unknowns if equation.has(x)]
             is_curved = len(used) == 2 and not is_affine(equation, used)
             if is_curved and (slopes := ratio_roots(equation, used[1], used[0], self.signs)) is not None:
-                others, (x, y) = [each for each in equations if each != equation], used
+                x, y = used
                 options = [[y - slope * x] for slope in slopes] or [[x, y]]
-                return [branch for option in options for branch in self._solve(system.having([*option, *others]))]
+                return [branch for option in options for branch in self._solve(system.replacing(equation, *option))]
         return None
 
     def _unwrapped(self, system: _System, equations: list[Expr]) -> Found:
         for equation in equations:
             if (simpler := unwrapped(equation, system.unknowns, self.signs)) is not None:
                 needed = tuple(dict.fromkeys(system.conditions + plain(natural_domain(equation))))
-                others = [each for each in equations if each != equation]
-                return self._solve(replace(system, conditions=needed).having([simpler, *others]))
+                return self._solve(replace(system, conditions=needed).replacing(equation, simpler))
             if not equation.is_polynomial() and self._never_zero(equation, system):
                 return []
         return None
@@ -261,18 +259,18 @@ class Solver:
         return [Branch(free=system.unknowns, equations=tuple(equations))] if len(equations) == 1 else None
 
     def _by_new_unknowns(self, system: _System, equations: list[Expr]) -> Found:
-        new = None if "named" in system.tried else polynomial_form(equations, list(system.unknowns))
+        new = None if system.has_new_unknowns else polynomial_form(equations, list(system.unknowns))
         if new is None:
             return None
         kept = [c for c in system.conditions if c.expr.is_polynomial() and c.free_symbols <= {*new.unknowns}]
-        tried = system.tried | {"named"}
+        system = replace(system, has_new_unknowns=True)
+        named = replace(system, unknowns=tuple(new.unknowns), conditions=(*kept, *new.conditions))
         try:
-            branches = self._solve(_System(tuple(new.equations), tuple(new.unknowns), (*kept, *new.conditions), tried))
             found = []
-            for branch in branches:
+            for branch in self._solve(named.having(new.equations)):
                 known = [x - value for x, value in branch.values.items()] + list(branch.equations)
                 back = [fraction(equation)[0].xreplace(new.meaning) for equation in known]
-                found += self._solve(replace(system, tried=tried).having(back))
+                found += self._solve(system.having(back))
         except Unsettled:
             return None
         return found
@@ -283,11 +281,11 @@ class Solver:
             kernel.is_Symbol or algebraic.is_algebraic(kernel) for kernel in Ring(equations).kernels
         ):
             return None
-        if "basis" in system.tried:
+        if system.is_basis:
             is_curve = self._is_polynomial(system)
             return [Branch(free=system.unknowns, equations=tuple(equations))] if is_curve else None
         ideal = Ideal.of(equations, list(system.unknowns))
-        return self._solve(system.having([ideal.ring.expr(polynomial) for polynomial in ideal.basis], "basis"))
+        return self._solve(replace(system, is_basis=True).having(list(map(ideal.ring.expr, ideal.basis))))
 
     def _by_boxes(self, system: _System, equations: list[Expr]) -> Found:
         region = self._region(system)

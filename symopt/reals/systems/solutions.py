@@ -190,7 +190,7 @@ class _Sorter:
         if len(samples) < 2 and (near := z3_solver.proposal(constraints)):
             shifts = (0, sp.Rational(1, 1000), -sp.Rational(1, 1000))
             samples = self._samples(branch, remaining, [{x: near.get(x, 0) + d for x in branch.free} for d in shifts])
-        if len(samples) >= 2 and any(self._is_regular(branch, remaining, sample) for sample in samples):
+        if len(samples) >= 2 and any(self._is_regular(branch, sample) for sample in samples):
             self.found.loci.append(Locus(self.variables, branch, tuple(remaining), tuple(samples)))
         elif not z3_solver.impossible(constraints):
             self._add_degenerate(branch, remaining, constraints)
@@ -221,7 +221,7 @@ class _Sorter:
         ranks = range(min(len(branch.equations), len(branch.free)), 0, -1)
         return next((r for r in ranks if any(_reduced(m, branch) != 0 for m in self._minors(branch, r))), 0)
 
-    def _is_regular(self, branch: Branch, remaining: list[Condition], sample: Point) -> bool:
+    def _is_regular(self, branch: Branch, sample: Point) -> bool:
         """Around a regular point, the implicit function theorem gives infinitely many more."""
         at = dict(zip(self.variables, sample, strict=True))
         rank = self._rank(branch)

@@ -11,7 +11,7 @@ from sympy import Expr, Symbol
 from symopt.notation.symbolic import RealRoot
 from symopt.reals.conditions import Condition
 from symopt.reals.exact.polynomials import Ring, derivative, expanded, fraction, size
-from symopt.reals.systems.elimination import radical_equation
+from symopt.reals.systems.elimination import named_kernel, radical_equation
 
 MOST_UNKNOWNS = 8
 
@@ -23,8 +23,8 @@ class Substituted:
     conditions: list[Condition] = field(default_factory=list)
     meaning: dict[Symbol, Expr] = field(default_factory=dict)
 
-    def name(self, kernel: Expr, **facts: bool) -> Symbol:
-        new = sp.Dummy(f"s_{len(self.meaning)}", real=True, **facts)
+    def name(self, kernel: Expr) -> Symbol:
+        new = sp.Dummy(f"s_{len(self.meaning)}", real=True)
         self.meaning[new] = kernel.xreplace(self.meaning)
         self.unknowns.append(new)
         return new
@@ -41,9 +41,8 @@ def polynomial_form(equations: list[Expr], unknowns: list[Symbol]) -> Substitute
             system.unknowns = [x for x in system.unknowns if any(e.has(x) for e in system.equations)]
             return system if system.meaning else None
         kernel = max(kernels, key=size)
-        name, place = system.name(kernel), ring.kernels.index(kernel)
-        by_power = [ring.coefficients(ring.ratio(equation)[0], place) for equation in system.equations]
-        system.equations = [sp.Add(*(c * name**n for n, c in enumerate(each))) for each in by_power]
+        name = system.name(kernel)
+        system.equations = [named_kernel(equation, ring, kernel, name) for equation in system.equations]
         if (defining := radical_equation(kernel, name)) is not None:
             system.equations.append(fraction(defining)[0])
         if kernel.is_Pow or isinstance(kernel, sp.exp):
@@ -69,9 +68,5 @@ def _name_waves(system: Substituted) -> None:
         names |= {sp.sin(angle): sine, sp.cos(angle): cosine}
         system.equations.append(sine**2 + cosine**2 - 1)
     opened = {w: sp.expand_trig(w.func(expanded(w.args[0].xreplace(angles)))).xreplace(names) for w in waves}
-    usable = {
-        wave: value
-        for wave, value in opened.items()
-        if not value.has(sp.sin, sp.cos) or not any(inner.free_symbols for inner in value.atoms(sp.sin, sp.cos))
-    }
+    usable = {w: value for w, value in opened.items() if not any(e.free_symbols for e in value.atoms(sp.sin, sp.cos))}
     system.equations = [equation.xreplace(usable) for equation in system.equations]
