@@ -1,0 +1,287 @@
+"""Which moves to make: a few school routes are tried, and the one that ends in the best form is kept."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+from sympy import Expr
+
+from symopt.algebra import function_moves, sum_moves
+from symopt.algebra.sum_moves import FACTORING, PartMove, Rewrite
+from symopt.algebra.terms import Term, Tidied, factors_of, is_product, one_fraction, summands, sums_in, tidied
+from symopt.caching import cached_property
+from symopt.evidence import Move, Unsettled, say
+from symopt.notation import tree as t
+from symopt.notation.from_sympy import from_sympy
+from symopt.notation.tree import Node
+from symopt.reals.compare.equality import Where, agrees
+from symopt.reals.compare.identity import identical
+from symopt.reals.conditions import Constraint
+from symopt.reals.exact.constants import Signs
+from symopt.reals.exact.polynomials import factors, simplified
+from symopt.reals.signs.positivity import Region
+
+MOST_MOVES = 12  # on one route
+MOST_NODES = 160  # a longer formula is left to computer algebra
+LINE_COST, DETOUR_COST = 0.05, 0.5  # in units of `bulk`
+BY_ALGORITHM = say("simplified by computer algebra")
+
+COMBINING: tuple[PartMove, ...] = (
+    function_moves.two_terms_as_one,
+    sum_moves.common_factor,
+    sum_moves.common_denominator,
+    sum_moves.multiply_out,
+    function_moves.one_logarithm,
+    *FACTORING,
+)
+SPREADING: tuple[PartMove, ...] = (sum_moves.multiply_out, *COMBINING)
+FACTORS_FIRST: tuple[PartMove, ...] = (sum_moves.common_factor, *FACTORING, *COMBINING)
+
+
+@dataclass(frozen=True)
+class Derivation:
+    """A formula, the lines that follow from it, and the tidied form that it has reached."""
+
+    start: Node
+    lines: tuple[Move, ...]
+    reached: Tidied
+
+    @classmethod
+    def of(cls, tree: Node) -> Derivation:
+        reached = tidied(tree)
+        return cls(tree, _tidying(tree, reached), reached)
+
+    @property
+    def tree(self) -> Node:
+        return self.reached.tree
+
+    @cached_property
+    def bulk(self) -> float:
+        return bulk(self.tree) + 4 * _may_cancel(self.reached.expr)
+
+    def then(self, part: Node, rewrite: Rewrite) -> Derivation:
+        shown = _put(self.tree, part, rewrite.tree)
+        reached = tidied(shown)
+        lines = self.lines[:-1] if self._ends_in_a_rearrangement else self.lines
+        if earlier := rewrite.by_way_of:
+            lines = (*lines, Move(earlier.rule, _put(self.tree, part, earlier.tree), earlier.note))
+        if not reached.done:
+            return Derivation(self.start, (*lines, Move(rewrite.rule, reached.tree, rewrite.note)), reached)
+        return Derivation(
+            self.start, (*lines, Move(rewrite.rule, shown, rewrite.note), *_tidying(shown, reached)), reached
+        )
+
+    @property
+    def _ends_in_a_rearrangement(self) -> bool:
+        """Such a line is worth showing only as the last one."""
+        return len(self.lines) == 1 and not self.lines[0].note and bulk(self.start) <= self.bulk + 1
+
+    def checked(self, signs: Signs) -> Derivation:
+        """Cut off before the first line that is not proved equal to the one above it."""
+        before, where = self.start, Where(tuple(each.tree for each in assumptions(signs)))
+        for place, move in enumerate(self.lines):
+            assert isinstance(move.line, Node)
+            if not (identical(move.line, before) or agrees(move.line, before, where)):
+                return Derivation(self.start, self.lines[:place], Tidied(before, tidied(before).expr))
+            before = move.line
+        return self
+
+
+def assumptions(signs: Signs) -> tuple[Constraint, ...]:
+    return signs.constraints if isinstance(signs, Region) else ()
+
+
+def _tidying(tree: Node, reached: Tidied) -> tuple[Move, ...]:
+    if reached.tree == tree:
+        return ()
+    return (Move(reached.done[0][0] if reached.done else "algebra.tidy", reached.tree, reached.note),)
+
+
+def _put(node: Node, part: Node, new: Node) -> Node:
+    """With the new part in its place, and no fraction left directly within another."""
+    if node == part:
+        return one_fraction(new)
+    changed = t.map_children(node, lambda child: _put(child, part, new))
+    if changed == node:
+        return node
+    return t.Sum(tuple(summands(changed))) if isinstance(changed, t.Sum) else one_fraction(changed)
+
+
+def _is_monomial(node: Node) -> bool:
+    top, bottom = factors_of(node)
+    bases = [f.base if isinstance(f, t.Power) and isinstance(f.exponent, t.Number) else f for f in top]
+    return all(not base.branches for base in bases) and not any(map(t.names, bottom))
+
+
+def is_polynomial(node: Node) -> bool:
+    """One that is multiplied out."""
+    return all(map(_is_monomial, summands(node)))
+
+
+def bulk(node: Node) -> float:
+    """How far a formula is from one that a textbook would box: its length, and more for what looks unfinished."""
+    return _bulk(node) * (0.6 if is_polynomial(node) else 1)
+
+
+def _bulk(node: Node, in_fraction: bool = False, in_bracket: bool = False) -> float:
+    match node:
+        case t.Negative(of):
+            return _bulk(of, in_fraction, in_bracket) + 0.2
+        case t.Sum(terms):
+            inner = sum(_bulk(term.of if isinstance(term, t.Negative) else term, in_fraction, True) for term in terms)
+            return inner + 1.5 * in_bracket + 0.5 * all(isinstance(term, t.Negative) for term in terms)
+        case t.Product(parts):
+            return sum(_bulk(part, in_fraction, in_bracket) + _hidden_number(part) for part in parts)
+        case t.Quotient(top, bottom):
+            inner = sum(_bulk(part, True, in_bracket) for part in (top, bottom)) + _hidden_number(top)
+            return inner + 0.3 + 4 * in_fraction
+        case t.Power(t.Constant("e"), exponent):
+            return 1 + _bulk(exponent)
+        case t.Power(base, exponent):
+            return _bulk(base, in_fraction) + (0.9 if t.rational(exponent) else _bulk(exponent))
+        case t.Root(of):
+            return 0.9 + _bulk(of, in_fraction)
+    return 1 + sum(map(_bulk, t.children(node)))
+
+
+def _hidden_number(node: Node) -> float:
+    """A bracket such as `2x + 4` in a product looks unfinished."""
+    if not isinstance(node, t.Sum):
+        return 0
+    leads = [next(iter(factors_of(term)[0]), t.ONE) for term in node.terms]
+    numbers = [int(lead.value) if isinstance(lead, t.Number) else 1 for lead in leads]
+    return 1.2 if math.gcd(*numbers) > 1 else 0
+
+
+def _attempt(move: PartMove, part: Node) -> Rewrite | None:
+    try:
+        return move(part)
+    except Unsettled:
+        return None
+
+
+def followed(start: Derivation, moves: Sequence[PartMove], parts: Sequence[Node]) -> Iterator[Derivation]:
+    """Makes the first move that applies, again and again, on these parts and on the sums that come of them."""
+    current, seen = start, {start.tree}
+    others = {t.unordered(each) for each in sums_in(start.tree) if each not in parts}
+    for _ in range(MOST_MOVES):
+        rewrites = ((part, _attempt(move, part)) for part in parts for move in moves)
+        options = (current.then(part, rewrite) for part, rewrite in rewrites if rewrite)
+        if (following := next((each for each in options if each.tree not in seen), None)) is None:
+            return
+        yield (current := following)
+        seen.add(current.tree)
+        parts = [each for each in sums_in(current.tree) if t.unordered(each) not in others]
+
+
+def _is_of_simple_terms(node: Node) -> bool:
+    """Such as `2x - 8/x^2` and `1/x + cos(x)`, which are not put over one denominator."""
+    factors = [factor for term in summands(node) for side in factors_of(term) for factor in side]
+    return all(not t.names(f) or not (isinstance(f, t.Sum) or _has_sum_as_base(f)) for f in factors)
+
+
+def _has_sum_as_base(node: Node) -> bool:
+    return isinstance(node, t.Power | t.Root) and isinstance(t.children(node)[0], t.Sum)
+
+
+def _shares_a_factor(expr: Expr) -> bool:
+    """Whether two brackets have a factor in common that only factoring them will show."""
+    bases = {base for term in expr.args if expr.is_Add for base in Term.of(term).powers} | set(Term.of(expr).powers)
+    brackets = [base for base in bases if base.is_Add and base != expr]
+    found = [factor for base in brackets for factor, _ in factors(base)[1]] if len(brackets) > 1 else []
+    return len(found) > len(set(found))
+
+
+def _may_cancel(expr: Expr) -> bool:
+    brackets = {base: n for base, n in Term.of(expr).powers.items() if base.is_Add and n.is_Rational}
+    if len({bool(n > 0) for n in brackets.values()}) < 2:
+        return False
+    above, below = ({f for b, n in brackets.items() if n * side > 0 for f, _ in factors(b)[1]} for side in (1, -1))
+    return any(factor.is_Add for factor in above & below)
+
+
+def _routes(start: Derivation, signs: Signs) -> Iterator[Iterator[Derivation]]:
+    """The likeliest first."""
+    tree, sums = start.tree, sums_in(start.tree)
+    yield followed(start, [partial(function_moves.without_absolute_values, signs=signs)], [tree])
+    for term in dict.fromkeys(summands(tree)):
+        yield _after_clearing(start, term)
+    if _shares_a_factor(start.reached.expr):
+        yield followed(start, FACTORS_FIRST, [each for each in sums if each != tree] + sums[:1])
+    for each in sums:
+        yield _on_a_sum(start, each)
+    if is_product(tree) and not any(map(_has_sum_as_base, factors_of(tree)[0])):
+        yield followed(start, [sum_moves.split_fraction, sum_moves.multiply_out], [tree])
+    for term in dict.fromkeys(summands(tree)):
+        yield followed(start, [function_moves.product_as_one], [term])
+
+
+def _after_clearing(start: Derivation, fraction: Node) -> Iterator[Derivation]:
+    if rewrite := sum_moves.clear_compound_fraction(fraction):
+        yield (cleared := start.then(fraction, rewrite))
+        old = set(map(t.unordered, sums_in(start.tree)))
+        new = [each for each in sums_in(cleared.tree) if t.unordered(each) not in old and each != cleared.tree]
+        yield from followed(cleared, COMBINING, new)
+
+
+def _on_a_sum(start: Derivation, part: t.Sum) -> Iterator[Derivation]:
+    moves = COMBINING
+    if part == start.tree and _is_of_simple_terms(part):
+        moves = tuple(move for move in moves if move is not sum_moves.common_denominator)
+    yield from followed(start, moves, [part])
+    if not _is_of_simple_terms(part):
+        yield from followed(start, SPREADING, [part])
+
+
+def _best(options: Iterable[Derivation]) -> Derivation:
+    return min(options, key=lambda each: each.bulk + LINE_COST * len(each.lines))
+
+
+def _improved(start: Derivation, signs: Signs) -> Derivation:
+    for route in _routes(start, signs):
+        if (best := _best([start, *route])) is not start:
+            return _improved(best, signs)
+    return start
+
+
+def _by_detours(start: Derivation, signs: Signs) -> Iterator[Derivation]:
+    """Routes that begin with a move that makes the formula longer."""
+    separate = partial(function_moves.separate_logarithms, signs=signs)
+    for opening in (function_moves.by_sines_and_cosines, function_moves.double_angles, separate):
+        if rewrite := opening(start.tree):
+            opened = _improved(start.then(start.tree, rewrite), signs)
+            if opened.bulk < start.bulk - DETOUR_COST:
+                yield opened
+
+
+def _is_long(tree: Node) -> bool:
+    nodes = list(t.walk(tree))
+    return len(nodes) > MOST_NODES or any(isinstance(node, t.Cases) for node in nodes)
+
+
+def by_algorithm(start: Derivation, method: Callable[[Expr], Expr] = simplified) -> Derivation:
+    expr = method(start.reached.expr)
+    tree = from_sympy(expr)
+    if t.unordered(tree) == t.unordered(start.tree):
+        return start
+    return Derivation(start.start, (*start.lines, Move("algebra.algorithm", tree, BY_ALGORITHM)), Tidied(tree, expr))
+
+
+def simplification(start: Derivation, signs: Signs) -> Derivation:
+    """On to the form that a textbook would box."""
+    if is_polynomial(start.tree):
+        return start.checked(signs)
+    if _is_long(start.tree):
+        return by_algorithm(start)
+    best = start
+    with suppress(Unsettled):
+        best = _improved(start, signs)
+        best = _best([best, *_by_detours(best, signs)])
+        # A last resort, which is to give something plainly shorter.
+        shortest = by_algorithm(best, signs.tidy if not t.names(best.tree) else simplified)
+        best = shortest if shortest.bulk < 0.6 * best.bulk else best
+    return best.checked(signs)

@@ -1,0 +1,273 @@
+"""Moves that rewrite one sum: take out a factor, use a common denominator, multiply out, and factor."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import sympy as sp
+from sympy import Expr
+
+from symopt.algebra.forms import product_of, school_factors
+from symopt.algebra.terms import Term, factors_of, has_opposite, is_product, one_fraction, summands, tidied
+from symopt.evidence import Phrase, Unsettled, say
+from symopt.notation import tree as t
+from symopt.notation.from_sympy import from_sympy
+from symopt.notation.tree import Node
+from symopt.reals.exact.polynomials import Ring, expanded, factors
+
+MOST_TERMS = 400
+MOST_UNCOLLECTED_TERMS = 9
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    """An equal form of a part. It is shown as it stands, and tidied afterwards."""
+
+    rule: str
+    tree: Node
+    note: Phrase
+    by_way_of: Rewrite | None = None  # a line before this one, which tidying would undo
+
+
+PartMove = Callable[[Node], Rewrite | None]
+
+
+def _terms(node: Node) -> list[Term]:
+    return [Term.of(tidied(term).expr) for term in summands(node)]
+
+
+def _written(terms: list[Term]) -> Node:
+    return t.total([from_sympy(term.expr) for term in terms])
+
+
+def _least(base: Expr, exponents: list[Expr]) -> Expr | None:
+    """The power of the base that all the terms hold above the line."""
+    first = exponents[0]
+    if base == sp.E and all((each / first).is_Rational and each / first > 0 for each in exponents):
+        return first * min(each / first for each in exponents)
+    if not all((each - first).is_Rational for each in exponents):
+        return None
+    least = first + min(each - first for each in exponents)
+    return None if least.is_Rational and least < 0 else least
+
+
+def _shared(terms: list[Term]) -> Term:
+    bases = [base for base in terms[0].powers if all(base in term.powers for term in terms)]
+    powers = {base: least for base in bases if (least := _least(base, [term.powers[base] for term in terms]))}
+    scale = sp.Integer(math.gcd(*(term.scale.p for term in terms)))
+    return Term(-scale if all(term.scale < 0 for term in terms) else scale, powers)
+
+
+def common_factor(node: Node) -> Rewrite | None:
+    if not isinstance(node, t.Sum):
+        return None
+    terms = _terms(node)
+    if (shared := _shared(terms)).expr == 1:
+        return None
+    outside, inside = from_sympy(shared.expr), _written([term * shared.inverse for term in terms])
+    return Rewrite("algebra.common-factor", t.Product((outside, inside)), say("take out #1", outside))
+
+
+def _denominator(terms: list[Term]) -> Expr:
+    powers = dict[Expr, Expr]()
+    for base, exponent in (each for term in terms for each in term.powers.items()):
+        if exponent.is_Rational and exponent < 0:
+            powers[base] = max(-exponent, powers.get(base, sp.S.Zero))
+    for base in [base for base in powers if has_opposite(base)]:
+        if -base in powers and powers[base].is_Integer and powers[-base].is_Integer:
+            powers[-base] = max(powers[-base], powers.pop(base))
+    return Term(sp.Integer(math.lcm(*(term.scale.q for term in terms))), powers).expr
+
+
+def _each_times(node: Node, factor: Expr) -> Node:
+    return _written([Term.of(term.expr, factor) for term in _terms(node)])
+
+
+def common_denominator(node: Node) -> Rewrite | None:
+    if not isinstance(node, t.Sum) or (common := _denominator(_terms(node))) == 1:
+        return None
+    fraction = t.Quotient(_each_times(node, common), from_sympy(common))
+    return Rewrite("algebra.common-denominator", fraction, say("use the common denominator #1", fraction.bottom))
+
+
+def clear_compound_fraction(node: Node) -> Rewrite | None:
+    """Multiplies top and bottom by the denominators within them."""
+    sides = factors_of(node)
+    top, bottom = (t.product(side) for side in sides)
+    inner = [term for side in (top, bottom) if isinstance(side, t.Sum) for term in _terms(side)]
+    if not sides[1] or (common := _denominator(inner)) == 1:
+        return None
+    cleared = t.Quotient(_each_times(top, common), _each_times(bottom, common))
+    signed = t.Negative(cleared) if isinstance(one_fraction(node), t.Negative) else cleared
+    return Rewrite("algebra.compound-fraction", signed, say("multiply top and bottom by #1", common))
+
+
+def _spread(term: Term) -> list[Term]:
+    """The terms that multiplying out gives, in the order in which they are written down."""
+    brackets = {b: int(n) for b, n in term.powers.items() if b.is_Add and n.is_Integer and n > 0}
+    found = [Term(term.scale, {base: n for base, n in term.powers.items() if base not in brackets})]
+    for base, count in brackets.items():
+        own = [each for inner in _terms(from_sympy(base)) for each in _spread(inner)]
+        if len(found) * math.comb(count + len(own) - 1, count) > MOST_TERMS:
+            raise Unsettled("multiplying out would give more than #1 terms", MOST_TERMS)
+        power = own
+        for _ in range(count - 1):
+            power = _terms(from_sympy(sp.Add(*((a * b).expr for a in power for b in own))))
+        found = [a * b for a in found for b in power]
+    # A root times itself frees what is under it.
+    return [inner for each in found for inner in _spread(each)] if brackets else found
+
+
+def multiply_out(node: Node) -> Rewrite | None:
+    terms = _terms(node)
+    spread = [each for term in terms for each in _spread(term)]
+    if spread == terms:
+        return None
+    collected = sp.Add(*(term.expr for term in spread))
+    if len(sp.Add.make_args(collected)) == len(spread) and collected != 0:
+        return Rewrite("algebra.multiply-out", from_sympy(collected), say("multiply out"))
+    if len(spread) > MOST_UNCOLLECTED_TERMS:
+        return Rewrite("algebra.multiply-out", from_sympy(collected), say("multiply out, and collect like terms"))
+    return Rewrite("algebra.multiply-out", _written(spread), say("multiply out"))
+
+
+def _root_of(term: Term, index: int) -> Expr | None:
+    """What the term is a square or a cube of, apart from its sign."""
+    scale = abs(term.scale) ** sp.Rational(1, index)
+    powers = {base: exponent / index for base, exponent in term.powers.items()}
+    is_whole = all(exponent.as_coeff_Mul()[0].is_Integer for exponent in powers.values())
+    return Term(scale, powers).expr if scale.is_Rational and is_whole else None
+
+
+def _bracket(*exprs: Expr) -> Node:
+    return t.Sum(tuple(map(from_sympy, exprs)))
+
+
+def _two_powers(node: Node, index: int) -> tuple[Expr, Expr] | None:
+    """`a` and `b`, where the two terms are `a^index` and `±b^index`. The sign is that of `b`."""
+    terms = sorted(_terms(node), key=lambda term: bool(term.scale < 0))
+    if len(terms) != 2 or terms[0].scale < 0:
+        return None
+    a, b = (_root_of(term, index) for term in terms)
+    return None if a is None or b is None else (a, Term.of(b, sp.sign(terms[1].scale)).expr)
+
+
+def difference_of_squares(node: Node) -> Rewrite | None:
+    if (pair := _two_powers(node, 2)) is None or Term.of(pair[1]).scale > 0:
+        return None
+    a, b = pair
+    product = t.Product((_bracket(a, b), _bracket(a, Term.of(b, sp.S.NegativeOne).expr)))
+    return Rewrite("algebra.squares", product, say("a difference of squares"))
+
+
+def two_cubes(node: Node) -> Rewrite | None:
+    if (pair := _two_powers(node, 3)) is None:
+        return None
+    a, b = pair
+    product = t.Product((_bracket(a, b), _bracket(a**2, Term.of(sp.S.NegativeOne, a, b).expr, b**2)))
+    note = say("a sum of cubes") if Term.of(b).scale > 0 else say("a difference of cubes")
+    return Rewrite("algebra.cubes", product, note)
+
+
+def _is_multiplied_out(node: Node) -> bool:
+    """A sum with no brackets and no denominators, so that it is a polynomial in its functions."""
+    if not isinstance(node, t.Sum):
+        return False
+    powers = [each for term in _terms(node) for each in term.powers.items()]
+    return all(base == sp.E or (not base.is_Add and n.is_Integer and n > 0) for base, n in powers)
+
+
+def _irreducibles(node: Node) -> list[tuple[Expr, int]]:
+    """Empty unless the sum is a product of several sums."""
+    found = factors(tidied(node).expr)[1] if _is_multiplied_out(node) else ()
+    return list(found) if sum(power for factor, power in found if factor.is_Add) > 1 else []
+
+
+def _product(node: Node, parts: list[Expr]) -> Node:
+    """The sum as the product of these parts and of what is left."""
+    rest = expanded(tidied(node).expr / sp.Mul(*parts))
+    constant, found = (rest, []) if rest.is_Rational else (sp.S.One, [(rest, 1)])
+    return from_sympy(product_of(constant, [*((part, 1) for part in parts), *found]))
+
+
+def quadratic(node: Node) -> Rewrite | None:
+    """Also one in x^2, e^x or sin x, and one in two letters."""
+    if not isinstance(node, t.Sum) or len(node.terms) != 3 or not _irreducibles(node):
+        return None
+    terms = _terms(node)
+    for first, middle, last in itertools.permutations(terms):
+        if (middle * middle).powers != (first * last).powers:
+            continue
+        ratio = sp.Dummy()
+        constant, lines = factors(first.scale * ratio**2 + middle.scale * ratio + last.scale)
+        a, b = (_root_of(Term(sp.S.One, each.powers), 2) for each in (first, last))
+        if a is None or b is None or sum(power for _, power in lines) != 2:
+            return None
+        parts = [(expanded(line.xreplace({ratio: a / b}) * b), power) for line, power in lines]
+        whole = product_of(constant, parts)
+        if sum(abs(power) for _, power in school_factors(whole)[1]) == 2:
+            whole = product_of(*school_factors(whole))
+        note = say("a perfect square") if len(parts) == 1 else say("factor the quadratic")
+        return Rewrite("algebra.quadratic", from_sympy(whole), note)
+    return None
+
+
+def grouping(node: Node) -> Rewrite | None:
+    if not isinstance(node, t.Sum) or len(node.terms) != 4 or not _irreducibles(node):
+        return None
+    first, *others = _terms(node)
+    for partner in others:
+        pairs = [first, partner], [each for each in others if each is not partner]
+        shared = [_shared(pair) for pair in pairs]
+        left, right = (sp.Add(*((x * s.inverse).expr for x in pair)) for pair, s in zip(pairs, shared, strict=True))
+        if right in (left, -left):
+            outsides = shared[0].expr, shared[1].expr if right == left else -shared[1].expr
+            bracket = from_sympy(left)
+            groups = t.Sum(tuple(one_fraction(t.Product((from_sympy(each), bracket))) for each in outsides))
+            grouped = Rewrite("algebra.grouping", groups, say("group the terms in pairs"))
+            product = t.Product((bracket, _bracket(*outsides)))
+            return Rewrite("algebra.common-factor", product, say("take out #1", bracket), grouped)
+    return None
+
+
+def _rational_roots(node: Node) -> Iterator[tuple[Expr, Expr, Expr]]:
+    """The letter, a root and its factor, for a polynomial in one letter."""
+    expr = tidied(node).expr
+    kernels = Ring([expr]).kernels
+    for factor, _ in _irreducibles(node) if len(kernels) == 1 and kernels[0].is_Symbol else ():
+        constant, varying = factor.as_coeff_Add()
+        slope, letter = varying.as_coeff_Mul()
+        if letter.is_Symbol:
+            yield letter, -constant / slope, factor
+
+
+def by_a_root(node: Node) -> Rewrite | None:
+    roots = sorted(_rational_roots(node), key=lambda each: (each[1].q, abs(each[1]), bool(each[1] < 0)))
+    if not roots:
+        return None
+    letter, root, factor = roots[0]
+    note = say("$#1 = #2$ is a root, so divide by #3", letter, root, factor)
+    return Rewrite("algebra.root", _product(node, [factor]), note)
+
+
+def by_algorithm(node: Node) -> Rewrite | None:
+    if not _irreducibles(node):
+        return None
+    constant, parts = factors(tidied(node).expr)
+    note = say("factored by computer algebra: no school method applies")
+    return Rewrite("algebra.algorithm", from_sympy(product_of(constant, list(parts))), note)
+
+
+FACTORING = (difference_of_squares, two_cubes, quadratic, grouping, by_a_root)
+
+
+def split_fraction(node: Node) -> Rewrite | None:
+    """A sum over a single term, divided term by term."""
+    top, bottom = factors_of(node) if is_product(node) else ([], [])
+    if not bottom or not any(isinstance(factor, t.Sum) for factor in top):
+        return None
+    spread = multiply_out(node)
+    return spread and Rewrite("algebra.split", spread.tree, say("divide term by term"))

@@ -1,0 +1,278 @@
+"""A term as a number times powers, and the tidying that is done at sight: like terms, laws of powers, cancelling."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+import sympy as sp
+from sympy import Expr
+
+from symopt.evidence import Phrase, listed, maths, say
+from symopt.notation import tree as t
+from symopt.notation.from_sympy import from_sympy
+from symopt.notation.symbolic import RealRoot, real_power, to_sympy
+from symopt.notation.tree import Node
+
+
+@dataclass(frozen=True)
+class Term:
+    scale: Expr  # rational
+    powers: dict[Expr, Expr]  # each base once, with its exponent
+
+    @classmethod
+    def of(cls, *exprs: Expr) -> Term:
+        """The product of the expressions. Of `x - 1` and `1 - x`, only one stays as a base."""
+        scale, powers = sp.S.One, dict[Expr, Expr]()
+        for factor in (factor for expr in exprs for factor in sp.Mul.make_args(expr)):
+            if factor.is_Rational:
+                scale *= factor
+            else:
+                base, exponent = base_and_exponent(factor)
+                powers[base] = powers.get(base, sp.S.Zero) + exponent
+        for base in [base for base in powers if has_opposite(base)]:
+            if powers[base].is_Integer and -base in powers:
+                scale *= (-1) ** (powers[base] % 2)
+                powers[-base] += powers.pop(base)
+        return cls(scale, {base: exponent for base, exponent in powers.items() if exponent != 0})
+
+    @property
+    def expr(self) -> Expr:
+        rest = sp.Mul(*(_raised(base, exponent) for base, exponent in self.powers.items()))
+        if rest.is_Add and self.scale not in (0, 1):  # SymPy would multiply the number in
+            return sp.Mul(self.scale, rest, evaluate=False)
+        return self.scale * rest
+
+    @property
+    def inverse(self) -> Term:
+        return Term(1 / self.scale, {base: -exponent for base, exponent in self.powers.items()})
+
+    def __mul__(self, other: Term) -> Term:
+        powers = dict(self.powers)
+        for base, exponent in other.powers.items():
+            powers[base] = powers.get(base, sp.S.Zero) + exponent
+        return Term(self.scale * other.scale, {base: exponent for base, exponent in powers.items() if exponent != 0})
+
+
+def has_opposite(base: Expr) -> bool:
+    """Whether it is a sum whose negative is the same terms with other signs, and no bracket falls open."""
+    return bool(base.is_Add) and not any(term.as_coeff_Mul()[1].is_Add for term in base.args)
+
+
+def base_and_exponent(factor: Expr) -> tuple[Expr, Expr]:
+    if isinstance(factor, sp.exp):
+        return sp.E, factor.args[0]
+    base, exponent = factor.args if factor.is_Pow else (factor, sp.S.One)
+    if isinstance(base, RealRoot) and exponent.is_Integer:
+        return base.args[0], exponent / base.args[1]
+    return base, exponent
+
+
+def _raised(base: Expr, exponent: Expr) -> Expr:
+    return real_power(base, exponent) if exponent.is_Rational and exponent.q % 2 else base**exponent
+
+
+@lru_cache(maxsize=4096)
+def terms_of(expr: Expr) -> tuple[Term, ...]:
+    return tuple(map(Term.of, sp.Add.make_args(expr)))
+
+
+def is_product(node: Node) -> bool:
+    return isinstance(node, t.Product | t.Quotient | t.Negative)
+
+
+def _sides(node: Node) -> tuple[int, list[Node], list[Node]]:
+    """The sign, the factors above the line and those below it."""
+    match node:
+        case t.Negative(of):
+            sign, top, bottom = _sides(of)
+            return -sign, top, bottom
+        case t.Quotient(above, below):
+            (a, top, bottom), (b, under, over) = _sides(above), _sides(below)
+            return a * b, top + over, bottom + under
+        case t.Product(factors):
+            sign, top, bottom = 1, [], []
+            for own, above_line, below_line in map(_sides, factors):
+                sign, top, bottom = sign * own, top + above_line, bottom + below_line
+            return sign, top, bottom
+    return 1, [] if node == t.ONE else [node], []
+
+
+def factors_of(node: Node) -> tuple[list[Node], list[Node]]:
+    """Those above the line, and those below it."""
+    return _sides(node)[1:]
+
+
+def one_fraction(node: Node) -> Node:
+    """A product of fractions as one, with its sign in front and its numbers multiplied. Nothing is cancelled."""
+
+    def joined(factors: list[Node]) -> Node:
+        numbers: list[Node] = [each for each in factors if isinstance(each, t.Number)]
+        if len(numbers) > 1:
+            numbers = [t.number(t.rational(t.product(numbers)) or 0)]
+        return t.product([*numbers, *(each for each in factors if not isinstance(each, t.Number))])
+
+    sign, top, bottom = _sides(node)
+    size = t.Quotient(joined(top), joined(bottom)) if bottom else joined(top)
+    return t.Negative(size) if sign < 0 else size
+
+
+def summands(node: Node) -> Iterator[Node]:
+    if isinstance(node, t.Sum):
+        for term in node.terms:
+            yield from summands(term)
+    else:
+        yield node
+
+
+def sums_in(node: Node) -> list[t.Sum]:
+    """The outermost first."""
+    found = [node]
+    for each in found:  # grows as it goes
+        found += t.children(each)
+    return list(dict.fromkeys(each for each in found if isinstance(each, t.Sum)))
+
+
+@dataclass(frozen=True)
+class Tidied:
+    tree: Node
+    expr: Expr
+    done: tuple[tuple[str, Phrase], ...] = ()  # the moves that are worth naming, each with its note
+
+    @property
+    def note(self) -> Phrase | None:
+        return listed([note for _, note in self.done], ", and ") if self.done else None
+
+
+COLLECT = ("algebra.collect", say("collect like terms"))
+POWER_LAWS = ("algebra.powers", say("use the laws of powers"))
+UNDONE = ("algebra.inverse", say("the logarithm and the exponential undo each other"))
+
+
+def tidied(node: Node) -> Tidied:
+    """No bracket is multiplied out, and terms keep their order unless some are collected."""
+    if not node.branches:
+        return Tidied(node, to_sympy(node))
+    if isinstance(node, t.Sum):
+        return _tidied_sum(node)
+    if is_product(node):
+        return _tidied_product(node)
+    if isinstance(node, t.Cases):
+        return Tidied(node, to_sympy(node))
+    return _tidied_function(node)
+
+
+def _all_done(parts: Iterable[Tidied], *more: tuple[str, Phrase]) -> tuple[tuple[str, Phrase], ...]:
+    return tuple(dict.fromkeys([*(each for part in parts for each in part.done), *more]))
+
+
+def _tidied_sum(node: t.Sum) -> Tidied:
+    parts = [part for part in map(tidied, node.terms) if part.expr != 0]
+    terms = [term for part in parts for term in summands(part.tree)]
+    expr = sp.Add(*(part.expr for part in parts))
+    if len(sp.Add.make_args(expr)) < len(terms) or expr == 0:
+        return Tidied(from_sympy(expr), expr, _all_done(parts, COLLECT) if terms else ())
+    if len(terms) == 2 and isinstance(terms[0], t.Negative) and not isinstance(terms[1], t.Negative):
+        terms.reverse()
+    return Tidied(t.total(terms), expr, _all_done(parts))
+
+
+def _tidied_product(node: Node) -> Tidied:
+    sign, *sides = _sides(node)
+    top, bottom = ([tidied(factor) for factor in side] for side in sides)
+    term = Term.of(
+        sp.Integer(sign), *(part.expr for part in top), *(Term.of(part.expr).inverse.expr for part in bottom)
+    )
+    above, below = (Counter(_size(b) for part in side for b in Term.of(part.expr).powers) for side in (top, bottom))
+    done = []
+    if cancelled := [base for base in above if base in below and base != sp.E and base.free_symbols]:
+        done.append(("algebra.cancel", _cancelling(cancelled, top, bottom)))
+    elif (number := math.gcd(*(Term.of(*(part.expr for part in side)).scale.p for side in (top, bottom)))) > 1:
+        done.append(("algebra.cancel", say("cancel #1", number)))
+    merged = [base for side in (above, below) for base, count in side.items() if count > 1 and base.free_symbols]
+    if above[sp.E] + below[sp.E] > 1 or any(_is_unusual(base, term.powers.get(base)) for base in merged):
+        done.append(POWER_LAWS)
+    return Tidied(_with_sums_of(top + bottom, from_sympy(expr := term.expr)), expr, _all_done(top + bottom, *done))
+
+
+def _size(base: Expr) -> Expr:
+    return -base if has_opposite(base) and base.could_extract_minus_sign() else base
+
+
+def _is_unusual(base: Expr, exponent: Expr | None) -> bool:
+    """Whether merging its powers takes more thought than `x x = x^2` does."""
+    return exponent is not None and not exponent.is_Integer and base != sp.E
+
+
+def _cancelling(bases: list[Expr], top: list[Tidied], bottom: list[Tidied]) -> Phrase:
+    above, below = (Term.of(*(part.expr for part in side)).powers for side in (top, bottom))
+    shared = []
+    for base in bases:
+        own = base if base in below else -base
+        exponents = [side.get(own, side.get(-own, sp.S.Zero)) for side in (above, below)]
+        if not all(each.is_Rational and each > 0 for each in exponents):
+            return POWER_LAWS[1]
+        shared.append(_raised(own, min(exponents)))
+    return say("cancel #1", _with_sums_of(top + bottom, from_sympy(sp.Mul(*shared))))
+
+
+def _tidied_function(node: Node) -> Tidied:
+    parts = [tidied(child) for child in t.children(node)]
+    trees = iter(part.tree for part in parts)
+    inside = t.map_children(node, lambda _: next(trees))
+    match node:
+        case t.Power() if parts[1].expr.is_Integer:
+            expr = Term.of(parts[0].expr ** parts[1].expr).expr
+        case t.Power(t.Constant("e")):
+            expr = sp.exp(parts[1].expr)
+        case _:
+            expr = to_sympy(inside)
+    tree = from_sympy(expr)
+    if _head(tree) == _head(inside) and _is_kept(expr, parts):
+        return Tidied(inside, expr, _all_done(parts))
+    done = []
+    if _is_undone(inside, expr):
+        done.append(UNDONE)
+    elif isinstance(node, t.Call) and _head(tree) != _head(node) and t.names(node):
+        done.append(("algebra.function", maths("#1 = #2", inside, tree)))
+    elif isinstance(t.children(inside)[0], t.Power | t.Root) and not isinstance(node, t.Call):
+        done.append(POWER_LAWS)
+    return Tidied(_with_sums_of(parts, tree), expr, _all_done(parts, *done))
+
+
+def _is_undone(node: Node, expr: Expr) -> bool:
+    match node:
+        case t.Power(t.Constant("e"), exponent):
+            return bool(expr.count(sp.log) < to_sympy(exponent).count(sp.log))
+        case t.Call("ln", (t.Power(t.Constant("e")),)):
+            return not isinstance(expr, sp.log)
+    return False
+
+
+def _head(node: Node) -> Node:
+    return t.map_children(node, lambda _: t.ZERO)
+
+
+def _is_kept(expr: Expr, parts: list[Tidied]) -> bool:
+    """Whether SymPy has left the function's arguments as they were, but for multiplying a number into a bracket."""
+    arguments = expr.args if expr.is_Function and not isinstance(expr, sp.exp | RealRoot) else base_and_exponent(expr)
+    return all(a in (b.expr, b.expr.doit(deep=False)) for a, b in zip(arguments, parts, strict=False))
+
+
+def _with_sums_of(parts: list[Tidied], tree: Node) -> Node:
+    """The tree, with the brackets and functions that it has from the parts written as they are there."""
+    written: dict[Node, Node] = {}
+    for part in parts:
+        for factor in (factor for side in factors_of(part.tree) for factor in side):
+            base = t.children(factor)[0] if isinstance(factor, t.Power | t.Root) else factor
+            own = factor if base == t.E else base
+            if own.branches:
+                written[from_sympy(part.expr if own is part.tree else tidied(own).expr)] = own
+
+    def restored(node: Node) -> Node:
+        return written.get(node) or t.map_children(node, restored)
+
+    return restored(tree) if written else tree
