@@ -106,6 +106,8 @@ def _tidy_arguments(expr: Expr) -> Expr:
     arguments = [_tidy_arguments(argument) for argument in expr.args]
     if expr.is_Function:
         arguments = [algebraic.canonical(a) if algebraic.is_algebraic(a) else expanded(a) for a in arguments]
+    elif expr.is_Pow and not expr.exp.is_Integer:
+        arguments[0] = expanded(arguments[0])
     return expr.func(*arguments)
 
 
