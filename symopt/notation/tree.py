@@ -20,18 +20,6 @@ class Node:
     branches: ClassVar[tuple[str, ...]] = ()  # the fields that hold a node, or those that hold a tuple of nodes
     parts: ClassVar[tuple[Node, ...]] = ()  # the nodes in them
 
-    def __init_subclass__(cls) -> None:
-        if cls.branches:
-            cls.parts = property(_getter_of_parts(cls))  # type: ignore[assignment]
-
-
-def _getter_of_parts(kind: type[Node]) -> Callable[[Node], tuple[Node, ...]]:
-    held: Callable[[Node], Any] = attrgetter(*kind.branches)
-    hold_tuples = kind.__annotations__[kind.branches[0]] != "Node"
-    if len(kind.branches) == 1:
-        return held if hold_tuples else lambda node: (held(node),)
-    return (lambda node: sum(held(node), ())) if hold_tuples else held
-
 
 @dataclass(frozen=True, slots=True)
 class Number(Node):
@@ -232,6 +220,18 @@ class Transpose(Node):
     of: Node
     branches = ("of",)
 
+
+def _getter_of_parts(kind: type[Node]) -> Callable[[Node], tuple[Node, ...]]:
+    held: Callable[[Node], Any] = attrgetter(*kind.branches)
+    hold_tuples = kind.__annotations__[kind.branches[0]] != "Node"
+    if len(kind.branches) == 1:
+        return held if hold_tuples else lambda node: (held(node),)
+    return (lambda node: sum(held(node), ())) if hold_tuples else held
+
+
+for _kind in Node.__subclasses__():
+    if _kind.branches:
+        _kind.parts = property(_getter_of_parts(_kind))  # type: ignore[assignment]
 
 ARITHMETIC = (Number, Name, Constant, Implicit, Negative, Sum, Product, Quotient, Power, Root, Call)
 ZERO, ONE, TWO = (Number(Fraction(n)) for n in range(3))
