@@ -59,6 +59,16 @@ def test_a_line_may_miss_the_flat_direction(text, domain):
     assert found.curvature == "convex" and found.strict is not False
 
 
+@pytest.mark.parametrize("domain", ["0 <= x <= a + |a|", "x >= 0, a x >= 0"])
+def test_a_domain_may_have_no_interior_for_some_parameters(domain):
+    found = Function("a y^2 + z^2 + x^4", variables="x y z", domain=domain).convexity()
+    assert isinstance(found, Undecided)  # for a < 0 the domain is the plane x = 0, and the function a saddle
+
+
+def test_the_hessian_with_listed_values_of_a_parameter():
+    assert plane("x^2 + a x y + y^2", assume="a in {0, 1}").convexity().curvature == "convex"  # 4 - a^2 > 0
+
+
 def test_a_condition_that_jumps_over_zero_makes_no_hole():
     found = plane("x^2 + y^2", "sign(x - 1/3) + 1/2 != 0").convexity()
     assert isinstance(found, Undecided) or found.curvature == "convex"

@@ -158,12 +158,11 @@ def _by_hessian(expr: Expr, sign: int, variables: tuple[Symbol, ...], region: Re
             if not form.flat and used == variables:
                 return Curved(steps, True)
             # Under an equation, the domain may hold no chord in a flat direction.
-            is_thin = any(c.relation == "=" and c.expr.has(*variables) for c in plain(region.constraints))
+            is_thin = any(c.relation == "=" for c in _split(region, variables)[0])
             return Curved(steps, None if is_thin else False)
     if len(used) > MOST_VARIABLES or not _smooth_inside(expr, variables, region):
         return None
-    own = (strictly([c])[0] if c.expr.has(*variables) else c for c in plain(region.constraints))
-    inside = Region(tuple(own)).where(*strictly(smooth_domain(expr)))
+    inside = _for_the_hessian(expr, variables, region)
     for strict, thorough in [(True, False), *((False, effort) for effort in _efforts(decide))]:
         if (reasons := _signs_of_minors(matrix, sign, used, inside, strict, thorough)) is None:
             continue
@@ -207,8 +206,26 @@ def _signs_of_minors(
     return tuple(dict.fromkeys(reasons))
 
 
+def _split(region: Region, variables: tuple[Symbol, ...]) -> tuple[tuple[Condition, ...], Region]:
+    """The conditions on the variables, and the assumptions on the parameters."""
+    own = plain(c for c in region.constraints if not c.free_symbols.isdisjoint(variables))
+    return own, Region(tuple(c for c in region.constraints if c not in own))
+
+
+def _for_the_hessian(expr: Expr, variables: tuple[Symbol, ...], region: Region) -> Region:
+    """A set on which the formula is smooth, and whose closure holds the region for every value of the parameters.
+
+    An edge that moves with them may leave no interior: x > 0 and a x > 0 would say that a is positive.
+    """
+    (own, signs), smooth = _split(region, variables), smooth_domain(expr)
+    moving = [c for c in own if c.relation == ">=" and not c.free_symbols <= set(variables)]
+    if moving and smooth == strictly(smooth):
+        return region.where(*smooth)
+    return signs.where(*strictly(c for c in own if c not in moving), *strictly(smooth))
+
+
 def _is_open(region: Region, variables: tuple[Symbol, ...]) -> bool:
-    return not any(c.relation == ">=" and c.expr.has(*variables) for c in plain(region.constraints))
+    return all(c.relation != ">=" for c in _split(region, variables)[0])
 
 
 def _definite_on(region: Region, matrix: sp.Matrix, sign: int) -> bool:
@@ -223,7 +240,7 @@ def around_interior(conditions: Iterable[Condition], variables: tuple[Symbol, ..
 
 def _smooth_inside(expr: Expr, variables: tuple[Symbol, ...], region: Region) -> bool:
     """Whether the region has an interior, on which the formula is smooth but for isolated points."""
-    own = [c for c in plain(region.constraints) if not c.free_symbols.isdisjoint(variables)]
+    own, signs = _split(region, variables)
     roots = [c.expr for c in smooth_domain(expr) if c.relation == ">="]
     edges = [c for c in own if c.relation == ">="]
     if any(c.relation == "=" for c in own) and edges or not _has_interior(region, edges):
@@ -234,16 +251,14 @@ def _smooth_inside(expr: Expr, variables: tuple[Symbol, ...], region: Region) ->
             continue
         slopes = [derivative(edge, x) for x in variables]
         rest = around_interior((c for c in own if c.expr != edge and c.relation != "="), variables)
-        singular = solutions.solve(
-            [edge, *slopes], variables, rest, Region(tuple(c for c in region.constraints if c not in own))
-        )
+        singular = solutions.solve([edge, *slopes], variables, rest, signs)
         if singular.loci or (singular.points and len(variables) == 1):
             return False
     return True
 
 
 def _has_interior(region: Region, edges: list[Condition]) -> bool:
-    strict = [c for c in plain(region.constraints) if c.relation != "="] + list(strictly(edges))
+    strict = [c for c in region.constraints if isinstance(c, Condition) and c.relation != "="] + list(strictly(edges))
     names = sorted({x for c in strict for x in c.free_symbols}, key=str)
 
     def is_inside(point: dict[Symbol, Expr] | None) -> bool:
@@ -255,8 +270,7 @@ def _has_interior(region: Region, edges: list[Condition]) -> bool:
 
 def _smooth_up_to(kink: Expr, piece: Expr, variables: tuple[Symbol, ...], region: Region) -> bool:
     """Whether no root in the piece is zero along the kink, where it could add a jump of its own to the slope."""
-    own = [c for c in plain(region.constraints) if not c.free_symbols.isdisjoint(variables)]
-    signs = Region(tuple(c for c in region.constraints if c not in own))
+    own, signs = _split(region, variables)
     for root in (c.expr for c in smooth_domain(piece) if c.relation == ">="):
         if prove(root, region.where(Condition(kink, "=")), strict=True, decide=False):
             continue
