@@ -8,6 +8,7 @@ import io
 import re
 import zipfile
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
@@ -92,11 +93,8 @@ def read_table(path: Path, is_header: Callable[[list[str]], bool], wanted: str) 
             f"{path}: {len(found)} worksheets or tables have such a header. Keep only the one that is meant"
         )
     header, rows, separator = max(found, key=lambda each: len(each[0]))
-    body = [
-        Row(row.number, row.cells + [""] * (len(header) - len(row.cells)))
-        for row in rows
-        if any(map(str.strip, row.cells))
-    ]
+    filled = (row for row in rows if any(map(str.strip, row.cells)))
+    body = [Row(row.number, row.cells + [""] * (len(header) - len(row.cells))) for row in filled]
     return Sheet(path, header, body, separator)
 
 
@@ -115,10 +113,8 @@ def _header(rows: Iterator[Row], is_header: Callable[[list[str]], bool]) -> list
 
 def _csv_rows(path: Path, text: str, separator: str) -> Iterator[Row]:
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
-    reader, start = (
-        csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True, skipinitialspace=True),
-        1,
-    )
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True, skipinitialspace=True)
+    start = 1
     try:
         for cells in reader:
             yield Row(start, cells)
@@ -130,29 +126,26 @@ def _csv_rows(path: Path, text: str, separator: str) -> Iterator[Row]:
         ) from None
 
 
-_DAMAGED = (zipfile.BadZipFile, KeyError, TypeError, ValueError, SyntaxError)
-
-
-def _not_a_workbook(path: Path) -> InputError:
-    kind = path.suffix.removeprefix(".")
-    return InputError(f"{path}: this is not an {kind} workbook, or it is damaged or has a password. Save it again")
+@contextmanager
+def _opening_workbook(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise _not_opened(path, error) from None
+    except (zipfile.BadZipFile, KeyError, TypeError, ValueError, SyntaxError):
+        problem = f"this is not an {path.suffix[1:]} workbook, or it is damaged or has a password"
+        raise InputError(f"{path}: {problem}. Save it again") from None
 
 
 def _workbook(path: Path) -> list[Iterator[Row]]:
-    import openpyxl
+    from openpyxl import load_workbook
 
-    try:
+    with _opening_workbook(path):
         content = path.read_bytes()
-        typed, computed = (
-            openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=flag) for flag in (False, True)
-        )
-    except OSError as error:
-        raise _not_opened(path, error) from None
-    except _DAMAGED:
-        raise _not_a_workbook(path) from None
-    return [
-        _worksheet_rows(sheet, computed[sheet.title]) for sheet in typed.worksheets if sheet.sheet_state == "visible"
-    ]
+        typed = load_workbook(io.BytesIO(content), read_only=True)
+        computed = load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+    visible = (sheet for sheet in typed.worksheets if sheet.sheet_state == "visible")
+    return [_worksheet_rows(sheet, computed[sheet.title]) for sheet in visible]
 
 
 def _worksheet_rows(typed: Any, computed: Any) -> Iterator[Row]:
@@ -184,14 +177,9 @@ def _cell_text(cell: Any) -> str:
 def _ods_tables(path: Path) -> list[Iterator[Row]]:
     import odfdo
 
-    try:
+    with _opening_workbook(path):
         document = odfdo.Document(io.BytesIO(path.read_bytes()))
-        tables = [table for table in document.body.tables if document.get_table_displayed(table)]
-    except OSError as error:
-        raise _not_opened(path, error) from None
-    except _DAMAGED:
-        raise _not_a_workbook(path) from None
-    return [_ods_rows(table) for table in tables]
+        return [_ods_rows(table) for table in document.body.tables if document.get_table_displayed(table)]
 
 
 def _ods_rows(table: Any) -> Iterator[Row]:
@@ -233,75 +221,3 @@ def _html_tables(path: Path) -> list[Iterator[Row]]:
 def _html_rows(table: Any) -> Iterator[Row]:
     for number, row in enumerate(table.iter("tr"), 1):
         yield Row(number, [str(cell.text_content()) for cell in row.iterchildren("th", "td")])
-
-
-def numeric_columns(sheet: Sheet) -> dict[str, list[str]]:
-    """Each cell as digits with a decimal point. No row is left out."""
-    used = [n for n, name in enumerate(sheet.header) if name or any(row.cells[n].strip() for row in sheet.rows)]
-    rows = [Row(row.number, [row.cells[n] for n in used] + row.cells[len(sheet.header) :]) for row in sheet.rows]
-    sheet = Sheet(sheet.path, [sheet.header[n] for n in used], rows, sheet.separator)
-    if all(_NUMBER.fullmatch(name.replace(",", ".")) for name in sheet.header):
-        raise InputError(
-            f"{sheet.path}: its header holds only numbers, so it may be data. Give each column a name in words"
-        )
-    for place, name in zip(used, sheet.header, strict=True):
-        if not name or sheet.header.count(name) > 1:
-            raise InputError(
-                f"{sheet.path}: "
-                + (f"two columns are named {name!r}" if name else f"column {place + 1} has no name")
-                + ". Give each its own, or delete it"
-            )
-    for row in sheet.rows:
-        if any(map(str.strip, row.cells[len(sheet.header) :])):
-            raise sheet.error(
-                row, "it has more cells than the header. If numbers have decimal commas, save the file with semicolons"
-            )
-    if not sheet.rows:
-        raise InputError(f"{sheet.path}: there are no rows under the header")
-    cells = [
-        [(c.shown if isinstance(c, Altered) and c.shown else c) for c in row.cells[: len(sheet.header)]]
-        for row in sheet.rows
-    ]
-    mark = _decimal_mark(sheet, [cell for row in cells for cell in row if not isinstance(cell, Stored)])
-    columns: dict[str, list[str]] = {name: [] for name in sheet.header}
-    for row, own in zip(sheet.rows, cells, strict=True):
-        for (name, column), cell in zip(columns.items(), own, strict=True):
-            digits = cell.strip().replace("−", "-")
-            digits = digits if mark == "." or isinstance(cell, Stored) else digits.translate(_SWAPPED)
-            if not _NUMBER.fullmatch(digits):
-                problem = (
-                    f"{cell.strip()[:40]!r} is not a plain number with the decimal mark {mark!r}"
-                    if digits
-                    else "the cell is empty"
-                )
-                raise sheet.error(row, f"in column {name!r}, {problem}. Correct it, or delete the row")
-            column.append(digits)
-    return columns
-
-
-_NUMBER = re.compile(r"[-+]?(?:[0-9]{1,60}\.?[0-9]{0,60}|\.[0-9]{1,60})(?:[eE][-+]?0?[0-9]{1,2})?")
-_SWAPPED = str.maketrans(",.", ".,")
-
-
-def _decimal_mark(sheet: Sheet, cells: list[str]) -> str:
-    """1,234 can be read in two ways, so some other cell has to show which mark the file uses."""
-    with_comma = [cell.strip() for cell in cells if "," in cell]
-    is_grouped = re.compile(r"[-+−]?[1-9][0-9]{0,2}[.,][0-9]{3}").fullmatch
-    if with_comma and not all(map(is_grouped, with_comma)):
-        return (
-            ","
-            if any(
-                re.fullmatch(r"[-+−]?[0-9]*,[0-9]+(?:[eE].*)?", cell) and not is_grouped(cell) for cell in with_comma
-            )
-            else "."
-        )
-    with_point = [cell.strip() for cell in cells if "." in cell] if sheet.separator == ";" else []
-    doubtful = with_comma or (with_point if all(map(is_grouped, with_point)) else [])
-    if doubtful:
-        row = next(row for row in sheet.rows if doubtful[0] in map(str.strip, row.cells))
-        raise sheet.error(
-            row,
-            f"{doubtful[0]!r} could hold a decimal mark or a thousands mark. "
-            "Save the file without thousands marks, or as .xlsx",
-        )
-    return "."

@@ -7,23 +7,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 import sympy as sp
 
-from symopt.api.results import (
-    Classified,
-    Convexity,
-    Displayed,
-    Formula,
-    Intervals,
-    Invariance,
-    LargeGradient,
-    Optimum,
-    Rewritten,
-    Shown,
-    Stationary,
-    Taylor,
-    Tested,
-    Undecided,
-    displayed_or_undecided,
-)
+from symopt.api import results
+from symopt.api.results import Shown, Undecided
 from symopt.arrays.data import split_data
 from symopt.arrays.large import LargeNumeric
 from symopt.arrays.numeric import Numeric, Objective
@@ -34,9 +19,9 @@ from symopt.calculus.derivatives.smoothness import require_inside
 from symopt.evidence import InputError, Phrase, listed, maths, say
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import condition_tree, from_sympy
-from symopt.notation.indexed import Shapes, is_indexed
 from symopt.notation.names import Definition, canonical
 from symopt.notation.prose import maths_of, plain
+from symopt.notation.shapes import Shapes, is_indexed
 from symopt.notation.statement import Statement, read_statement
 from symopt.notation.symbolic import symbol
 from symopt.notation.tree import Node
@@ -132,64 +117,68 @@ class Function:
 
     def _asked(self, kind: type[Shown], name: str, **options: Any) -> Shown | Undecided:
         """The options are Python values, which the ask reads as it does a sheet's."""
-        return displayed_or_undecided(
+        return results.displayed_or_undecided(
             known_asks()[name].model_construct(ask=name, **options).result(self.subject), kind
         )
 
-    def derivative(self, order: int | None = None, wrt: object = None, at: object = None) -> Formula | Undecided:
-        return self._asked(Formula, "derivative", order=order, wrt=wrt, at=at)
+    def derivative(
+        self, order: int | None = None, wrt: object = None, at: object = None
+    ) -> results.Formula | Undecided:
+        return self._asked(results.Formula, "derivative", order=order, wrt=wrt, at=at)
 
-    def gradient(self, at: object = None) -> Formula | LargeGradient | Undecided:
-        return cast(Formula | LargeGradient | Undecided, self._asked(Displayed, "gradient", at=at))
+    def gradient(self, at: object = None) -> results.Formula | results.LargeGradient | Undecided:
+        return cast(
+            results.Formula | results.LargeGradient | Undecided, self._asked(results.Displayed, "gradient", at=at)
+        )
 
-    def hessian(self, at: object = None) -> Formula | Undecided:
-        return self._asked(Formula, "hessian", at=at)
+    def hessian(self, at: object = None) -> results.Formula | Undecided:
+        return self._asked(results.Formula, "hessian", at=at)
 
-    def taylor(self, about: object = 0, degree: int = 2, on: object = None) -> Taylor | Undecided:
+    def taylor(self, about: object = 0, degree: int = 2, on: object = None) -> results.Taylor | Undecided:
         """With `on`, an interval for each variable, it also proves a bound on the error there."""
-        return self._asked(Taylor, "taylor", about=about, degree=degree, on=on)
+        return self._asked(results.Taylor, "taylor", about=about, degree=degree, on=on)
 
-    def stationary_points(self) -> Stationary | Undecided:
+    def stationary_points(self) -> results.Stationary | Undecided:
         """All of them. The result is `Classified` where their kinds can be established."""
         found = self.classify()
-        return found if isinstance(found, Classified) else self._asked(Stationary, "stationary")
+        return found if isinstance(found, results.Classified) else self._asked(results.Stationary, "stationary")
 
-    def classify(self, at: object = None) -> Classified | Undecided:
-        return self._asked(Classified, "classify", at=at)
+    def classify(self, at: object = None) -> results.Classified | Undecided:
+        return self._asked(results.Classified, "classify", at=at)
 
-    def second_derivative_test(self, at: object = None) -> Tested | Undecided:
-        return self._asked(Tested, "second-derivative-test", at=at)
+    def second_derivative_test(self, at: object = None) -> results.Tested | Undecided:
+        return self._asked(results.Tested, "second-derivative-test", at=at)
 
-    def minimize(self) -> Optimum | Undecided:
-        return self._asked(Optimum, "argmin")
+    def minimize(self) -> results.Optimum | Undecided:
+        return self._asked(results.Optimum, "argmin")
 
-    def maximize(self) -> Optimum | Undecided:
-        return self._asked(Optimum, "argmax")
+    def maximize(self) -> results.Optimum | Undecided:
+        return self._asked(results.Optimum, "argmax")
 
-    def convexity(self) -> Convexity | Undecided:
-        return self._asked(Convexity, "convexity")
+    def convexity(self) -> results.Convexity | Undecided:
+        return self._asked(results.Convexity, "convexity")
 
-    def convex_on(self) -> Intervals | Undecided:
-        return self._asked(Intervals, "convex-on")
+    def convex_on(self) -> results.Intervals | Undecided:
+        return self._asked(results.Intervals, "convex-on")
 
-    def invariance(self, other: str | None = None) -> Invariance | Undecided:
+    def invariance(self, other: str | None = None) -> results.Invariance | Undecided:
         """Whether `other` has the same minimizers. Without it, the proof for c + k, c - k and kc."""
-        return self._asked(Invariance, "invariance", other=other)
+        return self._asked(results.Invariance, "invariance", other=other)
 
-    def best_step(self, start: object) -> Formula | Undecided:
-        return self._asked(Formula, "best-step", start=start)
+    def best_step(self, start: object) -> results.Formula | Undecided:
+        return self._asked(results.Formula, "best-step", start=start)
 
-    def stable_steps(self) -> Intervals | Undecided:
-        return self._asked(Intervals, "stable-steps")
+    def stable_steps(self) -> results.Intervals | Undecided:
+        return self._asked(results.Intervals, "stable-steps")
 
-    def as_lp(self, maximize: bool = False) -> Rewritten | Undecided:
-        return self._asked(Rewritten, "as-lp", maximize=maximize)
+    def as_lp(self, maximize: bool = False) -> results.Rewritten | Undecided:
+        return self._asked(results.Rewritten, "as-lp", maximize=maximize)
 
-    def standard_form(self, maximize: bool = False) -> Rewritten | Undecided:
-        return self._asked(Rewritten, "standard-form", maximize=maximize)
+    def standard_form(self, maximize: bool = False) -> results.Rewritten | Undecided:
+        return self._asked(results.Rewritten, "standard-form", maximize=maximize)
 
-    def linearize(self, about: object) -> Rewritten | Undecided:
-        return self._asked(Rewritten, "linearize", about=about)
+    def linearize(self, about: object) -> results.Rewritten | Undecided:
+        return self._asked(results.Rewritten, "linearize", about=about)
 
     def to_numpy(self, **parameters: float) -> Objective:
         """An object with `value(w)`, `gradient(w)` and `hessian(w)`."""
@@ -208,7 +197,7 @@ class Function:
         from symopt.render.plots import function_picture
 
         found = self.stationary_points()
-        return found.plot() if isinstance(found, Stationary) else function_picture(self.problem, {})
+        return found.plot() if isinstance(found, results.Stationary) else function_picture(self.problem, {})
 
     @property
     def _written(self) -> Phrase:

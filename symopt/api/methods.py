@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from symopt.api.function import Function
 from symopt.api.results import Fit, Run, Undecided, displayed, displayed_or_undecided
+from symopt.arrays.columns import numeric_columns
 from symopt.arrays.data import checked_array
 from symopt.arrays.numeric import Objective, Vectorized
 from symopt.arrays.program import Array
@@ -25,7 +26,7 @@ from symopt.linear import regression
 from symopt.notation.names import vocabulary
 from symopt.notation.statement import read_as_author
 from symopt.notation.symbolic import to_sympy
-from symopt.tables import numeric_columns, read_table
+from symopt.tables import read_table
 
 if TYPE_CHECKING:
     from symopt.render.plots import Picture

@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Mapping
 from fractions import Fraction
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from symopt.evidence import InputError
 from symopt.notation import tree as t
 from symopt.notation.names import canonical, vocabulary
 from symopt.notation.statement import read_as_author
 from symopt.notation.tree import Node
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 
 def number_tree(value: object) -> Node:
@@ -39,7 +42,7 @@ def split_data(data: Mapping[str, object]) -> tuple[dict[str, Node], dict[str, A
     return numbers, arrays
 
 
-def checked_array(name: str, value: object) -> Any:
+def checked_array(name: str, value: object) -> NDArray[Any]:
     import numpy as np
 
     try:

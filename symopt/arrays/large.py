@@ -14,7 +14,6 @@ from symopt.arrays.numeric import parameter_values
 from symopt.arrays.program import Array, Program
 from symopt.arrays.stable import slope
 from symopt.arrays.sums import Decomposition, Sum
-from symopt.caching import cached_property
 from symopt.evidence import InputError
 from symopt.notation import tree as t
 from symopt.notation.printer import to_text
@@ -36,18 +35,15 @@ class _Smooth:
         self.expr, self.varying = expr, varying
         self.parameters = parameter_values([expr], inputs, parameters)
         self.inputs = [*inputs, *self.parameters]
-        self.slopes = [slope(expr, x) for x in varying]
-
-    @cached_property
-    def programs(self) -> list[Program]:
-        return [Program([self.expr], self.inputs), Program(self.slopes, self.inputs, at_kinks=True)]
-
-    @cached_property
-    def second(self) -> Program:
-        return Program([slope(first, x) for first in self.slopes for x in self.varying], self.inputs, at_kinks=True)
+        self.programs: dict[int, Program] = {}
 
     def at(self, order: int, values: list[Any]) -> list[Any]:
-        return (self.second if order == 2 else self.programs[order])(*values, *self.parameters.values())
+        if order not in self.programs:
+            exprs = [self.expr]
+            for _ in range(order):
+                exprs = [slope(each, x) for each in exprs for x in self.varying]
+            self.programs[order] = Program(exprs, self.inputs, at_kinks=order > 0)
+        return self.programs[order](*values, *self.parameters.values())
 
 
 class LargeNumeric:
@@ -64,7 +60,7 @@ class LargeNumeric:
         ]
         outer = sp.powsimp(parts.outer.xreplace({name: sp.exp(name) for name in logged})) if logged else parts.outer
         self.outer = _Smooth(outer, list(parts.sums), list(parts.sums), parameters)
-        self.is_plain_sum = not logged and all(each.is_number for each in self.outer.slopes)
+        self.is_plain_sum = not logged and all(slope(outer, name).is_number for name in parts.sums)
         self.is_logged = np.array([name in logged for name in parts.sums])
         self.inner: list[_Smooth] = []
         self.exponents: dict[int, _Smooth] = {}
@@ -107,7 +103,7 @@ class LargeNumeric:
         couplings = np.reshape(self.outer.at(2, totals), (len(totals), len(totals)))
         return (couplings - np.diag(np.where(self.is_logged, slopes, 0))) * np.outer(rates, rates)
 
-    def value(self, w: ArrayLike) -> Any:
+    def value(self, w: ArrayLike) -> Array | float:
         point = self._point(w)
         if point.ndim > 1:
             return np.apply_along_axis(self.value, -1, point)
@@ -166,20 +162,20 @@ class LargeNumeric:
     def bounds(self) -> tuple[Array, Array] | None:
         conditions = [each for tree in self.parts.statement.domain for each in domains.stated(tree)]
         low, high = np.full(self.size, -np.inf), np.full(self.size, np.inf)
+        places = self.parts.places
+        tighter: np.ufunc
         for condition in conditions:
             match condition:
-                case t.Relation((t.Name(name), end), (">=",)) | t.Relation((end, t.Name(name)), ("<=",)) if (
-                    not t.names(end) and name in self.parts.places
-                ):
-                    np.maximum(low[self.parts.places[name]], nearest_float(end), out=low[self.parts.places[name]])
-                case t.Relation((t.Name(name), end), ("<=",)) | t.Relation((end, t.Name(name)), (">=",)) if (
-                    not t.names(end) and name in self.parts.places
-                ):
-                    np.minimum(high[self.parts.places[name]], nearest_float(end), out=high[self.parts.places[name]])
+                case t.Relation((t.Name(name), end), (">=",)) | t.Relation((end, t.Name(name)), ("<=",)):
+                    ends, tighter = low, np.maximum
+                case t.Relation((t.Name(name), end), ("<=",)) | t.Relation((end, t.Name(name)), (">=",)):
+                    ends, tighter = high, np.minimum
                 case _:
-                    raise InputError(
-                        f"for vectors, descent keeps to bounds such as w >= 0, and {to_text(condition)} is not one"
-                    )
+                    name, end = "", t.ZERO
+            if name not in places or t.names(end):
+                shown = to_text(condition)
+                raise InputError(f"for vectors, descent keeps to bounds such as w >= 0, and {shown} is not one")
+            ends[places[name]] = tighter(ends[places[name]], nearest_float(end))
         return (low, high) if conditions else None
 
     def contains(self, w: Array) -> bool:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
 
 import numpy as np
 import sympy as sp
 from flint import arb
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from sympy import Expr, Symbol
 
 from symopt.arrays.program import Array, Program
@@ -27,10 +27,10 @@ class Objective(Protocol):
 
     @property
     def size(self) -> int: ...
-    def value(self, w: ArrayLike) -> Any: ...
+    def value(self, w: ArrayLike) -> Array | float: ...
     def gradient(self, w: ArrayLike) -> Array: ...
     def hessian(self, w: ArrayLike) -> Array: ...
-    def hessian_times(self, w: Array) -> Any: ...
+    def hessian_times(self, w: Array) -> Callable[[Array], Array]: ...
     def bounds(self) -> tuple[Array, Array] | None: ...
     def contains(self, w: Array) -> bool: ...
 
@@ -60,7 +60,7 @@ class Vectorized:
         self.count, self.parameters = len(variables), parameter_values(entries, variables, parameters)
         self.program = Program(entries, [*variables, *self.parameters], at_kinks)
 
-    def __call__(self, *point: ArrayLike) -> Any:
+    def __call__(self, *point: ArrayLike) -> Array:
         coordinates = [np.asarray(each, dtype=float) for each in point or [0.0] * self.count]
         if len(coordinates) == 1 < self.count and coordinates[0].shape[-1:] == (self.count,):
             coordinates = list(np.moveaxis(coordinates[0], -1, 0))
@@ -95,18 +95,18 @@ class Numeric:
         rows = sp.Matrix(self.size, self.size, lambda i, j: slope(self._slopes[min(i, j)], variables[max(i, j)]))
         return Vectorized(rows, variables, self.parameters, at_kinks=True)
 
-    def value(self, *w: ArrayLike) -> Any:
+    def value(self, *w: ArrayLike) -> Array:
         return self._value(*w)
 
     __call__ = value
 
-    def gradient(self, *w: ArrayLike) -> Any:
+    def gradient(self, *w: ArrayLike) -> Array:
         return self._gradient(*w)
 
-    def hessian(self, *w: ArrayLike) -> Any:
+    def hessian(self, *w: ArrayLike) -> Array:
         return self._hessian(*w)
 
-    def hessian_times(self, w: Array) -> Any:
+    def hessian_times(self, w: Array) -> Callable[[Array], Array]:
         return np.reshape(self.hessian(w), (self.size, self.size)).dot
 
     def has_slope_at(self, w: Array) -> bool:
@@ -139,14 +139,15 @@ class Numeric:
         found = [bound for bound in map(self._bound, self.problem.constraints) if bound]
         low, high = np.full(self.size, -np.inf), np.full(self.size, np.inf)
         for place, from_below, end in found:
-            low[place], high[place] = (
-                (max(low[place], end), high[place]) if from_below else (low[place], min(high[place], end))
-            )
+            if from_below:
+                low[place] = max(low[place], end)
+            else:
+                high[place] = min(high[place], end)
         return (low, high) if found else None
 
     @cached_property
     def _tests(self) -> list[Vectorized]:
-        def holds(constraint: Constraint) -> Any:
+        def holds(constraint: Constraint) -> sp.Basic:
             if isinstance(constraint, Condition):
                 return sp.Rel(constraint.expr, 0, {"=": "=="}.get(constraint.relation, constraint.relation))
             return sp.Or(*(sp.And(*map(holds, option)) for option in constraint.options))
@@ -156,9 +157,9 @@ class Numeric:
             Vectorized(sp.Piecewise((1, holds(c)), (0, True)), self.problem.variables, self.parameters) for c in others
         ]
 
-    def inside(self, w: ArrayLike) -> Any:
+    def inside(self, w: ArrayLike) -> NDArray[np.bool_]:
         """For each point, whether it meets the conditions other than the bounds."""
-        return np.logical_and.reduce([test(w) == 1 for test in self._tests])
+        return np.asarray(np.logical_and.reduce([test(w) == 1 for test in self._tests]))
 
     def contains(self, w: Array) -> bool:
         return bool(np.all(self.inside(w)))

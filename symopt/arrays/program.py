@@ -21,13 +21,8 @@ REUSED_FROM = 4096  # entries; below this, a new array costs less than the check
 
 _ARITHMETIC = {np.add, np.subtract, np.multiply, np.divide, np.square, np.sqrt, np.exp, np.log, np.logaddexp}
 _TESTS = {
-    "<": np.less,
-    "<=": np.less_equal,
-    ">": np.greater,
-    ">=": np.greater_equal,
-    "==": np.equal,
-    "!=": np.not_equal,
-}
+    "<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal, "==": np.equal, "!=": np.not_equal,
+}  # fmt: skip
 
 
 def _real_root(x: Any, index: float) -> Any:
@@ -36,6 +31,9 @@ def _real_root(x: Any, index: float) -> Any:
 
 def _zero_over_zero_is_zero(top: Any, bottom: Any) -> Any:
     return np.where((top == 0) & (bottom == 0), 0.0, np.divide(top, bottom))
+
+
+_FOLDED: dict[type, Any] = {sp.And: np.logical_and, sp.Or: np.logical_or, LogSumExp: np.logaddexp, RealRoot: _real_root}
 
 
 class Program:
@@ -85,8 +83,10 @@ class Program:
 
     def _slot(self, expr: Any) -> int:
         if expr not in self.slots:
-            if expr is sp.true or expr is sp.nan or (not expr.free_symbols and not expr.has(LogSumExp)):
-                return self._new(expr, True if expr is sp.true else np.nan if expr is sp.nan else to_float(expr))
+            if expr is sp.true:
+                return self._new(expr, True)
+            if not expr.free_symbols and not expr.has(LogSumExp):
+                return self._new(expr, np.nan if expr is sp.nan else to_float(expr))
             self.slots[expr] = self._compiled(expr)
         return self.slots[expr]
 
@@ -107,14 +107,8 @@ class Program:
             return otherwise
         if expr.is_Relational:
             return self._fold(_TESTS[expr.rel_op], expr.args)
-        folded: dict[Any, Any] = {
-            sp.And: np.logical_and,
-            sp.Or: np.logical_or,
-            LogSumExp: np.logaddexp,
-            RealRoot: _real_root,
-        }
-        if type(expr) in folded:
-            return self._fold(folded[type(expr)], expr.args)
+        if type(expr) in _FOLDED:
+            return self._fold(_FOLDED[type(expr)], expr.args)
         known = BY_SYMPY_NAME[type(expr).__name__]
         if not known.numpy:
             return self._slot(without_overflow(table_formula(known.same_as, expr.args[0])))
@@ -137,6 +131,5 @@ class Program:
         if not below:
             return top
         has_root = any(f.is_Pow and not f.exp.is_Integer for f in below)
-        return self._call(
-            _zero_over_zero_is_zero if self.at_kinks and has_root else np.divide, top, self._fold(np.multiply, below)
-        )
+        divide = _zero_over_zero_is_zero if self.at_kinks and has_root else np.divide
+        return self._call(divide, top, self._fold(np.multiply, below))

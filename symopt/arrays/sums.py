@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -13,8 +13,8 @@ from symopt.arrays.program import Array
 from symopt.caching import cached_property
 from symopt.evidence import InputError
 from symopt.notation import tree as t
-from symopt.notation.indexed import Shapes, whole_number
 from symopt.notation.printer import to_text
+from symopt.notation.shapes import Shapes, whole_number
 from symopt.notation.statement import Statement
 from symopt.notation.symbolic import symbol, to_sympy
 from symopt.notation.tree import Node
@@ -29,13 +29,13 @@ class Input:
     """What one symbol of a summand is for each term: fixed numbers, or a linear function of the variables."""
 
     written: Node
-    numbers: Any = None
+    numbers: Array = field(default_factory=lambda: np.zeros(0))
     place: slice | None = None  # the coordinates that it reads; one of them stands for every term
     matrix: Array | None = None  # which multiplies those coordinates
     variable: str = ""
     transposed: Node | None = None  # how the matrix's transpose, or a row of it, is written
 
-    def read(self, w: Array) -> Any:
+    def read(self, w: Array) -> Array:
         if self.place is None:
             return self.numbers
         return w[self.place] if self.matrix is None else self.matrix @ w[self.place]
@@ -44,12 +44,10 @@ class Input:
         """Adds the transposed map, applied to one weight for each of these terms."""
         assert self.place is not None
         own, count = total[self.place], rows.stop - rows.start
-        if self.matrix is not None:
-            own += (
-                np.broadcast_to(weights, count) @ self.matrix[rows]
-                if len(self.matrix) > 1
-                else np.broadcast_to(weights, count).sum() * self.matrix[0]
-            )
+        if self.matrix is not None and len(self.matrix) > 1:
+            own += np.broadcast_to(weights, count) @ self.matrix[rows]
+        elif self.matrix is not None:
+            own += np.broadcast_to(weights, count).sum() * self.matrix[0]
         elif len(own) > 1:
             own[rows] += weights
         else:
@@ -81,7 +79,8 @@ class Decomposition:
         """Where each variable lies in a point."""
         found, start = {}, 0
         for name in self.statement.variables:
-            found[name] = slice(start, start := start + (self.shapes.length(name) if name in self.shapes.last else 1))
+            found[name] = slice(start, start + (self.shapes.length(name) if name in self.shapes.last else 1))
+            start = found[name].stop
         return found
 
     def _array(self, name: str) -> Array:
@@ -90,7 +89,7 @@ class Decomposition:
     def _rank(self, node: Node) -> int:
         """0 for a number, 1 for a vector and 2 for a matrix."""
         if entry := self.shapes.entry(node):
-            return max(0, np.ndim(self.shapes.array(entry.name)) - 1)
+            return max(0, getattr(self.shapes.array(entry.name), "ndim", 0) - 1)
         match node:
             case t.Name(name):
                 return 1 if name in self.shapes.last else np.ndim(self.statement.data.get(name, 0))
@@ -167,20 +166,15 @@ class Decomposition:
             if entry.name not in self.places:
                 return self._input(within, count, Input(node, self._array(entry.name)[rows]))
             start = self.places[entry.name].start
-            return self._input(
-                within, count, Input(node, place=slice(start + rows.start, start + rows.stop), variable=entry.name)
-            )
+            place = slice(start + rows.start, start + rows.stop)
+            return self._input(within, count, Input(node, place=place, variable=entry.name))
         match node:
             case t.Name(name) if name == within.index:
-                return self._input(
-                    within, None, Input(node, np.arange(within.first, within.first + (within.count or 0), dtype=float))
-                )
+                indices = np.arange(within.first, within.first + (within.count or 0), dtype=float)
+                return self._input(within, None, Input(node, indices))
             case t.Name(name) if name in self.places and not (within.index and self._rank(node)):
-                return self._input(
-                    within,
-                    self.shapes.length(name) if self._rank(node) else None,
-                    Input(node, place=self.places[name], variable=name),
-                )
+                length = self.shapes.length(name) if self._rank(node) else None
+                return self._input(within, length, Input(node, place=self.places[name], variable=name))
             case t.Name(name) if self._rank(node) == 1 and not within.index:
                 return self._input(within, len(self._array(name)), Input(node, self._array(name)))
             case t.Group((inner,)):
@@ -211,16 +205,9 @@ class Decomposition:
             count, transposed = len(matrix), other if is_turned else t.Transpose(other)
         else:
             return None
-        new = Input(
-            t.Product(tuple(arrays)),
-            place=self.places[vector.name],
-            matrix=matrix,
-            variable=vector.name,
-            transposed=transposed,
-        )
-        return t.product(
-            [*(self._term(f, within) for f in factors if not self._rank(f)), self._input(within, count, new)]
-        )
+        new = Input(t.Product(tuple(arrays)), place=self.places[vector.name], variable=vector.name)
+        scalars = [self._term(factor, within) for factor in factors if not self._rank(factor)]
+        return t.product([*scalars, self._input(within, count, replace(new, matrix=matrix, transposed=transposed))])
 
 
 def is_linear_index(index: Node) -> bool:

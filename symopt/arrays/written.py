@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import sympy as sp
 from sympy import Expr
 
@@ -23,13 +25,15 @@ def _written(expr: Expr, meanings: dict[sp.Symbol, Node]) -> Node:
 
 def _split(expr: Expr) -> tuple[Expr, ...]:
     """A constant factor, and the rest."""
-    return tuple(min(factored(expr), expr, key=lambda form: size(form) - 4 * form.is_Mul).as_coeff_Mul())
+    return tuple(
+        min(factored(expr), expr, key=lambda form: size(form) - 4 if form.is_Mul else size(form)).as_coeff_Mul()
+    )
 
 
 def _scaled(scale: Expr, meanings: dict[sp.Symbol, Node], factors: list[Node]) -> Node:
     is_negative = scale.could_extract_minus_sign()
     size = -scale if is_negative else scale
-    term = t.product([_written(size, meanings)] * (size != 1) + [f for f in factors if f != t.ONE])
+    term = t.product([factor for factor in (_written(size, meanings), *factors) if factor != t.ONE])
     return t.Negative(term) if is_negative else term
 
 
@@ -44,8 +48,8 @@ def written_gradient(parts: Decomposition) -> tuple[Phrase, tuple[Step, ...]]:
             inner, each = slope(own.summand, x), own.inputs[x]
             if own.summand != x:
                 by = maths(r"\frac{∂}{∂#1}\left[#2\right]", _bracketed(each.written), _written(own.summand, meanings))
-                text = "Differentiate the summand once" + ", entry by entry" * (not own.index)
-                steps.append(step("diff.summand", text + ":", equation(by, _written(inner, meanings))))
+                text = "Differentiate the summand once" + (":" if own.index else ", entry by entry:")
+                steps.append(step("diff.summand", text, equation(by, _written(inner, meanings))))
             constant, rest = _split(inner)
             body, where = _back(own, each, _written(rest, meanings), k)
             terms[each.variable].append((_scaled(slope(parts.outer, total) * constant, sums, body), where))
@@ -59,12 +63,8 @@ def written_gradient(parts: Decomposition) -> tuple[Phrase, tuple[Step, ...]]:
         else:
             operator = r"∇_{#2}\,#1" if variable in parts.shapes.last else r"\frac{∂#1}{∂#2}"
             lines.append(maths(operator + " = #3", name, t.Name(variable), t.total([term for term, _ in found])))
-    steps.append(
-        step(
-            "diff.collect", "By the chain rule, each term passes its derivative back to the coordinates that it reads."
-        )
-    )
-    return listed([*lines], "; "), tuple(steps)
+    text = "By the chain rule, each term passes its derivative back to the coordinates that it reads."
+    return listed(lines, "; "), (*steps, step("diff.collect", text))
 
 
 def _bracketed(node: Node) -> Node:
@@ -76,25 +76,16 @@ def _back(own: Sum, each: Input, weight: Node, k: str) -> tuple[list[Node], Phra
     is_entry = isinstance(each.written, t.Indexed) or to_text(each.written) != each.variable and each.matrix is None
 
     def summed(body: Node) -> Node:
-        return (
-            t.IndexSum(body, own.index, own.written.first, own.written.last)
-            if isinstance(own.written, t.IndexSum)
-            else body
-        )
+        return replace(own.written, body=body) if isinstance(own.written, t.IndexSum) else body
 
     if each.transposed is not None:
         factors = [f for f in (weight, each.transposed) if f != t.ONE]
         return ([summed(t.product(factors))] if own.index else factors[::-1]), None
-    if (
-        isinstance(each.written, t.Indexed)
-        and own.index in t.names(each.written.index)
-        and isinstance(own.written, t.IndexSum)
-    ):
-        shift = to_sympy(each.written.index) - symbol(own.index)
-        ends = [from_sympy(to_sympy(end) + shift) for end in (own.written.first, own.written.last)]
-        return [_reindexed(weight, own.index, symbol(k) - shift)], say(
-            "for $#1 ≤ #2 ≤ #3$", ends[0], t.Name(k), ends[1]
-        )
+    index = each.written.index if isinstance(each.written, t.Indexed) else t.ZERO
+    if own.index in t.names(index) and isinstance(own.written, t.IndexSum):
+        shift = to_sympy(index) - symbol(own.index)
+        first, last = (from_sympy(to_sympy(end) + shift) for end in (own.written.first, own.written.last))
+        return [_reindexed(weight, own.index, symbol(k) - shift)], say("for $#1 ≤ #2 ≤ #3$", first, t.Name(k), last)
     is_scalar = each.place is not None and each.place.stop - each.place.start == 1
     if is_scalar and not own.index and own.count != 1:
         return [t.Transpose(t.Name("ones")), weight], None  # the sum of the entries
@@ -104,8 +95,6 @@ def _back(own: Sum, each: Input, weight: Node, k: str) -> tuple[list[Node], Phra
 def _reindexed(node: Node, index: str, value: Expr) -> Node:
     if isinstance(node, t.Indexed):
         return t.Indexed(node.name, from_sympy(to_sympy(node.index).xreplace({symbol(index): value})))
-    return (
-        from_sympy(value)
-        if node == t.Name(index)
-        else t.map_children(node, lambda child: _reindexed(child, index, value))
-    )
+    if node == t.Name(index):
+        return from_sympy(value)
+    return t.map_children(node, lambda child: _reindexed(child, index, value))

@@ -13,7 +13,7 @@ from symopt.grading.kinds.formula import FormulaAnswer
 from symopt.grading.questions import Question
 from symopt.grading.reading import remarks, spellings, words
 from symopt.grading.terms import Terms
-from symopt.notation.lexer import Choices
+from symopt.notation.choices import Choices
 from symopt.notation.names import Vocabulary, canonical
 from symopt.notation.reader import read, second_readings
 

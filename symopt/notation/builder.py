@@ -11,8 +11,9 @@ from typing import Any
 from symopt.evidence import PastLimit, Unreadable
 from symopt.notation import input_limits
 from symopt.notation import tree as t
+from symopt.notation.choices import Choices
 from symopt.notation.functions import KNOWN, OF_TWO, SHORTHANDS
-from symopt.notation.lexer import Choices, Token
+from symopt.notation.lexer import Token
 from symopt.notation.names import Vocabulary
 from symopt.notation.parser import Parsed
 from symopt.notation.tree import Node

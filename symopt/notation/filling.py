@@ -53,9 +53,8 @@ def neat(node: Node) -> Node:
             scale = math.prod(size.value for size in whole)
             if scale == 0 and all(map(_is_polynomial, sizes)):
                 return t.ZERO
-            return _signed(
-                math.prod(signs), t.product([t.number(scale)] * (scale != 1) + [s for s in sizes if s not in whole])
-            )
+            others = [size for size in sizes if size not in whole]
+            return _signed(math.prod(signs), t.product(others if scale == 1 else [t.number(scale), *others]))
         case t.Quotient(top, bottom):
             (a, above), (b, below) = _unsigned(top), _unsigned(bottom)
             return _signed(a * b, above if below == t.ONE else t.Quotient(above, below))
@@ -65,10 +64,7 @@ def neat(node: Node) -> Node:
 
 
 def _is_polynomial(node: Node) -> bool:
-    if isinstance(node, t.Power):
-        return (
-            isinstance(node.exponent, t.Number) and node.exponent.value.denominator == 1 and _is_polynomial(node.base)
-        )
-    return isinstance(node, t.Number | t.Name | t.Sum | t.Negative | t.Product) and all(
-        map(_is_polynomial, t.children(node))
-    )
+    if isinstance(node, t.Power) and not (isinstance(node.exponent, t.Number) and node.exponent.value.denominator == 1):
+        return False
+    is_arithmetic = isinstance(node, t.Number | t.Name | t.Sum | t.Negative | t.Product | t.Power)
+    return is_arithmetic and all(map(_is_polynomial, node.parts))

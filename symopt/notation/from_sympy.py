@@ -75,8 +75,13 @@ def _term_order(term: Expr) -> tuple[Any, ...]:
         elif factor.free_symbols:
             others.append(factor)
     is_reciprocal = any(factor.is_Pow and factor.exp.is_negative for factor in others)
-    rank = 1.5 if is_reciprocal else 1 if not others else 0
-    return (rank, sum(power for _, power in powers), sorted(powers), sp.default_sort_key(others))
+    rank = 0 if others else 1
+    return (
+        1.5 if is_reciprocal else rank,
+        sum(power for _, power in powers),
+        sorted(powers),
+        sp.default_sort_key(others),
+    )
 
 
 def _factor_order(factor: Expr) -> tuple[Any, ...]:
@@ -96,8 +101,7 @@ def _factor_order(factor: Expr) -> tuple[Any, ...]:
 
 def _product(expr: Expr) -> Node:
     coefficient, factors = expr.as_coeff_mul(rational=True)
-    top: list[Node] = [t.number(abs(int(coefficient.p)))] * (abs(coefficient.p) != 1)
-    bottom: list[Node] = [t.number(int(coefficient.q))] * (coefficient.q != 1)
+    top, bottom = ([] if n == 1 else [t.number(int(n))] for n in (abs(coefficient.p), coefficient.q))
     for factor in sorted(factors, key=_factor_order):
         if not factor.is_Pow:
             top.append(from_sympy(factor))

@@ -6,14 +6,15 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from symopt.evidence import InputError, PastLimit, UnknownLatex, Unreadable
-from symopt.notation import input_limits, spelling
+from symopt.evidence import PastLimit, UnknownLatex, Unreadable
+from symopt.notation import input_limits, labels, spelling
+from symopt.notation.choices import Choices
 from symopt.notation.functions import SPELLINGS
-from symopt.notation.names import GREEK_LETTERS, INFINITIES, Vocabulary, canonical, split_run, stems
+from symopt.notation.names import BUILT_IN, GREEK_LETTERS, INFINITIES, Vocabulary, canonical, split_run, stems
 from symopt.notation.tree import INFINITY, Constant, Derivative, Label, Name, Node, Number, Word, number
 
 ENDS_OPERAND = {"NUMBER", "LEAF", "CLOSE", "POSTFIX", "_END"}
@@ -29,7 +30,7 @@ _SWALLOWS = {
 }
 
 
-_NOT_LETTERS = {*SPELLINGS, "e", "pi", *INFINITIES}
+_NOT_LETTERS = BUILT_IN | INFINITIES
 _CALL = re.compile(r"(?:\\left)?\((?P<name>\s*\\?[A-Za-z]+(?:_?\d)?\s*(?:\\right)?\)(?P<head>\s*:?=)?)?")
 _POWER_AND_BRACKET = re.compile(r"(?:\^\d|\^\{\d\}|[²³])?(?:\\left)?\(")
 
@@ -42,21 +43,6 @@ class Token:
     type: str
     value: Any
     position: int
-
-
-Place = tuple[str, int]  # the kind of choice, and where in the text it is
-
-
-@dataclass
-class Choices:
-    """The places where a text has two readings, and those at which to take the second."""
-
-    second: frozenset[Place] = frozenset()
-    places: list[Place] = field(default_factory=list)
-
-    def takes_second(self, kind: str, position: int) -> bool:
-        self.places.append((kind, position))
-        return (kind, position) in self.second
 
 
 class Lexer:
@@ -121,54 +107,15 @@ class Lexer:
         found = spelling.LABEL.match(self.text, self.at)
         if not found or not found["label"] or any(token.type != "FONT" for token in self.opened):
             return False
-        if not (found["leibniz"] or found["operator"] or self._is_label_name(found)):
+        meaning = labels.meaning_of(found, self.words, self.choices)
+        if meaning is labels.Meaning.STARRED_COORDINATE:
+            start, end = found.span("marks")
+            self.text = self.text[:start] + " " * (end - start) + self.text[end:]
+        if meaning is not labels.Meaning.LABEL:
             return False
         self.at = found.end()
         self.emit("LABEL", Label(found[0]))
         return True
-
-    def _is_label_name(self, found: re.Match[str]) -> bool:
-        """False for what has a value of its own, such as `x`, `xy`, `x(x+1)` or `ln(x)`."""
-        name = re.sub(r"\\(?:math\w\w|text|operatorname)|[\\{}\s]", "", found["name"] or "")
-        letters = re.match(r"[A-Za-z]*", GREEK_LETTERS.get(name[:1], name))
-        assert letters
-        if not name or letters[0] in SPELLINGS or letters[0] in spelling.SIGNS:
-            return False
-        if self._is_formula(name, found):
-            return False
-        if found["marks"] or "," in name or "/" in name:
-            return not self._is_coordinate(name, found)
-        if self.words.author:
-            return False
-        if len(letters[0]) == 1 and not found["arguments"]:
-            return False
-        parts = split_run(letters[0], self.words.declared, 0)
-        return not parts or not all(p in self.stems or p in ("e", "pi", *SPELLINGS) for p in parts)
-
-    def _is_formula(self, name: str, found: re.Match[str]) -> bool:
-        """`x*(x+1)` is a product and `x^(2)` a square, where `w*(a)` and the iterate `w^(2)` are names."""
-        if name not in self.words.declared:
-            return False
-        if found["marks"] == "*" and found["arguments"]:
-            inside = re.sub(r"\\left|\\right|[\\()\s]", "", found["arguments"])
-            return not all(
-                each in self.words.declared - {name} for each in GREEK_LETTERS.get(inside, inside).split(",")
-            )
-        is_power = not found["arguments"] and re.fullmatch(r"\^\{?\(\d+\)\}?", found["marks"])
-        return bool(is_power) and self.words.iterates == self.choices.takes_second("power as a name", self.at)
-
-    def _is_coordinate(self, name: str, found: re.Match[str]) -> bool:
-        """`y* = 2` names the coordinate y, so the star is skipped and the name is kept."""
-        if found["arguments"] or not re.search(r"[*∗⋆]|ast|star", found["marks"]):
-            return False
-        try:
-            declared = canonical(name) in self.words.declared
-        except InputError:
-            return False
-        if declared:
-            start, end = found.span("marks")
-            self.text = self.text[:start] + " " * (end - start) + self.text[end:]
-        return declared
 
     def _derivative(self) -> bool:
         found = spelling.DERIVATIVE.match(self.text, self.at)
@@ -349,7 +296,7 @@ class Lexer:
         is_subscripted = ends_run and spelling.SUBSCRIPT.match(self.text, self.at)
         if (definition := self.words.definition(word)) and not is_subscripted:
             is_call = ends_run and _POWER_AND_BRACKET.match(self.text, self.at)
-            self.emit(*(("FUNCTION", word) if is_call else ("LEAF", definition.body)))
+            self.emit("FUNCTION" if is_call else "LEAF", word if is_call else definition.body)
         elif word in SPELLINGS and not declared:
             self.emit("FUNCTION", SPELLINGS[word])
             if ends_run and (base := spelling.SUBSCRIPT.match(self.text, self.at)) and (base[3] or "")[:1].isdigit():
@@ -362,8 +309,10 @@ class Lexer:
             self.emit("LEAF", INFINITY)
         elif word in ("e", "pi") and word not in self.words.declared and not (declared and ends_run):
             self.emit("LEAF", Constant(word))
+        elif ends_run:
+            self._name(word)
         else:
-            self._name(word) if ends_run else self.emit("LEAF", Name(word))
+            self.emit("LEAF", Name(word))
 
     def _name(self, stem: str) -> None:
         leaf: Node = Name(stem)
@@ -400,8 +349,10 @@ class Lexer:
             self._symbol(command)
         elif name in spelling.LETTER_COMMANDS:
             self._word(spelling.LETTER_COMMANDS[name], True)
+        elif name == "log":
+            self._word(name, True)
         elif name in SPELLINGS:
-            self._word(name, True) if name == "log" else self.emit("FUNCTION", SPELLINGS[name])
+            self.emit("FUNCTION", SPELLINGS[name])
         elif name in spelling.PROPOSED_COMMANDS:
             raise UnknownLatex(f"{command} is not read here: write the value out", self.text, self.start)
         else:
@@ -513,9 +464,8 @@ class Lexer:
 
     def _superscript(self, characters: str) -> None:
         text = "".join(spelling.SUPERSCRIPTS[c] for c in characters)
-        if (raised := re.sub(r"(?<=[a-z])(?=\d)", "^", text)) != text and self.choices.takes_second(
-            "raised twice", self.start
-        ):
+        raised = re.sub(r"(?<=[a-z])(?=\d)", "^", text)
+        if raised != text and self.choices.takes_second("raised twice", self.start):
             text = raised  # e⁻ˣ² has no way to raise the 2 further
         inner = Lexer(text, self.words, Choices())
         self.emit("_ABOVE")

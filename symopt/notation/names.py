@@ -96,13 +96,13 @@ def stems(declared: frozenset[str]) -> frozenset[str]:
     return frozenset(name.partition("_")[0] for name in declared)
 
 
-_BUILT_IN = {*SPELLINGS, "e", "pi"}
+BUILT_IN = {*SPELLINGS, "e", "pi"}
 
 
 def split_run(run: str, declared: frozenset[str], new_letters: int) -> list[str] | None:
     """The run as known words, using as few new letters and then as few words as possible."""
     known = stems(declared)
-    if len(run) == 1 or run in known or run in _BUILT_IN or run in GREEK:
+    if len(run) == 1 or run in known or run in BUILT_IN or run in GREEK:
         return [run]
     if run.lower() in SPELLINGS or run.lower() in INFINITIES or run in ("Pi", "PI"):
         return [run.lower()]
@@ -111,7 +111,7 @@ def split_run(run: str, declared: frozenset[str], new_letters: int) -> list[str]
         options = []
         for start in range(max(0, end - 20), end):
             word, (new, count, words) = run[start:end], best[start]
-            if word in known or word in _BUILT_IN:
+            if word in known or word in BUILT_IN:
                 options.append((new, count + 1, [*words, word]))
             elif len(word) == 1 or word in GREEK:
                 options.append((new + 1, count + 1, [*words, word]))

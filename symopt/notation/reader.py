@@ -11,7 +11,8 @@ from functools import cache
 from symopt.evidence import PastLimit, Unreadable
 from symopt.notation import input_limits
 from symopt.notation.builder import Builder
-from symopt.notation.lexer import Choices, Lexer, Place
+from symopt.notation.choices import Choices, Place
+from symopt.notation.lexer import Lexer
 from symopt.notation.names import Vocabulary, vocabulary
 from symopt.notation.parser import parse
 from symopt.notation.tree import Node

@@ -80,8 +80,9 @@ def _for_every_entry(condition: Node) -> Node:
     entries = {node for node in t.walk(condition) if isinstance(node, t.Indexed)}
     indices = {entry.index for entry in entries}
     has_sum = any(isinstance(node, t.IndexSum) for node in t.walk(condition))
-    for entry in entries if len(indices) == 1 and isinstance(indices.pop(), t.Name) and not has_sum else ():
-        condition = t.replaced(condition, entry, t.Name(entry.name))
+    if len(indices) == 1 and isinstance(indices.pop(), t.Name) and not has_sum:
+        for entry in entries:
+            condition = t.replaced(condition, entry, t.Name(entry.name))
     return condition
 
 

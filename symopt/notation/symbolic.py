@@ -83,7 +83,7 @@ def absolute(expr: Expr) -> Expr:
     return sp.Mul(*sizes) * sp.Abs(sp.Mul(*(f for f in factors if f not in sizes))) if sizes else sp.Abs(expr)
 
 
-def sympy_function(name: str) -> Any:
+def sympy_function(name: str) -> sp.FunctionClass:
     return getattr(sp, KNOWN[name].sympy or name)
 
 
@@ -122,7 +122,7 @@ def to_sympy(node: Node) -> Expr:
     raise InputError(f"{to_text(node)} is not a formula with one real value")
 
 
-def extremum(kind: Any, arguments: list[Expr]) -> Expr:
+def extremum(kind: sp.FunctionClass, arguments: list[Expr]) -> Expr:
     """SymPy's Max spends milliseconds on comparing its arguments; only numbers need that."""
     return kind(*arguments, evaluate=all(argument.is_Rational for argument in arguments))
 

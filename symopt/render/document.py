@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
@@ -106,11 +107,7 @@ def _shown(shown: Chain | Working | Table) -> Line | Grid:
     if shown.label:
         return Line((_member(maths("#1 = #2", *shown.members)),), "", (text_of(shown.label),))
     members = [_member(each) for each in shown.members]
-    distinct = [
-        b
-        for a, b in zip([None, *members], members, strict=False)
-        if a is None or " ".join(a.terms) != " ".join(b.terms)
-    ]
+    distinct = [next(run) for _, run in itertools.groupby(members, key=lambda member: " ".join(member.terms))]
     return Line(tuple(distinct if shown.identity else members), shown.sign)
 
 
@@ -140,9 +137,8 @@ def _reference(places: set[int], concludes: bool) -> Passage:
     names = [f"({letter(place)})" for place in sorted(places)]
     if concludes:
         return Passage(text_of(say("This was found in part #1.", names[-1])))
-    return Passage(
-        text_of(say("Use the work of part#1 #2.", "s" if names[1:] else "", listed([*names]))), rule=REFERENCE
-    )
+    text = say("Use the work of #1 #2.", "parts" if names[1:] else "part", listed(names))
+    return Passage(text_of(text), rule=REFERENCE)
 
 
 def at_detail(document: Document, detail: str) -> Document:
@@ -165,15 +161,13 @@ def hint(passages: tuple[Passage, ...]) -> tuple[Passage, ...]:
     if first and (instead := advice(first.rule, bool(first.shown))):
         return (Passage(text_of(instead)),)
     if first and first.details and first.details[0].shown and isinstance(line := first.details[0].shown[0], Line):
-        return (
-            Passage(first.details[0].text, (replace(line, members=line.members[: max(1, len(line.members) - 1)]),)),
-        )
+        unfinished = replace(line, members=line.members[:-1] or line.members)
+        return (Passage(first.details[0].text, (unfinished,)),)
     return (Passage(_ended(first.text)),) if first else ()
 
 
 def _ended(text: Text) -> Text:
     """A lead-in whose display is left out ends with a full stop."""
     *start, last = text
-    return (
-        (*start, replace(last, text=last.text[:-1] + ".")) if last.latex is None and last.text.endswith(":") else text
-    )
+    is_lead_in = last.latex is None and last.text.endswith(":")
+    return (*start, replace(last, text=last.text[:-1] + ".")) if is_lead_in else text

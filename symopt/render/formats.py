@@ -9,12 +9,15 @@ import tempfile
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from symopt.evidence import InputError
 from symopt.notation.prose import escape_latex, tex_can_print
 from symopt.render import latex
 from symopt.render.document import Document, Figure, Grid, letter
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
 
 FIGURE_FORMATS = {".tex": "pdf", ".pdf": "pdf", ".html": "svg", ".md": "png"}
 ENGINES = ("pdflatex", "lualatex", "xelatex")
@@ -23,7 +26,7 @@ MOST_WORDS = 10
 
 
 @cache
-def templates() -> Any:
+def templates() -> Environment:
     import jinja2
 
     from symopt.render import markup

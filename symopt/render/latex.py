@@ -11,6 +11,7 @@ from symopt.render.document import SIGNS, Grid, Line, Passage, Text
 
 LINE_WIDTH = 72  # in characters of maths, roughly
 LONGEST_INLINE = 40
+_NESTING = {"{": 1, r"\left": 1, r"\begin": 1, "}": -1, r"\right": -1, r"\end": -1}
 
 
 def inline(text: Text) -> str:
@@ -25,7 +26,7 @@ def _outer_terms(latex: str) -> list[str]:
     """The stretches between the places at which TeX may break inline maths."""
     depth, start, found = 0, 0, []
     for mark in re.finditer(r"\\left|\\right|\\begin|\\end|[{}]| [-+=] ", latex):
-        depth += (mark[0] in ("{", r"\left", r"\begin")) - (mark[0] in ("}", r"\right", r"\end"))
+        depth += _NESTING.get(mark[0], 0)
         if not depth and mark[0][0] == " ":
             found.append(latex[start : mark.start()])
             start = mark.end()
@@ -56,6 +57,10 @@ def _in_maths(text: Text) -> str:
     return "".join(piece.latex or rf"\text{{{escape_latex(piece.text)}}}" for piece in text)
 
 
+def _in_words(text: Text) -> str:
+    return "".join(escape_latex(piece.text) if piece.latex is None else f"${piece.latex}$" for piece in text)
+
+
 def display(line: Line) -> str:
     rows = rows_of(line)
     if len(rows) == 1 and not rows[0][0]:
@@ -70,26 +75,15 @@ def _shown(shown: Line | Grid) -> str:
         if len(rows) > 12:  # must be able to run over a page
             return "\n".join(rf"\symoptshow{{$\displaystyle {a} {b}$}}" for a, b, _ in rows)
         return rf"\symoptshow{{$\displaystyle {display(shown)}$}}"
-
-    def row(cells: tuple[Text, ...]) -> str:
-        return (
-            " & ".join(
-                "{" + "".join(escape_latex(p.text) if p.latex is None else f"${p.latex}$" for p in cell) + "}"
-                for cell in cells
-            )
-            + r" \\"
-        )
-
-    body = "\n".join([row(shown.header), r"\hline", *map(row, shown.rows)])
+    header, *lines = (" & ".join(f"{{{_in_words(c)}}}" for c in row) + r" \\" for row in (shown.header, *shown.rows))
+    body = "\n".join([header, r"\hline", *lines])
     return f"\\symoptshow{{\\begin{{tabular}}{{{'l' * len(shown.header)}}}\n{body}\n\\end{{tabular}}}}"
 
 
 def passages(items: Iterable[Passage], depth: int = 0) -> str:
     found = []
     for each in items:
-        found.append(
-            "\n".join([inline(each.text) + (r"\par\nopagebreak" if each.shown else r"\par"), *map(_shown, each.shown)])
-        )
+        found += [inline(each.text) + (r"\par\nopagebreak" if each.shown else r"\par"), *map(_shown, each.shown)]
         if each.details:
             inner = passages(each.details, depth + 1)
             found.append(f"\\begin{{symoptdetails}}\n{inner}\n\\end{{symoptdetails}}" if depth < 2 else inner)
@@ -103,28 +97,16 @@ def boxed(answer: Text) -> str:
     return rf"\symopt{'short' if is_short else 'long'}answer{{{inline(answer)}}}"
 
 
-def standalone(text: Text, steps: Iterable[Passage] = ()) -> str:
+def _array(grid: Grid) -> str:
+    header, *rows = (" & ".join(map(_in_maths, row)) for row in (grid.header, *grid.rows))
+    body = r" \\ ".join(rows)
+    return rf"\begin{{array}}{{{'l' * len(grid.header)}}} {header} \\ \hline {body} \end{{array}}"
+
+
+def standalone(ending: Text, steps: Iterable[Passage] = ()) -> str:
     """For a notebook or for pasting: it needs only amsmath."""
-
-    def words(each: Text) -> str:
-        return "".join(escape_latex(piece.text) if piece.latex is None else f"${piece.latex}$" for piece in each)
-
-    def array(grid: Grid) -> str:
-        rows = [
-            " & ".join("".join(p.latex or rf"\text{{{escape_latex(p.text)}}}" for p in cell) for cell in row)
-            for row in (grid.header, *grid.rows)
-        ]
-        return (
-            rf"\begin{{array}}{{{'l' * len(grid.header)}}} {rows[0]} \\ \hline "
-            + r" \\ ".join(rows[1:])
-            + r" \end{array}"
-        )
-
     found = []
     for each in steps:
-        found += [
-            words(each.text),
-            *(f"$${display(s) if isinstance(s, Line) else array(s)}$$" for s in each.shown),
-            standalone((), each.details),
-        ]
-    return "\n\n".join(filter(None, [*found, words(text)]))
+        displays = (display(shown) if isinstance(shown, Line) else _array(shown) for shown in each.shown)
+        found += [_in_words(each.text), *(f"$${latex}$$" for latex in displays), standalone((), each.details)]
+    return "\n\n".join(filter(None, [*found, _in_words(ending)]))

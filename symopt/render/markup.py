@@ -19,7 +19,7 @@ def mathml(latex: str, large: bool = False) -> Markup:
     # The converter does not escape what stands in \text{}.
     safe = re.sub(r"\\text\{([^{}]*)\}", lambda found: r"\text{" + re.sub(r"[<>&]", "", found[1]) + "}", latex)
     converted = convert(safe.replace(r"\qquad {}", r"\qquad"))
-    return Markup(converted.replace('display="inline"', 'displaystyle="true"' * large))
+    return Markup(converted.replace('display="inline"', 'displaystyle="true"' if large else ""))
 
 
 def html_text(text: Text) -> Markup:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -30,6 +31,7 @@ from symopt.render.document import Figure
 INK, ACCENTS = "#1f4e79", ("#c2410c", "#15803d", "#7e22ce", "#b45309", "#0e7490", "#be185d")
 MARKERS = {"local minimum": "v", "local maximum": "^", "saddle": "s"}
 COLOURS = dict(zip(("minim", "maxim", "saddle"), ACCENTS, strict=False))
+LOSSES = {"l2": ("o", r"least squares ($\ell_2$)"), "l1": ("x", r"least absolute error ($\ell_1$)")}
 NEARBY = 10
 Axes = Any
 Marks = dict[str, list[Point]]
@@ -66,12 +68,14 @@ def _window(problem: Problem, points: Any) -> list[tuple[float, float]]:
     box, found = problem.signs.where(*problem.domain).box, []
     for x, column in zip(problem.variables, points.T, strict=True):
         low, high = box[x][:2] if x in box else (-np.inf, np.inf)
-        is_plane = len(problem.variables) > 1
         ends = [end for end in (low, high) if abs(end) < 1e6]
-        known = [*column, *(e for e in ends if is_plane or not len(column) or np.abs(column - e).min() < 30)] or [0.0]
-        spread = max(known) - min(known)
-        margin = (0.3 if len(ends) == 2 or not is_plane else 0.6) * spread or max(2.0, is_plane * 0.6 * abs(known[0]))
-        slack = 0.08 * (spread or 1) * is_plane
+        if len(problem.variables) == 1:
+            known = [*column, *(end for end in ends if not len(column) or np.abs(column - end).min() < 30)] or [0.0]
+            margin, slack = 0.3 * np.ptp(known) or 2.0, 0.0
+        else:
+            known = [*column, *ends] or [0.0]
+            margin = (0.3 if len(ends) == 2 else 0.6) * np.ptp(known) or max(2.0, 0.6 * abs(known[0]))
+            slack = 0.08 * (np.ptp(known) or 1)
         found.append((max(min(known) - margin, low - slack), min(max(known) + margin, high + slack)))
     return found
 
@@ -108,11 +112,8 @@ def _contours(axes: Axes, problem: Problem, points: Any) -> None:
     numeric = Numeric(problem, {})
     x, y = np.meshgrid(*(np.linspace(low, high, 241) for low, high in _window(problem, points)))
     z = numeric.value(x, y)
-    if (
-        len(levels := np.unique(np.quantile(z[np.isfinite(z)], np.linspace(0.08, 0.97, 13) ** 1.6))) > 1
-        if np.isfinite(z).any()
-        else False
-    ):
+    finite = z[np.isfinite(z)]
+    if len(finite) and len(levels := np.unique(np.quantile(finite, np.linspace(0.08, 0.97, 13) ** 1.6))) > 1:
         axes.contour(x, y, z, levels=levels, colors=INK, linewidths=0.6, alpha=0.6, negative_linestyles="solid")
     margins = []
     for condition in (c for c in problem.constraints if isinstance(c, Condition) and c.relation != "!="):
@@ -130,7 +131,8 @@ def _contours(axes: Axes, problem: Problem, points: Any) -> None:
 def _backdrop(axes: Axes, problem: Problem, points: Any) -> None:
     if len(problem.variables) > 2 or problem.parameters:
         raise InputError("a picture needs a function of one or two variables, with numbers for its parameters")
-    (_graph if len(problem.variables) == 1 else _contours)(axes, problem, points)
+    draw = _graph if len(problem.variables) == 1 else _contours
+    draw(axes, problem, points)
 
 
 def _on_plane(problem: Problem, points: Any) -> tuple[Any, Any]:
@@ -155,26 +157,18 @@ def _with_rivals(problem: Problem, points: Any) -> Any:
 
 def function_picture(problem: Problem, marks: Marks) -> Picture:
     picture, count = Picture(), len(problem.variables)
-    everything = _floats(
-        [point for points in marks.values() for point in points] if not problem.parameters else [], count
-    )
-    _backdrop(picture.axes[0], problem, _with_rivals(problem, everything))
+    axes, marked = picture.axes[0], [point for points in marks.values() for point in points]
+    _backdrop(axes, problem, _with_rivals(problem, _floats([] if problem.parameters else marked, count)))
     if count == 1 and problem.finite_sets:
-        low, high = picture.axes[0].get_xlim()
+        low, high = axes.get_xlim()
         members = _floats([(to_sympy(m),) for m in domains.members(*problem.finite_sets.values())[:2000]], 1)
-        picture.axes[0].plot(
-            *_on_plane(problem, members[(members[:, 0] >= low) & (members[:, 0] <= high)]), "o", color=INK, markersize=4
-        )
-    for (name, points), colour in zip(marks.items(), ACCENTS, strict=False):
+        visible = members[(members[:, 0] >= low) & (members[:, 0] <= high)]
+        axes.plot(*_on_plane(problem, visible), "o", color=INK, markersize=4)
+    for (name, points), spare in zip(marks.items(), ACCENTS, strict=False):
         if points:
-            picture.axes[0].plot(
-                *_on_plane(problem, _floats(points, count)),
-                MARKERS.get(name, "o"),
-                color=next((own for word, own in COLOURS.items() if word in name), colour),
-                label=name,
-                clip_on=False,
-                zorder=5,
-            )
+            colour = next((own for word, own in COLOURS.items() if word in name), spare)
+            x, y = _on_plane(problem, _floats(points, count))
+            axes.plot(x, y, MARKERS.get(name, "o"), color=colour, label=name, clip_on=False, zorder=5)
     return _finished(picture)
 
 
@@ -182,47 +176,30 @@ def taylor_picture(result: Taylor) -> Picture:
     problem, picture = result.problem, Picture()
     if len(problem.variables) > 1 or problem.parameters:
         return function_picture(problem, {"centre": [result.about]})
-    centre, reach = to_float(result.about[0]), 2 + result.degree / 3
-    x = _graph(
-        picture.axes[0],
-        problem,
-        _floats([result.about], 1),
-        (centre - max(reach, abs(centre)), centre + max(reach, abs(centre))),
-    )
+    axes, centre = picture.axes[0], to_float(result.about[0])
+    reach = max(2 + result.degree / 3, abs(centre))
+    x = _graph(axes, problem, _floats([result.about], 1), (centre - reach, centre + reach))
+    terms = [(len(by), to_float(value) / factorials(by)) for by, value in result.derivatives]
     degrees = [len(by) for by, value in result.derivatives if value != 0 and by] or [0]
-    for degree, colour in zip(sorted({*degrees[:: -(-len(degrees) // 4)], degrees[-1]}), ACCENTS, strict=False):
-        y = sum(
-            to_float(value) / factorials(by) * (x - centre) ** len(by)
-            for by, value in result.derivatives
-            if len(by) <= degree
-        )
-        picture.axes[0].plot(x, y, "--", color=colour, linewidth=1.2, label=f"$T_{{{degree}}}$")
-    picture.axes[0].plot(centre, to_float(result.derivatives[0][1]), "o", color="black", markersize=4)
+    shown = sorted({*degrees[:: math.ceil(len(degrees) / 4)], degrees[-1]})
+    for degree, colour in zip(shown, ACCENTS, strict=False):
+        y = sum(coefficient * (x - centre) ** power for power, coefficient in terms if power <= degree)
+        axes.plot(x, y, "--", color=colour, linewidth=1.2, label=f"$T_{{{degree}}}$")
+    axes.plot(centre, terms[0][1], "o", color="black", markersize=4)
     return _finished(picture)
 
 
+def _before_escape(path: Any) -> Any:
+    return path[np.abs(path - path[0]).max(axis=1) < 50 * (1 + np.abs(path[0]).max())]
+
+
 def _paths(axes: Axes, problem: Problem, paths: dict[str, Any]) -> None:
-    near = {
-        name: path[np.abs(path - path[0]).max(axis=1) < 50 * (1 + np.abs(path[0]).max())]
-        for name, path in paths.items()
-    }
+    near = {name: _before_escape(path) for name, path in paths.items()}
     _backdrop(axes, problem, np.concatenate(list(near.values())))
     for (name, path), colour in zip(near.items(), ACCENTS, strict=False):
-        axes.plot(
-            *_on_plane(problem, path),
-            "o-" if len(path) < 60 else "-",
-            color=colour,
-            markersize=3.5,
-            linewidth=1,
-            label=name,
-        )
-        axes.annotate(
-            "start",
-            [each[0] for each in _on_plane(problem, path)],
-            xytext=(4, 5),
-            textcoords="offset points",
-            fontsize="small",
-        )
+        x, y = _on_plane(problem, path)
+        axes.plot(x, y, "o-" if len(path) < 60 else "-", color=colour, markersize=3.5, linewidth=1, label=name)
+        axes.annotate("start", (x[0], y[0]), xytext=(4, 5), textcoords="offset points", fontsize="small")
 
 
 def runs_picture(runs: dict[str, Run]) -> Picture:
@@ -237,12 +214,8 @@ def runs_picture(runs: dict[str, Run]) -> Picture:
     is_shared = bool(ends) and np.ptp(ends) <= 1e-6 * (1 + abs(ends[0]))
     for (name, run), colour in zip(names.items(), ACCENTS, strict=False):
         errors = np.abs(run.values - ends[0]) if is_shared else run.gradient_sizes
-        picture.axes[-1].semilogy(
-            np.maximum(errors, 1e-17 * (1 + abs(run.values[0]))),
-            ".-" if len(errors) < 60 else "-",
-            color=colour,
-            label=name,
-        )
+        errors = np.maximum(errors, 1e-17 * (1 + abs(run.values[0])))
+        picture.axes[-1].semilogy(errors, ".-" if len(errors) < 60 else "-", color=colour, label=name)
     lengths = [run.iterations for run in runs.values()]
     if max(lengths) > 50 * max(1, min(lengths)):
         picture.axes[-1].set_xscale("symlog", linthresh=10)
@@ -257,27 +230,17 @@ def fit_picture(result: Fit) -> Picture:
     fits = {norm: result if norm == result.norm else fit(result.columns, result.target, norm) for norm in ("l2", "l1")}
     columns = {name: np.asarray(column, dtype=float) for name, column in result.columns.items()}
     y, picture = columns.pop(result.target), Picture()
-    axes = picture.axes[0]
+    axes, dots = picture.axes[0], dict[str, Any](markersize=4, rasterized=len(y) > 2000)
     for (norm, each), colour in zip(fits.items(), ACCENTS, strict=False):
-        fitted = each.weights["intercept"] + sum(
-            (each.weights[name] * column for name, column in columns.items()), np.zeros(len(y))
-        )
-        label = "least squares ($\\ell_2$)" if norm == "l2" else "least absolute error ($\\ell_1$)"
+        fitted = np.full(len(y), each.weights["intercept"]) + sum(each.weights[name] * x for name, x in columns.items())
+        marker, label = LOSSES[norm]
         if len(columns) == 1:
-            order = np.argsort(next(iter(columns.values())))
-            axes.plot(next(iter(columns.values()))[order], fitted[order], color=colour, label=label)
+            (x,) = columns.values()
+            axes.plot(np.sort(x), fitted[np.argsort(x)], color=colour, label=label)
         else:
-            axes.plot(
-                np.arange(1, len(y) + 1),
-                y - fitted,
-                "o" if norm == "l2" else "x",
-                color=colour,
-                label=label,
-                markersize=4,
-                rasterized=len(y) > 2000,
-            )
+            axes.plot(np.arange(1, len(y) + 1), y - fitted, marker, color=colour, label=label, **dots)
     if len(columns) == 1:
-        axes.plot(*columns.values(), y, "o", color=INK, markersize=4, rasterized=len(y) > 2000)
+        axes.plot(*columns.values(), y, "o", color=INK, **dots)
     axes.set_xlabel(next(iter(columns)) if len(columns) == 1 else "observation", parse_math=False)
     axes.set_ylabel(result.target if len(columns) == 1 else "residual", parse_math=False)
     axes.grid(alpha=0.25)
@@ -308,22 +271,17 @@ def picture_of(result: Result) -> Picture:
             return fit_picture(result)
         case Taylor():
             return taylor_picture(result)
-        case Iterates():
+        case Iterates(problem=problem, path=path):
             picture = Picture()
-            _paths(
-                picture.axes[0],
-                result.problem,
-                {"iterates": _floats(result.path if not result.problem.parameters else (), len(result.path[0]))},
-            )
+            _paths(picture.axes[0], problem, {"iterates": _floats(() if problem.parameters else path, len(path[0]))})
             return _finished(picture)
         case Formula(problem=problem, tree=tree, expr=expr) if not expr.is_Matrix:
             return function_picture(problem.with_formula(tree, "y"), {})
         case Convexity(problem=problem, chords=chords):
             picture = function_picture(problem, {"ends of a chord": [end for chord in chords for end in chord]})
             for chord in chords:
-                picture.axes[0].plot(
-                    *_on_plane(problem, _floats(chord, len(problem.variables))), color=ACCENTS[0], linewidth=1
-                )
+                x, y = _on_plane(problem, _floats(chord, len(problem.variables)))
+                picture.axes[0].plot(x, y, color=ACCENTS[0], linewidth=1)
             return picture
         case Points() | Tested() | Intervals() | Formula():
             return function_picture(result.problem, _marks(result))
@@ -332,17 +290,13 @@ def picture_of(result: Result) -> Picture:
 
 def figure_for(result: Result, kind: str) -> Figure | None:
     """For a worked solution, where a picture adds something."""
-    is_worthwhile = isinstance(result, Taylor | Iterates) or (
-        isinstance(result, Classified | Optimum) and bool(result.points or result.families)
-    )
-    problem = getattr(result, "problem", None)
-    if (
-        not is_worthwhile
-        or problem is None
-        or problem.parameters
-        or len(problem.variables) > (1 if isinstance(result, Taylor) else 2)
-    ):
-        return None
-    if isinstance(result, Iterates | Taylor) and result.expr.free_symbols - set(problem.variables):
+    match result:
+        case Taylor() | Iterates() if result.expr.free_symbols <= set(result.problem.variables):
+            most_variables = 1 if isinstance(result, Taylor) else 2
+        case Classified() | Optimum() if result.points or result.families:
+            most_variables = 2
+        case _:
+            return None
+    if result.problem.parameters or len(result.problem.variables) > most_variables:
         return None
     return Figure(kind, picture_of(result).content(kind))

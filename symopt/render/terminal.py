@@ -87,11 +87,8 @@ def _part(part: Part, place: int) -> Iterator[str]:
 def render(document: Document) -> str:
     lines = [harmless(each) for each in (document.title, document.subtitle) if each]
     for number, exercise in enumerate(document.exercises, 1):
-        lines += (
-            ["", f"{number}. {exercise.id}" if exercise.id != str(number) else f"Exercise {number}"]
-            if document.title
-            else []
-        )
+        if document.title:
+            lines += ["", f"{number}. {exercise.id}" if exercise.id != str(number) else f"Exercise {number}"]
         lines += passages(exercise.statement, "  ")
         lines += [line for place, part in enumerate(exercise.parts) for line in _part(part, place)]
     return "\n".join(lines) + "\n"

@@ -90,9 +90,8 @@ class Curved(Claim):
         if self.is_strict:
             lengths = np.abs(chords[:, 0] - chords[:, 1]).max(axis=1)
             is_flat = (np.abs(_rises(f, chords)) < 1e-14) & (lengths > 0.05) & (np.abs(chords).max(axis=(1, 2)) < 30)
-            yield from confirmed(
-                chords[is_flat][np.argsort(np.abs(chords[is_flat]).max(axis=(1, 2)))][:2], partial(_flat, search)
-            )
+            flat = chords[is_flat]
+            yield from confirmed(flat[np.argsort(np.abs(flat).max(axis=(1, 2)))][:2], partial(_flat, search))
 
 
 def _flat(search: Search, near: Array) -> Phrase | None:
@@ -160,9 +159,8 @@ class ConvexOn(Claim):
             points = points[(x < low) | (x > high)]
         for edge in f.edges:
             points = points[np.abs(f.vectorized(edge)(points)) > 1e-6]
-        points = points[
-            points[:, 0] != np.round(points[:, 0], 6)
-        ]  # a short one may be where the curvature just touches 0
+        is_short = points[:, 0] == np.round(points[:, 0], 6)  # there the curvature may just touch 0
+        points = points[~is_short]
         rises = _rises(f, points[:, None] + np.array([[-1e-3], [1e-3]]))
         suspects = (
             points[np.argsort(np.nan_to_num(rises, nan=1))[:2]],

@@ -71,9 +71,8 @@ class StableSteps(Claim):
         is_flat = np.abs(sizes) <= 1e-12 * np.abs(sizes).max()
         if not (is_flat | (np.abs(sizes) > 1e-7 * np.abs(sizes).max())).all():
             return
-        has_minimum = (sizes[~is_flat] > 0).all() and (
-            np.abs(gradient @ axes)[is_flat] <= 1e-9 * np.abs(gradient).max()
-        ).all()
+        is_level = np.abs(gradient @ axes) <= 1e-9 * np.abs(gradient).max()
+        has_minimum = np.where(is_flat, is_level, sizes > 0).all()
         if has_minimum != (self.end is not None):
             yield say("the quadratic has a minimum" if has_minimum else "the quadratic has no minimum")
         elif self.end is not None and not np.isclose(2 / f.nearest_float(self.end), sizes[-1], rtol=1e-6, atol=0):

@@ -47,16 +47,15 @@ def vectorized(node: Node, variables: tuple[str, ...]) -> Callable[[Array], Arra
 def tester(node: Node, variables: tuple[str, ...]) -> Vectorized:
     if isinstance(node, t.Joined):
         tests = [tester(item, variables) for item in node.items]
-        return lambda points: reduce(
-            operator.or_ if node.by == "or" else operator.and_, (each(points) for each in tests)
-        )
+        join = operator.or_ if node.by == "or" else operator.and_
+        return lambda points: reduce(join, (each(points) for each in tests))
     assert isinstance(node, t.Relation)
     sides = [_built(member, variables) for member in node.members]
     links = list(zip(map(RELATIONS.__getitem__, node.signs), sides, sides[1:], strict=False))
     return lambda points: reduce(operator.and_, (holds(a(points), b(points)) for holds, a, b in links))  # type: ignore[operator]
 
 
-def real_power(base: Any, exponent: Fraction) -> Any:
+def real_power(base: Array, exponent: Fraction) -> Array:
     if exponent == 2:
         return base * base
     size = np.abs(base) ** float(exponent)
@@ -104,7 +103,7 @@ def _divided(top: Any, bottom: Any) -> Any:
 def _cases(node: t.Cases, variables: tuple[str, ...]) -> Vectorized:
     values, tests = [_built(each, variables) for each in node.values], [tester(c, variables) for c in node.conditions]
 
-    def value(points: Array) -> Any:
+    def value(points: Array) -> Array | float:
         found = values[-1](points) if len(values) > len(tests) else np.nan
         for test, own in reversed(list(zip(tests, values, strict=False))):
             found = np.where(test(points), own(points), found)

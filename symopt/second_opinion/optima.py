@@ -89,7 +89,8 @@ class Infimum(Claim):
         is_short = not is_polished and not any(isinstance(x, arb) for x in point)
         with balls.precision(PLATEAU_BITS if is_short else BITS):
             gap = arb(f.at(point) - f.number(self.value))
-        is_tie = abs(gap) < 1e-45 if is_polished else looks_zero(gap, point if is_short else ())
+        place = point if is_short else ()
+        is_tie = abs(gap) < 1e-45 if is_polished else looks_zero(gap, place)
         return say("#1 has the best value too", f.shown(point)) if is_tie else None
 
     def _never_approached(self, f: Function, lowest: Array, value: float) -> Iterator[Phrase]:
@@ -117,9 +118,8 @@ def _ties(search: Search, claimed: ClaimedSet, lowest: Array, value: float) -> I
     yield from (partial(search.exact, near) for near in as_good(short, 1e-12))
     if f.dimension <= 3:
         for point in map(f.point, claimed.places.points[:2]):
-            for order, signs in itertools.product(
-                itertools.permutations(point), itertools.product((1, -1), repeat=len(point))
-            ):
+            reflections = itertools.product((1, -1), repeat=len(point))
+            for order, signs in itertools.product(itertools.permutations(point), reflections):
                 image = tuple(arb(sign * x) for sign, x in zip(signs, order, strict=True))
                 if len(as_good(as_floats(image)[None], 1e-12)):
                     yield partial(tuple, image)

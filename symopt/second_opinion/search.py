@@ -172,7 +172,9 @@ def polished(residuals: Callable[[Point], list[Value]], slopes: Array, point: Po
     with suppress(np.linalg.LinAlgError):
         sizes = np.linalg.svd(slopes, compute_uv=False)
         inverse = np.linalg.pinv(slopes)
-        for _ in range(12) if sizes.min() > 1e-6 * max(1, sizes.max()) else ():
+        if not sizes.min() > 1e-6 * max(1, sizes.max()):
+            raise Uncertain
+        for _ in range(12):
             errors = residuals(point)
             if all(abs(arb(each)) < ON_A_CURVE / 1e6 for each in errors):
                 return point

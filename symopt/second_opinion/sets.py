@@ -34,9 +34,8 @@ class ClaimedSet:
             own = np.abs(points).max(axis=1)
             found &= (own < np.nanmax(sizes) / 3) & ((own > np.nanmin(sizes)) | (np.nanmax(sizes) > 20))
         for each in places.ranges:
-            found &= (points[:, 0] < f.nearest_float(each.low) - gaps) | (
-                points[:, 0] > f.nearest_float(each.high) + gaps
-            )
+            low, high = f.nearest_float(each.low), f.nearest_float(each.high)
+            found &= (points[:, 0] < low - gaps) | (points[:, 0] > high + gaps)
         for locus in places.loci:
             found &= np.any([self._breaks(condition, points, gaps) for condition in locus], axis=0)
         return found
@@ -46,19 +45,20 @@ class ClaimedSet:
 
     def ends_left_out(self) -> Iterator[Point]:
         """The open ends of its intervals, which `lacks` cannot tell from the points beside them."""
+        if self.places.has_more or self.places.progressions:
+            return
         f, ends = self.f, [end for r in self.places.ranges for end in ((r.low, r.has_low), (r.high, r.has_high))]
         held = [*self.listed[:, 0], *(f.nearest_float(end) for end, is_closed in ends if is_closed)]
-        for end, _ in () if self.places.has_more or self.places.progressions else ends:
+        for end, _ in ends:
             if np.isfinite(near := f.nearest_float(end)) and not np.isclose(held, near).any():
                 yield f.point((end,))
 
     def _members(self, family: Progression) -> Array:
-        reach, centre = (400, 20, 6)[min(len(family.counters), 3) - 1], family.first or family.last or 0
+        reach, centre = {1: 400, 2: 20}.get(len(family.counters), 6), family.first or family.last or 0
         first = centre - reach if family.first is None else family.first
         counts = range(first, 1 + (centre + reach if family.last is None else family.last))
-        grid = np.array(
-            list(itertools.islice(itertools.product(counts, repeat=len(family.counters)), 5000)), dtype=float
-        )
+        choices = itertools.product(counts, repeat=len(family.counters))
+        grid = np.array(list(itertools.islice(choices, 5000)), dtype=float)
         coordinates = (floats.vectorized(put_in(c, self.f.values), family.counters) for c in family.point)
         return np.stack([each(grid) for each in coordinates], axis=1)
 

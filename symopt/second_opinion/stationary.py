@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from enum import StrEnum, auto
 from functools import partial
 
 import numpy as np
@@ -28,6 +29,13 @@ MOST_CHECKED = 12
 LARGEST_DIMENSION = 8  # for anything that needs the Hessian
 
 
+class PointKind(StrEnum):
+    MINIMUM = auto()
+    MAXIMUM = auto()
+    SADDLE = auto()
+    INCONCLUSIVE = auto()
+
+
 def _slope_at(f: Function, point: Point) -> Phrase | None:
     def along(direction: tuple[int, ...], length: Point) -> balls.Value:
         return f.formula_at(moved(point, direction, length[0]))
@@ -46,9 +54,8 @@ def _is_interior(f: Function, point: Point) -> bool:
 def float_gradient(f: Function, points: Array) -> Array:
     steps = 1e-5 * (1 + np.abs(points))
     shifts = steps[..., None, :] * np.eye(f.dimension)
-    slopes: Array = (f.anywhere(points[..., None, :] + shifts) - f.anywhere(points[..., None, :] - shifts)) / (
-        2 * steps
-    )
+    above, below = (f.anywhere(points[..., None, :] + shift) for shift in (shifts, -shifts))
+    slopes: Array = (above - below) / (2 * steps)
     return slopes
 
 
@@ -61,17 +68,16 @@ def regular_stationary_point(f: Function, near: Array) -> Point:
 
     if f.is_on_an_edge(as_exact(near), within=1e-4):  # differences across the edge would pass for a Hessian
         raise Uncertain
-    return polished(
-        gradient, jacobian(lambda points: float_gradient(f, points), near[None], 1e-3)[1][0], as_exact(near)
-    )
+    hessian = jacobian(partial(float_gradient, f), near[None], 1e-3)[1][0]
+    return polished(gradient, hessian, as_exact(near))
 
 
 @dataclass(frozen=True)
 class StationaryPoint(Claim):
-    """`kind` is "minimum", "maximum" or "saddle"; `by_hessian` says that the Hessian shows it, or is inconclusive."""
+    """`by_hessian` says that the Hessian shows its kind, or is inconclusive."""
 
     point: Coordinates
-    kind: str | None = None
+    kind: PointKind | None = None
     by_hessian: bool = False
 
     def objections(self, f: Function) -> Iterator[Phrase]:
@@ -87,17 +93,17 @@ class StationaryPoint(Claim):
             sizes = np.linalg.eigvalsh(differences.hessian(f, point))
         except Uncertain:
             sizes = np.zeros(f.dimension)
-        signs = set(np.sign(sizes) * (np.abs(sizes) > 1e-6 * np.abs(sizes).max()))
+        signs = set(np.where(np.abs(sizes) > 1e-6 * np.abs(sizes).max(), np.sign(sizes), 0))
         if {1, -1} <= signs or 0 not in signs:
-            seen = "saddle" if {1, -1} <= signs else {1: "minimum", -1: "maximum"}[signs.pop()]
+            seen = PointKind.SADDLE if {1, -1} <= signs else {1: PointKind.MINIMUM, -1: PointKind.MAXIMUM}[signs.pop()]
             return say("the Hessian at #1 is that of a #2", f.shown(point), seen) if seen != self.kind else None
         if self.by_hessian:
             is_flat = f.dimension == 1 and differences.derivative(f.formula_at, point, [0, 0]) == 0
-            return say("the second derivative there is 0") if is_flat and self.kind != "inconclusive" else None
+            return say("the second derivative there is 0") if is_flat and self.kind != PointKind.INCONCLUSIVE else None
         changes = set(_changes_nearby(f, point))
-        if (self.kind == "minimum" and -1 in changes) or (self.kind == "maximum" and 1 in changes):
+        if (self.kind == PointKind.MINIMUM and -1 in changes) or (self.kind == PointKind.MAXIMUM and 1 in changes):
             return say("values just beside #1 show that it is no local #2", f.shown(point), self.kind)
-        if self.kind == "saddle" and f.dimension == 1 and changes in ({1}, {-1}):
+        if self.kind == PointKind.SADDLE and f.dimension == 1 and changes in ({1}, {-1}):
             return say("the function moves the same way on both sides of #1", f.shown(point))
         return None
 
@@ -128,9 +134,8 @@ class NoOtherStationaryPoint(Claim):
         level = points[np.abs(float_gradient(f, points)).max(axis=1) < 1e-9]
         starts = points[:: max(1, len(points) // (150 if f.dimension <= 2 else 50))]
         ends = solved(lambda each: float_gradient(f, each), starts, step=1e-3, accuracy=1e-7, rounds=20)
-        short = np.array([p for p in np.round(np.vstack([level, ends]), 3) if np.abs(p).max() <= 30]).reshape(
-            -1, f.dimension
-        )
+        short = np.round(np.vstack([level, ends]), 3)
+        short = short[np.abs(short).max(axis=1) <= 30]
         short = short[np.abs(float_gradient(f, short)).max(axis=1) < 1e-7]
         for found, locate in ((short, _short_stationary_point), (ends, regular_stationary_point)):
             suspects = distinct(found[claimed.lacks(found, 1e-5) & ~np.isnan(f(found))], 2)

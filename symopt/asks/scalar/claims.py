@@ -16,7 +16,7 @@ from symopt.second_opinion.claims import Claim
 from symopt.second_opinion.members import Listed, Members, Spaced
 from symopt.second_opinion.optima import EmptyDomain, Infimum
 from symopt.second_opinion.posed import Posed
-from symopt.second_opinion.stationary import MOST_CHECKED, NoOtherStationaryPoint, StationaryPoint
+from symopt.second_opinion.stationary import MOST_CHECKED, NoOtherStationaryPoint, PointKind, StationaryPoint
 
 
 def _members(listed: Node) -> Members:
@@ -45,7 +45,7 @@ def of_optimum(found: Optimum) -> Claim:
 def of_stationary(found: Points, kinds: Iterable[object] = (), is_complete: bool = True) -> Iterator[Claim]:
     """`kinds` are those of the points and then of the families, where they are claimed."""
     groups = [*((point,) for point in found.points), *(family.samples[:2] for family in found.families)]
-    words = [kind.value.removeprefix("local ") if isinstance(kind, Kind) else None for kind in kinds]
+    words = [PointKind[kind.name] if isinstance(kind, Kind) else None for kind in kinds]
     for group, word in list(zip(groups, words or [None] * len(groups), strict=True))[:MOST_CHECKED]:
         yield from (StationaryPoint(posed(found.problem), coordinates(point), word) for point in group)
     if is_complete:

@@ -45,7 +45,7 @@ from symopt.reals.compare.equality import Equal
 from symopt.reals.exact.polynomials import derivative
 from symopt.reals.problem import Point, Problem
 from symopt.second_opinion import claims as second_opinion
-from symopt.second_opinion.stationary import StationaryPoint
+from symopt.second_opinion.stationary import PointKind, StationaryPoint
 
 
 def word(kind: Kind | Phrase) -> Word:
@@ -170,7 +170,7 @@ class SecondDerivativeTest(FunctionAsk):
     def claims(self, subject: ScalarFunction, result: Any) -> Iterable[second_opinion.Claim]:
         return [
             StationaryPoint(
-                claims.posed(subject.problem), claims.coordinates(result.point), word(result.kind).word, True
+                claims.posed(subject.problem), claims.coordinates(result.point), PointKind[result.kind.name], True
             )
         ]
 

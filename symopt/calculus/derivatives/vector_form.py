@@ -8,7 +8,7 @@ from symopt.arrays.sums import Decomposition, NotVectorized
 from symopt.arrays.written import written_gradient
 from symopt.calculus.results import Formula
 from symopt.evidence import Phrase, Result, say
-from symopt.notation.indexed import has_vectors
+from symopt.notation.shapes import has_vectors
 from symopt.notation.statement import Statement
 
 MOST_SHOWN_ENTRIES = 6

@@ -18,7 +18,7 @@ from symopt.grading.kinds.written import Written
 from symopt.grading.questions import Question
 from symopt.grading.reading import maths, remarks, separators, spellings, words
 from symopt.grading.reading.readings import Reading
-from symopt.notation.lexer import Choices
+from symopt.notation.choices import Choices
 from symopt.notation.names import Vocabulary
 from symopt.notation.reader import read
 from symopt.notation.tree import Node

@@ -22,7 +22,7 @@ from symopt.grading.reading import (
 from symopt.grading.reading.places import PlaceReader
 from symopt.grading.reading.readings import Reading
 from symopt.notation import tree as t
-from symopt.notation.lexer import Choices
+from symopt.notation.choices import Choices
 from symopt.notation.names import Vocabulary
 from symopt.notation.tree import Node
 from symopt.reals.compare.equality import Comparison

@@ -19,7 +19,7 @@ from symopt.grading.reading import (
 )
 from symopt.grading.reading.places import COUNTERS
 from symopt.grading.reading.readings import Reading
-from symopt.notation.lexer import Choices
+from symopt.notation.choices import Choices
 from symopt.notation.names import Vocabulary
 from symopt.notation.reader import read, second_readings
 from symopt.notation.tree import Node

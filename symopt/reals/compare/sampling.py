@@ -57,7 +57,8 @@ def pieces_along(
     for formula in cuts:
         if name in t.names(formula):
             places += crossings.zeros_and_poles(formula, name, base)
-    for formula in peaks + cuts if with_turns else peaks:
+    turning = peaks + cuts if with_turns else peaks
+    for formula in turning:
         places += crossings.turns(formula, name, base)
     ends = sorted(sorted(set(places), key=abs)[:MOST_CUTS]) or [fmpq(0)]
     pieces = [[ends[-1] + offset for offset in (*_BEYOND, *_FAR)]]

@@ -1,0 +1,143 @@
+"""Which variables of a formula with sums, norms or data are vectors, and how long."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from symopt.evidence import InputError
+from symopt.notation import tree as t
+from symopt.notation.printer import to_text
+from symopt.notation.statement import Statement
+from symopt.notation.tree import Node
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+Shape = tuple[int, ...]
+
+
+def is_indexed(statement: Statement) -> bool:
+    kinds = (t.IndexSum, t.Indexed, t.Norm, t.Transpose)
+    trees = (statement.formula, *statement.domain)
+    return bool(statement.data) or any(isinstance(node, kinds) for tree in trees for node in t.walk(tree))
+
+
+def has_vectors(statement: Statement) -> bool:
+    return is_indexed(statement) and bool(Shapes.of(statement).last)
+
+
+def whole_number(node: Node, indices: dict[str, int]) -> int:
+    value = t.rational(t.substitute(node, {name: t.number(n) for name, n in indices.items()}))
+    if value is None or value.denominator != 1:
+        missing = ", ".join(sorted(t.names(node) - set(indices)))
+        raise InputError(f"{to_text(node)} must be a whole number" + (f": give {missing} in data" if missing else ""))
+    return int(value)
+
+
+@dataclass
+class Shapes:
+    """Finds which variables are vectors, and how long, from how the formula uses them."""
+
+    statement: Statement
+    first: dict[str, int] = field(default_factory=dict)  # a vector variable's lowest index: 1, or 0
+    last: dict[str, int] = field(default_factory=dict)
+    fixed: dict[str, int] = field(default_factory=dict)  # lengths that the data dictate
+
+    @classmethod
+    def of(cls, statement: Statement) -> Shapes:
+        shapes = cls(statement)
+        shapes._scan(statement.formula, [{}])
+        for node in (each for each in t.walk(statement.formula) if isinstance(each, t.Norm | t.Transpose)):
+            shapes._size_alone(node)
+        for name, length in shapes.fixed.items():
+            if shapes.first.setdefault(name, 1) != 1 or shapes.last.get(name, 0) > length:
+                raise InputError(
+                    f"shape mismatch: the data give {name} {length} entries, but an index goes beyond them"
+                )
+            shapes.last[name] = length
+        return shapes
+
+    def length(self, name: str) -> int:
+        return self.last[name] - self.first[name] + 1
+
+    def array(self, name: str) -> NDArray[Any] | None:
+        """The data that a name stands for: `x_i` is row i of X when there is no x."""
+        data: Mapping[str, NDArray[Any]] = self.statement.data
+        return data.get(name, data.get(name.upper()) if name not in self.statement.variables else None)
+
+    def entry(self, node: Node) -> t.Indexed | None:
+        """`x_i`, and `x_1` too when x is an array or a vector variable."""
+        if isinstance(node, t.Name) and node.name not in (*self.statement.variables, *self.statement.data):
+            stem, _, index = node.name.partition("_")
+            if index.isdigit() and (stem in self.statement.variables or self.array(stem) is not None):
+                return t.Indexed(stem, t.number(int(index)))
+        return node if isinstance(node, t.Indexed) else None
+
+    def _scan(self, node: Node, corners: list[dict[str, int]]) -> None:
+        if isinstance(node, t.IndexSum):
+            ends = [{**c, node.index: whole_number(end, c)} for c in corners for end in (node.first, node.last)]
+            if any(a[node.index] <= b[node.index] for a, b in zip(ends[::2], ends[1::2], strict=True)):
+                self._scan(node.body, ends)
+        elif entry := self.entry(node):
+            self._reach(entry, [whole_number(entry.index, corner) for corner in corners])
+        else:
+            for child in t.children(node):
+                self._scan(child, corners)
+            self._link(node)
+
+    def _size_alone(self, node: Node) -> None:
+        """A variable in a norm is a vector. Where nothing else gives its length, d does."""
+        names = t.names(node)
+        own = sorted(names.intersection(self.statement.variables))
+        is_sized = any(name in self.last or name in self.fixed or self.array(name) is not None for name in names)
+        if is_sized or not own or any(map(self.entry, t.walk(node))):
+            return
+        if "d" not in self.statement.values:
+            raise InputError(f"nothing says how long {own[0]} is in {to_text(node)}: give its length as d in data")
+        self.fixed |= dict.fromkeys(own, whole_number(self.statement.values["d"], {}))
+
+    def _reach(self, entry: t.Indexed, places: list[int]) -> None:
+        name, array = entry.name, self.array(entry.name)
+        if name in self.statement.variables and min(places) >= 0:
+            self.first[name] = min(self.first.get(name, 1), *places)
+            self.last[name] = max(self.last.get(name, 0), *places)
+        elif name not in self.statement.variables and array is None:
+            raise InputError(f"{to_text(entry)} needs values: give {name} in data, or name it as a variable")
+        elif array is None or min(places) < 1 or max(places) > len(array):
+            has = "starts at 0 or 1" if array is None else f"has entries 1 to {len(array)}"
+            raise InputError(
+                f"shape mismatch: the index of {to_text(entry)} runs from {min(places)} to {max(places)}, "
+                f"but {name} {has}"
+            )
+
+    def _data_shape(self, node: Node) -> Shape:
+        """Empty for what is not an array of the data."""
+        if isinstance(node, t.Negative):
+            return self._data_shape(node.of)
+        if isinstance(node, t.Transpose):
+            return self._data_shape(node.of)[::-1]
+        if entry := self.entry(node):
+            return getattr(self.array(entry.name), "shape", ())[1:]
+        return getattr(self.statement.data.get(node.name), "shape", ()) if isinstance(node, t.Name) else ()
+
+    def _link(self, node: Node) -> None:
+        """A variable that multiplies data, or is added to them, is a vector of the matching length."""
+        if not isinstance(node, t.Product | t.Sum):
+            return
+        parts = t.children(node)
+        for left, right in zip(parts, parts[1:], strict=False):
+            for variable, other, axis in ((right, left, -1), (left, right, 0)):
+                bare = variable.of if isinstance(variable, t.Transpose | t.Negative) else variable
+                shape = self._data_shape(other)
+                if not (shape and isinstance(bare, t.Name) and bare.name in self.statement.variables):
+                    continue
+                # In Xw + b - y, b is one number that is added to every entry.
+                is_alone = len(t.names(node) & set(self.statement.variables)) == 1
+                is_inner = is_alone if isinstance(node, t.Sum) else len(shape) == 2 or isinstance(left, t.Transpose)
+                if is_inner and self.fixed.setdefault(bare.name, shape[axis]) != shape[axis]:
+                    raise InputError(
+                        f"shape mismatch in {to_text(node)}: "
+                        f"{bare.name} would need both {self.fixed[bare.name]} and {shape[axis]} entries"
+                    )
