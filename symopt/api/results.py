@@ -16,7 +16,8 @@ from symopt.evidence import InputError, Result, Step
 from symopt.linear import forms, regression
 from symopt.notation.prose import maths_of, plain
 from symopt.render import latex, terminal
-from symopt.render.document import hint, passage
+from symopt.render.document import passage
+from symopt.render.hints import hint
 
 if TYPE_CHECKING:
     from symopt.arrays.program import Array

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-from symopt.evidence import Chain, Phrase, Step, Table, Working, listed, maths, say
+from symopt.evidence import Chain, Phrase, Step, Table, Working, maths
 from symopt.notation.prose import maths_of, pieces, tree_of
-from symopt.render.advice import advice
 from symopt.render.breaks import stretches
 
-REFERENCE = "reference"  # the rule of a passage that points to an earlier part
 SIGNS = {"": "", "=": "=", "≈": r"\approx", "≥": r"\ge", "becomes": r"\quad\text{becomes}\quad"}
 
 
@@ -117,57 +114,3 @@ def passage(step: Step) -> Passage:
 
 def letter(place: int) -> str:
     return (letter(place // 26 - 1) if place >= 26 else "") + chr(ord("a") + place % 26)
-
-
-def referring_back(parts: Iterable[Part]) -> tuple[Part, ...]:
-    """What an earlier part has shown is named, and not shown again."""
-    seen: dict[Passage, int] = {}
-    figures, found = set(), []
-    for place, part in enumerate(parts):
-        new = [each for each in dict.fromkeys(part.passages) if each not in seen]
-        sources = {seen[each] for each in part.passages if each in seen}
-        passages = [_reference(sources, concludes=not new), *new] if sources else new
-        seen = dict.fromkeys(part.passages, place) | seen
-        found.append(replace(part, passages=tuple(passages), figure=None if part.figure in figures else part.figure))
-        figures.add(part.figure)
-    return tuple(found)
-
-
-def _reference(places: set[int], concludes: bool) -> Passage:
-    names = [f"({letter(place)})" for place in sorted(places)]
-    if concludes:
-        return Passage(text_of(say("This was found in part #1.", names[-1])))
-    text = say("Use the work of #1 #2.", "parts" if names[1:] else "part", listed(names))
-    return Passage(text_of(text), rule=REFERENCE)
-
-
-def at_detail(document: Document, detail: str) -> Document:
-    """`full` keeps everything, `brief` the main steps, and `hint` only the first step."""
-
-    def part(each: Part) -> Part:
-        brief = tuple(replace(passage, details=()) for passage in each.passages)
-        if detail == "hint":
-            return replace(each, passages=hint(each.passages), answer=(), figure=None)
-        return each if detail == "full" else replace(each, passages=brief)
-
-    return replace(document, exercises=tuple(replace(e, parts=tuple(map(part, e.parts))) for e in document.exercises))
-
-
-def hint(passages: tuple[Passage, ...]) -> tuple[Passage, ...]:
-    """What to do next, without doing it."""
-    first = next(iter(passages), None)
-    if first and first.rule == REFERENCE:
-        return (first, *hint(passages[1:]))
-    if first and (instead := advice(first.rule, bool(first.shown))):
-        return (Passage(text_of(instead)),)
-    if first and first.details and first.details[0].shown and isinstance(line := first.details[0].shown[0], Line):
-        unfinished = replace(line, members=line.members[:-1] or line.members)
-        return (Passage(first.details[0].text, (unfinished,)),)
-    return (Passage(_ended(first.text)),) if first else ()
-
-
-def _ended(text: Text) -> Text:
-    """A lead-in whose display is left out ends with a full stop."""
-    *start, last = text
-    is_lead_in = last.latex is None and last.text.endswith(":")
-    return (*start, replace(last, text=last.text[:-1] + ".")) if is_lead_in else text

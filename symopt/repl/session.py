@@ -23,6 +23,7 @@ from symopt.notation.from_sympy import as_tree
 from symopt.notation.printer import to_text
 from symopt.reals.exact.polynomials import simplified
 from symopt.render import document, formats, terminal
+from symopt.render.references import referring_back
 from symopt.repl import phrases
 from symopt.repl.definitions import new_function, restricted
 from symopt.repl.layout import two_dimensional
@@ -163,7 +164,7 @@ class Session:
             document.Exercise(
                 own[0].function.statement.name,
                 tuple(map(document.passage, own[0].function.subject.steps())),
-                document.referring_back(asked.part for asked in own),
+                referring_back(asked.part for asked in own),
             )
             for own in by_function.values()
         )

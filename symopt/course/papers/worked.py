@@ -21,6 +21,8 @@ from symopt.course.students import Student, clean_id
 from symopt.evidence import InputError
 from symopt.render import document, formats
 from symopt.render.document import Document, Part
+from symopt.render.hints import at_detail
+from symopt.render.references import referring_back
 
 JSON_VERSION = 1
 Variants = Mapping[Exercise, Variant]
@@ -67,7 +69,7 @@ def solve(request: Request, service: Service) -> Worked:
     solved = dict(zip(items, found, strict=True))
     parts = {item: each.part for item, each in solved.items()}
     worded = variants if with_steps else {}
-    worked = document.at_detail(as_document(sheet.title, worded, parts, _variant_note(worded)), request.detail)
+    worked = at_detail(as_document(sheet.title, worded, parts, _variant_note(worded)), request.detail)
     notes = write(worked, out, request.fragment) if out else []
     if undecided := [part.id for part in parts.values() if part.is_undecided]:
         notes.append(f"Undecided: {', '.join(undecided)}")
@@ -83,7 +85,7 @@ def as_document(title: str, variants: Variants, parts: Mapping[Item, Part], subt
         document.Exercise(
             exercise.id,
             statement(exercise, variant),
-            document.referring_back(parts[Item(part, variant)] for part in exercise.parts),
+            referring_back(parts[Item(part, variant)] for part in exercise.parts),
         )
         for exercise, variant in variants.items()
     )

@@ -18,7 +18,7 @@ from symopt.course.service.workers import Limits, Stopped, Workers, cores
 from symopt.course.sheets.sheet import Exercise, Sheet
 from symopt.course.sheets.variants import Variant
 from symopt.evidence import InputError
-from symopt.render import document
+from symopt.render import document, hints
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -111,7 +111,7 @@ class Service:
         }
 
     def hint(self, sheet: Sheet, item: Item) -> tuple[document.Passage, ...]:
-        return document.hint(self.solution(sheet, item).part.passages)
+        return hints.hint(self.solution(sheet, item).part.passages)
 
     def solution(self, sheet: Sheet, item: Item, with_steps: bool = True, figures: str | None = None) -> Solution:
         """`figures` is a format, such as svg. What cannot be solved within the limits is undecided."""
