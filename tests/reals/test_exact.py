@@ -8,7 +8,7 @@ import pytest
 import sympy as sp
 from formulas import expr, random_formula
 
-from symopt.evidence import say
+from symopt.evidence import Unsettled, say
 from symopt.notation.prose import plain
 from symopt.reals.bounds.balls import Undefined
 from symopt.reals.exact import algebraic, constants, decimals, polynomials
@@ -140,3 +140,10 @@ def test_polynomials_in_one_variable():
 )
 def test_long_values_get_a_decimal(text, shown):
     assert plain(say("#1", decimals.readable(expr(text)))).endswith(shown)
+
+
+def test_a_tie_that_nothing_explains_is_not_settled():
+    (first,) = isolate(expr("e^x + x"), X, -sp.oo, sp.oo)
+    (second,) = isolate(expr("ln(x) + x"), X, sp.S.Zero, sp.oo)  # it is e^first, and so -first
+    with pytest.raises(Unsettled):
+        constants.sign(first + second)

@@ -185,3 +185,8 @@ def test_the_next_integer():
     assert [next_integer(expr(text), CONSTANT_SIGNS) for text in ("2", "-pi", "ln(e^3) - 10^-30")] == [3, -3, 3]
     with pytest.raises(Unsettled):
         next_integer(expr("a"), assuming("a > 0", "a <= 1"))
+
+
+def test_a_parameter_about_which_nothing_is_known_leaves_zeros_unsettled():
+    with pytest.raises(Unsettled):
+        LINE.zeros(expr("sqrt(x^2 + 1) - a x"), REALS)

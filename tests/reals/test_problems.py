@@ -114,3 +114,9 @@ def test_the_branches_of_a_kink(text, function):
 
 def test_cusps():
     assert set(cusps(expr("sqrt(x + 1) + 2^x + asin(x) + acosh(3x) + 1/(x - 5)"))) == {X + 1, 1 - X**2, 3 * X - 1}
+
+
+def test_a_value_is_put_into_every_option():
+    (either,) = from_trees([tree("x < a or x > 2a")])
+    moved = either.replaced({expr("a"): sp.S.One})
+    assert [x for x in GRID if not moved.holds_at({X: sp.S(x)}, CONSTANT_SIGNS)] == [1, 2]
