@@ -24,7 +24,8 @@ def check_literal(digits: str, text: str, position: int) -> None:
 def check_size(node: Node, depth: int = 0) -> float:
     """A bound on the digits of the node's value; raises where that, or the depth, is past a limit."""
     if type(node) is Number:
-        return math.log10(max(*node.value.as_integer_ratio(), 2))
+        top, bottom = node.value.as_integer_ratio()
+        return math.log10(top if top > bottom else max(bottom, 2))
     if depth > TREE_DEPTH:
         raise PastLimit(f"operations are nested more than {TREE_DEPTH} deep")
     if not (parts := node.parts):

@@ -57,16 +57,16 @@ class Lexer:
         self.side = ""  # after \left or \right
         self.owed: list[list[int]] = []  # [depth, count] of arguments that \frac and \sqrt still need
         self.stems = stems(words.declared)
-        self.indices = set(spelling.SUM_INDEX.findall(text))
 
     def read(self) -> list[Token]:
         has_labels, length = spelling.AFTER_LABEL.search(self.text), len(self.text)
+        has_derivatives = spelling.IN_A_DERIVATIVE.search(self.text)
         while (start := self.at) < length:
             self.start = start
             if has_labels and self.last in STARTS_ITEM and self._label():
                 continue
             text = self.text
-            if text[start] in "d∂\\" and self._derivative():
+            if has_derivatives and text[start] in "d∂\\" and self._derivative():
                 continue
             found = spelling.LEXEME.match(text, start)
             if not found:
@@ -318,7 +318,7 @@ class Lexer:
         leaf: Node = Name(stem)
         if found := spelling.SUBSCRIPT.match(self.text, self.at):
             subscript = found[1] or found[2] or "".join(spelling.SUBSCRIPTS[c] for c in found[3])
-            if not self.indices & set(subscript):
+            if not set(spelling.SUM_INDEX.findall(self.text)) & set(subscript):
                 word = re.compile(r"_([A-Za-z]+)").match(self.text, self.at)
                 if word and (f"{stem}_{word[1]}" in self.words.declared or word[1] in ("min", "max", "opt")):
                     subscript, found = word[1], word
@@ -362,6 +362,10 @@ class Lexer:
         """One that means the same everywhere."""
         self.side = ""
         self.emit(*spelling.SIGNS[symbol])
+
+    def _sign(self, sign: str) -> None:
+        self.side = ""
+        self.emit("SIGN" if self.last == "FUNCTION" else "ADD", sign)
 
     def _opening(self, bracket: str) -> None:
         self.side = ""

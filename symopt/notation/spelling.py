@@ -81,11 +81,12 @@ _SYMBOLS = "|".join(
 _FONTS = "mathrm|mathbf|mathit|mathsf|mathcal|boldsymbol|bm|vec|text|textrm|textit|textbf|mbox|operatorname|boxed"
 _SPACES = r"quad|qquad|displaystyle|textstyle|limits|thinspace|enspace|space|middle|[bB]igg?[lrm]?"
 
-# The first five groups are the commonest cases of later ones, which need less looking around.
+# The first six groups are the commonest cases of later ones, which need less looking around.
 LEXEME = re.compile(
     rf"""(?P<whole_number>[0-9]{{1,18}}(?![0-9.,{{eE]))
       | (?P<letter>[A-Za-z](?![A-Za-z0-9_{"".join(SUBSCRIPTS)}]))
       | (?P<operator>[/^]|\*(?!\*))
+      | (?P<sign>[-+](?![-/>]))
       | (?P<opening>[({{])
       | (?P<closing>[)}}])
       | (?P<letters>[A-Za-z]+)
@@ -107,6 +108,7 @@ LEXEME = re.compile(
 )
 
 SUM_INDEX = re.compile(r"(?:sum|∑)(?:\\limits)?_[{(]\s*([a-z])\s*=")
+IN_A_DERIVATIVE = re.compile(r"∂|partial|(?<!\\c)d")
 AFTER_LABEL = re.compile(r"[=≈∈]|\\in\b|\\approx")
 DIGITS = re.compile("[0-9]+")
 NUMBER_AFTER_NAME = re.compile(r"[0-9]+(?!\.[0-9])")

@@ -104,7 +104,9 @@ class _Pair:
         nodes = list(self.trees)
         for node in nodes:  # grows as it goes
             nodes += node.parts
-        self.names = sorted({node.name for node in nodes if type(node) is t.Name}, key=natural_key)
+        self.names = list({node.name for node in nodes if type(node) is t.Name})
+        if len(self.names) > 1:
+            self.names.sort(key=natural_key)
         self.looks_left = MOST_EVALUATED_NODES // len(nodes)
         self.tests = list(map(balls.tester, where.conditions))
         self.guards = list(map(balls.evaluator, where.defined))

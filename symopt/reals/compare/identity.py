@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from symopt.notation import tree as t
@@ -42,7 +44,7 @@ def has_zeros_among(formula: Node, others: list[Node], least_order: int = 1) -> 
         return [pair for part in atoms.ratio(node) for pair in (part % (_I_SQUARED_PLUS_ONE)).factor()[1]]
 
     def is_plain(factor: Polynomial) -> bool:
-        used = [key for key, degree in zip(atoms.keys, factor.degrees()[-2::-1], strict=False) if degree > 0]
+        used = [key for key, degree in zip(atoms.keys, _degrees(factor), strict=False) if degree > 0]
         return all(key[0] == "name" for key in used) or (len(factor) == 1 and used[0][0] == "exp")
 
     try:
@@ -51,6 +53,11 @@ def has_zeros_among(formula: Node, others: list[Node], least_order: int = 1) -> 
     except _TooLarge:
         return False
     return all(factor in known for factor in own)
+
+
+def _degrees(polynomial: Polynomial) -> Sequence[int]:
+    """In the order of the atoms."""
+    return polynomial.degrees()[-2::-1]
 
 
 def _times(a: Polynomial, b: Polynomial) -> Polynomial:
@@ -180,18 +187,18 @@ class _RelatedAtoms(_Atoms):
 
     def __init__(self) -> None:
         super().__init__()
-        self.relations: dict[str, tuple[Polynomial, int, Ratio]] = {}  # an atom, a power, and the value of that power
+        self.relations: dict[int, tuple[int, Ratio]] = {}  # by an atom's place: a power, and the value of that power
 
     def vanishes(self, polynomial: Polynomial) -> bool:
-        for name, (atom, power, (top, bottom)) in reversed(self.relations.items()):
-            degree = polynomial.degrees()[_RING.variable_to_index(name)]
+        for place, (power, (top, bottom)) in reversed(self.relations.items()):
+            atom, degree = _GENERATORS[place], _degrees(polynomial)[place]
             scale = self.whole_power(bottom, min(max(degree, 0) // power, LARGEST_EXPANDED_POWER))
             polynomial = _times(polynomial, scale) % (bottom * atom**power - top)
         return bool((polynomial % (_I_SQUARED_PLUS_ONE)).is_zero())
 
     def related(self, key: tuple[object, ...], power: int, value: Ratio) -> Ratio:
         atom = self.atom(*key)
-        self.relations[str(atom)] = (atom, power, value)
+        self.relations[self.keys.index(key)] = (power, value)
         return atom, _ONE
 
     def root(self, base: Ratio, index: int) -> Ratio:
