@@ -41,7 +41,8 @@ def out_of_order(value: Value) -> Mistake:
 def wrong_factor(answer: Node, expected: Node) -> Iterator[Mistake]:
     """Of a formula, or of all the entries of a matrix. Any number is a multiple of any other, so that says nothing."""
     yours, keys = (each.entries if isinstance(each, t.Matrix) else (each,) for each in (answer, expected))
-    point = next(sampling.base_points(sorted(t.names(answer) | t.names(expected))))
+    used = t.names(expected)
+    point = next(sampling.base_points(sorted(t.names(answer) | used)))
     ratios = (numbers.approximate(t.Quotient(a, b), point) for a, b in zip(yours, keys, strict=False))
     ratio = next(filter(None, ratios), None)
     if ratio is None or (factor := ratio.limit_denominator(200)) in (0, 1) or abs(ratio - factor) >= 1e-20:
@@ -50,7 +51,7 @@ def wrong_factor(answer: Node, expected: Node) -> Iterator[Mistake]:
     value = replace(expected, entries=scaled) if isinstance(expected, t.Matrix) else scaled[0]
     if factor == -1:
         yield wrong_sign(value)
-    elif t.names(expected) or len(keys) > 1:
+    elif used or len(keys) > 1:
         yield Mistake("constant-factor", value, say("it is off by a constant factor"))
 
 

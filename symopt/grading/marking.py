@@ -112,8 +112,8 @@ def followed_through(wrong: Mark, readings: Readings, key: Key, consequences: It
 
 
 def _right_answer(key: Key) -> str:
-    shown = key.shown or described(key.value)
-    return plain(shown) if plain(shown).endswith(".") else sentence(say("the right answer: #1", shown))
+    shown = plain(key.shown or described(key.value))
+    return shown if shown.endswith(".") else f"The right answer: {shown}".rstrip() + "."
 
 
 def _marked(readings: Readings, key: Key) -> Mark:

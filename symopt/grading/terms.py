@@ -32,3 +32,6 @@ class Terms:
     topics: tuple[Topic, ...]
     kinds_of_point: Topic
     kind_beside_point: str  # those of the kinds that can label a point in a list
+
+    def __hash__(self) -> int:
+        return hash(self.nouns)  # compiled patterns are looked up by it for every answer

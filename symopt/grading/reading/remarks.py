@@ -141,7 +141,8 @@ def without_roundings(node: Node, question: Question) -> tuple[Node, Phrase | No
 
 def without_restatements(node: Node, question: Question) -> Node:
     """`7/3 or 2.33` as `7/3`. The decimal could also be a value of its own."""
-    parts = values.items(node)
+    if len(parts := values.items(node)) == 1:
+        return node
     ends = list(map(values.last_member, parts))
     exact = t.Group(tuple(e for end in ends if _is_exact_constant(end) for e in _entries(end)), "{}")
     kept = [

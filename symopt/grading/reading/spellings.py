@@ -42,7 +42,7 @@ _VALUE_OF = r"\s*\w+\s*(?:->|→|:)[^{}<>=≤≥∈:,|→]+"
 _SOLUTION = rf"\{{{_VALUE_OF}(?:,{_VALUE_OF})*\}}"
 
 # Each of these has one meaning, so the rewritten text is marked.
-_USUAL = table(
+_MARKUP = table(
     (r"[$✓✔]", _blank),
     (r'^\s*["“]([^"“”]+)["”]\s*$', r" \1"),
     (r"(?s)(?<!\\)\\[(\[](.*?)\\[)\]]", r"  \1  "),
@@ -52,6 +52,8 @@ _USUAL = table(
     (r"(?<=\d)\. +(?=[a-z]\w* ?=)", ", "),
     (r"^(\s*(?:d\w/d\w|\w'+(?:\(\w\))?)) ?:(?!=)", r"\1="),
     (rf"(?<=\S)(?<![a-z]{{3}}) +\(({_ASIDE})\){_AT_AN_END}", r", \1"),  # after a word, it is a reason
+)
+_OF_TOOLS = table(
     (r"\bLog\[([^][,]+),((?:[^][]|\[[^][]*\])+)\]", r"log(\2, \1)"),  # Mathematica puts the base first
     (r"(\bO\([^,]+), *\(\w+, *[^()]+\)\)", r"\1)"),  # SymPy's O((x - 1)**3, (x, 1))
     (r"\b(?:np|numpy|math|Math|sp|sym|sympy|torch|jnp)\.E\b", _sign("e")),
@@ -64,6 +66,8 @@ _USUAL = table(
     (rf"^\s*Eq\(([^(),]+),({_NESTED})\)\s*$", r"\1 = \2"),
     (r"\bEmptySet\b", "∅"),
     (r"\(\s*([d∂](?:\^?2|²)?\s?[A-Za-z])\s*\)\s*/\s*\(\s*((?:[d∂]\s?\w+(?:\^2|²)?\s?){1,2})\)", r"\1/\2"),
+)
+_IN_WORDS = table(
     (r"(?i)\b(?:negative|minus)(?= +(?:inf|[\d.]))", _sign("-")),
     (r"(?i)\b(?:positive|plus)(?= +inf)", _sign("+")),
     (r"(?i)\bplus (?:or|/) ?(?:minus\b| *-)", _sign("±")),
@@ -76,10 +80,20 @@ _USUAL = table(
     (r"(?i),?(?: (?:or|which is|i\.e\.|is))? (?:about|approx(?:\.|imately)?|roughly|~)\s*(?=[-−]?\d*\.\d)", " ≈ "),
     (r"(?i)^\s*(?:about|approx(?:\.|imately)?|roughly|≈|~)\s*(?=[-−]?[\d.(])", _blank),
     (r"^([^.]*(?:/|sqrt|√|pi|π|ln|frac)[^.]*[^.\s*/+-])\s+\(([-−]?\d*\.\d{2,})\)\s*$", r"\1 ≈ \2"),  # 1/3 (0.333)
+)
+_DECORATED = table(
     (r"\\(?:hat|widehat)\s*\{\\?([ijk])(?:math)?\}", lambda found: found[1].center(len(found[0]))),
     # `(x*, y*) = (1, 2)` names the coordinates x and y.
     (r"(?<=[\w}])(?:\^\{(?:\*|\\ast|\\star)\}|\^\\(?:ast|star)|\^?[*∗])(?=\s*(?:,|(?:\\right)?\)).*=)", _blank),
 )
+# Each table with its cue: something that a text must hold for any of the rows to match. Most formulas hold none.
+USUAL = (
+    (re.compile(r'[$✓✔"“`_=:<>≤≥]|\\[(\[]|^\s*\*| is'), _MARKUP),
+    (re.compile(r"[A-Z.%:→∂]|->|matrix|array|vector|tensor|float|\(\s*d"), _OF_TOOLS),
+    (re.compile(r"(?i)[.≈~]|negative|minus|positive|plus|than|least|most|equal|is|about|approx|roughly"), _IN_WORDS),
+    (re.compile(r"=|hat"), _DECORATED),
+)
+_LONG_GAP = re.compile(r"\s{9,}")
 
 
 def applied(rewrites: list[Rewrite], text: str) -> str:
@@ -90,11 +104,14 @@ def applied(rewrites: list[Rewrite], text: str) -> str:
 
 def squeezed(text: str) -> str:
     """Patterns would crawl over long gaps."""
-    return re.sub(r"\s{9,}", lambda found: "\n" if "\n" in found[0] else " ", text)
+    return _LONG_GAP.sub(lambda found: "\n" if "\n" in found[0] else " ", text)
 
 
 def in_usual_spelling(text: str) -> str:
-    return applied(_USUAL, text)
+    for cue, rewrites in USUAL:
+        if cue.search(text):
+            text = applied(rewrites, text)
+    return text
 
 
 def with_origin(text: str, dimension: int) -> str:
@@ -131,6 +148,8 @@ def _with_commas(text: str, count: int) -> str:
 
 def in_small_letters(text: str, question: Question) -> str:
     """Each letter in the case that the question uses. A lone R, Z or U stays a sign."""
+    if text == text.lower() and all(map(str.islower, question.names)):
+        return text
 
     def small(letters: re.Match[str]) -> str:
         return (
@@ -209,7 +228,7 @@ def other_meanings(text: str, question: Question) -> Iterator[str]:
         rewrites += _IN_ITERATES
     if question.order and question.function and "f" not in question.names:
         rewrites += table((r"\bf(?=\s*(?:\\left)?\()", question.function.name))
-    meanings = [pattern.sub(replacement, text) for pattern, replacement in rewrites]
+    meanings = [pattern.sub(replacement, text) for pattern, replacement in rewrites if pattern.search(text)]
     if (found := _UNITS.search(text)) and found["units"] not in question.names:
         meanings.append(text[: found.start()])
     return (meaning for meaning in meanings if meaning != text)

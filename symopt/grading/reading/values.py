@@ -19,6 +19,7 @@ from symopt.notation.tree import Node
 from symopt.reals.bounds.balls import HOLDS_FOR
 
 MOST_SIGNS = 4
+_COMPUTED = {*t.ARITHMETIC, t.Applied}
 
 
 def is_chain(node: Node) -> bool:
@@ -53,13 +54,13 @@ def formula(node: Node) -> Node:
     pending = [node]
     while pending:
         each = pending.pop()
-        if isinstance(each, t.Cases):
+        if type(each) in _COMPUTED:
+            pending += each.parts
+        elif isinstance(each, t.Cases):
             conditions = [inner for condition in each.conditions for inner in items(condition)]
             if not all(isinstance(c, t.Relation) and set(c.signs) <= HOLDS_FOR.keys() for c in conditions):
                 raise Unsettled("a condition of its cases could not be understood")
             pending += [*each.values, *(side for condition in conditions for side in t.children(condition))]
-        elif isinstance(each, (*t.ARITHMETIC, t.Applied)):
-            pending += t.children(each) if each.branches else ()
         elif isinstance(each, t.Derivative):
             raise Misshapen("the derivative is written down, but not carried out", code="unevaluated")
         elif isinstance(each, t.Norm):

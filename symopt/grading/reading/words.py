@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from symopt.evidence import Unreadable, Unsettled
 from symopt.grading.answers import Word
 from symopt.grading.terms import Terms, Topic
 
 _MARKUP = re.compile(r"\\(?:text\w*|math\w+|operatorname|mbox|boxed)\b|\\[ ,;()\[\]]|[{}$~\"“”]|\\(?=min|max)")
+_NAMED = re.compile(r"^[\w*^()]{1,8} ?= ?")
 _TELLING = r"neither|both|yes|no\b|non|same|differ|true|false"
 _IN_A_REASON = "and|the|its|are|all|for|always|everywhere|positive|negative|zero"
 _BETWEEN_CLAUSES = re.compile(
@@ -17,6 +18,7 @@ _BETWEEN_CLAUSES = re.compile(
 )
 
 
+@lru_cache(maxsize=8)  # several readers ask about one text
 def plain_words(text: str) -> str:
     return " ".join(_MARKUP.sub(" ", text).replace("’", "'").lower().split()).rstrip(" .!")
 
@@ -44,7 +46,7 @@ def _outcome(terms: Terms) -> re.Pattern[str]:
 
 
 def says_none(text: str, terms: Terms) -> bool:
-    return bool(_none(terms).fullmatch(re.sub(r"^[\w*^()]{1,8} ?= ?", "", plain_words(text))))
+    return bool(_none(terms).fullmatch(_NAMED.sub("", plain_words(text))))
 
 
 def outcome_in(text: str, terms: Terms) -> Word | None:
