@@ -120,7 +120,7 @@ class NotCurved(Claim):
         try:
             a, b = map(f.point, chord)
             low, high = f.at(a), f.at(b)
-            for share in (fmpq(1, 2), fmpq(1, 8), fmpq(7, 8)):
+            for share in (fmpq(1, 2), fmpq(1, 8), fmpq(7, 8), fmpq(1, 2**30), 1 - fmpq(1, 2**30)):
                 inner = tuple(x + share * (y - x) for x, y in zip(a, b, strict=True))
                 if f.is_outside(inner) or not self.sign * (f.at(inner) - low - share * (high - low)) <= 0:
                     return True

@@ -25,6 +25,11 @@ def test_convexity_in_the_plane(text, domain, curvature):
     assert Function(text, domain=domain).convexity().curvature == curvature
 
 
+def test_a_domain_with_an_isolated_point_is_not_convex():
+    function = Function("x^2", domain="(3x - 1)^2 (x - 1) >= 0")  # 1/3, and all from 1 on
+    assert function.convexity().curvature == "neither"
+
+
 def test_an_optimum_on_a_domain_with_corners():
     found = Function("x + 2y + x^2/10", domain="|x| + |y| <= 1").maximize()  # the corners give 1.1, -0.9, 2 and -2
     assert (found.value, found.points) == (2, ((0, 1),))

@@ -91,6 +91,11 @@ def test_a_constraint_may_miss_the_formulas_domain():
         plane("y^2 + ln(x)", "x = -1").convexity()
 
 
+def test_a_supremum_on_an_open_edge():
+    found = plane("x y + x", "x^2 + y^2 < 1").maximize()  # cos t (1 + sin t) is largest at t = pi/6
+    assert found.outcome == "not attained" and float(found.value) == pytest.approx(3 * 3**0.5 / 4)
+
+
 def test_a_term_with_no_weight_still_limits_the_domain():
     found = plane("x + y + 0*|ln(x)|", "y >= 0").minimize()
     assert (found.outcome, found.value) == ("not attained", 0)

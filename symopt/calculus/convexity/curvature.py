@@ -64,9 +64,10 @@ def _on_line(whole: Profile) -> Convexity:
     profile = whole.three_periods if whole.period else whole
     if len(profile.domain) > 1:
         parts = say("it includes #1" if whole.period else "#1", union_tree(profile.domain))
-        return _on_no_convex_set(
-            problem, step("convex.domain", say("The domain has a gap, so it is not convex: #1.", parts))
-        )
+        left, right = profile.domain[:2]
+        across = (left.high if left.has_high else left.sample,), (right.low if right.has_low else right.sample,)
+        reason = step("convex.domain", say("The domain has a gap, so it is not convex: #1.", parts))
+        return _on_no_convex_set(problem, reason, across)
     if not profile.domain:
         raise InputError(EMPTY)
     against = {sign: found for sign in (1, -1) if (found := search.against(sign, _first_chords(search)))}
