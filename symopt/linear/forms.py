@@ -76,63 +76,79 @@ def as_lp(problem: Problem, maximize: bool = False) -> Rewritten:
         point = tuple(to_sympy(t.number(c)) for c in found.back(solved.point))
         value = to_sympy(t.number(found.program.objective.at(solved.point)))
         assert problem.contains(point) and problem.value(point) == sign * value
-        text = "The program's optimal value is #1. Dropping the new variables gives #2, and indeed $#3 = #4$."
+        text = "As a check, a solver finds the program's optimal value #1 at a point with #2, and indeed $#3 = #4$."
         steps.append(step("lp.back", say(text, value, problem.named(point), problem.label(point), sign * value)))
     return _rewritten(found.program, {name: variable(name) for name in found.originals}, steps)
 
 
-def standard_form(problem: Problem, maximize: bool = False) -> Rewritten:
-    found = reformulate(problem, -1 if maximize else 1)
-    program, steps = found.program, [*_turned(problem, maximize), *found.steps]
-    if any(row.relation == ">" for row in program.rows):
-        raise InputError("a strict inequality has no standard form: write >= or <= in its place")
+@dataclass(frozen=True)
+class Standard:
+    """A program whose variables are never negative, and whose other rows are equations."""
+
+    program: Program
+    equations: tuple[Affine, ...]  # each is 0, and has no positive constant
+    slacks: tuple[str, ...]
+    parts: dict[str, Affine]  # the former variables, in the new ones
+    steps: tuple[Step, ...]
+
+
+def standardized(program: Program) -> Standard:
+    """Strict rows count as weak."""
     signed = {name for row in program.rows if _is_sign(row) for name in row.side.weights}
     parts = {x: variable(x) if x in signed else variable(x + "+") - variable(x + "-") for x in program.variables}
+    steps = []
     if splits := [equation(t.Name(x), parts[x].tree) for x in program.variables if x not in signed]:
-        steps.append(
-            step(
-                "lp.free",
-                "Write each variable that has no condition $≥ 0$ of its own as a difference of two that have:",
-                *splits,
-            )
-        )
+        text = "Write each variable that has no condition $≥ 0$ of its own as a difference of two that have:"
+        steps.append(step("lp.free", text, *splits))
 
     def in_parts(side: Affine) -> Affine:
         return combination((weight, parts[x]) for x, weight in side.weights.items()) + constant(side.constant)
 
     stem = unused("s u z", {x.partition("_")[0] for x in program.variables})
-    names = [x for part in parts.values() for x in part.weights]
-    rows, shown, first_slack = list[Row](), list[Chain](), len(names)
+    equations, slacks, shown = list[Affine](), list[str](), list[Chain]()
     for row in (row for row in program.rows if not _is_sign(row)):
         side = in_parts(row.side)
         if row.relation != "=":
-            names.append(f"{stem}_{len(names) - first_slack + 1}")
-            side -= variable(names[-1])
-        rows.append(Row(side * (-1 if side.constant > 0 else 1), "="))
-        if row.relation != "=":
-            shown.append(equation(row.tree, _written(rows[-1]), "becomes"))
+            slacks.append(f"{stem}_{len(slacks) + 1}")
+            side -= variable(slacks[-1])
+        is_turned = side.constant > 0 or (side.constant == 0 and row.relation != "=")
+        equations.append(side * -1 if is_turned else side)
+        if (written := _written(Row(equations[-1], "="))) != row.tree:
+            shown.append(equation(row.tree, written, "becomes"))
     if shown:
-        steps.append(step("lp.slack", "Give each inequality a slack variable that is never negative:", *shown))
-    standard = Program(tuple(names), in_parts(program.objective), (*rows, *(Row(variable(x)) for x in names)))
-    way_back = {x: parts[x] for x in found.originals}
-    returns = [maths("#1 = #2", t.Name(x), part.tree) for x, part in way_back.items() if x not in signed]
-    steps += [
-        _matrices(standard, rows),
-        step(
-            "lp.back",
-            say("To go back, drop the new variables#1.", say(" and take #1", listed([*returns])) if returns else ""),
-        ),
-    ]
-    return _rewritten(standard, way_back, steps)
+        text = "Write the constraints as equations whose right sides are not negative"
+        if slacks:
+            text += ". Each inequality gets a slack variable $≥ 0$, for the gap between its sides"
+        steps.append(step("lp.slack", text + ":", *shown))
+    names = (*(x for part in parts.values() for x in part.weights), *slacks)
+    rows = (*(Row(side, "=") for side in equations), *(Row(variable(x)) for x in names))
+    standard = Program(names, in_parts(program.objective), rows)
+    return Standard(standard, tuple(equations), tuple(slacks), parts, tuple(steps))
 
 
-def _matrices(program: Program, rows: list[Row]) -> Step:
+def standard_form(problem: Problem, maximize: bool = False) -> Rewritten:
+    found = reformulate(problem, -1 if maximize else 1)
+    if any(row.relation == ">" for row in found.program.rows):
+        raise InputError("a strict inequality has no standard form: write >= or <= in its place")
+    standard = standardized(found.program)
+    steps = [*_turned(problem, maximize), *found.steps, *standard.steps]
+    if standard.program.objective != found.program.objective:
+        in_parts = equation(found.program.objective.tree, standard.program.objective.tree, "becomes")
+        steps.append(step("lp.objective", "Put the new variables into the objective too:", in_parts))
+    way_back = {x: standard.parts[x] for x in found.originals}
+    returns = [maths("#1 = #2", t.Name(x), part.tree) for x, part in way_back.items() if part != variable(x)]
+    back = say("To go back, drop the new variables#1.", say(" and take #1", listed([*returns])) if returns else "")
+    return _rewritten(standard.program, way_back, [*steps, _matrices(standard), step("lp.back", back)])
+
+
+def _matrices(standard: Standard) -> Step:
+    program, rows = standard.program, standard.equations
     offset = (
         say(" The constant #1 moves the value only.", t.number(program.objective.constant))
         if program.objective.constant
         else ""
     )
-    text = say("This is: minimize $cᵀw$ subject to $Aw = b$ and $w ≥ 0$.#1", offset)
+    text = say("The problem now has the standard form: minimize $cᵀw$ subject to $Aw = b$ and $w ≥ 0$.#1", offset)
     if not rows or max(len(rows), len(program.variables)) > MOST_SHOWN:
         return step("lp.standard", text)
 
@@ -146,6 +162,6 @@ def _matrices(program: Program, rows: list[Row]) -> Step:
         text,
         equation(maths("wᵀ"), t.Matrix(tuple(map(t.Name, program.variables)), len(program.variables))),
         equation(maths("cᵀ"), numbers([program.objective])),
-        equation(maths("A"), numbers([row.side for row in rows])),
-        equation(maths("b"), t.Matrix(tuple(t.number(-row.side.constant) for row in rows), 1)),
+        equation(maths("A"), numbers([*rows])),
+        equation(maths("b"), t.Matrix(tuple(t.number(-side.constant) for side in rows), 1)),
     )

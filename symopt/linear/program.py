@@ -10,6 +10,7 @@ from symopt.notation import tree as t
 from symopt.notation.tree import Node
 
 Values = Mapping[str, Fraction]
+LARGEST_BY_HAND = 10**7
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class Affine:
             return t.Negative(size) if weight < 0 else size
 
         terms = [term(*item) for item in self.weights.items()]
+        if self.constant > 0 and all(weight < 0 for weight in self.weights.values()):
+            return t.total([t.number(self.constant), *terms])
         return t.total([*terms, t.number(self.constant)] if self.constant else terms)
 
 
@@ -85,6 +88,13 @@ class Program:
     variables: tuple[str, ...]
     objective: Affine
     rows: tuple[Row, ...]
+
+    @property
+    def is_short(self) -> bool:
+        """Whether its numbers are ones to work with by hand."""
+        sides = (self.objective, *(row.side for row in self.rows))
+        numbers = (each for side in sides for each in (*side.weights.values(), side.constant))
+        return all(abs(each.numerator) * each.denominator <= LARGEST_BY_HAND for each in numbers)
 
     def allows(self, point: Values) -> bool:
         return all(row.holds(point) for row in self.rows)

@@ -96,7 +96,12 @@ class _Linearizer:
             self.steps.append(
                 step(
                     "lp.split",
-                    say("Replace #1 by $#2 + #3$, with $#2, #3 ≥ 0$ and", node, t.Name(plus), t.Name(minus)),
+                    say(
+                        "Replace #1 by $#2 + #3$, where $#2, #3 ≥ 0$ split its argument:",
+                        node,
+                        t.Name(plus),
+                        t.Name(minus),
+                    ),
                     shown,
                 )
             )
@@ -107,7 +112,11 @@ class _Linearizer:
         self.rows += [Row(variable(bound) - side) for side in sides]
         shown_bounds = [equation(t.Name(bound), side.tree, "≥") for side in sides]
         self.steps.append(
-            step("lp.bound", say("Replace #1 by #2, with", node, (variable(bound) * direction).tree), *shown_bounds)
+            step(
+                "lp.bound",
+                say("Replace #1 by #2, with a constraint for each argument:", node, (variable(bound) * direction).tree),
+                *shown_bounds,
+            )
         )
         return variable(bound) * abs(weight)
 
@@ -126,8 +135,8 @@ def reformulate(problem: Problem, sign: int = 1) -> Reformulation:
         rows.append(Row(side * -1, relation.replace("<", ">")))
     if work.added:
         why = (
-            "The new variables can only overstate what they replace, and can always equal it, "
-            "so the optimal value and the optimal points stay the same."
+            "Under these constraints the new variables can overstate what they replace, or equal it. "
+            "Overstating never helps, so the optimal value and the optimal points stay the same."
         )
         work.steps.append(step("lp.equivalent", why))
     return Reformulation(

@@ -22,7 +22,7 @@ from symopt.reals.bounds import balls
 from symopt.reals.compare.equality import Where
 from symopt.reals.conditions import Condition, Constraint, from_trees, negated
 from symopt.reals.exact.constants import CONSTANT_SIGNS
-from symopt.reals.exact.decimals import briefly
+from symopt.reals.exact.decimals import briefly, terminating
 from symopt.reals.interior import holds_around
 from symopt.reals.powers import PowerRule
 from symopt.reals.signs import z3_solver
@@ -210,6 +210,11 @@ class Problem(Verbatim):
     @property
     def symbol(self) -> Node:
         return t.Name(self.name)
+
+    def in_own_style(self, value: Expr) -> object:
+        """As a decimal that ends, if the problem was typed with decimals."""
+        has_decimals = any("." in number for number in self.spelling)
+        return (has_decimals and terminating(value)) or value
 
     def named(self, point: Point) -> Phrase:
         """`w = 2`, or `(x, y) = (1, 2)`. Many coordinates are named one by one, so that a line can break."""

@@ -1,23 +1,27 @@
-"""The optimum of a linear or convex piecewise-linear problem, with its certificate as the steps."""
+"""The optimum of a linear or convex piecewise-linear problem, worked by hand if it is small, and certified."""
 
 from __future__ import annotations
 
 import itertools
 import math
 from dataclasses import replace
-from fractions import Fraction
 
 import sympy as sp
 from flint import fmpq_mat
 
 from symopt.calculus import families
 from symopt.calculus.families import Curve, Family
+from symopt.calculus.optima.piecewise_linear import by_slopes
 from symopt.calculus.results import Optimum, Reach, Sense, without_optimum
-from symopt.evidence import Phrase, Step, Table, Unsettled, listed, say, step
+from symopt.evidence import Phrase, Step, Unsettled, listed, say, step
 from symopt.linear import solving
-from symopt.linear.program import Affine, Infeasible, Optimal, Program, Unbounded, Values, variable
+from symopt.linear.certificates import bound, contradiction
+from symopt.linear.goal import Goal, Worked
+from symopt.linear.program import Certificate, Infeasible, Optimal, Program, Unbounded, Values, variable
 from symopt.linear.projection import projected
 from symopt.linear.reformulation import Reformulation
+from symopt.linear.simplex import by_simplex
+from symopt.linear.vertices import by_vertices
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import from_sympy
 from symopt.reals.bounds.balls import exact, fraction
@@ -29,113 +33,109 @@ from symopt.reals.systems.equations import Branch
 from symopt.reals.systems.solutions import Locus
 
 MOST_ROWS = 20
-MOST_TERMS = 8  # of a constraint that a table shows
 MOST_BASES = 500
+_STRICTLY = {
+    Reach.ATTAINED: "Of the points with this value, keep those that meet the strict inequalities.",
+    Reach.NOT_ATTAINED: (
+        "Every point with this value breaks a strict inequality, though feasible points come arbitrarily close."
+    ),
+    Reach.UNBOUNDED: "The same holds in that direction from a point that meets the strict inequalities.",
+    Reach.INFEASIBLE: "Then no point meets the strict inequalities either.",
+}
 
 
 def _point(found: Reformulation, values: Values) -> Point:
     return tuple(map(sp.Rational, found.back(values)))
 
 
-def _multipliers(program: Program, multipliers: tuple[Fraction, ...]) -> Table:
-    def shown(place: int) -> object:
-        row = program.rows[place]
-        is_short = len(row.side.weights) <= MOST_TERMS
-        return t.Relation((row.side.tree, t.ZERO), (row.relation,)) if is_short else f"number {place + 1}"
-
-    used = [(place, multiplier) for place, multiplier in enumerate(multipliers) if multiplier]
-    rows = tuple((shown(place), briefly(sp.Rational(multiplier))) for place, multiplier in used[:MOST_ROWS])
-    if len(used) > MOST_ROWS:
-        rows += ((f"and {len(used) - MOST_ROWS} more", ""),)
-    return Table(("constraint", "multiplier"), rows)
-
-
 def linear_optimum(problem: Problem, sense: Sense, found: Reformulation) -> Optimum:
-    program, steps = found.program, list(found.steps)
-    solved, has_strict = solving.solve(program), any(row.relation == ">" for row in program.rows)
-    if isinstance(solved, Infeasible):
-        total = program.combined(solved.multipliers) or Affine()
-        text = say(
-            "These multiples of the constraints add up to $#1 ≥ 0$, which is false, so no point meets them all:",
-            total.tree,
-        )
-        return without_optimum(
-            problem,
-            sense,
-            Reach.INFEASIBLE,
-            [*steps, step("lp.farkas", text, _multipliers(program, solved.multipliers))],
-        )
-    inside = solving.strictly_inside(program) if has_strict else solved.point
+    """The certificate decides. A small program is also worked by hand, and then the certificate is finer detail."""
+    goal, proof = Goal(found.program, sense.sign, problem.symbol), solving.solve(found.program)
+    result = _certified(problem, sense, found, proof)
+    worked = _by_hand(problem, goal, found)
+    if worked is None or (result.outcome is Reach.INFEASIBLE and not isinstance(proof, Infeasible)):
+        return replace(result, steps=(*found.steps, *result.steps))
+    if not worked.agrees_with(proof, goal):
+        raise Unsettled("two methods disagree about this linear program")
+    *steps, last = worked.steps
+    if not isinstance(proof, Unbounded) and len(problem.variables) > 1:
+        last = replace(last, substeps=(*last.substeps, _as_check(goal, proof)))
+    steps.append(last)
+    if _has_strict(found.program):
+        steps.insert(0, step("lp.strict", "For now, allow equality in the strict inequalities."))
+        steps.append(step("lp.strict", _STRICTLY[result.outcome]))
+    return replace(result, steps=tuple(steps))
+
+
+def _as_check(goal: Goal, proof: Optimal | Infeasible) -> Step:
+    found = bound(goal, proof) if isinstance(proof, Optimal) else contradiction(goal.program, proof)
+    return replace(found, text=say("A check. #1", found.text))
+
+
+def _has_strict(program: Program) -> bool:
+    return any(row.relation == ">" for row in program.rows)
+
+
+def _by_hand(problem: Problem, goal: Goal, found: Reformulation) -> Worked | None:
+    if not goal.function.weights or not goal.program.is_short:
+        return None
+    if len(problem.variables) == 1:
+        return None if _has_strict(goal.program) else by_slopes(problem, goal)
+    if goal.program.variables != found.originals:
+        return None
+    return by_vertices(goal, problem) if len(problem.variables) == 2 else by_simplex(goal)
+
+
+def _certified(problem: Problem, sense: Sense, found: Reformulation, proof: Certificate) -> Optimum:
+    program = found.program
+    if isinstance(proof, Infeasible):
+        return without_optimum(problem, sense, Reach.INFEASIBLE, [contradiction(program, proof)])
+    inside = solving.strictly_inside(program) if _has_strict(program) else proof.point
     if inside is None:
-        text = say(
-            "The largest margin by which all the strict inequalities can hold at once is 0, so no point meets them all."
+        text = (
+            "A solver shows that the strict inequalities cannot all hold by a positive margin, so no point meets them."
         )
-        return without_optimum(problem, sense, Reach.INFEASIBLE, [*steps, step("lp.strict", text)])
-    if isinstance(solved, Unbounded):
-        rate = t.number(sense.sign * program.objective.along(solved.ray))
-        text = say(
-            "From #1, every step in the direction #2 stays feasible, and each such step changes the objective by #3.",
-            problem.named(_point(found, inside)),
-            _point(found, solved.ray)
-            if len(found.originals) <= MOST_ROWS
-            else problem.named(_point(found, solved.ray)),
-            rate,
-        )
-        return without_optimum(problem, sense, Reach.UNBOUNDED, [*steps, step("lp.ray", text)])
-    value = sp.Rational(sense.sign * program.objective.at(solved.point))
-    steps += _certificate(problem, sense, found, solved, value)
-    face = solving.optimal_face(program, solved)
-    best = solving.strictly_inside(face) if has_strict else solved.point
+        return without_optimum(problem, sense, Reach.INFEASIBLE, [step("lp.strict", text)])
+    if isinstance(proof, Optimal):
+        return _bounded(problem, sense, found, proof)
+    ray = _point(found, proof.ray)
+    text = (
+        "A solver proposes a ray, which the constraints confirm: from #1, every step in the direction #2 "
+        "stays feasible, and each such step changes the objective by #3."
+    )
+    start, rate = problem.named(_point(found, inside)), t.number(sense.sign * program.objective.along(proof.ray))
+    reason = step("lp.ray", say(text, start, ray if len(ray) <= MOST_ROWS else problem.named(ray), rate))
+    return without_optimum(problem, sense, Reach.UNBOUNDED, [reason])
+
+
+def _bounded(problem: Problem, sense: Sense, found: Reformulation, proof: Optimal) -> Optimum:
+    goal, proposed = Goal(found.program, sense.sign, problem.symbol), _point(found, proof.point)
+    value = sp.Rational(goal.function.at(proof.point))
+    text = (
+        "This is a linear program. A solver proposes #1, with the value #2, and a multiplier for each constraint. "
+        "These prove that no point does better."
+    )
+    where = problem.named(proposed) if len(proposed) <= MOST_ROWS else "a vertex"
+    steps: tuple[Step, ...] = (step("lp.solver", say(text, where, briefly(value))), bound(goal, proof))
+    result = Optimum(problem=problem, sense=sense, outcome=Reach.ATTAINED, value=value)
+    face = solving.optimal_face(found.program, proof)
+    best = solving.strictly_inside(face) if _has_strict(found.program) else proof.point
     if best is None:
-        steps.append(
-            step(
-                "lp.strict",
-                "Every point with this value breaks a strict inequality, "
-                "though feasible points come arbitrarily close.",
-            )
-        )
-        return Optimum(problem=problem, sense=sense, outcome=Reach.NOT_ATTAINED, value=value, steps=tuple(steps))
+        ending = step("lp.strict", _STRICTLY[Reach.NOT_ATTAINED])
+        return replace(result, outcome=Reach.NOT_ATTAINED, steps=(*steps, ending))
     point, other = _point(found, best), solving.another_point(face, best, found.originals)
     if not problem.contains(point) or problem.value(point) != value:
         raise Unsettled("the program's optimum does not check out on the original problem")
-    result = Optimum(problem=problem, sense=sense, outcome=Reach.ATTAINED, value=value)
+    tight = "A feasible point has this value exactly when each constraint in the table holds with equality."
     if other is None:
-        return replace(
-            result, points=(point,), steps=(*steps, step("lp.unique", "No other feasible point has this value."))
-        )
+        return replace(result, points=(point,), steps=(*steps, step("lp.unique", f"{tight} Only one point does.")))
     samples = tuple(
         tuple(a + (b - a) * share for a, b in zip(point, _point(found, other), strict=True))
         for share in (0, sp.S.Half, sp.Rational(1, 4))
     )
-    steps.append(step("lp.many", say("The optimum is not unique: #1 has the same value.", problem.named(samples[1]))))
-    return replace(result, families=(_optimal_set(problem, found, face, value, samples),), steps=tuple(steps))
-
-
-def _certificate(
-    problem: Problem, sense: Sense, found: Reformulation, solved: Optimal, value: sp.Rational
-) -> list[Step]:
-    program, point = found.program, _point(found, solved.point)
-    gap = program.combined(solved.multipliers) or Affine()
-    shown = say("$#1 ≥ 0$", gap.tree) if len(gap.weights) <= MOST_ROWS else "a bound on the objective"
-    steps = [
-        step(
-            "lp.vertex",
-            say(
-                "This is a linear program. The simplex method ends at #1, with the value #2.",
-                problem.named(point) if len(point) <= MOST_ROWS else "a vertex",
-                briefly(value),
-            ),
-        )
-    ]
-    if any(solved.multipliers):
-        text = say(
-            f"These multiples of the constraints add up to #1. So $#2 {sense.at_least} #3$ at every feasible point:",
-            shown,
-            problem.symbol,
-            briefly(value),
-        )
-        steps.append(step("lp.dual", text, _multipliers(program, solved.multipliers)))
-    return steps
+    if any(proof.multipliers):
+        steps += (step("lp.many", say(f"{tight} Many points do, such as #1.", problem.named(samples[1]))),)
+    return replace(result, families=(_optimal_set(problem, found, face, value, samples),), steps=steps)
 
 
 def _optimal_set(
@@ -151,7 +151,9 @@ def _optimal_set(
             problem.variables[0],
             Interval(low, high, *(end.is_finite and problem.contains((end,)) for end in (low, high))),
         )
-    rows = face.rows if face.variables == found.originals else projected(face, found.originals)
+    rows = projected(face, found.originals)
+    if rows is None and face.variables == found.originals:
+        rows = list(face.rows)
     if rows is not None:
         conditions = plain(from_trees(row.tree for row in rows))
         tight = "all the constraints met, and those with a multiplier met with equality"

@@ -14,6 +14,7 @@ from symopt.notation.tree import Node
 from symopt.reals.exact.constants import to_float
 from symopt.reals.exact.implicit_numbers import unnamed
 
+MOST_PLACES = 10  # of a decimal that is written out in full
 LONGEST_BARE = 20  # characters of a value that is shown without its decimal
 LONGEST_SHOWN = 80  # characters of a value that is shown exactly
 
@@ -43,3 +44,12 @@ def readable(value: Expr) -> object:
     if length <= LONGEST_BARE:
         return value
     return briefly(value) if length > LONGEST_SHOWN and value.is_Rational else with_decimal(value)
+
+
+def terminating(value: Expr) -> Node | None:
+    """A fraction whose decimal soon ends, such as 8/5, as 1.6."""
+    if not value.is_Rational or value.is_Integer or 10**MOST_PLACES % value.q:
+        return None
+    whole, places = divmod(abs(value.p) * 10**MOST_PLACES // value.q, 10**MOST_PLACES)
+    sign = "-" if value < 0 else ""
+    return t.decimal(f"{sign}{whole}.{places:0{MOST_PLACES}d}".rstrip("0"))
