@@ -2,18 +2,46 @@
 
 from __future__ import annotations
 
+import re
 import shutil
 import textwrap
 from collections.abc import Iterable, Iterator
 
 from symopt.evidence import harmless
+from symopt.notation.names import GREEK_LETTERS
 from symopt.render.document import Document, Grid, Line, Part, Passage, Text, letter
 
 WIDEST = 110
+LONGEST_UNBROKEN = 30
+_TIE = "\N{NO-BREAK SPACE}"
+# The reader takes each of these too, so a formula can still be pasted back.
+_SYMBOLS = {name: symbol for symbol, name in reversed(GREEK_LETTERS.items())}
+_SYMBOLS |= {"oo": "∞", "<=": "≤", ">=": "≥", "!=": "≠"}
+_BRACKETED = re.compile(r"[(\[](?:[^()\[\]]|\([^()]*\))*[)\]]")
+
+
+def _with_symbols(formula: str) -> str:
+    return re.sub(r"\\?[A-Za-z]+|[<>!]=", lambda found: _SYMBOLS.get(found[0], found[0]), harmless(formula))
+
+
+def _tied(formula: str) -> str:
+    """A short formula stays on one line. A long one breaks before a sign, and not within short brackets."""
+    if len(formula) <= LONGEST_UNBROKEN:
+        return formula.replace(" ", _TIE)
+    formula = _BRACKETED.sub(lambda found: found[0][0] + _tied(found[0][1:-1]) + found[0][-1], formula)
+    return re.sub(r"(?<= [-+=<>≤≥≠≈]) ", _TIE, formula)
+
+
+def _formula(text: str) -> str:
+    return _tied(_with_symbols(text))
+
+
+def _sentence(text: Text) -> str:
+    return "".join(harmless(piece.text) if piece.latex is None else _formula(piece.text) for piece in text)
 
 
 def plain(text: Text) -> str:
-    return harmless("".join(piece.text for piece in text))
+    return _sentence(text).replace(_TIE, " ")
 
 
 def _width() -> int:
@@ -22,9 +50,10 @@ def _width() -> int:
 
 def _wrapped(text: str, first: str, rest: str | None = None) -> list[str]:
     rest = " " * len(first) if rest is None else rest
-    return textwrap.wrap(
+    lines = textwrap.wrap(
         text, _width(), initial_indent=first, subsequent_indent=rest, break_long_words=False, break_on_hyphens=False
     )
+    return [line.replace(_TIE, " ") for line in lines]
 
 
 def columns(rows: list[list[str]], indent: str = "") -> list[str]:
@@ -42,10 +71,10 @@ def _shown(shown: Line | Grid, indent: str) -> list[str]:
         return columns([list(map(plain, row)) for row in (shown.header, *shown.rows)], indent)
     if shown.notes:
         return _working(shown, indent)
-    first, *others = (member.text for member in shown.members)
+    first, *others = (_formula(member.text) for member in shown.members)
     whole = indent + f" {shown.sign} ".join([first, *others])
     if len(whole) <= _width():
-        return [whole]
+        return [whole.replace(_TIE, " ")]
     return [
         *_wrapped(first, indent),
         *(line for other in others for line in _wrapped(other, f"{indent}  {shown.sign} ")),
@@ -54,15 +83,15 @@ def _shown(shown: Line | Grid, indent: str) -> list[str]:
 
 def _working(line: Line, indent: str) -> list[str]:
     """Each note stands beside its line, or below it if there is no room."""
-    first, *others = (member.text for member in line.members)
+    first, *others = (_formula(member.text) for member in line.members)
     texts = [first, *(f"  {line.sign} {other}" if line.sign else other for other in others)]
-    notes = [note if not others or not note else f"({note})" for note in map(plain, line.notes)]
+    notes = [note if not others or not note else f"({note})" for note in map(_sentence, line.notes)]
     column = max((len(text) for text, note in zip(texts, notes, strict=True) if note), default=0) + 4
     found = []
     for text, note in zip(texts, notes, strict=True):
         beside = f"{indent}{text.ljust(column)}{note}"
         if note and len(beside) <= _width():
-            found.append(beside)
+            found.append(beside.replace(_TIE, " "))
         else:
             found += _wrapped(text, indent, indent + "    ")
             found += _wrapped(note, indent + " " * 8) if note else []
@@ -71,17 +100,17 @@ def _working(line: Line, indent: str) -> list[str]:
 
 def passages(items: Iterable[Passage], indent: str = "") -> Iterator[str]:
     for each in items:
-        yield from _wrapped(plain(each.text), indent)
+        yield from _wrapped(_sentence(each.text), indent)
         yield from (line for shown in each.shown for line in _shown(shown, indent + "    "))
         yield from passages(each.details, indent + "  | ")
 
 
 def _part(part: Part, place: int) -> Iterator[str]:
     yield ""
-    yield from _wrapped(f"{plain(part.question)}  [{part.id}]", f"  ({letter(place)}) ")
+    yield from _wrapped(f"{_sentence(part.question)}  [{part.id}]", f"  ({letter(place)}) ")
     yield from passages(part.passages, "      ")
     if part.answer:
-        yield from _wrapped(plain(part.answer), "      " if part.is_undecided else "      Answer: ")
+        yield from _wrapped(_sentence(part.answer), "      " if part.is_undecided else "      Answer: ")
 
 
 def render(document: Document) -> str:
