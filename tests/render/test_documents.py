@@ -222,7 +222,7 @@ def test_all_the_latex_that_an_author_may_use_compiles(cli):
 def test_a_hint_names_the_next_step_and_not_its_result(cli):
     printed = cli("solve", "(w-2.5)^2", "--ask", "derivative", "--ask", "stationary", "--detail", "hint").out
     assert "Solve for the points" in printed and "w = 5/2" not in printed
-    assert "-oo" not in cli("solve", "x^3 - 3x", "--ask", "min", "--detail", "hint").out
+    assert "∞" not in cli("solve", "x^3 - 3x", "--ask", "min", "--detail", "hint").out
 
 
 def test_two_documents_never_share_their_figures(cli):
