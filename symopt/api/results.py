@@ -123,7 +123,10 @@ DISPLAYED = {
 
 def displayed(result: Result, kind: type[Shown]) -> Shown:
     """The same result, as one that can show itself."""
-    shown = object.__new__(DISPLAYED[type(result)])
+    own = type(result)
+    if own not in DISPLAYED:
+        DISPLAYED[own] = type(own.__name__, (Displayed, own), {})
+    shown = object.__new__(DISPLAYED[own])
     shown.__dict__.update(vars(result), steps=Steps(result.steps))
     assert isinstance(shown, kind)
     return shown

@@ -1,120 +1,219 @@
-"""The commands of the REPL: their words, their options, and an example of each."""
+"""A line in plain English, taken apart into a command, what it is about, and its options."""
 
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 
-from symopt.asks.base import Ask, known_asks
-from symopt.course.sheets.sheet import validated
 from symopt.evidence import InputError
+from symopt.repl.commands import DEFINITION, DEGREES, EVALUATE, SOLVE, Command, commands, spellings
+
+# Each phrase gives the first of these options that the command has, unless it is the name of one itself.
+OPTION_PHRASES = {
+    ("with respect to", "w.r.t.", "wrt"): ("wrt", "for"),
+    ("at", "at the point"): ("at", "about", "start"),
+    ("about", "around", "near", "centered at", "centred at"): ("about", "at", "start"),
+    ("from", "starting from", "starting at"): ("start",),
+    ("order", "degree"): ("order", "degree"),
+    ("step size", "learning rate"): ("step",),
+    ("on", "over", "on the interval", "over the interval"): ("on", "where"),
+    ("with",): ("other", "where"),
+    ("where", "subject to", "s.t.", "such that", "given", "given that", "for", "when"): ("where",),
+    ("assuming", "assume"): ("assuming",),
+}
+ORDINALS = {"first": "1", "second": "2", "third": "3", "fourth": "4", "fifth": "5", "sixth": "6"}
+
+_LEAD = re.compile(
+    r"(?:please|can you|find|compute|calculate|determine|work out|give|show|get|take|run|do|use|me|what is|what's"
+    r"|what are|whats|where is|where are|the|all|an?(?= [a-z]{3})|global|absolute)\s+",
+    re.IGNORECASE,
+)
+_ORDINAL = re.compile(rf"({'|'.join(ORDINALS)}|[0-9]+(?=st|nd|rd|th))\w*(?:[- ](?:order|degree))?\s+", re.IGNORECASE)
+_NOUNS = re.compile(
+    r"(?:\s+(?:of|for|the|function|points?|values?|polynomial|series|expansion|approximation|matrix|line|method|equations?"
+    r"|inequality|system|expression)\b)*:?",
+    re.IGNORECASE,
+)
+_LINK = r"(?:(?:and|of|with|to|up to|using)\s+(?:an?\s+)?)?"
+_COUNT = re.compile(r"\s(?:(?:for|with|and)\s+)?([0-9]+)\s+(?:iteration|step)s?(?=\s*$|,?\s+[a-z])", re.IGNORECASE)
+_PROPERTY = re.compile(r"(where\s+)?is\s+(.+?)\s+([a-z]{4,})(?:\s+or\s+[a-z]+)?(\s+(?:on|for)\s.*)?", re.IGNORECASE)
+_UNKNOWNS_FIRST = re.compile(
+    r"(?:solve for|find)\s+([a-z](?:(?:,\s*|\s+and\s+)[a-z])*)\s*(?::|\s(?:if|in|when|given|such that)\s)(.+=.+)", re.I
+)
+_LEIBNIZ = re.compile(
+    r"[d∂](?:\^?([0-9])|(²))?\s*([A-Za-z]?)\s*/\s*[d∂]([A-Za-z](?:_?[0-9])?)(?:\^[0-9]|²)?(?![A-Za-z])"
+)
+_PRIMED_BRACKET = re.compile(r"(\(.*\))('+)")
+_DEFINITION = re.compile(r"(?:(?:let|define)\s+)?([^\W\d]\w*\s*\([\w\s,\\{}]+\)\s*:?=(?!=).*)", re.I | re.DOTALL)
+_PYTHON_GOES_ON = re.compile(r"\s*(?:=|[-+*/]=|[,.] )")
+_NAME = r"[^\W\d]\w*"
+RELATION = re.compile(r"[=<>≤≥≠∈]|\\(?:[lgn]eq?|in)\b|\bin\b")
 
 
 @dataclass(frozen=True)
-class Command:
-    example: str
-    meaning: str
-    ask: str = ""  # the ask that answers it, if one does
-    options: tuple[str, ...] = ()
+class Request:
+    command: Command
+    rest: str
+    implied: dict[str, str] = field(default_factory=dict)  # by the way in which the command was put
+
+    def split(self) -> tuple[str, dict[str, str]]:
+        """What it is about, and its options."""
+        subject, options = "", dict[str, str]()
+        given = [(phrase, value.strip()) for phrase, value in self.implied.items()]
+        text = _COUNT.sub(r" iterations \1", self.rest) if "iterations" in self.command.options else self.rest
+        for phrase, value in (*_cut(text, _option_phrases(self.command)), *given):
+            if not phrase or (phrase in ("on", "for") and not subject and _is_formula(value)):
+                subject = value
+                continue
+            option = _option(self.command, phrase, value)
+            if option in options and option != "where":
+                raise InputError(f"'{phrase}' is given twice")
+            if not value and option in ("where", "assuming"):
+                raise InputError(f"'{phrase}' needs a condition after it")
+            if option in ("wrt", "for"):
+                value = ", ".join(split_list(value))
+            options[option] = f"{options[option]}; {value}" if option in options else value
+        return subject, options
 
 
-ON = ("on", "assuming")
-COMMANDS = {
-    "derivative": Command(
-        "derivative c order 2 at 1", "a derivative; add wrt x for a partial one", "derivative", ("order", "wrt", "at")
-    ),
-    "gradient": Command("gradient f at (1, 2)", "the gradient", "gradient", ("at",)),
-    "hessian": Command("hessian f", "the Hessian", "hessian", ("at",)),
-    "stationary": Command("stationary c", "all stationary points", "stationary", ON),
-    "classify": Command("classify c", "what each stationary point is", "classify", ("at", *ON)),
-    "minimize": Command("minimize c on 0 <= w <= 1", "the global minimum", "argmin", ON),
-    "maximize": Command("maximize c on w in {1, 2, 3}", "the global maximum", "argmax", ON),
-    "convex": Command("convex c", "convex, concave, both or neither", "convexity", ON),
-    "intervals": Command("intervals c", "where it is convex", "convex-on", ON),
-    "compare": Command("compare c with 2c + 1", "whether the minimizers are the same", "invariance", ("with", *ON)),
-    "taylor": Command(
-        "taylor c about 0 degree 3",
-        "a Taylor polynomial; add over [-1, 1] for an error bound",
-        "taylor",
-        ("about", "degree", "over"),
-    ),
-    "descend": Command(
-        "descend c from 0 step 0.1",
-        "gradient descent; add iterations 2 for exact iterates",
-        "gradient-descent",
-        ("from", "step", "iterations", *ON),
-    ),
-    "newton": Command(
-        "newton c from 0", "Newton's method; add iterations 2 for exact iterates", "newton", ("from", "iterations", *ON)
-    ),
-    "check": Command("check 4w - 10", "mark an answer against the last result"),
-    "steps": Command("steps", "the working behind the last result; steps brief is shorter"),
-    "hint": Command("hint", "the next step of that working, one at a time"),
-    "latex": Command("latex", "the last result as LaTeX"),
-    "plot": Command(
-        "plot c", "a picture of a function, or of the last result; add to FILE to name the file", options=("to", *ON)
-    ),
-    "save": Command("save notes.tex", "all results so far, as .tex, .pdf, .html or .md"),
-    "help": Command("help taylor", "this list, or one command"),
-}
-SPELLINGS = {"minimise": "minimize", "maximise": "maximize", "convexity": "convex", "differentiate": "derivative"}
-OPTION_WORDS = sorted({option for command in COMMANDS.values() for option in command.options})
-_SHEET_NAMES = {"from": "start", "with": "other", "over": "on"}
-_WHOLE = ("order", "degree", "iterations")
-_DEFINITION = re.compile(r"\s*[^\W\d]\w*\s*\([\w\s,\\{}]+\)\s*:?=(?!=)")
-_COMMAND = re.compile(r"\s*([a-z]+)(?:\s+(?![\s=]|[-+*/]=|[,:.] )(.*))?\s*", re.DOTALL)
+def request_in(line: str) -> Request | None:
+    """None where the line names no command, as in Python's `steps = 3`."""
+    line = line.strip()
+    if definition := _DEFINITION.fullmatch(line):
+        return Request(DEFINITION, definition[1])
+    text = line.replace("’", "'")
+    if request := _whole_sentence(_unpunctuated(text)):
+        return request
+    while not (request := _command_at_start(text)) and (lead := _LEAD.match(text)):
+        text = text[lead.end() :]
+    if request or text == line.replace("’", "'") or _PYTHON_GOES_ON.match(text):
+        return request
+    return bare(text)
 
 
-def is_definition(line: str) -> bool:
-    return bool(_DEFINITION.match(line))
+def _whole_sentence(text: str) -> Request | None:
+    """`is f convex`, `where is f convex` and `find x if 2x = 4`."""
+    if found := _UNKNOWNS_FIRST.fullmatch(text):
+        return Request(SOLVE, found[2], {"for": found[1]})
+    if not (found := _PROPERTY.fullmatch(text)):
+        return None
+    word = found[3].lower()
+    command = (commands().get(f"{word}-on") or commands().get(word)) if found[1] else spellings().get(word)
+    return Request(command, found[2] + (found[4] or "")) if command else None
 
 
-def command_in(line: str) -> tuple[str, str] | None:
-    """The command and the rest. None for Python, such as `steps = 3`."""
-    found = _COMMAND.fullmatch(line)
-    name = SPELLINGS.get(found[1], found[1]) if found else ""
-    return (name, (found[2] or "").strip()) if found and name in COMMANDS else None
+def bare(text: str) -> Request:
+    """Maths with no command: a relation is solved, and a formula is worked out."""
+    text = _unpunctuated(text).removesuffix("=").rstrip()
+    subject = next(_cut(text, _option_phrases(SOLVE)))[1]
+    return Request(SOLVE if RELATION.search(subject) else EVALUATE, text)
 
 
-def split_options(name: str, rest: str) -> tuple[str, dict[str, str]]:
-    command = COMMANDS.get(name, Command("c(w) = w^2 on w >= 1", "a definition", options=ON))
-    rest = re.sub(r"(?<!\S)assume(?=\s)", "assuming", rest)
-    subject, *pairs = re.split(rf"(?:^|\s)({'|'.join(OPTION_WORDS)})(?=\s|$)", rest)
-    options: dict[str, str] = {}
-    for word, value in zip(pairs[::2], map(str.strip, pairs[1::2]), strict=True):
-        if word in options:
-            cure = ": join the conditions with and" if word in ON else ""
-            raise InputError(f"'{word}' is given twice{cure}")
-        if word not in command.options:
-            raise InputError(f"'{word}' does not go with {name}. For example: {command.example}")
-        if not value:
-            raise InputError(f"'{word}' needs a value after it. For example: {command.example}")
-        options[word] = value
-    return subject.strip(), options
+def _unpunctuated(text: str) -> str:
+    return re.sub(r"\s*(?:\?+|(?<!\.)\.|\splease)$", "", text.strip())
 
 
-def ask_for(name: str, options: dict[str, str]) -> Ask:
-    """The part that a sheet would have for this command. The conditions belong to the function."""
-    command = COMMANDS[name]
-    table = {
-        _SHEET_NAMES.get(word, word): int(value) if word in _WHOLE and value.isdecimal() else value
-        for word, value in options.items()
-        if word not in ON
-    }
-    try:
-        return validated(known_asks()[command.ask], {"ask": command.ask, **table})
-    except InputError as error:
-        raise InputError(f"{str(error).replace('start', 'from')}. For example: {command.example}") from None
+def _command_at_start(text: str) -> Request | None:
+    if request := _named_command(text) or _written_derivative(_unpunctuated(text)):
+        return request
+    if (ordinal := _ORDINAL.match(text)) and (request := _named_command(text[ordinal.end() :])):
+        return Request(request.command, request.rest, {"order": ORDINALS.get(ordinal[1].lower(), ordinal[1])})
+    return None
 
 
-def help_text(name: str = "") -> str:
-    if command := COMMANDS.get(name):
-        line = f"{command.example:30}{command.meaning}"
-        return f"{line}\nIt takes: {', '.join(command.options)}" if command.options else line
-    rows = [
-        Command("c(w) = (w-2)^2 + (w-3)^2", "define a function; add on w >= 0, or assuming k > 0"),
-        Command("c'(1/3)", "an exact value; c(2) and c''(w) work too"),
-        *COMMANDS.values(),
-    ]
-    table = "\n".join(f"{row.example:30}{row.meaning}" for row in rows)
-    return f"{table}\n\nAnything else is Python: c is a symopt.Function, and last is the last result. Ctrl-D leaves."
+def _named_command(text: str) -> Request | None:
+    known = spellings()
+    for word in sorted(known, key=len, reverse=True):
+        pattern = r"(?:-|\s+(?:the\s+)?)".join(map(re.escape, re.split("[- ]", word)))
+        found = re.match(rf"{pattern}s?(?=[\s(:]|[?.]?$)", text, re.IGNORECASE)
+        if found and not _PYTHON_GOES_ON.match(rest := text[found.end() :]):
+            if known[word].is_literal:
+                return Request(known[word], rest.strip())
+            nouns = _NOUNS.match(rest)
+            implied = {"degree": DEGREES[word]} if word in DEGREES else {}
+            return Request(known[word], _unpunctuated(rest[nouns.end() :] if nouns else rest), implied)
+    return None
+
+
+def _written_derivative(text: str) -> Request | None:
+    """`d/dx x^2`, `df/dx` and `(x^2)'`."""
+    derivative = commands()["derivative"]
+    if (found := _PRIMED_BRACKET.fullmatch(text)) and _closing(found[1]) == len(found[1]):
+        return Request(derivative, found[1], {"order": str(len(found[2]))})
+    if not (found := _LEIBNIZ.match(text)):
+        return None
+    rest = text[found.end() :].strip().removeprefix("of ")
+    if found[3] and rest and not re.match(r"[a-z]{2,}\s", rest):
+        return None
+    if rest.startswith(("(", "[")) and re.match(r"\s*[-+]", rest[_closing(rest) :]):
+        return None  # the derivative may be of the bracket alone
+    return Request(derivative, f"{found[3]} {rest}", {"wrt": found[4], "order": "2" if found[2] else found[1] or "1"})
+
+
+def _depths(text: str) -> Iterator[int]:
+    """How many brackets are open after each character."""
+    depth = 0
+    for character in text:
+        depth += (character in "([{") - (character in ")]}")
+        yield depth
+
+
+def _closing(text: str) -> int:
+    """The place after the bracket that closes the first one."""
+    return next((place for place, depth in enumerate(_depths(text), 1) if depth == 0), len(text))
+
+
+def _outside_brackets(pattern: str, text: str) -> list[re.Match[str]]:
+    depths = list(_depths(text))
+    return [found for found in re.finditer(pattern, text, re.IGNORECASE) if depths[found.start()] == 0]
+
+
+def split_list(text: str) -> list[str]:
+    cuts = _outside_brackets(r",|;|\sand\s", text)
+    starts, ends = [0, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), len(text)]
+    return [text[start:end].strip() for start, end in zip(starts, ends, strict=True)]
+
+
+def named_values(text: str) -> dict[str, str]:
+    """Of `x = 1, y = 2`; empty for any other text."""
+    inner = text[1:-1] if text.startswith(("(", "{")) and _closing(text) == len(text) else text
+    items = [re.fullmatch(rf"({_NAME})\s*=\s*([^=]+)", item) for item in split_list(inner)]
+    return {item[1]: item[2] for item in items if item} if all(items) else {}
+
+
+def _option_phrases(command: Command) -> set[str]:
+    own = {spelling for option in command.options for spelling in (option, option.replace("-", " "))}
+    return own.union(*OPTION_PHRASES)
+
+
+def known_words() -> set[str]:
+    """For completion, and to say what a slip may have meant."""
+    return set(spellings()).union(*(_option_phrases(command) for command in commands().values()))
+
+
+def _cut(text: str, phrases: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Each phrase with the text that follows it. The first text follows no phrase."""
+    options = "|".join(map(re.escape, sorted(phrases, key=len, reverse=True)))
+    phrase, start = "", 0
+    for found in _outside_brackets(rf"(?:^|,?\s+){_LINK}({options})(?:\s*=|\s+of(?=\s)|(?=\s|$))", text):
+        if not text[: found.start()].endswith(("+", "-", "*", "/", "=")):  # the at of 1 + at - t^2 is a product
+            yield phrase, text[start : found.start()].strip()
+            phrase, start = found[1].lower(), found.end()
+    yield phrase, text[start:].strip()
+
+
+def _is_formula(text: str) -> bool:
+    """And so neither a condition nor a set."""
+    is_set = text.startswith(("(", "[", "{")) and "," in text
+    return bool(text) and not is_set and not RELATION.search(text)
+
+
+def _option(command: Command, phrase: str, value: str) -> str:
+    own = phrase.replace(" ", "-")
+    if own in command.options and not (own == "for" and RELATION.search(value)):
+        return own
+    meanings = (option for phrases, options in OPTION_PHRASES.items() if phrase in phrases for option in options)
+    if option := next((each for each in meanings if each in command.options), None):
+        return option
+    raise InputError(f"'{phrase}' does not go with {command.name}, which takes {', '.join(command.options)}")

@@ -3,41 +3,53 @@
 from __future__ import annotations
 
 import itertools
+import math
+import re
 import shutil
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import sympy as sp
-
+from symopt.algebra.rewriting import Rewriting
 from symopt.api import methods
 from symopt.api.function import Function
-from symopt.api.results import Displayed, displayed
+from symopt.api.results import Displayed, Run, displayed
 from symopt.calculus.results import Formula, Optimum, Points
-from symopt.course.cells import Cell
 from symopt.course.service.examiner import Examiner
 from symopt.course.storage import write_files
 from symopt.evidence import InputError, Phrase, Result, harmless, say
+from symopt.grading import marking
+from symopt.grading.keys import Key
 from symopt.grading.marking import Verdict
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import as_tree
 from symopt.notation.printer import to_text
-from symopt.reals.exact.polynomials import simplified
+from symopt.notation.prose import plain
+from symopt.notation.symbolic import to_sympy
+from symopt.reals.exact.constants import to_float
 from symopt.render import document, formats, terminal
 from symopt.render.references import referring_back
-from symopt.repl import phrases
-from symopt.repl.definitions import new_function, restricted
+from symopt.repl import algebra, phrases
+from symopt.repl.asking import ask_for, help_text
+from symopt.repl.commands import ALGEBRA, DEFINITION, EVALUATE, SOLVE
+from symopt.repl.definitions import USUAL_VARIABLES, Options, functions_in, new_function, restricted_function
 from symopt.repl.layout import two_dimensional
+from symopt.repl.phrases import Request
+from symopt.repl.routing import request_for
 
 STOPPED = "Stopped. Your definitions are kept."
 
 
 @dataclass
 class Asked:
-    function: Function
+    function: Function | None
     question: Phrase
     result: Displayed
-    examiner: Examiner | None = None  # a numerical run has none
+    examiner: Examiner | None = None  # only an ask has one
     hints: int = 0
+
+    @property
+    def key(self) -> Key | None:
+        return self.examiner.key if self.examiner else algebra.key_of(self.result)
 
     @property
     def part(self) -> document.Part:
@@ -61,20 +73,26 @@ class Session:
             print(STOPPED)
 
     def answer(self, line: str) -> str:
-        command = phrases.command_in(line)
-        if command is None:
-            return self._define(line) if phrases.is_definition(line) else self._evaluate(line)
-        name, rest = command
-        own = {
-            "check": self._check,
-            "steps": self._steps,
-            "hint": self._hint,
-            "latex": self._latex,
-            "plot": self._plot,
-            "save": self._save,
-            "help": phrases.help_text,
-        }
-        return own[name](rest) if name in own else self._ask(name, rest)
+        request = request_for(line, self.names) or phrases.bare(line)
+        command = request.command
+        if command.is_literal:
+            own = {
+                "check": self._check,
+                "steps": self._steps,
+                "hint": self._hint,
+                "latex": self._latex,
+                "save": self._save,
+                "help": help_text,
+            }
+            return own[command.name](request.rest)
+        text, options = request.split()
+        if command is DEFINITION:
+            return self._define(text, options)
+        if command.name == "plot":
+            return self._plot(text, options)
+        if command is EVALUATE and not options and (derivative := self._primed(text)):
+            return self._ask("derivative", *derivative)
+        return self._work_out(request, text, options) if command in ALGEBRA else self._ask(command.name, text, options)
 
     @property
     def _last(self) -> Asked:
@@ -82,52 +100,72 @@ class Session:
             raise InputError("there is no result yet. Try: derivative (w-2)^2")
         return self.history[-1]
 
-    def _evaluate(self, line: str) -> str:
-        function = new_function(line, self.names)
-        if t.names(function.statement.formula):
-            value = as_tree(simplified(function.expr))
-        elif function.problem.contains(origin := (sp.S.Zero,) * len(function.variables)):
-            value = as_tree(function(*origin))
-        else:
-            raise InputError("that point is outside the function's domain")
-        return _shown(value, to_text(value))
+    def _primed(self, text: str) -> tuple[str, Options] | None:
+        """`f'(2)` and `f''(x)` ask for a derivative, and so have its steps."""
+        found = re.fullmatch(r"(\w+)('+)(?:\(([^()]+)\))?", text)
+        if not found or not (function := functions_in(self.names).get(found[1])):
+            return None
+        options, at = {"order": str(len(found[2]))}, (found[3] or "").strip()
+        if not at or (at,) == function.statement.variables:
+            return found[1], options
+        return None if re.search("[A-Za-z]", at.replace("pi", "")) else (found[1], options | {"at": at})
 
-    def _define(self, line: str) -> str:
-        text, options = phrases.split_options("a definition", line)
-        function = restricted(new_function(text, self.names), *map(options.get, phrases.ON))
-        self.current = self.names[line.partition("(")[0].strip()] = function
+    def _define(self, text: str, options: Options) -> str:
+        self.current = self.names[re.split(r"\W", text)[0]] = function = new_function(text, self.names, options)
         return _shown(function.statement.formula, repr(function))
 
-    def _function(self, text: str, options: dict[str, str]) -> Function:
+    def _function(self, text: str, options: Options) -> Function:
         function = self.names.get(text) if text else self.current
-        if not isinstance(function, Function):
-            if not text or (text.isalpha() and text not in "wxyzt"):
-                cure = f"Define it as in {text or 'c'}(w) = (w-2)^2"
-                raise InputError(f"{text or 'a function'} is not defined yet. {cure}")
-            function = new_function(text, self.names)
-        self.current = function
-        return restricted(function, *map(options.get, phrases.ON))
+        if isinstance(function, Function):
+            self.current = function
+            return restricted_function(function, self.names, options)
+        if not text or (len(text) == 1 and text.isalpha() and text not in USUAL_VARIABLES):
+            raise InputError(f"{text or 'a function'} is not defined yet. Define it as in {text or 'c'}(w) = (w-2)^2")
+        self.current = new_function(text, self.names, options)
+        return self.current
 
-    def _ask(self, name: str, rest: str) -> str:
-        text, options = phrases.split_options(name, rest)
+    def _ask(self, name: str, text: str, options: Options) -> str:
         function = self._function(text, options)
-        if name in ("descend", "newton") and "iterations" not in options:
+        variables = function.statement.variables if function.subject.is_large else function.subject.variables
+        if name in ("gradient-descent", "newton") and not {"iterations", "line-search"} & options.keys():
             asked = _numerical_run(name, function, options)
         else:
-            is_gradient = name == "derivative" and not options and len(function.variables) > 1
-            examiner = Examiner(phrases.ask_for("gradient" if is_gradient else name, options), function.subject)
+            if name == "derivative" and len(variables) > 1 and not {"wrt", "order"} & options.keys():
+                name = "gradient"
+            examiner = Examiner(ask_for(name, options, variables), function.subject)
             question = examiner.ask.question(examiner.subject)
             asked = Asked(function, question, displayed(examiner.result, Displayed), examiner)
+        is_named = function is self.names.get(text)
+        reading = plain(asked.question) if is_named else f"{function!r}. {plain(asked.question)}"
+        return f"{reading}\n{self._recorded(asked)}"
+
+    def _work_out(self, request: Request, text: str, options: Options) -> str:
+        name = request.command.name
+        text = text or to_text(self._formula_at_hand)
+        if request.command is SOLVE:
+            worked = algebra.solve(text, self.names, options)
+        elif request.command is EVALUATE:
+            worked = algebra.evaluate(text, self.names, options)
+        else:
+            worked = algebra.rewrite(name, text, self.names, options)
+        shown = self._recorded(Asked(None, worked.question, displayed(worked.result, Displayed)))
+        return f"{plain(worked.question)}\n{shown}" if request.command is SOLVE else shown
+
+    @property
+    def _formula_at_hand(self) -> t.Node:
+        last = self.history[-1].result if self.history else None
+        return last.tree if isinstance(last, Formula | Rewriting) else self._function("", {}).statement.formula
+
+    def _recorded(self, asked: Asked) -> str:
         self.history.append(asked)
-        self.names["last"] = asked.result
-        return _shown(_main_formula(asked.result), repr(asked.result))
+        self.names["last"] = result = asked.result
+        return _shown(_main_formula(result), repr(result) + _decimal(result))
 
     def _check(self, text: str) -> str:
-        examiner = self._last.examiner
-        if examiner is None or examiner.key is None:
-            cure = "" if examiner else ": add iterations 2, for example"
+        if (key := self._last.key) is None:
+            cure = ": add iterations 2, for example" if isinstance(self._last.result, Run) else ""
             raise InputError(f"the last result has no exact key to check against{cure}")
-        _, mark = examiner.mark(Cell(text))
+        mark = marking.mark(text, key)
         said = "Undecided." if mark.verdict is Verdict.REVIEW else mark.feedback
         if mark.verdict in (Verdict.INCORRECT, Verdict.REVIEW):
             said += f" {mark.explanation}"
@@ -146,8 +184,7 @@ class Session:
     def _latex(self, name: str) -> str:
         return self._function(name, {}).latex() if name else self._last.result.latex()
 
-    def _plot(self, rest: str) -> str:
-        text, options = phrases.split_options("plot", rest)
+    def _plot(self, text: str, options: Options) -> str:
         picture = (self._function(text, options) if text or not self.history else self._last.result).plot()
         free = (name for n in itertools.count(1) if not Path(name := f"plot-{n}.png").exists())
         path = self._writable(options.get("to") or next(free))
@@ -159,15 +196,8 @@ class Session:
         formats.check_format(path := self._writable(name or "notes.tex"))
         by_function: dict[str, list[Asked]] = {}
         for asked in self.history or [self._last]:
-            by_function.setdefault(repr(asked.function), []).append(asked)
-        exercises = tuple(
-            document.Exercise(
-                own[0].function.statement.name,
-                tuple(map(document.passage, own[0].function.subject.steps())),
-                referring_back(asked.part for asked in own),
-            )
-            for own in by_function.values()
-        )
+            by_function.setdefault(repr(asked.function or asked.question), []).append(asked)
+        exercises = tuple(map(_exercise, by_function.values()))
         return self._write(formats.files(document.Document("Notes", exercises), path), path)
 
     def _writable(self, name: str) -> Path:
@@ -182,8 +212,18 @@ class Session:
         return f"Wrote {path}"
 
 
-def _numerical_run(name: str, function: Function, options: dict[str, str]) -> Asked:
-    start, step = options.get("from", "0"), options.get("step")
+def _exercise(questions: list[Asked]) -> document.Exercise:
+    """They are about one function, or about none."""
+    parts = referring_back(asked.part for asked in questions)
+    if (about := questions[0].function) is None:
+        return document.Exercise("Algebra", (), parts)
+    return document.Exercise(about.statement.name, tuple(map(document.passage, about.subject.steps())), parts)
+
+
+def _numerical_run(name: str, function: Function, options: Options) -> Asked:
+    start, step = options.get("start", "0"), options.get("step")
+    if (named := phrases.named_values(start)).keys() == set(function.statement.variables):
+        start = ", ".join(named[x] for x in function.statement.variables)
     given = function.subject.point(step, "step", spread=True) if step else ()
     sizes = [float(c) for c in given] if given and all(c.is_number for c in given) else step
     run = methods.newton(function, start) if name == "newton" else methods.gradient_descent(function, start, sizes)
@@ -194,7 +234,14 @@ def _numerical_run(name: str, function: Function, options: dict[str, str]) -> As
 def _main_formula(result: Result) -> t.Node | None:
     if isinstance(result, Points) and not isinstance(result, Optimum):
         return as_tree(result.points[0]) if len(result.points) == 1 and not result.families else None
-    return result.tree if isinstance(result, Formula) else None
+    return result.tree if isinstance(result, Formula | Rewriting) else None
+
+
+def _decimal(result: Result) -> str:
+    if not isinstance(result, Rewriting) or t.names(result.tree) or t.rational(result.tree) is not None:
+        return ""
+    value = to_float(to_sympy(result.tree))
+    return f" ≈ {value:.6g}" if value and math.isfinite(value) else ""
 
 
 def _shown(tree: t.Node | None, line: str) -> str:

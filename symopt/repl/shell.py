@@ -13,23 +13,19 @@ from traitlets.config import Config
 import symopt
 from symopt.evidence import InputError, harmless
 from symopt.repl import phrases
-from symopt.repl.definitions import is_maths
+from symopt.repl.commands import spellings
+from symopt.repl.routing import request_for
 from symopt.repl.session import STOPPED, Session
 
 BANNER = "symopt. Define a function, as in c(w) = (w-2)^2 + (w-3)^2, then try: minimize c. Type help for more."
 
 
-def _is_ours(line: str) -> bool:
-    return phrases.is_definition(line) or phrases.command_in(line) is not None
-
-
 def _as_python(session: Session, lines: list[str]) -> list[str]:
     """A command is passed on as a string, so the maths in it is never run as Python."""
-    if len(lines) == 1 and not _is_ours(lines[0]) and is_maths(lines[0].strip(), session.names):
-        return [f"_symopt.run({lines[0].strip()!r})\n"]
-    if len(lines) > 1 and not all(_is_ours(line) or not line.strip() for line in lines):
+    filled = [line for line in lines if line.strip()]
+    if not all(request_for(line, session.names) for line in filled):
         return lines
-    return [f"_symopt.run({line.strip()!r})\n" if _is_ours(line) else line for line in lines]
+    return [f"_symopt.run({line.strip()!r})\n" for line in filled] or lines
 
 
 def _prepare(shell: Any) -> None:
@@ -48,14 +44,14 @@ def _explain_slip(error: BaseException | None) -> None:
         return
     words = (getattr(error, "text", None) or getattr(error, "name", None) or "").split()
     cure = "" if isinstance(error, InputError) else " Type help for the commands."
-    if words and (close := difflib.get_close_matches(words[0], phrases.COMMANDS, 1)):
+    if words and (close := difflib.get_close_matches(words[0], spellings(), 1)):
         cure = f" Did you mean {close[0]}?"
     problem = f"that is neither a command nor Python ({error.msg})" if isinstance(error, SyntaxError) else str(error)
     print(harmless(f"Sorry: {problem}.{cure}"))
 
 
 def _completions(text: str) -> list[str]:
-    return [word for word in (*phrases.COMMANDS, *phrases.OPTION_WORDS) if text and word.startswith(text)]
+    return [word for word in sorted(phrases.known_words()) if text and word.startswith(text)]
 
 
 def _read_piped(shell: Any) -> None:
@@ -75,7 +71,7 @@ def _read_piped(shell: Any) -> None:
             block = []
         if not block and line.strip() in ("exit", "quit"):
             return
-        if not block and (_is_ours(line) or is_maths(line.strip(), shell.user_ns)):
+        if not block and request_for(line, shell.user_ns):
             shell.run_cell(line)
         elif block or line.strip():
             block.append(line)
