@@ -21,6 +21,7 @@ from symopt.notation.tree import Node
 JOINS = {"lines": "line", "where": "where", "rows": ";", "commas": ",", "either": "or", "both": "and"}
 LEAVES = {"leaf", "number", "label"}
 HEADS = ("head", "derivative_head", "sum_head")
+_SEVERAL_ITEMS = {"run", "signed", "sum_head"}  # the last takes in what follows it
 
 
 @dataclass
@@ -74,20 +75,25 @@ class Builder:
             return _with_signs(signs, t.product(factors))
         factors = self._factors(items)
         for place in range(0, len(rest), 2):
-            operator, (inner_signs, items) = rest[place], _unsigned(rest[place + 1])
-            divides = operator.value == "/"
-            if not divides and _place_of_sum(items) is not None:
+            operator, operand = rest[place], rest[place + 1]
+            if operand.rule not in _SEVERAL_ITEMS:
+                more = [self.build(operand)]
+            elif operator.value == "*" and _place_of_sum(_unsigned(operand)[1]) is not None:
                 factors.append(self._term(*rest[place + 1 :]))
                 break
-            more = self._factors(items)
-            if divides and len(more) > 1 and self.choices.takes_second("whole denominator", operator.position):
-                more = [t.product(more)]
-            if inner_signs:
-                more[0] = _with_signs(inner_signs, more[0])
-            if divides:
+            else:
+                more = self._after_operator(operator, operand)
+            if operator.value == "/":
                 factors = [t.Quotient(t.product(factors), more.pop(0))]
             factors += more
         return _with_signs(signs, t.product(factors))
+
+    def _after_operator(self, operator: Token, operand: Parsed) -> list[Node]:
+        signs, items = _unsigned(operand)
+        factors = self._factors(items)
+        if operator.value == "/" and factors[1:] and self.choices.takes_second("whole denominator", operator.position):
+            factors = [t.product(factors)]
+        return [_with_signs(signs, factors[0]), *factors[1:]]
 
     def _run(self, *items: Parsed) -> Node:
         return t.product(self._factors(list(items)))

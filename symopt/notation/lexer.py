@@ -129,7 +129,8 @@ class Lexer:
 
     def _whole_number(self, digits: str) -> None:
         """A short one that nothing after it can continue. What is before it may still matter."""
-        if self.last in ("NUMBER", "_ABOVE") or self._is_after_caret_and_sign() or self.wants_one_character:
+        is_owed = self.owed and self.wants_one_character
+        if is_owed or self.last in ("NUMBER", "_ABOVE") or self._is_after_caret_and_sign():
             self._number(digits)
         else:
             self.emit("NUMBER", Number(Fraction(int(digits))))
@@ -192,6 +193,9 @@ class Lexer:
         if self.wants_one_character:
             self.at = self.start + 1
             return self._word(run[0], True)
+        is_function = run in SPELLINGS and run not in self.stems and not self.words.definitions
+        if is_function and self.text.startswith("(", self.at):
+            return self.emit("FUNCTION", SPELLINGS[run])
         if run not in self.stems and self._english(run):
             return None
         if self._numbered_function(run):

@@ -27,6 +27,7 @@ _RANKS = {separator: rank for rank, separator in enumerate(LEVELS)}
 _STARTS_ATOM = {"NUMBER", "LEAF", "OPEN", "_FRACTION", "_ROOT", "_ROOT_WITH_INDEX", "BEGIN"}
 _STARTS_HEAD = {"FUNCTION", "DERIVATIVE", "SUM", "SIGN"}
 _STARTS_ITEM = _STARTS_ATOM | _STARTS_HEAD
+_STARTS_SCRIPT = {"POSTFIX", "_BELOW", "_ABOVE"}
 _LEAF_RULES = {"NUMBER": "number", "LEAF": "leaf"}
 _END = "END OF TEXT"
 
@@ -101,7 +102,10 @@ class _Parser:
             return Parsed("signed", [pending.pop(), self.signed()])
         items: list[Parsed] = []
         while (kind := pending[-1].type) in _STARTS_ITEM or not items:
-            items.append(self.head(kind) if kind in _STARTS_HEAD else self.power())
+            if kind in _LEAF_RULES and pending[-2].type not in _STARTS_SCRIPT:  # most items are as simple as this
+                items.append(Parsed(_LEAF_RULES[kind], [pending.pop()]))
+            else:
+                items.append(self.head(kind) if kind in _STARTS_HEAD else self.power())
         return Parsed("run", items) if len(items) > 1 else items[0]
 
     def head(self, kind: str) -> Parsed:

@@ -27,6 +27,8 @@ def checked(node: Node, question: Question) -> Node:
 
 def last_result(node: Node, question: Question) -> Node:
     """The last line, or its last equation if the others lead up to that."""
+    if not isinstance(node, t.Joined):
+        return node
     last = values.lines(node)[-1]
     if _are_one_value(options := values.items(last, (",", ";", "or")), question):
         return options[0]

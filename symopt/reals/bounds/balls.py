@@ -42,11 +42,14 @@ def exact(value: Fraction | float | int) -> Value:
 
 def fraction(value: Value) -> Fraction:
     """A rational's value, or a ball's midpoint."""
-    if isinstance(value, arb):
-        if not value.is_finite() or abs(int(value.mid().man_exp()[1])) > 200_000:
-            raise Uncertain
-        value = value.mid().fmpq()
-    return Fraction(int(value.p), int(value.q))
+    if not isinstance(value, arb):
+        return Fraction(int(value.p), int(value.q))
+    if not value.is_finite():
+        raise Uncertain
+    mantissa, exponent = map(int, value.mid().man_exp())
+    if abs(exponent) > 200_000:
+        raise Uncertain
+    return Fraction(mantissa << exponent) if exponent >= 0 else Fraction(mantissa, 1 << -exponent)
 
 
 def sign_of(value: Value) -> int:

@@ -76,9 +76,11 @@ def _sum(terms: list[Ratio]) -> Ratio:
 
 
 def _product(factors: list[Ratio]) -> Ratio:
-    top = bottom = _ONE
-    for a, b in factors:
-        top, bottom = _times(top, a), _times(bottom, b)
+    top, bottom = factors[0] if factors else (_ONE, _ONE)
+    for a, b in factors[1:]:
+        top = _times(top, a)
+        if b is not _ONE:
+            bottom = _times(bottom, b)
     return top, bottom
 
 
