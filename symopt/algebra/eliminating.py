@@ -82,7 +82,7 @@ def _by_factors(case: Case, own: Numbered, live: list[Expr], dropped: list[Expr]
     options = [_solved_form(case, factor) for factor in live]
     if not options:
         return Advance((step("system.impossible", say("No factor of #1 can be 0.", own.label)),), ())
-    reason = say(", since #1 cannot be 0", listed(dropped)) if dropped else ""
+    reason = say(", since #1 #2 not 0", listed(dropped), "are" if dropped[1:] else "is") if dropped else ""
     said = (step("system.factor", say("#1 #2#3.", lead, any_of(either(options)), reason)),)
     branches = tuple(_assuming(case, own, option) for option in options)
     return Advance(said, branches if options[1:] else (replace(branches[0], assumption=None),))
@@ -121,7 +121,11 @@ def _linear(case: Case, expr: Expr) -> Iterator[tuple[Symbol, Expr, Expr]]:
 
 
 def _substitutions(case: Case) -> list[tuple[Numbered, Symbol, Expr, Expr]]:
-    found = [(own, *each) for own in case.equations for each in _linear(case, own.top)]
+    found = []
+    for own in case.equations:
+        as_written = list(_linear(case, own.equation.expr))
+        cleared = [each for each in _linear(case, own.top) if each[0] not in [x for x, _, _ in as_written]]
+        found += [(own, *each) for each in as_written + cleared]
     return sorted(found, key=lambda each: (each[1] not in case.multipliers, _effort(each[3])))
 
 

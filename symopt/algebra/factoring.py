@@ -29,7 +29,8 @@ def clear_denominators(equation: Equation, unknown: Unknown) -> Rewritten | None
     if all(bottom == 1 for bottom in bottoms):
         return None
     if len(terms) == 1:
-        top = Equation(sp.Mul(*(f for f in sp.Mul.make_args(terms[0]) if f not in _divisors(terms[0], unknown.x))))
+        above = (f for f in sp.Mul.make_args(terms[0]) if f not in _divisors(terms[0], unknown.x))
+        top = Equation(sp.Mul(*(f for f in above if not f.is_Rational)))
         return Rewritten("equation.numerator", (top,), say("a fraction is 0 only where its numerator is"))
     powers: dict[Expr, int] = {}
     for factor, power in (each for bottom in bottoms for each in school_factors(bottom)[1]):
@@ -48,7 +49,8 @@ def never_zero(expr: Expr, unknown: Unknown) -> Phrase | None:
     """What it is instead, if the signs of its parts or a discriminant show that."""
     direction = 1 if expr.is_Pow and expr.exp.has(unknown.x) else float_intervals.span(expr, unknown.signs.box).sign
     if direction:
-        return say("always positive" if direction > 0 else "always negative")
+        word = "positive" if direction > 0 else "negative"
+        return say("#1 here" if unknown.x in unknown.signs.box else "always #1", word)
     match coefficients(expr, unknown.x) if expr.is_Add else None:
         case [c, b, a] if b != 0 and (discriminant := expanded(b**2 - 4 * a * c)).is_negative:
             return say("never 0, as its discriminant is #1", discriminant)

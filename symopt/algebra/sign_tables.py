@@ -9,9 +9,8 @@ import sympy as sp
 from sympy import Expr
 
 from symopt.algebra.equation import Unknown
-from symopt.algebra.factoring import never_zero
 from symopt.algebra.forms import factored_form
-from symopt.evidence import Table, Unsettled, maths
+from symopt.evidence import Table, Unsettled, listed, maths
 from symopt.reals.line.sets import Interval
 
 SYMBOLS = {1: maths("+"), -1: maths("-"), 0: maths("0")}
@@ -32,9 +31,11 @@ def sign_table(
     table = {each: [unknown.signs.sign(unknown.signs.value_at(each, at)) for at in samples] for each in factors}
     if [math.prod(column) for column in zip(*table.values(), strict=True)] != [sign for _, sign in signed]:
         raise Unsettled("the signs of the factors of #1 do not give its own", expr)
-    telling = [each for each in factors if -1 in table[each] or (each.has(unknown.x) and not never_zero(each, unknown))]
-    if 1 < len(telling) <= MOST_ROWS:
+    telling = [each for each in factors if -1 in table[each]]
+    positive = [each for each in factors if each not in telling and each.has(unknown.x)]
+    if len(telling) + len(positive) > 1 and len(telling) <= MOST_ROWS:
         rows += [(each, *(SYMBOLS[sign] for sign in table[each])) for each in telling]
+        rows += [(listed(positive, ", "), *(SYMBOLS[1] for _ in signed))] if positive else []
     rows.append((name, *(SYMBOLS[sign] for _, sign in signed)))
     if conclusion:
         rows.append((conclusion[0], *(conclusion[1][sign] for _, sign in signed)))

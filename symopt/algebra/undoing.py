@@ -24,6 +24,8 @@ def isolated(equation: Equation, unknown: Unknown) -> Equation | None:
     scale, thing = varying.as_independent(unknown.x, as_Add=False)
     if thing.is_Add or thing.is_Mul or not thing.has(unknown.x) or unknown.signs.is_zero(scale):
         return None
+    if constant == 0 and thing.is_Pow and thing.exp.is_Integer and thing.exp > 0:
+        return Equation(thing.base)
     value = -constant / scale
     return Equation(thing, expanded(value) if value.has(K) else unknown.signs.tidy(value))
 

@@ -10,29 +10,20 @@ import sympy as sp
 from sympy import Expr
 
 from symopt.caching import cached_property
-from symopt.calculus.derivatives.differentiation import differentiate
 from symopt.calculus.derivatives.smoothness import may_jump, switches
-from symopt.evidence import Phrase, Step, chain, equation, listed, maths, say, step
 from symopt.reals.conditions import Condition, Constraint
 from symopt.reals.exact.constants import vanishes
-from symopt.reals.exact.implicit_numbers import unnamed
 from symopt.reals.exact.polynomials import (
-    coefficients,
     derivative,
-    factored,
-    factors,
     in_core_functions,
     simplified,
-    size,
 )
 from symopt.reals.line import trigonometric
 from symopt.reals.line.cells import Line, Piece
 from symopt.reals.line.inversion import undone
 from symopt.reals.line.limits import End, T, final_sign, limit
-from symopt.reals.line.sets import REALS, Interval, K, PointSet, merged, union_tree
+from symopt.reals.line.sets import REALS, Interval, K, PointSet, merged
 from symopt.reals.problem import Problem
-
-MOST_OPENED = 20  # the size of a derivative in which sin 2x is written out, to see whether it then factors
 
 
 def _exprs(constraint: Constraint) -> Iterator[Expr]:
@@ -48,6 +39,7 @@ class Profile:
     window: Interval | None = None  # looks at this open part of the domain only
     order: int = 1  # of the derivative whose period counts
     cuts: tuple[Expr, ...] = ()  # ends of the domain that a proof has made, and not the author
+    start: Expr | None = None  # of the period, if the window is one
 
     @cached_property
     def x(self) -> sp.Symbol:
@@ -93,7 +85,7 @@ class Profile:
         """A little more than one period, so that its origin has neighbours on both sides."""
         assert self.period is not None
         window = Interval(self.origin - self.period / 16, self.origin + self.period)
-        return Profile(replace(self.problem, stated=()), window)
+        return Profile(replace(self.problem, stated=()), window, start=self.origin)
 
     def each_once(self, places: PointSet) -> PointSet:
         """`one_period` starts before the period does, so it may hold a place twice, or an interval's two halves."""
@@ -153,48 +145,12 @@ class Profile:
     def zeros(self, piece: Piece, order: int = 1) -> PointSet:
         return _zeros(self.line, self.slope(piece[1], order), piece[0])
 
-    def domain_steps(self) -> list[Step]:
-        steps = []
-        if self.problem.natural and merged(self.stated) != self.domain and not self.is_partial:
-            steps.append(step("domain", say("#1 is defined on #2.", self.problem.symbol, union_tree(self.domain))))
-        if len({formula for _, formula in self.open_pieces}) > 1:
-            lines = [
-                equation(self.problem.label(), maths(r"#1 \ #2 \ #3", f, "on", cell)) for cell, f in self.open_pieces
-            ]
-            steps.append(step("pieces", "Split the domain where the formula changes:", *lines))
-        return steps
-
-    def slope_steps(self, order: int = 1) -> list[Step]:
-        if all(formula == self.problem.expr for _, formula in self.open_pieces):
-            return list(differentiate(self.problem, (self.x,) * order)[1])
-        name = self.problem.label(primes=order)
-        lines = [
-            equation(name, maths(r"#1 \ #2 \ #3", self.slope(f, order), "on", cell)) for cell, f in self.open_pieces
-        ]
-        text = "Differentiate twice on each piece:" if order == 2 else "Differentiate on each piece:"
-        return [step("diff.pieces", text, *lines)]
-
-    def solving_steps(self, order: int = 1) -> list[Step]:
-        """How the zeros of the first or second derivative were found."""
-        steps, name = [], self.problem.label(primes=order)
-        for formula in dict.fromkeys(formula for _, formula in self.open_pieces):
-            pieces = [piece for piece in self.open_pieces if piece[1] == formula]
-            found, slope = PointSet.union(self.zeros(piece, order) for piece in pieces), self.slope(formula, order)
-            where = say(" on #1", union_tree(merged(cell for cell, _ in pieces))) if pieces != self.open_pieces else ""
-            opened = max(slope, sp.expand_trig(slope) if size(slope) < MOST_OPENED else slope, key=_factor_count)
-            if not found.intervals and (product := factored(opened)) != slope and _factor_count(opened) != 1:
-                steps.append(step("solve.factor", say("Factor#1:", where), chain(name, slope, product)))
-            steps.append(step("solve", _zeros_text(self, maths("#1 = 0", name), where, slope, found)))
-            roots = [root for point in found.points for root in unnamed(point)]
-            if found.searched:
-                text = (
-                    "Interval arithmetic on small steps, and the growth near the ends, "
-                    "show that there is no other solution of #1."
-                )
-                equations = listed([maths("#1 = 0", each) for each in dict.fromkeys(found.searched)])
-                steps.append(step("solve.search", say(text, equations)))
-            steps += [step("solve.define", say("#1.", root.definition(self.x))) for root in dict.fromkeys(roots)]
-        return steps
+    def one_sided_slopes(self, at: Expr, value: Expr) -> list[Expr]:
+        """At a joint; none at an end."""
+        neighbours = self.neighbours(at)
+        if len(neighbours) < 2:
+            return []
+        return [self.limit((formula - value) / (self.x - at), end) for end, formula in neighbours]
 
     def sequences_towards(self, formula: Expr, end: End) -> Iterator[tuple[Expr, Expr]]:
         """Points that tend to the end as the integer K grows, with the waves constant; and the formula there."""
@@ -209,32 +165,6 @@ class Profile:
                 return
             fixed = {w: w.func(sp.expand(w.args[0] / angle) * phase) for w in trigonometric.waves(formula, self.x)}
             yield term, formula.xreplace(fixed).xreplace({self.x: term}).xreplace({K: T})
-
-
-def _factor_count(expr: Expr) -> int:
-    return sum(abs(power) for _, power in factors(expr)[1])
-
-
-def _scope(profile: Profile) -> str:
-    if profile.window:
-        return " in one period"
-    if profile.cuts:
-        return " inside the part that is left"
-    return "" if profile.domain == [REALS] else " inside the domain"
-
-
-def _zeros_text(profile: Profile, claim: object, where: object, slope: Expr, found: PointSet) -> Phrase:
-    scope = _scope(profile)
-    if found.intervals:
-        return say("#1 holds everywhere#2.", claim, where)
-    if found.sequences:
-        return say("Solve #1#2 for its angle, which is fixed up to whole turns.", claim, where)
-    if not found.points:
-        return say("#1 has no solution#2.", claim, where or scope)
-    degrees = [len(coefficients(f, profile.x) or ()) for f, power in factors(slope)[1] if power > 0]
-    how = "By the quadratic formula, " if 3 in degrees and not all(p.is_Rational for p in found.points) else ""
-    places = listed([maths("#1 = #2", profile.x, point) for point in found.points])
-    return say("#1#2 holds#3 only at #4.", how, claim, where or scope, places)
 
 
 @lru_cache(maxsize=1024)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from contextlib import suppress
 from dataclasses import replace
 
 import sympy as sp
@@ -72,7 +73,7 @@ def _on_line(whole: Profile) -> Convexity:
         raise InputError(EMPTY)
     against = {sign: found for sign in (1, -1) if (found := search.against(sign, _first_chords(search)))}
     if len(against) == 2:
-        return _result(problem, [], against)
+        return _neither(whole, profile, against)
     try:
         bends = one_variable.bends(profile)
     except Unsettled:
@@ -95,13 +96,30 @@ def _on_line(whole: Profile) -> Convexity:
     if problem.parameters and len(bends) == 1:
         strict = problem.signs.never_zero(profile.slope(profile.pieces[0][1], 2)) or None
     steps = _repeats(whole) + one_variable.bend_steps(profile, bends)
-    if len(against) == 1:
-        (sign,) = against
-        text = "So the slope never #1, and the function is #2."
-        if strict:
-            text += " The slope is constant on no interval, which makes this strict."
-        steps.append(step("convex.slope", say(text, "rises" if sign > 0 else "falls", WORD[-sign])))
-    return _result(problem, steps, against, strict)
+    if len(against) != 1:
+        return _neither(whole, profile, against) if against else _result(problem, steps, against)
+    (sign,) = against
+    shape = f"strictly {WORD[-sign]}" if strict else WORD[-sign]
+    change = {1: "only falls", -1: "only rises"} if strict else {1: "never rises", -1: "never falls"}
+    steps.append(step("convex.slope", say("So the slope #1, and #2 is #3.", change[sign], problem.symbol, shape)))
+    return replace(_result(problem, [], against, strict), steps=tuple(steps))
+
+
+def _neither(whole: Profile, profile: Profile, against: Witnesses) -> Convexity:
+    """The chords prove it. A course shows it by the second derivative, where that has both signs."""
+    found = _result(whole.problem, [], against)
+    with suppress(Unsettled, ArithmeticError):
+        bends = one_variable.bends(profile)
+        steps = _repeats(whole) + one_variable.bend_steps(profile, bends)
+        is_by_hand = not any(each.rule.startswith("algorithm") for each in steps) and not whole.period
+        if is_by_hand and {sign for bend in bends if bend.is_strict for sign in bend.signs} == {1, -1}:
+            text = say(
+                "#1 takes both signs, so #2 is neither convex nor concave.",
+                whole.problem.label(primes=2),
+                whole.problem.symbol,
+            )
+            return replace(found, steps=(*steps, step("convex.slope", text)))
+    return found
 
 
 def _first_chords(search: Chords) -> list[Chord]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import sympy as sp
@@ -9,6 +10,14 @@ from sympy import Expr
 
 from symopt.calculus.derivatives.smoothness import may_jump
 from symopt.calculus.profile import Profile
+from symopt.calculus.working.one_variable import (
+    MOST_COLUMNS,
+    domain_steps,
+    has_one_formula,
+    slope_steps,
+    table_of_signs,
+    zero_steps,
+)
 from symopt.evidence import Step, Table, Unsettled, say, step
 from symopt.reals.bounds import float_intervals
 from symopt.reals.exact.constants import between
@@ -109,12 +118,20 @@ def _at_joint(profile: Profile, cell: Interval, value: Expr) -> Bend:
 
 
 def bend_steps(profile: Profile, found: list[Bend]) -> list[Step]:
-    steps, name = profile.domain_steps() + profile.slope_steps(2), profile.problem.label(primes=2)
+    steps, name = domain_steps(profile) + slope_steps(profile, 2), profile.problem.label(primes=2)
     rows = tuple((bend.cell.low if bend.cell.is_point else bend.cell, bend.note) for bend in found if bend.note)
     if len(rows) == 1:
         return [*steps, step("convex.sign", say("#1 is #2 on #3.", name, rows[0][1], rows[0][0]))]
-    text = "Find the sign of the second derivative between its zeros:"
-    return [*steps, step("convex.sign", text, Table((profile.x, name), rows))]
+    stretches = [bend for bend in found if not bend.cell.is_point]
+    shown = Table((profile.x, name), rows)
+    with suppress(Unsettled):
+        if len(stretches) > len(profile.open_pieces):
+            steps += zero_steps(profile, 2)
+        is_smooth = all(bend.is_strict for bend in stretches) and not any(b.signs for b in found if b.cell.is_point)
+        if has_one_formula(profile) and is_smooth and len(stretches) <= MOST_COLUMNS:
+            signed = [(bend.cell, min(bend.signs)) for bend in stretches]
+            shown = table_of_signs(profile, 2, signed, {1: "convex", -1: "concave"})
+    return [*steps, step("convex.sign", say("Find the sign of #1 on each interval:", name), shown)]
 
 
 def convex_intervals(found: list[Bend], sign: int) -> list[Interval]:

@@ -8,7 +8,7 @@ from sympy import Expr
 
 from symopt.calculus.families import Family
 from symopt.calculus.results import Sense
-from symopt.evidence import Step, Table, step
+from symopt.evidence import Step, Table, say, step
 from symopt.reals.exact.constants import to_float
 from symopt.reals.exact.decimals import with_decimal
 from symopt.reals.problem import Point, Problem
@@ -42,11 +42,11 @@ def best(candidates: list[Candidate], sense: Sense, problem: Problem) -> list[Ca
     return [candidate for candidate in candidates if any(candidate is leader for leader in leaders)]
 
 
-def table(problem: Problem, candidates: list[Candidate], text: str) -> Step:
+def table(problem: Problem, candidates: list[Candidate], text: object) -> Step:
     rows = tuple(
         (c.point or (c.family.statement if c.family else c.approach), c.why, with_decimal(c.value))
         for c in candidates[:MOST_ROWS]
     )
     if len(candidates) > MOST_ROWS:
-        text += f" (the first {MOST_ROWS} of {len(candidates)} are shown)"
-    return step("optimum.table", text + ":", Table((problem.variables, "candidate", problem.label()), rows))
+        text = say("#1 (the first #2 of #3 are shown)", text, MOST_ROWS, len(candidates))
+    return step("optimum.table", say("#1:", text), Table((problem.variables, "candidate", problem.label()), rows))

@@ -19,6 +19,7 @@ from symopt.reals.exact.constants import tidy
 from symopt.reals.exact.polynomials import Ring, rational
 from symopt.reals.problem import Problem
 from symopt.reals.signs.positivity import prove
+from symopt.reals.systems.solutions import Solutions
 
 MOST_FACES = 400
 
@@ -96,23 +97,37 @@ def _on_edge(formula: Expr, edge: Expr) -> Expr:
     return formula.xreplace(dict.fromkeys(roots, sp.S.Zero))
 
 
-def candidates_on_faces(problem: Problem) -> list[Candidate]:
+def searched_faces(problem: Problem) -> list[tuple[Face, Solutions | None]]:
+    """Each with its critical points. None for a wall on which the function is constant, where they cannot be listed."""
     faces = list(itertools.islice(_faces(problem), MOST_FACES + 1))
     if len(faces) > MOST_FACES:
         raise Unsettled("the domain has more than #1 faces to search", MOST_FACES)
+    return [(face, _critical_on(problem, face)) for face in faces]
+
+
+def _critical_on(problem: Problem, face: Face) -> Solutions | None:
+    zeros = tuple(each for each in dict.fromkeys((*face.constraints, *face.kinks)) if each != 0)
+    try:
+        return critical(problem, face.formula, zeros, face.conditions)
+    except Unsettled:
+        walls = _walls(problem, face)
+        if not walls or face.formula.xreplace(walls).has(*problem.variables, sp.zoo, sp.nan):
+            raise
+        return None
+
+
+def _walls(problem: Problem, face: Face) -> dict[Expr, Expr]:
+    return {each: sp.S.Zero for each in (*face.constraints, *face.kinks) if each in problem.variables}
+
+
+def candidates_on_faces(problem: Problem) -> list[Candidate]:
     found: dict[object, Candidate] = {}
-    for face in faces:
-        formula, why, zeros = face.formula, face.name, (*face.constraints, *face.kinks)
-        try:
-            own = critical(problem, formula, tuple(e for e in dict.fromkeys(zeros) if e != 0), face.conditions)
-        except Unsettled:
-            walls = [e for e in zeros if e in problem.variables]
-            value = formula.xreplace(dict.fromkeys(walls, sp.S.Zero))
-            if not walls or value.has(*problem.variables, sp.zoo, sp.nan):
-                raise
-            # The function is constant there, so the face needs no description unless that value is the best.
+    for face, own in searched_faces(problem):
+        formula, why = face.formula, face.name
+        if own is None:  # the face needs no description unless its value is the best
+            walls = _walls(problem, face)
             place = say("the face with #1", listed([Condition(wall, "=") for wall in walls]))
-            found.setdefault(place, Candidate(value, why, approach=place))
+            found.setdefault(place, Candidate(formula.xreplace(walls), why, approach=place))
             continue
         active = () if face.kinks else face.constraints
         for point in own.points:

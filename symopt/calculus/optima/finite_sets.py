@@ -12,6 +12,10 @@ from sympy import Expr
 from symopt.calculus.optima.candidates import Candidate, best, table
 from symopt.calculus.profile import Profile
 from symopt.calculus.results import Optimum, Reach, Sense, without_optimum
+from symopt.calculus.working.one_variable import (
+    slope_steps,
+    zero_steps,
+)
 from symopt.evidence import Step, Unsettled, say, step
 from symopt.notation.from_sympy import from_sympy
 from symopt.notation.symbolic import to_sympy
@@ -75,7 +79,7 @@ def _near_turning_points(problem: Problem) -> tuple[list[Point], list[Step]] | N
             places |= {above, above - 1}
             if problem.signs.is_zero(first + gap * (above - 1) - at):
                 places.add(above - 2)
-        steps = profile.slope_steps() + profile.solving_steps()
+        steps = slope_steps(profile) + zero_steps(profile)
     except Unsettled:
         return None
     steps.append(

@@ -15,12 +15,20 @@ from symopt.calculus.families import Family, Stretch
 from symopt.calculus.optima.candidates import Candidate, best, table
 from symopt.calculus.profile import Profile
 from symopt.calculus.results import Optimum, Reach, Sense, Stopped, valued, without_optimum
+from symopt.calculus.working.one_variable import (
+    domain_steps,
+    signs_of_slope,
+    slope_steps,
+    slope_table,
+    zero_steps,
+)
 from symopt.evidence import Phrase, Step, Unsettled, listed, maths, say, step
 from symopt.notation.from_sympy import from_sympy
 from symopt.notation.tree import Joined, Node
 from symopt.reals.bounds import float_intervals
 from symopt.reals.domains import relation
 from symopt.reals.exact.constants import between, tidy, vanishes
+from symopt.reals.exact.polynomials import size
 from symopt.reals.line.cells import Piece
 from symopt.reals.line.limits import End, T, limit, values_beyond
 from symopt.reals.line.series import TooCoarse
@@ -51,7 +59,7 @@ def optimum_on_line(profile: Profile, sense: Sense) -> Optimum:
         return without_optimum(
             problem, sense, Reach.INFEASIBLE, [step("domain.empty", "No number meets all the conditions.")]
         )
-    steps, limits, wild = profile.domain_steps(), [], []
+    steps, limits, wild = domain_steps(profile), {}, []
     for end, formula in _open_ends(profile):
         if formula.has(sp.sin, sp.cos) and vanishes(profile.slope(formula)):
             continue  # it is constant, however it is written
@@ -65,7 +73,7 @@ def optimum_on_line(profile: Profile, sense: Sense) -> Optimum:
         if value == -sense.sign * sp.oo:
             text = say("As #1, $#2 → #3$.", _approach(profile, end), problem.label(), value)
             return without_optimum(problem, sense, Reach.UNBOUNDED, [*steps, step("optimum.unbounded", text)])
-        limits.append(Candidate(value, "limit", approach=_approach(profile, end)))
+        limits[end] = Candidate(value, "limit", approach=_approach(profile, end))
     if wild or any(_has_endless_zeros(profile, piece) for piece in profile.open_pieces):
         with suppress(Unsettled):
             return _by_cutting_tails(profile, sense)
@@ -83,45 +91,71 @@ def _has_endless_zeros(profile: Profile, piece: Piece) -> bool:
         return True
 
 
-def _candidates(profile: Profile) -> list[Candidate]:
+def _candidates(profile: Profile, limits: dict[End, Candidate]) -> list[Candidate]:
+    """From left to right."""
     found, signs = [], profile.problem.signs
     for piece in profile.pieces:
         cell, formula = piece
         if cell.is_point:
-            found.append(Candidate(signs.tidy(formula), _why_cut(profile, cell.low), (cell.low,)))
-        elif (zeros := profile.zeros(piece)).intervals:
+            found.append(Candidate(signs.tidy(formula), _why_cut(profile, cell.low, formula), (cell.low,)))
+            continue
+        if (zeros := profile.zeros(piece)).intervals:
             value = tidy(profile.line.value(formula, cell.sample))
-            found.append(Candidate(value, "constant", family=families.stretch(profile.x, cell)))
+            inner = [Candidate(value, "constant", family=families.stretch(profile.x, cell))]
         else:
-            found += [
-                Candidate(signs.tidy(profile.line.value(formula, at)), "stationary", (at,)) for at in zeros.points
-            ]
+            inner = [Candidate(signs.tidy(profile.line.value(formula, x)), "stationary", (x,)) for x in zeros.points]
+        start, end = map(limits.get, cell.ends)
+        found += filter(None, [start, *inner, end])
     return found
 
 
-def _why_cut(profile: Profile, at: Expr) -> str:
+def _why_cut(profile: Profile, at: Expr, value: Expr) -> str:
     if at in profile.cuts:
         return "end of the part that is left"
-    return "the formula changes" if len(profile.neighbours(at)) == 2 else "end of the domain"
+    with suppress(Unsettled):
+        if not (slopes := profile.one_sided_slopes(at, value)):
+            return "end of the domain"
+        if profile.problem.signs.compare(*slopes) or slopes[0].is_infinite:
+            return "no derivative"
+        if slopes[0] == 0:
+            return "stationary"
+    return "the formula changes"
 
 
-def _compared(profile: Profile, sense: Sense, steps: list[Step], limits: list[Candidate]) -> Optimum:
+def _compared(profile: Profile, sense: Sense, steps: list[Step], limits: dict[End, Candidate]) -> Optimum:
     problem = profile.problem
     if profile.open_pieces:
-        steps += profile.slope_steps() + profile.solving_steps()
-    if reason := _by_convexity(profile, sense):
+        steps += slope_steps(profile) + zero_steps(profile)
+    if (limits or problem.parameters) and (reasons := _by_one_turn(profile, sense)):
         places = profile.zeros(profile.open_pieces[0])
         value = problem.signs.tidy(profile.line.value(profile.open_pieces[0][1], places.points[0]))
         there = step("optimum.value", say("There #1.", valued(problem, (places.points[0],), value)))
-        return _optimum_at(places, profile, sense, value, [*steps, *profile.slope_steps(2)[1:], reason, there])
-    candidates = _candidates(profile) + limits
-    text = "The function is monotone between one candidate and the next, so compare their values"
-    steps.append(table(problem, candidates, f"{text} and the limits at the open ends" if limits else text))
+        return _optimum_at(places, profile, sense, value, [*steps, *reasons, there])
+    candidates = _candidates(profile, limits)
+    steps.append(table(problem, _in_one_period(profile, candidates), _why_compare(profile, sense, bool(limits))))
     leaders = best(candidates, sense, problem)
     places, value = PointSet.of(filter(None, map(_place, leaders))), leaders[0].value
     how = "." if places else ", but it is only a limit: no point has this value."
     steps.append(step("optimum.best", say("The #1 of these is #2#3", sense.least, value, how)))
     return _optimum_at(places, profile, sense, value, steps)
+
+
+def _in_one_period(profile: Profile, candidates: list[Candidate]) -> list[Candidate]:
+    """The window starts early, and what lies there comes again a period later."""
+    if profile.start is None:
+        return candidates
+    return [c for c in candidates if not c.point or profile.problem.signs.compare(c.point[0], profile.start) >= 0]
+
+
+def _why_compare(profile: Profile, sense: Sense, has_limits: bool) -> Phrase:
+    symbol = profile.problem.symbol
+    if has_limits:
+        return say("#1 is monotone between these places, so compare its values and its limits there", symbol)
+    if profile.is_partial or len(profile.domain) > 1:
+        return say("#1 is monotone between these points, so compare its values there", symbol)
+    kinds = "a stationary point, a point with no derivative," if len(profile.open_pieces) > 1 else "a stationary point"
+    text = "#1 is continuous on the closed interval #2, so it has a #3, at #4 or an end. Compare the values"
+    return say(text, symbol, profile.domain[0], sense.optimum, kinds)
 
 
 def _optimum_at(places: PointSet, profile: Profile, sense: Sense, value: Expr, steps: list[Step]) -> Optimum:
@@ -143,19 +177,32 @@ def _place(candidate: Candidate) -> Interval | None:
     return point(candidate.point[0]) if candidate.point else None
 
 
-def _by_convexity(profile: Profile, sense: Sense) -> Step | None:
+def _by_one_turn(profile: Profile, sense: Sense) -> list[Step]:
+    """Why the only stationary point is the optimizer: by a simple second derivative, or by the signs of the first."""
     problem, pieces = profile.problem, profile.open_pieces
     if profile.is_partial or len(pieces) != 1 or len(profile.domain) != 1 or may_jump(problem.expr):
-        return None
+        return []
     if len(profile.zeros(pieces[0]).points) != 1:
-        return None
-    cell, formula = pieces[0]
+        return []
+    (cell, formula), (at,) = pieces[0], profile.zeros(pieces[0]).points
     curvature = sense.sign * profile.slope(formula, 2)
     is_plain = float_intervals.span(curvature, {**problem.signs.box, profile.x: cell.span}).low >= 0
+    signed = None if problem.parameters else signs_of_slope(profile)
+    if signed and [sign for _, sign in signed] == [-sense.sign, sense.sign] and not (is_plain and size(curvature) < 12):
+        ways = ("decreases", "increases")[:: sense.sign]
+        text = say(
+            "So #1 #2 up to #4 and #3 after it, which makes this the global #5.",
+            problem.symbol,
+            *ways,
+            problem.named((at,)),
+            sense.optimizer,
+        )
+        return [slope_table(profile, signed), step("optimum.turn", text)]
     if not is_plain and not (problem.parameters and prove(curvature, problem.signs.where(*profile.line.inside(cell)))):
-        return None
-    text = f"$#1 {sense.at_least} 0$ on the whole domain, so #2 is #3, and its stationary point is the global #4."
-    return step("optimum.convex", say(text, problem.label(primes=2), problem.symbol, sense.convex, sense.optimizer))
+        return []
+    claim = f"$#1 {sense.at_least} 0$ on the whole domain, so #2 is #3, and its stationary point is the global #4."
+    reason = step("optimum.convex", say(claim, problem.label(primes=2), problem.symbol, sense.convex, sense.optimizer))
+    return [*(each for each in slope_steps(profile, 2) if each not in slope_steps(profile)), reason]
 
 
 def _escape_by_sequence(profile: Profile, formula: Expr, end: End, sense: Sense) -> Step | None:
@@ -187,7 +234,7 @@ def _by_cutting_tails(profile: Profile, sense: Sense) -> Optimum:
             places = listed([say("between #1 and #2", edge, end.at) for end, edge in edges])
             text = "Bounding its terms shows that #1 stays short of #2 #3, so only the rest of the domain matters."
             cutting = step("optimum.tails", say(text, problem.symbol, inner.value, places))
-            return replace(inner, problem=problem, steps=(*profile.domain_steps(), cutting, *inner.steps))
+            return replace(inner, problem=problem, steps=(*domain_steps(profile), cutting, *inner.steps))
     raise Unsettled("the function could not be bounded towards its ends")
 
 

@@ -11,7 +11,10 @@ from symopt.calculus.optima.several_variables import optimum_in_space
 from symopt.calculus.profile import profile_of
 from symopt.calculus.results import Optimum, Sense, or_undecided
 from symopt.linear.reformulation import NotLinear, reformulate
+from symopt.reals.kinks import kinks
 from symopt.reals.problem import Problem
+
+MOST_KINKS = 8  # in one variable; with more, a linear program is shorter than a list of pieces
 
 
 @lru_cache(maxsize=256)
@@ -23,7 +26,7 @@ def optimum(problem: Problem, sense: Sense) -> Optimum:
         program = reformulate(problem, sense.sign)
     except NotLinear:
         program = None
-    if program and (len(problem.variables) > 1 or program.steps):
+    if program and (len(problem.variables) > 1 or len(kinks(problem.expr)) > MOST_KINKS):
         return linear_optimum(problem, sense, program)
     if len(problem.variables) == 1:
         return optimum_on_line(profile_of(problem), sense)

@@ -12,7 +12,7 @@ from symopt.calculus import families
 from symopt.calculus.families import Lattice
 from symopt.calculus.optima.existence import core
 from symopt.calculus.results import Optimum, Sense
-from symopt.evidence import Phrase, Step, Unsettled, equation, say, step
+from symopt.evidence import Phrase, Step, Unsettled, chain, equation, listed, say, step
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import from_sympy
 from symopt.notation.symbolic import to_sympy
@@ -20,7 +20,7 @@ from symopt.notation.tree import Node
 from symopt.reals import domains
 from symopt.reals.conditions import plain
 from symopt.reals.exact import constants
-from symopt.reals.exact.polynomials import coefficients, fraction, is_affine
+from symopt.reals.exact.polynomials import coefficients, fraction, is_affine, simplified
 from symopt.reals.problem import Point, Problem
 from symopt.reals.signs.positivity import prove
 
@@ -56,7 +56,8 @@ class Reduction:
     @property
     def step(self) -> Step:
         smaller = self.smaller
-        return step("reduce.eliminate", self.why, equation(self.x, self.value), equation(smaller.label(), smaller.tree))
+        shown = equation(self.x, self.value), chain(smaller.label(), smaller.tree, simplified(smaller.expr))
+        return step("reduce.eliminate", self.why, *shown)
 
     def _lifted(self, point: Point) -> Point:
         signs, at = self.problem.signs, self.smaller.at(point)
@@ -67,15 +68,18 @@ class Reduction:
         lattices = [each for each in found.families if isinstance(each, Lattice)]
         if len(lattices) < len(found.families):
             raise Unsettled("the optimizers could not be written in all the variables")
+        points = tuple(map(self._lifted, found.points))
+        values = dict.fromkeys(self.problem.at(point)[self.x] for point in points)
+        back = say("Then $#1 = #2$ is #3.", self.x, self.value, listed([*values], " or "))
         return replace(
             found,
             problem=self.problem,
-            points=tuple(map(self._lifted, found.points)),
+            points=points,
             families=tuple(
                 families.lattice(self.problem, self._lifted(each.point), each.counters, each.first, each.last)
                 for each in lattices
             ),
-            steps=(self.step, *found.steps),
+            steps=(self.step, *found.steps, *([step("reduce.back", back)] if points else [])),
         )
 
 

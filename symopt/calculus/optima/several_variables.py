@@ -16,20 +16,22 @@ from symopt.calculus.families import Curve
 from symopt.calculus.optima import existence, lagrange
 from symopt.calculus.optima.candidates import Candidate, best, table
 from symopt.calculus.optima.escape_curves import Search, inner_point
-from symopt.calculus.optima.faces import candidates_on_faces, require_described
+from symopt.calculus.optima.faces import candidates_on_faces, require_described, searched_faces
 from symopt.calculus.optima.one_variable import optimum_on_line
 from symopt.calculus.optima.reductions import reductions
 from symopt.calculus.profile import profile_of
 from symopt.calculus.results import Optimum, Reach, Sense, Stopped, valued, without_optimum
-from symopt.calculus.stationary.several_variables import definitions, periods, smooth_stationary, solving_steps
-from symopt.evidence import Step, Unsettled, listed, say, step
+from symopt.calculus.stationary.several_variables import period_steps, periods, smooth_stationary
+from symopt.calculus.working.faces import face_steps
+from symopt.calculus.working.systems import gradient_zero_steps, partial_steps
+from symopt.evidence import Step, Unsettled, say, step
 from symopt.notation import tree as t
 from symopt.reals.conditions import Condition, plain, smooth_domain, strictly
 from symopt.reals.line.limits import T
 from symopt.reals.problem import Point, Problem
 from symopt.reals.signs import z3_solver
 from symopt.reals.systems import solutions
-from symopt.reals.systems.solutions import Locus, Solutions
+from symopt.reals.systems.solutions import Locus
 
 QUICK_CURVES = 60
 MOST_REDUCTIONS = 2
@@ -80,6 +82,11 @@ def _optimum(problem: Problem, sense: Sense, steps: list[Step]) -> Optimum:
     point = next(filter(None, (c.family.samples[0] if c.family else c.point for c in leaders)), None)
     if point and (reason := compact or _why_global(problem, sense, leaders[0], point)):
         return _attained(problem, sense, leaders, [*steps, reason])
+    has_equality = any(c.relation == "=" for c in plain(problem.domain))
+    if point and has_equality and (found := _by_reduction(problem, sense)) is not None:
+        return found
+    if point and (reason := existence.by_growth(problem, sense, point) or existence.by_boxes(problem, sense, point)):
+        return _attained(problem, sense, leaders, [*steps, reason])
     if not point and (
         compact or (problem.domain and z3_solver.impossible([*problem.signs.constraints, *problem.domain]))
     ):
@@ -89,11 +96,8 @@ def _optimum(problem: Problem, sense: Sense, steps: list[Step]) -> Optimum:
             else "A decision procedure (z3) shows that no point meets all the conditions."
         )
         return without_optimum(problem, sense, Reach.INFEASIBLE, [step("domain.empty", why)])
-    if (found := unbounded()) is not None:
+    if (found := unbounded()) is not None or (found := _by_reduction(problem, sense)) is not None:
         return found
-    if (found := _by_reduction(problem, sense)) is not None:
-        reason = _in_fewer_variables(problem, sense) if point else None
-        return _attained(problem, sense, leaders, [*steps, reason]) if reason else found
     escape = search.best_limit()
     if escape and (not point or sense.sign * problem.signs.compare(escape.limit, leaders[0].value) < 0):
         if reason := existence.by_bound(problem, sense, escape.limit, None, decide=True):
@@ -114,51 +118,39 @@ def _optimum(problem: Problem, sense: Sense, steps: list[Step]) -> Optimum:
 
 
 def _listing_steps(problem: Problem, candidates: list[Candidate]) -> list[Step]:
-    conditions = plain(problem.domain)
-    has_interior = all(c.relation != "=" for c in conditions)
-    steps = solving_steps(problem, Solutions()) if has_interior and not smoothness.switches(problem.expr) else []
-    steps += lagrange.condition_steps(problem)
-    if smoothness.switches(problem.expr):
-        steps.append(
-            step("pieces", "Find where the gradient is zero on each smooth piece, and do the same along each kink.")
-        )
+    steps = [*period_steps(problem), *face_steps(problem, searched_faces(problem))]
     if not candidates:
         return [*steps, step("optimum.none", "There is no candidate.")]
-    return [*steps, table(problem, candidates, "An optimum can lie only at these candidates")]
+    if len(candidates) == 1 and (only := candidates[0].point):
+        text = say("This is the only candidate, with #1.", valued(problem, only, candidates[0].value))
+        return [*steps, step("optimum.only", text)]
+    return [*steps, table(problem, candidates, "Compare the values at these candidates")]
 
 
 def _why_global(problem: Problem, sense: Sense, leader: Candidate, point: Point) -> Step | None:
-    return (
-        existence.by_bound(problem, sense, leader.value, point, decide=False)
-        or existence.by_growth(problem, sense, point)
-        or _by_multipliers(problem, sense, leader)
-        or (_in_fewer_variables(problem, sense) if any(c.relation == "=" for c in plain(problem.domain)) else None)
-        or existence.by_boxes(problem, sense, point)
+    return _by_multipliers(problem, sense, leader) or existence.by_bound(
+        problem, sense, leader.value, point, decide=False
     )
-
-
-def _in_fewer_variables(problem: Problem, sense: Sense) -> Step | None:
-    if (found := _by_reduction(problem, sense)) is None or found.outcome is not Reach.ATTAINED:
-        return None
-    text = say("A #1 exists, because the same problem has one when a variable is removed.", sense.optimum)
-    return step("optimum.reduced", text, substeps=found.steps)
 
 
 def _by_multipliers(problem: Problem, sense: Sense, leader: Candidate) -> Step | None:
     multipliers = lagrange.multipliers(problem, leader)
     equalities = [c.expr for c in plain(problem.domain) if c.relation == "="]
-    if multipliers is None or not convex_domain(problem) or not (reason := is_curved(problem, sense.sign)):
+    if (
+        multipliers is None
+        or not convex_domain(problem)
+        or not (reason := is_curved(problem, sense.sign, decide=False))
+    ):
         return None
     if not all(
         e in equalities or problem.signs.holds(sense.sign * m, ">=")
         for e, m in zip(leader.active, multipliers, strict=True)
     ):
         return None
-    text = (
-        "#1 is #2 on a convex domain, and the multipliers have the right signs, "
-        "so Lagrange's condition gives the global #3."
-    )
-    return step("optimum.convex", say(text, problem.symbol, sense.convex, sense.optimum), substeps=reason.steps)
+    signed = "" if set(leader.active) <= set(equalities) else ", and the multipliers have the right signs"
+    text = "#1 is #2 on a convex domain#4, so Lagrange's condition gives the global #3."
+    details = (*reason.steps, *(lagrange.multiplier_steps(problem, leader) if signed else ()))
+    return step("optimum.convex", say(text, problem.symbol, sense.convex, sense.optimum, signed), substeps=details)
 
 
 def _by_convexity(problem: Problem, sense: Sense) -> Optimum | None:
@@ -174,7 +166,6 @@ def _by_convexity(problem: Problem, sense: Sense) -> Optimum | None:
         return None
     point = found.points[0] if found.points else found.loci[0].samples[0]
     value, sets = problem.signs.tidy(problem.value(point)), [families.curve(problem, locus) for locus in found.loci]
-    places = listed([*map(problem.named, found.points), *(each.statement for each in sets)])
     text = say(
         "#1 is #2#3, so a stationary point is a global #4.",
         problem.symbol,
@@ -183,9 +174,8 @@ def _by_convexity(problem: Problem, sense: Sense) -> Optimum | None:
         sense.optimizer,
     )
     steps = [
-        *solving_steps(problem, found),
-        step("solve", say("Solving these equations gives #1.", places)),
-        *definitions(problem, found.points),
+        *partial_steps(problem),
+        *gradient_zero_steps(problem, inside, found),
         step("optimum.convex", text, substeps=reason.steps),
         step("optimum.value", say("There #1.", valued(problem, point, value))),
     ]
@@ -210,15 +200,8 @@ def _attained(problem: Problem, sense: Sense, leaders: list[Candidate], steps: l
         if not any(each.contains(p, signs) for each in loci)
     ]
     loci, points = _with_their_ends(problem, loci, points)
-    for leader in (c for c in leaders[:4] if c.point in points):
-        steps += lagrange.multiplier_steps(problem, leader)
-    steps += [
-        *definitions(problem, points),
-        step(
-            "optimum.best",
-            say("So the #1 is the #2 candidate value, #3.", sense.optimum, sense.least, leaders[0].value),
-        ),
-    ]
+    text = say("So the #1 is the #2 candidate value, #3.", sense.optimum, sense.least, leaders[0].value)
+    steps.append(step("optimum.best", text))
     sets = [families.curve(problem, locus, periods(problem)) for locus in loci]
     if periods(problem):
         sets, points = [families.lifted(problem, point, periods(problem)) for point in points] + sets, []

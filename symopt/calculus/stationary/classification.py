@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 import sympy as sp
 from sympy import Expr
@@ -14,7 +15,7 @@ from symopt.calculus.profile import Profile, profile_of
 from symopt.calculus.results import Kind
 from symopt.calculus.stationary.definiteness import Inertia, inertia
 from symopt.calculus.stationary.one_variable import FLAT, kind_by_sides
-from symopt.evidence import Phrase, Step, Unsettled, equation, maths, say, step
+from symopt.evidence import Phrase, Step, Table, Unsettled, equation, maths, say, step
 from symopt.notation.names import unused
 from symopt.notation.symbolic import symbol
 from symopt.reals.bounds import float_intervals
@@ -84,6 +85,27 @@ def _verdict(kind: Kind, place: object) -> Phrase:
     return say("the test is inconclusive") if kind is Kind.INCONCLUSIVE else say("#1 is #2", place, kind.described)
 
 
+def kinds_in_a_table(problem: Problem, points: list[Point]) -> tuple[list[Kind], list[Step]]:
+    """Of smooth points in the plane, as a course sets them out."""
+    rows, kinds, further = [], [], []
+    for point in points:
+        matrix = hessian_at(problem, point).applyfunc(tidy)
+        kind = kind_by_hessian(matrix, problem.signs)[0]
+        rows.append((point, matrix[0, 0], matrix[1, 1], matrix[0, 1], tidy(determinant(matrix.tolist())), kind.value))
+        if kind is Kind.INCONCLUSIVE:
+            kind, reason = _degenerate(problem, point, inertia(matrix, problem.signs))
+            further.append(replace(reason, text=say("Look more closely at #1. #2", point, reason.text)))
+        kinds.append(kind)
+    x, y = problem.variables
+    xx, yy, xy = (differentiation.label(problem, by) for by in ((x, x), (y, y), (x, y)))
+    text = (
+        "Let $D$ be the Hessian's determinant. A point is a saddle if $D < 0$. If $D > 0$, it is a local minimum where "
+        "$#1 > 0$, and a local maximum where $#1 < 0$."
+    )
+    table = Table((problem.variables, xx, yy, xy, maths("D"), "kind"), tuple(rows))
+    return kinds, [step("kind.table", say(text, xx), table), *further]
+
+
 def kind_of(problem: Problem, point: Point, profile: Profile | None = None) -> tuple[Kind, list[Step]]:
     steps: list[Step] = []
     if is_smooth := smoothness.is_smooth_at(problem, point):
@@ -112,7 +134,7 @@ def _degenerate(problem: Problem, point: Point, form: Inertia | None) -> tuple[K
         with suppress(TooCoarse):  # the function may be constant along it
             seen.setdefault(final_sign(rise, problem.at(path), problem.signs), path)
         if 1 in seen and -1 in seen:
-            return Kind.SADDLE, _two_curves(problem, seen[1], seen[-1])
+            return Kind.SADDLE, _two_curves(problem, rise, seen[1], seen[-1])
     for radius, sign in itertools.product((sp.Rational(1, 4), sp.Rational(1, 256)), (1, -1)):
         near = [Condition(radius + side * (x - c), ">=") for x, c in problem.at(point).items() for side in (1, -1)]
         if -sign not in seen and (reason := prove(sign * rise, problem.signs.where(*problem.domain, *near))):
@@ -134,10 +156,14 @@ def _in_small_t(problem: Problem, path: Point) -> tuple[sp.Symbol, Point]:
     return small, tuple(tidy(c.xreplace({T: 1 / small})) for c in path)
 
 
-def _two_curves(problem: Problem, up: Point, down: Point) -> Step:
+def _two_curves(problem: Problem, rise: Expr, up: Point, down: Point) -> Step:
     (small, higher), (_, lower) = _in_small_t(problem, up), _in_small_t(problem, down)
-    text = "For small $#1 > 0$ the function is higher along #2 and lower along #3, so this is a saddle point."
-    return step("kind.curves", say(text, small, higher, lower))
+    changes = [tidy(rise.xreplace(problem.at(path))) for path in (higher, lower)]
+    text = (
+        "Along #2 the function changes by #4, and along #3 by #5. For small $#1 > 0$ the first is positive and the "
+        "second negative, so this is a saddle point."
+    )
+    return step("kind.curves", say(text, small, higher, lower, *changes))
 
 
 def _paths(point: Point, form: Inertia | None) -> Iterator[Point]:

@@ -11,13 +11,21 @@ from symopt.calculus import families
 from symopt.calculus.families import Family
 from symopt.calculus.profile import Profile
 from symopt.calculus.results import Kind
-from symopt.evidence import Phrase, Step, Unsettled, listed, maths, say, step
+from symopt.calculus.working.one_variable import (
+    domain_steps,
+    has_one_formula,
+    signs_of_slope,
+    slope_steps,
+    slope_table,
+    zero_steps,
+)
+from symopt.evidence import Phrase, Step, Table, Unsettled, maths, say, step
 from symopt.notation.symbolic import symbol
 from symopt.reals.conditions import Condition
 from symopt.reals.exact import constants
 from symopt.reals.exact.constants import tidy
 from symopt.reals.exact.implicit_numbers import Isolated
-from symopt.reals.exact.polynomials import derivative, factored, factors, in_core_functions
+from symopt.reals.exact.polynomials import derivative, factored, factors, in_core_functions, size
 from symopt.reals.line.cells import Piece
 from symopt.reals.line.limits import End, T, final_sign
 from symopt.reals.line.sets import Interval, K, PointSet, Sequence, point
@@ -25,6 +33,8 @@ from symopt.reals.line.subdivision import Oscillates
 from symopt.reals.signs import z3_solver
 from symopt.reals.signs.positivity import Region
 
+LONGEST_SECOND = 22  # the size of a second derivative that is still worth working out
+_WORDS = {1: "positive", 0: "zero", -1: "negative"}
 FLAT = say("flat, so each inner point is both a local minimum and a local maximum")
 
 
@@ -40,7 +50,7 @@ class Level:
 def level_places(profile: Profile) -> Level:
     problem, cells, sequences, unlisted = profile.problem, [], [], []
     joints: list[Step] = []
-    kinks: list[object] = []
+    kinks: list[tuple[Expr, ...]] = []
     for piece in profile.pieces:
         cell, formula = piece
         if not cell.is_point:
@@ -51,27 +61,27 @@ def level_places(profile: Profile) -> Level:
                 continue
             cells += [*zeros.intervals, *map(point, zeros.points)]
             sequences += zeros.sequences
-        elif slopes := _one_sided_slopes(profile, cell.low, formula):
+        elif slopes := profile.one_sided_slopes(cell.low, formula):
             place = problem.named((cell.low,))
-            if any(problem.signs.compare(slope, sp.S.Zero) for slope in slopes):
-                kinks.append(say("#1 (slopes #2 and #3)", place, *slopes))
-            else:
+            if problem.signs.compare(*slopes) or slopes[0].is_infinite:
+                kinks.append((cell.low, *slopes))
+            elif problem.signs.is_zero(slopes[0]):
                 cells.append(cell)
                 joints.append(step("joint.level", say("At #1 the slopes from both sides are 0.", place)))
-    if kinks:
-        text = say("Where the formula changes, these points are not stationary: #1.", listed(kinks))
-        joints.append(step("joint.kink", text))
+            else:
+                joints.append(step("joint.smooth", say("At #1 the slopes from both sides are #2.", place, slopes[0])))
+    if kinks[1:]:
+        table = Table((profile.x, "slope from the left", "slope from the right"), tuple(kinks))
+        text = say("#1 has no derivative at these points, so they are not stationary:", problem.symbol)
+        joints.append(step("joint.kink", text, table))
+    elif kinks:
+        at, left, right = kinks[0]
+        text = say("At #1 the slopes from the two sides are #2 and #3", problem.named((at,)), left, right)
+        joints.append(step("joint.kink", say("#1, so #2 has no derivative there.", text, problem.symbol)))
     endless = "The derivative changes its sign infinitely often, and its zeros have no closed form."
-    solving = [step("solve.endless", endless)] if unlisted else profile.solving_steps()
-    steps = [*profile.domain_steps(), *profile.slope_steps(), *solving, *joints]
+    solving = [step("algorithm.endless", endless)] if unlisted else zero_steps(profile)
+    steps = [*domain_steps(profile), *slope_steps(profile), *solving, *joints]
     return Level(replace(PointSet.of(cells), sequences=sequences), unlisted, steps)
-
-
-def _one_sided_slopes(profile: Profile, at: Expr, value: Expr) -> list[Expr]:
-    neighbours = profile.neighbours(at)
-    if len(neighbours) < 2:
-        return []
-    return [profile.limit((formula - value) / (profile.x - at), end) for end, formula in neighbours]
 
 
 def _endless_zeros(profile: Profile, piece: Piece, error: Oscillates) -> Family:
@@ -109,14 +119,40 @@ def _rise(profile: Profile, end: End) -> int:
     return final_sign(profile.problem.expr - profile.problem.value((at,)), {profile.x: end.path()}, signs)
 
 
+def first_derivative_test(profile: Profile, points: list[Expr]) -> tuple[list[Kind], list[Step]] | None:
+    """The method of choice where the second derivative is long, or says nothing of some point."""
+    problem = profile.problem
+    if not points or not has_one_formula(profile) or problem.parameters or profile.window:
+        return None
+    second = profile.slope(problem.expr, 2)
+    is_short = second.is_polynomial() or size(second) <= LONGEST_SECOND
+    decides = (Condition(second, "!=").holds_at({profile.x: at}, problem.signs) for at in points)
+    if (is_short and all(decides)) or not (signed := signs_of_slope(profile)):
+        return None
+    kinds, steps = [], [slope_table(profile, signed)]
+    for at in points:
+        (left,), (right,) = ([s for cell, s in signed if cell.high == at], [s for cell, s in signed if cell.low == at])
+        kinds.append(_BY_RISE.get((-left, right), Kind.SADDLE))
+        change = (
+            say("keeps its sign, and there is no extremum")
+            if left == right
+            else say("changes from #1 to #2", _WORDS[left], _WORDS[right])
+        )
+        text = say(
+            "At #1, #2 #3: this is #4.", problem.named((at,)), problem.label(primes=1), change, kinds[-1].described
+        )
+        steps.append(step("kind.first", text))
+    return kinds, steps
+
+
 def kind_by_sides(profile: Profile, at: Expr) -> tuple[Kind, Step]:
     problem, (left, right) = profile.problem, (_rise(profile, End(at, side)) for side in (-1, 1))
-    kind, words = _BY_RISE.get((left, right), Kind.SADDLE), {1: "positive", 0: "zero", -1: "negative"}
+    kind = _BY_RISE.get((left, right), Kind.SADDLE)
     gap: object = maths("#1 - #2", problem.label(), problem.label((at,)))
     if problem.expr.is_rational_function() and at.is_Rational:
         gap = maths("#1 = #2", gap, factored(problem.expr - problem.value((at,))))
     text = "#1 is #2 just to the left of #3 and #4 just to the right, so this is #5."
-    return kind, step("kind.sides", say(text, gap, words[left], problem.named((at,)), words[right], kind.described))
+    return kind, step("kind.sides", say(text, gap, _WORDS[left], problem.named((at,)), _WORDS[right], kind.described))
 
 
 def kind_of_stretch(profile: Profile, interval: Interval) -> Kind | Phrase:

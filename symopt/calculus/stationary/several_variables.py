@@ -11,13 +11,12 @@ from sympy import Expr, Symbol
 
 from symopt.calculus.convexity.several_variables import around_interior, convex_domain, is_curved
 from symopt.calculus.derivatives import smoothness
-from symopt.calculus.derivatives.differentiation import differentiate
 from symopt.calculus.derivatives.smoothness import Part
 from symopt.calculus.optima.escape_curves import inner_point
-from symopt.evidence import Step, Unsettled, equation, listed, say, step
+from symopt.calculus.working.systems import by_algorithm, gradient_zero_steps, partial_steps
+from symopt.evidence import Step, Unsettled, listed, say, step
 from symopt.reals.conditions import Condition, plain, smooth_domain, strictly
-from symopt.reals.exact.implicit_numbers import unnamed
-from symopt.reals.exact.polynomials import Ring, derivative, factored, factors, is_affine
+from symopt.reals.exact.polynomials import derivative, is_affine
 from symopt.reals.line import trigonometric
 from symopt.reals.line.limits import T, limit
 from symopt.reals.problem import Point, Problem
@@ -91,51 +90,9 @@ class Flat:
     steps: list[Step] = field(default_factory=list)
 
 
-def solving_steps(problem: Problem, found: Solutions) -> list[Step]:
-    slopes = [differentiate(problem, (x,)) for x in problem.variables]
-    steps = [each for _, own in slopes for each in own]
-    steps.append(
-        step("solve.gradient", "Set the gradient to zero:", *(equation(factored(slope), 0) for slope, _ in slopes))
-    )
-    steps += _eliminated(problem, [slope for slope, _ in slopes])
-    if periods(problem):
-        steps.append(
-            step("period", say("The function repeats, so it is enough to look at #1.", listed([*one_period(problem)])))
-        )
-    if found.searched:
-        steps.append(
-            step(
-                "solve.search",
-                "Interval arithmetic on a set of boxes shows where the solutions are, and that there is no other.",
-            )
-        )
-    return steps
-
-
-def _eliminated(problem: Problem, slopes: list[Expr]) -> list[Step]:
-    """For two coupled polynomial equations, the one equation in one variable that follows from them."""
-    if len(slopes) != 2 or not all(slope.is_polynomial() and slope.has(*problem.variables) for slope in slopes):
-        return []
-    ring = Ring(slopes, problem.variables)
-    first, second = (ring.ratio(slope)[0] for slope in slopes)
-    if not 1 < first.total_degree() * second.total_degree() <= 16:
-        return []
-    for place in (1, 0):
-        if (
-            first.degrees()[place]
-            and second.degrees()[place]
-            and not (left := first.resultant(second, place)).is_constant()
-        ):
-            product = sp.Mul(*(factor for factor, _ in factors(ring.expr(left))[1]))
-            return [
-                step("solve.eliminate", say("Eliminating #1 leaves", problem.variables[place]), equation(product, 0))
-            ]
-    return []
-
-
-def definitions(problem: Problem, points: list[Point]) -> list[Step]:
-    roots = {root: x for point in points for x, coordinate in problem.at(point).items() for root in unnamed(coordinate)}
-    return [step("solve.define", say("#1.", root.definition(x))) for root, x in roots.items()]
+def period_steps(problem: Problem) -> list[Step]:
+    text = say("The function repeats, so it is enough to look at #1.", listed([*one_period(problem)]))
+    return [step("period", text)] if periods(problem) else []
 
 
 def flat_places(problem: Problem) -> Flat:
@@ -154,6 +111,7 @@ def flat_places(problem: Problem) -> Flat:
             smooth_stationary(problem, needs) if len(parts) == 1 else critical(problem, part.formula, part.kinks, needs)
         )
         found.include(_level_among(problem, own, parts) if part.kinks else own)
+    on_pieces = Solutions(list(found.points), list(found.loci), found.searched)
     cusps = [
         c
         for part in parts
@@ -164,10 +122,18 @@ def flat_places(problem: Problem) -> Flat:
     for edge in dict.fromkeys(c for c in (*conditions, *cusps) if c.relation == ">="):
         found.include(_level_among(problem, _inner_edge_points(problem, edge, conditions), parts))
     points = solutions.distinct(found.points, problem.signs)
-    steps = solving_steps(problem, found)
+    found = Solutions(points, solutions.widest(found.loci, problem.signs), found.searched)
+    steps = [*partial_steps(problem), *period_steps(problem)]
     if len(parts) > 1:
-        steps.append(step("pieces", "Do so on each piece, and check the points where the formula changes one by one."))
-    return Flat(points, solutions.widest(found.loci, problem.signs), steps + definitions(problem, points))
+        text = "Set the gradient to zero on each smooth piece, and check the points where the formula changes."
+        steps += [step("pieces", text), by_algorithm(problem, "all of this", found)]
+    else:
+        smooth = strictly(smooth_domain(problem.expr))
+        steps += gradient_zero_steps(problem, (*one_period(problem), *inside, *smooth), on_pieces)
+        if extra := [point for point in points if point not in on_pieces.points]:
+            text = "The formula for the gradient fails at #1, but the slopes there are 0 too."
+            steps.append(step("joint.level", say(text, listed([problem.named(point) for point in extra]))))
+    return Flat(points, found.loci, steps)
 
 
 def _has_no_interior(problem: Problem, equality: Condition, conditions: tuple[Condition, ...]) -> bool:

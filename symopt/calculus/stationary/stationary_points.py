@@ -14,7 +14,7 @@ from symopt.calculus.profile import Profile, profile_of
 from symopt.calculus.results import Classified, Kind, Stationary, Stopped, Tested, or_undecided
 from symopt.calculus.stationary import classification, one_variable
 from symopt.calculus.stationary.several_variables import flat_places, periods
-from symopt.evidence import InputError, Phrase, Step, Unsettled, listed, say, step
+from symopt.evidence import InputError, Phrase, Step, Unsettled, say, step
 from symopt.notation.prose import plain
 from symopt.reals.line.sets import Interval, merged
 from symopt.reals.problem import Point, Problem
@@ -45,8 +45,15 @@ class _Collector:
     def kinds_of(self, problem: Problem, points: list[Point], profile: Profile | None = None) -> list[Kind | None]:
         if not self.with_kinds:
             return [None] * len(points)
+        if profile and (by_signs := one_variable.first_derivative_test(profile, [at for (at,) in points])):
+            self.steps += by_signs[1]
+            return list(by_signs[0])
         if any(smoothness.is_smooth_at(problem, point) for point in points):
             self.steps += [each for each in _second_derivatives(problem) if each not in self.steps]
+        if len(problem.variables) == 2 and points[1:] and all(smoothness.is_smooth_at(problem, p) for p in points):
+            kinds, steps = classification.kinds_in_a_table(problem, points)
+            self.steps += steps
+            return list(kinds)
         found = [classification.kind_of(problem, point, profile) for point in points]
         self.steps += [each for _, steps in found for each in steps]
         return [kind for kind, _ in found]
@@ -98,13 +105,6 @@ class _Collector:
         problem = self.problem
         flat = flat_places(problem)
         self.steps += flat.steps
-        places = [*map(problem.named, flat.points), *(families.curve(problem, locus).statement for locus in flat.loci)]
-        outcome = (
-            say("Solving these equations gives #1.", listed([*places]))
-            if places
-            else "There is no solution inside the domain."
-        )
-        self.steps.append(step("solve", outcome))
         for point, kind in zip(flat.points, self.kinds_of(problem, flat.points), strict=True):
             if periods(problem):
                 self.families.append((families.lifted(problem, point, periods(problem)), kind))

@@ -42,15 +42,13 @@ class Span(NamedTuple):
         return -inf < self.low and self.high < inf
 
     def plus(self, other: Span) -> Span:
-        low, high = self.low + other.low, self.high + other.high
+        low, high = _sum(self.low, other.low, -inf), _sum(self.high, other.high, inf)
         one_sided = (self.low >= 0 and other.low >= 0) or (self.high <= 0 and other.high <= 0)
-        if not (self._is_whole and other._is_whole):  # a float sum is 0 only when the true sum is
-            low, high = low and nextafter(low, -inf), high and nextafter(high, inf)
         return Span(low, high, one_sided and (self.nonzero or other.nonzero))
 
     @property
     def _is_whole(self) -> bool:
-        """Small whole numbers add and multiply exactly, so 1 - sin(x) is seen never to be negative."""
+        """Small whole numbers multiply exactly."""
         return self.low % 1 == 0 == self.high % 1 and self.low > -1e7 and self.high < 1e7
 
     def times(self, other: Span) -> Span:
@@ -96,6 +94,12 @@ class Span(NamedTuple):
 EVERYTHING = Span(-inf, inf)
 Box = Mapping[Symbol, Span]
 Enclosure = Callable[[Box], Span]
+
+
+def _sum(a: float, b: float, outwards: float) -> float:
+    """Rounded only if it is not exact, so that 1 + e^x is seen never to be below 1."""
+    total = a + b
+    return total if total - a == b and total - b == a else nextafter(total, outwards)
 
 
 def of_ball(ball: balls.Value) -> Span:

@@ -1,0 +1,165 @@
+"""The steps that questions in one variable share: the domain, the derivative, its zeros and its signs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from sympy import Expr
+
+from symopt.algebra.equation import Equation, Unknown
+from symopt.algebra.equations import Solved, members_in, solved
+from symopt.algebra.forms import factored_form, school_factors
+from symopt.algebra.sign_tables import sign_table
+from symopt.calculus.derivatives.differentiation import differentiate
+from symopt.calculus.profile import Profile
+from symopt.calculus.working.agreement import disagrees
+from symopt.evidence import Chain, Phrase, Step, Table, Unsettled, chain, equation, listed, maths, say, step
+from symopt.notation.symbolic import RealRoot
+from symopt.reals.conditions import Condition
+from symopt.reals.exact.decimals import briefly
+from symopt.reals.exact.implicit_numbers import unnamed
+from symopt.reals.kinks import kinks
+from symopt.reals.line.cells import Piece
+from symopt.reals.line.sets import REALS, Interval, K, PointSet, merged, union_tree
+
+REACH = 20  # of the stretch on which infinitely many solutions are compared
+MOST_COLUMNS = 7
+Signed = list[tuple[Interval, int]]
+
+
+def has_one_formula(profile: Profile) -> bool:
+    """An odd root is one formula to a reader, though the provers take its two sides apart."""
+    return all(isinstance(kink.node, RealRoot) for kink in kinks(profile.problem.expr))
+
+
+def domain_steps(profile: Profile) -> list[Step]:
+    problem, steps = profile.problem, []
+    if problem.natural and merged(profile.stated) != profile.domain and not profile.is_partial:
+        steps.append(step("domain", say("#1 is defined on #2.", problem.symbol, union_tree(profile.domain))))
+    if not has_one_formula(profile) and profile.open_pieces:
+        lines = _piecewise(problem.label(), profile.open_pieces)
+        steps.append(step("pieces", "Write the function with one formula on each piece:", *lines))
+    return steps
+
+
+def _piecewise(name: Phrase, pieces: Sequence[Piece]) -> list[Chain]:
+    return [equation(name, maths(r"#1 \ #2 \ #3", formula, "on", cell)) for cell, formula in pieces]
+
+
+def slope_steps(profile: Profile, order: int = 1) -> list[Step]:
+    if has_one_formula(profile):
+        return list(differentiate(profile.problem, (profile.x,) * order)[1])
+    slopes = [(cell, profile.slope(formula, order)) for cell, formula in profile.open_pieces]
+    text = "Differentiate twice on each piece:" if order == 2 else "Differentiate on each piece:"
+    return [step("diff.pieces", text, *_piecewise(profile.problem.label(primes=order), slopes))]
+
+
+def shown_slope(profile: Profile, order: int) -> Expr:
+    """Of a function with one formula, as the steps have left it."""
+    return differentiate(profile.problem, (profile.x,) * order)[0]
+
+
+def zero_steps(profile: Profile, order: int = 1) -> list[Step]:
+    """How the zeros of the first or second derivative are found."""
+    if has_one_formula(profile):
+        inside = [Interval(cell.low, cell.high) for cell in profile.domain if not cell.is_point]
+        return _zeros_on(profile, profile.open_pieces, shown_slope(profile, order), order, inside, "")
+    steps, constant = [], []
+    for formula in dict.fromkeys(formula for _, formula in profile.open_pieces):
+        pieces = [piece for piece in profile.open_pieces if piece[1] == formula]
+        cells, slope = [cell for cell, _ in pieces], profile.slope(formula, order)
+        if slope.is_number and slope != 0:
+            constant += cells
+        else:
+            steps += _zeros_on(profile, pieces, slope, order, cells, say(" on #1", union_tree(cells)))
+    if constant:
+        name = profile.problem.label(primes=order)
+        steps.insert(0, step("solve.none", say("#1 is not 0 on #2.", name, listed(constant, " or "))))
+    return steps
+
+
+def _zeros_on(
+    profile: Profile, pieces: list[Piece], slope: Expr, order: int, cells: list[Interval], where: object
+) -> list[Step]:
+    name = profile.problem.label(primes=order)
+    found = PointSet.union(profile.zeros(piece, order) for piece in pieces)
+    if found.intervals:
+        return [step("solve.everywhere", say("$#1 = 0$ everywhere#2.", name, where))]
+    if slope.is_number:
+        return [step("solve.none", say("#1 is never 0.", name))]
+    with suppress(Unsettled):
+        school = solved(Equation(slope), Unknown(profile.x, profile.problem.signs), _in_one_period(profile, cells))
+        if _agree(profile, school, pieces, order):
+            return [step("solve", say("Set $#1 = 0$#2:", name, where), school.working)]
+    return _by_algorithm(profile, maths("#1 = 0", name), slope, found, where)
+
+
+def _in_one_period(profile: Profile, cells: list[Interval]) -> list[Interval]:
+    """The window of a period starts a little early, which a reader need not know."""
+    if profile.start is None:
+        return cells
+    compare, start = profile.problem.signs.compare, profile.start
+    later = [cell for cell in cells if compare(cell.high, start) > 0]
+    return [Interval(start, cell.high, True) if compare(cell.low, start) < 0 else cell for cell in later]
+
+
+def _agree(profile: Profile, school: Solved, pieces: list[Piece], order: int) -> bool:
+    signs, x = profile.problem.signs, profile.x
+    for cell, formula in pieces:
+        cells = _in_one_period(profile, [cell])
+        if any(value.has(K) for value in school.values):
+            cells = profile.line.domain([Condition(REACH - x, ">"), Condition(x + REACH, ">")], cells)
+            proved = [at for each in cells for at in profile.line.zeros(profile.slope(formula, order), each).points]
+        else:
+            proved = list(members_in(profile.zeros((cell, formula), order).points, cells, signs))
+        worked = signs.ordered(members_in(school.values, cells, signs)) if cells else []
+        if len(worked) != len(proved) or any(map(signs.compare, worked, signs.ordered(proved))):
+            return disagrees(profile.problem)
+    return True
+
+
+def _by_algorithm(profile: Profile, claim: Phrase, slope: Expr, found: PointSet, where: object) -> list[Step]:
+    steps = []
+    if sum(abs(power) for _, power in school_factors(slope)[1]) > 1 and (product := factored_form(slope)) != slope:
+        steps.append(step("solve.factor", say("Factor#1:", where), chain(slope, product)))
+    how = "interval arithmetic" if found.searched else "computer algebra"
+    if found.sequences:
+        outcome = say("infinitely many solutions, as its angle is fixed only up to whole turns")
+    elif found.points:
+        outcome = say("only #1", listed([maths("#1 = #2", profile.x, briefly(at)) for at in found.points]))
+    else:
+        outcome = say("no solution")
+    text = say("No school method solves #1. By #2, it has#3 #4.", claim, how, _scope(profile, where), outcome)
+    roots = dict.fromkeys(root for at in found.points for root in unnamed(at))
+    exact = tuple(step("solve.define", say("#1.", root.definition(profile.x))) for root in roots)
+    return [*steps, step("algorithm.zeros", text, substeps=exact)]
+
+
+def _scope(profile: Profile, where: object) -> object:
+    if where or (profile.domain == [REALS] and not profile.is_partial):
+        return where
+    return say(" in #1", union_tree(_in_one_period(profile, profile.domain)))
+
+
+def signs_of_slope(profile: Profile) -> Signed | None:
+    """On each open interval between its zeros and gaps, where they are few enough for a table."""
+    if not has_one_formula(profile):
+        return None
+    signed = []
+    for piece in profile.open_pieces:
+        if not (zeros := profile.zeros(piece)).is_finite:
+            return None
+        signed += profile.line.signed_by(profile.slope(piece[1]), piece[0], zeros)
+    signed = [each for each in signed if not each[0].is_point]
+    return signed if len(signed) <= MOST_COLUMNS else None
+
+
+def table_of_signs(profile: Profile, order: int, signed: Signed, words: dict[int, str]) -> Table:
+    name, unknown = profile.problem.label(primes=order), Unknown(profile.x, profile.problem.signs)
+    return sign_table(name, shown_slope(profile, order), signed, unknown, (profile.problem.symbol, words))
+
+
+def slope_table(profile: Profile, signed: Signed) -> Step:
+    table = table_of_signs(profile, 1, signed, {1: "increasing", -1: "decreasing"})
+    return step("sign.table", say("Find the sign of #1 on each interval:", profile.problem.label(primes=1)), table)

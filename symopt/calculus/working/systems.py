@@ -1,0 +1,88 @@
+"""Setting a gradient to zero, and other systems whose solutions a prover has found."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from sympy import Symbol
+
+from symopt.algebra.equation import Equation
+from symopt.algebra.systems import SolvedSystem, numbered, solved_system
+from symopt.calculus import families
+from symopt.calculus.derivatives.differentiation import differentiate
+from symopt.calculus.working.agreement import disagrees
+from symopt.evidence import Phrase, Step, Unsettled, listed, say, step
+from symopt.reals.bounds.balls import Undefined
+from symopt.reals.conditions import Condition
+from symopt.reals.exact.implicit_numbers import unnamed
+from symopt.reals.problem import Point, Problem
+from symopt.reals.systems.solutions import Solutions
+
+MOST_UNKNOWNS = 5
+
+
+def partial_steps(problem: Problem) -> list[Step]:
+    return [each for x in problem.variables for each in differentiate(problem, (x,))[1]]
+
+
+def gradient_zero_steps(
+    problem: Problem, conditions: Sequence[Condition], found: Solutions, lead: str = "Set the gradient to zero:"
+) -> list[Step]:
+    slopes = [Equation(differentiate(problem, (x,))[0]) for x in problem.variables]
+    return system_steps(problem, step("solve.gradient", lead), slopes, conditions, found)
+
+
+def system_steps(
+    problem: Problem,
+    lead: Step,
+    equations: list[Equation],
+    conditions: Sequence[Condition],
+    found: Solutions,
+    multipliers: tuple[Symbol, ...] = (),
+) -> list[Step]:
+    stated = step(lead.rule, lead.text, *(each.shown for each in numbered(equations)))
+    if len(problem.variables) <= MOST_UNKNOWNS:
+        with suppress(Unsettled, Undefined):
+            school = solved_system(equations, problem.variables, problem.signs, conditions, multipliers)
+            if _agree(problem, school, found):
+                return [stated, *school.steps]
+    return [stated, by_algorithm(problem, "these equations", found)]
+
+
+def by_algorithm(problem: Problem, what: str, found: Solutions) -> Step:
+    how = "Interval arithmetic" if found.searched else "Computer algebra"
+    text = say("No short method solves #1 by hand. #2 gives #3.", what, how, described(problem, found))
+    return step("algorithm.system", text, substeps=tuple(definitions(problem, found.points)))
+
+
+def described(problem: Problem, found: Solutions) -> Phrase:
+    curves = [families.curve(problem, locus).statement for locus in found.loci]
+    places = [*map(problem.named, found.points), *curves]
+    return listed(places) if places else say("no solution")
+
+
+def definitions(problem: Problem, points: Sequence[Point]) -> list[Step]:
+    roots = {root: x for point in points for x, coordinate in problem.at(point).items() for root in unnamed(coordinate)}
+    return [step("solve.define", say("#1.", root.definition(x))) for root, x in roots.items()]
+
+
+def _agree(problem: Problem, school: SolvedSystem, found: Solutions) -> bool:
+    signs = problem.signs
+
+    def is_among(point: Point, others: Sequence[Point]) -> bool:
+        return point in others or any(not any(map(signs.compare, point, other)) for other in others)
+
+    def is_worked(point: Point) -> bool:
+        curves = ([Condition(each, "=") for each in curve] for curve in school.curves)
+        return is_among(point, school.points) or any(
+            all(c.holds_at(problem.at(point), signs) for c in own) for own in curves
+        )
+
+    def is_proved(point: Point) -> bool:
+        return is_among(point, found.points) or any(locus.contains(point, signs) for locus in found.loci)
+
+    if bool(school.curves) != bool(found.loci):
+        return False  # the moves leave an equation such as x^2 + y^2 = 0, or a curve outside the domain
+    proved = [*found.points, *(sample for locus in found.loci for sample in locus.samples)]
+    return (all(map(is_worked, proved)) and all(map(is_proved, school.points))) or disagrees(problem)
