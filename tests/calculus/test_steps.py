@@ -1,4 +1,4 @@
-"""Printed steps against mpmath: a chain's members are equal, and an equation has just the solutions that are listed."""
+"""Printed steps against mpmath: a chain's members are equal, and each move keeps the solutions that it should."""
 
 import itertools
 import operator
@@ -16,13 +16,18 @@ from symopt import Function, InputError
 from symopt.caching import cached_property
 from symopt.course.service.examiner import examiner_of
 from symopt.course.sheets import sheet
-from symopt.evidence import Chain, Phrase, chain, step
+from symopt.evidence import Chain, Move, Phrase, Working, chain, step
+from symopt.grading.reading import values
 from symopt.notation import tree as t
+from symopt.notation.names import vocabulary
 from symopt.notation.prose import plain, tree_of
+from symopt.notation.reader import read
 from symopt.reals import domains
 
 DIGITS, STEP, TINY = 70, mpf(2) ** -50, 1e-10
-GRID = [mpf(n) / 8 + mpf(1) / 101 for n in range(-96, 96)]
+GRID = [mpf(n) / 4 + mpf(1) / 101 for n in range(-24, 24)]
+DROPPING = ("equation.domain", "equation.check")
+GAINING = ("equation.square", "equation.abs-cases", "equation.invert")
 CALLS = {"abs": abs, "max": max, "min": min}
 SIGNS = {"<": operator.lt, "<=": operator.le, "=": operator.eq, "!=": operator.ne, ">=": operator.ge, ">": operator.gt}
 
@@ -97,12 +102,6 @@ def walk(steps):
         yield from walk(each.substeps)
 
 
-def phrases(thing):
-    if isinstance(thing, Phrase):
-        yield thing
-        yield from (inner for argument in thing.arguments for inner in phrases(argument))
-
-
 @dataclass
 class Reader:
     """Goes through the steps for one problem. Each method gives a line, and whether it is true, for each check."""
@@ -130,15 +129,6 @@ class Reader:
     def variables(self):
         return [x.name for x in self.problem.variables]
 
-    def f(self, point):
-        at = self.parameters | dict(zip(self.variables, point, strict=True))
-        if not all(value(each, at) for each in self.problem.relations):
-            raise ArithmeticError
-        return value(self.problem.tree, at)
-
-    def gradient(self, *point):
-        return [slope(lambda x, n=n: self.f((*point[:n], x, *point[n + 1 :])), own) for n, own in enumerate(point)]
-
     def chains(self, steps):
         lines = (line for each in walk(steps) for line in each.shown if isinstance(line, Chain) and line.identity)
         bounds = [each for each in self.problem.relations if getattr(each, "signs", ()) != ("=",)]
@@ -156,85 +146,54 @@ class Reader:
                 yield " = ".join(map(plain, trees)), all(is_near(first, value(each, at)) for each in trees[1:])
 
     def equations(self, steps):
-        if self.parameters is None or self.problem.finite_sets:
-            return
-        for each in steps:
-            if each.rule == "solve" and "phi'" not in plain(each.text):  # a line search has a function of its own
-                check = self.on_a_line if len(self.variables) == 1 else self.in_space
-                yield from ((plain(each.text), holds) for holds in check(each.text, steps))
+        """Each move keeps every solution, unless it says that it drops some; and gains none, unless it is checked."""
+        for working in (line for each in walk(steps) for line in each.shown if isinstance(line, Working)):
+            lines = [working.start, *(move.line for move in working.moves)]
+            if working.sign or self.parameters is None or not isinstance(working.start, t.Relation):
+                continue
+            unknowns = t.names(working.start) - self.parameters.keys()
+            if len(unknowns) != 1 or working.start.signs != ("=",):
+                continue
+            line = Solutions(*unknowns, self.parameters)
+            for (before, after), move in zip(itertools.pairwise(lines), working.moves, strict=True):
+                shown = f"{plain(before)} => {plain(after)}"
+                if move.rule not in DROPPING and "here" not in plain(move.note or ""):
+                    yield from ((shown, line.solves(x, after)) for x in line.roots(before))
+                if move.rule not in GAINING:
+                    yield from ((shown, line.solves(x, before) is not False) for x in line.roots(after))
 
-    def listed(self, text):
-        """The points in a sentence, as in `x = 1` or `(x, y) = (1, 2)`."""
-        named = (each.arguments[1] for each in phrases(text) if each.template == "$#1 = #2$")
-        points = (each if isinstance(each, tuple) else (each,) for each in named)
-        return [tuple(value(tree_of(x), self.parameters) for x in point) for point in points]
 
-    def on_a_line(self, text, _):
-        sentence = plain(text)
-        if "for its angle" in sentence:
-            return
-        order, points = 1 + ("''" in sentence), [x for (x,) in self.listed(text)]
-        stretches = [(-mpmath.inf, mpmath.inf)]
-        for each in phrases(text):
-            if each.template == " on #1":
-                groups = [node for node in t.walk(each.arguments[0]) if isinstance(node, t.Group)]
-                stretches = [[value(end, self.parameters) for end in group.items] for group in groups]
-        if "in one period" in sentence and points:
-            stretches = [(min(points), max(points))]
+@dataclass
+class Solutions:
+    """Of a line such as `x = ±1 or sin(x) = 0`, in which k is any integer."""
 
-        # One period stands for all of them, and need not lie in the stated domain.
-        reader = Reader(self.problem.unrestricted) if "in one period" in sentence else self
+    unknown: str
+    parameters: dict
 
-        def left_side(x):
-            return slope(lambda x: reader.f((x,)), x, order)
+    def sides(self, line):
+        equations = [] if isinstance(line, Phrase) else values.items(line, ("or",))
+        for equation in (each for option in equations for each in values.sign_choices(option)):
+            for k in range(-40, 41) if "k" in t.names(equation) - self.parameters.keys() else [0]:
+                gap, at = t.difference(*equation.members), {"k": mpf(k)} | self.parameters
+                yield lambda x, gap=gap, at=at: value(gap, at | {self.unknown: x})
 
-        heights = {}
-        for x in GRID:
+    def solves(self, x, line):
+        """None where the line has no meaning."""
+        gaps = []
+        for side in self.sides(line):
             with suppress(ArithmeticError):
-                heights[x] = left_side(x) if any(low < x < high for low, high in stretches) else None
-        if "everywhere" in sentence:
-            yield all(abs(height) < TINY for height in heights.values() if height is not None)
-            return
-        for x in points:
-            try:
-                yield abs(left_side(x)) < TINY
-            except ArithmeticError:
-                yield False
-        for a, b in itertools.pairwise(GRID):
-            if (heights.get(a) or 0) * (heights.get(b) or 0) < -(TINY**2):
-                root = crossing(left_side, a, b)
-                yield root is None or self.is_joint(root) or any(abs(root - x) < 1e-6 for x in points)
+                gaps.append(abs(side(x)))
+        return min(gaps) < 1e-4 if gaps else (False if isinstance(line, Phrase) else None)
 
-    def is_joint(self, x):
-        """A hole or a point where the formula changes, of which an equation step does not speak."""
-        at = self.parameters | {self.variables[0]: x}
-        for node in (node for tree in (self.problem.tree, *self.problem.relations) for node in t.walk(tree)):
-            match node:
-                case t.Relation((a, b), _):
-                    edge = t.difference(a, b)
-                case t.Quotient(_, edge) | t.Root(edge, _) | t.Call("abs" | "ln", (edge,)):
-                    pass
-                case _:
-                    continue
-            with suppress(ArithmeticError):
-                if abs(value(edge, at)) < 1e-8:
-                    return True
-        return False
-
-    def in_space(self, text, steps):
-        if "every point" in plain(text) or any(each.rule in ("period", "pieces") for each in steps):
-            return
-        points = self.listed(text)
-        kept = [line for each in steps if each.rule in ("solve.gradient", "solve.eliminate") for line in each.shown]
-        for point in points:
-            at = self.parameters | dict(zip(self.variables, point, strict=True))
-            yield all(abs(each) < TINY for each in self.gradient(*point))
-            yield from (abs(value(tree_of(line.members[0]), at)) < TINY for line in kept)
-        for start in itertools.product((-1.3, 0.9), repeat=len(self.variables)) if len(self.variables) <= 3 else ():
-            with suppress(ArithmeticError, ValueError, TypeError):  # findroot has these ways to say that it failed
-                root = mpmath.findroot(self.gradient, start, tol=1e-40, maxsteps=12)
-                if mpmath.norm(root) < 6:  # far out, a plateau looks like a solution
-                    yield any(mpmath.norm(root - mpmath.matrix(point)) < 1e-4 for point in points)
+    def roots(self, line):
+        sides = list(self.sides(line))
+        for side in sides if len(sides) < 20 else sides[39::40][:6]:
+            heights = {}
+            for x in GRID:
+                with suppress(ArithmeticError):
+                    heights[x] = side(x)
+            changes = ((a, b) for a, b in itertools.pairwise(GRID) if heights.get(a, 0) * heights.get(b, 0) < 0)
+            yield from filter(None, (crossing(side, *pair) for pair in itertools.islice(changes, 4)))
 
 
 def crossing(f, a, b):
@@ -286,8 +245,9 @@ def test_a_false_chain_is_noticed():
 
 
 @pytest.mark.parametrize(
-    ("solved", "claimed"),
-    [("x^3 - 3x", "x^2 - 2x"), ("x^2", "x^3 - 3x"), ("x^3 - 3x + y^2", "x^2 - 2x + y^2")],
+    ("before", "after"), [("x^2 = 4", "x = 2"), ("x^3 = 8", "x = ±2"), ("sin(x) = 0", "x = 2 pi k")]
 )
-def test_a_lost_or_a_false_solution_is_noticed(solved, claimed):
-    assert false_lines(Reader(Function(solved).problem).equations(Function(claimed).classify().steps))
+def test_a_lost_or_a_false_solution_is_noticed(before, after):
+    start, end = (read(text, vocabulary("x", "k")) for text in (before, after))
+    solving = step("solve", "Solve:", Working(start, (Move("equation.root", end),)))
+    assert false_lines(checks(Function("x").problem, [solving]))

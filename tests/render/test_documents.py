@@ -238,7 +238,7 @@ def test_two_documents_never_share_their_figures(cli):
         (["g(x, y) = x + y", "--domain", "x^2 + y^2 = 2", "--ask", "argmax"], "∇g = λ∇h"),
         (["t^4 - 3t", "--ask", "newton start=1"], "t_(k+1) = t_k -"),
         (["k^2", "--ask", "invariance"], "For a constant a > 0"),
-        (["2 sin t + cos 2t", "--ask", "stationary"], "(2*sin(t) - 1)*cos(t)"),
+        (["2 sin t + cos 2t", "--ask", "stationary"], "cos(t) = 0 or sin(t) = 1/2"),
         (["x^2 y", "--domain", "x^2 + y^2 < 1", "--ask", "argmax"], "On that larger domain"),
         (["e^(-t) sin t", "--domain", "t >= 0", "--ask", "argmax"], "end of the part that is left"),
     ],

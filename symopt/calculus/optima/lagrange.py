@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import itertools
+from collections import defaultdict
 
 from sympy import Expr
 
 from symopt.calculus.derivatives import smoothness
 from symopt.calculus.optima.candidates import Candidate
-from symopt.evidence import Step, equation, maths, say, step
+from symopt.evidence import Step, equation, listed, maths, say, step
 from symopt.notation import tree as t
 from symopt.notation.names import unused
 from symopt.notation.symbolic import symbol
+from symopt.reals.conditions import plain
 from symopt.reals.exact.polynomials import derivative
-from symopt.reals.problem import Problem
+from symopt.reals.problem import Point, Problem
 from symopt.reals.systems import solutions
 
 
@@ -52,3 +54,14 @@ def multiplier_steps(problem: Problem, candidate: Candidate) -> list[Step]:
         for name, value, constraint in zip(names, found, candidate.active, strict=True)
     ]
     return [step("optimum.multipliers", say("The multipliers at #1 are:", candidate.point), *shown)]
+
+
+def values_at(problem: Problem, optimizers: list[Candidate]) -> list[Step]:
+    """The multiplier of a single equality, which courses ask for and interpret."""
+    equalities = tuple(c.expr for c in plain(problem.domain) if c.relation == "=")
+    places = defaultdict[Expr, list[Point]](list)
+    for each in optimizers if len(equalities) == 1 else ():
+        if each.point and each.active == equalities and (found := multipliers(problem, each)):
+            places[found[0]].append(each.point)
+    values = [say("$#1 = #2$ at #3", _letters(problem)[1], value, listed(own)) for value, own in places.items()]
+    return [step("optimum.multipliers", say("The multiplier is #1.", listed(values, ", and ")))] if values else []

@@ -201,7 +201,7 @@ def _attained(problem: Problem, sense: Sense, leaders: list[Candidate], steps: l
     ]
     loci, points = _with_their_ends(problem, loci, points)
     text = say("So the #1 is the #2 candidate value, #3.", sense.optimum, sense.least, leaders[0].value)
-    steps.append(step("optimum.best", text))
+    steps += [step("optimum.best", text), *lagrange.values_at(problem, [c for c in leaders if c.point in points])]
     sets = [families.curve(problem, locus, periods(problem)) for locus in loci]
     if periods(problem):
         sets, points = [families.lifted(problem, point, periods(problem)) for point in points] + sets, []
