@@ -15,6 +15,7 @@ from symopt.calculus.derivatives.differentiation import differentiate
 from symopt.calculus.profile import Profile
 from symopt.calculus.working.agreement import disagrees
 from symopt.evidence import Chain, Phrase, Step, Table, Unsettled, chain, equation, listed, maths, say, step
+from symopt.notation import tree as t
 from symopt.notation.symbolic import RealRoot
 from symopt.reals.conditions import Condition
 from symopt.reals.exact.decimals import briefly
@@ -30,7 +31,9 @@ Signed = list[tuple[Interval, int]]
 
 def has_one_formula(profile: Profile) -> bool:
     """An odd root is one formula to a reader, though the provers take its two sides apart."""
-    return all(isinstance(kink.node, RealRoot) for kink in kinks(profile.problem.expr))
+    typed = t.walk(profile.problem.tree)  # SymPy drops the bars of |x^2|, but the typed rule for them fails at 0
+    has_bars = any(isinstance(node, t.Call) and node.name == "abs" for node in typed)
+    return not has_bars and all(isinstance(kink.node, RealRoot) for kink in kinks(profile.problem.expr))
 
 
 def domain_steps(profile: Profile) -> list[Step]:
