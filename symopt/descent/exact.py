@@ -75,7 +75,9 @@ class Row:
     gradient: Point = ()
     hessian: sp.Matrix | None = None
     sizes: Point = ()
-    rejected: tuple[Expr, ...] = ()  # step sizes that the line search tried first
+    move: Point = ()  # what Newton's method subtracts
+    reached: Point = ()  # the next point, before any bound holds it back
+    trials: tuple[tuple[Expr, Point], ...] = ()  # each step size that the line search tried, and where it led
 
 
 @dataclass(frozen=True)
@@ -139,7 +141,10 @@ class Method:
                     )
                 )
             move = [determinant([*rows[:n], [*gradient], *rows[n + 1 :]]) / det for n in range(len(point))]
-            return Row(point, gradient, sp.ImmutableMatrix(rows)), self._moved(point, move)
+            reached = self._moved(point, move)
+            return Row(point, gradient, sp.ImmutableMatrix(rows), move=tuple(move), reached=reached), self._kept(
+                reached
+            )
         if self.step is not None:
             try:
                 sizes = tuple(signs.value_at(each, {TIME: sp.Integer(t)}) for each in self.step)
@@ -147,31 +152,31 @@ class Method:
                 raise InputError(f"the step has no value at t = {t}: t counts from 0") from None
             if any(not each.free_symbols and signs.sign(each) <= 0 for each in sizes):
                 raise InputError(f"the step must be positive, and at t = {t} it is not")
-            return Row(point, gradient, sizes=sizes), self._moved(
-                point, [a * g for a, g in zip(sizes, gradient, strict=True)]
-            )
+            reached = self._moved(point, [a * g for a, g in zip(sizes, gradient, strict=True)])
+            return Row(point, gradient, sizes=sizes, reached=reached), self._kept(reached)
         return self._searched(point, gradient)
 
     def _searched(self, point: Point, gradient: Point) -> tuple[Row, Point]:
         assert self.search is not None
         problem, (largest, shrink) = self.problem, self.search
-        sizes = [largest * shrink**n for n in range(MOST_TRIALS)]
-        for count, each in enumerate(sizes):
-            trial = self._moved(point, [each * g for g in gradient])
+        trials = []
+        for each in (largest * shrink**n for n in range(MOST_TRIALS)):
+            reached = self._moved(point, [each * g for g in gradient])
+            trials.append((each, trial := self._kept(reached)))
             is_still = trial == point or all(map(problem.signs.is_zero, gradient))
             if is_still or (
                 problem.contains(trial) and problem.signs.sign(problem.value(trial) - problem.value(point)) == self.sign
             ):
-                return Row(
-                    point, gradient, sizes=(each,) * len(point), rejected=tuple(sizes[:count])
-                ), point if is_still else trial
+                row = Row(point, gradient, sizes=(each,) * len(point), reached=reached, trials=tuple(trials))
+                return row, point if is_still else trial
         raise InputError(plain(say("the line search finds no decrease from #1: change the start", point)))
 
     def _moved(self, point: Point, move: list[Expr]) -> Point:
-        moved = (
-            clamp(self._short(c + self.sign * m))
-            for c, m, clamp in zip(point, move, projections(self.problem), strict=True)
-        )
+        return tuple(self._short(c + self.sign * m) for c, m in zip(point, move, strict=True))
+
+    def _kept(self, reached: Point) -> Point:
+        """Within the bounds, and rounded if the method rounds."""
+        moved = (clamp(c) for c, clamp in zip(reached, projections(self.problem), strict=True))
         return tuple(
             sp.Rational(Approximated(c).decimal(self.digits)) if self.digits and not c.free_symbols else c
             for c in moved

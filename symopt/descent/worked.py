@@ -1,50 +1,47 @@
-"""Worked exercises on descent: the updates from the Taylor model, tables of iterates, and step sizes."""
+"""Worked iterations of gradient descent and Newton's method: the update rule, and each step with its numbers."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 
 import sympy as sp
-from sympy import Expr
+from sympy import Expr, Symbol
 
 from symopt.calculus.derivatives import differentiation, smoothness
-from symopt.calculus.optima.optimum import optimum
-from symopt.calculus.results import MINIMIZE, Formula, Intervals, Reach, or_undecided
-from symopt.calculus.stationary.definiteness import inertia
+from symopt.calculus.results import Formula, or_undecided
 from symopt.descent.exact import TIME, Method, Row
-from symopt.evidence import (
-    Chain,
-    InputError,
-    Phrase,
-    Step,
-    Table,
-    Undecided,
-    Unsettled,
-    equation,
-    listed,
-    maths,
-    say,
-    step,
-)
+from symopt.evidence import Chain, Phrase, Step, Table, equation, maths, say, step
 from symopt.notation import tree as t
-from symopt.notation.filling import neat_throughout
 from symopt.notation.from_sympy import as_tree, from_sympy
 from symopt.notation.names import unused
-from symopt.notation.symbolic import symbol
-from symopt.reals.domains import relation
-from symopt.reals.exact.constants import Signs, tidy
-from symopt.reals.line.sets import Interval
-from symopt.reals.line.zeros import polynomial_roots
+from symopt.notation.printer import SHOWN_DIGITS, to_text
+from symopt.notation.tree import Node
+from symopt.reals.exact.decimals import terminating
+from symopt.reals.exact.implicit_numbers import Approximated, unnamed
 from symopt.reals.problem import Point, Problem
-from symopt.reals.systems import solutions
+from symopt.reals.systems.solutions import determinant
 
-MOST_ROWS = 12
+MOST_WORKED = 4  # iterations that are written out; of more, the later ones go in a table
+MOST_ROWS = 10
+LONGEST_EXACT = 8  # characters of a number that one still calculates with
+LONGEST_FILLED = 40  # nodes of a formula that is shown with the numbers put in
+Style = Callable[[Expr], Node]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Iterates(Formula):
     method: Method = field(repr=False)
     path: tuple[Point, ...]
+
+    @property
+    def answer(self) -> Phrase:
+        last = self.path[-1]
+        if (ending := _point(last, _in_decimals)) == self.tree:
+            return super().answer
+        if ending == _point(last, decimal):
+            return maths("#1 = #2 = #3", self.label, self.tree, ending)
+        return maths("#1 = #2 ≈ #3", self.label, self.tree, _point(last, _rounded))
 
 
 def iterate_name(problem: Problem, index: object) -> Phrase:
@@ -61,211 +58,256 @@ def counter(problem: Problem) -> str:
     return unused("t k n", {x.name for x in problem.variables})
 
 
-def _model_steps(method: Method) -> list[Step]:
+def decimal(value: Expr) -> Node:
+    return terminating(value) or as_tree(value)
+
+
+def _in_decimals(value: Expr) -> Node:
+    if value.free_symbols or unnamed(value) or value.is_Integer:
+        return as_tree(value)
+    return terminating(value) or t.Implicit(Approximated(value))
+
+
+def _rounded(value: Expr) -> Node:
+    shown = _in_decimals(value)
+    return t.decimal(shown.number.decimal(SHOWN_DIGITS)) if isinstance(shown, t.Implicit) else shown
+
+
+def _uses_decimals(method: Method) -> bool:
+    """Whether the exercise's own numbers are decimals."""
+    fractions = [each for each in (*method.start, *(method.step or method.search or ())) if not each.is_Integer]
+    return bool(fractions) and all(map(terminating, fractions))
+
+
+def as_given(method: Method, point: Point) -> Node:
+    return _point(point, decimal if _uses_decimals(method) else as_tree)
+
+
+def _point(values: Iterable[Expr], style: Style) -> Node:
+    return as_tree(tuple(map(style, values)))
+
+
+def _matrix(values: sp.Matrix, style: Style) -> Node:
+    return t.Matrix(tuple(map(style, values)), values.cols)
+
+
+def _is_short(values: Iterable[Expr]) -> bool:
+    return all(each.free_symbols or len(to_text(as_tree(each))) <= LONGEST_EXACT for each in values)
+
+
+def worked_line(*members: object) -> Chain:
+    return Chain(tuple(dict.fromkeys(members)), identity=False)
+
+
+def _slope(problem: Problem, at: object) -> Phrase:
+    return maths("#1'(#2)" if len(problem.variables) == 1 else "∇#1(#2)", problem.symbol, at)
+
+
+def _bend(problem: Problem, at: object) -> Phrase:
+    return maths("#1''(#2)" if len(problem.variables) == 1 else "∇^{2}#1(#2)", problem.symbol, at)
+
+
+def _has_schedule(method: Method) -> bool:
+    return any(each.has(TIME) for each in method.step or ())
+
+
+def _update(method: Method) -> Step:
     problem, n = method.problem, counter(method.problem)
-    now, following, c = iterate_name(problem, n), iterate_name(problem, f"{n}+1"), problem.symbol
-    w = problem.variables[0] if len(problem.variables) == 1 else now.arguments[0]
-    varies = method.search or any(each.has(TIME) for each in method.step or ())
-    size = f"η_{{{n}}}" if varies else "η"
-    if len(problem.variables) == 1:
-        slope, linear = "#1'(#3)", "#1'(#3)(#2 - #3)"
-        square = r"\frac{#1''(#3)}{2}(#2 - #3)^{2}" if method.is_newton else rf"\frac{{1}}{{2{size}}}(#2 - #3)^{{2}}"
-        move = r"\frac{#1'(#3)}{#1''(#3)}"
+    now, is_one = iterate_name(problem, n), len(problem.variables) == 1
+    slope, bend = _slope(problem, now), _bend(problem, now)
+    if method.is_newton:
+        text = "Newton's method seeks a point where the slope is zero. Its update is"
+        move = maths(r"\frac{#1}{#2}" if is_one else "[#2]^{-1}#1", slope, bend)
+        origin = say("This is the stationary point of the second-order Taylor polynomial about #1.", now)
     else:
-        slope, linear = "∇#1(#3)", "∇#1(#3)ᵀ(#2 - #3)"
-        square = (
-            r"\frac{1}{2}(#2 - #3)ᵀ∇^{2}#1(#3)(#2 - #3)"
-            if method.is_newton
-            else rf"\frac{{1}}{{2{size}}}‖#2 - #3‖^{{2}}"
+        size = maths(f"η_{{{n}}}" if method.search or _has_schedule(method) else "η")
+        text = "Gradient descent steps against the slope. Its update is"
+        move = maths(r"#1\,#2", size, slope)
+        origin = say(
+            "This minimizes the second-order Taylor polynomial about #1, with $1/#2$ in place of the curvature.",
+            now,
+            size,
         )
-        move = "[∇^{2}#1(#3)]^{-1}∇#1(#3)"
-    text = "Approximate the function near the current point by its second-order Taylor polynomial"
-    text += ":" if method.is_newton else f", with $1/{size}$ in place of the second derivative:"
+    rule = equation(iterate_name(problem, f"{n}+1"), maths("#1 - #2", now, move))
     if len(set(method.step or ())) > 1:
-        text = text.removesuffix(":") + f". Each coordinate takes its own ${size}$ in these formulas:"
-    update = maths("#3 - " + (move if method.is_newton else rf"{size}\,{slope}"), c, w, now)
-    lines = [equation(following, update)]
-    if (
-        len(problem.variables) == 1
-        and not smoothness.switches(problem.expr)
-        and "_" not in (name := problem.variables[0].name)
-    ):
-        first, second = (from_sympy(differentiation.differentiate(problem, problem.variables * k)[0]) for k in (1, 2))
-        own = (
-            t.Quotient(first, second)
-            if method.is_newton
-            else t.Product((t.Name(f"eta_{n}" if varies else "eta"), first))
-        )
-        moved = neat_throughout(t.difference(t.Name(name), own))
-        lines = [Chain((following, update, t.substitute(moved, {name: t.Indexed(name, t.Name(n))})), identity=False)]
-    return [
-        step(
-            "descent.model",
-            text,
-            equation(maths(r"\hat{#1}(#2)", c, w), maths(f"#1(#3) + {linear} + {square}", c, w, now)),
-        ),
-        step("descent.update", "The next point is the stationary point of this model:", *lines),
-    ]
+        return step("descent.update", "Gradient descent takes this update, with each coordinate's own $η$:", rule)
+    return step("descent.update", text, rule, substeps=(step("descent.model", origin),))
 
 
-def decimal(value: Expr) -> object:
-    """A rational that ends, such as 8/5, as 1.6."""
-    if value.is_Rational and value.q > 1 and 10**8 % value.q == 0:
-        digits = f"{abs(value.p) * 10**8 // value.q:09d}"
-        return t.decimal(f"{'-' if value < 0 else ''}{digits[:-8]}.{digits[-8:].rstrip('0')}")
-    return value
+@dataclass(frozen=True)
+class _Iteration:
+    method: Method
+    count: int  # of the steps before it
+    row: Row
+    following: Point
+    style: Style
+
+    @property
+    def problem(self) -> Problem:
+        return self.method.problem
+
+    @property
+    def is_held_back(self) -> bool:
+        return self.row.reached != self.following and not self.problem.contains(self.row.reached)
+
+    def steps(self) -> Iterator[Step]:
+        problem, row = self.problem, self.row
+        now, after = (iterate_name(problem, n) for n in (self.count, self.count + 1))
+        lines = [*self._derivatives(now)]
+        if _has_schedule(self.method):
+            lines.append(equation(maths(f"η_{{{self.count}}}"), _point(dict.fromkeys(row.sizes), self.style)))
+        moves = self._newton(now, after) if self.method.is_newton else [self._descent(after)]
+        lead = say("Step #1, from $#2 = #3$:", str(self.count + 1), now, _point(row.point, self.style))
+        if row.trials:
+            yield step("descent.step", lead, *lines)
+            yield self._search(now)
+            yield step("descent.take", say("So take $η = #1$:", self.style(row.sizes[0])), *moves)
+        else:
+            yield step("descent.step", lead, *lines, *moves)
+        if self.is_held_back:
+            text = "That lies beyond a bound, so move back onto it: $#1 = #2$."
+            yield step("descent.project", say(text, after, _point(self.following, self.style)))
+
+    def _filled(self, orders: list[tuple[Symbol, ...]]) -> list[Node] | None:
+        """The formulas of these derivatives with the point put in, if that helps a reader."""
+        problem, point = self.problem, self.row.point
+        formulas = [differentiation.differentiate(problem, by)[0] for by in orders]
+        if any(each.has(sp.Piecewise) for each in formulas) or not smoothness.is_smooth_at(problem, point):
+            return None
+        numbers = {x.name: self.style(value) for x, value in problem.at(point).items()}
+        filled = [t.substitute(from_sympy(each), numbers) for each in formulas]
+        return filled if all(len(list(t.walk(each))) <= LONGEST_FILLED for each in filled) else None
+
+    def _derivatives(self, now: Phrase) -> Iterator[Chain]:
+        variables, row = self.problem.variables, self.row
+        value, filled = _point(row.gradient, self.style), self._filled([(x,) for x in variables])
+        yield worked_line(_slope(self.problem, now), as_tree(tuple(filled)) if filled else value, value)
+        if row.hessian is not None and len(variables) > 1:
+            yield worked_line(_bend(self.problem, now), _matrix(row.hessian, self.style))
+        elif row.hessian is not None:
+            value, filled = self.style(row.hessian[0]), self._filled([variables * 2])
+            yield worked_line(_bend(self.problem, now), *(filled or ()), value)
+
+    def _results(self) -> list[Node]:
+        """Exact if that is short, and in decimals if the next step or the answer needs them."""
+        reached = self.row.reached
+        exact = [_point(reached, self.style)] if _is_short(reached) else []
+        is_plain = exact and all(each.is_Rational for each in reached) and not self.method.is_newton
+        return exact if is_plain else [*exact, _point(reached, _in_decimals)]
+
+    def _name(self, after: Phrase) -> list[object]:
+        return [] if self.is_held_back else [after]
+
+    def _descent(self, after: Phrase) -> Chain:
+        row, style = self.row, self.style
+
+        def moved(start: Node, size: Expr, slope: Node) -> Node:
+            return t.Sum((start, t.Negative(t.Product((style(size), slope)))))
+
+        if len(set(row.sizes)) == 1:
+            filled = moved(_point(row.point, style), row.sizes[0], _point(row.gradient, style))
+        else:
+            parts = zip(row.point, row.sizes, row.gradient, strict=True)
+            filled = as_tree(tuple(moved(style(c), size, style(slope)) for c, size, slope in parts))
+        return worked_line(*self._name(after), filled, *self._results())
+
+    def _newton(self, now: Phrase, after: Phrase) -> list[Chain]:
+        row, style, hessian = self.row, self.style, self.row.hessian
+        assert hessian is not None
+        start = _point(row.point, style)
+        if len(row.point) == 1:
+            move = t.Quotient(*(_bracketed(style(each)) for each in (row.gradient[0], hessian[0])))
+            return [worked_line(*self._name(after), t.Sum((start, t.Negative(move))), *self._results())]
+        gradient, solved = (_matrix(sp.Matrix(each), style) for each in (row.gradient, row.move))
+        name = maths("[#1]^{-1}#2", _bend(self.problem, now), _slope(self.problem, now))
+        if len(row.point) == 2:
+            (a, b), (_, d) = hessian.tolist()
+            scale = t.Quotient(t.ONE, style(determinant(hessian.tolist())))
+            inverse: Node = t.Product((scale, _matrix(sp.Matrix([[d, -b], [-b, a]]), style), gradient))
+        else:
+            inverse = t.Product((t.Power(_matrix(hessian, style), t.number(-1)), gradient))
+        moved = t.Sum((start, t.Negative(_point(row.move, style))))
+        return [worked_line(name, inverse, solved), worked_line(*self._name(after), moved, *self._results())]
+
+    def _search(self, now: Phrase) -> Step:
+        problem, row = self.problem, self.row
+
+        def value_at(point: Point) -> Node:
+            value = problem.value(point)
+            return self.style(value) if _is_short([value]) else _in_decimals(value)
+
+        def cells(size: Expr, point: Point) -> tuple[object, ...]:
+            value = value_at(point) if problem.contains(point) else "outside the domain"
+            return self.style(size), _point(point, self.style), value
+
+        if self.following == row.point:
+            return step("descent.search", "No step moves the point, so the first step size serves.")
+        text = "Shrink the step until the value falls below $#1(#2) = #3$:"
+        table = Table((maths("η"), "new point", "value there"), _abridged([cells(*each) for each in row.trials]))
+        return step("descent.search", say(text, problem.symbol, now, value_at(row.point)), table)
 
 
-def _table(method: Method, rows: list[Row]) -> Table:
+def _bracketed(node: Node) -> Node:
+    """A fraction within a fraction."""
+    return t.Group((node,), "()") if isinstance(node, t.Quotient) else node
+
+
+def _abridged(rows: list[tuple[object, ...]]) -> tuple[tuple[object, ...], ...]:
+    if len(rows) <= MOST_ROWS:
+        return tuple(rows)
+    return (*rows[: MOST_ROWS - 3], (maths("…"),) * len(rows[0]), *rows[-2:])
+
+
+def _table(method: Method, rows: list[Row], first: int) -> Step:
     problem, letter = method.problem, counter(method.problem)
     now = iterate_name(problem, letter)
-    is_one = len(problem.variables) == 1
-    header: list[object] = [maths(letter), now, maths("#1'(#2)" if is_one else "∇#1(#2)", problem.symbol, now)]
-    header += [
-        maths("#1''(#2)" if is_one else "∇^{2}#1(#2)", problem.symbol, now)
-        if method.is_newton
-        else maths(f"η_{{{letter}}}")
-    ]
-    if method.search:
-        header.append("rejected steps")
+    columns: dict[Phrase, Callable[[Row], Iterable[Expr]]] = {
+        now: lambda row: row.point,
+        _slope(problem, now): lambda row: row.gradient,
+    }
+    if method.search or _has_schedule(method):
+        columns[maths(f"η_{{{letter}}}")] = lambda row: dict.fromkeys(row.sizes)
+    elif method.is_newton and len(problem.variables) == 1:
+        columns[_bend(problem, now)] = lambda row: row.hessian or ()
 
-    def shown(point: Point) -> object:
-        return tuple(point if method.is_newton else map(decimal, point)) or ""
+    def cells(n: int) -> tuple[object, ...]:
+        entries = ([*column(rows[n])] for column in columns.values())
+        return (n, *(_point(each, _in_decimals) if each else "" for each in entries))
 
-    def cells(n: int, row: Row) -> tuple[object, ...]:
-        first = (n, shown(row.point), shown(row.gradient))
-        if row.hessian is not None:
-            return (*first, row.hessian[0] if is_one else row.hessian)
-        sizes, tried = shown(tuple(dict.fromkeys(row.sizes))), [*map(decimal, row.rejected[:4])]
-        if len(row.rejected) > 4:
-            tried.append("...")
-        return (*first, sizes, listed(tried, ", ")) if method.search else (*first, sizes)
+    table = Table((maths(letter), *columns), _abridged([cells(n) for n in range(first, len(rows))]))
+    return step("descent.table", "The other steps go the same way:", table)
 
-    kept = [n for n in range(len(rows)) if n < MOST_ROWS - 2 or n >= len(rows) - 2]
-    return Table(tuple(header), tuple(cells(n, rows[n]) for n in kept))
+
+def _iterations(method: Method, rows: list[Row]) -> Iterator[Step]:
+    worked = method.iterations if method.iterations <= MOST_WORKED else MOST_WORKED // 2
+    style: Style = _in_decimals if _uses_decimals(method) else as_tree
+    for count, row in enumerate(rows[:worked]):
+        if not _is_short([*row.point, *row.gradient, *(row.hessian or ())]):
+            style = _in_decimals
+        yield from _Iteration(method, count, row, rows[count + 1].point, style).steps()
+    if worked < method.iterations:
+        yield _table(method, rows, worked)
+
+
+def _derivative_steps(method: Method) -> tuple[Step, ...]:
+    problem = method.problem
+    if len(problem.variables) == 1:
+        return differentiation.differentiate(problem, problem.variables * (2 if method.is_newton else 1))[1]
+    steps = differentiation.gradient(problem).steps
+    return tuple(dict.fromkeys(steps + differentiation.hessian(problem).steps)) if method.is_newton else steps
 
 
 @or_undecided
 def iterate(method: Method) -> Iterates:
     problem, rows = method.problem, method.rows()
-    has_hessian = method.is_newton and len(problem.variables) > 1
-    order = 2 if method.is_newton and not has_hessian else 1
-    steps = [each for x in problem.variables for each in differentiation.differentiate(problem, (x,) * order)[1]]
-    if has_hessian:
-        steps += [each for each in differentiation.hessian(problem).steps if each not in steps]
-    text = "Apply the update"
-    if method.search:
-        text += ", taking the first step size that lowers the value"
-    if problem.constraints:
-        text += ", and move a point beyond a bound back onto it"
-    steps += [*_model_steps(method), step("descent.table", text + ":", _table(method, rows))]
     last = rows[-1].point
     return Iterates(
         problem=problem,
         label=iterate_name(problem, method.iterations),
         expr=last[0] if len(last) == 1 else sp.ImmutableMatrix(last),
-        tree=as_tree(last if method.is_newton else tuple(map(decimal, last))),
+        tree=as_given(method, last),
         where=problem.where_parameters,
-        steps=tuple(steps),
+        steps=(*_derivative_steps(method), _update(method), *_iterations(method, rows)),
         method=method,
         path=tuple(row.point for row in rows),
     )
-
-
-def step_size(problem: Problem) -> sp.Symbol:
-    return symbol(unused("eta alpha s", {x.name for x in problem.variables + problem.parameters}))
-
-
-@or_undecided
-def best_step(problem: Problem, start: Point, slopes: Point | None = None) -> Formula:
-    """`slopes` is a gradient to use in place of the true one."""
-    if problem.finite_sets:
-        raise InputError("a step along the gradient leaves a finite set: remove it from the domain")
-    eta = step_size(problem)
-    slopes = slopes or tuple(differentiation.value_at(problem, (x,), start) for x in problem.variables)
-    if all(map(problem.signs.is_zero, slopes)):
-        raise InputError("the gradient is zero at `start`, so every step stays there: choose another start")
-    ray = {x.name: from_sympy(c - eta * g) for (x, c), g in zip(problem.at(start).items(), slopes, strict=True)}
-    stated = (relation(from_sympy(eta), ">"), *(t.substitute(each, ray) for each in problem.relations))
-    along = replace(problem, name="phi", tree=t.substitute(problem.tree, ray), variables=(eta,), stated=stated)
-    found = optimum(along, MINIMIZE)
-    if isinstance(found, Undecided):
-        raise Unsettled("#1", found.reason)
-    if found.outcome is not Reach.ATTAINED or found.families or len(found.points) != 1:
-        raise InputError("no single step size is best from this `start`: choose another, or another function")
-    gradient = (
-        differentiation.gradient(problem, start)
-        if len(start) > 1
-        else differentiation.derivative(problem, problem.variables, start)
-    )
-    restrict = step(
-        "descent.ray",
-        say("Along the negative gradient, the point is #1, and the function is:", tuple(ray.values())),
-        equation(along.label(), along.tree),
-    )
-    value = found.points[0][0]
-    return Formula(
-        problem=problem,
-        label=eta,
-        expr=value,
-        tree=as_tree(value),
-        where=problem.where_parameters,
-        steps=(*gradient.steps, restrict, *found.steps),
-    )
-
-
-def eigenvalues_of(matrix: sp.Matrix, signs: Signs) -> list[Expr]:
-    """Rising, for a symmetric matrix."""
-    value = sp.Dummy("lambda", real=True)
-    roots = polynomial_roots(sp.Poly(matrix.charpoly().all_coeffs(), value).as_expr(), value, signs)
-    if roots is None:
-        raise Unsettled("the eigenvalues of the Hessian could not be found")
-    return signs.ordered(roots)
-
-
-@or_undecided
-def stable_steps(problem: Problem) -> Intervals:
-    found, signs, eta = differentiation.hessian(problem), problem.signs, step_size(problem)
-    if (
-        isinstance(found, Undecided)
-        or not found.expr.free_symbols.isdisjoint(problem.variables)
-        or smoothness.switches(problem.expr)
-        or problem.domain
-        or problem.finite_sets
-    ):
-        raise InputError("`stable-steps` needs a quadratic function with no constraints")
-    claim, matrix = say("Gradient descent converges from every start for #1 in", eta), found.expr
-    steps = [*found.steps]
-    level = solutions.solve(
-        [differentiation.differentiate(problem, (x,))[0] for x in problem.variables], problem.variables, (), signs
-    )
-    if inertia(matrix, signs).falling or not (level.points or level.loci):
-        reason = step(
-            "descent.unstable",
-            "The function is unbounded below, so from some start the iterates run off for every positive step.",
-        )
-        never = say("There is no step size for which it converges from every start.")
-        return Intervals(problem=problem, claim=claim, if_none=never, intervals=(), steps=(*steps, reason))
-    eigenvalues = eigenvalues_of(matrix, signs)
-    end = tidy(2 / eigenvalues[-1]) if signs.sign(eigenvalues[-1]) else sp.oo
-    steps += [
-        step(
-            "descent.error",
-            say(
-                "Along an eigenvector of the Hessian with eigenvalue $λ$, "
-                "each step multiplies the distance to the minimizer by $1 - #1·λ$. Here $λ$ is #2.",
-                eta,
-                listed([*eigenvalues], " or "),
-            ),
-        ),
-        step(
-            "descent.stable",
-            say(
-                r"The distance shrinks to zero exactly when $\left|1 - #1·λ\right| < 1$ for each $λ > 0$, "
-                "and the largest $λ$ decides: $0 < #1 < #2$.",
-                eta,
-                end,
-            ),
-        ),
-    ]
-    return Intervals(problem=problem, claim=claim, intervals=(Interval(sp.S.Zero, end),), steps=tuple(steps))

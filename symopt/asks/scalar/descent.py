@@ -23,7 +23,7 @@ from symopt.asks.scalar.believed_derivatives import (
 from symopt.asks.scalar.subject import ScalarFunction
 from symopt.calculus.derivatives import differentiation
 from symopt.calculus.results import Formula, Intervals
-from symopt.descent import worked
+from symopt.descent import step_sizes, worked
 from symopt.descent.exact import TIME, Method
 from symopt.evidence import InputError, Phrase, Result, Undecided, Unsettled, maths, say
 from symopt.grading.answers import (
@@ -83,7 +83,7 @@ class Newton(FunctionAsk):
         return say(
             "Starting from $#1 = #2$, take #3 of #4, and give #5.#6",
             first,
-            method.start,
+            worked.as_given(method, method.start),
             count,
             self._described(method),
             last,
@@ -194,18 +194,18 @@ class BestStep(FunctionAsk):
             "From #1, which step size #3 minimizes #2 along the negative gradient?",
             start,
             subject.problem.symbol,
-            worked.step_size(subject.problem),
+            step_sizes.step_size(subject.problem),
         )
 
     def expects(self, subject: ScalarFunction) -> Question:
         return new_question(subject, NumberAnswer(), called=STEP_SIZE)
 
     def solve(self, subject: ScalarFunction) -> Result:
-        return worked.best_step(subject.problem, subject.point(self.start, "start"))
+        return step_sizes.best_step(subject.problem, subject.point(self.start, "start"))
 
     def claims(self, subject: ScalarFunction, result: Formula) -> Iterable[second_opinion.Claim]:
         problem, start = subject.problem, subject.point(self.start, "start")
-        posed, eta = claims.posed(problem), t.Name(worked.step_size(problem).name)
+        posed, eta = claims.posed(problem), t.Name(step_sizes.step_size(problem).name)
         slopes = {x.name: as_tree(differentiation.value_at(problem, (x,), start)) for x in problem.variables}
         yield Derivatives(posed, tuple(((x,), slope) for x, slope in slopes.items()), claims.coordinates(start))
         moves = (t.Product((eta, slope)) for slope in slopes.values())
@@ -230,7 +230,7 @@ class BestStep(FunctionAsk):
         slopes = tuple(
             problem.signs.value_at(each, problem.at(start)) for each in believed_slopes(problem, beliefs) or ()
         )
-        found = worked.best_step(problem, start, slopes) if slopes else None
+        found = step_sizes.best_step(problem, start, slopes) if slopes else None
         if isinstance(found, Undecided):
             raise Unsettled("#1", found.reason)
         steps = [found.tree] if found is not None else []
@@ -248,17 +248,17 @@ class StableSteps(FunctionAsk):
         return say(
             "For which step sizes #2 does gradient descent on #1 converge from every start?",
             subject.problem.symbol,
-            worked.step_size(subject.problem),
+            step_sizes.step_size(subject.problem),
         )
 
     def expects(self, subject: ScalarFunction) -> Question:
-        eta = worked.step_size(subject.problem).name
+        eta = step_sizes.step_size(subject.problem).name
         names = subject.names - {x.name for x in subject.problem.variables} | {eta}
         kind = IntervalsAnswer(any_letter=True, wants_solved=True)
         return new_question(subject, kind, variables=(eta,), names=names, called=STEP_SIZE)
 
     def solve(self, subject: ScalarFunction) -> Result:
-        return worked.stable_steps(subject.problem)
+        return step_sizes.stable_steps(subject.problem)
 
     def claims(self, subject: ScalarFunction, result: Intervals) -> Iterable[second_opinion.Claim]:
         end = as_tree(result.intervals[0].high) if result.intervals else None
@@ -279,7 +279,7 @@ class StableSteps(FunctionAsk):
 
     def follows(self, subject: ScalarFunction, result: Intervals, beliefs: Beliefs) -> Iterable[Value]:
         own, signs = believed_hessian(subject.problem, beliefs), subject.problem.signs
-        eigenvalues = worked.eigenvalues_of(own, signs) if own is not None and result.intervals else []
+        eigenvalues = step_sizes.eigenvalues_of(own, signs) if own is not None and result.intervals else []
         if not eigenvalues or signs.sign(eigenvalues[0]) <= 0:
             return []
         return [Places(ranges=(Range(t.ZERO, as_tree(2 / eigenvalues[-1]), False, False),))]

@@ -1,0 +1,64 @@
+"""The lines of worked iterations and step sizes, against arithmetic that was done on paper."""
+
+import pytest
+from sympy import Rational
+
+from symopt import Function
+from symopt.descent.exact import Method
+from symopt.descent.step_sizes import best_step, stable_steps
+from symopt.descent.worked import iterate
+from symopt.evidence import Chain, Table, Working
+from symopt.notation.prose import plain
+
+
+def point(*numbers):
+    return tuple(map(Rational, numbers))
+
+
+def lines(result):
+    found = []
+    for shown in (shown for each in result.steps for shown in each.shown):
+        if isinstance(shown, Chain):
+            found.append(" = ".join(map(plain, shown.members)))
+        elif isinstance(shown, Working):
+            found += [plain(shown.start), *(plain(move.line) for move in shown.moves)]
+        elif isinstance(shown, Table):
+            found += [" | ".join(map(plain, row)) for row in shown.rows]
+    return found
+
+
+def test_a_decimal_step_is_worked_in_decimals():
+    found = iterate(Method(Function("ln(1 + x)").problem, point(1), 2, step=point("0.1")))
+    assert {"x_1 = 1 - 0.1*0.5 = 0.95", "x_2 = 0.95 - 0.1*0.512821… = 0.898718…"} <= set(lines(found))
+    assert plain(found.answer) == "x_2 = 701/780 ≈ 0.898718"
+
+
+def test_a_line_search_shows_each_trial():
+    found = iterate(Method(Function("w^4 - 2w").problem, point(0), 1, search=point(2, "0.5")))
+    assert {"2 | 4 | 248", "1 | 2 | 12", "0.5 | 1 | -1", "w_1 = 0 - 0.5*(-2) = 1"} <= set(lines(found))
+
+
+def test_a_point_beyond_a_bound_is_not_called_the_iterate():
+    found = iterate(Method(Function("(w + 1)^2", domain=["w >= 0"]).problem, point(1), 1, step=point("0.75")))
+    assert "1 - 0.75*4 = -2" in lines(found) and "w_1 = 0" in plain(found.steps[-1].text)
+
+
+def test_newtons_step_inverts_the_hessian():
+    found = lines(iterate(Method(Function("x^4 + x y + (1 + y)^2").problem, point(1, -1), 1)))
+    assert any(line.endswith("(1/23)*[[2, -1], [-1, 12]]*[3, 1] = [5/23, 9/23]") for line in found)
+
+
+def test_the_best_step_is_the_lowest_point_of_a_parabola():
+    assert lines(best_step(Function("x^2 + 8y^2").problem, point(4, 1)))[-2:] == ["4224*eta - 320 = 0", "eta = 5/66"]
+
+
+@pytest.mark.parametrize(
+    ("formula", "line"),
+    [
+        ("x^2 + x y + 2y^2", "lambda^2 - 6*lambda + 7 = 0"),
+        ("3(w - 1)^2", "0 < eta < 1/3"),
+        ("x^2 + 8y^2", "0 < eta < 1/8"),
+    ],
+)
+def test_stable_steps_show_their_working(formula, line):
+    assert line in lines(stable_steps(Function(formula).problem))
