@@ -175,7 +175,7 @@ class _Iteration:
         if any(each.has(sp.Piecewise) for each in formulas) or not smoothness.is_smooth_at(problem, point):
             return None
         numbers = {x.name: self.style(value) for x, value in problem.at(point).items()}
-        filled = [t.substitute(from_sympy(each), numbers) for each in formulas]
+        filled = [_without_first_powers(t.substitute(from_sympy(each), numbers)) for each in formulas]
         return filled if all(len(list(t.walk(each))) <= LONGEST_FILLED for each in filled) else None
 
     def _derivatives(self, now: Phrase) -> Iterator[Chain]:
@@ -245,6 +245,11 @@ class _Iteration:
         text = "Shrink the step until the value falls below $#1(#2) = #3$:"
         table = Table((maths("η"), "new point", "value there"), _abridged([cells(*each) for each in row.trials]))
         return step("descent.search", say(text, problem.symbol, now, value_at(row.point)), table)
+
+
+def _without_first_powers(node: Node) -> Node:
+    node = t.map_children(node, _without_first_powers)
+    return node.base if isinstance(node, t.Power) and node.exponent == t.ONE else node
 
 
 def _bracketed(node: Node) -> Node:
