@@ -24,6 +24,14 @@ def program(name):
     return found
 
 
+def compiled(name):
+    """What pdflatex says about a file in the current folder."""
+    command = [program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", name]
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stdout[-1500:]
+    return done.stdout
+
+
 @pytest.fixture(autouse=True)
 def refuted_keys(tmp_path_factory):
     """A key that the second opinion refutes fails the test. Workers report through the file too."""

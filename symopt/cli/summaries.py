@@ -42,6 +42,8 @@ def of_validation(report: Report) -> Iterator[str]:
         if own[MOST_FINDINGS:]:
             yield f"{part}: and {len(own) - MOST_FINDINGS} more; --json lists them all"
     yield from (f"Check exercise {remark}." for remark in report.remarks)
+    if report.in_wording:
+        yield "Some text cannot be typeset, and pages would show it as it was typed."
     keys, given = report.keys, report.given
     papers = ", but some papers have questions that are not among them" if report.on_papers else ""
     if report.faults:

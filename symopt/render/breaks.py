@@ -1,68 +1,215 @@
-"""How wide a formula is in LaTeX, and where a long one may break."""
+"""How wide a formula in LaTeX is, and where a long one may break. Widths are estimates, in em."""
 
 from __future__ import annotations
 
+import itertools
 import re
-from dataclasses import replace
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
 
-from symopt.notation import tree as t
-from symopt.notation.printer import PRODUCT, LatexPrinter, precedence, to_latex
-from symopt.notation.tree import Node
+from symopt.render.commands import ARGUMENTS, FRACTIONS, FUNCTIONS, RELATIONS, WORD_COMMANDS
 
-LONGEST_WHOLE = 75  # in characters of maths, roughly
-_FRACTION = re.compile(r"\\frac\{([^{}]*)\}\{([^{}]*)\}")
-_MATRIX = re.compile(r"\\begin\{(\w+)\}(.*?)\\end\{\1\}")
+Atom = tuple[str, ...]  # a symbol or a group, with its arguments and scripts
+
+_TOKEN = re.compile(
+    r"\\(?:begin|end)\{[A-Za-z*]+\}|\\(?:left|right|[bB]igg?[lr]?)(?![A-Za-z])\s*(?:\\[A-Za-z]+|\\?.)"
+    r"|\\[A-Za-z]+|\\?.",
+    re.DOTALL,
+)
+_OPENING = re.compile(r"\{|\\begin\{|\\left(?![A-Za-z])")
+_CLOSING = re.compile(r"\}|\\end\{|\\right(?![A-Za-z])")
+_BRACKETED = re.compile(
+    r"(\\left\s*(?:\\[A-Za-z]+|\\?.)|[(\[]|\\\{)(.*)(\\right\s*(?:\\[A-Za-z]+|\\?.)|(?<!\\right)(?:[)\]]|\\\}))",
+    re.DOTALL,
+)
+_ARRAY = re.compile(r"\\begin\{([A-Za-z*]+)\}(.*)\\end\{\1\}", re.DOTALL)
+_SIGNS = {"+", "-", r"\pm", r"\mp", r"\cup", r"\cap", r"\setminus"}
+_TIMES = {r"\cdot", r"\times"}
+_SPACES = {"\\ ": 0.3, "~": 0.3, r"\,": 0.2, r"\:": 0.2, r"\;": 0.3, r"\!": 0, r"\quad": 1, r"\qquad": 2}
+_WIDTHS = {
+    **dict.fromkeys(RELATIONS, 1.35),
+    **dict.fromkeys(_SIGNS | _TIMES, 1.2),
+    **{name: len(name) / 2 - 0.3 for name in FUNCTIONS},
+    **dict.fromkeys(".,;'!|", 0.4),
+    **dict.fromkeys("0123456789()[]", 0.5),
+    **dict.fromkeys((r"\dots", r"\ldots", r"\cdots", r"\sum", r"\prod", r"\int", r"\infty", r"\sqrt"), 1.2),
+    **_SPACES,
+}
 
 
-def width(latex: str) -> int:
-    """An estimate. The macro that shrinks what is too wide catches the rest."""
-    latex = _MATRIX.sub(lambda found: "x" * (3 + max(map(width, found[2].split(r"\\")))), latex)
-    latex = re.sub(r"\\(?:left|right|operatorname|text)\b", "", latex)
-    latex = re.sub(r"\\(?!frac)([a-z]{3})\b|\\(?!frac)[A-Za-z]+", lambda found: found[1] or "x", latex)
-    while True:
-        flat = _FRACTION.sub(
-            lambda found: "x" + max(found[1], found[2], key=len), re.sub(r"[_^]\{([^{}]*)\}", r"\1", latex)
-        )
-        flat = re.sub(r"(?<!frac)(?<!\})\{([^{}]*)\}", r"\1", flat)
-        if flat == latex:
-            return len(re.sub(r"[{}\\ ]", "", latex)) + len(re.findall(r"[-+=<>]", latex))
-        latex = flat
+class Bracketed(NamedTuple):
+    opening: str
+    inner: str
+    closing: str
 
 
-def stretches(node: Node) -> list[str]:
-    """Its LaTeX, cut between terms; and within a term that is longer than a line."""
-    if isinstance(node, t.Sum):
-        signed = zip(node.terms, LatexPrinter().signed_terms(node), strict=True)
-        return [each for n, (term, latex) in enumerate(signed) for each in _of_term(term, latex, is_first=not n)]
-    latex = to_latex(node)
-    if width(latex) <= LONGEST_WHOLE:
+class Array(NamedTuple):
+    environment: str
+    rows: list[list[str]]
+
+
+def _grouped(units: list[str], opens: Callable[[str], object], closes: Callable[[str], object]) -> list[str]:
+    """What has no partner stays as it is."""
+    found: list[str] = []
+    starts = []
+    for unit in units:
+        if opens(unit):
+            starts.append(len(found))
+        found.append(unit)
+        if starts and closes(unit):
+            start = starts.pop()
+            found[start:] = ["".join(found[start:])]
+    return found
+
+
+def _units(latex: str) -> list[str]:
+    return _grouped(_TOKEN.findall(latex), _OPENING.match, _CLOSING.match)
+
+
+def _awaits_more(atom: list[str]) -> bool:
+    arguments = [unit for unit in atom[1:] if not unit.startswith("[")]
+    return atom[-1] in ("^", "_") or len(arguments) < ARGUMENTS.get(atom[0], 0) or atom[-1] in ARGUMENTS
+
+
+def _continues(atom: list[str], unit: str) -> bool:
+    is_digit = unit in "0123456789." and atom[-1] in "0123456789."
+    is_applied = (atom[0] in FUNCTIONS or atom[0] == r"\operatorname") and not bracketed(atom[-1]) and bracketed(unit)
+    return unit in ("^", "_", "'", "!", r"\limits", r"\nolimits") or is_digit or bool(is_applied) or _awaits_more(atom)
+
+
+@lru_cache(maxsize=4096)
+def atoms(latex: str) -> tuple[Atom, ...]:
+    found: list[list[str]] = []
+    for unit in _grouped(_units(latex), {"(", "[", r"\{"}.__contains__, {")", "]", r"\}"}.__contains__):
+        if unit.isspace():
+            continue
+        if found and _continues(found[-1], unit):
+            found[-1].append(unit)
+        else:
+            found.append([unit])
+    return tuple(map(tuple, found))
+
+
+def joined(*some: Atom) -> str:
+    units = [unit for atom in some for unit in atom]
+    return "".join(f"{unit} " if re.search(r"\\[A-Za-z]+$", unit) else unit for unit in units)
+
+
+def bracketed(unit: str) -> Bracketed | None:
+    found = _BRACKETED.fullmatch(unit)
+    return Bracketed(*found.groups()) if found else None
+
+
+def array(unit: str) -> Array | None:
+    if not (found := _ARRAY.fullmatch(unit)):
+        return None
+    rows = [[""]]
+    for each in _units(found[2]):
+        if each == r"\\":
+            rows.append([""])
+        elif each == "&":
+            rows[-1].append("")
+        else:
+            rows[-1][-1] += each
+    return Array(found[1], rows)
+
+
+def _unit_width(unit: str) -> float:
+    if unit.startswith("{"):
+        return width(unit[1:-1])
+    if brackets := bracketed(unit):
+        return width(brackets.inner) + (1.4 if brackets.opening.startswith(r"\left") else 0.8)
+    if cells := array(unit):
+        return 1 + sum(1 + max(map(width, column)) for column in itertools.zip_longest(*cells.rows, fillvalue=""))
+    return _WIDTHS.get(unit, 0 if unit in ARGUMENTS else 0.6)
+
+
+def _atom_width(atom: Atom) -> float:
+    if atom[0] in FRACTIONS:
+        return 0.4 + max(map(_unit_width, atom[1:]), default=0)
+    if atom[0] in WORD_COMMANDS:
+        return len("".join(atom[1:]).strip("{}")) / 2
+    scaled = (
+        _unit_width(unit) * (0.75 if before in ("^", "_") else 1) for before, unit in itertools.pairwise(("", *atom))
+    )
+    return sum(size for size, unit in zip(scaled, atom, strict=True) if unit not in ("^", "_"))
+
+
+@lru_cache(maxsize=4096)
+def width(latex: str) -> float:
+    return sum(map(_atom_width, atoms(latex)))
+
+
+def is_operator(atom: Atom) -> bool:
+    return atom[0] in RELATIONS or atom[0] in _SIGNS or atom[0] in _TIMES
+
+
+def _after_clause(before: Atom, atom: Atom) -> bool:
+    return (before[0] in (",", ";", *WORD_COMMANDS) or before[0] in _SPACES) and atom[0] not in (",", ".", *_SPACES)
+
+
+def _before_relation(before: Atom, atom: Atom) -> bool:
+    return atom[0] in RELATIONS and before[0] not in RELATIONS and before[0] != r"\not"
+
+
+def _before_sign(before: Atom, atom: Atom) -> bool:
+    return atom[0] in _SIGNS and not is_operator(before)
+
+
+def _before_factor(before: Atom, atom: Atom) -> bool:
+    return not is_operator(before) and before[0] != r"\not" and atom[0] not in (",", ";", ".", *_SPACES)
+
+
+def _between_clauses(before: Atom, atom: Atom) -> bool:
+    return _after_clause(before, atom) and before[0] not in (r"\,", r"\!") and not is_operator(atom)
+
+
+def _cut(latex: str, is_place: Callable[[Atom, Atom], bool]) -> list[str]:
+    runs: list[list[Atom]] = []
+    for atom in atoms(latex):
+        if not runs or is_place(runs[-1][-1], atom):
+            runs.append([])
+        runs[-1].append(atom)
+    return [joined(*run) for run in runs]
+
+
+def sides(latex: str) -> tuple[str, str] | None:
+    """What stands before its first relation, and the rest."""
+    first, *others = _cut(latex, _before_relation) or [""]
+    return (first, "".join(others)) if others and len(_cut(first, _between_clauses)) == 1 else None
+
+
+def terms(latex: str, short: float, room: float) -> list[str]:
+    """The stretches between the places at which a line may break.
+
+    What is `short` stays whole. Products and brackets are broken only if they are wider than `room`.
+    """
+    if width(latex) <= short:
         return [latex]
-    match node:
-        case t.Negative(of):
-            return _led_by("-", _as_factor(of))
-        case t.Quotient(top, bottom):
-            return _led_by(to_latex(t.Quotient(t.ONE, bottom)), _fenced(top))
-        case t.Product((first, *others)):
-            return _as_factor(first) + [each for factor in others for each in _led_by(r"\cdot", _as_factor(factor))]
-        case t.Derivative(of, by) if by:
-            return _led_by(to_latex(replace(node, of=t.ONE)).removesuffix("[1]"), _fenced(of, "[]"))
-    return [latex]
-
-
-def _of_term(term: Node, latex: str, is_first: bool) -> list[str]:
-    if width(latex) <= LONGEST_WHOLE:
+    for is_place in (_between_clauses, _before_relation, _before_sign):
+        if len(parts := _cut(latex, is_place)) > 1:
+            return [term for part in parts for term in terms(part, short, room)]
+    if width(latex) <= room:
         return [latex]
-    return stretches(term) if is_first or isinstance(term, t.Negative) else _led_by("+", _as_factor(term))
+    return [term for factor in _cut(latex, _before_factor) for term in _opened(factor, short, room)]
 
 
-def _as_factor(node: Node) -> list[str]:
-    return _fenced(node) if precedence(node) < PRODUCT else stretches(node)
+def _opened(factor: str, short: float, room: float) -> list[str]:
+    units = [unit for atom in atoms(factor) for unit in atom]
+    for place, unit in enumerate(units):
+        brackets = bracketed(unit)
+        if brackets and width(factor) > room and r"\begin" not in unit and units[place - 1 : place] != [r"\sqrt"]:
+            size = r"\Big" if r"\frac" in unit or r"\sum" in unit else ""
+            inner = terms(brackets.inner, short, room)
+            inner[0] = f"{joined(tuple(units[:place]))}{_sized(brackets.opening, size, 'l')} {inner[0]}"
+            inner[-1] += f" {_sized(brackets.closing, size, 'r')} {joined(tuple(units[place + 1 :]))}"
+            return inner
+    return [factor]
 
 
-def _fenced(node: Node, brackets: str = "()") -> list[str]:
-    *front, last = _led_by(rf"\Big{brackets[0]}", stretches(node))
-    return [*front, rf"{last} \Big{brackets[1]}"]
-
-
-def _led_by(start: str, parts: list[str]) -> list[str]:
-    return [f"{start} {parts[0]}", *parts[1:]]
+def _sized(bracket: str, size: str, side: str) -> str:
+    bare = re.sub(r"^\\(?:left|right)\s*", "", bracket)
+    if bare == ".":
+        return ""
+    return size + side + bare if size and bare != bracket else bare

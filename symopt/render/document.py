@@ -3,19 +3,25 @@
 from __future__ import annotations
 
 import itertools
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from enum import StrEnum
 
-from symopt.evidence import Chain, Phrase, Step, Table, Working, maths
-from symopt.notation.prose import maths_of, pieces, tree_of
-from symopt.render.breaks import stretches
+from symopt.evidence import Chain, Step, Table, Working
+from symopt.notation.prose import maths_of, pieces
 
-SIGNS = {"": "", "=": "=", "≈": r"\approx", "≥": r"\ge", "becomes": r"\quad\text{becomes}\quad"}
+
+class Style(StrEnum):
+    EMPHASIS = "emphasis"
+    STRONG = "strong"
+    CODE = "code"
 
 
 @dataclass(frozen=True)
 class Piece:
     text: str
     latex: str | None = None  # None for words
+    styles: tuple[Style, ...] = ()
 
 
 Text = tuple[Piece, ...]
@@ -24,7 +30,7 @@ Text = tuple[Piece, ...]
 @dataclass(frozen=True)
 class Member:
     text: str
-    terms: tuple[str, ...]  # LaTeX; a long line may break between them
+    latex: str
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,7 @@ class Line:
     members: tuple[Member, ...]
     sign: str
     notes: tuple[Text, ...] = ()  # one for each member, if they stand one below the other
+    label: str = ""  # by which later steps call it, such as (1)
 
 
 @dataclass(frozen=True)
@@ -39,11 +46,29 @@ class Grid:
     header: tuple[Text, ...]
     rows: tuple[tuple[Text, ...], ...]
 
+    @property
+    def columns(self) -> list[tuple[Text, ...]]:
+        return list(zip(self.header, *self.rows, strict=True))
+
+
+@dataclass(frozen=True)
+class Items:
+    items: tuple[tuple[Passage, ...], ...]
+    first: int | None = None  # its number, if they are numbered
+
+
+@dataclass(frozen=True)
+class Code:
+    lines: tuple[str, ...]
+
+
+Shown = Line | Grid | Items | Code
+
 
 @dataclass(frozen=True)
 class Passage:
     text: Text
-    shown: tuple[Line | Grid, ...] = ()
+    shown: tuple[Shown, ...] = ()
     details: tuple[Passage, ...] = ()
     rule: str = field(default="", compare=False)
 
@@ -57,7 +82,7 @@ class Figure:
 @dataclass(frozen=True)
 class Part:
     id: str
-    question: Text
+    question: tuple[Passage, ...]
     marks: float | None = None
     passages: tuple[Passage, ...] = ()
     answer: Text = ()
@@ -77,6 +102,7 @@ class Document:
     title: str
     exercises: tuple[Exercise, ...]
     subtitle: str = ""
+    is_paper: bool = False  # it leaves room for answers, and has its subtitle on every page
 
 
 def text_of(thing: object) -> Text:
@@ -89,9 +115,7 @@ def text_of(thing: object) -> Text:
 
 
 def _member(thing: object) -> Member:
-    tree = None if isinstance(thing, Phrase | str) else tree_of(thing)
-    terms = stretches(tree) if tree else [maths_of(thing, latex=True)]
-    return Member(maths_of(thing, latex=False), tuple(terms))
+    return Member(maths_of(thing, latex=False), maths_of(thing, latex=True))
 
 
 def _shown(shown: Chain | Working | Table) -> Line | Grid:
@@ -101,11 +125,20 @@ def _shown(shown: Chain | Working | Table) -> Line | Grid:
         return Line(tuple(lines), shown.sign, ((), *notes))
     if isinstance(shown, Table):
         return Grid(tuple(map(text_of, shown.header)), tuple(tuple(map(text_of, row)) for row in shown.rows))
-    if shown.label:
-        return Line((_member(maths("#1 = #2", *shown.members)),), "", (text_of(shown.label),))
     members = [_member(each) for each in shown.members]
-    distinct = [next(run) for _, run in itertools.groupby(members, key=lambda member: " ".join(member.terms))]
-    return Line(tuple(distinct if shown.identity else members), shown.sign)
+    distinct = [next(run) for _, run in itertools.groupby(members, key=lambda member: member.latex)]
+    return Line(tuple(distinct if shown.identity else members), shown.sign, label=shown.label)
+
+
+def paragraph(thing: object) -> tuple[Passage, ...]:
+    return (Passage(text_of(thing)),)
+
+
+def continued(passages: tuple[Passage, ...], words: str) -> tuple[Passage, ...]:
+    """The words go on in the last paragraph, or in a new one after a display."""
+    if not passages or passages[-1].shown:
+        return (*passages, Passage((Piece(words.lstrip()),)))
+    return (*passages[:-1], Passage((*passages[-1].text, Piece(words))))
 
 
 def passage(step: Step) -> Passage:
@@ -114,3 +147,17 @@ def passage(step: Step) -> Passage:
 
 def letter(place: int) -> str:
     return (letter(place // 26 - 1) if place >= 26 else "") + chr(ord("a") + place % 26)
+
+
+def texts_in(passages: Iterable[Passage]) -> Iterator[Text]:
+    """Every sentence, table cell and line of code."""
+    for each in passages:
+        yield each.text
+        for shown in each.shown:
+            match shown:
+                case Grid(header, rows):
+                    yield from itertools.chain(header, *rows)
+                case Items(items):
+                    yield from texts_in(itertools.chain(*items))
+                case Code(lines):
+                    yield tuple(map(Piece, lines))

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING
 
 from symopt.evidence import InputError
 from symopt.notation.prose import escape_latex, tex_can_print
-from symopt.render import latex
-from symopt.render.document import Document, Figure, Grid, letter
+from symopt.render import latex, layout
+from symopt.render.document import Code, Document, Exercise, Figure, Grid, Line, Part, letter, texts_in
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -25,11 +25,26 @@ TEX_SECONDS = 300
 MOST_WORDS = 10
 
 
+def _name(exercise: Exercise, number: int) -> str:
+    """An id that is only the exercise's number says nothing more."""
+    return "" if exercise.id == str(number) else exercise.id
+
+
+def _heading(exercise: Exercise, number: int) -> str:
+    return ": ".join(filter(None, [f"Exercise {number}", _name(exercise, number)]))
+
+
+def _tag(part: Part) -> str:
+    if part.marks is None:
+        return part.id
+    return f"{part.id}, {part.marks:g} {'mark' if part.marks == 1 else 'marks'}"
+
+
 @cache
 def templates() -> Environment:
     import jinja2
 
-    from symopt.render import markup
+    from symopt.render import html, markdown
 
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("symopt.render"),
@@ -43,19 +58,30 @@ def templates() -> Environment:
     )
     environment.filters |= {
         "tex": escape_latex,
-        "tex_text": latex.inline,
         "tex_passages": latex.passages,
+        "tex_question": latex.question,
         "tex_answer": latex.boxed,
-        "display": latex.display,
-        "html_text": markup.html_text,
-        "html_line": markup.html_line,
-        "address": markup.data_address,
-        "md": markup.markdown_words,
-        "md_text": markup.markdown_text,
+        "html_text": html.inline,
+        "html_lines": html.lines,
+        "html_table": html.table,
+        "address": html.data_address,
+        "md": markdown.words,
+        "md_text": markdown.inline,
+        "md_passages": markdown.passages,
+        "bands": layout.bands,
         "letter": letter,
+        "name": _name,
+        "heading": _heading,
+        "tag": _tag,
+        "working_space": layout.working_space,
         "number": "{:g}".format,
     }
-    environment.tests["grid"] = lambda shown: isinstance(shown, Grid)
+    environment.tests |= {
+        "line": lambda shown: isinstance(shown, Line),
+        "grid": lambda shown: isinstance(shown, Grid),
+        "code": lambda shown: isinstance(shown, Code),
+        "with_contents": layout.has_contents,
+    }
     return environment
 
 
@@ -95,9 +121,9 @@ def files(document: Document, path: Path, fragment: bool = False) -> dict[Path, 
 
 def _words(document: Document) -> list[str]:
     """Those that may be the user's own."""
-    texts = [passage.text for exercise in document.exercises for passage in exercise.statement]
-    texts += [part.question for exercise in document.exercises for part in exercise.parts]
-    prose = (piece.text for text in texts for piece in text if piece.latex is None)
+    passages = [passage for exercise in document.exercises for passage in exercise.statement]
+    passages += [passage for exercise in document.exercises for part in exercise.parts for passage in part.question]
+    prose = (piece.text for text in texts_in(passages) for piece in text if piece.latex is None)
     return " ".join([document.title, document.subtitle, *(each.id for each in document.exercises), *prose]).split()
 
 
@@ -121,19 +147,24 @@ def _compiled(document: Document) -> bytes:
         for path, content in files(document, source).items():
             path.parent.mkdir(exist_ok=True)
             path.write_bytes(content)
-        command = [_engine(), "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", source.name]
-        done = subprocess.run(
-            command,
-            cwd=folder,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=TEX_SECONDS,
-            stdin=subprocess.DEVNULL,
-        )
-        if done.returncode:
-            first = next((line for line in done.stdout.splitlines() if line.startswith("!")), "it gave no reason")
-            raise InputError(
-                f"TeX stopped: {first} It needs the packages amsmath, amssymb, graphicx and geometry; or write .html"
-            )
+        _run_tex(source)
+        if layout.has_contents(document):  # its page numbers come from the first run
+            _run_tex(source)
         return source.with_suffix(".pdf").read_bytes()
+
+
+def _run_tex(source: Path) -> None:
+    done = subprocess.run(
+        [_engine(), "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", source.name],
+        cwd=source.parent,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        timeout=TEX_SECONDS,
+        stdin=subprocess.DEVNULL,
+    )
+    if done.returncode:
+        first = next((line for line in done.stdout.splitlines() if line.startswith("!")), "it gave no reason")
+        raise InputError(
+            f"TeX stopped: {first} It needs the packages amsmath, amssymb, graphicx, color and geometry; or write .html"
+        )

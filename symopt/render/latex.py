@@ -1,56 +1,132 @@
-"""Documents as LaTeX that a basic TeX install compiles, with no line off the page."""
+"""Documents as LaTeX that a basic TeX install compiles, with no line off the page. TeX itself breaks the lines."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 from symopt.notation.prose import escape_latex
-from symopt.render.breaks import width
-from symopt.render.document import SIGNS, Grid, Line, Passage, Text
+from symopt.render.breaks import atoms, is_operator, joined, terms, width
+from symopt.render.commands import FRACTIONS
+from symopt.render.document import Code, Grid, Items, Line, Passage, Piece, Shown, Style, Text
+from symopt.render.layout import LINE_WIDTH, NARROWEST_COLUMN, bands, is_centred, rows_of, table_width, text_width
 
-LINE_WIDTH = 72  # in characters of maths, roughly
-LONGEST_INLINE = 40
-_NESTING = {"{": 1, r"\left": 1, r"\begin": 1, "}": -1, r"\right": -1, r"\end": -1}
-
-
-def inline(text: Text) -> str:
-    def maths(latex: str) -> str:
-        is_unbreakable = max(map(width, _outer_terms(latex))) > LONGEST_INLINE
-        return rf"\symoptfit{{${latex}$}}" if is_unbreakable else f"${latex}$"
-
-    return "".join(escape_latex(piece.text) if piece.latex is None else maths(piece.latex) for piece in text)
+SHORT, ROOM = 12, 26  # in em, as `terms` takes them
+SURE_TO_FIT = 16
+MOST_KEPT_TOGETHER, MOST_TABLE_ROWS = 6, 18
+LONGEST_BOXED = 600
+DEEPEST_INDENT = 2
+_STYLES = {Style.EMPHASIS: r"\emph", Style.STRONG: r"\textbf", Style.CODE: r"\texttt"}
 
 
-def _outer_terms(latex: str) -> list[str]:
-    """The stretches between the places at which TeX may break inline maths."""
-    depth, start, found = 0, 0, []
-    for mark in re.finditer(r"\\left|\\right|\\begin|\\end|[{}]| [-+=] ", latex):
-        depth += _NESTING.get(mark[0], 0)
-        if not depth and mark[0][0] == " ":
-            found.append(latex[start : mark.start()])
-            start = mark.end()
-    return [*found, latex[start:]]
+def _with_fraction_opened(term: str) -> str:
+    """A fraction that is far longer than a line would be scaled down until nobody could read it."""
+    match atoms(term):
+        case (*signs, (command, top, bottom)) if command in FRACTIONS and all(map(is_operator, signs)):
+            if width(bottom) > ROOM:
+                return rf"{joined(*signs)}\left[\left({top[1:-1]}\right)\Big/\left({bottom[1:-1]}\right)\right]"
+            return rf"{joined(*signs)}\frac{{1}}{bottom}\left({top[1:-1]}\right)"
+    return term
 
 
-def rows_of(line: Line, room: int = LINE_WIDTH) -> list[tuple[str, str, Text]]:
-    """The line as rows of a left column, a right one and a note: one row if it fits."""
-    sign, (first, *others) = SIGNS[line.sign], line.members
-    head, whole = " ".join(first.terms), f" {sign} ".join(" ".join(member.terms) for member in line.members)
-    if not line.notes and width(whole) <= room:
-        return [("", whole, ())]
-    is_label = width(head) <= room // 3 and bool(others and sign)
-    room -= width(head) if is_label else 0
-    rows: list[tuple[str, str, Text]] = []
-    for place in range(1 if is_label else 0, len(line.members)):
-        current = sign if place else ""
-        for term in line.members[place].terms:
-            if len(current) > len(sign) + 6 and width(f"{current} {term}") > room:
-                rows.append(("", current, ()))
-                current = r"\qquad {}"
-            current += " " + term
-        rows.append(("", current, line.notes[place] if line.notes else ()))
-    return [(head if is_label else "", *rows[0][1:]), *rows[1:]]
+def _terms(latex: str, room: float = ROOM) -> Iterator[str]:
+    for term in terms(latex, min(SHORT, room), room):
+        yield from terms(_with_fraction_opened(term), SHORT, room) if width(term) > 1.2 * LINE_WIDTH else [term]
+
+
+def _maths(latex: str, is_large: bool = False, room: float = ROOM) -> str:
+    style = r"\displaystyle " if is_large or latex.startswith(r"\displaystyle") else ""
+
+    def fitted(term: str, start: str) -> str:
+        return rf"\symoptfit{{${style}{start}{term}$}}" if width(term) > min(room, SURE_TO_FIT) else term
+
+    first, *others = _terms(latex, room)
+    return f"${style}" + "\\allowbreak\n".join([fitted(first, ""), *(fitted(each, "{}") for each in others)]) + "$"
+
+
+def _words(piece: Piece) -> str:
+    words = escape_latex(piece.text).replace('"', r"\texttt{\char34}")
+    for style in piece.styles:
+        words = f"{_STYLES[style]}{{{words}}}"
+    return words
+
+
+def inline(text: Text, is_large: bool = False, room: float = ROOM) -> str:
+    return "".join(_words(piece) if piece.latex is None else _maths(piece.latex, is_large, room) for piece in text)
+
+
+def _together(blocks: Sequence[str]) -> str:
+    """A page does not end between a few of them."""
+    return ("\\nobreak\n" if len(blocks) <= MOST_KEPT_TOGETHER else "\n").join(blocks)
+
+
+def _line(line: Line) -> str:
+    rows = rows_of(line)
+    formulas = [_maths(row.right, is_large=True) for row in rows]
+    if line.label:
+        formulas[-1] += rf"\symoptflush{{{escape_latex(line.label)}}}"
+    written = [
+        rf"\symoptrow{{{row.left}}}{{{formula}}}{{{inline(row.note)}}}"
+        for row, formula in zip(rows, formulas, strict=True)
+    ]
+    return f"\\symoptlines{{{_together(written)}}}"
+
+
+def _tables(grid: Grid) -> Iterator[str]:
+    columns = grid.columns
+    fitting = (each for each in range(NARROWEST_COLUMN, LINE_WIDTH) if table_width(columns, each) <= LINE_WIDTH)
+    widest = max(fitting, default=NARROWEST_COLUMN)
+
+    def cell(text: Text) -> str:
+        if text_width(text) <= widest:
+            return rf"\symoptcell{{{inline(text, is_large=True)}}}"
+        return rf"\symoptcell{{\symoptnarrow{{{widest}em}}{{{inline(text, is_large=True, room=widest / 2)}}}}}"
+
+    alignment = "|".join("c" if is_centred(column) else "l" for column in columns)
+    header, *rows = (" & ".join(map(cell, row)) + r" \\ \hline" for row in zip(*columns, strict=True))
+    for start in range(0, len(rows) or 1, MOST_TABLE_ROWS):
+        body = "\n".join([header + r"\noalign{\hrule}", *rows[start : start + MOST_TABLE_ROWS]])
+        yield f"\\symoptshow{{\\begin{{tabular}}{{|{alignment}|}}\\hline\n{body}\n\\end{{tabular}}}}"
+
+
+def _shown(shown: Shown) -> str:
+    match shown:
+        case Line():
+            return _line(shown)
+        case Grid():
+            return "\n".join(table for band in bands(shown) for table in _tables(band))
+        case Items(items, first):
+            marks = (r"$\bullet$" if first is None else f"{first + place}." for place in range(len(items)))
+            return "\n".join(
+                rf"{{\symoptitem{{{mark}}}{passages(item)}\par}}" for mark, item in zip(marks, items, strict=True)
+            )
+        case Code(lines):
+            typed = (_words(Piece(line, styles=(Style.CODE,))).replace(" ", r"\ ") for line in lines)
+            return _together([rf"{{\parskip=0pt\leavevmode\quad\symoptfit{{{line}}}\par}}" for line in typed])
+
+
+def _passage(passage: Passage, depth: int, ending: str = "") -> str:
+    lead = [inline(passage.text) + ending + r"\par"] if passage.text or ending else []
+    found = _together([*lead, *map(_shown, passage.shown)])
+    if not passage.details:
+        return found
+    inner = passages(passage.details, depth + 1)
+    return f"{found}\n{{\\symoptdetails\n{inner}\n}}" if depth < DEEPEST_INDENT else f"{found}\n{inner}"
+
+
+def passages(items: Sequence[Passage], depth: int = 0) -> str:
+    return "\n".join(_passage(each, depth) for each in items)
+
+
+def question(items: Sequence[Passage], tag: str = "") -> str:
+    """It stays on one page, with the tag at the right of its first paragraph."""
+    endings = [rf"\symoptflush{{\symoptnote{{{escape_latex(tag)}}}}}" if tag else ""]
+    return _together([_passage(each, 0, endings.pop() if endings else "") for each in items])
+
+
+def boxed(answer: Text) -> str:
+    if text_width(answer) > LONGEST_BOXED:  # a box cannot run over a page
+        return rf"\textbf{{Answer.}} {inline(answer)}\par"
+    return rf"\symoptanswer{{{inline(answer, is_large=True)}}}"
 
 
 def _in_maths(text: Text) -> str:
@@ -62,51 +138,34 @@ def _in_words(text: Text) -> str:
 
 
 def display(line: Line) -> str:
-    rows = rows_of(line)
-    if len(rows) == 1 and not rows[0][0]:
-        return rows[0][1]
-    cells = (f"{{{a}}} &{b} &&{_in_maths(note)}" if note else f"{{{a}}} &{b}" for a, b, note in rows)
-    return r"\begin{aligned}" + r" \\ ".join(cells) + r"\end{aligned}"
-
-
-def _shown(shown: Line | Grid) -> str:
-    if isinstance(shown, Line):
-        rows = rows_of(shown)
-        if len(rows) > 12:  # must be able to run over a page
-            return "\n".join(rf"\symoptshow{{$\displaystyle {a} {b}$}}" for a, b, _ in rows)
-        return rf"\symoptshow{{$\displaystyle {display(shown)}$}}"
-    header, *lines = (" & ".join(f"{{{_in_words(c)}}}" for c in row) + r" \\" for row in (shown.header, *shown.rows))
-    body = "\n".join([header, r"\hline", *lines])
-    return f"\\symoptshow{{\\begin{{tabular}}{{{'l' * len(shown.header)}}}\n{body}\n\\end{{tabular}}}}"
-
-
-def passages(items: Iterable[Passage], depth: int = 0) -> str:
-    found = []
-    for each in items:
-        found += [inline(each.text) + (r"\par\nopagebreak" if each.shown else r"\par"), *map(_shown, each.shown)]
-        if each.details:
-            inner = passages(each.details, depth + 1)
-            found.append(f"\\begin{{symoptdetails}}\n{inner}\n\\end{{symoptdetails}}" if depth < 2 else inner)
-    return "\n".join(found)
-
-
-def boxed(answer: Text) -> str:
-    is_short = sum(len(piece.text) * 0.8 if piece.latex is None else width(piece.latex) for piece in answer) < 55
-    if sum(len(piece.text) for piece in answer) > 1500:  # a box cannot run over a page
-        return rf"\textbf{{Answer.}} {inline(answer)}\par"
-    return rf"\symopt{'short' if is_short else 'long'}answer{{{inline(answer)}}}"
+    """For Markdown and notebooks, which break no lines themselves."""
+    rows: list[str] = []
+    for left, right, note in rows_of(line):
+        first, *others = _terms(right) if width(right) > LINE_WIDTH else [right]
+        lines = [first]
+        for term in others:
+            if width(left) + width(lines[-1]) + width(term) > LINE_WIDTH:
+                lines.append(r"\qquad {}")
+            lines[-1] += " " + term
+        rows += [f"{{{left}}} &{lines[0]}", *(f"&{each}" for each in lines[1:])]
+        if note:
+            rows[-1] += f" &&{_in_maths(note)}"
+    label = rf" \qquad {_in_maths((Piece(line.label),))}" if line.label else ""
+    if len(rows) == 1 and not any(line.notes):
+        return rows[0].removeprefix("{} &").replace("} &{}", "} ", 1) + label
+    return r"\begin{aligned}" + r" \\ ".join(rows) + r"\end{aligned}" + label
 
 
 def _array(grid: Grid) -> str:
     header, *rows = (" & ".join(map(_in_maths, row)) for row in (grid.header, *grid.rows))
     body = r" \\ ".join(rows)
-    return rf"\begin{{array}}{{{'l' * len(grid.header)}}} {header} \\ \hline {body} \end{{array}}"
+    return rf"\begin{{array}}{{{'|'.join('c' * len(grid.header))}}} {header} \\ \hline {body} \end{{array}}"
 
 
 def standalone(ending: Text, steps: Iterable[Passage] = ()) -> str:
-    """For a notebook or for pasting: it needs only amsmath."""
+    """Steps for a notebook or for pasting: they need only amsmath."""
     found = []
     for each in steps:
-        displays = (display(shown) if isinstance(shown, Line) else _array(shown) for shown in each.shown)
+        displays = (display(x) if isinstance(x, Line) else _array(x) for x in each.shown if isinstance(x, Line | Grid))
         found += [_in_words(each.text), *(f"$${latex}$$" for latex in displays), standalone((), each.details)]
     return "\n\n".join(filter(None, [*found, _in_words(ending)]))

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 
 from symopt.evidence import harmless
 from symopt.notation.names import GREEK_LETTERS
-from symopt.render.document import Document, Grid, Line, Part, Passage, Text, letter
+from symopt.render.document import Code, Document, Grid, Items, Line, Part, Passage, Shown, Text, continued, letter
 
 WIDEST = 110
 LONGEST_UNBROKEN = 30
@@ -66,11 +66,25 @@ def columns(rows: list[list[str]], indent: str = "") -> list[str]:
     ]
 
 
-def _shown(shown: Line | Grid, indent: str) -> list[str]:
-    if isinstance(shown, Grid):
-        return columns([list(map(plain, row)) for row in (shown.header, *shown.rows)], indent)
-    if shown.notes:
-        return _working(shown, indent)
+def _shown(shown: Shown, indent: str) -> list[str]:
+    match shown:
+        case Grid(header, rows):
+            return columns([list(map(plain, row)) for row in (header, *rows)], indent)
+        case Items(items, first):
+            marks = ("- " if first is None else f"{first + place}. " for place in range(len(items)))
+            return [line for mark, item in zip(marks, items, strict=True) for line in _led_by(indent[2:] + mark, item)]
+        case Code(lines):
+            return [indent + harmless(line) for line in lines]
+    *found, last = (_working(shown, indent) if shown.notes else _chain(shown, indent)) or [""]
+    return [*found, f"{last}    {harmless(shown.label)}".rstrip()]
+
+
+def _led_by(mark: str, items: Iterable[Passage]) -> list[str]:
+    first, *others = list(passages(items, " " * len(mark))) or [""]
+    return [mark + first[len(mark) :], *others]
+
+
+def _chain(shown: Line, indent: str) -> list[str]:
     first, *others = (_formula(member.text) for member in shown.members)
     whole = indent + f" {shown.sign} ".join([first, *others])
     if len(whole) <= _width():
@@ -107,7 +121,7 @@ def passages(items: Iterable[Passage], indent: str = "") -> Iterator[str]:
 
 def _part(part: Part, place: int) -> Iterator[str]:
     yield ""
-    yield from _wrapped(f"{_sentence(part.question)}  [{part.id}]", f"  ({letter(place)}) ")
+    yield from _led_by(f"  ({letter(place)}) ", continued(part.question, f"  [{part.id}]"))
     yield from passages(part.passages, "      ")
     if part.answer:
         yield from _wrapped(_sentence(part.answer), "      " if part.is_undecided else "      Answer: ")

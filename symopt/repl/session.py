@@ -54,7 +54,9 @@ class Asked:
     @property
     def part(self) -> document.Part:
         passages = tuple(map(document.passage, self.result.steps))
-        return document.Part("", document.text_of(self.question), None, passages, document.text_of(self.result.answer))
+        return document.Part(
+            "", document.paragraph(self.question), None, passages, document.text_of(self.result.answer)
+        )
 
 
 @dataclass

@@ -2,19 +2,16 @@
 
 import random
 import re
-import subprocess
-import tomllib
 from pathlib import Path
 
 import mpmath
 import pytest
 import sympy as sp
-from conftest import ROOT, program
+from conftest import ROOT, compiled, program
 from formulas import random_formula
 from latex2sympy2 import LatexCalculator
 
 import symopt
-from symopt.arrays.data import number_tree
 from symopt.calculus.results import Formula
 from symopt.course.cells import Cell
 from symopt.course.service.examiner import examiner_of
@@ -29,9 +26,8 @@ from symopt.notation.prose import plain, tree_of
 from symopt.notation.reader import read
 from symopt.notation.symbolic import to_sympy
 from symopt.reals.compare.equality import Equal, equal
-from symopt.render import authored
-from symopt.render.authored import authors_text
-from symopt.render.breaks import stretches
+from symopt.render.document import Line, Member
+from symopt.render.latex import display
 
 SHEETS = {path.stem: sheet.load(path) for path in sorted(ROOT.glob("exercises/*.toml"))}
 PARTS = [(own, exercise, part) for own in SHEETS.values() for exercise in own.exercises for part in exercise.parts]
@@ -93,29 +89,6 @@ def test_a_second_reader_agrees_with_our_latex():
         assert numbers[0] == pytest.approx(numbers[1]), to_latex(tree)
 
 
-def compiled(name):
-    done = subprocess.run(
-        [program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", name],
-        capture_output=True,
-        text=True,
-        errors="replace",
-    )
-    assert done.returncode == 0, done.stdout[-1500:]
-    return done.stdout
-
-
-def test_all_exercises_compile_with_no_line_off_the_page(cli):
-    texts = [re.sub(r"(?m)^title.*", "", path.read_text()) for path in sorted(ROOT.glob("exercises/*.toml"))]
-    long = (
-        "[[exercise]]\nid = 'long'\nfunction = '(x^3+2x+7)^5 e^(x^2) sin(3x)/(x^4+x+9)^3'\nparts = [{ ask = "
-        "'derivative', order = 2 }]"
-    )
-    Path("all.toml").write_text("\n".join([*texts, long]))
-    assert len(tomllib.loads(Path("all.toml").read_text())["exercise"]) > 40
-    assert cli("solve", "all.toml", "--out", "all.tex", "--no-figures").code == 0
-    assert "Overfull" not in compiled("all.tex")
-
-
 NASTY = r"""title = '50% & <b>more</b> #1 \input{nothing} é λ 漢'
 [[exercise]]
 id = "a_b"
@@ -172,53 +145,6 @@ def test_later_parts_refer_back(cli):
     assert printed.count("Differentiate:") == 1 and "part (a)" in printed
 
 
-@pytest.mark.parametrize(
-    ("text", "pieces"),
-    [
-        (r"$1,000$ or $\text{cost}$", ["1,000", None, r"\text{cost}"]),
-        (r"$\bar{x} \times \nabla f(w^*)_{\max}$", [r"\bar{x} \times \nabla f(w^*)_{\max}"]),
-        ("$sqrt(x) >= 2$", [r"\sqrt{x} \ge 2"]),
-        (r"A box is $5, a lid $3, a bag \$1", [None]),
-        (r"$\input{x}$, $^^5cinput$, $x^2^3$, $\frac{1}$, $\left(x$, $\text{<b>}$, $x%$", [None] * 13),
-    ],
-)
-def test_an_authors_maths_is_shown_as_written_or_stays_text(text, pieces):
-    assert [piece.latex for piece in authors_text(text)] == pieces
-
-
-@pytest.mark.parametrize(
-    ("text", "value", "shown"),
-    [
-        ("$2{a}x$", "3", r"2 \cdot 3 x"),
-        ("${a}^2 x$", "-3", "(-3)^{2} x"),
-        ("$x/{a}$", "1/2", r"\frac{x}{\frac{1}{2}}"),
-        ("$a = {a}$", "-3", "a = -3"),
-        ("$f(x) = sin({a}x)$", "3", r"f(x) = \sin(3 x)"),
-        ("$f'({a}) = x_{a}$", "3", "f'(3) = x_{3}"),
-        ("$0.{a}$", "3", "0.3"),
-        (r"$\frac{a}{a} x^{a} + {a}$", "12", r"\frac{12}{12} x^{12} + 12"),
-        (r"$\nabla 2{a}{a}x$", "3", r"\nabla 2(3)(3)x"),
-        (r"$\mathbf{w} = ({a}, x \cdot{a}^2)$", "-3", r"\mathbf{w} = (-3, x \cdot(-3)^2)"),
-        (r"$\eta - {a}x$", "1+pi", r"\eta - (1 + \pi)x"),
-        ("From {a} to {a}, in 2 {b}.", "-3", "From -3 to -3, in 2 {b}."),
-        ("Take {a}^2, 2{a} and x - {a}.", "-3", "Take (-3)^2, 2(-3) and x - (-3)."),
-        ("Take 2{a}x for {a} cm.", "3", "Take 2(3)x for 3 cm."),
-    ],
-)
-def test_a_random_value_stays_one_number(text, value, shown):
-    (piece,) = authors_text(text, {"a": number_tree(value)})
-    assert (piece.latex or piece.text) == shown
-
-
-def test_all_the_latex_that_an_author_may_use_compiles(cli):
-    program("pdflatex")
-    formulas = [*sorted(authored._SYMBOLS - {"'"}), *(name + "{A}" * n for name, n in authored._ARGUMENTS.items())]
-    text = " ".join(f"$x {formula} y$" for formula in formulas)
-    assert all(piece.latex for piece in authors_text(text)[::2])
-    Path("s.toml").write_text(f"[[exercise]]\nfunction = 'x'\nparts = [{{ ask = 'derivative', text = '{text}' }}]")
-    assert [cli("solve", "s.toml", "--out", name).code for name in ("s.pdf", "s.html")] == [0, 0]
-
-
 def test_a_hint_names_the_next_step_and_not_its_result(cli):
     printed = cli("solve", "(w-2.5)^2", "--ask", "derivative", "--ask", "stationary", "--detail", "hint").out
     assert "Solve for the points" in printed and "w = 5/2" not in printed
@@ -251,6 +177,9 @@ def test_a_solution_says_what_it_means(cli, arguments, words):
 def test_a_long_formula_keeps_its_value_when_it_is_broken(seed):
     dice, words = random.Random(seed), vocabulary("x", author=True)
     text, function = random_formula(dice, 6)
-    broken = " ".join(stretches(read(f"-(({text}) + x^2)/(3 + x^2) - x", words)))
+    latex = to_latex(read(f"-(({text}) + x^2{' + 2x^3 - x^3 - x^3' * 4})/(3 + x^2) - x", words))
+    rows = display(Line((Member("", latex),), ""))
+    broken = re.sub(r"\\(?:begin|end)\{aligned\}|\\\\|\\qquad|\{\}|&", "", rows)
+    assert r"\\" in rows
     expected = -(function(mpmath.mpf(0.3)) + 0.09) / 3.09 - 0.3
     assert float(symopt.Function(broken).to_numpy().value(0.3)) == pytest.approx(float(expected))

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
-from symopt.evidence import Step, Table, Unsettled, equation, listed, say, step
+from symopt.arrays.data import number_tree
+from symopt.evidence import Chain, Step, Unsettled, equation, listed, say, step
 from symopt.notation import tree as t
 from symopt.notation.printer import to_text
 from symopt.notation.statement import Statement
@@ -14,8 +16,7 @@ from symopt.reals.problem import Problem
 from symopt.reals.signs import z3_solver
 from symopt.reals.signs.positivity import prove
 
-MOST_CONDITIONS = 12
-MOST_DATA = 16
+LARGEST_MATRIX = (20, 10)  # a larger one is given row by row, so that it can run over pages
 _TWO_READINGS = re.compile(r"/\d+[A-Za-z]|e\^-?\d+[A-Za-z]")
 
 
@@ -25,14 +26,10 @@ def statement_steps(statement: Statement, problem: Problem) -> list[Step]:
     conditions = [c for c in (*statement.domain, *statement.assumptions) if t.names(c)]
     conditions += problem.cuts_by_powers
     if conditions:
-        more = f", and {len(conditions) - MOST_CONDITIONS} more conditions" if conditions[MOST_CONDITIONS:] else ""
-        steps.append(step("statement", say("where #1#2.", listed([*conditions[:MOST_CONDITIONS]]), more)))
+        steps.append(step("statement", say("where #1.", listed(conditions))))
     if statement.data:
-        rows = tuple(
-            (t.Name(name), ", ".join(map(_entry, array[:MOST_DATA])) + (", ..." if len(array) > MOST_DATA else ""))
-            for name, array in statement.data.items()
-        )
-        steps.append(step("statement", "The data are:", Table(("name", "values"), rows)))
+        shown = (line for name, array in statement.data.items() for line in _data(t.Name(name), array.tolist()))
+        steps.append(step("statement", "The data are:", *shown))
     is_written_out = t.with_bare_powers(problem.tree) != t.with_bare_powers(statement.formula)
     if is_written_out and len(list(t.walk(problem.tree))) < 300:
         steps.append(step("statement", "Written out, this is", equation(problem.label(), problem.tree)))
@@ -41,8 +38,15 @@ def statement_steps(statement: Statement, problem: Problem) -> list[Step]:
     return steps
 
 
-def _entry(value: object) -> str:
-    return f"({', '.join(map(str, value))})" if getattr(value, "ndim", 0) else str(value)  # type: ignore[call-overload]
+def _data(name: t.Name, values: list[Any]) -> list[Chain]:
+    def in_brackets(numbers: list[Any]) -> t.Node:
+        return t.Group(tuple(map(number_tree, numbers)), "()")
+
+    if not isinstance(values[0], list):
+        return [equation(name, in_brackets(values))]
+    if len(values) <= LARGEST_MATRIX[0] and len(values[0]) <= LARGEST_MATRIX[1]:
+        return [equation(name, t.Matrix(tuple(number_tree(each) for row in values for each in row), len(values[0])))]
+    return [equation(say("row #1 of #2", str(n), name), in_brackets(row)) for n, row in enumerate(values, 1)]
 
 
 def remarks_on(text: str, problem: Problem) -> Iterator[str]:

@@ -106,7 +106,9 @@ def _wordings(blanks: dict[tuple[Exercise, Variant], Marks]) -> dict[str, dict[s
     for (exercise, variant), marks in blanks.items():
         statement = " ".join(" ".join(terminal.passages(solutions.statement(exercise, variant))).split())
         for part, blank in marks.items():
-            question = terminal.plain(solutions.question(exercise, part, variant).question)
+            question = " ".join(
+                " ".join(terminal.passages(solutions.question(exercise, part, variant).question)).split()
+            )
             right_answer = blank.explanation if blank.verdict is Verdict.BLANK else ""
             found[part][shown_variant(variant)] = Wording(statement, question, right_answer)
     return dict(found)

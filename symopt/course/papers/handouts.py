@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -38,15 +38,14 @@ def _papers(
     papers = {}
     for student, variants in drawn.items():
         who = f"{student.name} ({student.id})" if student.name else student.id
-        papers[Path(f"{storage.file_stem(student.id)}.{suffix}")] = worked.as_document(
-            sheet.title, variants, asked, f"For {who}"
-        )
+        paper = worked.as_document(sheet.title, variants, asked, f"For {who}")
+        papers[Path(f"{storage.file_stem(student.id)}.{suffix}")] = replace(paper, is_paper=True)
     files = {
         path.as_posix(): content
         for name, paper in papers.items()
         for path, content in formats.files(paper, name).items()
     }
-    notes = formats.remarks(papers.values(), Path(f"paper.{suffix}"))
+    notes = formats.remarks(papers.values(), Path(f"paper.{suffix}")) + validation.wording_notes(sheet)
     if undecided := dict.fromkeys(each.part.id for each in solved if each.part.is_undecided):
         notes.append(f"These keys are undecided, so their answers will need a person: {', '.join(undecided)}")
     return files, notes

@@ -21,7 +21,7 @@ def fitted(data: Path, target: str, loss: str, out: Path | None, with_steps: boo
         raise InputError(f"{data}: {plain(result.reason)}; rescale the columns")
     part = document.Part(
         loss,
-        document.text_of(say("Fit #1 by least #2.", result.target, LOSSES[loss])),
+        document.paragraph(say("Fit #1 by least #2.", result.target, LOSSES[loss])),
         passages=tuple(map(document.passage, result.steps)),
         answer=document.text_of(result.answer),
         figure=document.Figure(figures, result.plot().content(figures)) if figures else None,

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from symopt.course.service.service import Item, Refusal, Service
-from symopt.course.service.solutions import Solution
+from symopt.course.service.solutions import Solution, worded
 from symopt.course.sheets import assignments
 from symopt.course.sheets.assignments import Assignments
 from symopt.course.sheets.sheet import Exercise, Sheet, load
@@ -36,11 +36,12 @@ class Report:
     given: int  # how many of them are the author's own
     faults: list[Finding]  # of the keys
     on_papers: list[Finding]  # where what was handed out is not what the sheet says
+    in_wording: list[Finding]
     remarks: list[str]
 
     @property
     def findings(self) -> list[Finding]:
-        return self.faults + self.on_papers
+        return self.faults + self.on_papers + self.in_wording
 
     @property
     def json(self) -> dict[str, Any]:
@@ -60,8 +61,22 @@ def validate(path: Path, service: Service, record: Path | None = None) -> Report
         sum(len(each.variants) for each in sheet.exercises for ask in each.parts.values() if ask.is_given),
         faults,
         [*ruled_out(sheet, known), *changed],
+        list(wording_faults(sheet)),
         [f"{exercise.id}: {each}" for exercise in sheet.exercises for each in exercise.remarks()],
     )
+
+
+def wording_faults(sheet: Sheet) -> Iterator[Finding]:
+    """What an author's own text holds that pages can show only as it was typed."""
+    for exercise in sheet.exercises:
+        texts = {exercise.id: exercise.form.text} | {part: ask.text for part, ask in exercise.parts.items()}
+        for place, text in texts.items():
+            yield from (Finding(place, (), f"text: {fault}") for fault in worded(text, exercise.variants[0]).faults)
+
+
+def wording_notes(sheet: Sheet) -> list[str]:
+    places = ", ".join(dict.fromkeys(each.part for each in wording_faults(sheet)))
+    return [f"Some text of {places} is shown as it was typed: symopt validate says why."] if places else []
 
 
 def _outcomes(sheet: Sheet, service: Service) -> dict[str, Outcomes]:

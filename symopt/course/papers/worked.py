@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from symopt.course.papers.validation import wording_notes
 from symopt.course.service.service import Item, Service
 from symopt.course.service.solutions import Solution, statement
 from symopt.course.sheets import assignments
@@ -71,6 +72,7 @@ def solve(request: Request, service: Service) -> Worked:
     worded = variants if with_steps else {}
     worked = at_detail(as_document(sheet.title, worded, parts, _variant_note(worded)), request.detail)
     notes = write(worked, out, request.fragment) if out else []
+    notes += wording_notes(sheet)
     if undecided := [part.id for part in parts.values() if part.is_undecided]:
         notes.append(f"Undecided: {', '.join(undecided)}")
     return Worked(worked, _as_json(variants, solved), notes)

@@ -11,8 +11,8 @@ from symopt.course.sheets.sheet import Exercise
 from symopt.course.sheets.variants import Variant
 from symopt.evidence import Undecided
 from symopt.notation.prose import plain
-from symopt.render.authored import authors_text
-from symopt.render.document import Part, Passage, Piece, Text, passage, text_of
+from symopt.render.authored.prose import Wording, authors_text
+from symopt.render.document import Part, Passage, Piece, continued, paragraph, passage, text_of
 
 
 @dataclass(frozen=True)
@@ -26,20 +26,20 @@ class Solution:
         return Part(self.part.id, self.part.question, self.part.marks)
 
 
-def _worded(text: str, variant: Variant) -> Text:
-    return authors_text(text, {name: number_tree(value) for name, value in variant})
+def worded(text: str | None, variant: Variant) -> Wording:
+    return authors_text(text, {name: number_tree(value) for name, value in variant}) if text else Wording((), ())
 
 
 def statement(exercise: Exercise, variant: Variant) -> tuple[Passage, ...]:
-    wording = [Passage(_worded(each, variant)) for each in (exercise.form.text or "").strip().split("\n\n") if each]
-    return (*wording, *map(passage, exercise.subject(variant).steps()))
+    return (*worded(exercise.form.text, variant).passages, *map(passage, exercise.subject(variant).steps()))
 
 
 def question(exercise: Exercise, part: str, variant: Variant, digits: int | None = None) -> Part:
     ask = exercise.parts[part]
-    text = _worded(ask.text, variant) if ask.text else text_of(ask.question(exercise.subject(variant)))
-    note = [Piece(f" Give it exactly, or to at least {digits} significant figures.")] if digits else []
-    return Part(part, (*text, *note), ask.marks if ask.is_graded else None)
+    asked = worded(ask.text, variant).passages or paragraph(ask.question(exercise.subject(variant)))
+    if digits:
+        asked = continued(asked, f" Give it exactly, or to at least {digits} significant figures.")
+    return Part(part, asked, ask.marks if ask.is_graded else None)
 
 
 def solution(exercise: Exercise, part: str, variant: Variant, with_steps: bool, figures: str | None) -> Solution:

@@ -1,0 +1,1 @@
+"""An author's own wording: Markdown, with maths between dollar signs."""
