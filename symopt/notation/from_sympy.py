@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from enum import IntEnum, auto
 from functools import lru_cache
 from typing import Any
 
@@ -15,6 +16,7 @@ from symopt.notation.names import GREEK, natural_key
 from symopt.notation.symbolic import RealRoot, as_fraction
 from symopt.notation.tree import Node
 
+LARGEST_UNDER_A_ROOT = 1000
 CONSTANTS = {sp.pi: t.PI, sp.E: t.E, sp.oo: t.INFINITY, -sp.oo: t.Negative(t.INFINITY)}
 
 
@@ -32,6 +34,8 @@ def from_sympy(expr: Expr) -> Node:
         return CONSTANTS[expr]
     if isinstance(expr, sp.exp):
         return t.Power(t.E, from_sympy(expr.args[0]))
+    if isinstance(expr, sp.log):
+        return t.Call("ln", (_radicand(expr.args[0]),))
     if isinstance(expr, RealRoot):
         return t.Root(from_sympy(expr.args[0]), int(expr.args[1]))
     if isinstance(expr, sp.Piecewise):
@@ -56,16 +60,42 @@ def condition_tree(condition: Any) -> Node:
 
 
 def _sum(expr: Expr) -> Node:
-    terms = [from_sympy(term) for term in sorted(expr.args, key=_term_order)]
-    if len(terms) == 2 and isinstance(terms[0], t.Negative) and not isinstance(terms[1], t.Negative):
-        terms.reverse()
+    ordered = sorted(expr.args, key=_term_order)
+    terms = [from_sympy(term) for term in ordered]
+    positive = [term for term in terms if not isinstance(term, t.Negative)]
+    # One positive term goes first, as in 1 - x^2 - y^2, unless that would upset falling powers.
+    if positive == terms[-1:] and (len(terms) == 2 or not _has_falling_powers(ordered)):
+        return t.Sum((terms[-1], *terms[:-1]))
     return t.Sum(tuple(terms))
 
 
+def _has_falling_powers(terms: list[Expr]) -> bool:
+    bases = {term.as_coeff_Mul()[1].as_base_exp()[0] for term in terms if term.free_symbols}
+    return len(bases) == 1
+
+
+def _radicand(expr: Expr) -> Node:
+    """What is under a root or in a logarithm does not start with a minus."""
+    tree = from_sympy(expr)
+    if not isinstance(tree, t.Sum) or not isinstance(tree.terms[0], t.Negative):
+        return tree
+    if not isinstance(tree.terms[-1], t.Negative):
+        return t.Sum(tree.terms[::-1])
+    return t.Sum(tuple(sorted(tree.terms, key=lambda term: isinstance(term, t.Negative))))
+
+
+class _TermKind(IntEnum):
+    WITH_FUNCTION = auto()
+    POWER = auto()
+    FRACTION = auto()
+    CONSTANT = auto()
+    NEGATIVE_POWER = auto()
+
+
 def _term_order(term: Expr) -> tuple[Any, ...]:
-    """Terms with functions, then falling degree, then rationals before other constants."""
+    """By kind, then by falling degree, and rationals before other constants."""
     if not term.free_symbols:
-        return (2, not term.is_Rational, sp.default_sort_key(term))
+        return (_TermKind.CONSTANT, not term.is_Rational, sp.default_sort_key(term))
     powers: list[tuple[Any, float]] = []
     others = []
     for factor in sp.Mul.make_args(term):
@@ -74,14 +104,16 @@ def _term_order(term: Expr) -> tuple[Any, ...]:
             powers.append((natural_key(base.name), -float(exponent)))
         elif factor.free_symbols:
             others.append(factor)
-    is_reciprocal = any(factor.is_Pow and factor.exp.is_negative for factor in others)
-    rank = 0 if others else 1
-    return (
-        1.5 if is_reciprocal else rank,
-        sum(power for _, power in powers),
-        sorted(powers),
-        sp.default_sort_key(others),
-    )
+    degree = -sum(power for _, power in powers)
+    if any(factor.is_Pow and factor.exp.is_negative for factor in others):
+        kind = _TermKind.FRACTION
+    elif others:
+        kind = _TermKind.WITH_FUNCTION
+    else:
+        kind = _TermKind.NEGATIVE_POWER if degree < 0 else _TermKind.POWER
+    rates = [factor.args[0].as_coeff_Mul() for factor in others if isinstance(factor, sp.exp)]
+    growth = [(sp.default_sort_key(unit), -rate) for rate, unit in rates]
+    return (kind, -degree, sorted(powers), not growth, growth, sp.default_sort_key(others))
 
 
 def _factor_order(factor: Expr) -> tuple[Any, ...]:
@@ -96,13 +128,30 @@ def _factor_order(factor: Expr) -> tuple[Any, ...]:
         rank = 1.0 if base.is_Rational else 1.5
     else:
         rank = 3.0 if not factor.is_Pow or factor.exp.is_Integer else 4.0
-    return (rank, len(base.args), sp.default_sort_key(base))
+    # Brackets that differ only in their numbers go by the size of those: (x - 1)(x + 1)(x - 2).
+    constant, rest = base.as_coeff_Add()
+    slope, unit = rest.as_coeff_Mul()
+    return (rank, len(base.args), sp.default_sort_key(unit), abs(slope), abs(constant), constant * slope)
+
+
+def _merged(factors: tuple[Expr, ...]) -> list[Expr]:
+    """With one exponential, and one cube root of a number."""
+    exponentials = [factor for factor in factors if isinstance(factor, sp.exp) or factor is sp.E]
+    roots = [f for f in factors if f.is_Pow and f.base.is_Integer and f.exp.is_Rational and f.exp.q == 3 and f.exp > 0]
+    found = list(factors)
+    if len(exponentials) > 1:
+        exponent = sp.Add(*(each.as_base_exp()[1] for each in exponentials))
+        found = [*(each for each in found if each not in exponentials), sp.exp(exponent, evaluate=False)]
+    if roots and 0 < (cube := sp.Mul(*(root**3 for root in roots))) <= LARGEST_UNDER_A_ROOT:
+        found = [*(each for each in found if each not in roots), sp.Pow(cube, sp.Rational(1, 3), evaluate=False)]
+    return found
 
 
 def _product(expr: Expr) -> Node:
     coefficient, factors = expr.as_coeff_mul(rational=True)
-    top, bottom = ([] if n == 1 else [t.number(int(n))] for n in (abs(coefficient.p), coefficient.q))
-    for factor in sorted(factors, key=_factor_order):
+    top = [] if abs(coefficient.p) == 1 else [t.number(abs(int(coefficient.p)))]
+    bottom = [] if coefficient.q == 1 else [t.number(int(coefficient.q))]
+    for factor in sorted(_merged(factors), key=_factor_order):
         if not factor.is_Pow:
             top.append(from_sympy(factor))
         elif factor.exp.is_Rational and factor.exp < 0:
@@ -118,9 +167,10 @@ def _power(base: Expr, exponent: Expr) -> Node:
         base, exponent = base.args[0], exponent / base.args[1]
     if exponent == 1:
         return from_sympy(base)
+    tree = _radicand(base) if exponent.is_Rational and exponent.q % 2 == 0 else from_sympy(base)
     if exponent.is_Rational and exponent.p == 1 and exponent.q <= 3:
-        return t.Root(from_sympy(base), int(exponent.q))
-    return t.Power(from_sympy(base), from_sympy(exponent))
+        return t.Root(tree, int(exponent.q))
+    return t.Power(tree, from_sympy(exponent))
 
 
 def as_tree(thing: Any) -> Node:
