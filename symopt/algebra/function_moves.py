@@ -8,13 +8,13 @@ import sympy as sp
 from sympy import Expr
 
 from symopt.algebra.sum_moves import Rewrite
-from symopt.algebra.terms import Term, is_product, terms_of, tidied
+from symopt.algebra.terms import Term, is_product, is_sum, shorthand, terms_of, tidied
 from symopt.evidence import Phrase, listed, maths, say
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import from_sympy
 from symopt.notation.functions import KNOWN
 from symopt.notation.reader import formula_in_u
-from symopt.notation.symbolic import table_formula
+from symopt.notation.symbolic import Shorthand, table_formula
 from symopt.notation.tree import Node
 from symopt.reals.bounds import float_intervals
 from symopt.reals.exact.constants import Signs
@@ -52,7 +52,11 @@ WAVES = ("sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh")
 
 
 def _calls(node: Node, *names: str) -> list[t.Call]:
-    return list(dict.fromkeys(each for each in t.walk(node) if isinstance(each, t.Call) and each.name in names))
+    found = [node]
+    for each in found:  # grows as it goes
+        found += (shorthand(each) or each).parts
+    calls = (each for each in found if isinstance(each, t.Call) and each.name in names and not shorthand(each))
+    return list(dict.fromkeys(calls))
 
 
 def _at(formula: str, angle: Node) -> Node:
@@ -72,7 +76,7 @@ def _identities(table: tuple[tuple[str, str], ...], node: Node) -> Iterator[tupl
 
 def two_terms_as_one(node: Node) -> Rewrite | None:
     """Such as sin^2 + cos^2 = 1, also where both terms have a further factor."""
-    for left, right, note in _identities(TWO_TERMS, node) if isinstance(node, t.Sum) else ():
+    for left, right, note in _identities(TWO_TERMS, node) if is_sum(node) else ():
         whole = tidied(node).expr
         terms = sp.Add.make_args(whole)
         for term in terms_of(whole) if left.is_Add else ():
@@ -120,7 +124,7 @@ def double_angles(node: Node) -> Rewrite | None:
 
 
 def one_logarithm(node: Node) -> Rewrite | None:
-    if not isinstance(node, t.Sum) or len(_calls(node, "ln")) < 2:
+    if not is_sum(node) or len(_calls(node, "ln")) < 2:
         return None
     terms = [term.as_coeff_Mul() for term in sp.Add.make_args(tidied(node).expr)]
     logarithms = [(scale, rest) for scale, rest in terms if isinstance(rest, sp.log) and scale.is_Integer]
@@ -134,7 +138,7 @@ def one_logarithm(node: Node) -> Rewrite | None:
 
 def known_sign(expr: Expr, signs: Signs) -> int:
     """0 where it is not plain."""
-    return float_intervals.span(expr, signs.box).sign or 0
+    return 0 if expr.has(Shorthand) else float_intervals.span(expr, signs.box).sign or 0
 
 
 def logarithm_of(node: Node, signs: Signs) -> Node:

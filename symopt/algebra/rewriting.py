@@ -11,10 +11,11 @@ import sympy as sp
 from symopt.algebra import function_moves, sum_moves
 from symopt.algebra.simplifying import Derivation, assumptions, followed, simplification
 from symopt.algebra.sum_moves import FACTORING, PartMove
-from symopt.algebra.terms import factors_of, sums_in
+from symopt.algebra.terms import factors_of, is_sum, sums_in
 from symopt.evidence import InputError, Move, Phrase, Result, Unsettled, Working, listed, say, step
 from symopt.notation import tree as t
 from symopt.notation.prose import plain
+from symopt.notation.shorthands import Notation
 from symopt.notation.symbolic import to_sympy
 from symopt.notation.tree import Node
 from symopt.reals import domains
@@ -87,7 +88,7 @@ def _exhausted(current: Derivation, moves: Sequence[PartMove], parts: Callable[[
 
 def _brackets(tree: Node) -> list[Node]:
     """The sums that are factors, and first of all those in the denominators of a sum of fractions."""
-    if isinstance(tree, t.Sum):
+    if is_sum(tree):
         below = [factor for term in tree.terms for factor in factors_of(term)[1]]
         return [*(each for factor in below for each in _brackets(factor)), tree]
     if isinstance(tree, t.Power):
@@ -126,6 +127,7 @@ def _with_provisos(derivation: Derivation, signs: Signs) -> Iterator[Move]:
 
 
 def _result(rule: str, task: str, derivation: Derivation, signs: Signs) -> Rewriting:
+    derivation = derivation.in_notation(Notation(derivation.start))
     given, moves = derivation.start, tuple(_with_provisos(derivation, signs))
     shown = step(rule, f"{task}:", Working(given, moves, "=")) if moves else step(rule, "No move changes this formula.")
     proviso = tuple(_lost(given, derivation.tree, signs))

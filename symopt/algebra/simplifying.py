@@ -5,18 +5,31 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from sympy import Expr
 
 from symopt.algebra import function_moves, sum_moves
 from symopt.algebra.sum_moves import FACTORING, PartMove, Rewrite
-from symopt.algebra.terms import Term, Tidied, factors_of, is_product, one_fraction, summands, sums_in, tidied
+from symopt.algebra.terms import (
+    Term,
+    Tidied,
+    factors_of,
+    is_product,
+    is_sum,
+    one_fraction,
+    shorthand,
+    summands,
+    sums_in,
+    tidied,
+)
 from symopt.caching import cached_property
-from symopt.evidence import Move, Unsettled, say
+from symopt.evidence import Move, Phrase, Unsettled, say
 from symopt.notation import tree as t
-from symopt.notation.from_sympy import from_sympy
+from symopt.notation.from_sympy import as_tree, from_sympy
+from symopt.notation.shorthands import Notation, named
+from symopt.notation.symbolic import to_sympy
 from symopt.notation.tree import Node
 from symopt.reals.compare.equality import Where, agrees
 from symopt.reals.compare.identity import identical
@@ -80,6 +93,16 @@ class Derivation:
         """Such a line is worth showing only as the last one."""
         return len(self.lines) == 1 and not self.lines[0].note and bulk(self.start) <= self.bulk + 1
 
+    def in_notation(self, notation: Notation) -> Derivation:
+        """Without the lines that then only repeat the one above."""
+        start = before = notation.applied(self.start)
+        lines = []
+        for move in self.lines:
+            assert isinstance(move.line, Node)
+            if (line := notation.applied(move.line)) != before:
+                lines.append(Move(move.rule, before := line, move.note and _in_notation(move.note, notation)))
+        return Derivation(start, tuple(lines), replace(self.reached, tree=before))
+
     def checked(self, signs: Signs) -> Derivation:
         """Cut off before the first line that is not proved equal to the one above it."""
         before, where = self.start, Where(tuple(each.tree for each in assumptions(signs)))
@@ -89,6 +112,15 @@ class Derivation:
                 return Derivation(self.start, self.lines[:place], Tidied(before, tidied(before).expr))
             before = move.line
         return self
+
+
+def _in_notation(note: Phrase, notation: Notation) -> Phrase:
+    def written(thing: object) -> object:
+        if isinstance(thing, Phrase):
+            return _in_notation(thing, notation)
+        return notation.applied(as_tree(thing)) if isinstance(thing, Node | Expr) else thing
+
+    return Phrase(note.template, tuple(map(written, note.arguments)))
 
 
 def assumptions(signs: Signs) -> tuple[Constraint, ...]:
@@ -105,10 +137,12 @@ def _put(node: Node, part: Node, new: Node) -> Node:
     """With the new part in its place, and no fraction left directly within another."""
     if node == part:
         return one_fraction(new)
+    if call := shorthand(node):
+        return named(call.name, [_put(argument, part, new) for argument in call.arguments])
     changed = t.map_children(node, lambda child: _put(child, part, new))
     if changed == node:
         return node
-    return t.Sum(tuple(summands(changed))) if isinstance(changed, t.Sum) else one_fraction(changed)
+    return t.Sum(tuple(summands(changed))) if is_sum(changed) else one_fraction(changed)
 
 
 def _is_monomial(node: Node) -> bool:
@@ -128,7 +162,7 @@ def bulk(node: Node) -> float:
 
 
 def _bulk(node: Node, in_fraction: bool = False, in_bracket: bool = False) -> float:
-    match node:
+    match node := shorthand(node) or node:
         case t.Negative(of):
             return _bulk(of, in_fraction, in_bracket) + 0.2
         case t.Sum(terms):
@@ -150,7 +184,7 @@ def _bulk(node: Node, in_fraction: bool = False, in_bracket: bool = False) -> fl
 
 def _hidden_number(node: Node) -> float:
     """A bracket such as `2x + 4` in a product looks unfinished."""
-    if not isinstance(node, t.Sum):
+    if not is_sum(node):
         return 0
     leads = [next(iter(factors_of(term)[0]), t.ONE) for term in node.terms]
     numbers = [int(lead.value) if isinstance(lead, t.Number) else 1 for lead in leads]
@@ -181,7 +215,7 @@ def followed(start: Derivation, moves: Sequence[PartMove], parts: Sequence[Node]
 def _is_of_simple_terms(node: Node) -> bool:
     """Such as `2x - 8/x^2` and `1/x + cos(x)`, which are not put over one denominator."""
     factors = [factor for term in summands(node) for side in factors_of(term) for factor in side]
-    return all(not t.names(f) or not (isinstance(f, t.Sum) or _has_sum_as_base(f)) for f in factors)
+    return all(not t.names(f) or not (is_sum(f) or _has_sum_as_base(f)) for f in factors)
 
 
 def _has_sum_as_base(node: Node) -> bool:
@@ -264,9 +298,9 @@ def _is_long(tree: Node) -> bool:
 
 
 def by_algorithm(start: Derivation, method: Callable[[Expr], Expr] = simplified) -> Derivation:
-    expr = method(start.reached.expr)
+    expr = method(to_sympy(start.tree))
     tree = from_sympy(expr)
-    if t.unordered(tree) == t.unordered(start.tree):
+    if bulk(tree) >= bulk(start.tree):
         return start
     return Derivation(start.start, (*start.lines, Move("algebra.algorithm", tree, BY_ALGORITHM)), Tidied(tree, expr))
 

@@ -11,7 +11,7 @@ import sympy as sp
 from sympy import Expr
 
 from symopt.algebra.forms import product_of, school_factors
-from symopt.algebra.terms import Term, factors_of, has_opposite, is_product, one_fraction, summands, tidied
+from symopt.algebra.terms import Term, factors_of, has_opposite, is_product, is_sum, one_fraction, summands, tidied
 from symopt.evidence import Phrase, Unsettled, say
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import from_sympy
@@ -62,7 +62,7 @@ def _shared(terms: list[Term]) -> Term:
 
 
 def common_factor(node: Node) -> Rewrite | None:
-    if not isinstance(node, t.Sum):
+    if not is_sum(node):
         return None
     terms = _terms(node)
     if (shared := _shared(terms)).expr == 1:
@@ -87,7 +87,7 @@ def _each_times(node: Node, factor: Expr) -> Node:
 
 
 def common_denominator(node: Node) -> Rewrite | None:
-    if not isinstance(node, t.Sum) or (common := _denominator(_terms(node))) == 1:
+    if not is_sum(node) or (common := _denominator(_terms(node))) == 1:
         return None
     fraction = t.Quotient(_each_times(node, common), from_sympy(common))
     return Rewrite("algebra.common-denominator", fraction, say("use the common denominator #1", fraction.bottom))
@@ -97,7 +97,7 @@ def clear_compound_fraction(node: Node) -> Rewrite | None:
     """Multiplies top and bottom by the denominators within them."""
     sides = factors_of(node)
     top, bottom = (t.product(side) for side in sides)
-    inner = [term for side in (top, bottom) if isinstance(side, t.Sum) for term in _terms(side)]
+    inner = [term for side in (top, bottom) if is_sum(side) for term in _terms(side)]
     if not sides[1] or (common := _denominator(inner)) == 1:
         return None
     cleared = t.Quotient(_each_times(top, common), _each_times(bottom, common))
@@ -174,7 +174,7 @@ def two_cubes(node: Node) -> Rewrite | None:
 
 def _is_multiplied_out(node: Node) -> bool:
     """A sum with no brackets and no denominators, so that it is a polynomial in its functions."""
-    if not isinstance(node, t.Sum):
+    if not is_sum(node):
         return False
     powers = [each for term in _terms(node) for each in term.powers.items()]
     return all(base == sp.E or (not base.is_Add and n.is_Integer and n > 0) for base, n in powers)
@@ -195,7 +195,7 @@ def _product(node: Node, parts: list[Expr]) -> Node:
 
 def quadratic(node: Node) -> Rewrite | None:
     """Also one in x^2, e^x or sin x, and one in two letters."""
-    if not isinstance(node, t.Sum) or len(node.terms) != 3 or not _irreducibles(node):
+    if not is_sum(node) or len(node.terms) != 3 or not _irreducibles(node):
         return None
     terms = _terms(node)
     for first, middle, last in itertools.permutations(terms):
@@ -216,7 +216,7 @@ def quadratic(node: Node) -> Rewrite | None:
 
 
 def grouping(node: Node) -> Rewrite | None:
-    if not isinstance(node, t.Sum) or len(node.terms) != 4 or not _irreducibles(node):
+    if not is_sum(node) or len(node.terms) != 4 or not _irreducibles(node):
         return None
     first, *others = _terms(node)
     for partner in others:
@@ -267,7 +267,7 @@ FACTORING = (difference_of_squares, two_cubes, quadratic, grouping, by_a_root)
 def split_fraction(node: Node) -> Rewrite | None:
     """A sum over a single term, divided term by term."""
     top, bottom = factors_of(node) if is_product(node) else ([], [])
-    if not bottom or not any(isinstance(factor, t.Sum) for factor in top):
+    if not bottom or not any(is_sum(factor) for factor in top):
         return None
     spread = multiply_out(node)
     return spread and Rewrite("algebra.split", spread.tree, say("divide term by term"))

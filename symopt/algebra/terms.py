@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TypeGuard
 
 import sympy as sp
 from sympy import Expr
@@ -14,7 +15,8 @@ from sympy import Expr
 from symopt.evidence import Phrase, listed, maths, say
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import from_sympy
-from symopt.notation.symbolic import RealRoot, real_power, to_sympy
+from symopt.notation.shorthands import as_called, named
+from symopt.notation.symbolic import RealRoot, Shorthand, from_parts, real_power, to_sympy
 from symopt.notation.tree import Node
 
 
@@ -37,6 +39,9 @@ class Term:
             if powers[base].is_Integer and -base in powers:
                 scale *= (-1) ** (powers[base] % 2)
                 powers[-base] += powers.pop(base)
+        for size in [base for base in powers if isinstance(base, sp.Abs) and powers[base].is_negative]:
+            if (own := powers.get(size.args[0], sp.S.Zero)).is_Integer and own > 1:  # x^2/|x| is |x|
+                powers[size], powers[size.args[0]] = powers[size] + own - own % 2, own % 2
         return cls(scale, {base: exponent for base, exponent in powers.items() if exponent != 0})
 
     @property
@@ -80,8 +85,17 @@ def terms_of(expr: Expr) -> tuple[Term, ...]:
     return tuple(map(Term.of, sp.Add.make_args(expr)))
 
 
+def shorthand(node: Node) -> t.Call | None:
+    """A function such as `sigmoid` stays whole. Only `exp` is a power like any other."""
+    return None if t.name_of(node) == "exp" else as_called(node)
+
+
 def is_product(node: Node) -> bool:
-    return isinstance(node, t.Product | t.Quotient | t.Negative)
+    return isinstance(node, t.Product | t.Quotient | t.Negative) and not shorthand(node)
+
+
+def is_sum(node: Node) -> TypeGuard[t.Sum]:
+    return isinstance(node, t.Sum) and not shorthand(node)
 
 
 def _sides(node: Node) -> tuple[int, list[Node], list[Node]]:
@@ -90,7 +104,7 @@ def _sides(node: Node) -> tuple[int, list[Node], list[Node]]:
         case t.Negative(of):
             sign, top, bottom = _sides(of)
             return -sign, top, bottom
-        case t.Quotient(above, below):
+        case t.Quotient(above, below) if not shorthand(node):
             (a, top, bottom), (b, under, over) = _sides(above), _sides(below)
             return a * b, top + over, bottom + under
         case t.Product(factors):
@@ -121,7 +135,7 @@ def one_fraction(node: Node) -> Node:
 
 
 def summands(node: Node) -> Iterator[Node]:
-    if isinstance(node, t.Sum):
+    if is_sum(node):
         for term in node.terms:
             yield from summands(term)
     else:
@@ -132,8 +146,8 @@ def sums_in(node: Node) -> list[t.Sum]:
     """The outermost first."""
     found = [node]
     for each in found:  # grows as it goes
-        found += t.children(each)
-    return list(dict.fromkeys(each for each in found if isinstance(each, t.Sum)))
+        found += (shorthand(each) or each).parts
+    return list(dict.fromkeys(filter(is_sum, found)))
 
 
 @dataclass(frozen=True)
@@ -141,6 +155,7 @@ class Tidied:
     tree: Node
     expr: Expr
     done: tuple[tuple[str, Phrase], ...] = ()  # the moves that are worth naming, each with its note
+    brackets: tuple[tuple[Expr, Node], ...] = ()  # how the bases of its factors are written
 
     @property
     def note(self) -> Phrase | None:
@@ -156,6 +171,8 @@ def tidied(node: Node) -> Tidied:
     """No bracket is multiplied out, and terms keep their order unless some are collected."""
     if not node.branches:
         return Tidied(node, to_sympy(node))
+    if call := shorthand(node):
+        return _tidied_shorthand(call)
     if isinstance(node, t.Sum):
         return _tidied_sum(node)
     if is_product(node):
@@ -177,7 +194,8 @@ def _tidied_sum(node: t.Sum) -> Tidied:
         return Tidied(from_sympy(expr), expr, _all_done(parts, COLLECT) if terms else ())
     if len(terms) == 2 and isinstance(terms[0], t.Negative) and not isinstance(terms[1], t.Negative):
         terms.reverse()
-    return Tidied(t.total(terms), expr, _all_done(parts))
+    tree = t.total(terms)
+    return Tidied(tree, expr, _all_done(parts), parts[0].brackets if len(parts) == 1 else ((expr, tree),))
 
 
 def _tidied_product(node: Node) -> Tidied:
@@ -195,7 +213,7 @@ def _tidied_product(node: Node) -> Tidied:
     merged = [base for side in (above, below) for base, count in side.items() if count > 1 and base.free_symbols]
     if above[sp.E] + below[sp.E] > 1 or any(_is_unusual(base, term.powers.get(base)) for base in merged):
         done.append(POWER_LAWS)
-    return Tidied(_with_sums_of(top + bottom, from_sympy(expr := term.expr)), expr, _all_done(top + bottom, *done))
+    return _from(top + bottom, term.expr, *done)
 
 
 def _size(base: Expr) -> Expr:
@@ -219,28 +237,36 @@ def _cancelling(bases: list[Expr], top: list[Tidied], bottom: list[Tidied]) -> P
     return say("cancel #1", _with_sums_of(top + bottom, from_sympy(sp.Mul(*shared))))
 
 
+def _tidied_shorthand(call: t.Call) -> Tidied:
+    parts = [tidied(argument) for argument in call.arguments]
+    tree = named(call.name, [part.tree for part in parts])
+    expr = Shorthand(sp.Symbol(call.name), *(part.expr for part in parts))
+    return Tidied(tree, expr, _all_done(parts), ((expr, tree),))
+
+
 def _tidied_function(node: Node) -> Tidied:
-    parts = [tidied(child) for child in t.children(node)]
+    parts = [tidied(child) for child in node.parts]
     trees = iter(part.tree for part in parts)
     inside = t.map_children(node, lambda _: next(trees))
-    match node:
-        case t.Power() if parts[1].expr.is_Integer:
-            expr = Term.of(parts[0].expr ** parts[1].expr).expr
-        case t.Power(t.Constant("e")):
-            expr = sp.exp(parts[1].expr)
-        case _:
-            expr = to_sympy(inside)
+    expr = from_parts(inside, {part.tree: part.expr for part in parts}.__getitem__)
+    if isinstance(node, t.Power):
+        expr = Term.of(expr).expr
     tree = from_sympy(expr)
-    if _head(tree) == _head(inside) and _is_kept(expr, parts):
-        return Tidied(inside, expr, _all_done(parts))
-    done = []
+    if t.head(tree) == t.head(inside) and _is_kept(expr, parts):
+        is_power = isinstance(node, t.Power | t.Root) and parts[0].tree != t.E
+        return Tidied(inside, expr, _all_done(parts), parts[0].brackets if is_power else ((expr, inside),))
     if _is_undone(inside, expr):
-        done.append(UNDONE)
-    elif isinstance(node, t.Call) and _head(tree) != _head(node) and t.names(node):
-        done.append(("algebra.function", maths("#1 = #2", inside, tree)))
-    elif isinstance(t.children(inside)[0], t.Power | t.Root) and not isinstance(node, t.Call):
-        done.append(POWER_LAWS)
-    return Tidied(_with_sums_of(parts, tree), expr, _all_done(parts, *done))
+        return _from(parts, expr, UNDONE)
+    if isinstance(node, t.Call) and t.head(tree) != t.head(node) and t.names(node):
+        return _from(parts, expr, ("algebra.function", maths("#1 = #2", inside, tree)))
+    if not isinstance(node, t.Call) and isinstance(parts[0].tree, t.Power | t.Root):
+        return _from(parts, expr, POWER_LAWS)
+    return _from(parts, expr)
+
+
+def _from(parts: list[Tidied], expr: Expr, *done: tuple[str, Phrase]) -> Tidied:
+    brackets = tuple(each for part in parts for each in part.brackets)
+    return Tidied(_with_sums_of(parts, from_sympy(expr)), expr, _all_done(parts, *done), brackets)
 
 
 def _is_undone(node: Node, expr: Expr) -> bool:
@@ -252,10 +278,6 @@ def _is_undone(node: Node, expr: Expr) -> bool:
     return False
 
 
-def _head(node: Node) -> Node:
-    return t.map_children(node, lambda _: t.ZERO)
-
-
 def _is_kept(expr: Expr, parts: list[Tidied]) -> bool:
     """Whether SymPy has left the function's arguments as they were, but for multiplying a number into a bracket."""
     arguments = expr.args if expr.is_Function and not isinstance(expr, sp.exp | RealRoot) else base_and_exponent(expr)
@@ -264,15 +286,11 @@ def _is_kept(expr: Expr, parts: list[Tidied]) -> bool:
 
 def _with_sums_of(parts: list[Tidied], tree: Node) -> Node:
     """The tree, with the brackets and functions that it has from the parts written as they are there."""
-    written: dict[Node, Node] = {}
-    for part in parts:
-        for factor in (factor for side in factors_of(part.tree) for factor in side):
-            base = t.children(factor)[0] if isinstance(factor, t.Power | t.Root) else factor
-            own = factor if base == t.E else base
-            if own.branches:
-                written[from_sympy(part.expr if own is part.tree else tidied(own).expr)] = own
+    written = {from_sympy(expr): own for part in parts for expr, own in part.brackets}
 
     def restored(node: Node) -> Node:
+        if call := shorthand(node):
+            return written.get(node) or named(call.name, [restored(each) for each in call.arguments])
         return written.get(node) or t.map_children(node, restored)
 
     return restored(tree) if written else tree

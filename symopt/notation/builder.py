@@ -12,7 +12,7 @@ from symopt.evidence import PastLimit, Unreadable
 from symopt.notation import input_limits
 from symopt.notation import tree as t
 from symopt.notation.choices import Choices
-from symopt.notation.functions import KNOWN, OF_TWO, SHORTHANDS
+from symopt.notation.functions import FORMULAS, KNOWN, OF_TWO
 from symopt.notation.lexer import Token
 from symopt.notation.names import Vocabulary
 from symopt.notation.parser import Parsed
@@ -172,7 +172,7 @@ class Builder:
         if "below" in scripts:
             if name != "ln":
                 raise self.error("only log takes a subscript", token)
-            value = t.Quotient(value, t.Call("ln", (self.build(scripts["below"]),)))
+            value = self._called("log", t.Quotient(value, t.Call("ln", (self.build(scripts["below"]),))))
         if power:
             value = t.Power(value, power)
         return t.Power(value, outer_power) if outer_power else value
@@ -188,16 +188,20 @@ class Builder:
                 raise self.error(f"{name} needs two or more values in brackets, as in {name}(0, x)", token)
             return t.Call(name, arguments)
         if name == "ln" and len(arguments) == 2:
-            return t.Quotient(t.Call("ln", arguments[:1]), t.Call("ln", arguments[1:]))
+            return self._called("log", t.Quotient(t.Call("ln", arguments[:1]), t.Call("ln", arguments[1:])))
         if name in OF_TWO:
             if len(arguments) != 2:
                 raise self.error(f"{name} takes two values", token)
             return t.substitute(self.formula_in_u(OF_TWO[name]), dict(zip("uv", arguments, strict=True)))
         if len(arguments) != 1:
             raise self.error(f"{name} takes one value", token)
-        if name in SHORTHANDS:
-            return t.substitute(self.formula_in_u(SHORTHANDS[name]), {"u": arguments[0]})
-        return t.Power(t.E, arguments[0]) if name == "exp" else t.Call(name, arguments)
+        if name in FORMULAS:
+            return self._called(name, t.substitute(self.formula_in_u(FORMULAS[name]), {"u": arguments[0]}))
+        return t.Call(name, arguments)
+
+    def _called(self, name: str, formula: Node) -> Node:
+        """An author's name is kept. A student is shown the formula that a name was taken for."""
+        return t.with_name(formula, name) if self.words.author else formula
 
     def _applied(self, token: Token, argument: Parsed) -> Node:
         return self._apply(token.value, self.build(argument), token)

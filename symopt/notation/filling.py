@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 from symopt.notation import tree as t
 from symopt.notation.input_limits import check_size
+from symopt.notation.shorthands import as_called, named
 from symopt.notation.tree import Node
 
 
@@ -22,6 +23,8 @@ def _filled(node: Node, values: Mapping[str, Node]) -> Node:
         return node
     if isinstance(node, t.Name):
         return values[node.name]
+    if call := as_called(node):
+        return named(call.name, [_filled(argument, values) for argument in call.arguments])
     return neat(t.map_children(node, lambda child: _filled(child, values)))
 
 

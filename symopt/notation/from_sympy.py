@@ -13,7 +13,8 @@ from symopt.evidence import InputError
 from symopt.notation import tree as t
 from symopt.notation.functions import BY_SYMPY_NAME
 from symopt.notation.names import GREEK, natural_key
-from symopt.notation.symbolic import RealRoot, as_fraction
+from symopt.notation.shorthands import named
+from symopt.notation.symbolic import RealRoot, Shorthand, as_fraction
 from symopt.notation.tree import Node
 
 LARGEST_UNDER_A_ROOT = 1000
@@ -34,6 +35,8 @@ def from_sympy(expr: Expr) -> Node:
         return CONSTANTS[expr]
     if isinstance(expr, sp.exp):
         return t.Power(t.E, from_sympy(expr.args[0]))
+    if isinstance(expr, Shorthand):
+        return named(expr.args[0].name, [from_sympy(argument) for argument in expr.args[1:]])
     if isinstance(expr, sp.log):
         return t.Call("ln", (_radicand(expr.args[0]),))
     if isinstance(expr, RealRoot):

@@ -88,6 +88,23 @@ SHORTHANDS = {
     "expm1": "e^u - 1",
 }
 OF_TWO = {"pow": "u^v", "power": "u^v", "rational": "u/v"}
+# As a course gives them, by `u`. The base of `log` is `v`.
+SHORTHAND_DERIVATIVES = {
+    "sigmoid": "sigmoid(u) (1 - sigmoid(u))",
+    "softplus": "sigmoid(u)",
+    "log": "1/(u ln(v))",
+    "log10": "1/(u ln(10))",
+    "log2": "1/(u ln(2))",
+    "acot": "-1/(1+u^2)",
+    "asec": "1/(abs(u) sqrt(u^2-1))",
+    "acsc": "-1/(abs(u) sqrt(u^2-1))",
+    "acoth": "1/(1-u^2)",
+    "asech": "-1/(u sqrt(1-u^2))",
+    "acsch": "-1/(abs(u) sqrt(1+u^2))",
+    "log1p": "1/(1+u)",
+    "expm1": "e^u",
+}
+FORMULAS = {**SHORTHANDS, "exp": "e^u", "log": "ln(u)/ln(v)"}
 
 SPELLINGS = {
     **{spelling: row.name for row in ROWS for spelling in (row.name, *row.spellings.split())},

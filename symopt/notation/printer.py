@@ -10,10 +10,13 @@ from flint import fmpq
 from symopt.notation import tree as t
 from symopt.notation.functions import KNOWN, LATEX_HAS
 from symopt.notation.names import GREEK
+from symopt.notation.shorthands import as_called
 from symopt.notation.tree import Node
 
 LOOSE, SUM, SIGNED, PRODUCT, POWER, ATOM = range(6)
 SHOWN_DIGITS = 6
+_SHORTHAND_LATEX = {"log10": r"\log_{10}", "log2": r"\log_{2}"}
+_SHORTHAND_LATEX |= {"a" + name: rf"\operatorname{{arc{name}}}" for name in ("cot", "sec", "csc")}
 
 
 _PRECEDENCE = {
@@ -31,7 +34,7 @@ def precedence(node: Node) -> int:
         return PRODUCT if is_compound else ATOM
     if type(node) is t.Implicit:
         return SIGNED if node.number.decimal(3).startswith("-") else PRODUCT
-    return _PRECEDENCE.get(type(node), ATOM)
+    return ATOM if as_called(node) else _PRECEDENCE.get(type(node), ATOM)
 
 
 class TextPrinter:
@@ -48,6 +51,7 @@ class TextPrinter:
         }
 
     def print(self, node: Node, least: int = LOOSE) -> str:
+        node = as_called(node) or node
         printed = self.methods[type(node)](node)
         return self.bracket(printed) if least and precedence(node) < least else printed
 
@@ -111,6 +115,9 @@ class TextPrinter:
         return f"sqrt({self.print(node.of)})" if node.index == 2 else f"{self.print(node.of, ATOM)}^(1/{node.index})"
 
     def _Call(self, node: t.Call) -> str:
+        if node.name == "log":
+            of, base = node.arguments
+            return f"log_{self.print(base) if _is_whole(base) else '{' + self.print(base) + '}'}({self.print(of)})"
         return f"{node.name}({self.commas(node.arguments)})"
 
     def _Applied(self, node: t.Applied) -> str:
@@ -228,6 +235,8 @@ class LatexPrinter(TextPrinter):
                 exponent = f"{self.print(top)}/{self.print(bottom)}"
             case t.Negative(t.Quotient(top, t.Number() as bottom)) if precedence(top) >= POWER:
                 exponent = f"-{self.print(top)}/{self.print(bottom)}"
+        if called := as_called(node.base):
+            return f"{self.bracket(self.print(called))}^{{{exponent}}}"
         match node.base:
             case t.Call(name, (argument,)) if name not in ("abs", "ln") and exponent.isdigit():
                 return f"{_operator(name)}^{{{exponent}}}{self.bracket(self.print(argument))}"
@@ -245,6 +254,8 @@ class LatexPrinter(TextPrinter):
     def _Call(self, node: t.Call) -> str:
         if node.name == "abs":
             return self.bracket(self.commas(node.arguments), "||")
+        if node.name == "log":
+            return rf"\log_{{{self.print(node.arguments[1])}}}" + self.bracket(self.print(node.arguments[0]))
         return _operator(node.name) + self.bracket(self.commas(node.arguments))
 
     def _Matrix(self, node: t.Matrix) -> str:
@@ -262,6 +273,10 @@ class LatexPrinter(TextPrinter):
         return operator + self.bracket(self.print(node.of), "[]")
 
 
+def _is_whole(node: Node) -> bool:
+    return isinstance(node, t.Number) and not node.typed and node.value.denominator == 1
+
+
 def _digits(node: t.Number) -> str:
     """FLINT writes long integers, which Python refuses to."""
     top, bottom = node.value.as_integer_ratio()
@@ -271,7 +286,8 @@ def _digits(node: t.Number) -> str:
 def _operator(name: str) -> str:
     if name in LATEX_HAS:
         return "\\" + name
-    return KNOWN[name].latex or rf"\operatorname{{{name}}}"
+    own = KNOWN[name].latex if name in KNOWN else _SHORTHAND_LATEX.get(name)
+    return own or rf"\operatorname{{{name}}}"
 
 
 to_text = TextPrinter().print

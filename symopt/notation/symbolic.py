@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
 from typing import Any
@@ -50,6 +51,12 @@ class RealRoot(sp.Function):  # type: ignore[misc]
         return sp.sign(of) * abs(of) ** (1 / self.args[1]) if of is not None and of.is_Number else None
 
 
+class Shorthand(sp.Function):  # type: ignore[misc]
+    """A function such as `sigmoid`, kept whole during school algebra. Its arguments follow a symbol for its name."""
+
+    is_real = True
+
+
 def real_power(base: Expr, exponent: Expr) -> Expr:
     if exponent.is_Rational and not exponent.is_Integer and exponent.q % 2:
         return RealRoot(base, exponent.q) ** exponent.p
@@ -88,9 +95,14 @@ def sympy_function(name: str) -> sp.FunctionClass:
 
 
 def to_sympy(node: Node) -> Expr:
+    return from_parts(node, to_sympy)
+
+
+def from_parts(node: Node, value: Callable[[Node], Expr]) -> Expr:
+    """The node in SymPy, given what each of its parts is."""
     match node:
-        case t.Number(value):
-            return sp.Rational(value.numerator, value.denominator)
+        case t.Number(size):
+            return sp.Rational(size.numerator, size.denominator)
         case t.Name(name):
             return symbol(name)
         case t.Constant(name):
@@ -98,27 +110,27 @@ def to_sympy(node: Node) -> Expr:
         case t.Implicit(number):
             return getattr(number, "expr", number)  # a whole constant that is shown as one decimal holds its formula
         case t.Negative(of):
-            return -to_sympy(of)
+            return -value(of)
         case t.Sum(terms):
-            return sp.Add(*map(to_sympy, terms))
+            return sp.Add(*map(value, terms))
         case t.Product(factors):
-            return sp.Mul(*map(to_sympy, factors))
+            return sp.Mul(*map(value, factors))
         case t.Quotient(top, bottom):
-            return to_sympy(top) / to_sympy(bottom)
+            return value(top) / value(bottom)
         case t.Power(base, exponent, t.Bases() as bases):
-            return _authors_power(to_sympy(base), to_sympy(exponent), bases)
+            return _authors_power(value(base), value(exponent), bases)
         case t.Power(base, exponent):
-            return real_power(to_sympy(base), to_sympy(exponent))
+            return real_power(value(base), value(exponent))
         case t.Root(of, index):
-            return real_power(to_sympy(of), sp.Rational(1, index))
+            return real_power(value(of), sp.Rational(1, index))
         case t.Call("max" | "min" as name, arguments):
-            return extremum(sympy_function(name), [to_sympy(argument) for argument in arguments])
+            return extremum(sympy_function(name), [value(argument) for argument in arguments])
         case t.Call("abs", (argument,)):
-            return absolute(to_sympy(argument))
+            return absolute(value(argument))
         case t.Call(name, arguments):
-            return sympy_function(name)(*map(to_sympy, arguments))
+            return sympy_function(name)(*map(value, arguments))
         case t.Cases(values, conditions):
-            return sp.Piecewise(*zip(map(to_sympy, values), [*map(_to_boolean, conditions), True], strict=False))
+            return sp.Piecewise(*zip(map(value, values), [*map(_to_boolean, conditions), True], strict=False))
     raise InputError(f"{to_text(node)} is not a formula with one real value")
 
 

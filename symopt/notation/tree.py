@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol
@@ -68,6 +68,7 @@ class PlusMinus(Node):
 @dataclass(frozen=True, slots=True)
 class Sum(Node):
     terms: tuple[Node, ...]
+    called: str = field(default="", compare=False)  # the author's name for this formula: see `shorthands`
     branches = ("terms",)
 
 
@@ -81,6 +82,7 @@ class Product(Node):
 class Quotient(Node):
     top: Node
     bottom: Node
+    called: str = field(default="", compare=False)
     branches = ("top", "bottom")
 
 
@@ -98,6 +100,7 @@ class Power(Node):
     base: Node
     exponent: Node
     bases: Bases | None = None  # None: a rational exponent gives the real root, and one with a name needs base > 0
+    called: str = field(default="", compare=False)
     branches = ("base", "exponent")
 
 
@@ -114,6 +117,7 @@ class Root(Node):
 class Call(Node):
     name: str
     arguments: tuple[Node, ...]
+    called: str = field(default="", compare=False)
     branches = ("arguments",)
 
 
@@ -310,18 +314,31 @@ def replaced(node: Node, old: Node, new: Node) -> Node:
 def with_bare_powers(node: Node) -> Node:
     """The same formula, without the record of which bases its powers take."""
     node = map_children(node, with_bare_powers)
-    return Power(node.base, node.exponent) if isinstance(node, Power) else node
+    return replace(node, bases=None) if isinstance(node, Power) else node
 
 
 def spelling(*trees: Node) -> tuple[str, ...]:
-    """What equality leaves out: how each number was typed."""
-    return tuple(node.typed for tree in trees for node in walk(tree) if isinstance(node, Number))
+    """What equality leaves out: how each number was typed, and what each part was called."""
+    return tuple(node.typed if isinstance(node, Number) else name_of(node) for tree in trees for node in walk(tree))
+
+
+def name_of(node: Node) -> str:
+    return getattr(node, "called", "")
+
+
+def with_name(node: Node, name: str) -> Node:
+    return replace(node, called=name) if isinstance(node, Sum | Quotient | Power | Call) else node
+
+
+def head(node: Node) -> Node:
+    """Equal for nodes that differ only in their parts."""
+    return map_children(node, lambda _: ZERO)
 
 
 def unordered(node: Node) -> object:
     """Equal for trees that differ only in the order and grouping of terms and factors."""
     if not isinstance(node, Sum | Product):
-        return map_children(node, lambda _: ZERO), tuple(map(unordered, children(node)))
+        return head(node), tuple(map(unordered, children(node)))
     parts = children(node)
     while nested := next((part for part in parts if type(part) is type(node)), None):
         parts.remove(nested)

@@ -1,0 +1,53 @@
+"""Functions that stand for a formula, such as `sigmoid` and `log_4`.
+
+The tree holds the formula, so nothing that computes needs to know of them. Its top node also records what the author
+`called` it, and it is printed by that name for as long as it still has the formula's shape.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from symopt.notation import tree as t
+from symopt.notation.functions import FORMULAS
+from symopt.notation.reader import formula_in_u
+from symopt.notation.tree import Node
+
+
+def named(name: str, arguments: Sequence[Node]) -> Node:
+    return t.with_name(t.substitute(formula_in_u(FORMULAS[name]), dict(zip("uv", arguments, strict=False))), name)
+
+
+def as_called(node: Node) -> t.Call | None:
+    """The name and the arguments. Such a call is only for show: the name need not be in the table of functions."""
+    name, found = t.name_of(node), dict[str, Node]()
+    if name and _matches(formula_in_u(FORMULAS[name]), node, found):
+        return t.Call(name, tuple(found[letter] for letter in sorted(found)))
+    return None
+
+
+def _matches(pattern: Node, node: Node, found: dict[str, Node]) -> bool:
+    if isinstance(pattern, t.Name):
+        return found.setdefault(pattern.name, node) == node
+    if type(pattern) is not type(node) or t.head(pattern) != t.head(node):
+        return False
+    return all(_matches(own, part, found) for own, part in zip(pattern.parts, node.parts, strict=True))
+
+
+class Notation:
+    """How an author wrote a formula, for what is derived from it: its names, `exp`, and the order of its sums."""
+
+    def __init__(self, source: Node) -> None:
+        nodes = list(t.walk(source))
+        exponentials = [node for node in nodes if isinstance(node, t.Power) and node.base == t.E]
+        self.writes_exp = any(node.called for node in exponentials)
+        own = (node for node in nodes if isinstance(node, t.Sum) or t.name_of(node) not in ("", "exp"))
+        self.written = {t.unordered(node): node for node in own}
+        self.shapes = {(type(node), len(node.parts)) for node in self.written.values()}
+
+    def applied(self, node: Node) -> Node:
+        if (type(node), len(node.parts)) in self.shapes and (written := self.written.get(t.unordered(node))):
+            return written
+        node = t.map_children(node, self.applied)
+        is_exponential = isinstance(node, t.Power) and node.base == t.E
+        return t.with_name(node, "exp") if is_exponential and self.writes_exp else node
