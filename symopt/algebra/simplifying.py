@@ -16,6 +16,7 @@ from symopt.algebra.terms import (
     Term,
     Tidied,
     factors_of,
+    is_polynomial,
     is_product,
     is_sum,
     one_fraction,
@@ -145,20 +146,16 @@ def _put(node: Node, part: Node, new: Node) -> Node:
     return t.Sum(tuple(summands(changed))) if is_sum(changed) else one_fraction(changed)
 
 
-def _is_monomial(node: Node) -> bool:
-    top, bottom = factors_of(node)
-    bases = [f.base if isinstance(f, t.Power) and isinstance(f.exponent, t.Number) else f for f in top]
-    return all(not base.branches for base in bases) and not any(map(t.names, bottom))
-
-
-def is_polynomial(node: Node) -> bool:
-    """One that is multiplied out."""
-    return all(map(_is_monomial, summands(node)))
-
-
 def bulk(node: Node) -> float:
     """How far a formula is from one that a textbook would box: its length, and more for what looks unfinished."""
-    return _bulk(node) * (0.6 if is_polynomial(node) else 1)
+    return _bulk(node) * (0.6 if is_polynomial(node) or _has_repeated_factor(node) else 1)
+
+
+def _has_repeated_factor(node: Node) -> bool:
+    """A polynomial such as `(x - 1)(2x + 1)^2`, which is as finished as one that is multiplied out."""
+    top, bottom = factors_of(node)
+    bases = [f.base if isinstance(f, t.Power) and isinstance(f.exponent, t.Number) else f for f in top]
+    return not bottom and any(map(_has_sum_as_base, top)) and all(map(is_polynomial, bases))
 
 
 def _bulk(node: Node, in_fraction: bool = False, in_bracket: bool = False) -> float:
@@ -167,7 +164,7 @@ def _bulk(node: Node, in_fraction: bool = False, in_bracket: bool = False) -> fl
             return _bulk(of, in_fraction, in_bracket) + 0.2
         case t.Sum(terms):
             inner = sum(_bulk(term.of if isinstance(term, t.Negative) else term, in_fraction, True) for term in terms)
-            return inner + 1.5 * in_bracket + 0.5 * all(isinstance(term, t.Negative) for term in terms)
+            return inner + 0.9 * in_bracket + 0.5 * all(isinstance(term, t.Negative) for term in terms)
         case t.Product(parts):
             return sum(_bulk(part, in_fraction, in_bracket) + _hidden_number(part) for part in parts)
         case t.Quotient(top, bottom):
@@ -248,8 +245,10 @@ def _routes(start: Derivation, signs: Signs) -> Iterator[Iterator[Derivation]]:
         yield followed(start, FACTORS_FIRST, [each for each in sums if each != tree] + sums[:1])
     for each in sums:
         yield _on_a_sum(start, each)
-    if is_product(tree) and not any(map(_has_sum_as_base, factors_of(tree)[0])):
+    top, bottom = factors_of(tree)
+    if is_product(tree) and not any(map(_has_sum_as_base, top)) and (bottom or sum(map(is_sum, top)) > 1):
         yield followed(start, [sum_moves.split_fraction, sum_moves.multiply_out], [tree])
+    yield followed(start, [sum_moves.minus_into_bracket], [tree])
     for term in dict.fromkeys(summands(tree)):
         yield followed(start, [function_moves.product_as_one], [term])
 

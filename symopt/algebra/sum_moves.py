@@ -11,7 +11,17 @@ import sympy as sp
 from sympy import Expr
 
 from symopt.algebra.forms import product_of, school_factors
-from symopt.algebra.terms import Term, factors_of, has_opposite, is_product, is_sum, one_fraction, summands, tidied
+from symopt.algebra.terms import (
+    Term,
+    factors_of,
+    has_opposite,
+    is_polynomial,
+    is_product,
+    is_sum,
+    one_fraction,
+    summands,
+    tidied,
+)
 from symopt.evidence import Phrase, Unsettled, say
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import from_sympy
@@ -68,6 +78,8 @@ def common_factor(node: Node) -> Rewrite | None:
     if (shared := _shared(terms)).expr == 1:
         return None
     outside, inside = from_sympy(shared.expr), _written([term * shared.inverse for term in terms])
+    if is_polynomial(inside) and not (plain := tidied(inside)).done:
+        inside = from_sympy(plain.expr)
     return Rewrite("algebra.common-factor", t.Product((outside, inside)), say("take out #1", outside))
 
 
@@ -83,7 +95,10 @@ def _denominator(terms: list[Term]) -> Expr:
 
 
 def _each_times(node: Node, factor: Expr) -> Node:
-    return _written([Term.of(term.expr, factor) for term in _terms(node)])
+    terms = _terms(node)
+    if _denominator(terms) == 1:
+        return t.Product((node, from_sympy(factor)))
+    return _written([Term.of(term.expr, factor) for term in terms])
 
 
 def common_denominator(node: Node) -> Rewrite | None:
@@ -105,12 +120,12 @@ def clear_compound_fraction(node: Node) -> Rewrite | None:
     return Rewrite("algebra.compound-fraction", signed, say("multiply top and bottom by #1", common))
 
 
-def _spread(term: Term) -> list[Term]:
+def _spread(term: Term, written: dict[Expr, Node]) -> list[Term]:
     """The terms that multiplying out gives, in the order in which they are written down."""
     brackets = {b: int(n) for b, n in term.powers.items() if b.is_Add and n.is_Integer and n > 0}
     found = [Term(term.scale, {base: n for base, n in term.powers.items() if base not in brackets})]
     for base, count in brackets.items():
-        own = [each for inner in _terms(from_sympy(base)) for each in _spread(inner)]
+        own = [each for inner in _terms(written.get(base) or from_sympy(base)) for each in _spread(inner, written)]
         if len(found) * math.comb(count + len(own) - 1, count) > MOST_TERMS:
             raise Unsettled("multiplying out would give more than #1 terms", MOST_TERMS)
         power = own
@@ -118,12 +133,13 @@ def _spread(term: Term) -> list[Term]:
             power = _terms(from_sympy(sp.Add(*((a * b).expr for a in power for b in own))))
         found = [a * b for a in found for b in power]
     # A root times itself frees what is under it.
-    return [inner for each in found for inner in _spread(each)] if brackets else found
+    return [inner for each in found for inner in _spread(each, written)] if brackets else found
 
 
 def multiply_out(node: Node) -> Rewrite | None:
     terms = _terms(node)
-    spread = [each for term in terms for each in _spread(term)]
+    written = dict(each for term in summands(node) for each in tidied(term).brackets)
+    spread = [each for term in terms for each in _spread(term, written)]
     if spread == terms:
         return None
     collected = sp.Add(*(term.expr for term in spread))
@@ -262,6 +278,19 @@ def by_algorithm(node: Node) -> Rewrite | None:
 
 
 FACTORING = (difference_of_squares, two_cubes, quadratic, grouping, by_a_root)
+
+
+def minus_into_bracket(node: Node) -> Rewrite | None:
+    """`-2(1 - x)` is `2(x - 1)`."""
+    for bracket in filter(is_sum, factors_of(node)[0]) if isinstance(one_fraction(node), t.Negative) else ():
+        terms = _terms(bracket)
+        if 2 * sum(bool(term.scale < 0) for term in terms) >= len(terms):
+            opposite = from_sympy(sp.Add(*(Term(-term.scale, term.powers).expr for term in terms)))
+            top, bottom = factors_of(node)
+            top[top.index(bracket)] = opposite
+            flipped = t.Quotient(t.product(top), t.product(bottom))
+            return Rewrite("algebra.sign", flipped, say("take the minus sign into the bracket"))
+    return None
 
 
 def split_fraction(node: Node) -> Rewrite | None:

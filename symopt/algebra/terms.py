@@ -142,6 +142,17 @@ def summands(node: Node) -> Iterator[Node]:
         yield node
 
 
+def _is_monomial(node: Node) -> bool:
+    top, bottom = factors_of(node)
+    bases = [f.base if isinstance(f, t.Power) and isinstance(f.exponent, t.Number) else f for f in top]
+    return all(not base.branches for base in bases) and not any(map(t.names, bottom))
+
+
+def is_polynomial(node: Node) -> bool:
+    """One that is multiplied out."""
+    return all(map(_is_monomial, summands(node)))
+
+
 def sums_in(node: Node) -> list[t.Sum]:
     """The outermost first."""
     found = [node]

@@ -18,6 +18,7 @@ from symopt.notation.symbolic import RealRoot, Shorthand, as_fraction
 from symopt.notation.tree import Node
 
 LARGEST_UNDER_A_ROOT = 1000
+FUNCTION_ORDER = {sp.sin: 0.1, sp.cos: 0.2, sp.sec: 0.3, sp.csc: 0.3, sp.sech: 0.3, sp.csch: 0.3, sp.log: 0.9}
 CONSTANTS = {sp.pi: t.PI, sp.E: t.E, sp.oo: t.INFINITY, -sp.oo: t.Negative(t.INFINITY)}
 
 
@@ -120,13 +121,17 @@ def _term_order(term: Expr) -> tuple[Any, ...]:
 
 
 def _factor_order(factor: Expr) -> tuple[Any, ...]:
-    base, _ = factor.as_base_exp()
+    base, exponent = factor.as_base_exp()
     if base.is_Symbol:
-        return (2, base.name.partition("_")[0] not in GREEK, natural_key(base.name))
+        return (2 if exponent.is_number else 2.5, base.name.partition("_")[0] not in GREEK, natural_key(base.name))
     if isinstance(factor, sp.exp):
         rank = 5.0
+    elif isinstance(base, sp.Piecewise):
+        rank = 9.0
     elif base.is_Function and not isinstance(base, RealRoot | sp.Abs):
-        rank = 6.0
+        rank = 6 + FUNCTION_ORDER.get(type(base), 0.5)
+    elif base.is_Add and any(each.free_symbols for each in base.atoms(sp.Function) if not isinstance(each, RealRoot)):
+        rank = 8.0
     elif not factor.free_symbols and not base.is_Add:
         rank = 1.0 if base.is_Rational else 1.5
     else:

@@ -13,6 +13,7 @@ from symopt.render.document import Code, Document, Grid, Items, Line, Part, Pass
 
 WIDEST = 110
 LONGEST_UNBROKEN = 30
+LONGEST_LABEL = 24  # a longer start of some working has a line to itself
 _TIE = "\N{NO-BREAK SPACE}"
 # The reader takes each of these too, so a formula can still be pasted back.
 _SYMBOLS = {name: symbol for symbol, name in reversed(GREEK_LETTERS.items())}
@@ -38,6 +39,7 @@ def _formula(text: str) -> str:
 
 def _sentence(text: Text) -> str:
     return "".join(harmless(piece.text) if piece.latex is None else _formula(piece.text) for piece in text)
+
 
 
 def plain(text: Text) -> str:
@@ -100,6 +102,9 @@ def _working(line: Line, indent: str) -> list[str]:
     first, *others = (_formula(member.text) for member in line.members)
     texts = [first, *(f"  {line.sign} {other}" if line.sign else other for other in others)]
     notes = [note if not others or not note else f"({note})" for note in map(_sentence, line.notes)]
+    if line.sign and others and not notes[0] and len(first) <= LONGEST_LABEL:
+        texts = [f"{' ' * len(first) if place else first} {line.sign} {other}" for place, other in enumerate(others)]
+        notes = notes[1:]
     column = max((len(text) for text, note in zip(texts, notes, strict=True) if note), default=0) + 4
     found = []
     for text, note in zip(texts, notes, strict=True):

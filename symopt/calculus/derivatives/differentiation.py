@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import sympy as sp
 from sympy import Expr, Symbol
 
-from symopt.calculus.derivatives import smoothness
-from symopt.calculus.derivatives.rules import CHAINED, Engine
+from symopt.algebra.simplifying import Derivation
+from symopt.algebra.terms import Tidied, factors_of, is_product, one_fraction, shorthand
+from symopt.calculus.derivatives import smoothness, wording
+from symopt.calculus.derivatives.rules import Engine
+from symopt.calculus.derivatives.working import Differentiator, Slope
 from symopt.calculus.results import Formula, or_undecided
-from symopt.evidence import InputError, Phrase, Step, chain, equation, listed, maths, say, step
+from symopt.evidence import Chain, InputError, Phrase, Step, Working, chain, equation, listed, maths, say, step
 from symopt.notation import tree as t
-from symopt.notation.filling import neat_throughout
 from symopt.notation.from_sympy import as_tree, from_sympy
+from symopt.notation.shorthands import Notation
 from symopt.notation.symbolic import to_sympy
 from symopt.notation.tree import Node
 from symopt.reals.compare.equality import Where
@@ -24,7 +29,8 @@ from symopt.reals.exact.polynomials import simplified
 from symopt.reals.problem import Point, Problem
 
 HIGHEST_ORDER = 40
-MOST_EXPLAINED_NODES = 400
+MOST_EXPLAINED_NODES = 200
+MOST_NAMED_VARIABLES = 4
 
 
 def label(problem: Problem, by: Sequence[Symbol], at: Point | None = None) -> Phrase:
@@ -40,51 +46,6 @@ def label(problem: Problem, by: Sequence[Symbol], at: Point | None = None) -> Ph
 
 def _exponent(count: int) -> str:
     return f"^{{{count}}}" if count > 1 else ""
-
-
-def _is_basic(node: Node) -> bool:
-    """A term such as 3x^2 y, whose derivative is written down at once."""
-    if not t.names(node):
-        return True
-    if isinstance(node, t.Power):
-        return isinstance(node.base, t.Name) and not t.names(node.exponent)
-    if isinstance(node, t.Quotient):
-        return _is_basic(node.top) and not t.names(node.bottom)
-    return isinstance(node, t.Name | t.Negative | t.Product) and all(map(_is_basic, t.children(node)))
-
-
-def _explained(node: Node, engine: Engine, partial: bool) -> tuple[Expr, list[Step]]:
-    """The derivative, and a step for each rule, the outermost first."""
-    rule, steps = engine.rule_for(node), list[Step]()
-
-    def written(part: Node) -> Node:
-        return t.Derivative(part, engine.x, partial=partial)
-
-    def carried_out(part: Node) -> Node:
-        slope, more = _explained(part, engine, partial)
-        if engine.x in t.names(part) and not _is_routine(part):
-            steps.extend(more)
-        return from_sympy(slope)
-
-    worked = rule.gives(node, carried_out)
-    applied = rule.gives(node, lambda part: t.ONE if part == t.Name(engine.x) else written(part))
-    name = rule.name
-    if rule.id in CHAINED and any(isinstance(each, t.Derivative) for each in t.walk(applied)):
-        name = "Chain rule" if isinstance(node, t.Call) else f"{name}, with the chain rule"
-    members = [written(node), neat_throughout(applied), from_sympy(slope := to_sympy(worked))]
-    if _is_routine(node):
-        name, members = "Power rule, term by term" if isinstance(node, t.Sum) else "Power rule", members[::2]
-    elif rule.id in ("diff.sum", "diff.product", "diff.quotient"):
-        members.insert(2, neat_throughout(worked))
-    return slope, [step(rule.id, name + ":", chain(*_without_repeats(members))), *steps]
-
-
-def _is_routine(node: Node) -> bool:
-    return _is_basic(node) or (isinstance(node, t.Sum | t.Negative) and all(map(_is_routine, t.children(node))))
-
-
-def _without_repeats(members: list[Node]) -> list[Node]:
-    return list({t.unordered(member): member for member in members}.values())
 
 
 def _with_zero_parts_apart(node: Node) -> Node:
@@ -104,49 +65,119 @@ def _is_singular_at_zero(node: Node) -> bool:
     return isinstance(node, t.Root) or (isinstance(node, t.Call) and node.name == "abs")
 
 
+@dataclass(frozen=True)
+class Stage:
+    """The last differentiation on the way to a derivative."""
+
+    by: Differentiator
+    slope: Slope
+    expr: Expr
+
+
+def _as_expr(tree: Node) -> Expr:
+    """With the factors that the tree has. A shorthand gives way to its formula, and that needs simplifying."""
+    if any(map(shorthand, t.walk(tree))):
+        return simplified(to_sympy(tree))
+    if not is_product(tree):
+        return to_sympy(tree)
+    top, bottom = factors_of(tree)
+    sign = -1 if isinstance(one_fraction(tree), t.Negative) else 1
+    return sp.Mul(sign, *map(to_sympy, top), *(1 / to_sympy(factor) for factor in bottom))
+
+
+@lru_cache(maxsize=1024)
+def _stage(problem: Problem, by: tuple[Symbol, ...]) -> Stage:
+    typed = t.with_bare_powers(problem.tree)
+    node = _with_zero_parts_apart(_stage(problem, by[:-1]).slope.tree if len(by) > 1 else typed)
+    differentiator = Differentiator(by[-1].name, problem.signs, Notation(typed))
+    if sum(1 for _ in t.walk(node)) <= MOST_EXPLAINED_NODES:
+        slope = differentiator.slope(node)
+        return Stage(differentiator, slope, _as_expr(slope.tree))
+    expr = simplified(to_sympy(Engine(by[-1].name).derive(node)))
+    tree = from_sympy(expr)
+    return Stage(differentiator, Slope(node, (), Derivation(tree, (), Tidied(tree, expr)), False), expr)
+
+
+def derivative_tree(problem: Problem, by: tuple[Symbol, ...]) -> Node:
+    """As the last line of the working shows it, in the author's notation."""
+    return _stage(problem, by).slope.tree
+
+
+def _partial_lines(problem: Problem, by: tuple[Symbol, ...]) -> list[Chain | Working]:
+    return wording.entry(label(problem, by), _stage(problem, by).slope, by[-1].name)
+
+
+def _own_steps(problem: Problem, by: tuple[Symbol, ...]) -> list[Step]:
+    stage, earlier = _stage(problem, by), label(problem, by[:-1]) if len(by) > 1 else problem.label()
+    if len(problem.variables) > 1 or set(by) != set(problem.variables):
+        others = [x for x in problem.variables if x != by[-1]]
+        held = listed(others) if len(others) <= MOST_NAMED_VARIABLES else "the other variables"
+        text = say("Differentiate #1 with respect to #2", earlier, by[-1])
+        return [
+            step(
+                "diff",
+                say("#1, with #2 held constant:", text, held) if others else say("#1:", text),
+                *_partial_lines(problem, by),
+            )
+        ]
+    taken = frozenset({problem.name, *t.names(problem.tree)})
+    steps = wording.Wording(stage.by, earlier, label(problem, by), taken).steps(stage.slope)
+    if len(by) == 1:
+        return steps
+    if not stage.slope.uses:
+        return [replace(steps[0], text=say("Differentiate again:"))]
+    return [replace(steps[0], text=say("Differentiate again. #1", steps[0].text)), *steps[1:]]
+
+
 @lru_cache(maxsize=1024)
 def differentiate(problem: Problem, by: tuple[Symbol, ...]) -> tuple[Expr, tuple[Step, ...]]:
-    """By each variable in turn, with one step for each."""
-    earlier, steps = differentiate(problem, by[:-1]) if len(by) > 1 else (None, ())
-    node = _with_zero_parts_apart(t.with_bare_powers(problem.tree) if earlier is None else from_sympy(earlier))
-    engine = Engine(by[-1].name)
-    is_partial = len(problem.variables) > 1
-    if sum(1 for _ in t.walk(node)) > MOST_EXPLAINED_NODES:
-        slope, substeps = to_sympy(engine.derive(node)), list[Step]()
-    else:
-        slope, substeps = _explained(node, engine, is_partial)
-    result, how = simplified(slope), ""
-    if _is_routine(node):
-        substeps = []
-        if isinstance(node, t.Sum) and slope.free_symbols:
-            how = ", term by term with the power rule"
-    what: object = ""
-    if len(by) > 1:
-        what = say(" #1", label(problem, by[:-1])) if is_partial else " again"
-    text = say("Differentiate#1#2#3:", what, say(" with respect to #1", by[-1]) if is_partial else "", how)
-    shown = chain(label(problem, by), *_without_repeats([from_sympy(slope), from_sympy(result)]))
-    return result, (*steps, step("diff", text, shown, substeps=tuple(substeps)))
+    """By each variable in turn. Each differentiation starts from the simplified result of the one before."""
+    earlier = differentiate(problem, by[:-1])[1] if len(by) > 1 else ()
+    return _stage(problem, by).expr, (*earlier, *_own_steps(problem, by))
 
 
-def _formula(problem: Problem, name: Phrase, expr: Expr, steps: list[Step]) -> Formula:
+def partial_steps(problem: Problem, order: int = 1) -> tuple[Step, ...]:
+    """For all the first derivatives, or the first and the second, with the entries of each order set out together."""
+    if len(problem.variables) == 1:
+        return differentiate(problem, problem.variables * order)[1]
+    texts = (
+        "Differentiate with respect to each variable in turn, with the others held constant:",
+        "Differentiate these again. A mixed derivative is the same in either order, so it is found once:",
+    )
+    steps = []
+    for count, text in enumerate(texts[:order], 1):
+        entries = itertools.combinations_with_replacement(problem.variables, count)
+        lines = dict.fromkeys(line for by in entries for line in _partial_lines(problem, by))
+        steps.append(step("diff", text, *lines))
+    return tuple(steps)
+
+
+def _formula(problem: Problem, name: Phrase, expr: Expr, tree: Node, steps: Sequence[Step]) -> Formula:
     kinks = [Condition(switch, "!=") for switch in smoothness.typed_switches(problem)]
     where = Where((*problem.where.conditions, *(kink.tree for kink in kinks)), problem.where.defined)
     proviso = say(" where #1", listed([*kinks])) if kinks else say("")
-    return Formula(
-        problem=problem, label=name, expr=expr, tree=as_tree(expr), where=where, proviso=proviso, steps=tuple(steps)
-    )
+    return Formula(problem=problem, label=name, expr=expr, tree=tree, where=where, proviso=proviso, steps=tuple(steps))
 
 
 def value_at(problem: Problem, by: tuple[Symbol, ...], at: Point) -> Expr:
     smoothness.require_derivatives_possible(problem, at)
     if smoothness.is_smooth_at(problem, at):
-        return problem.signs.tidy(problem.signs.value_at(differentiate(problem, by)[0], problem.at(at)))
+        return problem.signs.tidy(problem.signs.value_at(_stage(problem, by).expr, problem.at(at)))
     return smoothness.derivative_at_joint(problem, by, at)
 
 
-def _evaluated(problem: Problem, name: Phrase, value: Expr, at: Point, steps: list[Step]) -> Formula:
+def _substituted(problem: Problem, general: Node, at: Point) -> list[Node]:
+    """The formula with the point in it and nothing worked out, if that is a line that helps."""
+    tree = t.substitute(general, {x.name: as_tree(value) for x, value in problem.at(at).items()})
+    nodes = list(t.walk(tree))
+    is_plain = not any(isinstance(node, t.Cases | t.Implicit) for node in nodes)
+    return [tree] if is_plain and len(nodes) <= MOST_EXPLAINED_NODES else []
+
+
+def _evaluated(problem: Problem, name: Phrase, general: Node, value: Expr, at: Point, steps: Sequence[Step]) -> Formula:
+    shown = equation(name, value)
     if smoothness.is_smooth_at(problem, at):
-        text = "Put in #1:"
+        text, shown = "Put in #1:", chain(name, *_substituted(problem, general, at), value)
     elif len(at) == 1:
         text = "The formula changes at #1, and there the difference quotients from both sides have the same limit:"
     else:
@@ -154,7 +185,7 @@ def _evaluated(problem: Problem, name: Phrase, value: Expr, at: Point, steps: li
             "The formula changes at #1, so use the definition of a partial derivative. "
             "With the other variables fixed, the difference quotients from both sides have the same limit:"
         )
-    steps.append(step("diff.at", say(text, problem.named(at)), equation(name, value)))
+    steps = [*steps, step("diff.at", say(text, problem.named(at)), shown)]
     return Formula(
         problem=problem, label=name, expr=value, tree=as_tree(value), where=problem.where_parameters, steps=tuple(steps)
     )
@@ -166,21 +197,20 @@ def derivative(problem: Problem, by: tuple[Symbol, ...], at: Point | None = None
         raise InputError(f"the order of a derivative must be between 1 and {HIGHEST_ORDER}")
     slope, steps = differentiate(problem, by)
     if at is None:
-        return _formula(problem, label(problem, by), slope, list(steps))
-    return _evaluated(problem, label(problem, by, at), value_at(problem, by, at), at, list(steps))
+        return _formula(problem, label(problem, by), slope, derivative_tree(problem, by), steps)
+    return _evaluated(
+        problem, label(problem, by, at), derivative_tree(problem, by), value_at(problem, by, at), at, steps
+    )
 
 
 def _collected(problem: Problem, rows: list[list[tuple[Symbol, ...]]], name: str, at: Point | None) -> Formula:
-    orders = [by[:count] for count in (1, 2) for row in rows for by in row]
-    steps = list(dict.fromkeys(each for by in orders for each in differentiate(problem, by)[1]))
-    matrix = sp.ImmutableMatrix([[differentiate(problem, by)[0] for by in row] for row in rows])
-    general = maths(name + "#1", problem.label())
-    if len(rows) > 1:
-        steps.append(step("diff.collect", "Collect the partial derivatives:", chain(general, matrix)))
+    steps = partial_steps(problem, len(rows[0][0]))
+    tree = t.Matrix(tuple(derivative_tree(problem, by) for row in rows for by in row), len(rows[0]))
     if at is None:
-        return _formula(problem, general, matrix, steps)
+        matrix = sp.ImmutableMatrix([[_stage(problem, by).expr for by in row] for row in rows])
+        return _formula(problem, maths(name + "#1", problem.label()), matrix, tree, steps)
     values = sp.ImmutableMatrix([[value_at(problem, by, at) for by in row] for row in rows])
-    return _evaluated(problem, maths(name + "#1", problem.label(at)), values, at, steps)
+    return _evaluated(problem, maths(name + "#1", problem.label(at)), tree, values, at, steps)
 
 
 @or_undecided

@@ -33,12 +33,12 @@ class Slip:
     what: str  # the slip, where #1 is the part of the function that it was made on
 
 
-def _times(*factors: Node) -> Node:
-    """Without factors of 1, and with the sign in front."""
+def times(*factors: Node) -> Node:
+    """Without factors of 1. A minus sign goes in front, unless it belongs to a later factor that is worth seeing."""
     flat: list[Node] = []
     negative = False
     for factor in factors:
-        while isinstance(factor, t.Negative):
+        while isinstance(factor, t.Negative) and (not flat or factor.of == t.ONE):
             negative, factor = not negative, factor.of
         if factor != t.ONE:
             flat += factor.factors if isinstance(factor, t.Product) else [factor]
@@ -70,11 +70,11 @@ def _inner(node: Node, d: D) -> Node:
 
 def _power_slope(node: Node, by: int = -1) -> Node:
     base, exponent = _as_power(node)
-    return _times(exponent, _raised(base, exponent, by))
+    return times(exponent, _raised(base, exponent, by))
 
 
 def _exponential_slope(node: t.Power) -> Node:
-    return node if node.base == t.E else _times(node, t.Call("ln", (node.base,)))
+    return node if node.base == t.E else times(node, t.Call("ln", (node.base,)))
 
 
 def _table_slope(node: t.Call) -> Node:
@@ -101,11 +101,11 @@ def _has_constant_factor(node: Node, x: str) -> bool:
 
 def _product_rule(node: t.Product, d: D) -> Node:
     first, rest = node.factors[0], t.product(list(node.factors[1:]))
-    return t.Sum((_times(d(first), rest), _times(first, d(rest))))
+    return t.Sum((times(d(first), rest), times(first, d(rest))))
 
 
 def _quotient_rule(node: t.Quotient, d: D, signs: tuple[int, int] = (1, -1), power: int = 2) -> Node:
-    parts = (_times(d(node.top), node.bottom), _times(node.top, d(node.bottom)))
+    parts = (times(d(node.top), node.bottom), times(node.top, d(node.bottom)))
     top = t.Sum(tuple(part if sign > 0 else t.Negative(part) for part, sign in zip(parts, signs, strict=True)))
     return t.Quotient(top, _raised(node.bottom, t.number(power), 0))
 
@@ -123,7 +123,7 @@ def rules(x: str) -> tuple[Rule, ...]:
         if isinstance(node, t.Negative):
             return t.Negative(d(node.of))
         factors = t.children(node)
-        return _times(*(f for f in factors if not _varies(f, x)), d(t.product([f for f in factors if _varies(f, x)])))
+        return times(*(f for f in factors if not _varies(f, x)), d(t.product([f for f in factors if _varies(f, x)])))
 
     def is_a(kind: type) -> Callable[[Node, str], bool]:
         return lambda node, _: isinstance(node, kind)
@@ -150,28 +150,28 @@ def rules(x: str) -> tuple[Rule, ...]:
             "diff.multiple",
             "Constant multiple",
             over_constant,
-            lambda node, d: _times(t.Quotient(t.ONE, node.bottom), d(node.top)),
+            lambda node, d: times(t.Quotient(t.ONE, node.bottom), d(node.top)),
         ),
         Rule("diff.product", "Product rule", is_a(t.Product), _product_rule),
         Rule(
             "diff.reciprocal",
             "Reciprocal rule",
             under_constant,
-            lambda node, d: _times(t.Negative(t.Quotient(node.top, t.Power(node.bottom, t.TWO))), d(node.bottom)),
+            lambda node, d: times(t.Negative(t.Quotient(node.top, t.Power(node.bottom, t.TWO))), d(node.bottom)),
         ),
         Rule("diff.quotient", "Quotient rule", is_a(t.Quotient), _quotient_rule),
-        Rule("diff.power", "Power rule", _is_power, lambda node, d: _times(_power_slope(node), d(_as_power(node)[0]))),
+        Rule("diff.power", "Power rule", _is_power, lambda node, d: times(_power_slope(node), d(_as_power(node)[0]))),
         Rule(
             "diff.exponential",
             "Exponential rule",
             _is_exponential,
-            lambda node, d: _times(_exponential_slope(node), d(node.exponent)),
+            lambda node, d: times(_exponential_slope(node), d(node.exponent)),
         ),
         Rule(
             "diff.logarithmic",
             "Write the power with $e$ and use the chain rule",
             is_a(t.Power),
-            lambda node, d: _times(node, d(_times(node.exponent, t.Call("ln", (node.base,))))),
+            lambda node, d: times(node, d(times(node.exponent, t.Call("ln", (node.base,))))),
         ),
         Rule(
             "diff.cases",
@@ -189,7 +189,7 @@ def rules(x: str) -> tuple[Rule, ...]:
             "diff.function",
             "Standard derivative",
             is_a(t.Call),
-            lambda node, d: _times(_table_slope(node), d(node.arguments[0])),
+            lambda node, d: times(_table_slope(node), d(node.arguments[0])),
         ),
     )
 
@@ -214,18 +214,18 @@ def _slope_of_slope(node: Node, d: D) -> Node:
 def _at_the_bare_variable(node: Node, d: D) -> Node:
     inner = _inner(node, d)
     bare = next((t.Name(name) for name in sorted(t.names(inner)) if d(t.Name(name)) != t.ZERO), inner)
-    return _times(t.replaced(_outer_slope(node, d), inner, bare), d(inner))
+    return times(t.replaced(_outer_slope(node, d), inner, bare), d(inner))
 
 
 def _with_inner(gives: Callable[[Any], Node]) -> Gives:
-    return lambda node, d: _times(gives(node), d(_inner(node, d)))
+    return lambda node, d: times(gives(node), d(_inner(node, d)))
 
 
 def _not_lowered(node: Node, d: D) -> Node:
     if isinstance(node, t.Name):
         return node
     base = _as_power(node)[0]
-    return _times(_power_slope(node, 0), t.ONE if isinstance(base, t.Name) else d(base))
+    return times(_power_slope(node, 0), t.ONE if isinstance(base, t.Name) else d(base))
 
 
 def _as_if_power(node: t.Power, d: D) -> Node:
@@ -237,7 +237,7 @@ SLIPS = (
     Slip("chain-rule", CHAINED[:3], _slope_of_slope, "in #1, the inner function was replaced by its derivative"),
     Slip("chain-rule", ("diff.function",), _at_the_bare_variable,
          "in #1, the outer derivative was not taken at the inner function"),
-    Slip("product-rule", ("diff.product",), lambda node, d: _times(*map(d, node.factors)),
+    Slip("product-rule", ("diff.product",), lambda node, d: times(*map(d, node.factors)),
          "in #1, the derivatives of the factors were multiplied"),
     Slip("product-rule", ("diff.product",), lambda node, d: t.children(_product_rule(node, d))[0],
          "in #1, only the first factor was differentiated"),
@@ -272,11 +272,11 @@ SLIPS = (
          "#1 has the variable in its exponent, and the power rule does not apply to that"),
     Slip("exponential-rule", ("diff.exponential",), _with_inner(lambda node: node),
          "in #1, the logarithm of the base is missing as a factor"),
-    Slip("exponential-rule", ("diff.exponential",), _with_inner(lambda node: _times(node.exponent, node)),
+    Slip("exponential-rule", ("diff.exponential",), _with_inner(lambda node: times(node.exponent, node)),
          "in #1, the exponent was brought down as a factor"),
-    Slip("exponential-rule", ("diff.logarithmic",), lambda node, d: _times(_exponential_slope(node), d(node.exponent)),
+    Slip("exponential-rule", ("diff.logarithmic",), lambda node, d: times(_exponential_slope(node), d(node.exponent)),
          "in #1, the base was treated as a constant"),
-    Slip("sign", ("diff.function", "diff.reciprocal"), lambda node, d: t.Negative(_times(_outer_slope(node, d), d(
+    Slip("sign", ("diff.function", "diff.reciprocal"), lambda node, d: t.Negative(times(_outer_slope(node, d), d(
         node.bottom if isinstance(node, t.Quotient) else _inner(node, d)))), "the derivative of #1 has the wrong sign"),
     Slip("sign", ("diff.power",), _with_inner(lambda node: t.Negative(_power_slope(node))),
          "the derivative of #1 has the wrong sign"),

@@ -1,0 +1,156 @@
+"""A derivative's working as steps that run forwards: the parts, their derivatives, the rule, and the algebra."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from sympy import Expr
+
+from symopt.algebra.terms import is_sum, summands
+from symopt.calculus.derivatives.rules import times
+from symopt.calculus.derivatives.working import INNER, Differentiator, Method, Slope, Use
+from symopt.evidence import Chain, Move, Phrase, Step, Working, chain, equation, listed, maths, say, step
+from symopt.notation import tree as t
+from symopt.notation.from_sympy import from_sympy
+from symopt.notation.symbolic import symbol
+from symopt.notation.tree import Node
+
+LETTERS = ("uv", "pq", "gh", "rs", "UV", "PQ")
+FORMULAS = {
+    Method.PRODUCT: ("#1 #2", "(#1 #2)' = #1' #2 + #1 #2'"),
+    Method.QUOTIENT: ("#1/#2", r"(#1/#2)' = (#1' #2 - #1 #2')/#2^{2}"),
+}
+
+
+def _methods(slope: Slope) -> Phrase:
+    return listed(list(dict.fromkeys(use.method.value for use in slope.uses)))
+
+
+def _shown(label: object, slope: Slope, note: Phrase | None = None) -> Chain | Working:
+    """On one line, unless there is something to say beside a line."""
+    start, lines = slope.derivation.start, slope.derivation.lines
+    if not slope.uses and len(lines) == 1 and not lines[0].note:
+        return chain(label, slope.tree)
+    if not note and not any(move.note for move in lines):
+        return chain(label, start, *(move.line for move in lines))
+    named = (move if move.note else replace(move, note=say("multiply the factors")) for move in lines)
+    return Working(label, (Move("diff.rule", start, note), *named), "=")
+
+
+def _hard_pieces(slope: Slope) -> Iterator[Slope]:
+    """Those that need working of their own, each after those that it needs."""
+    for piece in (piece for use in slope.uses for piece in use.pieces if not piece.is_at_sight):
+        yield from _hard_pieces(piece)
+        yield piece
+
+
+def _is_one_chain(slope: Slope) -> bool:
+    return all(use.method is Method.CHAIN and use.pieces[0].is_at_sight for use in slope.uses)
+
+
+def entry(label: Phrase, slope: Slope, x: str) -> list[Chain | Working]:
+    """The lines for one partial derivative, with each rule named beside the line that uses it."""
+
+    def lines(name: object, own: Slope) -> Chain | Working:
+        return _shown(name, own, say("by #1", _methods(own)) if own.uses else None)
+
+    pieces = dict.fromkeys(each for each in _hard_pieces(slope) if not _is_one_chain(each))
+    return [*(lines(t.Derivative(each.of, x, partial=True), each) for each in pieces), lines(label, slope)]
+
+
+@dataclass(frozen=True)
+class Wording:
+    """For a function of one variable."""
+
+    by: Differentiator
+    function: Phrase  # what is differentiated, such as f'(x)
+    label: Phrase  # and its derivative
+    taken: frozenset[str]  # the letters that have a meaning
+
+    def steps(self, slope: Slope) -> list[Step]:
+        if not slope.uses:
+            text = "Differentiate term by term:" if is_sum(slope.of) else "Differentiate:"
+            return [step("diff", text, self._by_powers(slope) or _shown(self.label, slope))]
+        (use, *others), letters = slope.uses, self._letters
+        if others or slope.is_at_sight or use.method is Method.CASES or not letters:
+            return self._unnamed(self.label, slope)
+        if use.method is Method.LOGARITHMS:
+            return self._by_logarithms(slope, use, letters[0])
+        return self._named(slope, use, letters)
+
+    @property
+    def _letters(self) -> list[Node]:
+        return [t.Name(letter) for letter in next((each for each in LETTERS if self.taken.isdisjoint(each)), "")]
+
+    def _by_powers(self, slope: Slope) -> Chain | None:
+        """Where the power rule shows only once roots and fractions are written as powers."""
+        x, terms = t.Name(self.by.x), [term for term in summands(slope.of) if self.by.varies(term)]
+        powers = [power for power in map(self.by.as_power, terms) if power]
+        if len(powers) < len(terms) or all(
+            n in (-1, 0) or not n.is_Rational or (n.q == 1 and n > 0) for _, n in powers
+        ):
+            return None
+
+        def written(pairs: Sequence[tuple[Expr, Expr]]) -> Node:
+            raised = (from_sympy(symbol(x.name) ** n) if n in (0, 1) else t.Power(x, from_sympy(n)) for _, n in pairs)
+            return t.total([times(from_sympy(c), power) for (c, _), power in zip(pairs, raised, strict=True) if c != 0])
+
+        before, after = written(powers), written([(c * n, n - 1) for c, n in powers])
+        rewritten = [] if before == t.total(terms) else [t.Derivative(before, self.by.x)]
+        return chain(self.label, *rewritten, after, slope.tree)
+
+    def _unnamed(self, label: object, slope: Slope, rule: str = "diff") -> list[Step]:
+        def own(name: object, each: Slope, rule: str) -> Step:
+            by = "Term by term, by #1:" if len(each.uses) > 1 and is_sum(each.of) else "By #1:"
+            return step(rule, say(by, _methods(each)), _shown(name, each))
+
+        pieces = dict.fromkeys(_hard_pieces(slope))
+        earlier = [own(t.Derivative(each.of, self.by.x), each, "diff.part") for each in pieces]
+        return [*earlier, own(label, slope, rule)]
+
+    def _named(self, slope: Slope, use: Use, letters: list[Node]) -> list[Step]:
+        names = list(zip(letters, use.pieces, strict=False))
+        if use.outer:
+            outer, outer_slope = (self._with_letter(each, letters[0]) for each in use.outer)
+            derived = times(outer_slope, t.Derivative(letters[0], ""))
+            shape, formula = maths("#1", outer), maths("#1 = #2", t.Derivative(_bracketed(outer), ""), derived)
+        else:
+            shape, formula = (maths(template, *letters) for template in FORMULAS[use.method])
+        meanings = listed([maths("#1 = #2", letter, piece.of) for letter, piece in names])
+        whole = self.function if use.on is slope.of else use.on
+        steps = [step("diff.parts", say("Write #1 as #2, with #3.", whole, shape, meanings))]
+        for letter, piece in names:
+            if not piece.is_at_sight:
+                steps += self._unnamed(t.Derivative(letter, ""), piece, "diff.part")
+        easy = [maths("#1' = #2", letter, piece.tree) for letter, piece in names if piece.is_at_sight]
+        known = say("Here #1. ", listed(easy)) if easy else ""
+        text = say("#1By #2, #3:", known, use.method.value, formula)
+        return [*steps, step("diff", text, _shown(self.label, slope))]
+
+    def _with_letter(self, tree: Node, letter: Node) -> Node:
+        return self.by.notation.applied(t.substitute(tree, {INNER.name: letter}))
+
+    def _by_logarithms(self, slope: Slope, use: Use, letter: Node) -> list[Step]:
+        (piece,) = use.pieces
+        name, derived, opening = self.function, self.label, say("Take logarithms")
+        if use.on is not slope.of:
+            name, derived = maths("#1", letter), maths("#1'", letter)
+            opening = say("Put $#1 = #2$, and take logarithms", letter, use.on)
+        if isinstance(use.on, t.Power):
+            logarithm, where, closing = maths(r"\ln(#1)", name), say(""), say("")
+        else:
+            logarithm, where = maths(r"\ln|#1|", name), say(" where $#1 ≠ 0$", name)
+            closing = say(", and use one denominator, so that the result also holds where $#1 = 0$", name)
+        *earlier, last = self._unnamed(maths(r"\frac{#1}{#2}", derived, name), piece, "diff.part")
+        rules = say(", the right by #1", _methods(piece)) if piece.uses else say("")
+        return [
+            step("diff.logarithms", say("#1#2:", opening, where), equation(logarithm, piece.of)),
+            *earlier,
+            step(last.rule, say("Differentiate both sides#1:", rules), *last.shown),
+            step("diff", say("Multiply by #1 to get #2#3:", name, derived, closing), _shown(self.label, slope)),
+        ]
+
+
+def _bracketed(node: Node) -> Node:
+    return t.Group((node,), "()")
