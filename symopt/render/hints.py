@@ -8,12 +8,14 @@ from symopt.render.advice import advice
 from symopt.render.document import Document, Line, Part, Passage, Text, text_of
 from symopt.render.references import REFERENCE
 
+ASIDE = "diff.part"  # a detail that has to come before its step
+
 
 def at_detail(document: Document, detail: str) -> Document:
     """`full` keeps everything, `brief` the main steps, and `hint` only the first step."""
 
     def part(each: Part) -> Part:
-        brief = tuple(replace(passage, details=()) for passage in each.passages)
+        brief = tuple(replace(passage, details=()) for passage in each.passages if passage.rule != ASIDE)
         if detail == "hint":
             return replace(each, passages=hint(each.passages), answer=(), figure=None)
         return each if detail == "full" else replace(each, passages=brief)

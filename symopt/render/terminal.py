@@ -41,7 +41,6 @@ def _sentence(text: Text) -> str:
     return "".join(harmless(piece.text) if piece.latex is None else _formula(piece.text) for piece in text)
 
 
-
 def plain(text: Text) -> str:
     return _sentence(text).replace(_TIE, " ")
 

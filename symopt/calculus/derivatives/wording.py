@@ -102,7 +102,7 @@ class Wording:
 
     def _unnamed(self, label: object, slope: Slope, rule: str = "diff") -> list[Step]:
         def own(name: object, each: Slope, rule: str) -> Step:
-            by = "Term by term, by #1:" if len(each.uses) > 1 and is_sum(each.of) else "By #1:"
+            by = "Use #1, term by term:" if len(each.uses) > 1 and is_sum(each.of) else "Use #1:"
             return step(rule, say(by, _methods(each)), _shown(name, each))
 
         pieces = dict.fromkeys(_hard_pieces(slope))
@@ -119,13 +119,13 @@ class Wording:
             shape, formula = (maths(template, *letters) for template in FORMULAS[use.method])
         meanings = listed([maths("#1 = #2", letter, piece.of) for letter, piece in names])
         whole = self.function if use.on is slope.of else use.on
-        steps = [step("diff.parts", say("Write #1 as #2, with #3.", whole, shape, meanings))]
+        steps = [step("diff.parts", say("For #4, write #1 as #2, with #3.", whole, shape, meanings, use.method.value))]
         for letter, piece in names:
             if not piece.is_at_sight:
-                steps += self._unnamed(t.Derivative(letter, ""), piece, "diff.part")
+                steps += self._unnamed(maths("#1'", letter), piece, "diff.part")
         easy = [maths("#1' = #2", letter, piece.tree) for letter, piece in names if piece.is_at_sight]
         known = say("Here #1. ", listed(easy)) if easy else ""
-        text = say("#1By #2, #3:", known, use.method.value, formula)
+        text = say("#1By the rule #2:", known, formula)
         return [*steps, step("diff", text, _shown(self.label, slope))]
 
     def _with_letter(self, tree: Node, letter: Node) -> Node:
@@ -147,7 +147,7 @@ class Wording:
         return [
             step("diff.logarithms", say("#1#2:", opening, where), equation(logarithm, piece.of)),
             *earlier,
-            step(last.rule, say("Differentiate both sides#1:", rules), *last.shown),
+            step("diff.logarithms", say("Differentiate both sides#1:", rules), *last.shown),
             step("diff", say("Multiply by #1 to get #2#3:", name, derived, closing), _shown(self.label, slope)),
         ]
 

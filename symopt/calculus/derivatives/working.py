@@ -17,7 +17,6 @@ from symopt.algebra.terms import (
     is_polynomial,
     is_product,
     is_sum,
-    one_fraction,
     shorthand,
     summands,
     sums_in,
@@ -44,7 +43,7 @@ class Method(Enum):
     QUOTIENT = "the quotient rule"
     CHAIN = "the chain rule"
     LOGARITHMS = "logarithmic differentiation"
-    CASES = "differentiating case by case"
+    CASES = "differentiation by cases"
 
 
 @dataclass(frozen=True)
@@ -127,6 +126,8 @@ class Differentiator:
         """The derivative as the rules give it. Sums and constant factors need no word."""
         if not self.varies(node):
             return t.ZERO
+        if shorthand(node) and not self._named(node):
+            node = t.with_name(node, "")
         if is_sum(node):
             terms = (self._assembled(term, uses) for term in summands(node))
             return t.total([term for term in terms if term != t.ZERO])

@@ -160,7 +160,7 @@ def _confirmed(problem: Problem, at: Point) -> Step:
         raise refusal(say("the derivative there is #1", slopes))
     smoothness.require_approximation(problem, at, problem.value(at), 1)
     word = "derivative" if len(at) == 1 else "gradient"
-    shown = [each for x in problem.variables for each in differentiation.differentiate(problem, (x,))[1]]
+    shown = differentiation.partial_steps(problem)
     return step(
         "stationary.check",
         say("The #1 is zero at #2, so the point is stationary.", word, problem.named(at)),
