@@ -295,11 +295,7 @@ def _iterations(method: Method, rows: list[Row]) -> Iterator[Step]:
 
 
 def _derivative_steps(method: Method) -> tuple[Step, ...]:
-    problem = method.problem
-    if len(problem.variables) == 1:
-        return differentiation.differentiate(problem, problem.variables * (2 if method.is_newton else 1))[1]
-    steps = differentiation.gradient(problem).steps
-    return tuple(dict.fromkeys(steps + differentiation.hessian(problem).steps)) if method.is_newton else steps
+    return differentiation.partial_steps(method.problem, 2 if method.is_newton else 1)
 
 
 @or_undecided

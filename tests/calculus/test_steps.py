@@ -28,6 +28,13 @@ DIGITS, STEP, TINY = 70, mpf(2) ** -50, 1e-10
 GRID = [mpf(n) / 4 + mpf(1) / 101 for n in range(-24, 24)]
 DROPPING = ("equation.domain", "equation.check")
 GAINING = ("equation.square", "equation.abs-cases", "equation.invert")
+TEXTBOOK = [
+    "x^2 e^(-x)/(1+x)", "sin(x)/(1+cos(x))", "x/sqrt(x^2+1)", "x^x + 1", "x^(sin(x))", "(x+1)^2 (x-2)^3/(x+3)^4",
+    "atan(x/a)", "x asin(x)+sqrt(1-x^2)", "ln(sec(x)+tan(x))", "sqrt(x+sqrt(x))", "x^2+16/x^2", r"\log_4(x^2+1)",
+    r"\log_x(x+1)", "sigmoid(2x)", "-ln(sigmoid(a x))", "x^(2/3)(6-x)^(1/3)", "x abs(x)", "abs(x^2-1)^3",
+    "atan((1+x)/(1-x))", "x^2 sin(x) cos(x)", "max(0,1-x)^2", "softplus(x)", "arccot(x^2)", "arcsec(3/x)",
+    "arccsc(3/x)", "arcoth(5/x)", "arsech(x/4)", "arcsch(2x)", "log10(x^2)", "log2(x^2)", "log1p(x^2)", "expm1(2x)",
+]  # fmt: skip
 CALLS = {"abs": abs, "max": max, "min": min}
 SIGNS = {"<": operator.lt, "<=": operator.le, "=": operator.eq, "!=": operator.ne, ">=": operator.ge, ">": operator.gt}
 
@@ -102,6 +109,20 @@ def walk(steps):
         yield from walk(each.substeps)
 
 
+def equal_members(line):
+    if isinstance(line, Working) and line.sign == "=":
+        return [line.start, *(move.line for move in line.moves)]
+    return line.members if isinstance(line, Chain) and line.identity else []
+
+
+def equal_formulas(line):
+    """Matrices are taken entry by entry."""
+    trees = [tree_of(member) for member in equal_members(line) if not isinstance(member, Phrase)]
+    if trees and all(isinstance(tree, t.Matrix) for tree in trees):
+        return list(zip(*(tree.entries for tree in trees), strict=True))
+    return [trees]
+
+
 @dataclass
 class Reader:
     """Goes through the steps for one problem. Each method gives a line, and whether it is true, for each check."""
@@ -130,10 +151,8 @@ class Reader:
         return [x.name for x in self.problem.variables]
 
     def chains(self, steps):
-        lines = (line for each in walk(steps) for line in each.shown if isinstance(line, Chain) and line.identity)
         bounds = [each for each in self.problem.relations if getattr(each, "signs", ()) != ("=",)]
-        for line in lines:
-            trees = [tree_of(member) for member in line.members if not isinstance(member, Phrase)]
+        for trees in (trees for each in walk(steps) for line in each.shown for trees in equal_formulas(line)):
             if len(trees) < 2:
                 continue
             names = {name for each in (*trees, self.problem.tree, *bounds, *self.assumed) for name in t.names(each)}
@@ -147,7 +166,7 @@ class Reader:
 
     def equations(self, steps):
         """Each move keeps every solution, unless it says that it drops some; and gains none, unless it is checked."""
-        for working in (line for each in walk(steps) for line in each.shown if isinstance(line, Working)):
+        for working in (line for each in walk(steps) for line in each.shown if isinstance(line, Working) and not line.sign):
             lines = [working.start, *(move.line for move in working.moves)]
             if working.sign or self.parameters is None or not isinstance(working.start, t.Relation):
                 continue
@@ -236,6 +255,21 @@ def test_the_steps_for_generated_problems_are_true(seed):
             with suppress(InputError, pairs.OutOfTime), pairs.time_limit(pairs.SECONDS):
                 own = checks(Function(**problem.arguments).problem, problem.solve(ask).steps)
                 found += [(f"{pairs.described(problem, ask)}: {line}", holds) for line, holds in own]
+    assert found and not false_lines(found)
+
+
+def test_a_false_line_of_working_is_noticed():
+    square, wrong = (Function(text).problem for text in ("(x + 1)^2", "x^2 + 1"))
+    working = Working(square.tree, (Move("expand", wrong.tree),), "=")
+    assert false_lines(checks(square, [step("expand", "Multiply out:", working)]))
+
+
+@pytest.mark.parametrize("function", TEXTBOOK)
+def test_the_working_of_a_derivative_is_true_and_ends_in_the_derivative(function):
+    own = Function(f"f(x) = {function}")
+    first, second = own.derivative(), own.derivative(order=2)
+    claim = chain(t.Derivative(own.problem.tree, "x"), first.tree), chain(t.Derivative(first.tree, "x"), second.tree)
+    found = checks(own.problem, [*second.steps, step("claim", "So:", *claim)])
     assert found and not false_lines(found)
 
 

@@ -31,18 +31,14 @@ def _slips(problem: Problem, entries: list[By]) -> Iterator[tuple[str, list[Node
     """Each faulty rule, at each place and at all of them, in the last differentiation or the first."""
     order = len(entries[0])
     for stage in dict.fromkeys((order - 1, 0)):
-        sources = [
-            problem.tree if not stage else from_sympy(differentiation.differentiate(problem, by[:stage])[0])
-            for by in entries
-        ]
+        sources = [differentiation.derivative_tree(problem, by[:stage]) if stage else problem.tree for by in entries]
         engines = [Engine(by[stage].name) for by in entries]
         visited = [
-            (node, rule.id)
-            for engine, source in zip(engines, sources, strict=True)
-            for node, rule, _ in engine.places(source)
+            (engine, visit) for engine, source in zip(engines, sources, strict=True) for visit in engine.visits(source)
         ]
         for slip in SLIPS:
-            spots = list(dict.fromkeys(node for node, rule in visited if rule in slip.instead_of))[:MOST_PLACES]
+            likely = (visit[0] for engine, visit in visited if engine.may_slip(slip, *visit))
+            spots = list(dict.fromkeys(likely))[:MOST_PLACES]
             for spot in [*spots, None] if len(spots) > 1 else spots:
                 trees = [engine.derive(source, slip, spot) for engine, source in zip(engines, sources, strict=True)]
                 if stage < order - 1:

@@ -10,6 +10,7 @@ from typing import Any
 from symopt.notation import tree as t
 from symopt.notation.functions import KNOWN
 from symopt.notation.reader import formula_in_u
+from symopt.notation.symbolic import symbol, to_sympy
 from symopt.notation.tree import Node
 from symopt.reals.domains import all_of, relation
 
@@ -20,7 +21,6 @@ Gives = Callable[[Any, D], Node]
 @dataclass(frozen=True)
 class Rule:
     id: str
-    name: str
     when: Callable[[Node, str], bool]
     gives: Gives
 
@@ -31,6 +31,7 @@ class Slip:
     instead_of: tuple[str, ...]
     gives: Gives
     what: str  # the slip, where #1 is the part of the function that it was made on
+    is_likely: Callable[[Any, str], bool] = lambda node, x: True  # on that part, by that variable
 
 
 def times(*factors: Node) -> Node:
@@ -135,65 +136,52 @@ def rules(x: str) -> tuple[Rule, ...]:
         return isinstance(node, t.Quotient) and not _varies(node.top, x)
 
     return (
-        Rule("diff.constant", "A constant", lambda node, _: not _varies(node, x), lambda node, d: t.ZERO),
-        Rule("diff.variable", "The variable", is_a(t.Name), lambda node, d: t.ONE),
-        Rule(
-            "diff.sum",
-            "Sum rule",
-            is_a(t.Sum),
-            lambda node, d: t.Sum(
-                tuple(t.Negative(d(term.of)) if isinstance(term, t.Negative) else d(term) for term in node.terms)
-            ),
-        ),
-        Rule("diff.multiple", "Constant multiple", _has_constant_factor, constant_multiple),
+        Rule("diff.constant", lambda node, _: not _varies(node, x), lambda node, d: t.ZERO),
+        Rule("diff.variable", is_a(t.Name), lambda node, d: t.ONE),
+        Rule("diff.sum", is_a(t.Sum), lambda node, d: t.Sum(tuple(map(d, node.terms)))),
+        Rule("diff.multiple", _has_constant_factor, constant_multiple),
         Rule(
             "diff.multiple",
-            "Constant multiple",
             over_constant,
             lambda node, d: times(t.Quotient(t.ONE, node.bottom), d(node.top)),
         ),
-        Rule("diff.product", "Product rule", is_a(t.Product), _product_rule),
+        Rule("diff.product", is_a(t.Product), _product_rule),
         Rule(
             "diff.reciprocal",
-            "Reciprocal rule",
             under_constant,
             lambda node, d: times(t.Negative(t.Quotient(node.top, t.Power(node.bottom, t.TWO))), d(node.bottom)),
         ),
-        Rule("diff.quotient", "Quotient rule", is_a(t.Quotient), _quotient_rule),
-        Rule("diff.power", "Power rule", _is_power, lambda node, d: times(_power_slope(node), d(_as_power(node)[0]))),
+        Rule("diff.quotient", is_a(t.Quotient), _quotient_rule),
+        Rule("diff.power", _is_power, lambda node, d: times(_power_slope(node), d(_as_power(node)[0]))),
         Rule(
             "diff.exponential",
-            "Exponential rule",
             _is_exponential,
             lambda node, d: times(_exponential_slope(node), d(node.exponent)),
         ),
         Rule(
             "diff.logarithmic",
-            "Write the power with $e$ and use the chain rule",
             is_a(t.Power),
             lambda node, d: times(node, d(times(node.exponent, t.Call("ln", (node.base,))))),
         ),
         Rule(
             "diff.cases",
-            "Case by case",
             is_a(t.Cases),
             lambda node, d: t.Cases(tuple(map(d, node.values)), node.conditions),
         ),
         Rule(
             "diff.cases",
-            "Case by case",
             lambda node, _: isinstance(node, t.Call) and KNOWN[node.name].many,
             _branchwise,
         ),
         Rule(
             "diff.function",
-            "Standard derivative",
             is_a(t.Call),
             lambda node, d: times(_table_slope(node), d(node.arguments[0])),
         ),
     )
 
 
+LINEAR = ("diff.sum", "diff.multiple")
 CHAINED = ("diff.power", "diff.exponential", "diff.function", "diff.reciprocal")
 
 
@@ -228,13 +216,33 @@ def _not_lowered(node: Node, d: D) -> Node:
     return times(_power_slope(node, 0), t.ONE if isinstance(base, t.Name) else d(base))
 
 
+def _has_curved_inner(node: Node, x: str) -> bool:
+    """With a line inside, the outer derivative would be taken at a number, which nobody writes."""
+    engine = Engine(x)
+    return symbol(x) in to_sympy(engine.derive(_inner(node, engine.derive))).free_symbols
+
+
+def _has_negative_exponent(node: Node, x: str) -> bool:
+    return isinstance(node, t.Power) and bool(to_sympy(node.exponent).could_extract_minus_sign())
+
+
+def _has_sign_to_remember(node: Node, x: str) -> bool:
+    """A reciprocal, or one of the functions that come in pairs whose derivatives differ in sign."""
+    return not isinstance(node, t.Call) or node.name not in ("ln", "abs", "sign")
+
+
+def _has_more_than_x_below(node: t.Quotient, x: str) -> bool:
+    return node.bottom != t.Name(x)
+
+
 def _as_if_power(node: t.Power, d: D) -> Node:
     return _power_slope(node)
 
 
 SLIPS = (
     Slip("chain-rule", CHAINED, _outer_slope, "in #1, the derivative of the inner function is missing as a factor"),
-    Slip("chain-rule", CHAINED[:3], _slope_of_slope, "in #1, the inner function was replaced by its derivative"),
+    Slip("chain-rule", CHAINED[:3], _slope_of_slope, "in #1, the inner function was replaced by its derivative",
+         _has_curved_inner),
     Slip("chain-rule", ("diff.function",), _at_the_bare_variable,
          "in #1, the outer derivative was not taken at the inner function"),
     Slip("product-rule", ("diff.product",), lambda node, d: times(*map(d, node.factors)),
@@ -253,17 +261,17 @@ SLIPS = (
          "in #1, the two terms of the numerator are in the wrong order"),
     Slip("quotient-rule", ("diff.quotient", "diff.reciprocal"), lambda node, d: _quotient_rule(node, d, power=1),
          "in #1, the denominator was not squared"),
-    Slip("quotient-rule", ("diff.quotient", "diff.reciprocal"), lambda node, d: _quotient_rule(node, d, power=0),
+    Slip("quotient-rule", ("diff.quotient",), lambda node, d: _quotient_rule(node, d, power=0),
          "in #1, the denominator was left out"),
     Slip("quotient-rule", ("diff.quotient",), lambda node, d: t.Quotient(d(node.top), d(node.bottom)),
          "in #1, numerator and denominator were differentiated separately"),
     Slip("quotient-rule", ("diff.reciprocal",), lambda node, d: t.Quotient(node.top, d(node.bottom)),
-         "in #1, the denominator was differentiated where it stands"),
+         "in #1, the denominator was differentiated where it stands", _has_more_than_x_below),
     Slip("power-rule", ("diff.power",), _with_inner(lambda node: _power_slope(node, 0)),
          "in #1, the exponent was not lowered by one"),
     Slip("power-rule", ("diff.power", "diff.variable"), _not_lowered, "in #1, the exponent was not lowered by one"),
     Slip("power-rule", ("diff.power",), _with_inner(lambda node: _power_slope(node, 1)),
-         "in #1, the exponent was raised by one, not lowered"),
+         "in #1, the exponent was raised by one, not lowered", _has_negative_exponent),
     Slip("power-rule", ("diff.power",), _with_inner(lambda node: _raised(*_as_power(node), -1)),
          "in #1, the exponent was not brought down as a factor"),
     Slip("exponential-rule", ("diff.exponential", "diff.logarithmic"), _as_if_power,
@@ -272,14 +280,17 @@ SLIPS = (
          "#1 has the variable in its exponent, and the power rule does not apply to that"),
     Slip("exponential-rule", ("diff.exponential",), _with_inner(lambda node: node),
          "in #1, the logarithm of the base is missing as a factor"),
-    Slip("exponential-rule", ("diff.exponential",), _with_inner(lambda node: times(node.exponent, node)),
+    Slip("exponential-rule", ("diff.exponential",), lambda node, d: times(node.exponent, node),
          "in #1, the exponent was brought down as a factor"),
     Slip("exponential-rule", ("diff.logarithmic",), lambda node, d: times(_exponential_slope(node), d(node.exponent)),
          "in #1, the base was treated as a constant"),
     Slip("sign", ("diff.function", "diff.reciprocal"), lambda node, d: t.Negative(times(_outer_slope(node, d), d(
-        node.bottom if isinstance(node, t.Quotient) else _inner(node, d)))), "the derivative of #1 has the wrong sign"),
+        node.bottom if isinstance(node, t.Quotient) else _inner(node, d)))), "the derivative of #1 has the wrong sign",
+         _has_sign_to_remember),
     Slip("sign", ("diff.power",), _with_inner(lambda node: t.Negative(_power_slope(node))),
-         "the derivative of #1 has the wrong sign"),
+         "the derivative of #1 has the wrong sign", _has_negative_exponent),
+    Slip("sign", ("diff.multiple",), lambda node, d: d(node.of), "the derivative of #1 has the wrong sign",
+         lambda node, x: isinstance(node, t.Negative)),
     Slip("constant-term", ("diff.constant",), lambda node, d: node, "#1 is constant, so its derivative is zero"),
 )  # fmt: skip
 
@@ -291,14 +302,21 @@ class Engine:
     def rule_for(self, node: Node) -> Rule:
         return next(rule for rule in self.rules if rule.when(node, self.x))
 
-    def derive(self, node: Node, slip: Slip | None = None, only_at: Node | None = None) -> Node:
-        """Not simplified. A slip is made at one place, or wherever it can be."""
+    def derive(self, node: Node, slip: Slip | None = None, only_at: Node | None = None, is_term: bool = True) -> Node:
+        """Not simplified. A slip is made at one place, or wherever it is likely."""
         rule = self.rule_for(node)
-        slips = slip and rule.id in slip.instead_of and only_at in (None, node)
-        return (slip.gives if slip and slips else rule.gives)(node, lambda part: self.derive(part, slip, only_at))
+        gives = (
+            slip.gives if slip and only_at in (None, node) and self.may_slip(slip, node, rule, is_term) else rule.gives
+        )
+        return gives(node, lambda part: self.derive(part, slip, only_at, is_term and rule.id in LINEAR))
 
-    def places(self, node: Node) -> Iterator[tuple[Node, Rule, list[Node]]]:
-        """Each part that gets differentiated, its rule, and the parts that the rule passes on."""
+    def may_slip(self, slip: Slip, node: Node, rule: Rule, is_term: bool) -> bool:
+        """Nobody applies a rule to a bare `x` within a function or a product."""
+        is_thought_about = is_term or not isinstance(node, t.Name)
+        return rule.id in slip.instead_of and is_thought_about and slip.is_likely(node, self.x)
+
+    def visits(self, node: Node, is_term: bool = True) -> Iterator[tuple[Node, Rule, bool]]:
+        """Each part that gets differentiated, its rule, and whether it is a term of the whole."""
         rule, parts = self.rule_for(node), list[Node]()
 
         def noted(part: Node) -> Node:
@@ -306,6 +324,6 @@ class Engine:
             return part
 
         rule.gives(node, noted)
-        yield node, rule, parts
+        yield node, rule, is_term
         for part in parts:
-            yield from self.places(part)
+            yield from self.visits(part, is_term and rule.id in LINEAR)

@@ -10,6 +10,7 @@ from sympy import Symbol
 from symopt.algebra.equation import Equation
 from symopt.algebra.systems import SolvedSystem, numbered, solved_system
 from symopt.calculus import families
+from symopt.calculus.derivatives import differentiation
 from symopt.calculus.derivatives.differentiation import differentiate
 from symopt.calculus.working.agreement import disagrees
 from symopt.evidence import Phrase, Step, Unsettled, listed, say, step
@@ -23,7 +24,7 @@ MOST_UNKNOWNS = 5
 
 
 def partial_steps(problem: Problem) -> list[Step]:
-    return [each for x in problem.variables for each in differentiate(problem, (x,))[1]]
+    return list(differentiation.partial_steps(problem))
 
 
 def gradient_zero_steps(

@@ -1,0 +1,62 @@
+"""Derivatives end in the form that a textbook would box, and their steps run forwards."""
+
+import pytest
+
+from symopt import Function
+from symopt.evidence import Working
+from symopt.notation.prose import plain
+
+
+@pytest.mark.parametrize(
+    ("function", "boxed"),
+    [
+        ("x^3 - 3x^2", "3*x^2 - 6*x"),
+        ("x(x - 1)^2", "3*x^2 - 4*x + 1"),
+        ("(2x + 1)^3 (x - 1)^2", "2*(x - 1)*(2*x + 1)^2*(5*x - 2)"),
+        ("x^2 + 8/x", "2*x - 8/x^2"),
+        ("sin(x)/(1 + cos(x))", "1/(1 + cos(x))"),
+        ("x^2 e^(-x)/(1 + x)", "x*(2 - x^2)*e^(-x)/(1 + x)^2"),
+        ("x/sqrt(x^2 + 1)", "1/(x^2 + 1)^(3/2)"),
+        ("ln(x + sqrt(x^2 + 1))", "1/sqrt(x^2 + 1)"),
+        ("ln(sec(x) + tan(x))", "sec(x)"),
+        ("e^x sin(x)", "e^x*(sin(x) + cos(x))"),
+        ("x^x", "x^x*(ln(x) + 1)"),
+        ("2^(2/3) x", "4^(1/3)"),
+        (r"x \log_4(x)", "log_4(x) + 1/ln(4)"),
+        ("sigmoid(x)", "sigmoid(x)*(1 - sigmoid(x))"),
+        ("exp(-x^2/2)", "-x*exp(-x^2/2)"),
+    ],
+)
+def test_the_final_form(function, boxed):
+    assert plain(Function(function).derivative().tree) == boxed
+
+
+def test_two_variables_keep_one_exponential_and_the_root_as_typed():
+    assert plain(Function("e^(-x^2 - y^2)").gradient().tree) == "[-2*x*e^(-x^2 - y^2), -2*y*e^(-x^2 - y^2)]"
+    assert "sqrt(16 - (x - 3)^2 - y^2)" in plain(Function("sqrt(16 - (x - 3)^2 - y^2)").gradient().tree)
+
+
+def test_parts_come_first_and_the_result_last():
+    steps = Function("f(x) = x^2 e^(-x)/(1 + x)").derivative().steps
+    texts = [plain(each.text) for each in steps]
+    assert "quotient rule" in texts[0] and "u = x^2*e^(-x) and v = 1 + x" in texts[0] and "product rule" in texts[1]
+    (working,) = steps[-1].shown
+    assert isinstance(working, Working) and all(move.note for move in working.moves[1:])
+
+
+@pytest.mark.parametrize("function", ["x^3 - 3x + 1", "sin(3x)", "2cos(x) + e^x"])
+def test_what_is_done_at_sight_takes_one_line(function):
+    (only,) = Function(function).derivative().steps
+    assert len(only.shown) == 1 and not isinstance(only.shown[0], Working)
+
+
+def test_a_hessian_takes_two_steps_and_a_point_is_put_in():
+    assert len(Function("x^2 y + y^3").hessian().steps) == 2
+    last = Function("x/(x^2 + 1)").derivative(at=2).steps[-1]
+    assert plain(last.shown[0].members[1]) == "(1 - 2^2)/(2^2 + 1)^2"
+
+
+def test_logarithms_lose_no_zero_of_the_function():
+    result = Function("(x + 1)(x - 2)^3/(x + 3)^2").derivative()
+    assert "logarithms" in plain(result.steps[0].text)
+    assert result.expr.subs(result.problem.variables[0], -1) * 4 == -27
