@@ -148,6 +148,9 @@ def _put(node: Node, part: Node, new: Node) -> Node:
 
 def bulk(node: Node) -> float:
     """How far a formula is from one that a textbook would box: its length, and more for what looks unfinished."""
+    match node.of if isinstance(node, t.Negative) else node:
+        case t.Product((t.Number(), t.Sum(terms))):  # a number alone is not worth taking out
+            return _bulk(node) + len(terms)
     return _bulk(node) * (0.6 if is_polynomial(node) or _has_repeated_factor(node) else 1)
 
 

@@ -216,7 +216,7 @@ class _Iteration:
         assert hessian is not None
         start = _point(row.point, style)
         if len(row.point) == 1:
-            move = t.Quotient(*(_bracketed(style(each)) for each in (row.gradient[0], hessian[0])))
+            move = t.Quotient(_bracketed(style(row.gradient[0])), _bracketed(style(hessian[0])))
             return [worked_line(*self._name(after), t.Sum((start, t.Negative(move))), *self._results())]
         gradient, solved = (_matrix(sp.Matrix(each), style) for each in (row.gradient, row.move))
         name = maths("[#1]^{-1}#2", _bend(self.problem, now), _slope(self.problem, now))

@@ -166,7 +166,9 @@ class Reader:
 
     def equations(self, steps):
         """Each move keeps every solution, unless it says that it drops some; and gains none, unless it is checked."""
-        for working in (line for each in walk(steps) for line in each.shown if isinstance(line, Working) and not line.sign):
+        for working in (
+            line for each in walk(steps) for line in each.shown if isinstance(line, Working) and not line.sign
+        ):
             lines = [working.start, *(move.line for move in working.moves)]
             if working.sign or self.parameters is None or not isinstance(working.start, t.Relation):
                 continue
