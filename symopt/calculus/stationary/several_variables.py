@@ -21,7 +21,7 @@ from symopt.reals.line import trigonometric
 from symopt.reals.line.limits import T, limit
 from symopt.reals.problem import Point, Problem
 from symopt.reals.signs.directions import is_negligible
-from symopt.reals.signs.positivity import prove
+from symopt.reals.signs.positivity import Region, prove
 from symopt.reals.systems import krawczyk, solutions
 from symopt.reals.systems.solutions import Locus, Solutions
 
@@ -39,14 +39,18 @@ def one_period(problem: Problem) -> tuple[Condition, ...]:
     return tuple(c for x, period in periods(problem).items() for c in (Condition(x, ">="), Condition(period - x, ">")))
 
 
-@lru_cache(maxsize=512)
 def critical(problem: Problem, formula: Expr, active: tuple[Expr, ...], conditions: tuple[Condition, ...]) -> Solutions:
     """Where the active expressions are zero, and the gradients of these and of the formula are dependent.
 
     That is Lagrange's condition, together with the points at which it cannot be applied.
     """
+    return _critical(problem, formula, active, Region(conditions))  # as a key, a region also holds how they were typed
+
+
+@lru_cache(maxsize=512)
+def _critical(problem: Problem, formula: Expr, active: tuple[Expr, ...], region: Region) -> Solutions:
     equations = [*active, *_dependence((formula, *active), problem.variables)]
-    return solutions.solve(equations, problem.variables, one_period(problem) + conditions, problem.signs)
+    return solutions.solve(equations, problem.variables, one_period(problem) + plain(region.constraints), problem.signs)
 
 
 def _dependence(exprs: tuple[Expr, ...], variables: tuple[Symbol, ...]) -> list[Expr]:
