@@ -40,6 +40,7 @@ from symopt.reals.exact.polynomials import factors, simplified
 from symopt.reals.signs.positivity import Region
 
 MOST_MOVES = 12  # on one route
+MOST_TRIED_NODES = 1200  # in all the lines that are tried for one formula
 MOST_NODES = 160  # a longer formula is left to computer algebra
 LINE_COST, DETOUR_COST = 0.05, 0.5  # in units of `bulk`
 BY_ALGORITHM = say("simplified by computer algebra")
@@ -148,9 +149,6 @@ def _put(node: Node, part: Node, new: Node) -> Node:
 
 def bulk(node: Node) -> float:
     """How far a formula is from one that a textbook would box: its length, and more for what looks unfinished."""
-    match node.of if isinstance(node, t.Negative) else node:
-        case t.Product((t.Number(), t.Sum(terms))):  # a number alone is not worth taking out
-            return _bulk(node) + len(terms)
     return _bulk(node) * (0.6 if is_polynomial(node) or _has_repeated_factor(node) else 1)
 
 
@@ -264,11 +262,17 @@ def _after_clearing(start: Derivation, fraction: Node) -> Iterator[Derivation]:
         yield from followed(cleared, COMBINING, new)
 
 
+def _is_multiple(node: Node) -> bool:
+    """A number times a sum. A number alone is not worth taking out of a whole formula."""
+    top, bottom = factors_of(node)
+    return not bottom and is_product(node) and [is_sum(f) for f in top if not isinstance(f, t.Number)] == [True]
+
+
 def _on_a_sum(start: Derivation, part: t.Sum) -> Iterator[Derivation]:
     moves = COMBINING
     if part == start.tree and _is_of_simple_terms(part):
         moves = tuple(move for move in moves if move is not sum_moves.common_denominator)
-    yield from followed(start, moves, [part])
+    yield from (each for each in followed(start, moves, [part]) if part != start.tree or not _is_multiple(each.tree))
     if not _is_of_simple_terms(part):
         yield from followed(start, SPREADING, [part])
 
@@ -277,26 +281,38 @@ def _best(options: Iterable[Derivation]) -> Derivation:
     return min(options, key=lambda each: each.bulk + LINE_COST * len(each.lines))
 
 
-def _improved(start: Derivation, signs: Signs) -> Derivation:
-    for route in _routes(start, signs):
-        if (best := _best([start, *route])) is not start:
-            return _improved(best, signs)
-    return start
+@dataclass
+class _Search:
+    signs: Signs
+    nodes_left: int = MOST_TRIED_NODES
+
+    def _within_budget(self, route: Iterator[Derivation]) -> Iterator[Derivation]:
+        while self.nodes_left > 0 and (following := next(route, None)):
+            self.nodes_left -= _length(following.tree)
+            yield following
+
+    def improved(self, start: Derivation) -> Derivation:
+        for route in _routes(start, self.signs):
+            if (best := _best([start, *self._within_budget(route)])) is not start:
+                return self.improved(best)
+        return start
+
+    def by_detours(self, start: Derivation) -> Iterator[Derivation]:
+        """Routes that begin with a move that makes the formula longer."""
+        separate = partial(function_moves.separate_logarithms, signs=self.signs)
+        for opening in (function_moves.by_sines_and_cosines, function_moves.double_angles, separate):
+            if self.nodes_left > 0 and (rewrite := opening(start.tree)):
+                opened = self.improved(start.then(start.tree, rewrite))
+                if opened.bulk < start.bulk - DETOUR_COST:
+                    yield opened
 
 
-def _by_detours(start: Derivation, signs: Signs) -> Iterator[Derivation]:
-    """Routes that begin with a move that makes the formula longer."""
-    separate = partial(function_moves.separate_logarithms, signs=signs)
-    for opening in (function_moves.by_sines_and_cosines, function_moves.double_angles, separate):
-        if rewrite := opening(start.tree):
-            opened = _improved(start.then(start.tree, rewrite), signs)
-            if opened.bulk < start.bulk - DETOUR_COST:
-                yield opened
+def _length(tree: Node) -> int:
+    return sum(1 for _ in t.walk(tree))
 
 
 def _is_long(tree: Node) -> bool:
-    nodes = list(t.walk(tree))
-    return len(nodes) > MOST_NODES or any(isinstance(node, t.Cases) for node in nodes)
+    return _length(tree) > MOST_NODES or any(isinstance(node, t.Cases) for node in t.walk(tree))
 
 
 def by_algorithm(start: Derivation, method: Callable[[Expr], Expr] = simplified) -> Derivation:
@@ -315,8 +331,9 @@ def simplification(start: Derivation, signs: Signs) -> Derivation:
         return by_algorithm(start)
     best = start
     with suppress(Unsettled):
-        best = _improved(start, signs)
-        best = _best([best, *_by_detours(best, signs)])
+        search = _Search(signs)
+        best = search.improved(start)
+        best = _best([best, *search.by_detours(best)])
         # A last resort, which is to give something plainly shorter.
         shortest = by_algorithm(best, signs.tidy if not t.names(best.tree) else simplified)
         best = shortest if shortest.bulk < 0.6 * best.bulk else best

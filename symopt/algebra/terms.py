@@ -182,6 +182,12 @@ def tidied(node: Node) -> Tidied:
     """No bracket is multiplied out, and terms keep their order unless some are collected."""
     if not node.branches:
         return Tidied(node, to_sympy(node))
+    return _tidied(node, t.spelling(node))
+
+
+@lru_cache(maxsize=8192)
+def _tidied(node: Node, spelling: tuple[str, ...]) -> Tidied:
+    """The spelling is part of the cache's key, since equal trees may be written differently."""
     if call := shorthand(node):
         return _tidied_shorthand(call)
     if isinstance(node, t.Sum):
