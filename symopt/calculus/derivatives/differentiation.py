@@ -152,8 +152,18 @@ def partial_steps(problem: Problem, order: int = 1) -> tuple[Step, ...]:
     return tuple(steps)
 
 
-def _formula(problem: Problem, name: Phrase, expr: Expr, tree: Node, steps: Sequence[Step]) -> Formula:
-    kinks = [Condition(switch, "!=") for switch in smoothness.typed_switches(problem)]
+def _off_kinks(problem: Problem, entries: list[tuple[Symbol, ...]]) -> list[Condition]:
+    """Where the formulas for these derivatives hold."""
+    found = smoothness.typed_switches(problem)
+    for by in (each for each in entries if len(each) > 1):
+        *earlier, result = (_stage(problem, by[: count + 1]).expr for count in range(len(by)))
+        found += smoothness.hidden_kinks(problem, earlier, result)
+    return [Condition(switch, "!=") for switch in dict.fromkeys(found)]
+
+
+def _formula(
+    problem: Problem, name: Phrase, expr: Expr, tree: Node, kinks: list[Condition], steps: Sequence[Step]
+) -> Formula:
     where = Where((*problem.where.conditions, *(kink.tree for kink in kinks)), problem.where.defined)
     proviso = say(" where #1", listed([*kinks])) if kinks else say("")
     return Formula(problem=problem, label=name, expr=expr, tree=tree, where=where, proviso=proviso, steps=tuple(steps))
@@ -197,7 +207,9 @@ def derivative(problem: Problem, by: tuple[Symbol, ...], at: Point | None = None
         raise InputError(f"the order of a derivative must be between 1 and {HIGHEST_ORDER}")
     slope, steps = differentiate(problem, by)
     if at is None:
-        return _formula(problem, label(problem, by), slope, derivative_tree(problem, by), steps)
+        return _formula(
+            problem, label(problem, by), slope, derivative_tree(problem, by), _off_kinks(problem, [by]), steps
+        )
     return _evaluated(
         problem, label(problem, by, at), derivative_tree(problem, by), value_at(problem, by, at), at, steps
     )
@@ -208,7 +220,8 @@ def _collected(problem: Problem, rows: list[list[tuple[Symbol, ...]]], name: str
     tree = t.Matrix(tuple(derivative_tree(problem, by) for row in rows for by in row), len(rows[0]))
     if at is None:
         matrix = sp.ImmutableMatrix([[_stage(problem, by).expr for by in row] for row in rows])
-        return _formula(problem, maths(name + "#1", problem.label()), matrix, tree, steps)
+        kinks = _off_kinks(problem, [by for row in rows for by in row])
+        return _formula(problem, maths(name + "#1", problem.label()), matrix, tree, kinks, steps)
     values = sp.ImmutableMatrix([[value_at(problem, by, at) for by in row] for row in rows])
     return _evaluated(problem, maths(name + "#1", problem.label(at)), tree, values, at, steps)
 

@@ -16,7 +16,7 @@ from symopt.notation.prose import plain as plain_text
 from symopt.notation.symbolic import RealRoot, to_sympy
 from symopt.reals.bounds.balls import HOLDS_FOR, Undefined
 from symopt.reals.conditions import Condition, from_boolean, plain
-from symopt.reals.exact.polynomials import derivative
+from symopt.reals.exact.polynomials import derivative, factors
 from symopt.reals.kinks import Kink, cusps, kinks
 from symopt.reals.line.limits import End, T, limit
 from symopt.reals.problem import Point, Problem
@@ -40,6 +40,22 @@ def typed_switches(problem: Problem) -> list[Expr]:
     typed = (to_sympy(node) for node in t.walk(problem.tree) if isinstance(node, t.Call) and KNOWN[node.name].many)
     found = switches(sp.Tuple(problem.expr, *typed))  # SymPy cancels max(x, 0) - max(0, x)
     return _distinct(each for switch in found for each in _without_zero_parts(switch) if each.free_symbols)
+
+
+def hidden_kinks(problem: Problem, earlier: Iterable[Expr], result: Expr) -> list[Expr]:
+    """Cusps at which an earlier derivative has no value though the result has one, as for sqrt(x^2 - 2x + 1)."""
+
+    def parts(formulas: Iterable[Expr]) -> list[Expr]:
+        return _distinct(factor for each in formulas for factor, power in factors(each)[1] if power > 0)
+
+    def poles(*formulas: Expr) -> list[Expr]:
+        return parts(power.base for each in formulas for power in each.atoms(sp.Pow) if power.exp.is_negative)
+
+    if not (roots := cusps(problem.expr)):
+        return []
+    lost = set(poles(*earlier)) - set(poles(result))
+    region = problem.signs.where(*(each for each in problem.domain if isinstance(each, Condition)))
+    return [each for each in parts(roots) if each in lost and not region.never_zero(each)] if lost else []
 
 
 def _without_zero_parts(switch: Expr) -> list[Expr]:

@@ -170,7 +170,8 @@ class Expander:
             return self.of(table_formula(known.same_as, argument))
         if known.name in ("exp", "ln"):
             return self.exp(inner) if known.name == "exp" else self.log(inner)
-        if known.name in ("asin", "acos"):  # by atan, which is smooth where these have a vertical tangent
+        if known.name in ("asin", "acos") and self.values(inner).size().high >= 1:
+            # By atan, which is smooth where these have a vertical tangent.
             arcsine = 2 * sp.atan(argument / (1 + sp.sqrt(1 - argument**2)))
             return self.of(arcsine if known.name == "asin" else sp.pi / 2 - arcsine)
         if trend(self.bound(inner)[0], self.signs) <= 0:

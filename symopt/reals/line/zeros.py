@@ -35,9 +35,12 @@ MOST_TURNS = 100
 
 
 def polynomial_roots(expr: Expr, x: Symbol, signs: Signs) -> list[Expr] | None:
-    """The real roots of a polynomial that is not zero; None if it is no polynomial or there is no formula."""
+    """The real roots of a polynomial; None if it is zero, or no polynomial, or there is no formula."""
     found: list[Expr] = []
-    for factor, power in factors(expr)[1]:
+    constant, parts = factors(expr)
+    if constant == 0:
+        return None
+    for factor, power in parts:
         if power > 0 and not factor.has(x) and signs.is_zero(factor):
             return None
         if power > 0 and factor.has(x):
@@ -126,7 +129,8 @@ class _Search:
             return self._everywhere if self.signs.is_zero(expr) else PointSet()
         if float_intervals.span(expr, {self.x: self.cell.span}).nonzero:
             return PointSet()
-        for method in (self._polynomial, self._one_kernel, self._unwrapped, self._one_angle, self._radicals):
+        methods = (self._polynomial, self._one_kernel, self._unwrapped, self._one_angle, self._radicals)
+        for method in (*methods, self._hidden_square):
             if (found := method(expr)) is not None:
                 return found
         if constants.vanishes(expr):
@@ -144,6 +148,20 @@ class _Search:
     def _radicals(self, expr: Expr) -> PointSet | None:
         is_algebraic = not any(function.has(self.x) for function in expr.atoms(sp.Function))
         return self._inside(_checked_candidates(expr, self.x, self.signs)) if is_algebraic else None
+
+    def _hidden_square(self, expr: Expr) -> PointSet | None:
+        """a + b sqrt(u), where a^2 = b^2 u. On a smooth piece it is 0 throughout, or 2a throughout."""
+        ring = Ring([expr])
+        for place, root in enumerate(ring.kernels):
+            parts = ring.coefficients(ring.ratio(expr)[0], place)
+            if not (root.is_Pow and root.exp == sp.S.Half and root.has(self.x) and len(parts) == 2):
+                continue
+            a, b = parts
+            if constants.vanishes(a**2 - b**2 * root.base) and (
+                side := self.signs.sign(self.signs.value_at(a * b, {self.x: self.cell.sample}))
+            ):
+                return self._everywhere if side < 0 else self.zeros(a)
+        return None
 
     def _unwrapped(self, expr: Expr) -> PointSet | None:
         simpler = unwrapped(expr, [self.x], self.signs)
