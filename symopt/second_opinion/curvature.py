@@ -17,7 +17,7 @@ from symopt.reals.bounds.balls import Value
 from symopt.second_opinion import differences
 from symopt.second_opinion.claims import PLATEAU_BITS, Claim, confirmed
 from symopt.second_opinion.floats import Array
-from symopt.second_opinion.function import Function, Point, as_exact, looks_zero, simple
+from symopt.second_opinion.function import Function, Point, as_exact, simple
 from symopt.second_opinion.optima import MARGIN
 from symopt.second_opinion.search import Search
 
@@ -98,7 +98,7 @@ def _flat(search: Search, near: Array) -> Phrase | None:
     chord = (search.exact(near[0]), search.exact(near[1]))
     with balls.precision(PLATEAU_BITS):
         rise = _rise(search.f, chord)
-    is_flat = rise is not None and looks_zero(rise, chord[0] + chord[1])
+    is_flat = rise is not None and search.f.looks_zero(rise, chord[0] + chord[1])
     return say("the graph is straight from #1 to #2", *map(search.f.shown, chord)) if is_flat else None
 
 
@@ -192,5 +192,5 @@ def _convex_around(f: Function, near: Array) -> Phrase | None:
     f.at(point)
     with balls.precision(PLATEAU_BITS):
         bend = differences.quotient(f.formula_at, tuple(map(arb, point)), [0, 0], differences.STEPS[1])
-    is_convex = bend > 0 or looks_zero(bend, point)
+    is_convex = bend > 0 or f.looks_zero(bend, point)
     return say("it is convex around #1 too", f.shown(point)) if is_convex else None

@@ -23,6 +23,7 @@ from symopt.second_opinion.posed import Posed, Values, put_in
 
 Point = tuple[Value, ...]
 ON_A_CURVE = 1e-30  # how nearly an equation holds at a point that Newton's method has put on it
+WITHOUT_PLATEAUS = {"sin", "cos", "tan", "asin", "acos", "atan", "ln", "abs", "sign", "max", "min"}
 
 
 class Function:
@@ -61,6 +62,13 @@ class Function:
     def is_on_an_edge(self, point: Point, within: float = 1e-12) -> bool:
         """Or so near one that an approximate point may stand for one that the domain leaves out."""
         return any(abs(self.vectorized(edge)(as_floats(point))) < within for edge in self.edges)
+
+    def looks_zero(self, value: Value, point: Point) -> bool:
+        """Far out, a plateau such as that of tanh cannot be told from a flat stretch, so there it must be exactly 0."""
+        nodes = (node for tree in (self.formula, *self.equations) for node in t.walk(tree))
+        value, reach = arb(value), 3 if any(map(_may_level_off, nodes)) else 100
+        is_near = all(abs(float(x)) <= reach for x in point)
+        return bool(value == 0 or (is_near and abs(value) < 1e-45 and value.contains(0)))
 
     def number(self, tree: Node, point: Point = ()) -> Value:
         """A claim's own formula."""
@@ -118,11 +126,11 @@ def shown(value: Value) -> Node:
     return t.decimal(balls.decimal(arb(value).mid(), 8))
 
 
-def looks_zero(value: Value, point: Point) -> bool:
-    """Far out, a plateau such as that of tanh cannot be told from a flat stretch, so there it must be exactly 0."""
-    value = arb(value)
-    is_near = all(abs(float(x)) <= 3 for x in point)
-    return bool(value == 0 or (is_near and abs(value) < 1e-45 and value.contains(0)))
+def _may_level_off(node: Node) -> bool:
+    """Whether it can come exponentially near a constant."""
+    if isinstance(node, t.Power):
+        return (power := t.rational(node.exponent)) is None or abs(power) > 12
+    return isinstance(node, t.Call) and node.name not in WITHOUT_PLATEAUS
 
 
 def simple(x: float) -> Fraction | None:

@@ -19,7 +19,7 @@ from symopt.reals.bounds.balls import Uncertain, Undefined, Value
 from symopt.second_opinion import enclosures
 from symopt.second_opinion.claims import BITS, PLATEAU_BITS, Claim, confirmed
 from symopt.second_opinion.floats import Array
-from symopt.second_opinion.function import Function, Point, as_floats, looks_zero, shown
+from symopt.second_opinion.function import Function, Point, as_floats, shown
 from symopt.second_opinion.search import Search, distinct
 from symopt.second_opinion.sets import ClaimedSet
 from symopt.second_opinion.stationary import LARGEST_DIMENSION, MOST_CHECKED, MOST_SUSPECTS, regular_stationary_point
@@ -90,7 +90,7 @@ class Infimum(Claim):
         with balls.precision(PLATEAU_BITS if is_short else BITS):
             gap = arb(f.at(point) - f.number(self.value))
         place = point if is_short else ()
-        is_tie = abs(gap) < 1e-45 if is_polished else looks_zero(gap, place)
+        is_tie = abs(gap) < 1e-45 if is_polished else f.looks_zero(gap, place)
         return say("#1 has the best value too", f.shown(point)) if is_tie else None
 
     def _never_approached(self, f: Function, lowest: Array, value: float) -> Iterator[Phrase]:
@@ -112,7 +112,7 @@ def _ties(search: Search, claimed: ClaimedSet, lowest: Array, value: float) -> I
         found = found[claimed.lacks(found, 1e-3)]
         return found[np.argsort(np.abs(np.abs(found).max(axis=1) - 1))][:MOST_SUSPECTS]
 
-    points = np.vstack([np.round(lowest, 2), search.points])
+    points = np.vstack([np.round(lowest, 1), np.round(lowest, 2), search.points])
     short = np.round(points * 360) / 360
     short = short[(np.abs(short - points).max(axis=1) < 1e-9) & (np.abs(short).max(axis=1) <= 1e6)]
     yield from (partial(search.exact, near) for near in as_good(short, 1e-12))

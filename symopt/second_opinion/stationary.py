@@ -20,7 +20,7 @@ from symopt.second_opinion.claims import PLATEAU_BITS, Claim, confirmed
 from symopt.second_opinion.derivatives import directions
 from symopt.second_opinion.differences import STEPS
 from symopt.second_opinion.floats import Array
-from symopt.second_opinion.function import Function, Point, as_exact, as_floats, looks_zero, moved
+from symopt.second_opinion.function import Function, Point, as_exact, as_floats, moved
 from symopt.second_opinion.search import Search, distinct, jacobian, polished, solved
 from symopt.second_opinion.sets import ClaimedSet
 
@@ -48,7 +48,7 @@ def _is_interior(f: Function, point: Point) -> bool:
     around = [point, *(moved(point, direction, STEPS[0]) for direction in directions(f.dimension))]
     if f.members or any(map(f.is_outside, around)):
         return False
-    return all(looks_zero(residual, each) for each in around for residual in f.residuals(each))
+    return all(f.looks_zero(residual, each) for each in around for residual in f.residuals(each))
 
 
 def float_gradient(f: Function, points: Array) -> Array:
@@ -159,7 +159,7 @@ def _short_stationary_point(f: Function, near: Array) -> Point:
         centre = f.formula_at(start)
         for direction in directions(f.dimension)[:16]:
             coarse, fine = (abs(arb(f.formula_at(moved(start, direction, h)) - centre)) / h for h in STEPS)
-            if not (fine < coarse / 1000 or looks_zero(fine, point)):
+            if not (fine < coarse / 1000 or f.looks_zero(fine, point)):
                 raise Uncertain
     return point
 

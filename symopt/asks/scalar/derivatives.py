@@ -92,7 +92,8 @@ class Derivatives(FunctionAsk):
         trees = result.tree.entries if isinstance(result.tree, t.Matrix) else (result.tree,)
         by, at = (tuple(x.name for x in each) for each in self._entries(subject)), self._point(subject)
         entries = tuple(zip(by, trees, strict=True))
-        return [measured.Derivatives(claims.posed(subject.problem), entries, at and claims.coordinates(at))]
+        posed, provisos = claims.posed(subject.problem), result.where.conditions
+        return [measured.Derivatives(posed, entries, at and claims.coordinates(at), provisos)]
 
     def key(self, subject: ScalarFunction, result: Formula) -> Key:
         return self.new_key(subject, result, result.tree, where=result.where)
