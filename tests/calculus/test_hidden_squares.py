@@ -32,6 +32,8 @@ def test_a_flat_stretch_is_found(function, domain, value, flat):
     [
         ("sqrt(x^2 - 2x + 1)", 2, "x != 1"),
         ("x^3 + sqrt(x^2 - 2x + 1)", 3, "x != 1"),
+        ("asin(sin(x))", 2, "cos(x) != 0"),
+        ("(x^2 - 2x + 1)^(3/2)", 4, "x != 1"),
         ("(x^2 - 2x + 1)^(3/2)", 2, ""),
         ("sqrt(x^2 + 1)", 2, ""),
         ("sqrt(x)", 2, ""),

@@ -44,18 +44,24 @@ def typed_switches(problem: Problem) -> list[Expr]:
 
 def hidden_kinks(problem: Problem, earlier: Iterable[Expr], result: Expr) -> list[Expr]:
     """Cusps at which an earlier derivative has no value though the result has one, as for sqrt(x^2 - 2x + 1)."""
-
-    def parts(formulas: Iterable[Expr]) -> list[Expr]:
-        return _distinct(factor for each in formulas for factor, power in factors(each)[1] if power > 0)
-
-    def poles(*formulas: Expr) -> list[Expr]:
-        return parts(power.base for each in formulas for power in each.atoms(sp.Pow) if power.exp.is_negative)
-
-    if not (roots := cusps(problem.expr)):
+    if not cusps(problem.expr):
         return []
-    lost = set(poles(*earlier)) - set(poles(result))
+    shown = [*_poles(result), *(factor for switch in typed_switches(problem) for factor in _vanishing_factors(switch))]
+    lost = (pole for each in earlier for pole in _poles(each) if pole not in shown)
     region = problem.signs.where(*(each for each in problem.domain if isinstance(each, Condition)))
-    return [each for each in parts(roots) if each in lost and not region.never_zero(each)] if lost else []
+    return [pole for pole in dict.fromkeys(lost) if not region.never_zero(pole)]
+
+
+def _poles(expr: Expr) -> list[Expr]:
+    powers = (node for node in sp.postorder_traversal(expr) if node.is_Pow and node.exp.is_negative)
+    return [factor for power in powers for factor in _vanishing_factors(power.base)]
+
+
+def _vanishing_factors(expr: Expr) -> list[Expr]:
+    found: list[Expr] = []
+    for factor in (factor for factor, power in factors(expr)[1] if power > 0 and factor.free_symbols):
+        found += _vanishing_factors(factor.args[0]) if isinstance(factor, sp.Abs) else [factor]
+    return _distinct(found)
 
 
 def _without_zero_parts(switch: Expr) -> list[Expr]:
