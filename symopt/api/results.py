@@ -17,7 +17,8 @@ from symopt.linear import forms, regression
 from symopt.notation.prose import maths_of, plain
 from symopt.render import latex, terminal
 from symopt.render.document import passage
-from symopt.render.hints import hint
+from symopt.render.hints import ladder
+from symopt.render.spoilers import Secret
 
 if TYPE_CHECKING:
     from symopt.arrays.program import Array
@@ -50,7 +51,8 @@ class Displayed(Result):
         return rf"$\displaystyle {self.latex()}$"
 
     def hint(self) -> str:
-        return "\n".join(terminal.passages(hint(tuple(map(passage, self.steps)))))
+        """The first move."""
+        return "\n".join(terminal.passages(next(iter(ladder(Secret(self))), ())))
 
     def plot(self) -> Picture:
         from symopt.render.plots import picture_of

@@ -66,6 +66,10 @@ class Ask(Options):
     def question(self, subject: Any) -> Phrase:
         """Also reads the options, so that a bad one is reported before any work starts."""
 
+    def idea(self) -> Phrase:
+        """The first hint. It is the same whatever the answer."""
+        return say("What exactly is asked for, and which definition or rule leads to it?")
+
     def expects(self, subject: Any) -> Question:
         """What an answer is read by. It never sees the result."""
         raise NotImplementedError

@@ -18,15 +18,10 @@ from symopt.cli.app import (
     show,
     show_json,
 )
+from symopt.course.papers.detail import Detail
 
 if TYPE_CHECKING:
     from symopt.course.papers.worked import Worked
-
-
-class Detail(StrEnum):
-    FULL = "full"
-    BRIEF = "brief"
-    HINT = "hint"
 
 
 class Loss(StrEnum):
@@ -57,9 +52,8 @@ def solve(
     source: Annotated[str, typer.Argument(metavar="SHEET|FORMULA", help="A TOML sheet, or one formula in quotes.")],
     out: Out = None,
     as_json: AsJson = False,
-    detail: Annotated[
-        Detail, typer.Option(help="Every rule, the main steps, or only a hint at the first step.")
-    ] = Detail.FULL,
+    steps: Annotated[bool, typer.Option("--steps", help="With --json: add each part's hints and steps.")] = False,
+    detail: Annotated[Detail, typer.Option(help="Every rule, the main steps, or only the hints.")] = Detail.FULL,
     fragment: Annotated[bool, typer.Option("--fragment", help="Write .tex without a preamble, to \\input.")] = False,
     figures: Annotated[bool, typer.Option(help="Draw figures in the file.")] = True,
     ask: Annotated[
@@ -86,6 +80,7 @@ def solve(
         Posing(ask or [], domain or [], assume or [], _names(variables)),
         out,
         with_steps=not as_json,
+        steps_in_json=steps and as_json,
         detail=detail,
         fragment=fragment,
         with_figures=figures and detail is not Detail.HINT,

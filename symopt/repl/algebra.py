@@ -31,6 +31,12 @@ from symopt.repl.definitions import Names, Options
 from symopt.repl.phrases import RELATION, named_values, split_list
 
 REWRITINGS = {"simplify": rewriting.simplify, "factor": rewriting.factor, "expand": rewriting.expand}
+IDEAS = {
+    "solve": say("Which move, made on each side, brings the unknown nearer to standing alone?"),
+    "simplify": say("What cancels, and what can be collected?"),
+    "factor": say("Do the terms share a factor, or fit a pattern that you know?"),
+    "expand": say("Multiply each term in one bracket by each term in the other."),
+}
 
 
 @dataclass(frozen=True)

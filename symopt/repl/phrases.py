@@ -19,7 +19,7 @@ OPTION_PHRASES = {
     ("step size", "learning rate"): ("step",),
     ("on", "over", "on the interval", "over the interval"): ("on", "where"),
     ("with",): ("other", "where"),
-    ("where", "subject to", "s.t.", "such that", "given", "given that", "for", "when"): ("where",),
+    ("where", "subject to", "s.t.", "s.t", "st", "such that", "given", "given that", "for", "when"): ("where",),
     ("assuming", "assume"): ("assuming",),
 }
 ORDINALS = {"first": "1", "second": "2", "third": "3", "fourth": "4", "fifth": "5", "sixth": "6"}

@@ -6,14 +6,16 @@ import itertools
 import math
 import re
 import shutil
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from symopt.algebra.rewriting import Rewriting
 from symopt.api import methods
 from symopt.api.function import Function
 from symopt.api.results import Displayed, Run, displayed
+from symopt.caching import cached_property
 from symopt.calculus.results import Formula, Optimum, Points
+from symopt.course.papers.detail import Detail, main_steps
 from symopt.course.service.examiner import Examiner
 from symopt.course.storage import write_files
 from symopt.evidence import InputError, Phrase, Result, harmless, say
@@ -27,7 +29,9 @@ from symopt.notation.prose import plain
 from symopt.notation.symbolic import to_sympy
 from symopt.reals.exact.constants import to_float
 from symopt.render import document, formats, terminal
+from symopt.render.hints import Hint, ladder
 from symopt.render.references import referring_back
+from symopt.render.spoilers import Secret
 from symopt.repl import algebra, phrases
 from symopt.repl.asking import ask_for, help_text
 from symopt.repl.commands import ALGEBRA, DEFINITION, EVALUATE, SOLVE
@@ -45,7 +49,12 @@ class Asked:
     question: Phrase
     result: Displayed
     examiner: Examiner | None = None  # only an ask has one
-    hints: int = 0
+    idea: Phrase | None = None  # of what is no ask
+    hints_given: int = 0
+
+    @cached_property
+    def hints(self) -> tuple[Hint, ...]:
+        return self.examiner.hints() if self.examiner else ladder(Secret(self.result, self.key), self.idea)
 
     @property
     def key(self) -> Key | None:
@@ -150,7 +159,9 @@ class Session:
             worked = algebra.evaluate(text, self.names, options)
         else:
             worked = algebra.rewrite(name, text, self.names, options)
-        shown = self._recorded(Asked(None, worked.question, displayed(worked.result, Displayed)))
+        shown = self._recorded(
+            Asked(None, worked.question, displayed(worked.result, Displayed), idea=algebra.IDEAS.get(name))
+        )
         return f"{plain(worked.question)}\n{shown}" if request.command is SOLVE else shown
 
     @property
@@ -174,14 +185,16 @@ class Session:
         return f"Read as {mark.read_as}\n{said}" if mark.read_as else said
 
     def _steps(self, detail: str) -> str:
-        passages = dict.fromkeys(self._last.part.passages)
-        return "\n".join(terminal.passages(replace(p, details=()) if detail == "brief" else p for p in passages))
+        passages = self._last.part.passages
+        return "\n".join(terminal.passages(main_steps(passages) if detail == Detail.BRIEF else passages))
 
     def _hint(self, _: str) -> str:
         last = self._last
-        last.hints += 1
-        lines = terminal.passages(last.part.passages[last.hints - 1 : last.hints])
-        return "\n".join(lines) or "That was the last step."
+        if last.hints_given == len(last.hints):
+            return "There is no further hint. Type steps for the whole working."
+        last.hints_given += 1
+        lines = terminal.passages(last.hints[last.hints_given - 1])
+        return "\n".join([f"Hint {last.hints_given} of {len(last.hints)}:", *lines])
 
     def _latex(self, name: str) -> str:
         return self._function(name, {}).latex() if name else self._last.result.latex()

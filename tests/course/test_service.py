@@ -62,7 +62,7 @@ def test_the_five_calls_give_plain_data(service):
     assert "x^2 - 6*x" in "".join(terminal.passages(question.statement))
     assert not (question.parts[0].answer or question.parts[0].passages)
     assert preview.read_as == "6/2" and marks[response][item.part].verdict == "correct"
-    assert hint and "x = 3" not in "".join(terminal.passages(hint))
+    assert len(hint) > 1 and not any("x = 3" in line for rung in hint for line in terminal.passages(rung))
     assert solution.fields["points"][0]["exact"] == ["3"]
     found = [question, preview, marks[response], hint, solution]
     assert OnlyPlainData(io.BytesIO(pickle.dumps(found))).load() == found

@@ -139,7 +139,7 @@ def test_levels_of_detail(cli):
         cli("solve", "x sin(x^2)", "--ask", "derivative", "--detail", level).out for level in ("full", "brief", "hint")
     )
     assert "chain rule" in full and "chain rule" not in brief and "cos" in brief
-    assert "product rule" in hint and "cos" not in hint
+    assert "product rule" in hint and "Answer" not in hint and "sin(x^2) + " not in hint
 
 
 def test_later_parts_refer_back(cli):
@@ -149,7 +149,7 @@ def test_later_parts_refer_back(cli):
 
 def test_a_hint_names_the_next_step_and_not_its_result(cli):
     printed = cli("solve", "(w-2.5)^2", "--ask", "derivative", "--ask", "stationary", "--detail", "hint").out
-    assert "Solve for the points" in printed and "w = 5/2" not in printed
+    assert "Set c'(w) = 0" in printed and "w = 5/2" not in printed
     assert "∞" not in cli("solve", "x^3 - 3x", "--ask", "min", "--detail", "hint").out
 
 

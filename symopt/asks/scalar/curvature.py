@@ -64,6 +64,9 @@ def _misleading_hessian(problem: Problem, beliefs: Beliefs) -> Any:
 class Curvature(FunctionAsk):
     names = ("convexity",)
 
+    def idea(self) -> Phrase:
+        return say("Which way does the graph bend, and does it bend that way on the whole domain?")
+
     def question(self, subject: ScalarFunction) -> Phrase:
         return say("Is #1 convex, concave, both, or neither?", subject.problem.symbol)
 
@@ -118,6 +121,9 @@ class Curvature(FunctionAsk):
 
 class ConvexOn(FunctionAsk):
     names = ("convex-on",)
+
+    def idea(self) -> Phrase:
+        return say("Where does the slope rise? The second derivative tells you.")
 
     def question(self, subject: ScalarFunction) -> Phrase:
         return say("On which intervals is #1 convex?", subject.problem.symbol)

@@ -59,6 +59,11 @@ class Derivatives(FunctionAsk):
     def _columns(self, subject: ScalarFunction) -> int | None:
         return 1 if self.ask == "gradient" else len(subject.problem.variables)
 
+    def idea(self) -> Phrase:
+        if self.ask == "gradient":
+            return say("Take one variable at a time, and treat the others as constants.")
+        return say("Each entry is a partial derivative of an entry of the gradient.")
+
     def question(self, subject: ScalarFunction) -> Phrase:
         symbol = "∇" if self.ask == "gradient" else "∇^{2}"
         return say(
@@ -150,6 +155,9 @@ class Derivative(Derivatives):
 
     def _columns(self, subject: ScalarFunction) -> None:
         return None
+
+    def idea(self) -> Phrase:
+        return say("How is the function built? The operation that is done last decides which rule comes first.")
 
     def question(self, subject: ScalarFunction) -> Phrase:
         (by,), problem = self._entries(subject), subject.problem

@@ -75,6 +75,9 @@ class Newton(FunctionAsk):
     def _described(self, method: Method) -> Phrase:
         return say("Newton's method")
 
+    def idea(self) -> Phrase:
+        return say("Each step uses only the derivatives at the current point. Which update does the method make?")
+
     def question(self, subject: ScalarFunction) -> Phrase:
         method, problem = self.method(subject), subject.problem
         count = "one step" if self.iterations == 1 else f"{self.iterations} steps"
@@ -188,6 +191,9 @@ class BestStep(FunctionAsk):
     names = ("best-step",)
     start: Place
 
+    def idea(self) -> Phrase:
+        return say("Along the direction of the step, the value depends only on the step size. Where is it lowest?")
+
     def question(self, subject: ScalarFunction) -> Phrase:
         start = subject.problem.named(subject.point(self.start, "start"))
         return say(
@@ -243,6 +249,9 @@ class BestStep(FunctionAsk):
 
 class StableSteps(FunctionAsk):
     names = ("stable-steps",)
+
+    def idea(self) -> Phrase:
+        return say("Does each step bring the point nearer to the stationary point?")
 
     def question(self, subject: ScalarFunction) -> Phrase:
         return say(

@@ -37,6 +37,11 @@ class SameMinimizers(FunctionAsk):
             raise error.within("other") from None
         return tree
 
+    def idea(self) -> Phrase:
+        return say(
+            "Does the change keep the order of the values? If one point is lower than another, is it so afterwards?"
+        )
+
     def question(self, subject: ScalarFunction) -> Phrase:
         problem = subject.problem
         if self.other is None:

@@ -67,6 +67,9 @@ class Optimize(FunctionAsk):
     def _belief(self) -> type[WrongPoints]:
         return Minimizers if self.sense is MINIMIZE else Maximizers
 
+    def idea(self) -> Phrase:
+        return say("Where can the best value lie? Think of zero slope, of kinks, and of the edges of the domain.")
+
     def question(self, subject: ScalarFunction) -> Phrase:
         wanted = (
             f"all global {self.sense.optimizer}s" if self.wants_points else f"the global {self.sense.optimum} value"

@@ -35,6 +35,9 @@ class AsProgram(Rewrite):
     names: ClassVar[tuple[str, ...]] = ("standard-form", "as-lp")
     maximize: StrictBool = False
 
+    def idea(self) -> Phrase:
+        return say("What keeps the problem from having this form? A new variable can stand for each such part.")
+
     def question(self, subject: ScalarFunction) -> Phrase:
         form = " in standard form" if self.ask == "standard-form" else ""
         goal = "maximizing" if self.maximize else "minimizing"
@@ -54,6 +57,9 @@ class AsProgram(Rewrite):
 class Linearize(Rewrite):
     names = ("linearize",)
     about: Place
+
+    def idea(self) -> Phrase:
+        return say("Near a point, a smooth function is close to its tangent.")
 
     def question(self, subject: ScalarFunction) -> Phrase:
         problem = subject.problem

@@ -92,6 +92,9 @@ class StationaryPoints(FunctionAsk):
     names = ("stationary",)
     mistake_codes = ("solved-f-zero", "value-for-point")
 
+    def idea(self) -> Phrase:
+        return say("Where is the slope zero?")
+
     def question(self, subject: ScalarFunction) -> Phrase:
         return say("Find all stationary points of #1.", subject.problem.symbol)
 
@@ -156,6 +159,9 @@ class SecondDerivativeTest(FunctionAsk):
 
     def _place(self, subject: ScalarFunction) -> object:
         return subject.problem.named(point) if (point := self._point(subject)) else None
+
+    def idea(self) -> Phrase:
+        return say("Where the slope is zero, which way does the graph bend?")
 
     def question(self, subject: ScalarFunction) -> Phrase:
         text = "What does the second-derivative test say about #1: minimum, maximum, saddle, or inconclusive?"

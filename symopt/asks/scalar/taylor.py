@@ -84,6 +84,9 @@ class TaylorPolynomial(FunctionAsk):
     degree: StrictInt
     on: str | list[Maths] | list[list[Maths]] | None = None
 
+    def idea(self) -> Phrase:
+        return say("Which polynomial has the same value and the same derivatives as the function at the point?")
+
     def question(self, subject: ScalarFunction) -> Phrase:
         problem, about = subject.problem, subject.point(self.about, "about")
         if self.on is not None:

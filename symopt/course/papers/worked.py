@@ -5,14 +5,16 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from symopt.course.papers.detail import Detail, main_steps
+from symopt.course.papers.steps_as_data import hint_text, step_entries
 from symopt.course.papers.validation import wording_notes
 from symopt.course.service.service import Item, Service
-from symopt.course.service.solutions import Solution, statement
+from symopt.course.service.solutions import statement
 from symopt.course.sheets import assignments
 from symopt.course.sheets.formula import Posing, sheet_for
 from symopt.course.sheets.sheet import Exercise, Sheet, load
@@ -22,7 +24,7 @@ from symopt.course.students import Student, clean_id
 from symopt.evidence import InputError
 from symopt.render import document, formats
 from symopt.render.document import Document, Part
-from symopt.render.hints import at_detail
+from symopt.render.hints import Hint, numbered
 from symopt.render.references import referring_back
 
 JSON_VERSION = 1
@@ -35,7 +37,8 @@ class Request:
     posing: Posing = field(default_factory=Posing)
     out: Path | None = None
     with_steps: bool = True  # a file always has them
-    detail: str = "full"
+    steps_in_json: bool = False
+    detail: Detail = Detail.FULL
     fragment: bool = False
     with_figures: bool = True
     student: str | None = None
@@ -61,21 +64,35 @@ def solve(request: Request, service: Service) -> Worked:
         raise InputError("--fragment needs --out with a name that ends in .tex")
     sheet = load(Path(request.source)) if is_sheet else sheet_for(request.source, request.posing)
     variants = _variants(request, sheet)
-    items, with_steps = items_of(variants), request.with_steps or bool(out)
+    items, with_steps = items_of(variants), request.with_steps or request.steps_in_json or bool(out)
     solution = partial(
         service.solution, sheet, with_steps=with_steps, figures=figures if request.with_figures else None
     )
     # The parts of one formula share most of their work, so they go to one worker in turn.
     found = service.each(solution, items, "Solving") if is_sheet else map(solution, items)
     solved = dict(zip(items, found, strict=True))
-    parts = {item: each.part for item, each in solved.items()}
+    hinted = items if request.steps_in_json or request.detail is Detail.HINT else []
+    hints = {item: service.hint(sheet, item) for item in hinted}
+    parts = {item: _at_detail(each.part, request.detail, hints.get(item, ())) for item, each in solved.items()}
     worded = variants if with_steps else {}
-    worked = at_detail(as_document(sheet.title, worded, parts, _variant_note(worded)), request.detail)
+    worked = as_document(sheet.title, worded, parts, _variant_note(worded))
     notes = write(worked, out, request.fragment) if out else []
     notes += wording_notes(sheet)
     if undecided := [part.id for part in parts.values() if part.is_undecided]:
         notes.append(f"Undecided: {', '.join(undecided)}")
-    return Worked(worked, _as_json(variants, solved), notes)
+    fields = {item: each.fields for item, each in solved.items()}
+    for item in (item for item in items if request.steps_in_json and not parts[item].is_undecided):
+        data = {"hints": list(map(hint_text, hints[item])), "steps": step_entries(solved[item].part.passages)}
+        fields[item] = fields[item] | data
+    return Worked(worked, _as_json(variants, fields), notes)
+
+
+def _at_detail(part: Part, detail: Detail, hints: tuple[Hint, ...]) -> Part:
+    if detail is Detail.HINT:
+        return replace(part, passages=numbered(hints), answer=(), figure=None)
+    if detail is Detail.BRIEF:
+        return replace(part, passages=main_steps(part.passages))
+    return part
 
 
 def items_of(variants: Variants) -> list[Item]:
@@ -112,11 +129,11 @@ def _variant_note(variants: Variants) -> str:
     return f"Variants: {'; '.join(drawn)}." if drawn else ""
 
 
-def _as_json(variants: Variants, solved: Mapping[Item, Solution]) -> dict[str, Any]:
+def _as_json(variants: Variants, fields: Mapping[Item, dict[str, Any]]) -> dict[str, Any]:
     def entry(exercise: Exercise, variant: Variant) -> dict[str, Any]:
         variables = list(exercise.subject(variant).variables)
         drawn = {"variant": dict(variant)} if variant else {}
-        parts = [{"id": id, "ask": ask.ask, **solved[Item(id, variant)].fields} for id, ask in exercise.parts.items()]
+        parts = [{"id": id, "ask": ask.ask, **fields[Item(id, variant)]} for id, ask in exercise.parts.items()]
         return {"id": exercise.id, "variables": variables, **drawn, "parts": parts}
 
     return {"version": JSON_VERSION, "exercises": [entry(*each) for each in variants.items()]}

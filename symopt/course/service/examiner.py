@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TypeVar
@@ -20,6 +20,8 @@ from symopt.grading.keys import Key
 from symopt.grading.marking import Mark, Verdict, for_review
 from symopt.grading.reading.readings import Readings, read_answer
 from symopt.notation.prose import plain
+from symopt.render.hints import Hint, ladder
+from symopt.render.spoilers import Secret
 
 T = TypeVar("T")
 KEPT_KEYS = 4096  # in each process, from any number of sheets
@@ -55,6 +57,13 @@ class Examiner:
     @property
     def key(self) -> Key | None:
         return self.outcome if isinstance(self.outcome, Key) else None
+
+    @cached_property
+    def secret(self) -> Secret:
+        return Secret(self.result, self.key, self.ask.question(self.subject))
+
+    def hints(self, others: Sequence[Secret] = ()) -> tuple[Hint, ...]:
+        return ladder(self.secret, self.ask.idea(), others)
 
     def _or_undecided(self, work: Callable[[], T]) -> T | Undecided:
         try:

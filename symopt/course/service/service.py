@@ -18,7 +18,8 @@ from symopt.course.service.workers import Limits, Stopped, Workers, cores
 from symopt.course.sheets.sheet import Exercise, Sheet
 from symopt.course.sheets.variants import Variant
 from symopt.evidence import InputError
-from symopt.render import document, hints
+from symopt.render import document
+from symopt.render.hints import Hint
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -110,8 +111,13 @@ class Service:
             for answers, marks in zip(batch, marked, strict=True)
         }
 
-    def hint(self, sheet: Sheet, item: Item) -> tuple[document.Passage, ...]:
-        return hints.hint(self.solution(sheet, item).part.passages)
+    def hint(self, sheet: Sheet, item: Item) -> tuple[Hint, ...]:
+        """The ladder, from the idea to the last step before the answer. Past the limits it is the idea alone."""
+        exercise = _exercise_of(sheet, item)
+        try:
+            return self._run(self._solvers, sheet, item, partial(solutions.hints, exercise, *item))
+        except Stopped:
+            return ((document.Passage(document.text_of(exercise.parts[item.part].idea())),),)
 
     def solution(self, sheet: Sheet, item: Item, with_steps: bool = True, figures: str | None = None) -> Solution:
         """`figures` is a format, such as svg. What cannot be solved within the limits is undecided."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,10 +10,12 @@ from symopt.arrays.data import number_tree
 from symopt.course.service.examiner import examiner_of
 from symopt.course.sheets.sheet import Exercise
 from symopt.course.sheets.variants import Variant
-from symopt.evidence import Undecided
+from symopt.evidence import InputError, Undecided
 from symopt.notation.prose import plain
 from symopt.render.authored.prose import Wording, authors_text
 from symopt.render.document import Part, Passage, Piece, continued, paragraph, passage, text_of
+from symopt.render.hints import Hint
+from symopt.render.spoilers import Secret
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,15 @@ def solution(exercise: Exercise, part: str, variant: Variant, with_steps: bool, 
 
         shown = replace(shown, figure=figure_for(result, figures))
     return Solution(shown, {"status": "proved", **ask.fields(result), "answer": plain(result.answer)}, digits)
+
+
+def hints(exercise: Exercise, part: str, variant: Variant) -> tuple[Hint, ...]:
+    """None gives away the key of another part either, so those are solved too."""
+    own, others = examiner_of(exercise, part, variant), list[Secret]()
+    for other in (examiner_of(exercise, each, variant) for each in exercise.graded if each != part):
+        with suppress(InputError):  # it is reported where that part is asked
+            others += [other.secret] if other.key else []
+    return own.hints(others)
 
 
 def unsolved(exercise: Exercise, part: str, variant: Variant, reason: str) -> Solution:
