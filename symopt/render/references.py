@@ -1,33 +1,117 @@
-"""How a part takes over the work of earlier parts."""
+"""How a part takes over the work of earlier parts: it says what was found there, and does not work it again."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import itertools
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from symopt.evidence import listed, say
-from symopt.render.document import Part, Passage, letter, text_of
+from symopt.render.document import Line, Member, Part, Passage, Piece, Text, letter
+from symopt.render.hints import HINT
 
-REFERENCE = "reference"  # the rule of a passage that points to an earlier part
+LONGEST_INLINE = 60  # characters of a formula that is restated within a sentence
+# Steps that only lead to a later one, which holds what they found.
+ON_THE_WAY = re.compile(
+    r"diff\.(parts?|logarithms)|solve\.factor|system\.(?!points|curve).*|lp\.(pivot|tableau|slack|artificial|crossings)"
+)
+# Steps whose display holds what the steps just before them found, and how the rules of those start.
+SUMMARIES = {"diff.collect": "diff", "optimum.table": ""}
 
 
 def referring_back(parts: Iterable[Part]) -> tuple[Part, ...]:
-    """What an earlier part has shown is named, and not shown again."""
-    seen: dict[Passage, int] = {}
+    shown_in: dict[Passage, int] = {}
     figures, found = set(), []
     for place, part in enumerate(parts):
-        new = [each for each in dict.fromkeys(part.passages) if each not in seen]
-        sources = {seen[each] for each in part.passages if each in seen}
-        passages = [_reference(sources, concludes=not new), *new] if sources else new
-        seen = dict.fromkeys(part.passages, place) | seen
-        found.append(replace(part, passages=tuple(passages), figure=None if part.figure in figures else part.figure))
+        passages: list[Passage] = []
+        working, conclusion = part.passages[:-1], part.passages[-1:]
+        for source, run in itertools.groupby(working, key=shown_in.get):
+            passages += _taken_over(list(run), source)
+        shown_in = {each: place for each in part.passages if each.rule != HINT} | shown_in
+        figure = None if part.figure in figures else part.figure
+        found.append(replace(part, passages=(*passages, *conclusion), figure=figure))
         figures.add(part.figure)
     return tuple(found)
 
 
-def _reference(places: set[int], concludes: bool) -> Passage:
-    names = [f"({letter(place)})" for place in sorted(places)]
-    if concludes:
-        return Passage(text_of(say("This was found in part #1.", names[-1])))
-    text = say("Use the work of #1 #2.", "parts" if names[1:] else "part", listed(names))
-    return Passage(text_of(text), rule=REFERENCE)
+def _taken_over(run: list[Passage], source: int | None) -> list[Passage]:
+    """Work whose result is still to come stays as it is, and so do mere sentences, which are short already."""
+    end = max((n for n, each in enumerate(run, 1) if not ON_THE_WAY.fullmatch(each.rule)), default=0)
+    if source is None or not any(each.shown or each.details for each in run[:end]):
+        return run
+    results = [result for each in _findings(run[:end]) for result in _results(each)]
+    return [*_as_paragraphs(results, f"From part ({letter(source)})"), *run[end:]]
+
+
+def _findings(run: list[Passage]) -> list[Passage]:
+    found: list[Passage] = []
+    for each in (each for each in run if not ON_THE_WAY.fullmatch(each.rule)):
+        while found and each.shown and each.rule in SUMMARIES and found[-1].rule.startswith(SUMMARIES[each.rule]):
+            found.pop()
+        found.append(each)
+    return found
+
+
+def _results(own: Passage) -> Iterator[Passage]:
+    """Short formulas become a sentence, and long ones a display with no words."""
+    lines = [each for each in own.shown if isinstance(each, Line)]
+    if not lines or len(lines) < len(own.shown):
+        yield replace(own, details=())
+    elif any(line.notes and not line.sign and len(line.members) > 1 for line in lines):
+        yield from (Passage(_solved(line)) for line in lines)
+    elif all(map(_is_short, ends := [_ends(line) for line in lines])):
+        yield Passage((*_listed([_inline(line) for line in ends]), Piece(".")))
+    else:
+        yield Passage((), tuple(ends))
+
+
+def _ends(line: Line) -> Line:
+    return replace(line, members=(line.members[0], line.members[-1]), notes=()) if line.members[1:] else line
+
+
+def _is_short(line: Line) -> bool:
+    is_matrix = any(r"\begin" in each.latex for each in line.members)
+    return not line.label and not is_matrix and len(_inline(line).text) <= LONGEST_INLINE
+
+
+def _piece(member: Member) -> Piece:
+    return Piece(member.text, member.latex)
+
+
+def _inline(line: Line) -> Piece:
+    sign = f" {line.sign} "
+    return Piece(sign.join(each.text for each in line.members), sign.join(each.latex for each in line.members))
+
+
+def _solved(line: Line) -> Text:
+    """The last note may say that only some of the solutions count."""
+    note = (Piece(" ("), *line.notes[-1], Piece(")")) if line.notes[-1] else ()
+    return _piece(line.members[0]), Piece(" gives "), _piece(line.members[-1]), *note, Piece(".")
+
+
+def _listed(formulas: Sequence[Piece]) -> list[Piece]:
+    *others, last = formulas
+    first = [piece for formula in others for piece in (Piece(", "), formula)][1:]
+    return [*first, Piece(" and "), last] if first else [last]
+
+
+def _as_paragraphs(results: list[Passage], opening: str) -> list[Passage]:
+    """Sentences run on until a display ends their paragraph."""
+    starts_with_formula = bool(results[0].text) and results[0].text[0].latex is not None
+    found = [Passage((Piece(f"{opening}," if starts_with_formula else f"{opening}:"),))]
+    for result in results:
+        last = found[-1]
+        if last.shown and result.text:
+            found.append(result)
+        else:
+            found[-1] = Passage(last.text if last.shown else _run_on(last.text, result.text), last.shown + result.shown)
+    return found
+
+
+def _run_on(text: Text, more: Text) -> Text:
+    """A formula never starts a sentence straight after another has ended one."""
+    if text[-1] == Piece(".") and not more:
+        return (*text[:-1], Piece(", and"))
+    if text[-1] == Piece(".") and more[0].latex is not None:
+        return (*text[:-1], Piece("; "), *more)
+    return (*text, Piece(" "), *more) if more else text
