@@ -48,6 +48,16 @@ class Array(NamedTuple):
     environment: str
     rows: list[list[str]]
 
+    def listing(self, short: float) -> list[str]:
+        """For a matrix that is far too wide: a line for each row, or for each entry if those are not `short`."""
+        if len(self.rows[0]) == 1 or all(width(cell) <= short for row in self.rows for cell in row):
+            return [rf"\text{{row {i}: }}" + r",\ ".join(row) for i, row in enumerate(self.rows, 1)]
+        return [
+            rf"\text{{row {i}, column {j}: }}{cell}"
+            for i, row in enumerate(self.rows, 1)
+            for j, cell in enumerate(row, 1)
+        ]
+
 
 def _grouped(units: list[str], opens: Callable[[str], object], closes: Callable[[str], object]) -> list[str]:
     """What has no partner stays as it is."""
@@ -115,6 +125,18 @@ def array(unit: str) -> Array | None:
     return Array(found[1], rows)
 
 
+def matrix(atom: Atom) -> Array | None:
+    found = array(atom[0]) if len(atom) == 1 else None
+    is_matrix = found and found.environment in ("bmatrix", "pmatrix") and len({len(row) for row in found.rows}) == 1
+    return found if is_matrix else None
+
+
+def around_widest(term: str) -> tuple[tuple[Atom, ...], Atom, tuple[Atom, ...]]:
+    found = atoms(term)
+    place = max(range(len(found)), key=lambda each: _atom_width(found[each]))
+    return found[:place], found[place], found[place + 1 :]
+
+
 def _unit_width(unit: str) -> float:
     if unit.startswith("{"):
         return width(unit[1:-1])
@@ -158,7 +180,10 @@ def _before_sign(before: Atom, atom: Atom) -> bool:
 
 
 def _before_factor(before: Atom, atom: Atom) -> bool:
-    return not is_operator(before) and before[0] != r"\not" and atom[0] not in (",", ";", ".", *_SPACES)
+    """Not after a number, a letter or d/dx, which belong to what follows."""
+    is_lead = re.fullmatch(r"[\d.]+|[A-Za-z]'*|\\not|\\frac\{(?:d|\\partial ?)(?:\^\{\d+\})?\}.*", "".join(before))
+    is_bound = atom[0] in (",", ";", ".", *_SPACES) or (is_lead and atom[0] not in _TIMES)
+    return not is_operator(before) and not is_bound
 
 
 def _between_clauses(before: Atom, atom: Atom) -> bool:

@@ -62,6 +62,7 @@ def templates() -> Environment:
         "tex_question": latex.question,
         "tex_answer": latex.boxed,
         "html_text": html.inline,
+        "typeset": html.sentence,
         "html_lines": html.lines,
         "html_table": html.table,
         "address": html.data_address,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from markupsafe import Markup, escape
@@ -12,6 +13,7 @@ from symopt.render.breaks import width
 from symopt.render.document import Figure, Grid, Line, Piece, Style, Text
 from symopt.render.layout import LINE_WIDTH, is_centred, rows_of, text_width
 from symopt.render.mathml import chunks, flowing
+from symopt.render.sentences import typeset
 
 PHONE_WIDTH = 16  # in em, of a display
 SMALLEST_SCALE = 0.7
@@ -39,6 +41,11 @@ def inline(text: Text, is_large: bool = False) -> Markup:
             found.append(_words(piece.text, piece))
         follows_maths = piece.latex is not None
     return Markup("").join(found)
+
+
+@lru_cache(maxsize=8192)
+def sentence(text: str, is_large: bool = False) -> Markup:
+    return inline(typeset(text), is_large)
 
 
 class Lines(NamedTuple):

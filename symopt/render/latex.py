@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 
 from symopt.notation.prose import escape_latex
-from symopt.render.breaks import atoms, is_operator, joined, terms, width
+from symopt.render.breaks import around_widest, is_operator, joined, matrix, terms, width
 from symopt.render.commands import FRACTIONS
 from symopt.render.document import Code, Grid, Items, Line, Passage, Piece, Shown, Style, Text
 from symopt.render.layout import LINE_WIDTH, NARROWEST_COLUMN, bands, is_centred, rows_of, table_width, text_width
@@ -15,22 +16,36 @@ SURE_TO_FIT = 16
 MOST_KEPT_TOGETHER, MOST_TABLE_ROWS = 6, 18
 LONGEST_BOXED = 600
 DEEPEST_INDENT = 2
+NEW_LINE = r"\penalty-10000 "
 _STYLES = {Style.EMPHASIS: r"\emph", Style.STRONG: r"\textbf", Style.CODE: r"\texttt"}
 
 
-def _with_fraction_opened(term: str) -> str:
-    """A fraction that is far longer than a line would be scaled down until nobody could read it."""
-    match atoms(term):
-        case (*signs, (command, top, bottom)) if command in FRACTIONS and all(map(is_operator, signs)):
-            if width(bottom) > ROOM:
-                return rf"{joined(*signs)}\left[\left({top[1:-1]}\right)\Big/\left({bottom[1:-1]}\right)\right]"
-            return rf"{joined(*signs)}\frac{{1}}{bottom}\left({top[1:-1]}\right)"
-    return term
+def _on_one_level(top: str, bottom: str, is_factor: bool) -> str:
+    if width(bottom) > LINE_WIDTH:
+        return rf"\left[\left({top}\right)\Big/\left({bottom}\right)\right]"
+    product = rf"\frac{{1}}{{{bottom}}}\left({top}\right)"
+    return rf"\left[{product}\right]" if is_factor else product
+
+
+def _opened(term: str) -> list[str]:
+    """A fraction or a matrix that is far longer than a line would be scaled down until nobody could read it."""
+    front, widest, back = around_widest(term)
+    if len(widest) == 3 and widest[0] in FRACTIONS and width(joined(widest)) > 1.2 * LINE_WIDTH:
+        is_factor = bool(front) and not is_operator(front[-1])
+        parts = list(_terms(_on_one_level(widest[1][1:-1], widest[2][1:-1], is_factor)))
+    elif (cells := matrix(widest)) and width(joined(widest)) > 1.5 * LINE_WIDTH:
+        lines = ([NEW_LINE, *_terms(line)] for line in cells.listing(SHORT))
+        parts = [r"\text{the matrix with}", *itertools.chain(*lines)]
+    else:
+        return [term]
+    parts[0] = joined(*front) + parts[0]
+    parts[-1] += joined(*back)
+    return parts
 
 
 def _terms(latex: str, room: float = ROOM) -> Iterator[str]:
     for term in terms(latex, min(SHORT, room), room):
-        yield from terms(_with_fraction_opened(term), SHORT, room) if width(term) > 1.2 * LINE_WIDTH else [term]
+        yield from _opened(term) if width(term) > LINE_WIDTH else [term]
 
 
 def _maths(latex: str, is_large: bool = False, room: float = ROOM) -> str:
@@ -144,9 +159,9 @@ def display(line: Line) -> str:
         first, *others = _terms(right) if width(right) > LINE_WIDTH else [right]
         lines = [first]
         for term in others:
-            if width(left) + width(lines[-1]) + width(term) > LINE_WIDTH:
+            if term == NEW_LINE or width(left) + width(lines[-1]) + width(term) > LINE_WIDTH:
                 lines.append(r"\qquad {}")
-            lines[-1] += " " + term
+            lines[-1] += " " + term.removeprefix(NEW_LINE)
         rows += [f"{{{left}}} &{lines[0]}", *(f"&{each}" for each in lines[1:])]
         if note:
             rows[-1] += f" &&{_in_maths(note)}"

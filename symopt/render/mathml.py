@@ -13,10 +13,11 @@ from xml.etree.ElementTree import Element, tostring
 from markupsafe import Markup
 
 from symopt.notation.prose import LATEX_SIGNS
-from symopt.render.breaks import Atom, array, atoms, is_operator, joined, terms, width
+from symopt.render.breaks import Atom, around_widest, atoms, is_operator, joined, matrix, terms, width
 from symopt.render.commands import FRACTIONS, FUNCTIONS, SYMBOLS
 
 SHORT, ROOM = 8, 13  # in em, as `terms` takes them: a phone has about 18
+WIDEST_MATRIX = 26
 _WORDS = re.compile(r"(\\(?:text(?:rm|bf|it)?|mbox))\s*\{((?:\\.|[^{}\\]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}")
 _ESCAPED = {"textbackslash": "\\", "textasciitilde": "~", "textasciicircum": "^", "textless": "<", "textgreater": ">"}
 _ESCAPED |= {"textbar": "|", "ensuremath": ""} | {name[1:]: sign for name, sign in SYMBOLS.items() if name[0] == "\\"}
@@ -25,6 +26,8 @@ _RADICAL = Markup(
     '<svg role="img" aria-label="square root of" viewBox="0 0 10 20" preserveAspectRatio="none">'
     '<path d="M0 13 l2 -1 l3 8 L10 0" vector-effect="non-scaling-stroke"/></svg>'
 )
+_BELOW = {"msub": "munder", "msubsup": "munderover"}
+_TAKE_LIMITS = {"∑", "∏", "lim", "min", "max", "sup", "inf"}
 _LETTERLIKE = {"SCRIPT": "SCRIPT", "DOUBLE-STRUCK": "DOUBLE-STRUCK", "FRAKTUR": "BLACK-LETTER"}
 
 
@@ -84,6 +87,8 @@ def _mend(element: Element, words: list[str]) -> None:
         _mend(child, words)
     if element.tag == "msup" and len(element) == 2 and set(element[1].text or " ") <= set("′″‴⁗"):
         element.tag = "mrow"  # a prime is raised already
+    if element.tag in _BELOW and len(element) and element[0].text in _TAKE_LIMITS:
+        element.tag, element[0].attrib["movablelimits"] = _BELOW[element.tag], "true"
     if element.tag in ("mrow", "mtd", "mstyle"):
         _space(element)
 
@@ -102,6 +107,7 @@ def mathml(latex: str, is_large: bool = False, continues: bool = False) -> Marku
     for ours, theirs in _RESPELT.items():
         source = source.replace(ours, theirs)
     source = re.sub(r"\\arg(?![A-Za-z])", r"\\operatorname{arg}", source)
+    source = re.sub(r"\\operatorname\*?\{[^{}]*\}", lambda found: found[0].replace(r"\,", " "), source)
     source = re.sub(r"\\[bB]igg?[lr]", lambda found: found[0][:-1], source)
     source = re.sub(r"\\begin\{.matrix\}", r"{\g<0>", re.sub(r"\\end\{.matrix\}", r"\g<0>}", source))
     root = convert_to_element(source if source.strip() else "{}")
@@ -132,10 +138,9 @@ def _chunk(term: str, is_large: bool, continues: bool) -> Chunk:
     """What is too wide for a phone breaks within, if it can, and otherwise shrinks to fit."""
     if width(term) <= ROOM:
         return Chunk(mathml(term, is_large, continues), width(term))
-    found = atoms(term)
-    place = max(range(len(found)), key=lambda each: width(joined(found[each])))
-    if opened := _opened(found[place], is_large):
-        before, after = joined(*found[:place]), joined(*found[place + 1 :])
+    front, widest, back = around_widest(term)
+    if opened := _opened(widest, is_large):
+        before, after = joined(*front), joined(*back)
         start = mathml(before + "{}", is_large, continues) if before else ""
         markup = Markup("{}{}{}").format(start, opened.markup, mathml(after, is_large) if after else "")
         least = width(before) + opened.least + width(after)
@@ -154,10 +159,15 @@ def _opened(atom: Atom, is_large: bool) -> Chunk | None:
         case (r"\sqrt", radicand):
             inner = flowing(radicand[1:-1], is_large)
             return Chunk(Markup('<span class="radicand">{}{}</span>').format(_RADICAL, inner.markup), inner.least + 1)
-        case (unit,) if (matrix := array(unit)) and matrix.environment in ("bmatrix", "pmatrix"):
-            if len({len(row) for row in matrix.rows}) == 1:
-                return _matrix([[flowing(cell) for cell in row] for row in matrix.rows], matrix.environment)
-    return None
+    if not (cells := matrix(atom)):
+        return None
+    whole = _matrix([[flowing(cell) for cell in row] for row in cells.rows], cells.environment)
+    return whole if whole.least <= WIDEST_MATRIX else _listing([flowing(each) for each in cells.listing(SHORT)])
+
+
+def _listing(lines: list[Chunk]) -> Chunk:
+    markup = Markup("").join(Markup("<span>{}</span>").format(line.markup) for line in lines)
+    return Chunk(Markup('<span class="listing">{}</span>').format(markup), 1 + max(line.least for line in lines))
 
 
 def _matrix(rows: list[list[Chunk]], kind: str) -> Chunk:

@@ -10,6 +10,7 @@ from symopt.course.sheets.identity import Questions
 from symopt.course.storage import Written
 from symopt.course.students import Student
 from symopt.grading.marking import Verdict
+from symopt.render.document import Passage
 
 VERSION = 2
 SHARED, PERSONAL = "g", "p"  # how a group id starts; a personal group holds one student, whose answer is lost
@@ -48,10 +49,21 @@ class Attendance:
 
 
 @dataclass(frozen=True)
+class Printed:
+    """A question as a paper has it."""
+
+    number: int  # of its exercise
+    letter: str
+    statement: tuple[Passage, ...]
+    question: tuple[Passage, ...]
+
+
+@dataclass(frozen=True)
 class Wording:
     statement: str
     question: str
     right_answer: str = ""  # as a sentence
+    printed: Printed | None = None  # older records lack it, until the class is marked again
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from symopt.asks.base import Ask
 from symopt.course.cells import Cell
 from symopt.course.files.base import Script
 from symopt.course.marks import decisions, record
-from symopt.course.marks.record import Attendance, Entry, PartInfo, Record, Wording
+from symopt.course.marks.record import Attendance, Entry, PartInfo, Printed, Record, Wording
 from symopt.course.service import solutions
 from symopt.course.service.scripts import Marks
 from symopt.course.service.service import Item, Response, Service
@@ -23,6 +23,7 @@ from symopt.course.sheets.variants import Variant, shown_variant
 from symopt.course.students import Student
 from symopt.grading.marking import Mark, Verdict
 from symopt.render import terminal
+from symopt.render.document import Passage, letter
 
 
 def _score(mark: Mark, ask: Ask, sheet: Sheet) -> float | None:
@@ -73,7 +74,7 @@ def grade(
         parts,
         [Attendance(script.student, script.attempted, script.note) for script in scripts],
         _grouped(marked, sheet, service),
-        _wordings({paper: marks[blank] for paper, blank in blanks.items()}),
+        _wordings(sheet, {paper: marks[blank] for paper, blank in blanks.items()}),
     )
 
 
@@ -101,17 +102,21 @@ def _scored(sheet: Sheet, student: Student, exercise: Exercise, response: Respon
         yield _Marked(entry, Item(part, response.variant), cell, cell.is_personal or mark.is_text_lost)
 
 
-def _wordings(blanks: dict[tuple[Exercise, Variant], Marks]) -> dict[str, dict[str, Wording]]:
+def _wordings(sheet: Sheet, blanks: dict[tuple[Exercise, Variant], Marks]) -> dict[str, dict[str, Wording]]:
     found: dict[str, dict[str, Wording]] = defaultdict(dict)
     for (exercise, variant), marks in blanks.items():
-        statement = " ".join(" ".join(terminal.passages(solutions.statement(exercise, variant))).split())
+        number, statement = sheet.exercises.index(exercise) + 1, solutions.statement(exercise, variant)
         for part, blank in marks.items():
-            question = " ".join(
-                " ".join(terminal.passages(solutions.question(exercise, part, variant).question)).split()
-            )
+            question = solutions.question(exercise, part, variant).question
+            printed = Printed(number, letter(list(exercise.parts).index(part)), statement, question)
             right_answer = blank.explanation if blank.verdict is Verdict.BLANK else ""
-            found[part][shown_variant(variant)] = Wording(statement, question, right_answer)
+            wording = Wording(_on_one_line(statement), _on_one_line(question), right_answer, printed)
+            found[part][shown_variant(variant)] = wording
     return dict(found)
+
+
+def _on_one_line(passages: tuple[Passage, ...]) -> str:
+    return " ".join(word for line in terminal.passages(passages) for word in line.split())
 
 
 class _Bucket(NamedTuple):

@@ -24,7 +24,7 @@ _TAKES_LETTER = re.compile(rf"(?:{_LETTERING})\s*$")
 _LEADING = {*WORD_COMMANDS, *FUNCTIONS, r"\operatorname", r"\sum", r"\prod", r"\int"}
 _STARTS_MATHS = re.compile(rf"(?:^|(?<![_^])[(\[]|\{{|\\begin\{{\w+\}}|{_RELATION})\s*$")
 _ENDS_TERM = re.compile(rf"\s*(?:\.?$|[-+)\]}}]|\\(?:right|text|end|\}})|{_RELATION})")
-_STARTS_WORDS = re.compile(rf"(?:^|[(\[$]|[^-+*/^·×\s]\s|{_RELATION})\s*$")
+_STARTS_WORDS = re.compile(rf"(?:^|[(\[$“‘\"]|[^-+*/^·×\s]\s|{_RELATION})\s*$")
 _BINDS_IN_WORDS = re.compile(r"\w|[({]|\s*[*/^·×²³]")
 
 
