@@ -9,12 +9,12 @@ from symopt.notation.prose import escape_latex
 from symopt.render.breaks import around_widest, is_operator, joined, matrix, terms, width
 from symopt.render.commands import FRACTIONS
 from symopt.render.document import Code, Grid, Items, Line, Passage, Piece, Shown, Style, Text
-from symopt.render.layout import LINE_WIDTH, NARROWEST_COLUMN, bands, is_centred, rows_of, table_width, text_width
+from symopt.render.layout import LINE_WIDTH, NARROWEST_COLUMN, Row, bands, is_centred, rows_of, table_width, text_width
 
 SHORT, ROOM = 12, 26  # in em, as `terms` takes them
 SURE_TO_FIT = 16
-MOST_KEPT_TOGETHER, MOST_TABLE_ROWS = 6, 18
-LONGEST_BOXED = 600
+MOST_TABLE_LINES = 18
+LONGEST_MEASURED = 2000  # in characters; TeX cannot measure a line of more than five metres
 DEEPEST_INDENT = 2
 NEW_LINE = r"\penalty-10000 "
 _STYLES = {Style.EMPHASIS: r"\emph", Style.STRONG: r"\textbf", Style.CODE: r"\texttt"}
@@ -69,21 +69,37 @@ def inline(text: Text, is_large: bool = False, room: float = ROOM) -> str:
     return "".join(_words(piece) if piece.latex is None else _maths(piece.latex, is_large, room) for piece in text)
 
 
-def _together(blocks: Sequence[str]) -> str:
-    """A page does not end between a few of them."""
-    return ("\\nobreak\n" if len(blocks) <= MOST_KEPT_TOGETHER else "\n").join(blocks)
+def _together(blocks: Iterable[str]) -> str:
+    return "\\symoptkeep\n".join(blocks)
+
+
+def _row(row: Row, label: str) -> str:
+    formula, note = _maths(row.right, is_large=True), inline(row.note)
+    if label:
+        formula += rf"\symoptflush{{{escape_latex(label)}}}"
+    if note and len(formula) > LONGEST_MEASURED:
+        formula, note = rf"{formula}\symoptbelow{{{note}}}", ""
+    return rf"\symoptrow{{{row.left}}}{{{formula}}}{{{note}}}"
 
 
 def _line(line: Line) -> str:
-    rows = rows_of(line)
-    formulas = [_maths(row.right, is_large=True) for row in rows]
-    if line.label:
-        formulas[-1] += rf"\symoptflush{{{escape_latex(line.label)}}}"
-    written = [
-        rf"\symoptrow{{{row.left}}}{{{formula}}}{{{inline(row.note)}}}"
-        for row, formula in zip(rows, formulas, strict=True)
-    ]
-    return f"\\symoptlines{{{_together(written)}}}"
+    *rows, last = rows_of(line)
+    written = _together([*(_row(row, "") for row in rows), _row(last, line.label)])
+    return f"\\symoptlines{{{written}}}"
+
+
+def _pages(rows: Iterable[tuple[Text, ...]], column_width: int) -> list[list[tuple[Text, ...]]]:
+    """A table cannot run over a page, so a long one is set as several."""
+    found: list[list[tuple[Text, ...]]] = [[]]
+    lines = 0
+    for row in rows:
+        height = 1 + int(max(map(text_width, row)) / column_width)
+        if found[-1] and lines + height > MOST_TABLE_LINES:
+            found.append([])
+            lines = 0
+        found[-1].append(row)
+        lines += height
+    return found
 
 
 def _tables(grid: Grid) -> Iterator[str]:
@@ -97,9 +113,9 @@ def _tables(grid: Grid) -> Iterator[str]:
         return rf"\symoptcell{{\symoptnarrow{{{widest}em}}{{{inline(text, is_large=True, room=widest / 2)}}}}}"
 
     alignment = "|".join("c" if is_centred(column) else "l" for column in columns)
-    header, *rows = (" & ".join(map(cell, row)) + r" \\ \hline" for row in zip(*columns, strict=True))
-    for start in range(0, len(rows) or 1, MOST_TABLE_ROWS):
-        body = "\n".join([header + r"\noalign{\hrule}", *rows[start : start + MOST_TABLE_ROWS]])
+    for rows in _pages(grid.rows, widest):
+        header, *lines = (" & ".join(map(cell, row)) + r" \\ \hline" for row in (grid.header, *rows))
+        body = "\n".join([header + r"\noalign{\hrule}", *lines])
         yield f"\\symoptshow{{\\begin{{tabular}}{{|{alignment}|}}\\hline\n{body}\n\\end{{tabular}}}}"
 
 
@@ -134,14 +150,13 @@ def passages(items: Sequence[Passage], depth: int = 0) -> str:
 
 def question(items: Sequence[Passage], tag: str = "") -> str:
     """It stays on one page, with the tag at the right of its first paragraph."""
-    endings = [rf"\symoptflush{{\symoptnote{{{escape_latex(tag)}}}}}" if tag else ""]
-    return _together([_passage(each, 0, endings.pop() if endings else "") for each in items])
+    ending = rf"\symoptflush{{\symoptnote{{{escape_latex(tag)}}}}}" if tag else ""
+    return "\\penalty9000\n".join(_passage(each, 0, "" if place else ending) for place, each in enumerate(items))
 
 
 def boxed(answer: Text) -> str:
-    if text_width(answer) > LONGEST_BOXED:  # a box cannot run over a page
-        return rf"\textbf{{Answer.}} {inline(answer)}\par"
-    return rf"\symoptanswer{{{inline(answer, is_large=True)}}}"
+    written = inline(answer, is_large=True)
+    return rf"\symoptunboxed{{{written}}}" if len(written) > LONGEST_MEASURED else rf"\symoptanswer{{{written}}}"
 
 
 def _in_maths(text: Text) -> str:

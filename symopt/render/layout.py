@@ -41,10 +41,13 @@ def rows_of(line: Line) -> list[Row]:
 
 def _statements(members: list[str], notes: Sequence[Text]) -> list[Row]:
     """Their signs stand one below the other, if that costs little room."""
-    halves = [each for each in map(sides, members) if each and width(each[0]) <= WIDEST_LEFT]
-    if len(halves) == len(members) > 1:
-        return [Row(left, "{}" + right, note) for (left, right), note in zip(halves, notes, strict=False)]
-    return [Row("", member, note) for member, note in zip(members, notes, strict=False)]
+    halves = [sides(member) or ("", "") for member in members]
+    lefts = [width(left) for left, right in halves if right]
+    is_aligned = len(lefts) > 1 and max(lefts) <= WIDEST_LEFT
+    return [
+        Row(left, "{}" + right, note) if is_aligned and right else Row("", member, note)
+        for member, (left, right), note in zip(members, halves, notes, strict=False)
+    ]
 
 
 def text_width(text: Text) -> float:

@@ -52,6 +52,7 @@ def awkward():
     shown = (
         Working(formula("2x - 8/x^2 = 0"), moves),
         Working(maths("f'(x)"), (Move("", formula(f"({long})/({long})"), say("a note")),), "="),
+        Working(formula("x = 0"), (Move("", formula("+".join([long] * 20)), say("a note")),)),
         Chain((formula("y"), formula(long)), identity=False, label="(1)"),
         Table((maths("x"), *intervals), ((maths("f"), *["increasing"] * len(intervals)),)),
         Table(("n", "value"), tuple((str(n), formula(long if n == 3 else "1/2")) for n in range(60))),
