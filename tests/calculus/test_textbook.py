@@ -312,9 +312,9 @@ def test_invariance(other, same):
 
 def test_taylor_keeps_rising_powers_and_bounds_its_error():
     found = Function("sqrt(x)").taylor(about=9, degree=2, on=[8, 10])
-    assert str(found).startswith("T_2(x) = 3 + (1/6)*(x - 9) - (1/216)*(x - 9)^2")
+    assert str(found).startswith("T_2(x) = 3 + (x - 9)/6 - (x - 9)^2/216")
     assert found.bound == Rational(3, 8) * 8 ** Rational(-5, 2) / 6
-    assert str(Function("e^x cos y").taylor([0, 0], 2)) == "T_2(x, y) = 1 + x + (1/2)*x^2 - (1/2)*y^2"
+    assert str(Function("e^x cos y").taylor([0, 0], 2)) == "T_2(x, y) = 1 + x + x^2/2 - y^2/2"
     assert Function("|x|^3").taylor(0, 2).expr == 0
 
 

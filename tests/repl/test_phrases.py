@@ -50,9 +50,9 @@ minimize x subject to x^2 + y^2 = 1 | The minimum is -1, at (x, y) = (-1, 0).
 find the maximum value of sin x on [0, pi] | The maximum is 1, at x = pi/2.
 minimum of x + 1/x for x > 0 | The minimum is 2, at x = 1.
 min x^2 + a x where a > 0 | The minimum is -a^2/4, at x = -a/2.
-taylor polynomial of cos x about 0 of degree 2 | 1 - (1/2)*x^2
-second order taylor series of cos x | 1 - (1/2)*x^2
-linear approximation of sqrt x at x=9 | 3 + (1/6)*(x - 9)
+taylor polynomial of cos x about 0 of degree 2 | 1 - x^2/2
+second order taylor series of cos x | 1 - x^2/2
+linear approximation of sqrt x at x=9 | 3 + (x - 9)/6
 gradient descent on x^2 from 1 with step 0.1 for 3 iterations | 0.512
 descend x^2 from 1 line search max=1, shrink=0.5 | x_1 = 0
 sqrt(8) | 2*sqrt(2) ≈ 2.82843

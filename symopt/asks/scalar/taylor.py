@@ -24,7 +24,7 @@ from symopt.asks.scalar.believed_derivatives import (
 from symopt.asks.scalar.points import nearest_float
 from symopt.asks.scalar.subject import ScalarFunction
 from symopt.calculus.approximation.taylor import Taylor, factorials, polynomial, taylor
-from symopt.evidence import InputError, Phrase, Result, say
+from symopt.evidence import InputError, Phrase, Result, listed, maths, say
 from symopt.grading.answers import (
     Claim,
     Remainder,
@@ -89,11 +89,11 @@ class TaylorPolynomial(FunctionAsk):
 
     def question(self, subject: ScalarFunction) -> Phrase:
         problem, about = subject.problem, subject.point(self.about, "about")
-        if self.on is not None:
-            subject.box(self.on, "on")
-        return say(
-            "Find the Taylor polynomial of #1 of degree #2 about #3.", problem.symbol, self.degree, problem.named(about)
-        )
+        text = "Find the Taylor polynomial of #1 of degree #2 about #3."
+        sides = zip(problem.variables, subject.box(self.on, "on"), strict=True) if self.on is not None else ()
+        if where := [maths("#1 ∈ #2", *side) for side in sides]:
+            text += " In your working, also bound its error for #4."
+        return say(text, problem.symbol, self.degree, problem.named(about), listed(where))
 
     def expects(self, subject: ScalarFunction) -> Question:
         return new_question(subject, FormulaAnswer(), called="(taylor|maclaurin) .*")

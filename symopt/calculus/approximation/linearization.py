@@ -8,21 +8,34 @@ from sympy import Expr
 
 from symopt.calculus.approximation.taylor import taylor
 from symopt.calculus.convexity.curvature import convexity
-from symopt.calculus.results import Convexity, Curvature, or_undecided
-from symopt.evidence import InputError, Undecided, Unsettled, equation, listed, say, step
+from symopt.calculus.derivatives import differentiation
+from symopt.calculus.results import Convexity, Curvature, Formula, or_undecided
+from symopt.evidence import InputError, Phrase, Step, Undecided, Unsettled, chain, equation, listed, maths, say, step
 from symopt.linear.forms import Rewritten
 from symopt.notation.from_sympy import from_sympy
-from symopt.notation.tree import Node
+from symopt.notation.names import unused
 from symopt.reals.conditions import Condition, plain
 from symopt.reals.exact.polynomials import expanded, is_affine
 from symopt.reals.problem import Point, Problem
 
 
-def _tangent(problem: Problem, about: Point) -> tuple[Node, Expr]:
+def _tangent(problem: Problem, about: Point, text: Phrase) -> tuple[Step, Expr]:
     found = taylor(problem, about, 1)
     if isinstance(found, Undecided):
         raise Unsettled("#1", found.reason)
-    return found.tree, expanded(found.expr)
+    (_, value), *slopes = found.derivatives
+    gradient = differentiation.gradient(problem)
+    label = problem.label(about, 1) if len(about) == 1 else maths("∇#1", problem.label(about))
+    formulas = tuple(gradient.expr) if isinstance(gradient, Formula) else ()
+    general = problem.label(primes=1) if len(about) == 1 else maths("∇#1", problem.label())
+    tangent = expanded(found.expr)
+    shown = (
+        equation(problem.label(about), value),
+        *([equation(general, formulas)] if formulas else []),
+        equation(label, tuple(slope for _, slope in slopes)),
+        chain(maths("#1 ≈ #2", problem.label(), found.tree), *([tangent] if from_sympy(tangent) != found.tree else [])),
+    )
+    return step("lp.tangent", text, *shown), tangent
 
 
 def _curves(problem: Problem, way: Curvature) -> bool | None:
@@ -37,14 +50,9 @@ def linearize(problem: Problem, about: Point) -> Rewritten:
     if problem.finite_sets or any(c.relation == "!=" for c in constraints):
         raise InputError("a linear program has no place for a finite set or for !=: remove it from the domain")
     whole = replace(problem, stated=())
-    tree, objective = _tangent(whole, about)
-    steps = [
-        step(
-            "lp.tangent",
-            say("Replace the objective by its first-order Taylor polynomial about #1:", problem.named(about)),
-            equation(problem.label(), tree, "≈"),
-        )
-    ]
+    text = say("Replace the objective by its first-order Taylor polynomial about #1:", problem.named(about))
+    first, objective = _tangent(whole, about, text)
+    steps, g = [first], unused("g h q", {problem.name, *(x.name for x in problem.variables + problem.parameters)})
     linear = tuple(c.tree for c in constraints if is_affine(c.expr, problem.variables))
     on_linear = replace(problem, stated=linear if problem.contains(about) else ())
     checks: list[tuple[object, bool | None]] = [
@@ -56,23 +64,28 @@ def linearize(problem: Problem, about: Point) -> Rewritten:
             conditions.append(condition.tree)
             continue
         side = from_sympy(-condition.expr)
-        conditions.append(Condition(-_tangent(whole.with_formula(side), about)[1], condition.relation).tree)
-        steps.append(
-            step("lp.tangent", "Do the same in the constraint:", equation(condition, conditions[-1], "becomes"))
-        )
+        own, sign = whole.with_formula(side, g), {">=": "≤", ">": "<", "=": "="}[condition.relation]
+        text = say(f"Write #1 as $#2 = #3 {sign} 0$, and do the same:", condition, own.label(), side)
+        replacing, tangent = _tangent(own, about, text)
+        conditions.append(Condition(-tangent, condition.relation).tree)
+        steps += [replacing, step("lp.constraint", say("So this constraint becomes #1.", conditions[-1]))]
         is_bound = condition.relation != "=" and _curves(on_linear.with_formula(side), Curvature.CONVEX)
-        checks.append((say("#1 has the form $g ≤ 0$ with a convex $g$", condition), is_bound))
+        checks.append((say("#1 bounds a convex function from above", condition), is_bound))
     if failed := [claim for claim, holds in checks if holds is False]:
-        steps.append(step("lp.approximation", say("It is not true that #1.", listed(failed, " or that "))))
+        text = say(
+            "A tangent is sure to lie below a function only if that is convex, and it is not true that #1.",
+            listed(failed, " or that "),
+        )
+        steps.append(step("lp.approximation", text))
         note = say(" This is only an approximation near the point, and need not bound the minimum.")
     elif any(holds is None for _, holds in checks):
         note = say(" This is an approximation near the point; whether it is also a bound is undecided.")
     else:
-        steps.append(
-            step(
-                "lp.bound",
-                say("A convex function lies above its tangents, and #1.", listed([claim for claim, _ in checks])),
-            )
+        text = say(
+            "Here #1. A convex function lies on or above its tangents, so each feasible point is feasible "
+            "in the linear program too, and its value there is no larger.",
+            listed([claim for claim, _ in checks], ", and "),
         )
+        steps.append(step("lp.bound", text))
         note = say(" Its optimal value is a true lower bound on the minimum.")
     return Rewritten(objective=from_sympy(objective), conditions=tuple(conditions), note=note, steps=tuple(steps))

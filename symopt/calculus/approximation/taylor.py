@@ -6,6 +6,7 @@ import itertools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 
 import sympy as sp
 from sympy import Expr, Symbol
@@ -13,7 +14,7 @@ from sympy import Expr, Symbol
 from symopt.calculus.derivatives import differentiation, smoothness
 from symopt.calculus.optima.optimum import optimum
 from symopt.calculus.results import MAXIMIZE, MINIMIZE, Formula, Optimum, or_undecided
-from symopt.evidence import InputError, Step, Table, Unsettled, chain, listed, maths, say, step
+from symopt.evidence import InputError, Phrase, Step, Table, Unsettled, chain, equation, listed, maths, say, step
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import as_tree, from_sympy
 from symopt.notation.symbolic import to_sympy
@@ -30,6 +31,7 @@ from symopt.reals.signs.positivity import prove
 
 HIGHEST_DEGREE = 40
 MOST_TERMS = 500
+MOST_IN_FORMULA = 6  # terms that are written out in general, or though they are 0
 Powers = tuple[Symbol, ...]  # each variable as often as it is differentiated by
 
 
@@ -45,22 +47,91 @@ def factorials(by: Powers) -> int:
     return math.prod(math.factorial(by.count(x)) for x in set(by))
 
 
+def _powers(problem: Problem, about: Point, by: Powers) -> list[Node]:
+    """Such as (x - 1)^2 and y."""
+    shifts = {x: t.Sum((from_sympy(x), *_terms(-c))) if c != 0 else from_sympy(x) for x, c in problem.at(about).items()}
+    return [shifts[x] if by.count(x) == 1 else t.Power(shifts[x], t.number(by.count(x))) for x in dict.fromkeys(by)]
+
+
+def _term(coefficient: Expr, powers: list[Node]) -> Node:
+    """As a textbook writes it: x^3/3, or -2(x - 1)/9."""
+    if coefficient.could_extract_minus_sign():
+        return t.Negative(_term(-coefficient, powers))
+    match as_tree(coefficient):
+        case t.Quotient(top, bottom):
+            return t.Quotient(t.product(powers if top == t.ONE else [top, *powers]), bottom)
+        case size:
+            return t.product(powers if size == t.ONE else [size, *powers])
+
+
 def polynomial(problem: Problem, about: Point, coefficients: list[tuple[Powers, Expr]]) -> Node:
     """The tree keeps the rising order and the brackets, which SymPy would lose."""
-    shifts = {x: t.Sum((from_sympy(x), *_terms(-c))) if c != 0 else from_sympy(x) for x, c in problem.at(about).items()}
     terms: list[Node] = []
     for by, coefficient in (pair for pair in coefficients if pair[1] != 0):
-        powers = [
-            shifts[x] if by.count(x) == 1 else t.Power(shifts[x], t.number(by.count(x))) for x in dict.fromkeys(by)
-        ]
-        if not by:
-            terms += _terms(coefficient)
-            continue
-        is_negative = coefficient.could_extract_minus_sign()
-        size = -coefficient if is_negative else coefficient
-        term = t.product(powers if size == 1 else [as_tree(size), *powers])
-        terms.append(t.Negative(term) if is_negative else term)
+        terms += [_term(coefficient, _powers(problem, about, by))] if by else _terms(coefficient)
     return t.total(terms)
+
+
+def _divisor(by: Powers) -> Node:
+    """The factorials as they are written, without any 1!."""
+    counts = (by.count(x) for x in dict.fromkeys(by))
+    return t.product([t.Number(Fraction(math.factorial(n)), f"{n}!") for n in counts if n > 1])
+
+
+def _unsimplified(value: Expr, by: Powers, factors: list[Node]) -> Node:
+    if by and value.could_extract_minus_sign():
+        return t.Negative(_unsimplified(-value, by, factors))
+    size, divisor = as_tree(value), _divisor(by)
+    if divisor == t.ONE:
+        return t.product([size, *factors])
+    scale = [t.Quotient(t.ONE, divisor), size] if isinstance(size, t.Quotient) else [t.Quotient(size, divisor)]
+    return t.product([*scale, *factors])
+
+
+def _in_general(problem: Problem, about: Point, by: Powers) -> Phrase:
+    """A term of Taylor's formula."""
+    label = differentiation.label(problem, by, about if len(about) == 1 else None) if by else problem.label(about)
+    if not by:
+        return label
+    powers, divisor = t.Product((*_powers(problem, about, by),)), _divisor(by)
+    if len(about) > 1:
+        scaled = label if divisor == t.ONE else maths(r"\frac{1}{#1}·#2", divisor, label)
+    else:
+        scaled = label if divisor == t.ONE else maths(r"\frac{#1}{#2}", label, divisor)
+    return maths("#1·#2", scaled, powers)
+
+
+def _formula_step(problem: Problem, about: Point, degree: int, name: Phrase) -> Step:
+    orders, where = list(_orders(problem, 0, degree)), problem.named(about)
+    if len(about) > 1 and len(orders) > MOST_IN_FORMULA:
+        text = (
+            "Taylor's formula about #1 has a term for each partial derivative up to order #2: its value at the point, "
+            "times the matching power of each variable's distance from it, divided by the factorials of the exponents."
+        )
+        return step("taylor.formula", say(text, where, degree))
+    terms = [_in_general(problem, about, by) for by in orders]
+    if len(about) == 1 and degree > 3:
+        terms[3:-1] = [maths("…")]
+    text = "Taylor's formula about #1" + (" is" if len(about) == 1 else ", with each derivative taken there, is")
+    total = maths(" + ".join(f"#{n + 1}" for n in range(len(terms))), *terms)
+    return step("taylor.formula", say(text, where), equation(name, total))
+
+
+def _table_step(problem: Problem, about: Point, formulas: dict[Powers, Expr], values: dict[Powers, Expr]) -> Step:
+    rows = [(differentiation.label(problem, by), formulas[by], values[by]) for by in formulas if by]
+    table = Table(
+        ("", "formula", say("at #1", problem.named(about))), ((problem.label(), problem.tree, values[()]), *rows)
+    )
+    return step("taylor.table", "Find the derivatives, and their values at the point:", table)
+
+
+def _sum_step(problem: Problem, about: Point, values: dict[Powers, Expr], name: Phrase, tree: Node) -> Step:
+    text, shown = "Put these values into the formula, and simplify:", values
+    if len(values) > MOST_IN_FORMULA:
+        text = "Put in the values that are not 0, and simplify:"
+        shown = {by: value for by, value in values.items() if value != 0}
+    filled = t.total([_unsimplified(value, by, _powers(problem, about, by)) for by, value in shown.items()])
+    return step("taylor.sum", text, chain(name, filled, tree))
 
 
 def _terms(expr: Expr) -> tuple[Node, ...]:
@@ -96,15 +167,10 @@ def taylor(problem: Problem, about: Point, degree: int, on: tuple[Interval, ...]
     coefficients = [(by, tidy(value / factorials(by))) for by, value in values.items()]
     tree = polynomial(problem, about, coefficients)
     name = replace(problem, name=f"T_{degree}").label()
-    rows = tuple(
-        (differentiation.label(problem, by) if by else problem.label(), formulas[by], values[by], c)
-        for by, c in coefficients
-    )
-    division = "the one of order $n$ by $n!$" if len(about) == 1 else "each by the factorial of each variable's count"
-    text = say(f"Evaluate the derivatives at #1, and divide {division}:", problem.named(about))
     steps = [
-        step("taylor.table", text, Table(("derivative", "formula", "at the point", "coefficient"), rows)),
-        step("taylor.sum", "Multiply each coefficient by its power, and add:", chain(name, tree)),
+        _formula_step(problem, about, degree, name),
+        _table_step(problem, about, formulas, values),
+        _sum_step(problem, about, values, name, tree),
     ]
     expr = sp.Add(*(c * sp.Mul(*(x - problem.at(about)[x] for x in by)) for by, c in coefficients))
     smoothness.require_approximation(problem, about, expr, degree)
@@ -143,32 +209,86 @@ def _with_bound(found: Taylor, on: tuple[Interval, ...]) -> Taylor:
         )
     reach = {x: signs.ordered([c - side.low, side.high - c])[-1] for x, c, side in sides}
     formulas = _derivatives(problem, found.degree + 1)
-    sizes = {
-        by: _largest_size(replace(problem, stated=box), formulas[by])
-        for by in _orders(problem, found.degree + 1, found.degree + 1)
-    }
-    bound = tidy(sp.Add(*(size * sp.Mul(*(reach[x] for x in by)) / factorials(by) for by, size in sizes.items())))
+    inside, next_orders = replace(problem, stated=box), list(_orders(problem, found.degree + 1, found.degree + 1))
+    peaks = {by: _peak(inside, formulas[by]) for by in next_orders}
+    bound = tidy(sp.Add(*(peak.size * sp.Mul(*(reach[x] for x in by)) / factorials(by) for by, peak in peaks.items())))
     where = listed([maths("#1 ∈ #2", x, side) for x, _, side in sides])
-    limits = listed(
-        [maths(r"\left|#1\right| ≤ #2", differentiation.label(problem, by), size) for by, size in sizes.items()]
-    )
-    error = maths(r"\left|#1 - #2\right| ≤ #3", problem.label(), found.label, with_decimal(bound))
-    reason: Step = step(
-        "taylor.remainder", say("For #1, #2. By Lagrange's form of the remainder, #3.", where, limits, error)
-    )
-    return replace(
-        found,
-        bound=bound,
-        proviso=say(", with an error of at most #1 for #2", with_decimal(bound), where),
-        steps=(*found.steps, reason),
+    error = maths(r"\left|#1 - #2\right|", problem.label(), found.label)
+    distances = listed(
+        [maths("#1 ≤ #2", t.Call("abs", (*_powers(problem, found.about, (x,)),)), reach[x]) for x in reach]
     )
 
+    def term(by: Powers) -> Node:
+        powers = ((as_tree(reach[x]), by.count(x)) for x in dict.fromkeys(by))
+        return _unsimplified(peaks[by].size, by, [base if n == 1 else t.Power(base, t.number(n)) for base, n in powers])
 
-def _largest_size(problem: Problem, expr: Expr) -> Expr:
+    total = t.total([*map(term, next_orders)])
+    steps = (
+        _remainder_step(found, error),
+        _peaks_step(inside, {by: formulas[by] for by in next_orders}, peaks, where),
+        step(
+            "taylor.bound",
+            say("Also #1 there, so #2 is at most", distances, error),
+            equation(total, with_decimal(bound)),
+        ),
+    )
+    proviso = say(", with an error of at most #1 for #2", with_decimal(bound), where)
+    return replace(found, bound=bound, proviso=proviso, steps=(*found.steps, *steps))
+
+
+def _remainder_step(found: Taylor, error: Phrase) -> Step:
+    problem, order = found.problem, found.degree + 1
+    if len(found.about) > 1:
+        text = (
+            "By Lagrange's form of the remainder, the error is the sum of the formula's terms of order #1, "
+            "with the derivatives taken at some point between #2 and #3."
+        )
+        return step("taylor.remainder", say(text, order, found.about, problem.variables))
+    size = t.Call("abs", (*_powers(problem, found.about, problem.variables),))
+    remainder = maths(
+        r"\frac{\left|#1\right|}{#2!}\,#3",
+        problem.label((maths("ξ"),), order),
+        order,
+        size if order == 1 else t.Power(size, t.number(order)),
+    )
+    text = "By Lagrange's form of the remainder, for some $ξ$ between #1 and #2,"
+    return step("taylor.remainder", say(text, found.about, problem.variables), equation(error, remainder))
+
+
+@dataclass(frozen=True)
+class _Peak:
+    size: Expr
+    at: Point | None = None  # where it is reached
+    is_reached: bool = True
+
+
+def _peaks_step(inside: Problem, formulas: dict[Powers, Expr], peaks: dict[Powers, _Peak], where: Phrase) -> Step:
+    def how(by: Powers) -> object:
+        peak, formula = peaks[by], formulas[by]
+        if not peak.is_reached:
+            return "by interval arithmetic"
+        if formula.free_symbols.isdisjoint(inside.variables):
+            return "it is constant"
+        if peak.at is None:
+            return "its largest size there"
+        region, slope = inside.signs.where(*inside.constraints), simplified(derivative(formula, inside.variables[0]))
+        if len(peak.at) == 1 and any(prove(side * slope, region, decide=False) for side in (1, -1)):
+            return say("it is monotone, and largest in size at the end #1", inside.named(peak.at))
+        return say("it is largest in size at #1", inside.named(peak.at))
+
+    rows = tuple((differentiation.label(inside, by), formulas[by], peaks[by].size, how(by)) for by in peaks)
+    text = say("Bound the size of #1 for #2:", "that derivative" if len(rows) == 1 else "those derivatives", where)
+    return step("taylor.next", text, Table(("", "formula", "size at most", "why"), rows))
+
+
+def _peak(problem: Problem, expr: Expr) -> _Peak:
+    """A bound on the size, and the least one if the optima can be found."""
     ends = [optimum(problem.with_formula(from_sympy(expr)), sense) for sense in (MINIMIZE, MAXIMIZE)]
     if all(isinstance(end, Optimum) for end in ends):
-        return problem.signs.ordered(-end.sense.sign * end.value for end in ends if isinstance(end, Optimum))[-1]
-    size = float_intervals.span(expr, problem.signs.where(*problem.constraints).box).size().high
-    if size == math.inf:
+        places = {-end.sense.sign * end.value: end.points for end in ends if isinstance(end, Optimum)}
+        size = problem.signs.ordered(places)[-1]
+        return _Peak(size, next(iter(places.get(size, ())), None))
+    high = float_intervals.span(expr, problem.signs.where(*problem.constraints).box).size().high
+    if high == math.inf:
         raise Unsettled("no bound on #1 was found", expr)
-    return sp.ceiling(sp.Rational(size) * 1000) / 1000
+    return _Peak(sp.ceiling(sp.Rational(high) * 1000) / 1000, is_reached=False)
