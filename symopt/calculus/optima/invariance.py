@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import sympy as sp
 from sympy import Expr, Symbol
 
@@ -11,7 +9,7 @@ from symopt.calculus.derivatives.smoothness import may_jump
 from symopt.calculus.families import Curve
 from symopt.calculus.optima.optimum import optimum
 from symopt.calculus.results import MINIMIZE, Invariance, Optimum, Reach, or_undecided
-from symopt.evidence import Step, Undecided, Unsettled, equation, maths, say, step
+from symopt.evidence import Phrase, Step, Table, Undecided, Unsettled, chain, equation, listed, maths, say, step
 from symopt.notation import tree as t
 from symopt.notation.names import unused
 from symopt.notation.symbolic import symbol, to_sympy
@@ -27,72 +25,45 @@ from symopt.reals.signs.positivity import prove
 from symopt.reals.systems.solutions import compare_points
 
 
-def _scaled_and_shifted(problem: Problem, name: str, scale: Expr, shift: Expr) -> list[Step]:
-    other, c = replace(problem, name=name), symbol(problem.name)
-    several = len(problem.variables) > 1
-    is_lowered = shift.could_extract_minus_sign()
-    product = r"#1\,#2" if scale.is_Atom else r"\left(#1\right)#2"
+def _image(of: object, scale: Expr, shift: Expr = sp.S.Zero) -> object:
+    """scale * of + shift."""
+    if scale != 1:
+        of = maths(r"#1\,#2" if scale.is_Atom else r"\left(#1\right)#2", scale, of)
+    if shift == 0:
+        return of
+    return maths("#1 - #2", of, -shift) if shift.could_extract_minus_sign() else maths("#1 + #2", of, shift)
 
-    def scaled(of: object) -> object:
-        return of if scale == 1 else maths(product, scale, of)
 
-    def image(of: object) -> object:
-        if shift == 0:
-            return scaled(of)
-        return maths("#1 - #2", scaled(of), -shift) if is_lowered else maths("#1 + #2", scaled(of), shift)
-
-    def slope(of: Problem) -> object:
-        return maths("∇#1", of.label()) if several else of.label(primes=1)
-
+def _scaled_and_shifted(problem: Problem, changes: list[tuple[Expr, Expr]]) -> list[Step]:
+    """Why each positive scale with its shift keeps the minimizers."""
     star = tuple(maths("#1^{*}", x) for x in problem.variables)
-    at_star = [
-        maths("#1(" + ", ".join(f"#{n + 2}" for n in range(len(star))) + ")", each.symbol, *star)
-        for each in (problem, other)
-    ]
-    actions = [] if scale == 1 else ["multiplying by a positive number"]
-    if shift != 0:
-        actions.append("subtracting a constant" if is_lowered else "adding a constant")
-    steps = [
-        step(
-            "invariance.form",
-            say("Call the second function #1:", other.symbol),
-            equation(other.label(), image(problem.label())),
-        ),
-        step(
-            "invariance.stationary",
-            say(
-                "#3 $#1 = #2$, and one side is zero exactly when the other is: the stationary points are the same.",
-                slope(other),
-                scaled(slope(problem)),
-                say("The constant #1 has derivative 0, so", shift) if shift != 0 else "Then",
-            ),
-        ),
-        step(
-            "invariance.order",
-            say(
-                "An inequality is kept by #1. So $#2 ≤ #3$ holds on the whole domain exactly when $#4 ≤ #5$ does: "
-                "the minimizers are the same.",
-                " and by ".join(actions) or "changing nothing",
-                at_star[0],
-                problem.label(),
-                at_star[1],
-                other.label(),
-            ),
-        ),
-    ]
-    known = optimum(problem, MINIMIZE)
-    value = (
-        say(", so #1 becomes #2", known.value, tidy(scale * known.value + shift))
-        if isinstance(known, Optimum) and known.outcome is Reach.ATTAINED and scale * known.value + shift != known.value
-        else ""
+    there, anywhere = problem.label(star), problem.label()
+    inequalities = (maths("#1 ≤ #2", _image(there, *each), _image(anywhere, *each)) for each in changes)
+    text = say(
+        "A point #1 minimizes #2 when $#3 ≤ #4$ on the whole domain. Multiplying both sides by a positive number, "
+        "or adding the same constant to both, gives an inequality that holds exactly when this one does:",
+        _as_point(star),
+        problem.symbol,
+        there,
+        anywhere,
     )
-    moved = say(
-        r"The minimum value, if there is one, changes in the same way: $\min #1 = #2$#3.",
-        other.symbol,
-        image(maths(r"\min #1", c)),
-        value,
+    order = step("invariance.order", text, *(chain(each) for each in inequalities))
+    slope = maths("∇#1", anywhere) if len(star) > 1 else problem.label(primes=1)
+    least = maths(r"\min #1", problem.symbol)
+    rows = tuple(
+        (_image(anywhere, scale, shift), _image(slope, scale), _image(least, scale, shift)) for scale, shift in changes
     )
-    return [*steps, step("invariance.value", moved)]
+    text = say(
+        "So the minimizers are the same, and only the minimum value changes. The stationary points are the same too: "
+        "a constant has derivative 0, and a positive multiple of #1 is zero exactly where that is.",
+        slope,
+    )
+    header = ("function", "gradient" if len(star) > 1 else "derivative", "minimum, if there is one")
+    return [order, step("invariance.stationary", text, Table(header, rows))]
+
+
+def _as_point(coordinates: tuple[Phrase, ...]) -> Phrase:
+    return coordinates[0] if len(coordinates) == 1 else maths("(#1)", listed(coordinates, ", "))
 
 
 def constant_name(problem: Problem) -> Symbol:
@@ -101,24 +72,12 @@ def constant_name(problem: Problem) -> Symbol:
 
 def shift_and_scale(problem: Problem) -> Invariance:
     """The general proof, for a symbolic k > 0."""
-    taken = {problem.name, *(x.name for x in problem.variables + problem.parameters)}
-    k, name = constant_name(problem), unused("g h f", taken)
-    steps = [
-        step(
-            "invariance.case",
-            say("For $#1$, with $#2 > 0$:", maths(shown, problem.symbol, k), k),
-            substeps=tuple(_scaled_and_shifted(problem, name, scale, shift)),
-        )
-        for shown, scale, shift in (("#1 + #2", sp.S.One, k), ("#1 - #2", sp.S.One, -k), (r"#2\,#1", k, sp.S.Zero))
-    ]
+    k = constant_name(problem)
+    steps = _scaled_and_shifted(problem, [(sp.S.One, k), (sp.S.One, -k), (k, sp.S.Zero)])
     detail = say(
         r"$#1 + #2$, $#1 - #2$ and $#2\,#1$ have the stationary points and the minimizers of #1", problem.symbol, k
     )
-    return Invariance(
-        same=True,
-        detail=detail,
-        steps=tuple(each for case in steps for each in (replace(case, substeps=()), *case.substeps)),
-    )
+    return Invariance(same=True, detail=detail, steps=tuple(steps))
 
 
 @or_undecided
@@ -129,18 +88,21 @@ def invariance(problem: Problem, tree: Node) -> Invariance:
     same = say("#1 and #2 have the same minimizers", problem.symbol, other.symbol)
     if _same_domain(problem, other):
         if form := _as_multiple(problem, other):
-            return Invariance(same=True, detail=same, steps=tuple(_scaled_and_shifted(problem, other.name, *form)))
+            text = say(
+                "Call the second function #1. It is a positive multiple of #2, plus a constant:",
+                other.symbol,
+                problem.symbol,
+            )
+            named = step("invariance.form", text, equation(other.label(), _image(problem.label(), *form)))
+            return Invariance(same=True, detail=same, steps=(named, *_scaled_and_shifted(problem, [form])))
         if reason := _by_rising_function(problem, other):
             return Invariance(same=True, detail=same, steps=(reason,))
     first, second = (_minimum(each) for each in (problem, other))
-    steps = [
-        step(
-            "invariance.minimize",
-            say("Minimize $#1 = #2$. #3", each.problem.label(), each.problem.tree, each.answer),
-            substeps=each.steps,
-        )
-        for each in (first, second)
-    ]
+    text = say("Call the second function #1, and minimize each function in turn.", other.symbol)
+    steps = [step("invariance.minimize", text)]
+    for each in (first, second):
+        posed = say("Minimize $#1 = #2$.", each.problem.label(), each.problem.tree)
+        steps += [step("invariance.minimize", posed), *each.steps, step("invariance.minimum", each.answer)]
     for own, rival in ((first, second), (second, first)):
         for point in [*own.points, *(sample for family in own.families for sample in family.samples)]:
             if not _minimizes(rival, point):
@@ -203,10 +165,14 @@ def _by_rising_function(problem: Problem, other: Problem) -> Step | None:
     ):
         return None
     text = (
-        "Call the second function #1. It is #2 at $#3 = #4$, and that rises strictly with #3. "
-        "It keeps the order of values, and so the minimizers."
+        "Call the second function #1. Then $#5 = #2$ with $#3 = #4$. On the values that #3 takes, the derivative #6 of "
+        "#2 is positive, so #2 is strictly increasing. So #1 is smaller at one point than at another exactly when "
+        "#7 is, and the minimizers are the same."
     )
-    return step("invariance.monotone", say(text, other.symbol, outer, value, problem.label()))
+    return step(
+        "invariance.monotone",
+        say(text, other.symbol, outer, value, problem.label(), other.label(), derivative(outer, value), problem.symbol),
+    )
 
 
 def _minimizes(found: Optimum, point: Point) -> bool:
