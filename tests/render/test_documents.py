@@ -162,7 +162,7 @@ def test_two_documents_never_share_their_figures(cli):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        (["ln x + ln y", "--ask", "convexity"], "-H_11: 1/x^2 > 0"),
+        (["ln x + ln y", "--ask", "convexity"], "H_11 = -1/x^2 < 0"),
         (["g(x, y) = x + y", "--domain", "x^2 + y^2 = 2", "--ask", "argmax"], "∇g = λ∇h"),
         (["t^4 - 3t", "--ask", "newton start=1"], "t_(k+1) = t_k -"),
         (["k^2", "--ask", "invariance"], "For a constant a > 0"),

@@ -14,7 +14,7 @@ from sympy import Expr
 from symopt.caching import cached_property
 from symopt.calculus.convexity.composition import WORD
 from symopt.calculus.derivatives import smoothness
-from symopt.evidence import Step, Unsettled, say, step
+from symopt.evidence import Step, Unsettled, equation, maths, say, step
 from symopt.reals.bounds import balls
 from symopt.reals.conditions import Condition, Constraint, negated, plain, smooth_domain, strictly
 from symopt.reals.exact.constants import tidy
@@ -110,15 +110,15 @@ class Chords:
                 return None
         except Unsettled:
             return None
-        text = say(
-            "It is not #1: halfway between #2 and #3 the function is #4, which is #5 the chord's #6.",
-            WORD[sign],
-            *chord,
-            with_decimal(value),
-            "above" if sign > 0 else "below",
-            with_decimal(mean),
+        text = "#1 is not #2: halfway between #3 and #4, its graph lies #5 the chord."
+        average = maths(r"\left(#1 + #2\right)/2", *map(problem.label, chord))
+
+        return step(
+            "convex.chord",
+            say(text, problem.symbol, WORD[sign], *chord, "above" if sign > 0 else "below"),
+            equation(problem.label(middle), with_decimal(value)),
+            equation(average, with_decimal(mean)),
         )
-        return step("convex.chord", text)
 
     def simple(self) -> Iterator[Chord]:
         pairs = ((b, a) for n, a in enumerate(self.points[:16]) for b in self.points[:n])

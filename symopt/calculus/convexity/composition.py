@@ -9,9 +9,10 @@ from sympy import Expr, Symbol
 
 from symopt.calculus.convexity.means import as_mean
 from symopt.calculus.stationary.definiteness import inertia
-from symopt.evidence import Phrase, Step, Unsettled, say, step
+from symopt.evidence import Phrase, Step, Unsettled, listed, maths, say, step
 from symopt.notation.functions import BY_SYMPY_NAME
-from symopt.notation.symbolic import RealRoot
+from symopt.notation.names import unused
+from symopt.notation.symbolic import RealRoot, symbol
 from symopt.reals.bounds import float_intervals
 from symopt.reals.exact.polynomials import derivative, is_affine
 from symopt.reals.signs.positivity import Region, prove
@@ -66,7 +67,7 @@ class Composer:
         return self._from_parts(expr, sign, mean.parts, mean.of_parts, mean.why)
 
     def _because(self, expr: Expr, sign: int, why: Phrase) -> Step:
-        return step("convex.rule", say("#1 is #2: it is #3.", expr, WORD[sign], why))
+        return step("convex.rule", say("#1 is #2, as it is #3.", expr, WORD[sign], why))
 
     def _outer(self, expr: Expr) -> tuple[int, int, tuple[Expr, ...]]:
         """The outer function's curvature and monotonicity on the values that it gets, and its arguments."""
@@ -98,14 +99,25 @@ class Composer:
         curvature, monotone, arguments = self._outer(expr)
         if curvature != sign:
             return None
+        if all(each in self.variables for each in arguments):
+            return [step("convex.rule", say("#1 is a standard #2 function.", expr, WORD[sign]))]
+        outer, inner = self._named_outer(expr, arguments), listed([*arguments])
         if all(map(self._is_affine, arguments)):
-            inner = "affine expressions" if len(arguments) > 1 else "an affine expression"
-            return [self._because(expr, sign, say("a #1 function of #2", WORD[sign], inner))]
+            why = say("the #1 function #2 applied to the affine #3", WORD[sign], outer, inner)
+            return [self._because(expr, sign, why)]
         if not monotone:
             return None
-        trend = "rising" if monotone > 0 else "falling"
-        why = say("a #1, #2 function of something #3", WORD[sign], trend, WORD[sign * monotone])
+        trend = "increasing" if monotone > 0 else "decreasing"
+        text = "#1 applied to the #2 #3, and #1 is #4 and #5 on the values that it gets"
+        why = say(text, outer, WORD[sign * monotone], inner, WORD[sign], trend)
         return self._from_parts(expr, sign, arguments, sign * monotone, why)
+
+    def _named_outer(self, expr: Expr, arguments: tuple[Expr, ...]) -> object:
+        """Such as e^u."""
+        if len(arguments) > 1:
+            return maths(r"\max" if isinstance(expr, sp.Max) else r"\min")
+        letter = symbol(unused("u z v", {x.name for x in expr.free_symbols | set(self.variables)}))
+        return expr.func(*(letter if each == arguments[0] else each for each in expr.args))
 
     def _special(self, expr: Expr, sign: int) -> list[Step] | None:
         if sign < 0:
@@ -117,7 +129,7 @@ class Composer:
         is_root = expr.is_Pow and expr.exp.is_Rational and not expr.exp.is_Integer
         if is_root and expr.exp >= sp.S.Half and self._is_squared_length(expr.base):
             power = ", to a power above 1" if expr.exp > sp.S.Half else ""
-            return [self._because(expr, 1, say("the length of a vector with affine entries#1", power))]
+            return [self._because(expr, 1, say("the Euclidean norm of a vector with affine entries#1", power))]
         return None
 
     def _is_squared_length(self, expr: Expr) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import sympy as sp
 
-from symopt.calculus.convexity import chords, one_variable
+from symopt.calculus.convexity import chords, minors, one_variable
 from symopt.calculus.convexity.chords import Chord, Chords
 from symopt.calculus.convexity.composition import WORD
 from symopt.calculus.convexity.one_variable import Bend
@@ -17,6 +17,7 @@ from symopt.calculus.derivatives import smoothness
 from symopt.calculus.optima.reductions import by_equalities
 from symopt.calculus.profile import Profile
 from symopt.calculus.results import Convexity, Curvature, Intervals, Stopped, or_undecided
+from symopt.calculus.stationary.definiteness import inertia
 from symopt.evidence import InputError, Step, Unsettled, say, step
 from symopt.notation.symbolic import to_sympy
 from symopt.reals import domains
@@ -189,7 +190,17 @@ def _settled(
         isinstance(c, Condition) and c.relation == ">=" for c in problem.natural
     )
     if not against and domain_is_convex and is_smooth and all(map(constants.vanishes, second)):
-        return _result(problem, [*steps, step("convex.affine", "Every second derivative is zero.")], against)
+        return _result(
+            problem,
+            [
+                *steps,
+                step(
+                    "convex.affine",
+                    "Every second derivative is zero, so the Hessian is both positive and negative semidefinite.",
+                ),
+            ],
+            against,
+        )
     proofs = {}
     for sign, thorough in itertools.product((1, -1), (False, True)):
         if sign in against or sign in proofs:
@@ -206,7 +217,27 @@ def _settled(
             Unsettled("it could be neither proved nor refuted that #1", about),
             [*steps, *(s for _, s in against.values())],
         )
-    return _result(problem, steps, against, next((proof.strict for proof in proofs.values()), None))
+    result = _result(problem, steps, against, next((proof.strict for proof in proofs.values()), None))
+    if len(against) == 1:
+        ((_, chord),) = against.values()
+        return replace(result, steps=(*steps, *_not_affine(result, chord)))
+    by_hessian = minors.neither_by_hessian(problem, search.points) if against else None
+    return replace(result, steps=tuple(by_hessian)) if by_hessian else result
+
+
+def _not_affine(found: Convexity, chord: Step) -> list[Step]:
+    """Why a convex function is not concave too, and not strictly convex if it is not; or the other way round."""
+    if found.strict:
+        return []
+    problem, steps = found.problem, []
+    if found.strict is False and problem.expr.is_polynomial(*problem.variables):
+        matrix = minors.hessian_of(problem.expr, problem.variables)
+        with suppress(Unsettled):
+            for direction in inertia(matrix, problem.signs).flat[:1]:
+                text = "Along $v = #1$, $vᵀHv = 0$. The graph is straight in that direction, so #2 is not strictly #3."
+                steps.append(step("convex.flat", say(text, direction, problem.symbol, found.curvature.value)))
+    text = "Only an affine function is both convex and concave, and #1 is not affine."
+    return [*steps, step("convex.both", say(text, problem.symbol), substeps=(chord,))]
 
 
 @or_undecided

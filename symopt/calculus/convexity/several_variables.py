@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 
 import sympy as sp
 from sympy import Expr, Symbol
 
+from symopt.calculus.convexity import minors
 from symopt.calculus.convexity.composition import WORD, Composer
 from symopt.calculus.derivatives import smoothness
-from symopt.calculus.stationary.definiteness import inertia
-from symopt.evidence import Step, Unsettled, equation, listed, maths, say, step
+from symopt.calculus.stationary.definiteness import Inertia, inertia
+from symopt.evidence import Step, Unsettled, listed, say, step
 from symopt.reals.conditions import Condition, negated, plain, smooth_domain, strictly
-from symopt.reals.exact.polynomials import by_absolute_values, coefficients, derivative, is_affine, simplified
+from symopt.reals.exact.polynomials import by_absolute_values, coefficients, derivative, is_affine
 from symopt.reals.problem import Problem
 from symopt.reals.signs import z3_solver
 from symopt.reals.signs.positivity import Region, prove
@@ -42,9 +43,14 @@ def convex_domain(problem: Problem) -> Step | None:
                 return _by_midpoints(problem, conditions)
             reasons += reason
         region = region.where(condition)
-    text = "The domain is convex" + (
-        ": each condition is linear, or bounds a concave function from below." if reasons else "."
-    )
+    if reasons:
+        text = (
+            "The domain is convex: each of its conditions is linear, or can be written as $g ≥ 0$ with a concave $g$."
+        )
+    elif flat:
+        text = "The domain is given by linear conditions, so it is convex."
+    else:
+        text = "The function is defined everywhere."
     return step("convex.domain", text, substeps=tuple(reasons))
 
 
@@ -96,7 +102,7 @@ def is_curved(problem: Problem, sign: int, decide: bool = True) -> Curved | None
 def curved(expr: Expr, sign: int, variables: tuple[Symbol, ...], region: Region, decide: bool) -> Curved | None:
     if smoothness.may_jump(expr):
         return None
-    by_rules = Composer(variables, region).reasons(expr, sign)
+    by_rules, whole = Composer(variables, region).reasons(expr, sign), None
     is_small = len(sp.Add.make_args(expr)) <= 3 or expr.is_polynomial()
     if by_rules is None or (is_small and not smoothness.switches(expr)):
         whole = _by_hessian(expr, sign, variables, region, decide=False) if is_small or by_rules is None else None
@@ -104,7 +110,8 @@ def curved(expr: Expr, sign: int, variables: tuple[Symbol, ...], region: Region,
             return whole
     terms = sp.Add.make_args(expr)
     if by_rules is not None:
-        return _with_strictness(Curved(tuple(by_rules)), terms, sign, variables, region)
+        ruled = _with_strictness(Curved(tuple(by_rules)), terms, sign, variables, region)
+        return whole if whole and not ruled.strict and _suits_the_hessian(expr, variables, region) else ruled
     for thorough in _efforts(decide):
         parts = [curved(term, sign, variables, region, thorough) for term in terms] if len(terms) > 1 else [None]
         if all(parts):
@@ -114,6 +121,13 @@ def curved(expr: Expr, sign: int, variables: tuple[Symbol, ...], region: Region,
             )
             return _with_strictness(Curved(steps), terms, sign, variables, region)
     return _by_hessian(expr, sign, variables, region, decide=True) if decide else None
+
+
+def _suits_the_hessian(expr: Expr, variables: tuple[Symbol, ...], region: Region) -> bool:
+    """Whether a course would take it before the composition rules: it is short, and no root is ever 0."""
+    roots = (c.expr for c in smooth_domain(expr) if c.relation == ">=")
+    is_smooth = all(prove(root, region, strict=True, decide=False) for root in roots)
+    return is_smooth and sum(map(expr.has, variables)) == 2 and minors.is_short(minors.hessian_of(expr, variables))
 
 
 def _efforts(decide: bool) -> tuple[bool, ...]:
@@ -129,7 +143,14 @@ def _with_strictness(
     strict = _by_hessian(quadratic, sign, variables, region, decide=False) if quadratic != 0 else None
     if strict and strict.strict:
         return Curved(
-            (*found.steps, step("convex.strict", say("#1 is strictly #2, and so is the sum.", quadratic, WORD[sign]))),
+            (
+                *found.steps,
+                step(
+                    "convex.strict",
+                    say("Its part #1 is strictly #2, and so the sum is too.", quadratic, WORD[sign]),
+                    substeps=strict.steps,
+                ),
+            ),
             True,
         )
     return found
@@ -141,9 +162,7 @@ def _by_hessian(expr: Expr, sign: int, variables: tuple[Symbol, ...], region: Re
         return Curved((step("convex.rule", "The function is constant there."),), False)
     if smoothness.switches(expr):
         return _across_kinks(expr, sign, variables, region, decide)
-    matrix = sp.ImmutableMatrix(
-        len(used), len(used), lambda i, j: simplified(derivative(derivative(expr, used[min(i, j)]), used[max(i, j)]))
-    )
+    matrix = minors.hessian_of(expr, used)
     if matrix.free_symbols.isdisjoint(variables):
         try:
             form = inertia(sign * matrix, region)
@@ -152,10 +171,9 @@ def _by_hessian(expr: Expr, sign: int, variables: tuple[Symbol, ...], region: Re
         if form:
             if form.falling or not _smooth_inside(expr, variables, region):
                 return None
-            kind = ("positive " if sign > 0 else "negative ") + ("semidefinite" if form.flat else "definite")
-            text = say("The Hessian of #1 is constant and #2:", expr, kind)
-            steps = (step("convex.hessian", text, equation(maths("H"), matrix)),)
-            if not form.flat and used == variables:
+            is_strict = not form.flat and used == variables
+            steps = _of_constant_hessian(expr, used, matrix, sign, region, form, is_strict)
+            if is_strict:
                 return Curved(steps, True)
             # Under an equation, the domain may hold no chord in a flat direction.
             is_thin = any(c.relation == "=" for c in _split(region, variables)[0])
@@ -164,46 +182,29 @@ def _by_hessian(expr: Expr, sign: int, variables: tuple[Symbol, ...], region: Re
         return None
     inside = _for_the_hessian(expr, variables, region)
     for strict, thorough in [(True, False), *((False, effort) for effort in _efforts(decide))]:
-        if (reasons := _signs_of_minors(matrix, sign, used, inside, strict, thorough)) is None:
+        if (reason := minors.signs_of_minors(matrix, sign, inside, strict, thorough)) is None:
             continue
-        text = say(
-            "The Hessian $H$ of #1 is as shown. The #2principal minors of #3 are #4 inside the domain, "
-            "so the function is #5.",
-            expr,
-            "leading " if strict else "",
-            maths("H" if sign > 0 else "-H"),
-            "positive" if strict else "never negative",
-            WORD[sign],
-        )
         is_strict = (
             strict
             and used == variables
             and (_is_open(region, variables) or (expr.is_polynomial() and _definite_on(region, matrix, sign)))
         )
-        shown = step("convex.hessian", text, equation(maths("H"), matrix), substeps=reasons)
-        return Curved((shown,), True if is_strict else None)
+        where = " inside the domain" if _split(region, variables)[0] else ", whatever the point"
+        return Curved(minors.explained(expr, used, reason, sign, strict, is_strict, where), True if is_strict else None)
     return None
 
 
-def _signs_of_minors(
-    matrix: sp.Matrix, sign: int, used: tuple[Symbol, ...], region: Region, strict: bool, decide: bool
-) -> tuple[Step, ...] | None:
-    """Why the leading minors of sign * matrix are positive; or, if not `strict`, why no principal minor is negative."""
-    leading = [tuple(range(n + 1)) for n in range(len(used))]
-    every = [rows for n in range(len(used)) for rows in itertools.combinations(range(len(used)), n + 1)]
-    letter, reasons = "H" if sign > 0 else "-H", []
-    for rows in leading if strict else every:
-        minor = simplified(solutions.determinant((sign * matrix).extract(rows, rows).tolist()))
-        if not (reason := prove(minor, region, strict, decide)):
-            return None
-        if len(rows) == 1:
-            name = maths(letter + "_{#1#1}", rows[0] + 1)
-        elif len(rows) == len(used):
-            name = maths(r"\det H" if sign > 0 else r"\det(-H)")
-        else:
-            name = say("the minor of #1 in #2", maths(letter), listed([used[n] for n in rows]))
-        reasons.append(replace(reason, text=say("#1: #2", name, reason.text) if minor != 0 else say("#1 is 0.", name)))
-    return tuple(dict.fromkeys(reasons))
+def _of_constant_hessian(
+    expr: Expr, used: tuple[Symbol, ...], matrix: sp.Matrix, sign: int, region: Region, form: Inertia, is_strict: bool
+) -> tuple[Step, ...]:
+    is_definite = not form.flat
+    is_small = matrix.is_diagonal() or matrix.rows <= (4 if is_definite else 3)
+    if is_small and (reason := minors.signs_of_minors(matrix, sign, region, is_definite, decide=False)):
+        return minors.explained(expr, used, reason, sign, is_definite, is_strict)
+    text = "Completing the squares in $vᵀHv$ shows that $H$ is #1 #2, so #4 is #3."
+    kind = "definite" if is_definite else "semidefinite"
+    ending = step("convex.definite", say(text, minors.SIDE[sign], kind, WORD[sign], expr))
+    return minors.hessian_step(expr, used, matrix), ending
 
 
 def _split(region: Region, variables: tuple[Symbol, ...]) -> tuple[tuple[Condition, ...], Region]:
@@ -229,8 +230,8 @@ def _is_open(region: Region, variables: tuple[Symbol, ...]) -> bool:
 
 
 def _definite_on(region: Region, matrix: sp.Matrix, sign: int) -> bool:
-    minors = (solutions.determinant((sign * matrix)[:n, :n].tolist()) for n in range(1, matrix.rows + 1))
-    return all(prove(minor, region, strict=True, decide=False) for minor in minors)
+    leading = (solutions.determinant((sign * matrix)[:n, :n].tolist()) for n in range(1, matrix.rows + 1))
+    return all(prove(minor, region, strict=True, decide=False) for minor in leading)
 
 
 def around_interior(conditions: Iterable[Condition], variables: tuple[Symbol, ...]) -> tuple[Condition, ...]:
