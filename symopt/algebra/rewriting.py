@@ -14,8 +14,8 @@ from symopt.algebra.sum_moves import FACTORING, PartMove
 from symopt.algebra.terms import factors_of, is_sum, sums_in
 from symopt.evidence import InputError, Move, Phrase, Result, Unsettled, Working, listed, say, step
 from symopt.notation import tree as t
+from symopt.notation.authors_notation import Notation
 from symopt.notation.prose import plain
-from symopt.notation.shorthands import Notation
 from symopt.notation.symbolic import to_sympy
 from symopt.notation.tree import Node
 from symopt.reals import domains

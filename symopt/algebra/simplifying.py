@@ -26,10 +26,11 @@ from symopt.algebra.terms import (
     tidied,
 )
 from symopt.caching import cached_property
-from symopt.evidence import Move, Phrase, Unsettled, say
+from symopt.evidence import Move, Unsettled, say
 from symopt.notation import tree as t
-from symopt.notation.from_sympy import as_tree, from_sympy
-from symopt.notation.shorthands import Notation, named
+from symopt.notation.authors_notation import Notation
+from symopt.notation.from_sympy import from_sympy
+from symopt.notation.shorthands import named
 from symopt.notation.symbolic import to_sympy
 from symopt.notation.tree import Node
 from symopt.reals.compare.equality import Where, agrees
@@ -102,7 +103,7 @@ class Derivation:
         for move in self.lines:
             assert isinstance(move.line, Node)
             if (line := notation.applied(move.line)) != before:
-                lines.append(Move(move.rule, before := line, move.note and _in_notation(move.note, notation)))
+                lines.append(Move(move.rule, before := line, move.note and notation.throughout(move.note)))
         return Derivation(start, tuple(lines), replace(self.reached, tree=before))
 
     def checked(self, signs: Signs) -> Derivation:
@@ -114,15 +115,6 @@ class Derivation:
                 return Derivation(self.start, self.lines[:place], Tidied(before, tidied(before).expr))
             before = move.line
         return self
-
-
-def _in_notation(note: Phrase, notation: Notation) -> Phrase:
-    def written(thing: object) -> object:
-        if isinstance(thing, Phrase):
-            return _in_notation(thing, notation)
-        return notation.applied(as_tree(thing)) if isinstance(thing, Node | Expr) else thing
-
-    return Phrase(note.template, tuple(map(written, note.arguments)))
 
 
 def assumptions(signs: Signs) -> tuple[Constraint, ...]:

@@ -32,22 +32,3 @@ def _matches(pattern: Node, node: Node, found: dict[str, Node]) -> bool:
     if type(pattern) is not type(node) or t.head(pattern) != t.head(node):
         return False
     return all(_matches(own, part, found) for own, part in zip(pattern.parts, node.parts, strict=True))
-
-
-class Notation:
-    """How an author wrote a formula, for what is derived from it: its names, `exp`, and the order of its sums."""
-
-    def __init__(self, source: Node) -> None:
-        nodes = list(t.walk(source))
-        exponentials = [node for node in nodes if isinstance(node, t.Power) and node.base == t.E]
-        self.writes_exp = any(node.called for node in exponentials)
-        own = (node for node in nodes if isinstance(node, t.Sum) or t.name_of(node) not in ("", "exp"))
-        self.written = {t.unordered(node): node for node in own}
-        self.shapes = {(type(node), len(node.parts)) for node in self.written.values()}
-
-    def applied(self, node: Node) -> Node:
-        if (type(node), len(node.parts)) in self.shapes and (written := self.written.get(t.unordered(node))):
-            return written
-        node = t.map_children(node, self.applied)
-        is_exponential = isinstance(node, t.Power) and node.base == t.E
-        return t.with_name(node, "exp") if is_exponential and self.writes_exp else node

@@ -60,3 +60,16 @@ def test_logarithms_lose_no_zero_of_the_function():
     result = Function("(x + 1)(x - 2)^3/(x + 3)^2").derivative()
     assert "logarithms" in plain(result.steps[0].text)
     assert result.expr.subs(result.problem.variables[0], -1) * 4 == -27
+
+
+@pytest.mark.parametrize(
+    ("function", "kept", "lost"),
+    [
+        ("x exp(-x)", "exp(-x)", "e^"),
+        (r"\log_4(x^2 + 1)", "log_4(x^2 + 1)", "ln(x^2"),
+        ("x^2/(1 + x)", "1 + x", "x + 1"),
+    ],
+)
+def test_a_solution_keeps_the_authors_notation(cli, function, kept, lost):
+    printed = cli("solve", function, "--ask", "derivative", "--ask", "classify").out
+    assert kept in printed and lost not in printed

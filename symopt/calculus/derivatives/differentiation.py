@@ -18,8 +18,8 @@ from symopt.calculus.derivatives.working import Differentiator, Slope
 from symopt.calculus.results import Formula, or_undecided
 from symopt.evidence import Chain, InputError, Phrase, Step, Working, chain, equation, listed, maths, say, step
 from symopt.notation import tree as t
+from symopt.notation.authors_notation import Notation
 from symopt.notation.from_sympy import as_tree, from_sympy
-from symopt.notation.shorthands import Notation
 from symopt.notation.symbolic import to_sympy
 from symopt.notation.tree import Node
 from symopt.reals.compare.equality import Where

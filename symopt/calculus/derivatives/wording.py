@@ -107,7 +107,10 @@ class Wording:
 
         pieces = dict.fromkeys(_hard_pieces(slope))
         earlier = [own(t.Derivative(each.of, self.by.x), each, "diff.part") for each in pieces]
-        return [*earlier, own(label, slope, rule)]
+        powers = [use for each in (*pieces, slope) for use in each.uses if use.method is Method.LOGARITHMS]
+        text = "The derivative of #1 is itself times the derivative of its logarithm, #2."
+        logarithms = [step("diff.logarithms", say(text, use.on, use.pieces[0].of)) for use in powers]
+        return [*logarithms, *earlier, own(label, slope, rule)]
 
     def _named(self, slope: Slope, use: Use, letters: list[Node]) -> list[Step]:
         names = list(zip(letters, use.pieces, strict=False))

@@ -24,11 +24,11 @@ from symopt.algebra.terms import (
 )
 from symopt.calculus.derivatives.rules import Engine, times
 from symopt.notation import tree as t
+from symopt.notation.authors_notation import Notation
 from symopt.notation.from_sympy import from_sympy
 from symopt.notation.functions import KNOWN, SHORTHAND_DERIVATIVES
 from symopt.notation.names import vocabulary
 from symopt.notation.reader import read
-from symopt.notation.shorthands import Notation
 from symopt.notation.symbolic import symbol, to_sympy
 from symopt.notation.tree import Node
 from symopt.reals.exact.constants import Signs

@@ -11,6 +11,8 @@ from symopt.course.service.examiner import examiner_of
 from symopt.course.sheets.sheet import Exercise
 from symopt.course.sheets.variants import Variant
 from symopt.evidence import InputError, Undecided
+from symopt.notation import tree as t
+from symopt.notation.authors_notation import Notation
 from symopt.notation.prose import plain
 from symopt.render.authored.prose import Wording, authors_text
 from symopt.render.document import Part, Passage, Piece, continued, paragraph, passage, text_of
@@ -49,8 +51,10 @@ def solution(exercise: Exercise, part: str, variant: Variant, with_steps: bool, 
     examiner = examiner_of(exercise, part, variant)
     ask, digits = examiner.ask, examiner.key.digits if examiner.key else None
     result = examiner.outcome if isinstance(examiner.outcome, Undecided) else examiner.result
-    passages = tuple(map(passage, result.steps)) if with_steps else ()
-    shown = replace(question(exercise, part, variant, digits), passages=passages, answer=text_of(result.answer))
+    notation = Notation(result.problem.tree if hasattr(result, "problem") else t.ZERO)
+    passages = tuple(passage(notation.throughout(each)) for each in result.steps) if with_steps else ()
+    answer = notation.throughout(result.answer)
+    shown = replace(question(exercise, part, variant, digits), passages=passages, answer=text_of(answer))
     if isinstance(result, Undecided):
         known = [plain(step.text) for step in result.steps]
         fields = {"status": "undecided", "reason": plain(result.reason), "known": known}
@@ -61,7 +65,7 @@ def solution(exercise: Exercise, part: str, variant: Variant, with_steps: bool, 
         from symopt.render.plots import figure_for
 
         shown = replace(shown, figure=figure_for(result, figures))
-    return Solution(shown, {"status": "proved", **ask.fields(result), "answer": plain(result.answer)}, digits)
+    return Solution(shown, {"status": "proved", **ask.fields(result), "answer": plain(answer)}, digits)
 
 
 def hints(exercise: Exercise, part: str, variant: Variant) -> tuple[Hint, ...]:
