@@ -208,6 +208,11 @@ def _is_of_simple_terms(node: Node) -> bool:
     return all(not t.names(f) or not (is_sum(f) or _has_sum_as_base(f)) for f in factors)
 
 
+def _has_one_denominator(node: t.Sum) -> bool:
+    below = {frozenset(filter(t.names, factors_of(term)[1])) for term in node.terms}
+    return len(below) == 1 and bool(below.pop())
+
+
 def _has_sum_as_base(node: Node) -> bool:
     return isinstance(node, t.Power | t.Root) and isinstance(t.children(node)[0], t.Sum)
 
@@ -236,7 +241,9 @@ def _routes(start: Derivation, signs: Signs) -> Iterator[Iterator[Derivation]]:
         yield _after_clearing(start, term)
     if _shares_a_factor(start.reached.expr):
         yield followed(start, FACTORS_FIRST, [each for each in sums if each != tree] + sums[:1])
-    for each in sums:
+    fractions = [factors_of(term) for term in summands(tree) if factors_of(term)[1]] if is_sum(tree) else []
+    numerators = [factor for top, _ in fractions for factor in top if is_sum(factor) and not is_polynomial(factor)]
+    for each in dict.fromkeys([*numerators, *sums]):  # a fraction is simplified before it is added to another
         yield _on_a_sum(start, each)
     top, bottom = factors_of(tree)
     if is_product(tree) and not any(map(_has_sum_as_base, top)) and (bottom or sum(map(is_sum, top)) > 1):
@@ -254,17 +261,22 @@ def _after_clearing(start: Derivation, fraction: Node) -> Iterator[Derivation]:
         yield from followed(cleared, COMBINING, new)
 
 
-def _is_multiple(node: Node) -> bool:
-    """A number times a sum. A number alone is not worth taking out of a whole formula."""
+def _is_poorly_factored(node: Node) -> bool:
+    """Out of a whole formula, a number alone is not worth taking, and nor is a factor that leaves fractions behind."""
     top, bottom = factors_of(node)
-    return not bottom and is_product(node) and [is_sum(f) for f in top if not isinstance(f, t.Number)] == [True]
+    rest = [factor for factor in top if not isinstance(factor, t.Number)]
+    brackets = list(filter(is_sum, rest)) if is_product(node) else []
+    has_fractions = any(t.names(f) for bracket in brackets for term in bracket.terms for f in factors_of(term)[1])
+    return has_fractions or (len(rest) == len(brackets) == 1 and not bottom)
 
 
 def _on_a_sum(start: Derivation, part: t.Sum) -> Iterator[Derivation]:
     moves = COMBINING
-    if part == start.tree and _is_of_simple_terms(part):
+    if part == start.tree and _is_of_simple_terms(part) and not _has_one_denominator(part):
         moves = tuple(move for move in moves if move is not sum_moves.common_denominator)
-    yield from (each for each in followed(start, moves, [part]) if part != start.tree or not _is_multiple(each.tree))
+    yield from (
+        each for each in followed(start, moves, [part]) if part != start.tree or not _is_poorly_factored(each.tree)
+    )
     if not _is_of_simple_terms(part):
         yield from followed(start, SPREADING, [part])
 

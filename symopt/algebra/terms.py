@@ -55,6 +55,10 @@ class Term:
     def inverse(self) -> Term:
         return Term(1 / self.scale, {base: -exponent for base, exponent in self.powers.items()})
 
+    def __pow__(self, whole: Expr) -> Term:
+        powers = {base: exponent * whole for base, exponent in self.powers.items()}
+        return Term(self.scale**whole, powers if whole else {})
+
     def __mul__(self, other: Term) -> Term:
         powers = dict(self.powers)
         for base, exponent in other.powers.items():
@@ -267,7 +271,8 @@ def _tidied_function(node: Node) -> Tidied:
     inside = t.map_children(node, lambda _: next(trees))
     expr = from_parts(inside, {part.tree: part.expr for part in parts}.__getitem__)
     if isinstance(node, t.Power):
-        expr = Term.of(expr).expr
+        whole = parts[1].expr
+        expr = (Term.of(parts[0].expr) ** whole if whole.is_Integer and parts[0].expr != 0 else Term.of(expr)).expr
     tree = from_sympy(expr)
     if t.head(tree) == t.head(inside) and _is_kept(expr, parts):
         is_power = isinstance(node, t.Power | t.Root) and parts[0].tree != t.E

@@ -96,7 +96,8 @@ class Differentiator:
         for use in uses:
             if use.method is Method.LOGARITHMS and not isinstance(use.on, t.Power):
                 start = _with_zeros_restored(start, use.pieces[0].tree)
-        return self._slope(node, uses, simplification(start, self.signs))
+        # Each case has been simplified by itself.
+        return self._slope(node, uses, start if isinstance(line, t.Cases) else simplification(start, self.signs))
 
     def _slope(self, node: Node, uses: list[Use], derivation: Derivation) -> Slope:
         return Slope(node, tuple(uses), derivation.in_notation(self.notation), not self.varies(derivation.tree))
