@@ -221,7 +221,7 @@ def test_minimizers_on_different_axes_tie():
 
 
 def test_multipliers_are_shown():
-    assert "λ = 1/2 for g = x^2 + y^2 - 25" in str(Function("3x + 4y", domain="x^2 + y^2 = 25").maximize().steps)
+    assert "λ = 1/2 at (3, 4)" in str(Function("3x + 4y", domain="x^2 + y^2 = 25").maximize().steps)
 
 
 def test_the_decision_procedure_is_named_only_where_it_is_used():
