@@ -9,6 +9,7 @@ from typing import Any
 
 import sympy as sp
 from sympy import Expr, Symbol
+from sympy.ntheory.factor_ import FactorCache, factor_cache
 
 from symopt.evidence import InputError
 from symopt.notation import tree as t
@@ -18,6 +19,14 @@ from symopt.notation.reader import formula_in_u
 from symopt.notation.tree import Node
 
 RELATIONS = {"=": sp.Eq, "!=": sp.Ne, "<": sp.Lt, "<=": sp.Le, ">": sp.Gt, ">=": sp.Ge}
+
+
+def _remember_primes(n: int, factors: list[int]) -> None:
+    """In taking a root, SymPy 1.14 may offer its cache a factor that it gave up on, and the cache then raises."""
+    FactorCache.add(factor_cache, n, [each for each in factors if sp.isprime(each)])
+
+
+factor_cache.add = _remember_primes
 
 
 def symbol(name: str) -> Symbol:
