@@ -91,6 +91,7 @@ class Stationary(Points):
 class Classified(Stationary):
     kinds: tuple[Kind, ...]  # of the points
     family_kinds: tuple[Kind | Phrase, ...] = ()  # a phrase where the kind varies along the family
+    moves: tuple[Point, ...] = field(default=(), repr=False)  # short ones, that show the degenerate saddles
 
     @property
     def answer(self) -> Phrase:
@@ -179,6 +180,7 @@ class Convexity(Result):
     curvature: Curvature
     strict: bool | None = None  # None where that is not established
     chords: tuple[tuple[Point, Point], ...] = ()  # the witnesses
+    straight: tuple[Point, Point] | None = field(default=None, repr=False)  # a flat chord, or one parallel to it
 
     @property
     def answer(self) -> Phrase:

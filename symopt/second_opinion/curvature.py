@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -17,9 +18,11 @@ from symopt.reals.bounds.balls import Value
 from symopt.second_opinion import differences
 from symopt.second_opinion.claims import PLATEAU_BITS, Claim, confirmed
 from symopt.second_opinion.floats import Array
-from symopt.second_opinion.function import Function, Point, as_exact, simple
+from symopt.second_opinion.function import Function, Point, as_exact, as_floats, moved, simple
 from symopt.second_opinion.optima import MARGIN
+from symopt.second_opinion.seams import is_outside_on_edges
 from symopt.second_opinion.search import Search
+from symopt.second_opinion.sets import bounds_of
 
 MOST_SUSPECTS = 6
 WORDS = {1: "convex", -1: "concave"}
@@ -103,6 +106,38 @@ def _flat(search: Search, near: Array) -> Phrase | None:
 
 
 @dataclass(frozen=True)
+class NotStrictly(Claim):
+    """It needs a chord on the graph: the prover's, or one in the same direction that fits into the domain."""
+
+    chord: tuple[Coordinates, Coordinates]
+
+    def objections(self, f: Function) -> Iterator[Phrase]:
+        a, b = map(f.point, self.chord)
+        if _may_be_flat(f, (a, b)):
+            return
+        search, way = Search(f), tuple(y - x for x, y in zip(a, b, strict=True))
+        shifts = as_floats(way) / (1 + np.abs(as_floats(way)).max())
+        for length in (1e-2, 1e-7, 1e-12):
+            fits = ~np.isnan(f(search.points + length * shifts) + f(search.points - length * shifts))
+            for near in search.points[fits][:MOST_SUSPECTS]:
+                with suppress(ArithmeticError):
+                    start = search.exact(near)
+                    step = balls.exact(length / (1 + np.abs(as_floats(way)).max()))
+                    if _may_be_flat(f, (start, moved(start, way, step))):
+                        return
+        if len(search.points):
+            yield say("no chord shows that its graph is straight anywhere")
+
+
+def _may_be_flat(f: Function, chord: Chord) -> bool:
+    try:
+        rise = _rise(f, chord)
+    except ArithmeticError as error:
+        return isinstance(error, balls.Uncertain)
+    return any(arb(x - y) != 0 for x, y in zip(*chord, strict=True)) and rise is not None and not abs(rise) > 1e-60
+
+
+@dataclass(frozen=True)
 class NotCurved(Claim):
     """No counterexample can refute this. So it needs a chord that shows it: the prover's, or one that is found here."""
 
@@ -136,7 +171,16 @@ def _may_have_hole(search: Search) -> bool:
         return True  # y/x = 2 lacks one point, which no search along it meets
     halves = 1e-4 * search.dice.normal(size=centres.shape)
     between = centres[~np.isnan(f(centres + halves) + f(centres - halves))]
-    return any(None in map(simple, map(float, each)) or f.is_outside(as_exact(each)) for each in between[:40])
+    return any(_may_be_outside(f, each) for each in between[:40])
+
+
+def _may_be_outside(f: Function, near: Array) -> bool:
+    if None not in map(simple, map(float, near)):
+        return f.is_outside(as_exact(near))
+    try:
+        return is_outside_on_edges(f, as_exact(near), within=1e-8)
+    except balls.Uncertain:
+        return True
 
 
 @dataclass(frozen=True)
@@ -169,14 +213,10 @@ class ConvexOn(Claim):
         yield from confirmed(np.vstack(suspects), partial(_convex_around, f))
 
     def _within(self, f: Function, interval: Range, shift: t.Node) -> Iterator[Phrase]:
-        x = t.Name(f.variables[0])
-        ends = ((interval.low, ">=" if interval.has_low else ">"), (interval.high, "<=" if interval.has_high else "<"))
-        bounds = [
-            t.Relation((x, t.Sum((end, shift))), (sign,)) for end, sign in ends if np.isfinite(f.nearest_float(end))
-        ]
+        x, bounds = t.Name(f.variables[0]), bounds_of(interval, f, shift)
         part = Function(replace(f.posed, conditions=(*f.posed.conditions, *bounds)), f.values)
         yield from Curved(self.posed, 1).objections(part)
-        claimed = Function(replace(f.posed, formula=x, conditions=tuple(bounds)), f.values)
+        claimed = Function(replace(f.posed, formula=x, conditions=bounds), f.values)
         points = Search(claimed).points
         strays = map(as_exact, points[np.isnan(f(points))][:MOST_SUSPECTS])
         yield from confirmed(strays, partial(_outside, f, claimed))

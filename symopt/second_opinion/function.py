@@ -56,7 +56,7 @@ class Function:
     @cached_property
     def edges(self) -> list[Node]:
         """Formulas at whose zeros the domain may end, or the function may change its formula."""
-        found = (edge for tree in (*self.bounds, self.formula) for node in t.walk(tree) for edge in _edges(node))
+        found = (edge for tree in (*self.bounds, self.formula) for node in t.walk(tree) for edge in edges_of(node))
         return [edge for edge in dict.fromkeys(found) if t.names(edge)]
 
     def is_on_an_edge(self, point: Point, within: float = 1e-12) -> bool:
@@ -159,7 +159,7 @@ def _factors(node: Node) -> Iterator[Node]:
         yield node.base if isinstance(node, t.Power) and t.rational(node.exponent) else node
 
 
-def _edges(node: Node) -> Iterator[Node]:
+def edges_of(node: Node) -> Iterator[Node]:
     match node:
         case t.Relation(members):
             for a, b in itertools.pairwise(members):
@@ -173,4 +173,4 @@ def _edges(node: Node) -> Iterator[Node]:
         case t.Call(name, (argument,)) if KNOWN[name].switch:
             yield argument
         case t.Call(name, (argument,)) if KNOWN[name].domain:
-            yield from _edges(t.substitute(formula_in_u(KNOWN[name].domain), {"u": argument}))
+            yield from edges_of(t.substitute(formula_in_u(KNOWN[name].domain), {"u": argument}))

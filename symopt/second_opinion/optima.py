@@ -20,6 +20,7 @@ from symopt.second_opinion import enclosures
 from symopt.second_opinion.claims import BITS, PLATEAU_BITS, Claim, confirmed
 from symopt.second_opinion.floats import Array
 from symopt.second_opinion.function import Function, Point, as_floats, shown
+from symopt.second_opinion.seams import seams
 from symopt.second_opinion.search import Search, distinct
 from symopt.second_opinion.sets import ClaimedSet
 from symopt.second_opinion.stationary import LARGEST_DIMENSION, MOST_CHECKED, MOST_SUSPECTS, regular_stationary_point
@@ -66,8 +67,16 @@ class Infimum(Claim):
             ties = _ties(search, claimed, lowest, value)
             yield from confirmed(ties, lambda locate: self._tie(f, p) if claimed.lacks_point(p := locate()) else None)
             yield from confirmed(claimed.ends_left_out(), partial(self._tie, f))
+            yield from claimed.strays()
+            for seam in seams(f):
+                yield from self._better_on(Search(seam), exact)
         if self.places == Places() and len(lowest):
             yield from self._never_approached(f, lowest, value)
+
+    def _better_on(self, search: Search, value: Value) -> Iterator[Phrase]:
+        lowest = search.lowest(self.sign)
+        better = lowest[self.sign * (search.f(lowest) - float(value)) < -1e-9]
+        return confirmed(better, lambda near: self._better(search.f, value, search.exact(near)))
 
     def _not_attained(self, f: Function, value: Value, point: Point) -> Phrase | None:
         if f.is_outside(point):

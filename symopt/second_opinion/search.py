@@ -22,8 +22,9 @@ System = Callable[[Array], Array]  # the residuals of some equations, in the las
 
 
 class Search:
-    def __init__(self, f: Function, landmarks: Sequence[Array] = ()) -> None:
-        """`landmarks` are the points that the claim speaks of."""
+    def __init__(self, f: Function, landmarks: Sequence[Array] = (), also_on: Sequence[Node] = ()) -> None:
+        """`landmarks` are the points that the claim speaks of. `also_on` are searched as edges are."""
+        self.edges = [*f.edges, *also_on][:MOST_EDGES]
         self.f, self.dice = f, np.random.default_rng(f.size)
         self.landmarks = [each for each in landmarks if np.isfinite(each).all()][:12]
         self.effort = float(np.clip(600 / (f.size * f.dimension), 0.05, 1))  # a large problem gets fewer points
@@ -50,7 +51,7 @@ class Search:
     @cached_property
     def on_edges(self) -> Array:
         """Zeros of each formula that bounds the domain or makes a kink, and of pairs of them."""
-        edges, found = self.f.edges[:MOST_EDGES], [np.empty((0, self.f.dimension))]
+        edges, found = self.edges, [np.empty((0, self.f.dimension))]
         pairs = list(itertools.combinations(edges, 2)) if self.f.dimension > 1 + len(self.f.equations) else []
         for chosen in [*((edge,) for edge in edges), *pairs[: self._count(2 * MOST_EDGES)]]:
             starts = self._scattered[self.dice.integers(len(self._scattered), size=self._count(60 // len(chosen) ** 2))]

@@ -4,15 +4,35 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from symopt.grading.answers import Places, Progression
+from symopt.evidence import Phrase, say
+from symopt.grading.answers import Places, Progression, Range
 from symopt.notation import tree as t
 from symopt.second_opinion import floats
+from symopt.second_opinion.claims import confirmed
 from symopt.second_opinion.floats import Array
 from symopt.second_opinion.function import Function, Point
 from symopt.second_opinion.posed import put_in
+from symopt.second_opinion.search import Search
+
+MOST_STRAYS = 4
+
+
+def bounds_of(interval: Range, f: Function, shift: t.Node = t.ZERO) -> tuple[t.Node, ...]:
+    """An interval as conditions on the variable."""
+    x = t.Name(f.variables[0])
+    ends = ((interval.low, ">=" if interval.has_low else ">"), (interval.high, "<=" if interval.has_high else "<"))
+    return tuple(
+        t.Relation((x, t.Sum((end, shift))), (sign,)) for end, sign in ends if np.isfinite(f.nearest_float(end))
+    )
+
+
+def _outside(f: Function, point: Point) -> Phrase | None:
+    return say("#1 is not in the domain", f.shown(point)) if f.is_outside(point) else None
 
 
 class ClaimedSet:
@@ -53,12 +73,48 @@ class ClaimedSet:
             if np.isfinite(near := f.nearest_float(end)) and not np.isclose(held, near).any():
                 yield f.point((end,))
 
-    def _members(self, family: Progression) -> Array:
+    def strays(self) -> Iterator[Phrase]:
+        """Members of its infinite parts that are not in the domain."""
+        f = self.f
+        if not f.edges:
+            return
+        sets = [*self.places.loci, *(bounds_of(each, f) for each in self.places.ranges)]
+        for conditions in sets:
+            own = Function(replace(f.posed, formula=t.ZERO, conditions=conditions), f.values)
+            search = Search(own, also_on=f.edges)
+            points = search.points[np.abs(search.points).max(axis=1) < 1e3]
+            suspects = points[np.isnan(f(points))]
+            spread = suspects[:: max(1, len(suspects) // MOST_STRAYS)]
+            yield from confirmed(spread, partial(self._stray, search))
+        for family in self.places.progressions:
+            if len(family.counters) == 1:
+                counts = self._counts(family)[np.isnan(f(self._members(family))), 0]
+                yield from confirmed(counts[np.argsort(np.abs(counts))][:MOST_STRAYS], partial(self._stray_at, family))
+
+    def _stray(self, search: Search, near: Array) -> Phrase | None:
+        """A point that is only close to a curve may be on the wrong side of an edge that is as close."""
+        f = self.f
+        search.f.at(point := search.exact(near))
+        if all(each == 0 for each in search.f.residuals(point)):
+            return _outside(f, point)
+        alone = (Function(replace(f.posed, formula=t.ZERO, conditions=(each,)), f.values) for each in f.bounds)
+        is_clear = not f.equations and not f.is_on_an_edge(point)
+        tests = [f] if is_clear else [each for each in alone if not each.is_on_an_edge(point)]
+        return next(filter(None, (_outside(each, point) for each in tests)), None)
+
+    def _stray_at(self, family: Progression, count: float) -> Phrase | None:
+        put = {family.counters[0]: t.number(int(count))}
+        return _outside(self.f, self.f.point([t.substitute(each, put) for each in family.point]))
+
+    def _counts(self, family: Progression) -> Array:
         reach, centre = {1: 400, 2: 20}.get(len(family.counters), 6), family.first or family.last or 0
         first = centre - reach if family.first is None else family.first
         counts = range(first, 1 + (centre + reach if family.last is None else family.last))
         choices = itertools.product(counts, repeat=len(family.counters))
-        grid = np.array(list(itertools.islice(choices, 5000)), dtype=float)
+        return np.array(list(itertools.islice(choices, 5000)), dtype=float)
+
+    def _members(self, family: Progression) -> Array:
+        grid = self._counts(family)
         coordinates = (floats.vectorized(put_in(c, self.f.values), family.counters) for c in family.point)
         return np.stack([each(grid) for each in coordinates], axis=1)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from functools import partial
@@ -20,12 +21,15 @@ from symopt.second_opinion.claims import PLATEAU_BITS, Claim, confirmed
 from symopt.second_opinion.derivatives import directions
 from symopt.second_opinion.differences import STEPS
 from symopt.second_opinion.floats import Array
-from symopt.second_opinion.function import Function, Point, as_exact, as_floats, moved
+from symopt.second_opinion.function import ON_A_CURVE, Function, Point, as_exact, as_floats, moved
+from symopt.second_opinion.seams import seams
 from symopt.second_opinion.search import Search, distinct, jacobian, polished, solved
 from symopt.second_opinion.sets import ClaimedSet
 
 MOST_SUSPECTS = 5
 MOST_CHECKED = 12
+SADDLE_BITS = 1500
+SEAM_STEPS = (2.0**-20, 2.0**-30)
 LARGEST_DIMENSION = 8  # for anything that needs the Hessian
 
 
@@ -74,24 +78,62 @@ def regular_stationary_point(f: Function, near: Array) -> Point:
 
 @dataclass(frozen=True)
 class StationaryPoint(Claim):
-    """`by_hessian` says that the Hessian shows its kind, or is inconclusive."""
+    """`by_hessian` says that the Hessian shows its kind, or is inconclusive.
+
+    No counterexample can refute a saddle. So it needs a higher and a lower value close by: at the end of one of the
+    prover's short `moves`, or found here.
+    """
 
     point: Coordinates
     kind: PointKind | None = None
     by_hessian: bool = False
+    moves: tuple[Coordinates, ...] = ()
 
     def objections(self, f: Function) -> Iterator[Phrase]:
         point = f.point(self.point)
         if not _is_interior(f, point):
             yield say("#1 is not an interior point of the domain", f.shown(point))
         yield from confirmed([point], partial(_slope_at, f))
+        yield from confirmed(_beside_on_seams(f, point), partial(self._on_a_seam, f, point))
         if self.kind and f.dimension <= LARGEST_DIMENSION:
             yield from confirmed([point], lambda p: self._other_kind(f, p))
 
+    def _on_a_seam(self, f: Function, point: Point, beside: tuple[Function, Point, Point]) -> Phrase | None:
+        seam, *near = beside
+        coarse, fine = (arb(seam.at(each) - f.formula_at(point)) for each in near)
+        if abs(fine) > 1e-20 and abs(fine) > abs(coarse) * SEAM_STEPS[1] / SEAM_STEPS[0] * 0.99:
+            return say("where the cases meet, the slope at #1 is not 0", f.shown(point))
+        sign = {PointKind.MINIMUM: 1, PointKind.MAXIMUM: -1, None: 0}.get(self.kind, 0)
+        if sign * coarse < -ON_A_CURVE and sign * fine < -ON_A_CURVE:
+            return say("where the cases meet, values beside #1 show that it is no local #2", f.shown(point), self.kind)
+        return None
+
+    def _may_be_saddle(self, f: Function, axes: Array) -> bool:
+        """`axes` are the Hessian's. A change too small to be told from 0 counts only along the prover's moves."""
+        with balls.precision(SADDLE_BITS):
+            point, signs = f.point(self.point), set(_changes_nearby(f, f.point(self.point)))
+            lines = directions(f.dimension)
+            own = [moved(point, as_exact(axis), fmpq(1, 2**30)) for axis in axes]
+            # Just off a line on which the function is constant.
+            own += [moved(moved(point, a, fmpq(1, 2**20)), b, fmpq(1, 2**200)) for a in lines for b in lines[:4]]
+            given = [moved(point, f.point(move), fmpq(1)) for move in self.moves]
+            for near in own + given:
+                try:
+                    signs.add(balls.sign_of(f.at(near) - f.formula_at(point)))
+                except ArithmeticError as error:
+                    if isinstance(error, Uncertain) and any(near is each for each in given):
+                        return True
+        for seam, near, _ in _beside_on_seams(f, point):
+            with suppress(ArithmeticError):
+                signs.add(balls.sign_of(seam.at(near) - f.formula_at(point)))
+        return {1, -1} <= signs
+
     def _other_kind(self, f: Function, point: Point) -> Phrase | None:
         try:
-            sizes = np.linalg.eigvalsh(differences.hessian(f, point))
+            sizes, axes = np.linalg.eigh(differences.hessian(f, point))
         except Uncertain:
+            sizes, axes = np.zeros(f.dimension), np.eye(f.dimension)
+        if any(_beside_on_seams(f, point)):  # differences miss the formula on a curve
             sizes = np.zeros(f.dimension)
         signs = set(np.where(np.abs(sizes) > 1e-6 * np.abs(sizes).max(), np.sign(sizes), 0))
         if {1, -1} <= signs or 0 not in signs:
@@ -105,7 +147,31 @@ class StationaryPoint(Claim):
             return say("values just beside #1 show that it is no local #2", f.shown(point), self.kind)
         if self.kind == PointKind.SADDLE and f.dimension == 1 and changes in ({1}, {-1}):
             return say("the function moves the same way on both sides of #1", f.shown(point))
+        is_unshown = self.kind == PointKind.SADDLE and f.dimension > 1 and not {1, -1} <= changes
+        if is_unshown and not self._may_be_saddle(f, axes.T):
+            return say("no two values just beside #1 show that it is a saddle", f.shown(point))
         return None
+
+
+def _beside_on_seams(f: Function, point: Point) -> Iterator[tuple[Function, Point, Point]]:
+    """Each seam through the point, with a near and a nearer point of it, in several directions."""
+    for seam in seams(f):
+        centre, found = as_floats(point), []
+        slopes = jacobian(partial(_residuals, seam), centre[None])
+        if not np.abs(slopes[0]).max() < 1e-12 or not np.isfinite(slopes[1]).all():
+            continue
+        start = tuple(arb(x).mid().fmpq() for x in point)
+        for tangent, side in itertools.product(np.linalg.svd(slopes[1][0])[2][1:], (1, -1)):
+            with suppress(ArithmeticError):
+                guesses = (moved(start, as_exact(side * tangent), balls.exact(step)) for step in SEAM_STEPS)
+                near, nearer = (polished(seam.residuals, slopes[1][0], each) for each in guesses)
+                if not seam.is_on_an_edge(near):
+                    found.append((seam, near, nearer))
+        yield from found
+
+
+def _residuals(f: Function, points: Array) -> Array:
+    return np.stack([f.vectorized(each)(points) for each in f.equations], axis=-1)
 
 
 def _changes_nearby(f: Function, point: Point) -> Iterator[int | None]:
@@ -129,6 +195,7 @@ class NoOtherStationaryPoint(Claim):
         if f.members or f.dimension > LARGEST_DIMENSION:
             return
         claimed = ClaimedSet(self.places, f)
+        yield from claimed.strays()
         points = Search(f, list(claimed.listed)).points
         points = points[np.abs(points).max(axis=1) < 1e4]
         level = points[np.abs(float_gradient(f, points)).max(axis=1) < 1e-9]

@@ -107,3 +107,19 @@ def test_step_sizes_need_continuous_variables():
         function.best_step((1, 1))
     with pytest.raises(InputError, match="no constraints"):
         function.stable_steps()
+
+
+def test_a_parameter_may_leave_no_flat_chord():
+    found = plane("x^2 + 0y", "0 <= y <= a", "a >= 0").convexity()  # at a = 0 it is strictly convex on the x-axis
+    assert (found.curvature, found.strict) == ("convex", None)
+
+
+@pytest.mark.parametrize("text", ["(y - 7x^2)^2 - x^6", "(y - x^3)(y - 2x^3)", "(y - sin(x))^2 + x^7", "x^3 (x - y^4)"])
+def test_a_saddle_that_no_line_shows_is_still_proved(text):
+    found = plane(text).classify()  # along a curve into the origin, each has the sign that it lacks on the axes
+    assert set(found.kinds + found.family_kinds) == {"saddle"}
+
+
+def test_a_root_of_a_huge_product_of_two_close_numbers():
+    n = 2822265625000000021250024474578750040000092139653060661801
+    assert Function(f"x^2 + sqrt({n}) x").minimize().value * 4 == -n

@@ -15,11 +15,11 @@ from symopt.grading.answers import Places, Progression, Range
 from symopt.notation.names import vocabulary
 from symopt.notation.reader import read
 from symopt.second_opinion.claims import refutation
-from symopt.second_opinion.curvature import ConvexOn, Curved, NotCurved
+from symopt.second_opinion.curvature import ConvexOn, Curved, NotCurved, NotStrictly
 from symopt.second_opinion.derivatives import Approximation, Derivatives
 from symopt.second_opinion.descent import StableSteps, Step
 from symopt.second_opinion.optima import EmptyDomain, Infimum, SameMinimizers
-from symopt.second_opinion.stationary import NoOtherStationaryPoint, StationaryPoint
+from symopt.second_opinion.stationary import NoOtherStationaryPoint, PointKind, StationaryPoint
 
 
 def tree(text):
@@ -42,12 +42,39 @@ def every(text):
     return Places(progressions=(Progression(point(text), ("k",)),))
 
 
+def locus(*conditions):
+    return Places(loci=(tuple(map(tree, conditions)),))
+
+
+def on_parabola(formula):
+    return rf"\begin{{cases}} {formula} & y = x^2 + pi x \\ x^2 + y^2 & y != x^2 + pi x \end{{cases}}"
+
+
 def slope(text, by="x"):
     return ((tuple(by), tree(text)),)
 
 
 # A function and its conditions, a kind of claim, and the arguments of a true claim and of a false one.
+ORIGIN, SADDLE = point(0, 0), PointKind.SADDLE
 CLAIMS = [
+    ("x^4 + y^4", [], StationaryPoint, None, (ORIGIN, SADDLE)),
+    ("x^2 y^2", [], StationaryPoint, None, (ORIGIN, SADDLE, False, (point("10^-9", 0),))),
+    ("(y - 7x)^2 - x^2/10^9", [], StationaryPoint, (ORIGIN, SADDLE), None),
+    ("(y - 7x^2)^2 - x^6", [], StationaryPoint, (ORIGIN, SADDLE, False, (point("10^-9", "7/10^18"),)), None),
+    ("(y - 7x^2)^2 + x^6", [], StationaryPoint, None, (ORIGIN, SADDLE, False, (point("10^-9", "7/10^18"),))),
+    ("(x + y)^2", ["x >= 9"], NotStrictly, ((ORIGIN, point(1, -1)),), ((ORIGIN, point(1, 1)),)),
+    ("(x + y)^2", ["x = y"], NotStrictly, None, ((ORIGIN, point(1, -1)),)),
+    ("|x^2 + y^2 - 2.1| + x^2 + y^2", [], NotCurved, (-1,), (1,)),
+    ("x^2 + y^2", ["(x^2 - 2)^2 >= 0"], NotCurved, None, (1,)),
+    ("x^2 + y^2", ["x^2 != 2"], NotCurved, (1,), None),
+    ("(y - x)^2", ["x < 9"], Infimum, (1, tree(0), locus("y = x", "x < 9")), (1, tree(0), locus("y = x"))),
+    ("y^2/(x - 7)^2", [], Infimum, (1, tree(0), locus("y = 0", "x != 7")), (1, tree(0), locus("y = 0"))),
+    ("sqrt(3 - x^2 - y^2)", [], Infimum, (1, tree(0), locus("x^2 + y^2 = 3")), None),
+    ("(y - e^(-x^2))^2", ["y > 0"], Infimum, (1, tree(0), locus("y = e^(-x^2)")), None),
+    ("cos(x)", ["x < 40"], NoOtherStationaryPoint, None, (every("pi k"),)),
+    (on_parabola("|x|"), [], StationaryPoint, None, (ORIGIN,)),
+    (on_parabola("-x^2"), [], StationaryPoint, (ORIGIN, SADDLE), (ORIGIN, PointKind.MINIMUM)),
+    (on_parabola("x^2 (1 - 2e^(-(x - sqrt(2))^2))"), [], Infimum, None, (1, tree(0), at((0, 0)))),
     ("x^4 - 2x^2 + x/10^6", [], Infimum, None, (1, tree("-1 + 10^-6"), at(1))),
     ("(x^2 - 2)^2", [], Infimum, (1, tree(0), at("sqrt(2)", "-sqrt(2)")), (1, tree(0), at("sqrt(2)"))),
     ("cos(x)", ["0 <= x <= 10"], Infimum, (1, tree(-1), at("pi", "3pi")), (1, tree(-1), at("pi"))),

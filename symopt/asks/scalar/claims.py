@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from symopt.asks.scalar import points
-from symopt.calculus.results import Kind, Optimum, Points, Reach
+from symopt.calculus.results import Classified, Kind, Optimum, Points, Reach
 from symopt.grading.answers import Coordinates
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import as_tree
@@ -46,7 +46,8 @@ def of_stationary(found: Points, kinds: Iterable[object] = (), is_complete: bool
     """`kinds` are those of the points and then of the families, where they are claimed."""
     groups = [*((point,) for point in found.points), *(family.samples[:2] for family in found.families)]
     words = [PointKind[kind.name] if isinstance(kind, Kind) else None for kind in kinds]
+    moves = tuple(map(coordinates, found.moves)) if isinstance(found, Classified) else ()
     for group, word in list(zip(groups, words or [None] * len(groups), strict=True))[:MOST_CHECKED]:
-        yield from (StationaryPoint(posed(found.problem), coordinates(point), word) for point in group)
+        yield from (StationaryPoint(posed(found.problem), coordinates(point), word, moves=moves) for point in group)
     if is_complete:
         yield NoOtherStationaryPoint(posed(found.problem), points.places(found.points, found.families))

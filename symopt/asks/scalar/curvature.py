@@ -88,6 +88,11 @@ class Curvature(FunctionAsk):
                 if holds
                 else curvature.NotCurved(posed, sign, chords)
             )
+        if result.strict is False:
+            assert result.straight
+            yield curvature.NotStrictly(
+                posed, (claims.coordinates(result.straight[0]), claims.coordinates(result.straight[1]))
+            )
 
     def fields(self, result: Convexity) -> dict[str, Any]:
         return {"curvature": result.curvature.value, "strict": result.strict, **in_words(result.curvature.value)}

@@ -12,7 +12,7 @@ from symopt.calculus.convexity import chords, minors, one_variable
 from symopt.calculus.convexity.chords import Chord, Chords
 from symopt.calculus.convexity.composition import WORD
 from symopt.calculus.convexity.one_variable import Bend
-from symopt.calculus.convexity.several_variables import convex_domain, is_curved
+from symopt.calculus.convexity.several_variables import Curved, convex_domain, is_curved
 from symopt.calculus.derivatives import smoothness
 from symopt.calculus.optima.reductions import by_equalities
 from symopt.calculus.profile import Profile
@@ -24,7 +24,7 @@ from symopt.reals import domains
 from symopt.reals.conditions import Condition, plain
 from symopt.reals.exact import constants
 from symopt.reals.exact.polynomials import derivative
-from symopt.reals.line.sets import REALS, merged, union_tree
+from symopt.reals.line.sets import REALS, Interval, merged, union_tree
 from symopt.reals.problem import Problem
 from symopt.reals.signs import z3_solver
 from symopt.reals.systems import solutions
@@ -44,6 +44,11 @@ def _result(problem: Problem, steps: list[Step], against: Witnesses, strict: boo
         chords=tuple(against[sign][0] for sign in signs),
         steps=(*steps, *(against[sign][1] for sign in signs)),
     )
+
+
+def _by_proof(problem: Problem, steps: list[Step], against: Witnesses, proof: Curved | None) -> Convexity:
+    found = _result(problem, steps, against, proof.strict if proof else None)
+    return replace(found, straight=((sp.S.Zero,) * len(proof.flat), proof.flat)) if proof and proof.flat else found
 
 
 def _on_no_convex_set(problem: Problem, reason: Step, *chord: Chord) -> Convexity:
@@ -81,7 +86,7 @@ def _on_line(whole: Profile) -> Convexity:
         # The slopes at a kink may depend on a parameter, as those of |x|^p do, though the rules cover all its values.
         for sign in against:
             if proof := is_curved(problem, -sign):
-                return _result(problem, list(proof.steps), against, proof.strict)
+                return _by_proof(problem, list(proof.steps), against, proof)
         raise
     for sign, bend in itertools.product((1, -1), bends):
         if sign not in against and -sign in bend.signs:
@@ -103,7 +108,12 @@ def _on_line(whole: Profile) -> Convexity:
     shape = f"strictly {WORD[-sign]}" if strict else WORD[-sign]
     change = {1: "only falls", -1: "only rises"} if strict else {1: "never rises", -1: "never falls"}
     steps.append(step("convex.slope", say("So the slope #1, and #2 is #3.", change[sign], problem.symbol, shape)))
-    return replace(_result(problem, [], against, strict), steps=tuple(steps))
+    straight = _chord_within(flat[0].cell) if strict is False else None
+    return replace(_result(problem, [], against, strict), steps=tuple(steps), straight=straight)
+
+
+def _chord_within(cell: Interval) -> Chord:
+    return (cell.sample,), (constants.between(cell.sample, cell.high),)
 
 
 def _neither(whole: Profile, profile: Profile, against: Witnesses) -> Convexity:
@@ -151,7 +161,8 @@ def _in_space(problem: Problem) -> Convexity:
     if flat := next((each for each in by_equalities(problem) if each.is_linear), None):
         smaller = flat.smaller
         found = _on_line(Profile(smaller, order=2)) if len(smaller.variables) == 1 else _in_space(smaller)
-        return replace(found, problem=problem, chords=(), steps=(flat.step, *found.steps))
+        straight = found.straight and (flat.whole_point(found.straight[0]), flat.whole_point(found.straight[1]))
+        return replace(found, problem=problem, chords=(), straight=straight, steps=(flat.step, *found.steps))
     steps: list[Step] = []
     search, conditions = Chords(problem), plain(problem.domain)
     if not search.points and z3_solver.impossible([*problem.signs.constraints, *conditions]):
@@ -217,7 +228,7 @@ def _settled(
             Unsettled("it could be neither proved nor refuted that #1", about),
             [*steps, *(s for _, s in against.values())],
         )
-    result = _result(problem, steps, against, next((proof.strict for proof in proofs.values()), None))
+    result = _by_proof(problem, steps, against, next(iter(proofs.values()), None))
     if len(against) == 1:
         ((_, chord),) = against.values()
         return replace(result, steps=(*steps, *_not_affine(result, chord)))

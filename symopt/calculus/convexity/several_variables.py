@@ -17,7 +17,7 @@ from symopt.calculus.stationary.definiteness import Inertia, inertia
 from symopt.evidence import Step, Unsettled, listed, say, step
 from symopt.reals.conditions import Condition, negated, plain, smooth_domain, strictly
 from symopt.reals.exact.polynomials import by_absolute_values, coefficients, derivative, is_affine
-from symopt.reals.problem import Problem
+from symopt.reals.problem import Point, Problem
 from symopt.reals.signs import z3_solver
 from symopt.reals.signs.positivity import Region, prove
 from symopt.reals.systems import solutions
@@ -30,6 +30,7 @@ MOST_KINKS = 4
 class Curved:
     steps: tuple[Step, ...]
     strict: bool | None = None
+    flat: Point | None = None  # if it is not strict, a direction in which its graph is straight
 
 
 @lru_cache(maxsize=256)
@@ -159,7 +160,7 @@ def _with_strictness(
 def _by_hessian(expr: Expr, sign: int, variables: tuple[Symbol, ...], region: Region, decide: bool) -> Curved | None:
     used = tuple(x for x in variables if expr.has(x))
     if not used:
-        return Curved((step("convex.rule", "The function is constant there."),), False)
+        return Curved((step("convex.rule", "The function is constant there."),), False, (sp.S.One,) * len(variables))
     if smoothness.switches(expr):
         return _across_kinks(expr, sign, variables, region, decide)
     matrix = minors.hessian_of(expr, used)
@@ -175,9 +176,12 @@ def _by_hessian(expr: Expr, sign: int, variables: tuple[Symbol, ...], region: Re
             steps = _of_constant_hessian(expr, used, matrix, sign, region, form, is_strict)
             if is_strict:
                 return Curved(steps, True)
-            # Under an equation, the domain may hold no chord in a flat direction.
-            is_thin = any(c.relation == "=" for c in _split(region, variables)[0])
-            return Curved(steps, None if is_thin else False)
+            # Under an equation, or edges that the parameters bring together, no chord may lie in a flat direction.
+            is_thin = any(
+                c.relation == "=" or not c.free_symbols <= set(variables) for c in _split(region, variables)[0]
+            )
+            along = dict(zip(used, form.flat[0], strict=True)) if form.flat else dict.fromkeys(used, sp.S.Zero)
+            return Curved(steps) if is_thin else Curved(steps, False, tuple(along.get(x, sp.S.One) for x in variables))
     if len(used) > MOST_VARIABLES or not _smooth_inside(expr, variables, region):
         return None
     inside = _for_the_hessian(expr, variables, region)

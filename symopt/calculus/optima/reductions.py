@@ -59,7 +59,7 @@ class Reduction:
         shown = equation(self.x, self.value), chain(smaller.label(), smaller.tree, simplified(smaller.expr))
         return step("reduce.eliminate", self.why, *shown)
 
-    def _lifted(self, point: Point) -> Point:
+    def whole_point(self, point: Point) -> Point:
         signs, at = self.problem.signs, self.smaller.at(point)
         at[self.x] = signs.tidy(signs.value_at(self.value, at))
         return tuple(at[x] for x in self.problem.variables)
@@ -68,7 +68,7 @@ class Reduction:
         lattices = [each for each in found.families if isinstance(each, Lattice)]
         if len(lattices) < len(found.families):
             raise Unsettled("the optimizers could not be written in all the variables")
-        points = tuple(map(self._lifted, found.points))
+        points = tuple(map(self.whole_point, found.points))
         values = dict.fromkeys(self.problem.at(point)[self.x] for point in points)
         back = say("Then $#1 = #2$ is #3.", self.x, self.value, listed([*values], " or "))
         return replace(
@@ -76,7 +76,7 @@ class Reduction:
             problem=self.problem,
             points=points,
             families=tuple(
-                families.lattice(self.problem, self._lifted(each.point), each.counters, each.first, each.last)
+                families.lattice(self.problem, self.whole_point(each.point), each.counters, each.first, each.last)
                 for each in lattices
             ),
             steps=(self.step, *found.steps, *([step("reduce.back", back)] if points else [])),

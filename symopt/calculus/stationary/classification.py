@@ -6,6 +6,8 @@ import itertools
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
 
 import sympy as sp
 from sympy import Expr
@@ -31,6 +33,7 @@ from symopt.reals.systems.solutions import Locus, determinant, solve
 _BY_SIGN = {1: Kind.MINIMUM, -1: Kind.MAXIMUM, 0: Kind.INCONCLUSIVE}
 _SIGN = {1: ">", -1: "<", 0: "="}
 MOST_CORRECTIONS = 5
+FAR = sp.Integer(2**60)
 
 
 def hessian_at(problem: Problem, point: Point) -> sp.Matrix:
@@ -93,7 +96,7 @@ def kinds_in_a_table(problem: Problem, points: list[Point]) -> tuple[list[Kind],
         kind = kind_by_hessian(matrix, problem.signs)[0]
         rows.append((point, matrix[0, 0], matrix[1, 1], matrix[0, 1], tidy(determinant(matrix.tolist())), kind.value))
         if kind is Kind.INCONCLUSIVE:
-            kind, reason = _degenerate(problem, point, inertia(matrix, problem.signs))
+            kind, reason, _ = _degenerate(problem, point)
             further.append(replace(reason, text=say("Look more closely at #1. #2", point, reason.text)))
         kinds.append(kind)
     x, y = problem.variables
@@ -108,7 +111,7 @@ def kinds_in_a_table(problem: Problem, points: list[Point]) -> tuple[list[Kind],
 
 def kind_of(problem: Problem, point: Point, profile: Profile | None = None) -> tuple[Kind, list[Step]]:
     steps: list[Step] = []
-    if is_smooth := smoothness.is_smooth_at(problem, point):
+    if smoothness.is_smooth_at(problem, point):
         kind, tested = second_derivative_test(problem, point)
         steps += tested
         if kind is not Kind.INCONCLUSIVE:
@@ -116,17 +119,33 @@ def kind_of(problem: Problem, point: Point, profile: Profile | None = None) -> t
     if len(point) == 1:
         kind, reason = kind_by_sides(profile or profile_of(problem), point[0])
     else:
-        kind, reason = _degenerate(
-            problem, point, inertia(hessian_at(problem, point), problem.signs) if is_smooth else None
-        )
+        kind, reason, _ = _degenerate(problem, point)
     return kind, [*steps, reason]
 
 
-def _degenerate(problem: Problem, point: Point, form: Inertia | None) -> tuple[Kind, Step]:
+class _CloserLook(NamedTuple):
+    kind: Kind
+    reason: Step
+    curves: tuple[Point, ...] = ()  # into a saddle as T grows, along which the Hessian does not show the change
+
+
+def moves_from_saddle(problem: Problem, point: Point) -> list[Point]:
+    """Short moves along the curves that show it, where the Hessian does not."""
+    is_smooth = smoothness.is_smooth_at(problem, point)
+    if is_smooth and kind_by_hessian(hessian_at(problem, point).applyfunc(tidy), problem.signs)[0] is Kind.SADDLE:
+        return []
+    curves = _degenerate(problem, point).curves
+    return [tuple((c - start).xreplace({T: FAR}) for c, start in zip(curve, point, strict=True)) for curve in curves]
+
+
+@lru_cache(maxsize=64)
+def _degenerate(problem: Problem, point: Point) -> _CloserLook:
+    is_smooth = smoothness.is_smooth_at(problem, point)
+    form = inertia(hessian_at(problem, point), problem.signs) if is_smooth else None
     rise = problem.expr - problem.value(point)
     for sign in (1, -1):
         if reason := prove(sign * rise, problem.signs.where(*problem.domain), decide=False):
-            return _BY_SIGN[sign], _one_sided(problem, point, sign, "anywhere", reason)
+            return _CloserLook(_BY_SIGN[sign], _one_sided(problem, point, sign, "anywhere", reason))
     if form and len(form.flat) == 1 and (found := _along_valley(problem, point, form)):
         return found
     seen: dict[int, Point] = {}
@@ -134,13 +153,12 @@ def _degenerate(problem: Problem, point: Point, form: Inertia | None) -> tuple[K
         with suppress(TooCoarse):  # the function may be constant along it
             seen.setdefault(final_sign(rise, problem.at(path), problem.signs), path)
         if 1 in seen and -1 in seen:
-            return Kind.SADDLE, _two_curves(problem, rise, seen[1], seen[-1])
+            return _CloserLook(Kind.SADDLE, _two_curves(problem, rise, seen[1], seen[-1]), (seen[1], seen[-1]))
     for radius, sign in itertools.product((sp.Rational(1, 4), sp.Rational(1, 256)), (1, -1)):
         near = [Condition(radius + side * (x - c), ">=") for x, c in problem.at(point).items() for side in (1, -1)]
         if -sign not in seen and (reason := prove(sign * rise, problem.signs.where(*problem.domain, *near))):
-            return _BY_SIGN[sign], _one_sided(
-                problem, point, sign, say("within #1 of it in each coordinate", radius), reason
-            )
+            where = say("within #1 of it in each coordinate", radius)
+            return _CloserLook(_BY_SIGN[sign], _one_sided(problem, point, sign, where, reason))
     raise Unsettled(
         "the second-derivative test is inconclusive at #1, and no other argument was found", problem.named(point)
     )
@@ -174,7 +192,7 @@ def _paths(point: Point, form: Inertia | None) -> Iterator[Point]:
         yield tuple(c + m for c, m in zip(point, move, strict=True))
 
 
-def _along_valley(problem: Problem, point: Point, form: Inertia) -> tuple[Kind, Step] | None:
+def _along_valley(problem: Problem, point: Point, form: Inertia) -> _CloserLook | None:
     """With one flat direction, the function along the floor of the valley decides (the splitting lemma)."""
     sign, steep = (1, form.rising) if form.rising else (-1, form.falling)
     matrix, h = hessian_at(problem, point), sp.Dummy(real=True)
@@ -203,7 +221,8 @@ def _along_valley(problem: Problem, point: Point, form: Inertia) -> tuple[Kind, 
                     leading * small**power,
                     kind.described,
                 )
-                return kind, step("kind.valley", text)
+                both_ways = tuple(tuple(floor.xreplace({h: side / T})) for side in (1, -1))
+                return _CloserLook(kind, step("kind.valley", text), both_ways)
     return None
 
 

@@ -28,6 +28,7 @@ class _Collector:
         self.points: list[tuple[Point, Kind | None]] = []
         self.families: list[tuple[Family, Kind | Phrase | None]] = []
         self.steps: list[Step] = []
+        self.moves: list[Point] = []
 
     def run(self) -> None:
         try:
@@ -53,10 +54,14 @@ class _Collector:
         if len(problem.variables) == 2 and points[1:] and all(smoothness.is_smooth_at(problem, p) for p in points):
             kinds, steps = classification.kinds_in_a_table(problem, points)
             self.steps += steps
-            return list(kinds)
-        found = [classification.kind_of(problem, point, profile) for point in points]
-        self.steps += [each for _, steps in found for each in steps]
-        return [kind for kind, _ in found]
+        else:
+            found = [classification.kind_of(problem, point, profile) for point in points]
+            self.steps += [each for _, steps in found for each in steps]
+            kinds = [kind for kind, _ in found]
+        for point, kind in zip(points, kinds, strict=True):
+            if kind is Kind.SADDLE and len(point) > 1:
+                self.moves += classification.moves_from_saddle(problem, point)
+        return list(kinds)
 
     def _line(self, whole: Profile) -> None:
         profile, problem = whole.one_period if whole.period else whole, self.problem
@@ -145,6 +150,7 @@ def classify(problem: Problem, at: Point | None = None) -> Classified:
         kinds=tuple(kind for _, kind in found.points if kind),
         families=tuple(family for family, _ in found.families),
         family_kinds=tuple(kind for _, kind in found.families if kind),
+        moves=tuple(found.moves),
         steps=tuple(found.steps),
     )
 
