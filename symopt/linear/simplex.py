@@ -213,11 +213,11 @@ def _terms(side: Affine) -> list[Node]:
 
 def _pivot_text(tableau: Tableau, entering: str, leaving: str) -> Phrase:
     def ratio(basic: str, value: Fraction) -> Phrase:
-        row = tableau.rows[basic]
-        top = t.number(-row.constant)
-        top = t.Group((top,), "()") if isinstance(top, t.Quotient) else top
-        quotient = t.Quotient(top, t.number(row.weights[entering]))
-        shown = quotient if quotient == t.number(value) else maths("#1 = #2", quotient, t.number(value))
+        top, bottom = -tableau.rows[basic].constant, tableau.rows[basic].weights[entering]
+        template = "#1/#2" if top.denominator == bottom.denominator == 1 else r"\left(#1\right)/\left(#2\right)"
+        shown = maths(template, t.number(top), t.number(bottom))
+        if (top, bottom) != value.as_integer_ratio() or bottom == 1:
+            shown = maths("#1 = #2", shown, t.number(value))
         return say("#1 for #2", shown, t.Name(basic))
 
     ratios = [ratio(*each) for each in tableau.ratios(entering).items()]
