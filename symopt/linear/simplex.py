@@ -216,7 +216,7 @@ def _pivot_text(tableau: Tableau, entering: str, leaving: str) -> Phrase:
         top, bottom = -tableau.rows[basic].constant, tableau.rows[basic].weights[entering]
         template = "#1/#2" if top.denominator == bottom.denominator == 1 else r"\left(#1\right)/\left(#2\right)"
         shown = maths(template, t.number(top), t.number(bottom))
-        if (top, bottom) != value.as_integer_ratio() or bottom == 1:
+        if top != value.numerator or bottom == 1:
             shown = maths("#1 = #2", shown, t.number(value))
         return say("#1 for #2", shown, t.Name(basic))
 

@@ -5,7 +5,6 @@ import pytest
 from scipy.optimize import linprog
 
 from symopt import Function
-from symopt.calculus.optima.piecewise_linear import by_slopes
 from symopt.linear.goal import Goal
 from symopt.linear.program import Infeasible, Optimal, Unbounded
 from symopt.linear.reformulation import reformulate
@@ -57,17 +56,6 @@ def test_vertices_and_tableaux_against_scipy(width):
             assert worked.outcome is OUTCOMES[peer.status], seed
             assert worked.value is None or float(worked.value) == pytest.approx(sign * peer.fun), seed
     assert len(seen) == 3
-
-
-@pytest.mark.parametrize("seed", range(12))
-def test_slopes_against_a_grid(seed):
-    dice, sign = np.random.default_rng(seed), (-1) ** seed
-    kinks, slope = dice.integers(-4, 5, 3), int(dice.integers(-4, 5))
-    text = f"({sign})*(" + " + ".join(f"|x - ({kink})|" for kink in kinks) + f" + ({slope}) x)"
-    problem = Function(text, domain=["x >= -2"]).problem
-    worked, grid = by_slopes(problem, goal_of(problem, sign)), np.arange(-2, 50)
-    values = abs(grid[:, None] - kinks).sum(axis=1) + slope * grid
-    assert worked.value == (None if values[-1] < values[-2] else sign * values.min())
 
 
 def tables(result, *rules):

@@ -11,7 +11,6 @@ from flint import fmpq_mat
 
 from symopt.calculus import families
 from symopt.calculus.families import Curve, Family
-from symopt.calculus.optima.piecewise_linear import by_slopes
 from symopt.calculus.results import Optimum, Reach, Sense, without_optimum
 from symopt.evidence import Phrase, Step, Unsettled, listed, say, step
 from symopt.linear import solving
@@ -58,7 +57,7 @@ def linear_optimum(problem: Problem, sense: Sense, found: Reformulation) -> Opti
     if not worked.agrees_with(proof, goal):
         raise Unsettled("two methods disagree about this linear program")
     *steps, last = worked.steps
-    if not isinstance(proof, Unbounded) and len(problem.variables) > 1:
+    if not isinstance(proof, Unbounded):
         last = replace(last, substeps=(*last.substeps, _as_check(goal, proof)))
     steps.append(last)
     if _has_strict(found.program):
@@ -77,11 +76,7 @@ def _has_strict(program: Program) -> bool:
 
 
 def _by_hand(problem: Problem, goal: Goal, found: Reformulation) -> Worked | None:
-    if not goal.function.weights or not goal.program.is_short:
-        return None
-    if len(problem.variables) == 1:
-        return None if _has_strict(goal.program) else by_slopes(problem, goal)
-    if goal.program.variables != found.originals:
+    if goal.program.variables != found.originals or not goal.function.weights or not goal.program.is_short:
         return None
     return by_vertices(goal, problem) if len(problem.variables) == 2 else by_simplex(goal)
 
@@ -112,8 +107,8 @@ def _bounded(problem: Problem, sense: Sense, found: Reformulation, proof: Optima
     goal, proposed = Goal(found.program, sense.sign, problem.symbol), _point(found, proof.point)
     value = sp.Rational(goal.function.at(proof.point))
     text = (
-        "This is a linear program. A solver proposes #1, with the value #2, and a multiplier for each constraint. "
-        "These prove that no point does better."
+        "For this linear program, a solver proposes #1, with the value #2. "
+        "It also proposes a multiplier for each constraint, and these prove that no point does better."
     )
     where = problem.named(proposed) if len(proposed) <= MOST_ROWS else "a vertex"
     steps: tuple[Step, ...] = (step("lp.solver", say(text, where, briefly(value))), bound(goal, proof))
