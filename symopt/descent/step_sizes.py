@@ -172,7 +172,7 @@ def _condition(problem: Problem, eigenvalues: list[Expr], end: Expr, value: Symb
         flat = " Where $#1 = 0$, the function is constant and nothing moves." if eigenvalues[0] == 0 else ""
         template = (
             r"Along an eigenvector with eigenvalue #1, each step multiplies the error by $1 - #2\,#1$. "
-            "For each $#1 > 0$ that must be less than 1 in size, and the largest, #3, decides."
+            "This factor must be less than 1 in size for each $#1 > 0$, and the largest eigenvalue, #3, decides."
         )
         text = say(template + flat, value, eta, largest)
     scaled = t.product([from_sympy(eta)] if largest == 1 else [as_tree(largest), from_sympy(eta)])

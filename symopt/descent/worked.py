@@ -13,7 +13,7 @@ from symopt.calculus.results import Formula, or_undecided
 from symopt.descent.exact import TIME, Method, Row
 from symopt.evidence import Chain, Phrase, Step, Table, equation, maths, say, step
 from symopt.notation import tree as t
-from symopt.notation.from_sympy import as_tree, from_sympy
+from symopt.notation.from_sympy import as_tree
 from symopt.notation.names import unused
 from symopt.notation.printer import SHOWN_DIGITS, to_text
 from symopt.notation.tree import Node
@@ -24,6 +24,7 @@ from symopt.reals.systems.solutions import determinant
 
 MOST_WORKED = 4  # iterations that are written out; of more, the later ones go in a table
 MOST_ROWS = 10
+LARGEST_INVERTED = 3  # rows of a Hessian whose inverse is written out
 LONGEST_EXACT = 8  # characters of a number that one still calculates with
 LONGEST_FILLED = 40  # nodes of a formula that is shown with the numbers put in
 Style = Callable[[Expr], Node]
@@ -171,11 +172,12 @@ class _Iteration:
     def _filled(self, orders: list[tuple[Symbol, ...]]) -> list[Node] | None:
         """The formulas of these derivatives with the point put in, if that helps a reader."""
         problem, point = self.problem, self.row.point
-        formulas = [differentiation.differentiate(problem, by)[0] for by in orders]
-        if any(each.has(sp.Piecewise) for each in formulas) or not smoothness.is_smooth_at(problem, point):
+        formulas = [differentiation.derivative_tree(problem, by) for by in orders]
+        has_cases = any(isinstance(node, t.Cases) for each in formulas for node in t.walk(each))
+        if has_cases or not smoothness.is_smooth_at(problem, point):
             return None
         numbers = {x.name: self.style(value) for x, value in problem.at(point).items()}
-        filled = [_without_first_powers(t.substitute(from_sympy(each), numbers)) for each in formulas]
+        filled = [_without_first_powers(t.substitute(each, numbers)) for each in formulas]
         return filled if all(len(list(t.walk(each))) <= LONGEST_FILLED for each in filled) else None
 
     def _derivatives(self, now: Phrase) -> Iterator[Chain]:
@@ -220,10 +222,9 @@ class _Iteration:
             return [worked_line(*self._name(after), t.Sum((start, t.Negative(move))), *self._results())]
         gradient, solved = (_matrix(sp.Matrix(each), style) for each in (row.gradient, row.move))
         name = maths("[#1]^{-1}#2", _bend(self.problem, now), _slope(self.problem, now))
-        if len(row.point) == 2:
-            (a, b), (_, d) = hessian.tolist()
+        if hessian.rows <= LARGEST_INVERTED:
             scale = t.Quotient(t.ONE, style(determinant(hessian.tolist())))
-            inverse: Node = t.Product((scale, _matrix(sp.Matrix([[d, -b], [-b, a]]), style), gradient))
+            inverse: Node = t.Product((scale, _matrix(_adjugate(hessian), style), gradient))
         else:
             inverse = t.Product((t.Power(_matrix(hessian, style), t.number(-1)), gradient))
         moved = t.Sum((start, t.Negative(_point(row.move, style))))
@@ -241,10 +242,17 @@ class _Iteration:
             return self.style(size), _point(point, self.style), value
 
         if self.following == row.point:
-            return step("descent.search", "No step moves the point, so the first step size serves.")
+            return step("descent.search", "No step size leads to another point of the domain, so the search ends.")
         text = "Shrink the step until the value falls below $#1(#2) = #3$:"
         table = Table((maths("η"), "new point", "value there"), _abridged([cells(*each) for each in row.trials]))
         return step("descent.search", say(text, problem.symbol, now, value_at(row.point)), table)
+
+
+def _adjugate(symmetric: sp.Matrix) -> sp.Matrix:
+    def cofactor(i: int, j: int) -> Expr:
+        return (-1) ** (i + j) * determinant(symmetric.minor_submatrix(i, j).tolist())
+
+    return sp.Matrix(*symmetric.shape, cofactor)
 
 
 def _without_first_powers(node: Node) -> Node:

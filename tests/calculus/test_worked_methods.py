@@ -59,3 +59,13 @@ def test_a_long_run_compares_the_ends_and_the_neighbours_of_a_turning_point():
         ["8", "-56"],
         ["100", "8500"],
     ]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_members_that_are_compared_hold_every_optimum(seed):
+    a, b, c = (int(each) for each in np.random.default_rng(seed).integers(-12, 13, 3))
+    members = np.arange(-15, 16)
+    values = (members - a) ** 2 * (seed % 3 - 1) + 9 * abs(members - b) + c * members
+    function = Function(f"({seed % 3 - 1})(w - ({a}))^2 + 9|w - ({b})| + ({c}) w", domain=["w in {-15, -14, ..., 15}"])
+    for found, best in ((function.minimize(), values.min()), (function.maximize(), values.max())):
+        assert [w for (w,) in found.points] == list(members[values == best])

@@ -73,7 +73,7 @@ def linearize(problem: Problem, about: Point) -> Rewritten:
         checks.append((say("#1 bounds a convex function from above", condition), is_bound))
     if failed := [claim for claim, holds in checks if holds is False]:
         text = say(
-            "A tangent is sure to lie below a function only if that is convex, and it is not true that #1.",
+            "Tangents are sure to give a lower bound only for convex functions. Here it is not true that #1.",
             listed(failed, " or that "),
         )
         steps.append(step("lp.approximation", text))

@@ -14,7 +14,20 @@ from sympy import Expr, Symbol
 from symopt.calculus.derivatives import differentiation, smoothness
 from symopt.calculus.optima.optimum import optimum
 from symopt.calculus.results import MAXIMIZE, MINIMIZE, Formula, Optimum, or_undecided
-from symopt.evidence import InputError, Phrase, Step, Table, Unsettled, chain, equation, listed, maths, say, step
+from symopt.evidence import (
+    InputError,
+    Phrase,
+    Step,
+    Table,
+    Unsettled,
+    Working,
+    chain,
+    equation,
+    listed,
+    maths,
+    say,
+    step,
+)
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import as_tree, from_sympy
 from symopt.notation.symbolic import to_sympy
@@ -31,6 +44,7 @@ from symopt.reals.signs.positivity import prove
 
 HIGHEST_DEGREE = 40
 MOST_TERMS = 500
+HIGHEST_EXPLAINED = 3  # degree for which the working of the derivatives is shown
 MOST_IN_FORMULA = 6  # terms that are written out in general, or though they are 0
 Powers = tuple[Symbol, ...]  # each variable as often as it is differentiated by
 
@@ -118,11 +132,22 @@ def _formula_step(problem: Problem, about: Point, degree: int, name: Phrase) -> 
 
 
 def _table_step(problem: Problem, about: Point, formulas: dict[Powers, Expr], values: dict[Powers, Expr]) -> Step:
-    rows = [(differentiation.label(problem, by), formulas[by], values[by]) for by in formulas if by]
-    table = Table(
-        ("", "formula", say("at #1", problem.named(about))), ((problem.label(), problem.tree, values[()]), *rows)
-    )
-    return step("taylor.table", "Find the derivatives, and their values at the point:", table)
+    shown: dict[Powers, object] = {**formulas, (): problem.tree}
+    details: tuple[Step, ...] = ()
+    degree = max(map(len, formulas))
+    if degree <= HIGHEST_EXPLAINED and len(formulas) <= MOST_IN_FORMULA and not smoothness.switches(problem.expr):
+        shown |= {by: differentiation.derivative_tree(problem, by) for by in formulas if by}
+        details = _hard_derivatives(problem, degree)
+    labels = {by: differentiation.label(problem, by) if by else problem.label() for by in shown}
+    rows = tuple((labels[by], formula, values[by]) for by, formula in shown.items())
+    table = Table(("", "formula", say("at #1", problem.named(about))), rows)
+    return step("taylor.table", "Find the derivatives, and their values at the point:", table, substeps=details)
+
+
+def _hard_derivatives(problem: Problem, degree: int) -> tuple[Step, ...]:
+    """Their working, unless each can be written down at once."""
+    steps = differentiation.partial_steps(problem, degree) if degree else ()
+    return steps if any(isinstance(line, Working) for each in steps for line in each.shown) else ()
 
 
 def _sum_step(problem: Problem, about: Point, values: dict[Powers, Expr], name: Phrase, tree: Node) -> Step:
