@@ -45,7 +45,11 @@ def inline(text: Text, is_large: bool = False) -> Markup:
 
 @lru_cache(maxsize=8192)
 def sentence(text: str, is_large: bool = False) -> Markup:
-    return inline(typeset(text), is_large)
+    """Pointing at it shows its formulas as they would be typed."""
+    pieces = typeset(text)
+    if all(piece.latex is None for piece in pieces):
+        return escape(text)
+    return Markup('<span title="{}">{}</span>').format(text, inline(pieces, is_large))
 
 
 class Lines(NamedTuple):
