@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 import shutil
 import textwrap
@@ -13,6 +14,7 @@ from symopt.render.document import Code, Document, Grid, Items, Line, Part, Pass
 
 WIDEST = 110
 LONGEST_UNBROKEN = 30
+SHORT_HEAD = 12  # such as f(x), which gets no line of its own
 LONGEST_LABEL = 24  # a longer start of some working has a line to itself
 _TIE = "\N{NO-BREAK SPACE}"
 # The reader takes each of these too, so a formula can still be pasted back.
@@ -30,7 +32,8 @@ def _tied(formula: str) -> str:
     if len(formula) <= LONGEST_UNBROKEN:
         return formula.replace(" ", _TIE)
     formula = _BRACKETED.sub(lambda found: found[0][0] + _tied(found[0][1:-1]) + found[0][-1], formula)
-    return re.sub(r"(?<= [-+=<>≤≥≠≈]) ", _TIE, formula)
+    formula = re.sub(rf"^(\S{{1,{SHORT_HEAD}}}) (?==)", rf"\1{_TIE}", formula)
+    return re.sub(r"(?<=\s[-+=<>≤≥≠≈]) ", _TIE, formula)
 
 
 def _formula(text: str) -> str:
@@ -67,10 +70,22 @@ def columns(rows: list[list[str]], indent: str = "") -> list[str]:
     ]
 
 
+def _table(rows: list[list[str]], indent: str) -> list[str]:
+    """Its widest cells take several lines if the table would not fit."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    room = _width() - len(indent) - 3 * (len(widths) - 1)
+    fitting = (each for each in range(LONGEST_UNBROKEN, WIDEST) if sum(min(each, own) for own in widths) <= room)
+    wrapper = textwrap.TextWrapper(
+        max(fitting, default=LONGEST_UNBROKEN), break_long_words=False, break_on_hyphens=False
+    )
+    lines = (line for row in rows[1:] for line in itertools.zip_longest(*map(wrapper.wrap, row), fillvalue=""))
+    return [line.replace(_TIE, " ") for line in columns([rows[0], *map(list, lines)], indent)]
+
+
 def _shown(shown: Shown, indent: str) -> list[str]:
     match shown:
         case Grid(header, rows):
-            return columns([list(map(plain, row)) for row in (header, *rows)], indent)
+            return _table([list(map(_sentence, row)) for row in (header, *rows)], indent)
         case Items(items, first):
             marks = ("- " if first is None else f"{first + place}. " for place in range(len(items)))
             return [line for mark, item in zip(marks, items, strict=True) for line in _led_by(indent[2:] + mark, item)]
@@ -90,6 +105,10 @@ def _chain(shown: Line, indent: str) -> list[str]:
     whole = indent + f" {shown.sign} ".join([first, *others])
     if len(whole) <= _width():
         return [whole.replace(_TIE, " ")]
+    if others and len(first) <= SHORT_HEAD:
+        starts = [first, *(" " * len(first) for _ in others[1:])]
+        pairs = zip(starts, others, strict=True)
+        return [line for start, other in pairs for line in _wrapped(other, f"{indent}{start} {shown.sign} ")]
     return [
         *_wrapped(first, indent),
         *(line for other in others for line in _wrapped(other, f"{indent}  {shown.sign} ")),

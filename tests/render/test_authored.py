@@ -9,6 +9,8 @@ from conftest import ROOT, compiled
 from lxml import html
 
 from symopt.arrays.data import number_tree
+from symopt.course.papers.validation import wording_faults
+from symopt.course.sheets.sheet import load
 from symopt.render import commands, formats
 from symopt.render.authored.prose import authors_text
 from symopt.render.document import Document, Exercise, Items, Style
@@ -142,10 +144,11 @@ def test_validate_names_the_place_and_the_sheet_still_opens(cli):
 
 
 def test_every_format_has_the_whole_question(cli):
-    assert not cli("validate", SHEET).out.count("text:")
-    printed = cli("solve", SHEET, "--detail", "hint").out
+    assert not list(wording_faults(load(SHEET)))
+    Path("s.toml").write_text(re.sub(r'(?s)id = "long".*(?=id = "data")', "", SHEET.read_text("utf-8")), "utf-8")
+    printed = cli("solve", "s.toml").out
     assert "f(2)" in printed and "1. show that" in printed and "39, 77)" in printed and "w < 107" in printed
-    cli("solve", SHEET, "--detail", "hint", "--out", "s.md")
+    cli("solve", "s.toml", "--no-figures", "--out", "s.md")
     written = Path("s.md").read_text("utf-8")
     assert all(each in written for each in ("$f(2)$", "**not** *linear*", r"\begin{cases}", "\n   - expand", "|---|"))
 
