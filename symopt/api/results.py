@@ -11,6 +11,7 @@ from symopt.arrays.numeric import Vectorized
 from symopt.calculus import results as calculus
 from symopt.calculus.approximation import taylor
 from symopt.calculus.derivatives import vector_form
+from symopt.calculus.solving import solution_sets
 from symopt.descent import loop, worked
 from symopt.evidence import InputError, Result, Step
 from symopt.linear import forms, regression
@@ -101,6 +102,9 @@ class Intervals(Displayed, calculus.Intervals): ...
 
 
 class Invariance(Displayed, calculus.Invariance): ...
+
+
+class SolutionSet(Displayed, solution_sets.SolutionSet): ...
 
 
 class Rewritten(Displayed, forms.Rewritten): ...

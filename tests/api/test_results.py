@@ -1,8 +1,10 @@
 """Public results: their types, their pickles, and their independence of what was asked before."""
 
 import gc
+import importlib
 import inspect
 import pickle
+import pkgutil
 import subprocess
 import sys
 import typing
@@ -88,11 +90,13 @@ def test_no_public_function_returns_any():
 
 
 def test_every_result_of_the_engine_can_be_displayed():
-    known_asks()
+    engine = ("symopt.calculus", "symopt.descent", "symopt.linear")
+    for module in pkgutil.walk_packages(symopt.__path__, "symopt."):
+        if module.name.startswith(engine):
+            importlib.import_module(module.name)
     kinds = [Result]
     for kind in kinds:
         kinds += kind.__subclasses__()
-    engine = ("symopt.calculus", "symopt.descent", "symopt.linear")
     answering = {kind for kind in kinds if kind.__module__.startswith(engine) and kind.answer is not Result.answer}
     assert answering <= set(results.DISPLAYED)
 
