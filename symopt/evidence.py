@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NoReturn
 
 from symopt.pickling import Verbatim
@@ -85,6 +85,10 @@ class Step:
     text: Phrase
     shown: tuple[Chain | Working | Table, ...] = ()
     substeps: tuple[Step, ...] = ()
+    finding: Phrase | None = None  # what it and the steps that lead to it establish, as a later part cites that
+
+    def establishing(self, finding: Phrase) -> Step:
+        return replace(self, finding=finding)
 
 
 def step(rule: str, text: Phrase | str, *shown: Chain | Working | Table, substeps: tuple[Step, ...] = ()) -> Step:

@@ -71,6 +71,7 @@ class Passage:
     shown: tuple[Shown, ...] = ()
     details: tuple[Passage, ...] = ()
     rule: str = field(default="", compare=False)
+    finding: Text = ()
 
 
 @dataclass(frozen=True)
@@ -142,7 +143,8 @@ def continued(passages: tuple[Passage, ...], words: str) -> tuple[Passage, ...]:
 
 
 def passage(step: Step) -> Passage:
-    return Passage(text_of(step.text), tuple(map(_shown, step.shown)), tuple(map(passage, step.substeps)), step.rule)
+    shown, details = tuple(map(_shown, step.shown)), tuple(map(passage, step.substeps))
+    return Passage(text_of(step.text), shown, details, step.rule, text_of(step.finding) if step.finding else ())
 
 
 def letter(place: int) -> str:

@@ -13,10 +13,11 @@ from symopt.render.hints import HINT
 LONGEST_INLINE = 60  # characters of a formula that is restated within a sentence
 # Steps that only lead to a later one, which holds what they found.
 ON_THE_WAY = re.compile(
-    r"diff\.(parts?|logarithms)|solve\.factor|system\.(?!points|curve).*|lp\.(pivot|tableau|slack|artificial|crossings)"
+    r"diff\.(parts?|logarithms)|solve\.(factor|gradient)|system\..*|optimum\.lagrange"
+    r"|lp\.(pivot|tableau|slack|artificial|crossings)"
 )
 # Steps whose display holds what the steps just before them found, and how the rules of those start.
-SUMMARIES = {"diff.collect": "diff", "optimum.table": ""}
+SUMMARIES = {"diff.collect": "diff", "optimum.table": "", "optimum.only": ""}
 
 
 def referring_back(parts: Iterable[Part]) -> tuple[Part, ...]:
@@ -36,17 +37,21 @@ def referring_back(parts: Iterable[Part]) -> tuple[Part, ...]:
 
 def _taken_over(run: list[Passage], source: int | None) -> list[Passage]:
     """Work whose result is still to come stays as it is, and so do mere sentences, which are short already."""
-    end = max((n for n, each in enumerate(run, 1) if not ON_THE_WAY.fullmatch(each.rule)), default=0)
+    end = max((n for n, each in enumerate(run, 1) if _has_result(each)), default=0)
     if source is None or not any(each.shown or each.details for each in run[:end]):
         return run
     results = [result for each in _findings(run[:end]) for result in _results(each)]
-    return [*_as_paragraphs(results, f"From part ({letter(source)})"), *run[end:]]
+    return [*_as_paragraphs(results, f"From part ({letter(source)})"), *run[end:]] if results else run
+
+
+def _has_result(own: Passage) -> bool:
+    return bool(own.finding) or not ON_THE_WAY.fullmatch(own.rule)
 
 
 def _findings(run: list[Passage]) -> list[Passage]:
     found: list[Passage] = []
-    for each in (each for each in run if not ON_THE_WAY.fullmatch(each.rule)):
-        while found and each.shown and each.rule in SUMMARIES and found[-1].rule.startswith(SUMMARIES[each.rule]):
+    for each in (each for each in run if _has_result(each)):
+        while found and each.rule in SUMMARIES and found[-1].rule.startswith(SUMMARIES[each.rule]):
             found.pop()
         found.append(each)
     return found
@@ -55,7 +60,11 @@ def _findings(run: list[Passage]) -> list[Passage]:
 def _results(own: Passage) -> Iterator[Passage]:
     """Short formulas become a sentence, and long ones a display with no words."""
     lines = [each for each in own.shown if isinstance(each, Line)]
-    if not lines or len(lines) < len(own.shown):
+    if own.finding:
+        yield Passage((*own.finding, Piece(".")))
+    elif own.rule == "domain":
+        return
+    elif not lines or len(lines) < len(own.shown):
         yield replace(own, details=())
     elif any(line.notes and not line.sign and len(line.members) > 1 for line in lines):
         yield from (Passage(_solved(line)) for line in lines)
@@ -97,8 +106,7 @@ def _listed(formulas: Sequence[Piece]) -> list[Piece]:
 
 def _as_paragraphs(results: list[Passage], opening: str) -> list[Passage]:
     """Sentences run on until a display ends their paragraph."""
-    starts_with_formula = bool(results[0].text) and results[0].text[0].latex is not None
-    found = [Passage((Piece(f"{opening}," if starts_with_formula else f"{opening}:"),))]
+    found = [Passage((Piece(f"{opening}," if _goes_on(results[0].text) else f"{opening}:"),))]
     for result in results:
         last = found[-1]
         if last.shown and result.text:
@@ -108,10 +116,15 @@ def _as_paragraphs(results: list[Passage], opening: str) -> list[Passage]:
     return found
 
 
+def _goes_on(text: Text) -> bool:
+    """Whether it can continue a sentence."""
+    return bool(text) and (text[0].latex is not None or text[0].text[0].islower())
+
+
 def _run_on(text: Text, more: Text) -> Text:
     """A formula never starts a sentence straight after another has ended one."""
     if text[-1] == Piece(".") and not more:
         return (*text[:-1], Piece(", and"))
-    if text[-1] == Piece(".") and more[0].latex is not None:
-        return (*text[:-1], Piece("; "), *more)
+    if text[-1] == Piece(".") and _goes_on(more):
+        return (*text[:-1], Piece(", and "), *more)
     return (*text, Piece(" "), *more) if more else text

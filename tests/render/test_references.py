@@ -22,7 +22,7 @@ def printed(part):
 def test_the_formula_and_the_points_are_restated():
     _, (_, _, last) = paper(Function("f(x) = x^2 - 6x"), "derivative", "classify", "minimize")
     assert "From part (a), f'(x) = 2*x - 6." in printed(last)
-    assert "From part (b), 2*x - 6 = 0 gives x = 3" in printed(last)
+    assert "From part (b), f'(x) = 0 at x = 3" in printed(last)
 
 
 def test_a_part_that_repeats_an_earlier_step_still_works_it():

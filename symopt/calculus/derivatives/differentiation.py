@@ -142,7 +142,7 @@ def partial_steps(problem: Problem, order: int = 1) -> tuple[Step, ...]:
         return differentiate(problem, problem.variables * order)[1]
     texts = (
         "Differentiate with respect to each variable in turn, with the others held constant:",
-        "Differentiate these again. A mixed derivative is the same in either order, so it is found once:",
+        "Find the second derivatives. A mixed one is the same in either order:",
     )
     steps = []
     for count, text in enumerate(texts[:order], 1):

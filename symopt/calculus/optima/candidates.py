@@ -8,9 +8,9 @@ from sympy import Expr
 
 from symopt.calculus.families import Family
 from symopt.calculus.results import Sense
-from symopt.evidence import Step, Table, say, step
+from symopt.evidence import Step, Table, listed, say, step
 from symopt.reals.exact.constants import to_float
-from symopt.reals.exact.decimals import with_decimal
+from symopt.reals.exact.decimals import briefly, with_decimal
 from symopt.reals.problem import Point, Problem
 
 MOST_ROWS = 24
@@ -49,4 +49,6 @@ def table(problem: Problem, candidates: list[Candidate], text: object) -> Step:
     )
     if len(candidates) > MOST_ROWS:
         text = say("#1 (the first #2 of #3 are shown)", text, MOST_ROWS, len(candidates))
-    return step("optimum.table", say("#1:", text), Table((problem.variables, "candidate", problem.label()), rows))
+    shown = step("optimum.table", say("#1:", text), Table((problem.variables, "candidate", problem.label()), rows))
+    values = listed([briefly(value) for value in dict.fromkeys(c.value for c in candidates)])
+    return shown.establishing(say("the values to compare, in the table there, are #1", values))

@@ -14,7 +14,7 @@ from symopt.calculus.derivatives.smoothness import may_jump
 from symopt.calculus.families import Family, Stretch
 from symopt.calculus.optima.candidates import Candidate, best, table
 from symopt.calculus.profile import Profile
-from symopt.calculus.results import Optimum, Reach, Sense, Stopped, valued, without_optimum
+from symopt.calculus.results import Optimum, Reach, Sense, Stopped, without_optimum
 from symopt.calculus.working.one_variable import (
     domain_steps,
     signs_of_slope,
@@ -28,12 +28,14 @@ from symopt.notation.tree import Joined, Node
 from symopt.reals.bounds import float_intervals
 from symopt.reals.domains import relation
 from symopt.reals.exact.constants import between, tidy, vanishes
+from symopt.reals.exact.decimals import with_decimal
 from symopt.reals.exact.polynomials import size
 from symopt.reals.line.cells import Piece
 from symopt.reals.line.limits import End, T, limit, values_beyond
 from symopt.reals.line.series import TooCoarse
 from symopt.reals.line.sets import Interval, K, PointSet, merged, point
 from symopt.reals.line.subdivision import Oscillates
+from symopt.reals.problem import Problem
 from symopt.reals.signs.positivity import prove
 
 
@@ -129,15 +131,22 @@ def _compared(profile: Profile, sense: Sense, steps: list[Step], limits: dict[En
     if (limits or problem.parameters) and (reasons := _by_one_turn(profile, sense)):
         places = profile.zeros(profile.open_pieces[0])
         value = problem.signs.tidy(profile.line.value(profile.open_pieces[0][1], places.points[0]))
-        there = step("optimum.value", say("There #1.", valued(problem, (places.points[0],), value)))
+        there = step("optimum.value", _value_there(problem, places.points[0], value))
         return _optimum_at(places, profile, sense, value, [*steps, *reasons, there])
     candidates = _candidates(profile, limits)
-    steps.append(table(problem, _in_one_period(profile, candidates), _why_compare(profile, sense, bool(limits))))
+    steps.append(table(problem, _in_one_period(profile, candidates), _why_compare(profile, bool(limits))))
     leaders = best(candidates, sense, problem)
     places, value = PointSet.of(filter(None, map(_place, leaders))), leaders[0].value
     how = "." if places else ", but it is only a limit: no point has this value."
     steps.append(step("optimum.best", say("The #1 of these is #2#3", sense.least, value, how)))
     return _optimum_at(places, profile, sense, value, steps)
+
+
+def _value_there(problem: Problem, at: Expr, value: Expr) -> Phrase:
+    """With decimals beside exact values that do not show their size."""
+    if at.is_Rational or at.free_symbols:
+        return say("There $#1 = #2$.", problem.label((at,)), with_decimal(value))
+    return say("At $#1 = #2$, the value is #3.", problem.variables[0], with_decimal(at), with_decimal(value))
 
 
 def _in_one_period(profile: Profile, candidates: list[Candidate]) -> list[Candidate]:
@@ -147,15 +156,17 @@ def _in_one_period(profile: Profile, candidates: list[Candidate]) -> list[Candid
     return [c for c in candidates if not c.point or profile.problem.signs.compare(c.point[0], profile.start) >= 0]
 
 
-def _why_compare(profile: Profile, sense: Sense, has_limits: bool) -> Phrase:
+def _why_compare(profile: Profile, has_limits: bool) -> Phrase:
     symbol = profile.problem.symbol
     if has_limits:
-        return say("#1 is monotone between these places, so compare its values and its limits there", symbol)
+        return say(
+            "Between these places #1 is increasing or decreasing, so compare its values and its limits at them", symbol
+        )
     if profile.is_partial or len(profile.domain) > 1:
-        return say("#1 is monotone between these points, so compare its values there", symbol)
+        return say("Between these points #1 is increasing or decreasing, so compare its values at them", symbol)
     kinds = "a stationary point, a point with no derivative," if len(profile.open_pieces) > 1 else "a stationary point"
-    text = "#1 is continuous on the closed interval #2, so it has a #3, at #4 or an end. Compare the values"
-    return say(text, symbol, profile.domain[0], sense.optimum, kinds)
+    text = "#1 is continuous on #2, so it has a maximum and a minimum, each at #3 or an end. Compare the values"
+    return say(text, symbol, profile.domain[0], kinds)
 
 
 def _optimum_at(places: PointSet, profile: Profile, sense: Sense, value: Expr, steps: list[Step]) -> Optimum:

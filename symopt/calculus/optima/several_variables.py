@@ -123,7 +123,7 @@ def _listing_steps(problem: Problem, candidates: list[Candidate]) -> list[Step]:
         return [*steps, step("optimum.none", "There is no candidate.")]
     if len(candidates) == 1 and (only := candidates[0].point):
         text = say("This is the only candidate, with #1.", valued(problem, only, candidates[0].value))
-        return [*steps, step("optimum.only", text)]
+        return [*steps, step("optimum.only", text).establishing(say("the only candidate is #1", problem.named(only)))]
     return [*steps, table(problem, candidates, "Compare the values at these candidates")]
 
 
@@ -201,6 +201,8 @@ def _attained(problem: Problem, sense: Sense, leaders: list[Candidate], steps: l
     ]
     loci, points = _with_their_ends(problem, loci, points)
     text = say("So the #1 is the #2 candidate value, #3.", sense.optimum, sense.least, leaders[0].value)
+    if any(each.rule == "optimum.only" for each in steps):
+        text = say("So the #1 is #2.", sense.optimum, leaders[0].value)
     steps += [step("optimum.best", text), *lagrange.values_at(problem, [c for c in leaders if c.point in points])]
     sets = [families.curve(problem, locus, periods(problem)) for locus in loci]
     if periods(problem):

@@ -102,11 +102,11 @@ def kinds_in_a_table(problem: Problem, points: list[Point]) -> tuple[list[Kind],
     x, y = problem.variables
     xx, yy, xy = (differentiation.label(problem, by) for by in ((x, x), (y, y), (x, y)))
     text = (
-        "Let $D$ be the Hessian's determinant. A point is a saddle if $D < 0$. If $D > 0$, it is a local minimum where "
-        "$#1 > 0$, and a local maximum where $#1 < 0$."
+        "Let $D = #1 · #2 - (#3)^{2}$, the Hessian's determinant. A point is a saddle if $D < 0$. "
+        "If $D > 0$, it is a local minimum where $#1 > 0$, and a local maximum where $#1 < 0$."
     )
     table = Table((problem.variables, xx, yy, xy, maths("D"), "kind"), tuple(rows))
-    return kinds, [step("kind.table", say(text, xx), table), *further]
+    return kinds, [step("kind.table", say(text, xx, yy, xy), table), *further]
 
 
 def kind_of(problem: Problem, point: Point, profile: Profile | None = None) -> tuple[Kind, list[Step]]:

@@ -133,14 +133,9 @@ def first_derivative_test(profile: Profile, points: list[Expr]) -> tuple[list[Ki
     for at in points:
         (left,), (right,) = ([s for cell, s in signed if cell.high == at], [s for cell, s in signed if cell.low == at])
         kinds.append(_BY_RISE.get((-left, right), Kind.SADDLE))
-        change = (
-            say("keeps its sign, and there is no extremum")
-            if left == right
-            else say("changes from #1 to #2", _WORDS[left], _WORDS[right])
-        )
-        text = say(
-            "At #1, #2 #3: this is #4.", problem.named((at,)), problem.label(primes=1), change, kinds[-1].described
-        )
+        change = say("keeps its sign") if left == right else say("changes from #1 to #2", _WORDS[left], _WORDS[right])
+        outcome = "neither a maximum nor a minimum, but a saddle point" if left == right else kinds[-1].described
+        text = say("At #1, #2 #3, so this is #4.", problem.named((at,)), problem.label(primes=1), change, outcome)
         steps.append(step("kind.first", text))
     return kinds, steps
 

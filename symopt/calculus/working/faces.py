@@ -144,17 +144,14 @@ def _regularity(problem: Problem, names: list[Symbol], normals: list[list[Expr]]
     if all(entry.is_number for row in normals for entry in row):
         return []
     gradients = listed([maths("∇#1 = #2", g, tuple(row)) for g, row in zip(names, normals, strict=True)])
-    fault = "is zero" if len(names) == 1 else "are dependent"
     if singular.points or singular.loci:
+        fault = "is zero" if len(names) == 1 else "are dependent"
         text = say(
             "The condition can miss a point where #1 #2. So add #3.", gradients, fault, described(problem, singular)
         )
     else:
-        text = say(
-            "These are all, as the condition can miss only a point where #1 #2, and there is none here.",
-            gradients,
-            fault,
-        )
+        virtue = "is never zero on the constraint" if len(names) == 1 else "are independent where the constraints hold"
+        text = say("Since #1 #2, Lagrange's condition misses no candidate.", gradients, virtue)
     return [step("optimum.regular", text)]
 
 

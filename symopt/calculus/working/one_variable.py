@@ -94,8 +94,17 @@ def _zeros_on(
     with suppress(Unsettled):
         school = solved(Equation(slope), Unknown(profile.x, profile.problem.signs), _in_one_period(profile, cells))
         if _agree(profile, school, pieces, order):
-            return [step("solve", say("Set $#1 = 0$#2:", name, where), school.working)]
+            solving = step("solve", say("Set $#1 = 0$#2:", name, where), school.working)
+            return [solving.establishing(_where_zero(profile, name, school, where))]
     return _by_algorithm(profile, maths("#1 = 0", name), slope, found, where)
+
+
+def _where_zero(profile: Profile, name: Phrase, school: Solved, where: object) -> Phrase:
+    if not school.values:
+        return say("#1 is not 0#2", name, _scope(profile, where))
+    places = listed([Equation(profile.x, value).tree for value in school.values])
+    integers = say(", for any integer $k$") if any(value.has(K) for value in school.values) else ""
+    return say("$#1 = 0$#2 at #3#4", name, " in one period" if profile.window else "", places, integers)
 
 
 def _in_one_period(profile: Profile, cells: list[Interval]) -> list[Interval]:

@@ -43,12 +43,16 @@ def system_steps(
     multipliers: tuple[Symbol, ...] = (),
 ) -> list[Step]:
     stated = step(lead.rule, lead.text, *(each.shown for each in numbered(equations)))
+    what = "Lagrange's condition holds" if multipliers else "the gradient is zero"
+    finding = (
+        say("#1 at #2", what, described(problem, found)) if found.points or found.loci else say("#1 nowhere", what)
+    )
     if len(problem.variables) <= MOST_UNKNOWNS:
         with suppress(Unsettled, Undefined):
             school = solved_system(equations, problem.variables, problem.signs, conditions, multipliers)
-            if _agree(problem, school, found):
-                return [stated, *school.steps]
-    return [stated, by_algorithm(problem, "these equations", found)]
+            if school.steps and _agree(problem, school, found):
+                return [stated, *school.steps[:-1], school.steps[-1].establishing(finding)]
+    return [stated, by_algorithm(problem, "these equations", found).establishing(finding)]
 
 
 def by_algorithm(problem: Problem, what: str, found: Solutions) -> Step:
