@@ -109,10 +109,15 @@ class TextPrinter:
         return f"{self.print(node.top, PRODUCT)}/{self.print(node.bottom, POWER)}"
 
     def _Power(self, node: t.Power) -> str:
-        return f"{self.print(node.base, ATOM)}^{self.print(node.exponent, ATOM)}"
+        return f"{self._beside_caret(node.base)}^{self._beside_caret(node.exponent)}"
+
+    def _beside_caret(self, node: Node) -> str:
+        """A cube root is written as a power, and so needs brackets as one does."""
+        is_power = isinstance(node, t.Root) and node.index != 2 and not as_called(node)
+        return self.bracket(self.print(node)) if is_power else self.print(node, ATOM)
 
     def _Root(self, node: t.Root) -> str:
-        return f"sqrt({self.print(node.of)})" if node.index == 2 else f"{self.print(node.of, ATOM)}^(1/{node.index})"
+        return f"sqrt({self.print(node.of)})" if node.index == 2 else f"{self._beside_caret(node.of)}^(1/{node.index})"
 
     def _Call(self, node: t.Call) -> str:
         if node.name == "log":
