@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from fractions import Fraction
 
 from symopt.evidence import InputError
@@ -120,6 +121,18 @@ def spelt_out(condition: Node) -> Node:
         return condition
     member, listed = t.children(condition)
     return t.Joined(tuple(relation(member, "=", each) for each in members(listed)), "or")
+
+
+def listed_values(conditions: Iterable[Node]) -> dict[str, list[Node]]:
+    """Of each name that a condition such as `n in {1, 2}` or `n = 1 or n = 2` holds to a list."""
+    found: dict[str, list[Node]] = {}
+    for condition in map(spelt_out, conditions):
+        options = condition.items if isinstance(condition, t.Joined) and condition.by == "or" else (condition,)
+        sides = [each.members for each in options if isinstance(each, t.Relation) and each.signs == ("=",)]
+        subjects = {left for left, _ in sides}
+        if len(sides) == len(options) and len(subjects) == 1 and isinstance(name := subjects.pop(), t.Name):
+            found[name.name] = [right for _, right in sides]
+    return found
 
 
 def negated(condition: Node) -> Node:

@@ -67,14 +67,7 @@ class PowerRule:
 
     @cached_property
     def _choices(self) -> dict[str, list[Node]]:
-        found: dict[str, list[Node]] = {}
-        for condition in map(domains.spelt_out, self.assumed):
-            options = condition.items if isinstance(condition, t.Joined) and condition.by == "or" else (condition,)
-            sides = [each.members for each in options if isinstance(each, t.Relation) and each.signs == ("=",)]
-            subjects = {left for left, _ in sides}
-            if len(sides) == len(options) and len(subjects) == 1 and isinstance(name := subjects.pop(), t.Name):
-                found[name.name] = [right for _, right in sides]
-        return found
+        return domains.listed_values(self.assumed)
 
     @cached_property
     def _signs(self) -> Region:

@@ -9,8 +9,9 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum, auto
+from functools import partial
 
 from flint import arb, fmpq
 
@@ -24,12 +25,14 @@ from symopt.reals.bounds import balls
 from symopt.reals.bounds.balls import Point, Uncertain, Undefined
 from symopt.reals.compare import crossings, cuts, sampling, witness
 from symopt.reals.compare.identity import has_zeros_among, identical
+from symopt.reals.domains import listed_values
 
 GLANCE_BITS = 128
 SHOWN_BITS = 64
 AGREEING_BITS = 160  # beyond the smallest term and the size of the literals
 MOST_BITS = 12_000
 MOST_EVALUATED_NODES = 300_000
+MOST_LISTED_VALUES = 12
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,6 +75,8 @@ def equal(answer: Node, key: Node, where: Where = ANYWHERE, explain: bool = True
         return IDENTICAL
     if not explain and (yours := t.rational(answer)) is not None and (keys := t.rational(key)) is not None:
         return IDENTICAL if yours == keys else DIFFERENT
+    if (found := _at_listed_exponents(answer, key, where, explain)) is not None:
+        return found
     pair = _Pair(answer, key, where, explain)
     glance = pair.glance()
     if isinstance(glance, Refuted):
@@ -85,6 +90,25 @@ def equal(answer: Node, key: Node, where: Where = ANYWHERE, explain: bool = True
     if first in (_Seen.DIFFER, _Seen.GAP):
         return pair.refuted(base)
     return IDENTICAL if needs_no_survey and first is not _Seen.UNCERTAIN else pair.survey(is_identity)
+
+
+def _at_listed_exponents(answer: Node, key: Node, where: Where, explain: bool) -> Equal | Refuted | None:
+    """For `n in {2, 3}`, a power such as x^(n - 1) has values at negative x, which show once n is put in."""
+    listed = {name: each for name, each in listed_values(where.conditions).items() if not any(map(t.names, each))}
+    powers = (node for tree in (answer, key) for node in t.walk(tree) if isinstance(node, t.Power)) if listed else ()
+    name = min({name for power in powers for name in t.names(power.exponent) if name in listed}, default=None)
+    if name is None:
+        return None
+    proofs = []
+    for value in listed[name][:MOST_LISTED_VALUES]:
+        put_in = partial(t.substitute, values={name: value})
+        there = Where(tuple(map(put_in, where.conditions)), tuple(map(put_in, where.defined)))
+        found = equal(put_in(answer), put_in(key), there, explain)
+        if isinstance(found, Refuted):
+            return replace(found, witness=say("for $#1 = #2$, #3", t.Name(name), value, found.witness))
+        if isinstance(found, Equal):
+            proofs.append(found)
+    return min(proofs, key=lambda proof: proof.exact) if len(proofs) == len(listed[name]) else None
 
 
 def _signed_terms(node: Node, sign: int) -> Iterator[tuple[Node, int]]:
