@@ -13,7 +13,7 @@ from symopt.notation.tree import Node
 from symopt.reals.bounds import balls
 from symopt.second_opinion.members import Members
 
-MOST_SETTINGS = 14
+MOST_SETTINGS = 16
 Values = dict[str, Fraction]
 _PLAIN = [Fraction(n) for n in ("0", "1", "-1", "2", "1/2")]
 _GENERAL = [
@@ -80,6 +80,8 @@ def _near(base: Values, special: list[Fraction]) -> Iterator[Values]:
     for value in special:
         yield dict.fromkeys(base, value)
         yield from ({**base, name: value} for name in base)
+        if value == 1:  # a line such as a x + b is then a constant, or the variable itself
+            yield from ({**dict.fromkeys(base, special[0]), name: value} for name in base)
 
 
 def with_power_rules(tree: Node, variables: tuple[str, ...], tried: list[Values]) -> Node:

@@ -19,6 +19,7 @@ from symopt.second_opinion.curvature import ConvexOn, Curved, NotCurved, NotStri
 from symopt.second_opinion.derivatives import Approximation, Derivatives
 from symopt.second_opinion.descent import StableSteps, Step
 from symopt.second_opinion.optima import EmptyDomain, Infimum, SameMinimizers
+from symopt.second_opinion.posed import settings
 from symopt.second_opinion.stationary import NoOtherStationaryPoint, PointKind, StationaryPoint
 
 
@@ -194,3 +195,8 @@ def test_every_ask_makes_a_claim(name):
     (exercise,) = from_source(source).exercises
     (ask,), subject = exercise.parts.values(), exercise.subject(())
     assert list(ask.claims(subject, ask.result(subject)))
+
+
+def test_settings_make_a_line_constant_at_one():
+    posed = claims.posed(symopt.Function("asin(a x + b)", variables="x").problem)
+    assert {"a": 0, "b": 1} in settings(posed, ["a", "b"])

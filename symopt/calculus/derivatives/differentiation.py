@@ -51,7 +51,7 @@ def _exponent(count: int) -> str:
 def _with_zero_parts_apart(node: Node) -> Node:
     """The root of max(x, 0) is written by cases, since the chain rule would give 0/0 for a negative x."""
     node = t.map_children(node, _with_zero_parts_apart)
-    if not _is_singular_at_zero(node) or not smoothness.has_zero_part(to_sympy(t.children(node)[0])):
+    if (edge := _singular_edge(node)) is None or not smoothness.has_zero_part(edge):
         return node
     parts = smoothness.open_parts(to_sympy(node))
     conditions = (all_of([each.tree for each in dict.fromkeys(part.conditions)]) for part in parts[:-1])
@@ -59,10 +59,16 @@ def _with_zero_parts_apart(node: Node) -> Node:
     return t.Cases(values, tuple(conditions)) if len(parts) > 1 else next(iter(values), node)
 
 
-def _is_singular_at_zero(node: Node) -> bool:
-    if isinstance(node, t.Power):
-        return not to_sympy(node.exponent).is_Integer
-    return isinstance(node, t.Root) or (isinstance(node, t.Call) and node.name == "abs")
+def _singular_edge(node: Node) -> Expr | None:
+    """What is 0 where the rule for the outermost function divides by zero."""
+    match node:
+        case t.Power(base, exponent) if not to_sympy(exponent).is_Integer:
+            return to_sympy(base)
+        case t.Root(of) | t.Call("abs", (of,)):
+            return to_sympy(of)
+        case t.Call("asin" | "acos" | "acosh", (of,)):
+            return 1 - to_sympy(of) ** 2
+    return None
 
 
 @dataclass(frozen=True)
@@ -154,6 +160,8 @@ def partial_steps(problem: Problem, order: int = 1) -> tuple[Step, ...]:
 
 def _off_kinks(problem: Problem, entries: list[tuple[Symbol, ...]]) -> list[Condition]:
     """Where the formulas for these derivatives hold."""
+    for by in entries:
+        smoothness.require_thin_edges(problem, _stage(problem, by).expr)
     found = smoothness.typed_switches(problem)
     for by in (each for each in entries if len(each) > 1):
         *earlier, result = (_stage(problem, by[: count + 1]).expr for count in range(len(by)))
@@ -171,7 +179,7 @@ def _formula(
 
 def value_at(problem: Problem, by: tuple[Symbol, ...], at: Point) -> Expr:
     smoothness.require_derivatives_possible(problem, at)
-    if smoothness.is_smooth_at(problem, at):
+    if smoothness.is_smooth_at(problem, at, by):
         return problem.signs.tidy(problem.signs.value_at(_stage(problem, by).expr, problem.at(at)))
     return smoothness.derivative_at_joint(problem, by, at)
 

@@ -16,10 +16,11 @@ from symopt.notation.prose import plain as plain_text
 from symopt.notation.symbolic import RealRoot, to_sympy
 from symopt.reals.bounds.balls import HOLDS_FOR, Undefined
 from symopt.reals.conditions import Condition, from_boolean, plain
-from symopt.reals.exact.polynomials import derivative, factors
+from symopt.reals.exact.polynomials import derivative, expanded, factors
 from symopt.reals.kinks import Kink, cusps, kinks
 from symopt.reals.line.limits import End, T, limit
 from symopt.reals.problem import Point, Problem
+from symopt.reals.signs import z3_solver
 from symopt.reals.signs.directions import is_negligible
 from symopt.reals.signs.positivity import Region, prove
 
@@ -52,6 +53,31 @@ def hidden_kinks(problem: Problem, earlier: Iterable[Expr], result: Expr) -> lis
     return [pole for pole in dict.fromkeys(lost) if not region.never_zero(pole)]
 
 
+def require_thin_edges(problem: Problem, result: Expr) -> None:
+    """For a = 0, the function sqrt(a x) is constant, and the formula for its derivative has no value anywhere."""
+    own = set(problem.variables)
+    poles = set(_poles(result)) if problem.parameters else set()
+    for edge in (*typed_switches(problem), *cusps(problem.expr)) if poles else ():
+        for factor in (
+            each for each in _vanishing_factors(edge) if each in poles and not own.isdisjoint(edge.free_symbols)
+        ):
+            scales = _scales(factor, problem.variables)
+            if any(map(problem.signs.never_zero, scales)):
+                continue
+            collapsed = [*problem.signs.constraints, *problem.domain, *(Condition(each, "=") for each in scales)]
+            if not z3_solver.impossible(collapsed):
+                raise Unsettled("the answer depends on whether #1 is 0: assume, for example, $#1 > 0$", scales[0])
+
+
+def _scales(expr: Expr, variables: tuple[Symbol, ...]) -> list[Expr]:
+    """The coefficients of its unlike terms. Where all are 0, it is 0 whatever the variables are."""
+    found: dict[Expr, Expr] = {}
+    for term in sp.Add.make_args(expanded(expr)):
+        scale, rest = term.as_independent(*variables, as_Add=False)
+        found[rest] = found.get(rest, sp.S.Zero) + scale
+    return _distinct(found[rest] for rest in sorted(found, key=lambda rest: rest == 1))
+
+
 def _poles(expr: Expr) -> list[Expr]:
     powers = (node for node in sp.postorder_traversal(expr) if node.is_Pow and node.exp.is_negative)
     return [factor for power in powers for factor in _vanishing_factors(power.base)]
@@ -60,7 +86,7 @@ def _poles(expr: Expr) -> list[Expr]:
 def _vanishing_factors(expr: Expr) -> list[Expr]:
     found: list[Expr] = []
     for factor in (factor for factor, power in factors(expr)[1] if power > 0 and factor.free_symbols):
-        found += _vanishing_factors(factor.args[0]) if isinstance(factor, sp.Abs) else [factor]
+        found += _vanishing_factors(factor.args[0]) if isinstance(factor, sp.Abs | RealRoot) else [factor]
     return _distinct(found)
 
 
@@ -121,10 +147,10 @@ def require_approximation(problem: Problem, at: Point, polynomial: Expr, degree:
     raise Unsettled("it could not be decided whether the function is differentiable at #1", problem.named(at))
 
 
-def is_smooth_at(problem: Problem, at: Point) -> bool:
-    """Whether one smooth formula holds all around the point."""
+def is_smooth_at(problem: Problem, at: Point, moving: tuple[Symbol, ...] = ()) -> bool:
+    """Whether one smooth formula holds all around the point, where some parameters may be `moving` too."""
     edges = (*typed_switches(problem), *switches(problem.expr), *cusps(problem.expr))
-    for edge in (each for each in edges if not each.free_symbols.isdisjoint(problem.variables)):
+    for edge in (each for each in edges if not each.free_symbols.isdisjoint(problem.variables + moving)):
         try:
             if problem.signs.is_zero(problem.signs.value_at(edge, problem.at(at))):
                 return False
@@ -138,6 +164,10 @@ def derivative_at_joint(problem: Problem, by: tuple[Symbol, ...], at: Point) -> 
     if len(set(by)) > 1:
         raise Unsettled("mixed derivatives are not found where the formula changes, as at #1", problem.named(at))
     x, fixed = by[0], problem.at(at)
+    if x not in fixed:
+        raise Unsettled(
+            "derivatives by a parameter are not found where the formula changes, as at #1", problem.named(at)
+        )
     centre = fixed.pop(x)
     formula = problem.signs.value_at(problem.expr, fixed)
     value = problem.value(at)
