@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from symopt.notation.prose import escape_latex
@@ -16,6 +17,7 @@ SURE_TO_FIT = 16
 MOST_TABLE_LINES = 18
 LONGEST_MEASURED = 2000  # in characters; TeX cannot measure a line of more than five metres
 DEEPEST_INDENT = 2
+FIRMLY_KEPT = "\\penalty9000\n"  # a page ends here only if nothing else will do
 NEW_LINE = r"\penalty-10000 "
 _STYLES = {Style.EMPHASIS: r"\emph", Style.STRONG: r"\textbf", Style.CODE: r"\texttt"}
 
@@ -59,7 +61,9 @@ def _maths(latex: str, is_large: bool = False, room: float = ROOM) -> str:
 
 
 def _words(piece: Piece) -> str:
-    words = escape_latex(piece.text).replace('"', r"\texttt{\char34}")
+    words = escape_latex(piece.text)
+    if Style.CODE not in piece.styles:
+        words = re.sub(r'(?<![^\s(])"(?=\w)', "``", words).replace('"', "''")
     for style in piece.styles:
         words = f"{_STYLES[style]}{{{words}}}"
     return words
@@ -136,8 +140,8 @@ def _shown(shown: Shown) -> str:
 
 
 def _passage(passage: Passage, depth: int, ending: str = "") -> str:
-    lead = [inline(passage.text) + ending + r"\par"] if passage.text or ending else []
-    found = _together([*lead, *map(_shown, passage.shown)])
+    lead = inline(passage.text) + ending + r"\par" if passage.text or ending else ""
+    found = FIRMLY_KEPT.join(filter(None, [lead, _together(map(_shown, passage.shown))]))
     if not passage.details:
         return found
     inner = passages(passage.details, depth + 1)
@@ -151,7 +155,7 @@ def passages(items: Sequence[Passage], depth: int = 0) -> str:
 def question(items: Sequence[Passage], tag: str = "") -> str:
     """It stays on one page, with the tag at the right of its first paragraph."""
     ending = rf"\symoptflush{{\symoptnote{{{escape_latex(tag)}}}}}" if tag else ""
-    return "\\penalty9000\n".join(_passage(each, 0, "" if place else ending) for place, each in enumerate(items))
+    return FIRMLY_KEPT.join(_passage(each, 0, "" if place else ending) for place, each in enumerate(items))
 
 
 def boxed(answer: Text) -> str:

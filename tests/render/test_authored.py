@@ -84,6 +84,8 @@ def test_markdown_has_styles_lists_and_displays():
         ("${a}^2 x$", "-3", "(-3)^2 x"),
         ("${a}x - {a}$", "-3", "-3x - (-3)"),
         ("$x/{a}$", "1/2", r"x/\left(\frac{1}{2}\right)"),
+        ("$x + {a}y$", "1/2", r"x + \frac{1}{2}y"),
+        ("$ x + {a} $", "-3", "x + (-3)"),
         ("$a = {a}$", "-3", "a = -3"),
         ("$f(x) = sin({a}x) + sqrt(a) + x^(a)$", "3", r"f(x) = \sin(3x) + \sqrt{a} + x^{a}"),
         ("$f'({a}) = x_{a}$", "3", "f'(3) = x_{3}"),

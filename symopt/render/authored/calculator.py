@@ -49,4 +49,5 @@ def as_latex(source: str, slots: Collection[str] = ()) -> str:
     text = _TIMES.sub(r" \\cdot ", source.replace("**", "^"))
     text = _with_braces(_SCRIPT.sub(r"\1(\2)", text))
     text = re.sub(rf"{kept}\\?[A-Za-z]+", lambda found: _NAMES.get(found[0], found[0]), text)
+    text = re.sub(r"(\\[A-Za-z]+) (?=[(_^])", r"\1", text)
     return re.sub("|".join(map(re.escape, _SIGNS)), lambda found: _SIGNS[found[0]], text)

@@ -20,14 +20,17 @@ _AS_COMMAND |= {"−": "-", "²": "^{2}", "³": "^{3}", "′": "'", "’": "'", 
 _SIZES = {f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r")}
 _FENCES = {"matrix": "[]", "bmatrix": "[]", "pmatrix": "()", "Bmatrix": "{}", "vmatrix": "||", "Vmatrix": "‖‖"}
 _COLUMNS = dict.fromkeys((*_FENCES, "aligned", "array"), MOST_COLUMNS) | {"cases": 2, "gathered": 1}
-_RESPELT = {r"\bm": r"\boldsymbol", r"\lt": "<", r"\gt": ">", "\\\n": "\\ "}
+_RESPELT = {r"\bm": r"\boldsymbol", r"\middle": r"\big", r"\lt": "<", r"\gt": ">", "\\\n": "\\ "}
 _RESPELT |= {
     rf"\{end}{{{name}{star}}}": rf"\{end}{{{inner}}}"  # the form that may stand within a formula
     for name, inner in {"align": "aligned", "split": "aligned", "gather": "gathered", "equation": "gathered"}.items()
     for end in ("begin", "end")
     for star in ("", "*")
 }
+_NEGATED = {"=": r"\ne ", r"\in": r"\notin "}
 _CURES = {
+    r"\tag": r"write \qquad (1) after the formula",
+    r"\hspace": r"write \quad",
     "%": r"write \% for a percent sign",
     "#": r"write \#",
     "$": r"write \$ for a dollar sign",
@@ -50,7 +53,7 @@ def checked(source: str) -> Formula:
     """The LaTeX is the source, but for words within it, which are escaped. Raises `InputError`, with the cure."""
     if len(source) > LONGEST:
         raise InputError(f"it is longer than {LONGEST} characters: split it")
-    reader = _Reader(source)
+    reader = _Reader(re.sub(r"\\not *(=|\\in\b)", lambda found: _NEGATED[found[1]], source))
     latex, text = reader.run(())
     return Formula(" ".join(latex.split()) + (" " if latex.rstrip().endswith("\\") else ""), " ".join(text.split()))
 

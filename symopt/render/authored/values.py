@@ -53,7 +53,8 @@ def in_maths(latex: str, values: Mapping[str, Node]) -> str:
             return in_words(slot[0], values)
         if isinstance(value, t.Number):
             return _with_dots(shown, r" \cdot ", _ends_with_factor(before), re.match(r"\s*(?:\d|\\[dt]?frac)", after))
-        if _STARTS_MATHS.search(before) and (_ENDS_TERM.match(after) or _can_lead(value, after)):
+        is_added = precedence(value) > printer.SIGNED and before.rstrip().endswith(("+", "-"))
+        if (is_added or _STARTS_MATHS.search(before)) and (_ENDS_TERM.match(after) or _can_lead(value, after)):
             return shown + " " if shown[-1].isalpha() else shown
         return printer.LatexPrinter().bracket(shown)
 
