@@ -7,14 +7,14 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from symopt.evidence import InputError
 from symopt.notation.prose import escape_latex, tex_can_print
 from symopt.render import latex, layout
-from symopt.render.document import Code, Document, Exercise, Figure, Grid, Line, Part, letter, texts_in
+from symopt.render.document import Code, Document, Exercise, Figure, Grid, Line, Part, Passage, letter, texts_in
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -40,6 +40,13 @@ def _tag(part: Part) -> str:
     return f"{part.id}, {part.marks:g} {'mark' if part.marks == 1 else 'marks'}"
 
 
+@lru_cache(maxsize=1024)
+def _html_passages(items: tuple[Passage, ...]) -> str:
+    """A whole class's feedback pages share a few questions."""
+    markup: str = vars(templates().get_template("passages.html").module)["passages"](items)
+    return markup
+
+
 @cache
 def templates() -> Environment:
     import jinja2
@@ -62,6 +69,7 @@ def templates() -> Environment:
         "tex_question": latex.question,
         "tex_answer": latex.boxed,
         "html_text": html.inline,
+        "html_passages": _html_passages,
         "typeset": html.sentence,
         "html_lines": html.lines,
         "html_table": html.table,
