@@ -77,7 +77,7 @@ class Derivation:
 
     @cached_property
     def bulk(self) -> float:
-        return bulk(self.tree) + 4 * _may_cancel(self.reached.expr)
+        return bulk(self.tree) + (4 if _may_cancel(self.reached.expr) else 0)
 
     def then(self, part: Node, rewrite: Rewrite) -> Derivation:
         shown = _put(self.tree, part, rewrite.tree)
@@ -157,12 +157,13 @@ def _bulk(node: Node, in_fraction: bool = False, in_bracket: bool = False) -> fl
             return _bulk(of, in_fraction, in_bracket) + 0.2
         case t.Sum(terms):
             inner = sum(_bulk(term.of if isinstance(term, t.Negative) else term, in_fraction, True) for term in terms)
-            return inner + 0.9 * in_bracket + 0.5 * all(isinstance(term, t.Negative) for term in terms)
+            is_all_negative = all(isinstance(term, t.Negative) for term in terms)
+            return inner + (0.9 if in_bracket else 0) + (0.5 if is_all_negative else 0)
         case t.Product(parts):
             return sum(_bulk(part, in_fraction, in_bracket) + _hidden_number(part) for part in parts)
         case t.Quotient(top, bottom):
             inner = sum(_bulk(part, True, in_bracket) for part in (top, bottom)) + _hidden_number(top)
-            return inner + 0.3 + 4 * in_fraction
+            return inner + (4.3 if in_fraction else 0.3)
         case t.Power(t.Constant("e"), exponent):
             return 1 + _bulk(exponent)
         case t.Power(base, exponent):
@@ -274,11 +275,9 @@ def _on_a_sum(start: Derivation, part: t.Sum) -> Iterator[Derivation]:
     moves = COMBINING
     if part == start.tree and _is_of_simple_terms(part) and not _has_one_denominator(part):
         moves = tuple(move for move in moves if move is not sum_moves.common_denominator)
-    yield from (
-        each for each in followed(start, moves, [part]) if part != start.tree or not _is_poorly_factored(each.tree)
-    )
-    if not _is_of_simple_terms(part):
-        yield from followed(start, SPREADING, [part])
+    routes = [moves] if _is_of_simple_terms(part) else [moves, SPREADING]
+    options = (each for route in routes for each in followed(start, route, [part]))
+    yield from (each for each in options if part != start.tree or not _is_poorly_factored(each.tree))
 
 
 def _best(options: Iterable[Derivation]) -> Derivation:

@@ -267,4 +267,5 @@ def _with_zeros_restored(start: Derivation, fractions: Node) -> Derivation:
     """`f (ln f)'` has no value where `f` is 0. Over one denominator, the factors that vanish cancel."""
     parts = [each for each in sums_in(start.tree) if t.unordered(each) == t.unordered(tidied(fractions).tree)]
     moves = (sum_moves.common_denominator, *SPREADING)
-    return [start, *followed(start, moves, parts)][-1]
+    *_, last = start, *followed(start, moves, parts)
+    return last
