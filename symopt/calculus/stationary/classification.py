@@ -34,6 +34,7 @@ _BY_SIGN = {1: Kind.MINIMUM, -1: Kind.MAXIMUM, 0: Kind.INCONCLUSIVE}
 _SIGN = {1: ">", -1: "<", 0: "="}
 MOST_CORRECTIONS = 5
 FAR = sp.Integer(2**60)
+ALONG, ACROSS = sp.Rational(1, 2**16), sp.Rational(1, 2**400)
 
 
 def hessian_at(problem: Problem, point: Point) -> sp.Matrix:
@@ -136,6 +137,20 @@ def moves_from_saddle(problem: Problem, point: Point) -> list[Point]:
         return []
     curves = _degenerate(problem, point).curves
     return [tuple((c - start).xreplace({T: FAR}) for c, start in zip(curve, point, strict=True)) for curve in curves]
+
+
+def moves_from_saddles(problem: Problem, locus: Locus) -> Iterator[Point]:
+    """From each sample along a factor that changes its sign, away from the other factors' zeros, and just across."""
+    rise = problem.expr - locus.restricted(problem.expr, problem.signs)
+    odd = [f for f, n in factors(rise)[1] if n % 2 and locus.restricted(f, problem.signs) == 0]
+    for factor, sample in itertools.product(odd, locus.samples):
+        for x in _monotone_in(problem, factor)[:1]:
+            start = problem.at(sample)
+            along = {y: c + ALONG / sp.prime(n + 5) for n, (y, c) in enumerate(start.items()) if y != x}
+            with suppress(Unsettled):
+                on_it = solve([factor.xreplace(along)], (x,), (), problem.signs).points
+                for (value,), side in itertools.product(on_it, (1, -1)):
+                    yield tuple(along.get(y, value + side * ACROSS) - c for y, c in start.items())
 
 
 @lru_cache(maxsize=64)
@@ -258,15 +273,17 @@ def _by_bending(problem: Problem, locus: Locus) -> tuple[Kind, Step] | None:
     return _BY_SIGN[sign], step("kind.across", say(text, trace, _BY_SIGN[sign].described))
 
 
+def _monotone_in(problem: Problem, factor: Expr) -> list[sp.Symbol]:
+    return [x for x in problem.variables if float_intervals.span(derivative(factor, x)).nonzero]
+
+
 def _changes_sign_across(problem: Problem, rise: Expr, factor: Expr, power: int) -> bool:
     """For an odd power of the factor. The rest may hide it once more, as x^2 - 2 hides x - sqrt(2).
 
     A factor that is monotone in one variable is zero on a connected surface. If the rest is not zero at one point of
     it, then there are such points near every other.
     """
-    if not rise.is_polynomial() or not any(
-        float_intervals.span(derivative(factor, x)).nonzero for x in problem.variables
-    ):
+    if not rise.is_polynomial() or not _monotone_in(problem, factor):
         return False
     apart = solve([factor], problem.variables, (Condition(simplified(rise / factor**power), "!="),), problem.signs)
     return bool(apart.loci)

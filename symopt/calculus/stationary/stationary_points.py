@@ -118,6 +118,8 @@ class _Collector:
         for locus in flat.loci:
             varying, reason = classification.kind_of_locus(problem, locus) if self.with_kinds else (None, None)
             self.steps += filter(None, [reason])
+            if varying is Kind.SADDLE:
+                self.moves += classification.moves_from_saddles(problem, locus)
             self.families.append((families.curve(problem, locus, periods(problem)), varying))
 
 
