@@ -38,6 +38,7 @@ from symopt.reals.exact.constants import Signs, tidy
 from symopt.reals.exact.polynomials import coefficients, derivative, expanded
 from symopt.reals.line.sets import Interval
 from symopt.reals.line.zeros import polynomial_roots
+from symopt.reals.powers import substituted
 from symopt.reals.problem import Point, Problem
 from symopt.reals.systems import solutions
 
@@ -69,8 +70,8 @@ def best_step(problem: Problem, start: Point, slopes: Point | None = None) -> Fo
     if all(map(problem.signs.is_zero, slopes)):
         raise InputError("the gradient is zero at `start`, so every step stays there: choose another start")
     ray = {x.name: _moved(c, -eta * g) for (x, c), g in zip(problem.at(start).items(), slopes, strict=True)}
-    stated = (relation(from_sympy(eta), ">"), *(t.substitute(each, ray) for each in problem.relations))
-    filled = t.substitute(problem.tree, ray)
+    stated = (relation(from_sympy(eta), ">"), *(substituted(each, ray) for each in problem.relations))
+    filled = substituted(problem.tree, ray)
     along = replace(problem, name="phi", tree=filled, variables=(eta,), stated=stated)
     by_power = None if problem.domain else coefficients(along.expr, eta)
     if is_parabola := by_power is not None and len(by_power) == 3:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -19,6 +20,18 @@ from symopt.reals.conditions import Condition, from_trees
 from symopt.reals.signs.positivity import Region, prove
 
 MOST_COMBINATIONS = 100_000
+
+
+def substituted(node: Node, values: Mapping[str, Node]) -> Node:
+    """With values for its variables. A power still needs a positive base where they make its exponent constant."""
+
+    def recorded(part: Node) -> Node:
+        part = t.map_children(part, recorded)
+        if isinstance(part, t.Power) and t.names(part.base) and t.names(part.exponent) & values.keys():
+            return part if t.names(t.substitute(part.exponent, values)) else replace(part, bases=t.Bases(zero=False))
+        return part
+
+    return t.substitute(recorded(node), values)
 
 
 @dataclass(frozen=True)

@@ -148,7 +148,8 @@ class NotCurved(Claim):
         if f.members or any(self._may_show(f, chord) for chord in self.chords):
             return
         search = Search(f)
-        if len(search.points) > 1 and not len(_suspects(f, _chords(search), self.sign)) and not _may_have_hole(search):
+        shown = (_may_be_against(search, self.sign, near) for near in _suspects(f, _chords(search), self.sign))
+        if len(search.points) > 1 and not any(shown) and not _may_have_hole(search):
             yield say("no chord shows that it is not #1", WORDS[self.sign])
 
     def _may_show(self, f: Function, chord: tuple[Coordinates, Coordinates]) -> bool:
@@ -162,6 +163,14 @@ class NotCurved(Claim):
         except ArithmeticError as error:
             return isinstance(error, balls.Uncertain)
         return False
+
+
+def _may_be_against(search: Search, sign: int, near: Array) -> bool:
+    """Rounding errors make suspects of straight chords."""
+    try:
+        return _against(search, sign, near) is not None
+    except ArithmeticError as error:
+        return isinstance(error, balls.Uncertain)
 
 
 def _may_have_hole(search: Search) -> bool:

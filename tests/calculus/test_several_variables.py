@@ -123,3 +123,16 @@ def test_a_saddle_that_no_line_shows_is_still_proved(text):
 def test_a_root_of_a_huge_product_of_two_close_numbers():
     n = 2822265625000000021250024474578750040000092139653060661801
     assert Function(f"x^2 + sqrt({n}) x").minimize().value * 4 == -n
+
+
+def test_a_base_stays_positive_when_a_constraint_fixes_its_exponent():
+    assert plane("x^y", "y = 3").convexity().curvature == "convex"  # x^3 for x > 0
+    assert plane("x + y^2", ["x^y <= 1", "y = -1"]).convexity().curvature == "affine"  # x + 1 for x >= 1
+    assert plane("x^y", "y = 2").minimize().outcome == "not attained"
+    with pytest.raises(InputError, match="no single step"):
+        plane("x^y").best_step((1, 2))  # (1 - 2 eta)^2 for eta < 1/2
+
+
+@pytest.mark.parametrize("text", ["(x - 7y)^3 (x - 7y - y^4)", "(y - 7x^2)^3 (y - 7x^2 - x^6)"])
+def test_a_curve_of_saddles_shows_them_where_another_factor_touches_it(text):
+    assert "saddle" in plane(text).classify().family_kinds  # the cube changes its sign across the curve

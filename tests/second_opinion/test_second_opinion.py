@@ -121,6 +121,7 @@ CLAIMS = [
     ("x^2 - |x - 40|/100", [], Curved, None, (1,)),
     ("max(x, 0)^2", [], Curved, (1,), (1, True)),
     ("1/x^2", [], Curved, None, (1,)),
+    ("x + y^2", ["x^y <= 1", "y = -1"], NotCurved, None, (1,)),
     ("1/x^2", [], NotCurved, (1,), None),
     ("x^2 + y^2", ["y/x = 2"], NotCurved, (1,), None),
     ("e^(x + y)", [], NotCurved, (-1,), (1,)),

@@ -162,7 +162,8 @@ def _in_space(problem: Problem) -> Convexity:
         smaller = flat.smaller
         found = _on_line(Profile(smaller, order=2)) if len(smaller.variables) == 1 else _in_space(smaller)
         straight = found.straight and (flat.whole_point(found.straight[0]), flat.whole_point(found.straight[1]))
-        return replace(found, problem=problem, chords=(), straight=straight, steps=(flat.step, *found.steps))
+        whole = tuple((flat.whole_point(a), flat.whole_point(b)) for a, b in found.chords)
+        return replace(found, problem=problem, chords=whole, straight=straight, steps=(flat.step, *found.steps))
     steps: list[Step] = []
     search, conditions = Chords(problem), plain(problem.domain)
     if not search.points and z3_solver.impossible([*problem.signs.constraints, *conditions]):

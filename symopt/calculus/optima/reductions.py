@@ -21,6 +21,7 @@ from symopt.reals import domains
 from symopt.reals.conditions import plain
 from symopt.reals.exact import constants
 from symopt.reals.exact.polynomials import coefficients, fraction, is_affine, simplified
+from symopt.reals.powers import substituted
 from symopt.reals.problem import Point, Problem
 from symopt.reals.signs.positivity import prove
 
@@ -42,9 +43,9 @@ class Reduction:
         kept = [*needs, *(each for each in problem.stated if each != self.spent)]
         return replace(
             problem,
-            tree=t.substitute(problem.tree, put),
+            tree=substituted(problem.tree, put),
             variables=tuple(x for x in problem.variables if x != self.x),
-            stated=tuple(t.substitute(each, put) for each in kept),
+            stated=tuple(substituted(each, put) for each in kept),
         )
 
     @property

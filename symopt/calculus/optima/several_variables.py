@@ -244,7 +244,7 @@ def _by_confining(problem: Problem, sense: Sense) -> Optimum | None:
             confined, reason = found
             candidates = candidates_on_faces(confined)
             steps = [reason, *_listing_steps(confined, candidates)]
-            return _attained(confined, sense, best(candidates, sense, confined), steps)
+            return replace(_attained(confined, sense, best(candidates, sense, confined), steps), problem=problem)
     return None
 
 
