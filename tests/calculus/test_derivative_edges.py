@@ -42,7 +42,9 @@ def test_a_power_of_a_cube_root_is_printed_so_that_it_reads_back(function, slope
     assert symopt.check(printed, key=slope, domain="x > 0").verdict == "correct"
 
 
-@pytest.mark.parametrize("function", ["|a x|", "|a x + b|", "sqrt(a x + b)", "(a x)^(1/3)", "asin(a x + b)"])
+@pytest.mark.parametrize(
+    "function", ["|a x|", "|a x + b|", "sqrt(a x + b)", "(a x)^(1/3)", "asin(a x + b)", "|max(x, a)|"]
+)
 def test_a_parameter_that_can_flatten_an_edge_needs_an_assumption(function):
     assert "assume, for example, a > 0" in str(symopt.Function(function, variables="x").derivative())
     assert not isinstance(symopt.Function(function, variables="x", assume="a != 0").derivative(), Undecided)
@@ -64,3 +66,8 @@ def test_a_kink_leaves_a_derivative_by_a_parameter_undecided(function, at):
     found = symopt.Function(function, variables="x").derivative(wrt="a", at=at)
     assert isinstance(found, Undecided)
     assert "report" not in str(found)
+
+
+def test_a_base_that_a_parameter_can_flatten_is_left_out():
+    assert str(symopt.Function("(a x)^p", variables="x", assume="p > 0").derivative()).endswith("where a*x != 0")
+    assert verdict("a n (a x + b)^(n - 1)", "(a x + b)^n") == "correct"

@@ -160,9 +160,10 @@ def partial_steps(problem: Problem, order: int = 1) -> tuple[Step, ...]:
 
 def _off_kinks(problem: Problem, entries: list[tuple[Symbol, ...]]) -> list[Condition]:
     """Where the formulas for these derivatives hold."""
+    found = smoothness.typed_switches(problem)
     for by in entries:
         smoothness.require_thin_edges(problem, _stage(problem, by).expr)
-    found = smoothness.typed_switches(problem)
+        found += smoothness.doubtful_bases(problem, _stage(problem, by).expr)
     for by in (each for each in entries if len(each) > 1):
         *earlier, result = (_stage(problem, by[: count + 1]).expr for count in range(len(by)))
         found += smoothness.hidden_kinks(problem, earlier, result)

@@ -55,18 +55,29 @@ def hidden_kinks(problem: Problem, earlier: Iterable[Expr], result: Expr) -> lis
 
 def require_thin_edges(problem: Problem, result: Expr) -> None:
     """For a = 0, the function sqrt(a x) is constant, and the formula for its derivative has no value anywhere."""
-    own = set(problem.variables)
-    poles = set(_poles(result)) if problem.parameters else set()
-    for edge in (*typed_switches(problem), *cusps(problem.expr)) if poles else ():
-        for factor in (
-            each for each in _vanishing_factors(edge) if each in poles and not own.isdisjoint(edge.free_symbols)
-        ):
-            scales = _scales(factor, problem.variables)
-            if any(map(problem.signs.never_zero, scales)):
-                continue
-            collapsed = [*problem.signs.constraints, *problem.domain, *(Condition(each, "=") for each in scales)]
-            if not z3_solver.impossible(collapsed):
-                raise Unsettled("the answer depends on whether #1 is 0: assume, for example, $#1 > 0$", scales[0])
+    for scale in _flattening(problem, _poles(result) if problem.parameters else []):
+        raise Unsettled("the answer depends on whether #1 is 0: assume, for example, $#1 > 0$", scale)
+
+
+def doubtful_bases(problem: Problem, result: Expr) -> list[Expr]:
+    """Those that a parameter can flatten to 0 under an exponent of open sign, as in a p (a x)^(p - 1)."""
+    powers = (node for node in sp.postorder_traversal(result) if node.is_Pow and node.exp.free_symbols)
+    bases = [power.base for power in powers if problem.parameters and not prove(power.exp, problem.signs, decide=False)]
+    return [base for base in bases if list(_flattening(problem, _vanishing_factors(base)))]
+
+
+def _flattening(problem: Problem, suspects: list[Expr]) -> Iterator[Expr]:
+    """For each of these factors of an edge that parameters can make 0 all over a part, a coefficient that is then 0."""
+    edges = (*typed_switches(problem), *cusps(problem.expr)) if suspects else ()
+    varying = (edge for edge in edges if edge.has(*problem.variables) and edge.has(*problem.parameters))
+    for factor in (each for edge in varying for each in _vanishing_factors(edge) if each in suspects):
+        for part in (each for each in open_parts(factor) if each.formula.has(*problem.parameters)):
+            scales = _scales(part.formula, problem.variables)
+            flat = [*part.conditions, *(Condition(scale, "=") for scale in scales)]
+            if not any(map(problem.signs.never_zero, scales)) and not z3_solver.impossible(
+                [*problem.signs.constraints, *problem.domain, *flat]
+            ):
+                yield scales[0]
 
 
 def _scales(expr: Expr, variables: tuple[Symbol, ...]) -> list[Expr]:
