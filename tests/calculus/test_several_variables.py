@@ -136,3 +136,8 @@ def test_a_base_stays_positive_when_a_constraint_fixes_its_exponent():
 @pytest.mark.parametrize("text", ["(x - 7y)^3 (x - 7y - y^4)", "(y - 7x^2)^3 (y - 7x^2 - x^6)"])
 def test_a_curve_of_saddles_shows_them_where_another_factor_touches_it(text):
     assert "saddle" in plane(text).classify().family_kinds  # the cube changes its sign across the curve
+
+
+def test_an_optimum_confined_to_a_cube_is_claimed_on_the_whole_domain():
+    function = plane("x^2 + y^2 + 3 sin(x y)")  # the second opinion searches the domain of the result
+    assert function.minimize().problem == function.problem
