@@ -143,12 +143,15 @@ def _written_derivative(text: str) -> Request | None:
         return Request(derivative, found[1], {"order": str(len(found[2]))})
     if not (found := _LEIBNIZ.match(text)):
         return None
-    rest = text[found.end() :].strip().removeprefix("of ")
-    if found[3] and rest and not re.match(r"[a-z]{2,}\s", rest):
+    name, rest = found[3], text[found.end() :].strip().removeprefix("of ")
+    order = {"wrt": found[4], "order": "2" if found[2] else found[1] or "1"}
+    if name and (given := re.fullmatch(rf"(?:if|for|where|when|given)\s+({name}\s*=.+)", rest)):
+        return Request(derivative, given[1], order)
+    if name and rest and not re.match(r"[a-z]{2,}\s", rest):
         return None
     if rest.startswith(("(", "[")) and re.match(r"\s*[-+]", rest[_closing(rest) :]):
         return None  # the derivative may be of the bracket alone
-    return Request(derivative, f"{found[3]} {rest}", {"wrt": found[4], "order": "2" if found[2] else found[1] or "1"})
+    return Request(derivative, f"{name} {rest}", order)
 
 
 def _depths(text: str) -> Iterator[int]:

@@ -28,7 +28,10 @@ def request_for(line: str, names: Names) -> Request | None:
     line = line.strip()
     first = re.split(r"\W", line)[0]
     is_pythons_call = line.startswith(f"{first}(") and _is_pythons(first, names)
+    is_pythons_value = first in names and not callable(names[first])  # as `roots` is after roots = [1, 2]
     request = phrases.request_in(line)
+    if request and is_pythons_value and not request.command.is_literal and _statements(line) is not None:
+        return None
     if request and request.command is DEFINITION:
         return request if _defines(request.rest, names) else phrases.bare(request.rest)
     if request and not is_pythons_call and not (line.startswith(f"{first}(") and first in SPELLINGS):
@@ -37,9 +40,7 @@ def request_for(line: str, names: Names) -> Request | None:
         return None
     if line.startswith(f"{first}'") and isinstance(names.get(first), Function):  # Python sees a string in f''(x)
         return phrases.bare(line)
-    try:
-        body = ast.parse(line).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    if (body := _statements(line)) is None:
         is_python = keyword.iskeyword(first) or is_pythons_call or _ONLY_PYTHON.search(line)
         return None if is_python else _as_maths(line)
     match body:
@@ -50,6 +51,13 @@ def request_for(line: str, names: Names) -> Request | None:
         case [ast.Assign([ast.Name()], value)] if _is_maths(value, names) and _has_unknowns(value, names):
             return _as_maths(line)
     return None
+
+
+def _statements(line: str) -> list[ast.stmt] | None:
+    try:
+        return ast.parse(line).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
 
 
 def _defines(text: str, names: Names) -> bool:

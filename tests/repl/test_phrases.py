@@ -32,6 +32,8 @@ find the third derivative of sin(2x) | -8*cos(2*x)
 derivative of x^3 at x = 2 | = 12
 (x^2+1)' | 2*x
 dy/dx | 1/x
+find dy/dx if y = x^2 | 2*x
+find the local minima of f | x = 1: local minimum
 df/dx at 2 | = 9
 f'(2) | f'(2) = 9
 f''(x) | 6*x
@@ -111,10 +113,22 @@ def test_a_slip_is_named(session, line, message):
 
 @pytest.mark.parametrize(
     "line",
-    ["steps = 3", "f", "f.minimize()", "print(1/3)", "n + 1", "import math", "[1, 2]", "range(3)", "%time 1", "a = 2"],
+    [
+        "steps = 3",
+        "f",
+        "f.minimize()",
+        "print(1/3)",
+        "n + 1",
+        "roots * 2",
+        "import math",
+        "[1, 2]",
+        "range(3)",
+        "%time 1",
+        "a = 2",
+    ],
 )
 def test_python_stays_python(session, line):
-    assert request_for(line, session.names | {"n": 1}) is None
+    assert request_for(line, session.names | {"n": 1, "roots": [1, 2]}) is None
 
 
 def test_a_solution_set_can_be_checked(session):
