@@ -20,10 +20,14 @@ from symopt.reals.signs.positivity import Region
 class Numbered:
     number: int
     equation: Equation
+    changes: int = 0  # each adds a prime to its label
 
     @property
     def label(self) -> str:
-        return f"({self.number})"
+        return f"({self.number}{'′' * self.changes})"
+
+    def becoming(self, equation: Equation) -> Numbered:
+        return self if equation == self.equation else Numbered(self.number, equation, self.changes + 1)
 
     @property
     def top(self) -> Expr:
@@ -59,7 +63,7 @@ class Case:
         return [each for each in self.others(*used) if each.equation.expr.has(x)]
 
     def rewriting(self, old: Numbered, new: Equation) -> Case:
-        return replace(self, equations=tuple(Numbered(e.number, new) if e == old else e for e in self.equations))
+        return replace(self, equations=tuple(each.becoming(new) if each == old else each for each in self.equations))
 
     def adding(self, equation: Equation) -> Case:
         added = Numbered(self.count + 1, equation)
@@ -69,7 +73,7 @@ class Case:
         """Several values are possible only for an unknown that no other equation holds."""
         rest = self.others(source)
         if len(values) == 1:
-            rest = tuple(Numbered(each.number, each.equation.replaced({x: values[0]})) for each in rest)
+            rest = tuple(each.becoming(each.equation.replaced({x: values[0]})) for each in rest)
             if any(each.equation.expr.has(sp.zoo, sp.nan, sp.I) for each in rest):
                 raise Unsettled("an equation has no meaning at $#1 = #2$", x, values[0])
         return replace(self, equations=rest, known=(*self.known, (x, values))).deferring()
@@ -108,7 +112,7 @@ def put_in(before: Case, after: Case, lead: Phrase) -> Step:
     """A substitution, with the equations that it changes."""
     if not (changed := _changed(before, after)):
         return step("system.substitute", say("#1.", lead))
-    text = say("#1. Put this into #2:", lead, labels(changed))
+    text = say("#1. Put this into #2:", lead, labels(_as_before(before, changed)))
     return step("system.substitute", text, *(each.shown for each in changed))
 
 
@@ -117,9 +121,18 @@ def consequences(before: Case, after: Case) -> tuple[Step, ...]:
     if not (changed := _changed(before, after)):
         return ()
     if all(each.top == 0 for each in changed):
-        return (step("system.substitute", say("Then #1 #2 too.", labels(changed), "hold" if changed[1:] else "holds")),)
-    text = say("Then #1 #2", labels(changed), "become" if changed[1:] else "becomes")
+        return (
+            step(
+                "system.substitute",
+                say("Then #1 #2 too.", labels(_as_before(before, changed)), "hold" if changed[1:] else "holds"),
+            ),
+        )
+    text = say("Then #1 #2", labels(_as_before(before, changed)), "become" if changed[1:] else "becomes")
     return (step("system.substitute", text, *(each.shown for each in changed)),)
+
+
+def _as_before(before: Case, changed: list[Numbered]) -> list[Numbered]:
+    return [each for each in before.equations if each.number in [own.number for own in changed]]
 
 
 def _changed(before: Case, after: Case) -> list[Numbered]:

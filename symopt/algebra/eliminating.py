@@ -10,7 +10,7 @@ from dataclasses import replace
 import sympy as sp
 from sympy import Expr, Symbol
 
-from symopt.algebra.cases import Advance, Branch, Case, Numbered, consequences, put_in, stating
+from symopt.algebra.cases import Advance, Branch, Case, Numbered, consequences, labels, put_in, stating
 from symopt.algebra.equation import Equation, Unknown, any_of, either
 from symopt.algebra.equations import solved
 from symopt.algebra.forms import product_of, school_factors
@@ -90,7 +90,9 @@ def _by_factors(case: Case, own: Numbered, live: list[Expr], dropped: list[Expr]
 
 def _assuming(case: Case, own: Numbered, option: Equation) -> Branch:
     if not option.left.is_Symbol:
-        return Branch(case.rewriting(own, option), option.tree)
+        after = case.rewriting(own, option)
+        (new,) = (each for each in after.equations if each.number == own.number)
+        return Branch(after, option.tree, (step("system.substitute", say("Call this #1.", new.label)),))
     after = case.knowing(option.left, (option.right,), own)
     return Branch(after, option.tree, consequences(case, after))
 
@@ -131,8 +133,22 @@ def _substitutions(case: Case) -> list[tuple[Numbered, Symbol, Expr, Expr]]:
 
 def _substituting(case: Case, own: Numbered, x: Symbol, value: Expr, why: object = "") -> Advance:
     after = case.knowing(x, (value,), own)
+    top, bottom = fraction(own.equation.expr)
+    if (
+        case.unknowns_in(bottom)
+        and x not in case.multipliers
+        and own.equation.left.has(x)
+        and own.equation.right.has(x)
+    ):
+        why = say("cross-multiplied, #1, so #2", _solved_apart(top.primitive()[1]), why)
     lead = say("By #1, #2#3", own.label, why, stating(x, value))
     return _one_way(after, put_in(case, after, lead))
+
+
+def _solved_apart(expr: Expr) -> Equation:
+    """With the negative terms on the right."""
+    right = -sp.Add(*(term for term in sp.Add.make_args(expr) if term.could_extract_minus_sign()))
+    return Equation(sp.expand(expr + right), right)
 
 
 def _has_fixed_coefficient(case: Case, scale: Expr) -> bool:
@@ -142,6 +158,24 @@ def _has_fixed_coefficient(case: Case, scale: Expr) -> bool:
 def _divisor(case: Case, scale: Expr) -> Expr:
     """What has to differ from 0 for this coefficient to."""
     return sp.Mul(*(factor for factor, power in school_factors(scale)[1] if power > 0 and case.unknowns_in(factor)))
+
+
+def by_the_multiplier(case: Case) -> Iterator[Advance]:
+    """Each unknown in terms of the one multiplier, where each has an equation of its own."""
+    if len(case.multipliers) != 1 or case.known:
+        return
+    (multiplier,), sources, values = case.multipliers, [], []
+    for x in case.unknowns:
+        own = [each for each in case.equations if case.unknowns_in(each.equation.expr) == [x, multiplier]]
+        lines = [(scale, value) for each in own for y, scale, value in _linear(case, each.equation.expr) if y == x]
+        if len(lines) != 1 or len(own) != 1 or not _has_fixed_coefficient(case, lines[0][0]):
+            return
+        sources.append(own[0])
+        values.append((x, lines[0][1]))
+    rest = tuple(each.becoming(each.equation.replaced(dict(values))) for each in case.others(*sources))
+    after = replace(case, equations=rest, known=tuple((x, (value,)) for x, value in values))
+    lead = say("By #1, #2", labels(sources), listed([stating(*each) for each in values]))
+    yield _one_way(after, put_in(case, after, lead))
 
 
 def substitute(case: Case) -> Iterator[Advance]:

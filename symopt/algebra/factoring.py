@@ -31,7 +31,7 @@ def clear_denominators(equation: Equation, unknown: Unknown) -> Rewritten | None
     if len(terms) == 1:
         above = (f for f in sp.Mul.make_args(terms[0]) if f not in _divisors(terms[0], unknown.x))
         top = Equation(sp.Mul(*(f for f in above if not f.is_Rational)))
-        return Rewritten("equation.numerator", (top,), say("a fraction is 0 only where its numerator is"))
+        return Rewritten("equation.numerator", (top,), say("a fraction is 0 only where its numerator is 0"))
     powers: dict[Expr, int] = {}
     for factor, power in (each for bottom in bottoms for each in school_factors(bottom)[1]):
         powers[factor] = max(power, powers.get(factor, 0))

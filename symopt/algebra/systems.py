@@ -24,6 +24,7 @@ from symopt.reals.signs.positivity import Region
 
 MOVES = (
     eliminating.solve_for_one,
+    eliminating.by_the_multiplier,
     eliminating.factor_one,
     eliminating.substitute,
     eliminating.cross_multiply,

@@ -54,7 +54,7 @@ def undo(equation: Equation, unknown: Unknown) -> Rewritten | None:
         return None
     inner = Equation(thing.args[0], unknown.signs.tidy(table_formula(known.inverse, value)))
     is_logarithm = isinstance(thing, sp.log)
-    note = say("raise $e$ to both sides") if is_logarithm else say("apply #1 to both sides", known.inverse[:-3])
+    note = say("exponentiate both sides") if is_logarithm else say("apply #1 to both sides", known.inverse[:-3])
     return Rewritten("equation.invert", (inner,), note, may_gain=not is_logarithm)
 
 

@@ -199,4 +199,22 @@ def _presented(expr: Expr) -> Node:
     roots = [atom for atom in expr.atoms() if hasattr(atom, "ball")]
     if not expr.free_symbols and any(root.closed_form is None for root in roots):
         return t.Implicit(expr if expr.is_Atom else roots[0].within(expr))
-    return from_sympy(expr.xreplace({root: root.closed_form for root in roots if root.closed_form is not None}))
+    tree = from_sympy(expr.xreplace({root: root.closed_form for root in roots if root.closed_form is not None}))
+    return tree if expr.free_symbols else under_one_root(tree)
+
+
+def under_one_root(node: Node) -> Node:
+    """`√a √b` as `√(ab)`. That has a value in more places, so it is only for what is known to have one."""
+    node = t.map_children(node, under_one_root)
+    if not isinstance(node, t.Product | t.Quotient):
+        return node
+    sides = (node.top, node.bottom) if isinstance(node, t.Quotient) else (node, t.ONE)
+    top, bottom = ([*side.factors] if isinstance(side, t.Product) else [side] for side in sides)
+    roots = [each for each in top + bottom if isinstance(each, t.Root)]
+    if len(roots) < 2 or any(root.index != roots[0].index for root in roots):
+        return node
+    above, below = ([each.of for each in side if isinstance(each, t.Root)] for side in (top, bottom))
+    inside = t.Quotient(t.product(above), t.product(below)) if below else t.product(above)
+    outside = t.product([*(each for each in top if each not in (*roots, t.ONE)), t.Root(inside, roots[0].index)])
+    divisors = [each for each in bottom if each not in (*roots, t.ONE)]
+    return t.Quotient(outside, t.product(divisors)) if divisors else outside

@@ -67,6 +67,8 @@ def _faces_of(problem: Problem, part: smoothness.Part, conditions: tuple[Conditi
                 formula = _on_edge(formula, edge.expr)
             if part.kinks:
                 name = "on a kink"
+            elif tight and room == 1 and equalities:
+                name = "end"
             elif tight:
                 name = "corner" if count == room else "on the boundary"
             else:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from contextlib import suppress
 from dataclasses import replace
@@ -22,21 +23,22 @@ from symopt.calculus.working.one_variable import (
     slope_table,
     zero_steps,
 )
+from symopt.calculus.working.values import limit_sentence, limit_steps, value_step
 from symopt.evidence import Phrase, Step, Unsettled, listed, maths, say, step
 from symopt.notation.from_sympy import from_sympy
 from symopt.notation.tree import Joined, Node
 from symopt.reals.bounds import float_intervals
 from symopt.reals.domains import relation
 from symopt.reals.exact.constants import between, tidy, vanishes
-from symopt.reals.exact.decimals import with_decimal
 from symopt.reals.exact.polynomials import size
 from symopt.reals.line.cells import Piece
 from symopt.reals.line.limits import End, T, limit, values_beyond
 from symopt.reals.line.series import TooCoarse
 from symopt.reals.line.sets import Interval, K, PointSet, merged, point
 from symopt.reals.line.subdivision import Oscillates
-from symopt.reals.problem import Problem
 from symopt.reals.signs.positivity import prove
+
+LONGEST_PLAIN = 12  # the size of a second derivative whose sign is seen at a glance
 
 
 def _approach(profile: Profile, end: End) -> Phrase:
@@ -73,7 +75,7 @@ def optimum_on_line(profile: Profile, sense: Sense) -> Optimum:
                 return without_optimum(problem, sense, Reach.UNBOUNDED, [*steps, escape])
             continue
         if value == -sense.sign * sp.oo:
-            text = say("As #1, $#2 → #3$.", _approach(profile, end), problem.label(), value)
+            text = limit_sentence(profile, end, _approach(profile, end), value)
             return without_optimum(problem, sense, Reach.UNBOUNDED, [*steps, step("optimum.unbounded", text)])
         limits[end] = Candidate(value, "limit", approach=_approach(profile, end))
     if wild or any(_has_endless_zeros(profile, piece) for piece in profile.open_pieces):
@@ -128,25 +130,19 @@ def _compared(profile: Profile, sense: Sense, steps: list[Step], limits: dict[En
     problem = profile.problem
     if profile.open_pieces:
         steps += slope_steps(profile) + zero_steps(profile)
-    if (limits or problem.parameters) and (reasons := _by_one_turn(profile, sense)):
-        places = profile.zeros(profile.open_pieces[0])
-        value = problem.signs.tidy(profile.line.value(profile.open_pieces[0][1], places.points[0]))
-        there = step("optimum.value", _value_there(problem, places.points[0], value))
-        return _optimum_at(places, profile, sense, value, [*steps, *reasons, there])
+    if (limits or problem.parameters) and (turn := _one_turn(profile, sense)):
+        at, reasons = turn
+        value = problem.signs.tidy(profile.line.value(profile.open_pieces[0][1], at))
+        there = value_step(problem, (at,), value)
+        return _optimum_at(PointSet([at]), profile, sense, value, [*steps, *reasons, there])
     candidates = _candidates(profile, limits)
+    steps += limit_steps(profile, {end: (each.approach, each.value) for end, each in limits.items()})
     steps.append(table(problem, _in_one_period(profile, candidates), _why_compare(profile, bool(limits))))
     leaders = best(candidates, sense, problem)
     places, value = PointSet.of(filter(None, map(_place, leaders))), leaders[0].value
     how = "." if places else ", but it is only a limit: no point has this value."
     steps.append(step("optimum.best", say("The #1 of these is #2#3", sense.least, value, how)))
     return _optimum_at(places, profile, sense, value, steps)
-
-
-def _value_there(problem: Problem, at: Expr, value: Expr) -> Phrase:
-    """With decimals beside exact values that do not show their size."""
-    if at.is_Rational or at.free_symbols:
-        return say("There $#1 = #2$.", problem.label((at,)), with_decimal(value))
-    return say("At $#1 = #2$, the value is #3.", problem.variables[0], with_decimal(at), with_decimal(value))
 
 
 def _in_one_period(profile: Profile, candidates: list[Candidate]) -> list[Candidate]:
@@ -158,12 +154,11 @@ def _in_one_period(profile: Profile, candidates: list[Candidate]) -> list[Candid
 
 def _why_compare(profile: Profile, has_limits: bool) -> Phrase:
     symbol = profile.problem.symbol
-    if has_limits:
+    if has_limits or profile.is_partial or len(profile.domain) > 1:
+        what = "values and limits" if has_limits else "values"
         return say(
-            "Between these places #1 is increasing or decreasing, so compare its values and its limits at them", symbol
+            "#1 only rises or only falls from each row of this table to the next, so compare these #2", symbol, what
         )
-    if profile.is_partial or len(profile.domain) > 1:
-        return say("Between these points #1 is increasing or decreasing, so compare its values at them", symbol)
     kinds = "a stationary point, a point with no derivative," if len(profile.open_pieces) > 1 else "a stationary point"
     text = "#1 is continuous on #2, so it has a maximum and a minimum, each at #3 or an end. Compare the values"
     return say(text, symbol, profile.domain[0], kinds)
@@ -188,32 +183,28 @@ def _place(candidate: Candidate) -> Interval | None:
     return point(candidate.point[0]) if candidate.point else None
 
 
-def _by_one_turn(profile: Profile, sense: Sense) -> list[Step]:
-    """Why the only stationary point is the optimizer: by a simple second derivative, or by the signs of the first."""
+def _one_turn(profile: Profile, sense: Sense) -> tuple[Expr, list[Step]] | None:
+    """The optimizer, where a simple second derivative or the signs of the first show it without any limit."""
     problem, pieces = profile.problem, profile.open_pieces
     if profile.is_partial or len(pieces) != 1 or len(profile.domain) != 1 or may_jump(problem.expr):
-        return []
-    if len(profile.zeros(pieces[0]).points) != 1:
-        return []
-    (cell, formula), (at,) = pieces[0], profile.zeros(pieces[0]).points
+        return None
+    (cell, formula), level = pieces[0], profile.zeros(pieces[0]).points
     curvature = sense.sign * profile.slope(formula, 2)
     is_plain = float_intervals.span(curvature, {**problem.signs.box, profile.x: cell.span}).low >= 0
-    signed = None if problem.parameters else signs_of_slope(profile)
-    if signed and [sign for _, sign in signed] == [-sense.sign, sense.sign] and not (is_plain and size(curvature) < 12):
-        ways = ("decreases", "increases")[:: sense.sign]
-        text = say(
-            "So #1 #2 up to #4 and #3 after it, which makes this the global #5.",
-            problem.symbol,
-            *ways,
-            problem.named((at,)),
-            sense.optimizer,
-        )
-        return [slope_table(profile, signed), step("optimum.turn", text)]
-    if not is_plain and not (problem.parameters and prove(curvature, problem.signs.where(*profile.line.inside(cell)))):
-        return []
+    if level and not problem.parameters and not (is_plain and size(curvature) < LONGEST_PLAIN):
+        signed = signs_of_slope(profile) or []
+        runs = [(sign, list(run)) for sign, run in itertools.groupby(signed, key=lambda each: each[1])]
+        if [sign for sign, _ in runs] == [-sense.sign, sense.sign]:
+            at, ways = runs[0][1][-1][0].high, ("decreases", "increases")[:: sense.sign]
+            text = "So #1 #2 up to #4 and #3 after it, which makes this point the global #5."
+            reason = step("optimum.turn", say(text, problem.symbol, *ways, problem.named((at,)), sense.optimizer))
+            return at, [slope_table(profile, signed), reason]
+    region = problem.signs.where(*profile.line.inside(cell))
+    if len(level) != 1 or not (is_plain or (problem.parameters and prove(curvature, region))):
+        return None
     claim = f"$#1 {sense.at_least} 0$ on the whole domain, so #2 is #3, and its stationary point is the global #4."
     reason = step("optimum.convex", say(claim, problem.label(primes=2), problem.symbol, sense.convex, sense.optimizer))
-    return [*(each for each in slope_steps(profile, 2) if each not in slope_steps(profile)), reason]
+    return level[0], [*(each for each in slope_steps(profile, 2) if each not in slope_steps(profile)), reason]
 
 
 def _escape_by_sequence(profile: Profile, formula: Expr, end: End, sense: Sense) -> Step | None:

@@ -24,6 +24,7 @@ from symopt.calculus.results import Optimum, Reach, Sense, Stopped, valued, with
 from symopt.calculus.stationary.several_variables import period_steps, periods, smooth_stationary
 from symopt.calculus.working.faces import face_steps
 from symopt.calculus.working.systems import gradient_zero_steps, partial_steps
+from symopt.calculus.working.values import value_step
 from symopt.evidence import Step, Unsettled, say, step
 from symopt.notation import tree as t
 from symopt.reals.conditions import Condition, plain, smooth_domain, strictly
@@ -68,6 +69,8 @@ def _optimum(problem: Problem, sense: Sense, steps: list[Step]) -> Optimum:
         return without_optimum(problem, sense, Reach.UNBOUNDED, [step("optimum.unbounded", escape.described(problem))])
 
     if (found := unbounded(QUICK_CURVES)) is not None or (found := _by_convexity(problem, sense)) is not None:
+        return found
+    if not compact and (found := _with_the_edges(problem, sense)) is not None:
         return found
     try:
         candidates = candidates_on_faces(problem)
@@ -167,7 +170,7 @@ def _by_convexity(problem: Problem, sense: Sense) -> Optimum | None:
     point = found.points[0] if found.points else found.loci[0].samples[0]
     value, sets = problem.signs.tidy(problem.value(point)), [families.curve(problem, locus) for locus in found.loci]
     text = say(
-        "#1 is #2#3, so a stationary point is a global #4.",
+        "Since #1 is #2#3, a stationary point is a global #4.",
         problem.symbol,
         "strictly " if reason.strict else "",
         sense.convex,
@@ -176,8 +179,9 @@ def _by_convexity(problem: Problem, sense: Sense) -> Optimum | None:
     steps = [
         *partial_steps(problem),
         *gradient_zero_steps(problem, inside, found),
-        step("optimum.convex", text, substeps=reason.steps),
-        step("optimum.value", say("There #1.", valued(problem, point, value))),
+        *reason.steps,
+        step("optimum.convex", text),
+        value_step(problem, point, value),
     ]
     return Optimum(
         problem=problem,
@@ -248,14 +252,36 @@ def _by_confining(problem: Problem, sense: Sense) -> Optimum | None:
     return None
 
 
-def _by_closing(problem: Problem, sense: Sense, search: Search) -> Optimum | None:
-    """Solves it with the strict inequalities made weak, then looks at which optimizers are really there."""
+def _closed(problem: Problem) -> Problem:
+    """With the strict inequalities made weak."""
     weak = {"<": "<=", ">": ">="}
-    stated = tuple(
+    stated = (
         replace(c, signs=(weak.get(c.signs[0], c.signs[0]),)) if isinstance(c, t.Relation) else c
         for c in problem.stated
     )
-    closed = replace(problem, stated=stated)
+    return replace(problem, stated=tuple(stated))
+
+
+def _with_the_edges(problem: Problem, sense: Sense) -> Optimum | None:
+    """On a constraint that ends at open edges, as a budget line does, an optimum exists once those are included."""
+    closed = _closed(problem)
+    has_equality = any(c.relation == "=" for c in plain(problem.domain))
+    if closed == problem or not has_equality or not existence.by_compactness(closed, sense):
+        return None
+    with suppress(Unsettled):
+        wider = optimum_in_space(closed, sense)
+        if wider.points and not wider.families and all(map(problem.contains, wider.points)):
+            first = step("optimum.closure", "First allow equality in the strict inequalities, to close the domain.")
+            last = step(
+                "optimum.best", "This optimum meets the strict inequalities, so it solves the problem as posed."
+            )
+            return replace(wider, problem=problem, steps=(first, *wider.steps, last))
+    return None
+
+
+def _by_closing(problem: Problem, sense: Sense, search: Search) -> Optimum | None:
+    """Solves it on the closed domain, then looks at which optimizers are really there."""
+    closed = _closed(problem)
     if (
         closed == problem
         or not existence.is_closed(closed)

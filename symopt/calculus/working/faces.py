@@ -18,7 +18,7 @@ from symopt.evidence import Phrase, Step, Unsettled, chain, listed, maths, say, 
 from symopt.notation.names import unused
 from symopt.notation.symbolic import symbol
 from symopt.reals.bounds.balls import Undefined
-from symopt.reals.conditions import Condition
+from symopt.reals.conditions import Condition, plain
 from symopt.reals.exact.polynomials import coefficients, derivative, simplified, size
 from symopt.reals.kinks import kinks
 from symopt.reals.line.cells import Line
@@ -42,9 +42,10 @@ def face_steps(problem: Problem, searched: Searched) -> list[Step]:
         return [step("algorithm.faces", text)]
     steps = partial_steps(problem) if any(not _substitution(problem, face) for face, _ in others) else []
     for face, found in others:
-        steps += _on_face(problem, face, found, is_alone=len(searched) == 1)
+        steps += _on_face(problem, face, found, is_alone=len(others) == 1 and (not corners or bool(face.constraints)))
     if points := solutions.distinct([point for found in corners for point in found.points], problem.signs):
-        text = "The corner is #1." if len(points) == 1 else "The corners, where the edges meet, are #1."
+        is_curve = sum(c.relation == "=" for c in plain(problem.domain)) == len(problem.variables) - 1
+        text = "The constraint ends at #1." if is_curve else "The edges meet at #1."
         steps.append(step("optimum.corners", say(text, listed([maths("#1", point) for point in points]))))
     return steps
 

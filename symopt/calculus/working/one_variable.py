@@ -174,4 +174,9 @@ def table_of_signs(profile: Profile, order: int, signed: Signed, words: dict[int
 
 def slope_table(profile: Profile, signed: Signed) -> Step:
     table = table_of_signs(profile, 1, signed, {1: "increasing", -1: "decreasing"})
-    return step("sign.table", say("Find the sign of #1 on each interval:", profile.problem.label(primes=1)), table)
+    name = profile.problem.label(primes=1)
+    shown = step("sign.table", say("Find the sign of #1 on each interval:", name), table)
+    cells = {sign: [cell for cell, own in signed if own == sign] for sign in (-1, 1)}
+    words = {-1: "negative", 1: "positive"}
+    parts = [say("#1 on #2", words[sign], listed(own)) for sign, own in cells.items() if own]
+    return shown.establishing(say("#1 is #2", name, listed(parts, ", and ")))

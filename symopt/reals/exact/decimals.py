@@ -8,7 +8,7 @@ from sympy import Expr
 
 from symopt.evidence import maths
 from symopt.notation import tree as t
-from symopt.notation.from_sympy import as_tree
+from symopt.notation.from_sympy import as_tree, under_one_root
 from symopt.notation.printer import to_text
 from symopt.notation.tree import Node
 from symopt.reals.exact.constants import to_float
@@ -31,6 +31,8 @@ def _decimal(value: Expr, digits: int) -> Node | None:
 
 def with_decimal(value: Expr) -> object:
     is_plain = value.is_Rational and (value.is_Integer or _length(value) <= LONGEST_BARE)
+    if value.free_symbols:
+        return under_one_root(as_tree(value))
     return value if is_plain or not (near := _decimal(value, 4)) else maths("#1 ≈ #2", value, near)
 
 
@@ -41,7 +43,7 @@ def briefly(value: Expr) -> object:
 
 def readable(value: Expr) -> object:
     length = _length(value)
-    if length <= LONGEST_BARE:
+    if length <= LONGEST_BARE and not value.free_symbols:
         return value
     return briefly(value) if length > LONGEST_SHOWN and value.is_Rational else with_decimal(value)
 
