@@ -12,6 +12,7 @@ from symopt.algebra.equations import solved
 from symopt.algebra.forms import factored_form
 from symopt.algebra.sign_tables import sign_table
 from symopt.evidence import Move, Step, Unsettled, Working, say, step
+from symopt.notation import tree as t
 from symopt.notation.from_sympy import as_tree
 from symopt.notation.tree import Node
 from symopt.reals.bounds.balls import HOLDS_FOR
@@ -77,6 +78,8 @@ def _to_one_side(start: Node, expr: Expr, product: Expr, sign: str) -> tuple[Mov
 
 def _undone(start: Node, expr: Expr, sign: str, unknown: Unknown) -> Working:
     constant, scale = expr.xreplace({unknown.x: sp.S.Zero}), sp.diff(expr, unknown.x)
+    if not t.names(t.children(start)[0]) & {unknown.x.name}:  # the unknown stays on its side, which is read first
+        constant, scale, sign = -constant, -scale, REVERSED[sign]
     moves = [Move("inequality.collect", _inequality(scale * unknown.x, sign, -constant), say("collect terms"))]
     if scale != 1:
         is_negative = unknown.signs.sign(scale) < 0

@@ -32,7 +32,13 @@ def isolated(equation: Equation, unknown: Unknown) -> Equation | None:
 
 def isolate(equation: Equation, unknown: Unknown) -> Rewritten | None:
     found = isolated(equation, unknown)
-    return Rewritten("equation.isolate", (found,)) if found and found != equation else None
+    if not found or found == equation:
+        return None
+    constant, varying = equation.expr.as_independent(unknown.x, as_Add=True)
+    if equation.left.has(unknown.x) and equation.right.has(unknown.x):
+        side = -1 if varying.could_extract_minus_sign() else 1
+        return Rewritten("equation.gather", (Equation(side * varying, -side * constant),), say("collect terms"))
+    return Rewritten("equation.isolate", (found,))
 
 
 def undo(equation: Equation, unknown: Unknown) -> Rewritten | None:

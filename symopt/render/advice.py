@@ -30,6 +30,7 @@ _BY_RULE = {
     "equation.domain": "Keep only the values that lie in the domain.",
     "equation.factor": "Factor.",
     "equation.impossible": "Ask which values each side can take.",
+    "equation.gather": "Bring the terms with the unknown to one side, and the rest to the other.",
     "equation.isolate": "Get the unknown, or the part that holds it, alone on one side.",
     "equation.quadratic": "Use the quadratic formula.",
     "equation.split": "A product is zero where one of its factors is: take each in turn.",

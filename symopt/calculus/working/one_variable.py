@@ -13,7 +13,7 @@ from symopt.algebra.forms import factored_form, school_factors
 from symopt.algebra.sign_tables import sign_table
 from symopt.calculus.derivatives.differentiation import differentiate
 from symopt.calculus.profile import Profile
-from symopt.calculus.working.agreement import disagrees
+from symopt.calculus.working.agreement import disagrees, have_meaning
 from symopt.evidence import Chain, Phrase, Step, Table, Unsettled, chain, equation, listed, maths, say, step
 from symopt.notation import tree as t
 from symopt.notation.symbolic import RealRoot
@@ -93,7 +93,8 @@ def _zeros_on(
         return [step("solve.none", say("#1 is never 0.", name))]
     with suppress(Unsettled):
         school = solved(Equation(slope), Unknown(profile.x, profile.problem.signs), _in_one_period(profile, cells))
-        if _agree(profile, school, pieces, order):
+        is_comparable = have_meaning(profile.problem, [slope], [(at,) for at in found.points])
+        if is_comparable and _agree(profile, school, pieces, order):
             solving = step("solve", say("Set $#1 = 0$#2:", name, where), school.working)
             return [solving.establishing(_where_zero(profile, name, school, where))]
     return _by_algorithm(profile, maths("#1 = 0", name), slope, found, where)

@@ -12,7 +12,7 @@ from symopt.algebra.systems import SolvedSystem, numbered, solved_system
 from symopt.calculus import families
 from symopt.calculus.derivatives import differentiation
 from symopt.calculus.derivatives.differentiation import differentiate
-from symopt.calculus.working.agreement import disagrees
+from symopt.calculus.working.agreement import disagrees, have_meaning
 from symopt.evidence import Phrase, Step, Unsettled, listed, say, step
 from symopt.reals.bounds.balls import Undefined
 from symopt.reals.conditions import Condition
@@ -47,7 +47,8 @@ def system_steps(
     finding = (
         say("#1 at #2", what, described(problem, found)) if found.points or found.loci else say("#1 nowhere", what)
     )
-    if len(problem.variables) <= MOST_UNKNOWNS:
+    sides = [side for each in equations for side in (each.left, each.right)]
+    if len(problem.variables) <= MOST_UNKNOWNS and have_meaning(problem, sides, found.points):
         with suppress(Unsettled, Undefined):
             school = solved_system(equations, problem.variables, problem.signs, conditions, multipliers)
             if school.steps and _agree(problem, school, found):
