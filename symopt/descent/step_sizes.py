@@ -151,18 +151,18 @@ def _eigenvalue_steps(problem: Problem, matrix: sp.Matrix, eigenvalues: list[Exp
     return [first, step("descent.roots", "Set it to zero:", working)]
 
 
-def _error_step(problem: Problem, matrix: sp.Matrix) -> Step:
+def _error_step(problem: Problem, matrix: sp.Matrix, minimizer: Point) -> Step:
     eta, n = step_size(problem), counter(problem)
     now, after = (iterate_name(problem, index) for index in (n, f"{n}+1"))
     best = maths("#1^{*}", now.arguments[0])
     error, next_error = (maths("#1 - #2", each, best) for each in (now, after))
     if matrix.rows == 1:
-        text = say("Let #1 be the minimizer. Then $#2'(#3) = #4·(#5)$, so", best, problem.symbol, now, matrix[0], error)
+        template = "The slope is zero at the minimizer $#1 = #6$. Then $#2'(#3) = #4·(#5)$, so"
+        text = say(template, best, problem.symbol, now, matrix[0], error, as_tree(minimizer))
         factor = _moved(sp.S.One, -eta * matrix[0])
         return step("descent.error", text, equation(next_error, maths("(#1)(#2)", factor, error)))
-    text = say(
-        "Let #1 be a minimizer, and $H$ the Hessian. Then $∇#2(#3) = H(#4)$, so", best, problem.symbol, now, error
-    )
+    template = "The gradient is zero at the minimizer $#1 = #5$. With $H$ the Hessian, $∇#2(#3) = H(#4)$, so"
+    text = say(template, best, problem.symbol, now, error, as_tree(minimizer))
     return step("descent.error", text, equation(next_error, maths(r"(I - #1\,H)(#2)", eta, error)))
 
 
@@ -215,7 +215,7 @@ def stable_steps(problem: Problem) -> Intervals:
     if signs.sign(eigenvalues[-1]):
         end = tidy(2 / eigenvalues[-1])
         steps = [
-            _error_step(problem, matrix),
+            _error_step(problem, matrix, level.points[0] if level.points else level.loci[0].samples[0]),
             *(_eigenvalue_steps(problem, matrix, eigenvalues, value) if matrix.rows > 1 else ()),
             _condition(problem, eigenvalues, end, value),
         ]

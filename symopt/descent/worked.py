@@ -119,20 +119,14 @@ def _update(method: Method) -> Step:
     if method.is_newton:
         text = "Newton's method seeks a point where the slope is zero. Its update is"
         move = maths(r"\frac{#1}{#2}" if is_one else "[#2]^{-1}#1", slope, bend)
-        origin = say("This is the stationary point of the second-order Taylor polynomial about #1.", now)
     else:
         size = maths(f"η_{{{n}}}" if method.search or _has_schedule(method) else "η")
         text = "Gradient descent steps against the slope. Its update is"
         move = maths(r"#1\,#2", size, slope)
-        origin = say(
-            "This minimizes the second-order Taylor polynomial about #1, with $1/#2$ in place of the curvature.",
-            now,
-            size,
-        )
     rule = equation(iterate_name(problem, f"{n}+1"), maths("#1 - #2", now, move))
     if len(set(method.step or ())) > 1:
         return step("descent.update", "Gradient descent takes this update, with each coordinate's own $η$:", rule)
-    return step("descent.update", text, rule, substeps=(step("descent.model", origin),))
+    return step("descent.update", text, rule)
 
 
 @dataclass(frozen=True)
@@ -191,10 +185,13 @@ class _Iteration:
             yield worked_line(_bend(self.problem, now), *(filled or ()), value)
 
     def _results(self) -> list[Node]:
-        """Exact if that is short, and in decimals if the next step or the answer needs them."""
+        """Exact if that is short or is the answer, and in decimals if the next step or the answer needs them."""
         reached = self.row.reached
         exact = [_point(reached, self.style)] if _is_short(reached) else []
-        is_plain = exact and all(each.is_Rational for each in reached) and not self.method.is_newton
+        is_rational = all(each.is_Rational for each in reached)
+        is_plain = exact and is_rational and not self.method.is_newton
+        if is_rational and self.count + 1 == self.method.iterations:
+            return [as_given(self.method, reached), *(exact if is_plain else [_point(reached, _in_decimals)])]
         return exact if is_plain else [*exact, _point(reached, _in_decimals)]
 
     def _name(self, after: Phrase) -> list[object]:

@@ -29,7 +29,7 @@ def lines(result):
 
 def test_a_decimal_step_is_worked_in_decimals():
     found = iterate(Method(Function("ln(1 + x)").problem, point(1), 2, step=point("0.1")))
-    assert {"x_1 = 1 - 0.1*0.5 = 0.95", "x_2 = 0.95 - 0.1*0.512821… = 0.898718…"} <= set(lines(found))
+    assert {"x_1 = 1 - 0.1*0.5 = 0.95", "x_2 = 0.95 - 0.1*0.512821… = 701/780 = 0.898718…"} <= set(lines(found))
     assert plain(found.answer) == "x_2 = 701/780 ≈ 0.898718"
 
 
@@ -62,3 +62,15 @@ def test_the_best_step_is_the_lowest_point_of_a_parabola():
 )
 def test_stable_steps_show_their_working(formula, line):
     assert line in lines(stable_steps(Function(formula).problem))
+
+
+@pytest.mark.parametrize(("formula", "words"), [("(w - 3)^2 + 2w", "= 2."), ("(x - 1)^2 + 2(y + 3)^2", "= (1, -3).")])
+def test_stable_steps_state_the_minimizer(formula, words):
+    (text,) = (
+        plain(each.text) for each in stable_steps(Function(formula).problem).steps if each.rule == "descent.error"
+    )
+    assert words in text
+
+
+def test_the_last_step_reaches_the_fraction_in_the_answer():
+    assert "= 1979/2178 =" in lines(iterate(Method(Function("x^4 - 3x").problem, point(1), 2)))[-1]

@@ -73,7 +73,7 @@ class Newton(FunctionAsk):
         return Method(subject.problem, subject.point(self.start, "start"), self.iterations)
 
     def _described(self, method: Method) -> Phrase:
-        return say("Newton's method")
+        return say("Newton's method for minimizing #1 (finding a stationary point)", method.problem.symbol)
 
     def idea(self) -> Phrase:
         return say("Each step uses only the derivatives at the current point. Which update does the method make?")
