@@ -143,6 +143,7 @@ class Optimum(Points):
     sense: Sense = field(repr=False)
     outcome: Reach
     value: Expr  # the infimum or supremum
+    certificate: Step | None = field(default=None, repr=False)  # a linear program's multiples of its constraints
 
     @property
     def answer(self) -> Phrase:

@@ -188,8 +188,7 @@ class _Simplex:
                 return tableau
             leaving = min(ratios, key=ratios.__getitem__)
             after = tableau.pivoted(entering, leaving)
-            text, details = _pivot_text(tableau, entering, leaving), (_row_operations(tableau, entering, leaving),)
-            self.steps.append(step("lp.pivot", text, after.table, substeps=details))
+            self.steps.append(step("lp.pivot", _pivot_text(tableau, entering, leaving), after.table))
             tableau = after
         raise TooLong
 
@@ -225,16 +224,17 @@ def _pivot_text(tableau: Tableau, entering: str, leaving: str) -> Phrase:
     if len(ratios) == 1:
         test = "Only one constraint has a positive entry in its column, with the ratio #1, so"
     return say(
-        "#1 has the #2 entry in the last row, so it enters. #3 #4 leaves. Pivot on the entry #5:",
+        "#1 has the #2 entry in the last row, so it enters. #3 #4 leaves. Pivot on the entry #5#6:",
         t.Name(entering),
         "largest positive" if tableau.goal.sign > 0 else "most negative",
         say(test, listed([*ratios])),
         t.Name(leaving),
         t.number(tableau.rows[leaving].weights[entering]),
+        _row_operations(tableau, entering, leaving),
     )
 
 
-def _row_operations(tableau: Tableau, entering: str, leaving: str) -> Step:
+def _row_operations(tableau: Tableau, entering: str, leaving: str) -> Phrase:
     def named(place: int) -> Affine:
         return variable(f"R_{place + 1}")
 
@@ -243,4 +243,6 @@ def _row_operations(tableau: Tableau, entering: str, leaving: str) -> Step:
     changes = {own: named(own) * (1 / entries[own])}
     changes |= {n: named(n) - named(own) * entry for n, entry in enumerate(entries) if n != own}
     made = [maths("#1 → #2", named(n).tree, new.tree) for n, new in changes.items() if new != named(n)]
-    return step("lp.rows", say("The row operations, in order: #1.", listed([*made])))
+    if not made:
+        return say(", which changes no row")
+    return say(", by #1", listed([*made], " and then "))

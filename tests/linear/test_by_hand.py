@@ -68,7 +68,7 @@ def test_the_vertices_and_the_edges_without_end():
     vertices, edges = tables(found, "lp.vertex", "lp.edges")
     assert [row[1:] for row in vertices] == [["(0, 4)", "12"], ["(3, 1)", "9"], ["(6, 0)", "12"]]
     assert [row[1:] for row in edges] == [["(0, 4 + t)", "12 + 3*t"], ["(6 + t, 0)", "12 + 2*t"]]
-    assert found.steps[-1].substeps[0].rule == "lp.dual"
+    assert found.certificate.rule == "lp.dual" and not found.steps[-1].substeps
 
 
 def test_the_last_tableau():

@@ -48,27 +48,25 @@ def _point(found: Reformulation, values: Values) -> Point:
 
 
 def linear_optimum(problem: Problem, sense: Sense, found: Reformulation) -> Optimum:
-    """The certificate decides. A small program is also worked by hand, and then the certificate is finer detail."""
+    """The certificate decides. A small program is also worked by hand, and then its steps are the proof."""
     goal, proof = Goal(found.program, sense.sign, problem.symbol), solving.solve(found.program)
-    result = _certified(problem, sense, found, proof)
+    result = replace(_certified(problem, sense, found, proof), certificate=_certificate(goal, proof))
     worked = _by_hand(problem, goal, found)
     if worked is None or (result.outcome is Reach.INFEASIBLE and not isinstance(proof, Infeasible)):
         return replace(result, steps=(*found.steps, *result.steps))
     if not worked.agrees_with(proof, goal):
         raise Unsettled("two methods disagree about this linear program")
-    *steps, last = worked.steps
-    if not isinstance(proof, Unbounded):
-        last = replace(last, substeps=(*last.substeps, _as_check(goal, proof)))
-    steps.append(last)
+    steps = list(worked.steps)
     if _has_strict(found.program):
         steps.insert(0, step("lp.strict", "For now, allow equality in the strict inequalities."))
         steps.append(step("lp.strict", _STRICTLY[result.outcome]))
     return replace(result, steps=tuple(steps))
 
 
-def _as_check(goal: Goal, proof: Optimal | Infeasible) -> Step:
-    found = bound(goal, proof) if isinstance(proof, Optimal) else contradiction(goal.program, proof)
-    return replace(found, text=say("A check. #1", found.text))
+def _certificate(goal: Goal, proof: Certificate) -> Step | None:
+    if isinstance(proof, Unbounded):
+        return None
+    return bound(goal, proof) if isinstance(proof, Optimal) else contradiction(goal.program, proof)
 
 
 def _has_strict(program: Program) -> bool:
