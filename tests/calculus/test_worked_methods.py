@@ -24,7 +24,7 @@ def test_the_minors_of_a_quadratic_form_say_what_its_eigenvalues_do(seed):
     text = " + ".join(f"({matrix[i, j]}) {names[i]} {names[j]}" for i in range(count) for j in range(count))
     found, eigenvalues = Function(text, variables=list(names)).convexity(), np.linalg.eigvalsh(matrix).round(9)
     said = " ".join(plain(each.text) for each in found.steps)
-    assert rules(found)[0] == "convex.hessian"
+    assert "convex.hessian" in rules(found)[:2]
     assert ("convex.indefinite" in rules(found)) == (eigenvalues[0] < 0 < eigenvalues[-1])
     assert ("is positive definite" in said) == (eigenvalues[0] > 0)
     assert ("is negative definite" in said) == (eigenvalues[-1] < 0)
@@ -39,7 +39,7 @@ def test_a_strictly_concave_function_has_its_minors_and_no_chord():
 
 def test_two_points_where_the_hessian_is_never_indefinite():
     found = Function("(x + y)^3").convexity()
-    assert rules(found) == ["convex.hessian", *["convex.point", "convex.indefinite"] * 2]
+    assert rules(found) == ["convex.gradient", "convex.hessian", *["convex.point", "convex.indefinite"] * 2]
 
 
 def test_a_kink_is_left_to_chords():
@@ -48,7 +48,7 @@ def test_a_kink_is_left_to_chords():
 
 def test_taylors_formula_is_filled_in_and_then_simplified():
     (line,) = shown(Function("ln(1 + x)").taylor(0, 3), "taylor.sum")
-    assert [plain(each) for each in line.members[1:]] == ["0 + 1*x - (1/2!)*x^2 + (2/3!)*x^3", "x - x^2/2 + x^3/3"]
+    assert [plain(each) for each in line.members[1:]] == ["x - (1/2!)*x^2 + (2/3!)*x^3", "x - x^2/2 + x^3/3"]
 
 
 def test_a_long_run_compares_the_ends_and_the_neighbours_of_a_turning_point():
@@ -69,3 +69,15 @@ def test_the_members_that_are_compared_hold_every_optimum(seed):
     function = Function(f"({seed % 3 - 1})(w - ({a}))^2 + 9|w - ({b})| + ({c}) w", domain=["w in {-15, -14, ..., 15}"])
     for found, best in ((function.minimize(), values.min()), (function.maximize(), values.max())):
         assert [w for (w,) in found.points] == list(members[values == best])
+
+
+def test_the_whole_function_goes_by_its_name():
+    found = Function("f(x, y) = x^2 + y^2").convexity()
+    (line,) = shown(found, "convex.gradient")
+    assert [plain(each) for each in line.members] == ["∇f", "(2*x, 2*y)"]
+    assert plain(found.steps[-1].text).endswith("is positive definite, so f is strictly convex.")
+    assert "convex.minors" not in rules(found)
+
+
+def test_one_derivative_is_bounded_without_a_table():
+    assert not shown(Function("sqrt(x)").taylor(4, 2, on=(4, 5)), "taylor.next")

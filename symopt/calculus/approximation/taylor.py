@@ -45,7 +45,7 @@ from symopt.reals.signs.positivity import prove
 HIGHEST_DEGREE = 40
 MOST_TERMS = 500
 HIGHEST_EXPLAINED = 3  # degree for which the working of the derivatives is shown
-MOST_IN_FORMULA = 6  # terms that are written out in general, or though they are 0
+MOST_IN_FORMULA = 6  # terms that are written out in general
 Powers = tuple[Symbol, ...]  # each variable as often as it is differentiated by
 
 
@@ -97,7 +97,7 @@ def _unsimplified(value: Expr, by: Powers, factors: list[Node]) -> Node:
         return t.Negative(_unsimplified(-value, by, factors))
     size, divisor = as_tree(value), _divisor(by)
     if divisor == t.ONE:
-        return t.product([size, *factors])
+        return t.product(factors if factors and size == t.ONE else [size, *factors])
     scale = [t.Quotient(t.ONE, divisor), size] if isinstance(size, t.Quotient) else [t.Quotient(size, divisor)]
     return t.product([*scale, *factors])
 
@@ -132,6 +132,8 @@ def _formula_step(problem: Problem, about: Point, degree: int, name: Phrase) -> 
 
 
 def _table_step(problem: Problem, about: Point, formulas: dict[Powers, Expr], values: dict[Powers, Expr]) -> Step:
+    if len(formulas) == 1:
+        return step("taylor.table", "Find the value at the point:", equation(problem.label(about), values[()]))
     shown: dict[Powers, object] = {**formulas, (): problem.tree}
     details: tuple[Step, ...] = ()
     degree = max(map(len, formulas))
@@ -151,10 +153,10 @@ def _hard_derivatives(problem: Problem, degree: int) -> tuple[Step, ...]:
 
 
 def _sum_step(problem: Problem, about: Point, values: dict[Powers, Expr], name: Phrase, tree: Node) -> Step:
-    text, shown = "Put these values into the formula, and simplify:", values
-    if len(values) > MOST_IN_FORMULA:
-        text = "Put in the values that are not 0, and simplify:"
-        shown = {by: value for by, value in values.items() if value != 0}
+    shown = {by: value for by, value in values.items() if value != 0}
+    text = "Put these values into the formula, and simplify:"
+    if len(shown) < len(values):
+        text = "Put these values into the formula, leaving out the terms that are 0, and simplify:"
     filled = t.total([_unsimplified(value, by, _powers(problem, about, by)) for by, value in shown.items()])
     return step("taylor.sum", text, chain(name, filled, tree))
 
@@ -302,7 +304,9 @@ def _peaks_step(inside: Problem, formulas: dict[Powers, Expr], peaks: dict[Power
         return say("it is largest in size at #1", inside.named(peak.at))
 
     rows = tuple((differentiation.label(inside, by), formulas[by], peaks[by].size, how(by)) for by in peaks)
-    text = say("Bound the size of #1 for #2:", "that derivative" if len(rows) == 1 else "those derivatives", where)
+    if len(rows) == 1:
+        return step("taylor.next", say("For #1, the size of $#2 = #3$ is at most #4 (#5).", where, *rows[0]))
+    text = say("Bound the size of those derivatives for #1:", where)
     return step("taylor.next", text, Table(("", "formula", "size at most", "why"), rows))
 
 

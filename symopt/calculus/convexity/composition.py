@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import sympy as sp
 from sympy import Expr, Symbol
@@ -23,8 +23,8 @@ WORD = {1: "convex", -1: "concave"}
 class Composer:
     """`reasons(expr, 1)` shows that it is convex on the region, and `reasons(expr, -1)` concave."""
 
-    def __init__(self, variables: tuple[Symbol, ...], region: Region) -> None:
-        self.variables, self.region = variables, region
+    def __init__(self, variables: tuple[Symbol, ...], region: Region, names: Mapping[Expr, object]) -> None:
+        self.variables, self.region, self.names = variables, region, names
 
     def _is_affine(self, expr: Expr) -> bool:
         return is_affine(expr, self.variables)
@@ -67,7 +67,7 @@ class Composer:
         return self._from_parts(expr, sign, mean.parts, mean.of_parts, mean.why)
 
     def _because(self, expr: Expr, sign: int, why: Phrase) -> Step:
-        return step("convex.rule", say("#1 is #2, as it is #3.", expr, WORD[sign], why))
+        return step("convex.rule", say("#1 is #2, as it is #3.", self.names.get(expr, expr), WORD[sign], why))
 
     def _outer(self, expr: Expr) -> tuple[int, int, tuple[Expr, ...]]:
         """The outer function's curvature and monotonicity on the values that it gets, and its arguments."""

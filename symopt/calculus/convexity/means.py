@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import sympy as sp
 from sympy import Expr, Symbol
 
-from symopt.evidence import Phrase, say
+from symopt.evidence import Phrase, listed, say
 
 IsNotNegative = Callable[[Expr], bool]
 
@@ -43,11 +43,19 @@ def as_mean(expr: Expr, variables: tuple[Symbol, ...], holds: IsNotNegative) -> 
     bases, exponents = zip(*powers, strict=True)
     if not all(map(holds, bases)):
         return None
+    shape = "linear" if all(base in variables for base in bases) else "concave"
     if all(map(holds, exponents)) and holds(1 - sum(exponents)):
-        why = "a product of powers of concave functions that are not negative, with exponents that add up to at most 1"
-        return Mean(-1, bases, -1, say(why))
+        text = (
+            "a product of powers of #1. The exponents #2 are at least 0, and their sum is at most 1. "
+            "A standard result says that such a product is concave if each base is #3 and not negative, as here"
+        )
+        return Mean(-1, bases, -1, say(text, listed(bases), listed(exponents), shape))
     if all(holds(-exponent) for exponent in exponents):
-        return Mean(1, bases, -1, say("a product of negative powers of positive concave functions"))
+        text = (
+            "a product of negative powers of #1. "
+            "A standard result says that such a product is convex if each base is #2 and positive, as here"
+        )
+        return Mean(1, bases, -1, say(text, listed(bases), shape))
     return None
 
 

@@ -25,6 +25,7 @@ MOST_ROWS = 4  # of a Hessian that is searched for a minor of the wrong sign
 MOST_POINTS = 20
 LONGEST_ENTRY = 40
 PLAIN_REASONS = ("sign.constant", "sign.plain", "sign.given")
+GRADIENT = "convex.gradient"
 SIDE = {1: "positive", -1: "negative"}
 
 
@@ -39,10 +40,26 @@ def is_short(matrix: sp.Matrix) -> bool:
     return matrix.rows <= MOST_ROWS and all(size(entry) <= LONGEST_ENTRY for entry in matrix)
 
 
-def hessian_step(expr: Expr, variables: tuple[Symbol, ...], matrix: sp.Matrix) -> Step:
+def gradient_step(expr: Expr, variables: tuple[Symbol, ...], name: Node | None) -> Step:
+    """`name` is the function's, if the expression is all of it."""
     gradient = tuple(simplified(derivative(expr, x)) for x in variables)
-    text = say("The gradient of #1 in #2 is #3. Differentiate again for the Hessian:", expr, variables, gradient)
-    return step("convex.hessian", text, equation(maths("H"), matrix))
+    if name is None:
+        return step("convex.part", say("The gradient of #1 in #2 is #3.", expr, variables, gradient))
+    return step(GRADIENT, "Find the gradient:", equation(maths("∇#1", name), gradient))
+
+
+def hessian_step(matrix: sp.Matrix) -> Step:
+    return step("convex.hessian", "Differentiate the gradient for the Hessian:", equation(maths("H"), matrix))
+
+
+def _of_diagonal(matrix: sp.Matrix, kind: str, conclusion: Phrase) -> Step:
+    """For a diagonal of numbers, whose signs anyone can see."""
+    entries = list(matrix.diagonal())
+    if len(set(entries)) > 1 or entries[0] == 0:
+        text = "The Hessian $H$ is diagonal, with the entries #1, so it is #2, and #3."
+        return step("convex.hessian", say(text, listed(entries), kind, conclusion))
+    multiple = {1: maths("I"), -1: maths("-I")}.get(entries[0], maths("#1 I", entries[0]))
+    return step("convex.hessian", say("The Hessian $H = #1$ is #2, so #3.", multiple, kind, conclusion))
 
 
 def _every_minor(count: int) -> Iterator[Rows]:
@@ -111,13 +128,16 @@ def explained(
     sign: int,
     is_definite: bool,
     is_strict: bool,
+    name: Node | None,
     where: str = "",
 ) -> tuple[Step, ...]:
     """The whole test, around what `signs_of_minors` found."""
     matrix, shape = hessian_of(expr, variables), f"strictly {WORD[sign]}" if is_strict else WORD[sign]
     if len(variables) == 1:
         bend = SIDE[sign] if is_definite else f"never {SIDE[-sign]}"
-        text = say(f"#1 is {shape}, as its second derivative in #2, #3, is {bend}{where}.", expr, *variables, matrix[0])
+        text = say(
+            f"#1 is {shape}, as its second derivative in #2, #3, is {bend}{where}.", name or expr, *variables, matrix[0]
+        )
         return (step("convex.hessian", text, substeps=signs.substeps),)
     if sign > 0 or matrix.is_diagonal():
         pattern = f"All are {SIDE[sign]}" if is_definite else f"None is {SIDE[-sign]}"
@@ -125,9 +145,12 @@ def explained(
         pattern = "Starting with a negative one, they alternate in sign"
     else:
         pattern = "None of odd order is positive and none of even order is negative"
-    kind = "definite" if is_definite else "semidefinite"
-    text = say(f"{pattern}{where}, so $H$ is {SIDE[sign]} {kind}, and #1 is {shape}.", expr)
-    return hessian_step(expr, variables, matrix), signs, step("convex.definite", text)
+    kind = f"{SIDE[sign]} definite" if is_definite else f"{SIDE[sign]} semidefinite"
+    gradient, conclusion = gradient_step(expr, variables, name), say(f"#1 is {shape}", name or expr)
+    if matrix.is_diagonal() and not matrix.free_symbols:
+        return gradient, _of_diagonal(matrix, kind, conclusion)
+    text = say(f"{pattern}{where}, so $H$ is {kind}, and #1.", conclusion)
+    return gradient, hessian_step(matrix), signs, step("convex.definite", text)
 
 
 def _wrong_minor(matrix: sp.Matrix, signs: Iterable[int], region: Region) -> Rows | None:
@@ -179,7 +202,8 @@ def neither_by_hessian(problem: Problem, points: list[Point]) -> list[Step] | No
         text = f"Since $#1 {relation} 0$, $H$ is not {SIDE[sign]} semidefinite. So #2 is not {WORD[sign]}."
         return step("convex.indefinite", say(text, _worked_out(there, rows), problem.symbol))
 
-    first, singles = hessian_step(problem.expr, problem.variables, matrix), dict[int, list[Step]]()
+    first = gradient_step(problem.expr, problem.variables, problem.symbol), hessian_step(matrix)
+    singles: dict[int, list[Step]] = {}
     for point, there in _hessians(problem, matrix, points):
         with suppress(Unsettled):
             if (rows := _wrong_minor(there, [1, -1], region)) is not None:
@@ -188,9 +212,9 @@ def neither_by_hessian(problem: Problem, points: list[Point]) -> list[Step] | No
                     _mixed(there, rows),
                     problem.symbol,
                 )
-                return [first, *at_point(point, there), step("convex.indefinite", text)]
+                return [*first, *at_point(point, there), step("convex.indefinite", text)]
             found = {sign: reason for sign in (1, -1) if (reason := against(there, sign))}
             if len(found) == 2:
-                return [first, *at_point(point, there), *found.values()]
+                return [*first, *at_point(point, there), *found.values()]
             singles = {sign: [*at_point(point, there), reason] for sign, reason in found.items()} | singles
-    return [first, *singles[1], *singles[-1]] if len(singles) == 2 else None
+    return [*first, *singles[1], *singles[-1]] if len(singles) == 2 else None

@@ -15,6 +15,7 @@ from symopt.calculus.convexity.composition import WORD, Composer
 from symopt.calculus.derivatives import smoothness
 from symopt.calculus.stationary.definiteness import Inertia, inertia
 from symopt.evidence import Step, Unsettled, listed, say, step
+from symopt.notation.tree import Node
 from symopt.reals.conditions import Condition, negated, plain, smooth_domain, strictly
 from symopt.reals.exact.polynomials import by_absolute_values, coefficients, derivative, is_affine
 from symopt.reals.problem import Point, Problem
@@ -31,6 +32,11 @@ class Curved:
     steps: tuple[Step, ...]
     strict: bool | None = None
     flat: Point | None = None  # if it is not strict, a direction in which its graph is straight
+
+    @property
+    def after_gradient(self) -> tuple[Step, ...]:
+        """The steps, for a solution that has just found the gradient."""
+        return tuple(each for each in self.steps if each.rule != minors.GRADIENT)
 
 
 @lru_cache(maxsize=256)
@@ -97,16 +103,25 @@ def _by_midpoints(problem: Problem, conditions: tuple[Condition, ...]) -> Step |
 def is_curved(problem: Problem, sign: int, decide: bool = True) -> Curved | None:
     """On a domain that is convex: 1 for convex, -1 for concave."""
     region = problem.signs.where(*problem.domain)
-    return curved(smoothness.with_plain_roots(problem.expr, region), sign, problem.variables, region, decide)
+    return curved(
+        smoothness.with_plain_roots(problem.expr, region), sign, problem.variables, region, decide, problem.symbol
+    )
 
 
-def curved(expr: Expr, sign: int, variables: tuple[Symbol, ...], region: Region, decide: bool) -> Curved | None:
+def curved(
+    expr: Expr, sign: int, variables: tuple[Symbol, ...], region: Region, decide: bool, name: Node | None = None
+) -> Curved | None:
+    """`name` is the function's, if the expression is all of it."""
     if smoothness.may_jump(expr):
         return None
-    by_rules, whole = Composer(variables, region).reasons(expr, sign), None
+    by_rules, whole = Composer(variables, region, {expr: name} if name else {}).reasons(expr, sign), None
     is_small = len(sp.Add.make_args(expr)) <= 3 or expr.is_polynomial()
     if by_rules is None or (is_small and not smoothness.switches(expr)):
-        whole = _by_hessian(expr, sign, variables, region, decide=False) if is_small or by_rules is None else None
+        whole = (
+            _by_hessian(expr, sign, variables, region, decide=False, name=name)
+            if is_small or by_rules is None
+            else None
+        )
         if whole and (by_rules is None or whole.strict is not None):
             return whole
     terms = sp.Add.make_args(expr)
@@ -121,7 +136,7 @@ def curved(expr: Expr, sign: int, variables: tuple[Symbol, ...], region: Region,
                 step("convex.rule", say("A sum of #1 terms is #1.", WORD[sign])),
             )
             return _with_strictness(Curved(steps), terms, sign, variables, region)
-    return _by_hessian(expr, sign, variables, region, decide=True) if decide else None
+    return _by_hessian(expr, sign, variables, region, decide=True, name=name) if decide else None
 
 
 def _suits_the_hessian(expr: Expr, variables: tuple[Symbol, ...], region: Region) -> bool:
@@ -157,13 +172,16 @@ def _with_strictness(
     return found
 
 
-def _by_hessian(expr: Expr, sign: int, variables: tuple[Symbol, ...], region: Region, decide: bool) -> Curved | None:
+def _by_hessian(
+    expr: Expr, sign: int, variables: tuple[Symbol, ...], region: Region, decide: bool, name: Node | None = None
+) -> Curved | None:
     used = tuple(x for x in variables if expr.has(x))
     if not used:
         return Curved((step("convex.rule", "The function is constant there."),), False, (sp.S.One,) * len(variables))
     if smoothness.switches(expr):
         return _across_kinks(expr, sign, variables, region, decide)
     matrix = minors.hessian_of(expr, used)
+    name = name if used == variables else None  # with fewer variables, these are not its gradient and Hessian
     if matrix.free_symbols.isdisjoint(variables):
         try:
             form = inertia(sign * matrix, region)
@@ -173,7 +191,7 @@ def _by_hessian(expr: Expr, sign: int, variables: tuple[Symbol, ...], region: Re
             if form.falling or not _smooth_inside(expr, variables, region):
                 return None
             is_strict = not form.flat and used == variables
-            steps = _of_constant_hessian(expr, used, matrix, sign, region, form, is_strict)
+            steps = _of_constant_hessian(expr, used, matrix, sign, region, form, is_strict, name)
             if is_strict:
                 return Curved(steps, True)
             # Under an equation, or edges that the parameters bring together, no chord may lie in a flat direction.
@@ -194,21 +212,30 @@ def _by_hessian(expr: Expr, sign: int, variables: tuple[Symbol, ...], region: Re
             and (_is_open(region, variables) or (expr.is_polynomial() and _definite_on(region, matrix, sign)))
         )
         where = " inside the domain" if _split(region, variables)[0] else ", whatever the point"
-        return Curved(minors.explained(expr, used, reason, sign, strict, is_strict, where), True if is_strict else None)
+        return Curved(
+            minors.explained(expr, used, reason, sign, strict, is_strict, name, where), True if is_strict else None
+        )
     return None
 
 
 def _of_constant_hessian(
-    expr: Expr, used: tuple[Symbol, ...], matrix: sp.Matrix, sign: int, region: Region, form: Inertia, is_strict: bool
+    expr: Expr,
+    used: tuple[Symbol, ...],
+    matrix: sp.Matrix,
+    sign: int,
+    region: Region,
+    form: Inertia,
+    is_strict: bool,
+    name: Node | None,
 ) -> tuple[Step, ...]:
     is_definite = not form.flat
     is_small = matrix.is_diagonal() or matrix.rows <= (4 if is_definite else 3)
     if is_small and (reason := minors.signs_of_minors(matrix, sign, region, is_definite, decide=False)):
-        return minors.explained(expr, used, reason, sign, is_definite, is_strict)
+        return minors.explained(expr, used, reason, sign, is_definite, is_strict, name)
     text = "Completing the squares in $vᵀHv$ shows that $H$ is #1 #2, so #4 is #3."
     kind = "definite" if is_definite else "semidefinite"
-    ending = step("convex.definite", say(text, minors.SIDE[sign], kind, WORD[sign], expr))
-    return minors.hessian_step(expr, used, matrix), ending
+    ending = step("convex.definite", say(text, minors.SIDE[sign], kind, WORD[sign], name or expr))
+    return minors.gradient_step(expr, used, name), minors.hessian_step(matrix), ending
 
 
 def _split(region: Region, variables: tuple[Symbol, ...]) -> tuple[tuple[Condition, ...], Region]:

@@ -152,7 +152,7 @@ def _by_multipliers(problem: Problem, sense: Sense, leader: Candidate) -> Step |
         return None
     signed = "" if set(leader.active) <= set(equalities) else ", and the multipliers have the right signs"
     text = "#1 is #2 on a convex domain#4, so Lagrange's condition gives the global #3."
-    details = (*reason.steps, *(lagrange.multiplier_steps(problem, leader) if signed else ()))
+    details = (*reason.after_gradient, *(lagrange.multiplier_steps(problem, leader) if signed else ()))
     return step("optimum.convex", say(text, problem.symbol, sense.convex, sense.optimum, signed), substeps=details)
 
 
@@ -179,7 +179,7 @@ def _by_convexity(problem: Problem, sense: Sense) -> Optimum | None:
     steps = [
         *partial_steps(problem),
         *gradient_zero_steps(problem, inside, found),
-        *reason.steps,
+        *reason.after_gradient,
         step("optimum.convex", text),
         value_step(problem, point, value),
     ]
