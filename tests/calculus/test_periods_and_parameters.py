@@ -118,3 +118,9 @@ def test_the_part_that_a_proof_keeps_is_not_called_the_domain():
     texts = [plain(each.text) for each in solved("sin(x)/x", "min").steps]
     assert [text for text in texts if "is defined on" in text] == ["c is defined on (-oo, 0) U (0, oo)."]
     assert not any("inside the domain" in text for text in texts)
+
+
+@pytest.mark.parametrize(("domain", "low"), [([], -OO), (["x > 1"], 1)])
+def test_optimizers_that_fill_a_period_fill_the_domain(domain, low):
+    (family,) = solved("max(2cos(x), 2)", "argmin", domain).families  # it is 2 everywhere
+    assert (family.interval.low, family.interval.high) == (low, OO)

@@ -276,7 +276,11 @@ def _periodic(profile: Profile, sense: Sense) -> Optimum:
         raise Unsettled("one period holds infinitely many optimizers")
     places = profile.each_once(PointSet([at for (at,) in inner.points], stretches))
     sets: list[Family] = [*families.repeated(problem, places.points, period, stated)]
-    sets += [families.repeated_stretch(problem, each, period, stated) for each in places.intervals]
+    for each in places.intervals:
+        if each == window.window:
+            sets.append(families.stretch(profile.x, stated))
+        else:
+            sets.append(families.repeated_stretch(problem, each, period, stated))
     repeats = step("period", say("The function repeats with period #1, so it is enough to look at one period.", period))
     return replace(inner, problem=problem, points=(), families=tuple(sets), steps=(repeats, *inner.steps))
 
