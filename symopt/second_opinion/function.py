@@ -61,7 +61,9 @@ class Function:
 
     def is_on_an_edge(self, point: Point, within: float = 1e-12) -> bool:
         """Or so near one that an approximate point may stand for one that the domain leaves out."""
-        return any(abs(self.vectorized(edge)(as_floats(point))) < within for edge in self.edges)
+        centre, moves = as_floats(point), np.random.default_rng(0).normal(scale=1e-3, size=(32, self.dimension))
+        near = (edge for edge in map(self.vectorized, self.edges) if abs(edge(centre)) < within)
+        return any(np.any(edge(centre + moves) != 0) for edge in near)  # |x| - x is no edge where it is 0 all around
 
     def looks_zero(self, value: Value, point: Point) -> bool:
         """Far out, a plateau such as that of tanh cannot be told from a flat stretch, so there it must be exactly 0."""

@@ -141,3 +141,11 @@ def test_a_curve_of_saddles_shows_them_where_another_factor_touches_it(text):
 def test_an_optimum_confined_to_a_cube_is_claimed_on_the_whole_domain():
     function = plane("x^2 + y^2 + 3 sin(x y)")  # the second opinion searches the domain of the result
     assert function.minimize().problem == function.problem
+
+
+@pytest.mark.parametrize("condition", ["|x| <= x", "|x| = x", "sign(x) >= 1", "x + y = y + x"])
+def test_a_condition_that_is_tight_on_an_open_set_makes_no_edge(condition):
+    domain = [condition, "1 <= x <= 3", "-1 <= y <= 1"]  # each holds on the whole rectangle
+    ((x, y),) = plane("(x - sqrt(2))^2 + y^2", domain).minimize().points
+    assert (x**2, y) == (2, 0)
+    assert plane("x^2 + y", domain).maximize().points == ((3, 1),)

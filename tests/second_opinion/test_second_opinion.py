@@ -93,6 +93,7 @@ CLAIMS = [
     ("x + y", ["ln(x) <= 1", "ln(y) <= 1"], Infimum, (1, tree(0)), (1, tree("2e"), at(("e", "e")))),
     ("(x - 41.6)^2", ["x in {1, 2, ..., 99}"], Infimum, (1, tree(0.16), at(42)), (1, tree(0.36), at(41))),
     ("1/(1 + x^2)", ["0 < x <= 6"], Infimum, (-1, tree(1)), (-1, tree(1), at(0))),
+    ("(x - sqrt(2))^2 + y^2", ["sign(x) >= 1"], Infimum, (1, tree(0), at(("sqrt(2)", 0))), (1, tree(0))),
     ("x^2", ["x != 0"], Infimum, (1, tree(0)), (1, tree(0), at(0))),
     ("(x - 3)^2", ["x in {1, 2, 7}"], Infimum, (1, tree(1), at(2)), (1, tree(4), at(1))),
     ("e^x", [], Infimum, (1, tree(0)), (1, tree(-1))),

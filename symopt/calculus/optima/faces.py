@@ -15,7 +15,7 @@ from symopt.calculus.optima.candidates import Candidate
 from symopt.calculus.stationary.several_variables import critical
 from symopt.evidence import Unsettled, listed, say
 from symopt.reals.conditions import Condition, plain, smooth_domain, strictly
-from symopt.reals.exact.constants import tidy
+from symopt.reals.exact.constants import tidy, vanishes
 from symopt.reals.exact.polynomials import Ring, rational
 from symopt.reals.problem import Problem
 from symopt.reals.signs.positivity import prove
@@ -48,7 +48,9 @@ def _faces_of(problem: Problem, part: smoothness.Part, conditions: tuple[Conditi
     cusps = [
         c for c in smooth_domain(part.formula) if c.relation == ">=" and Condition(c.expr, ">") not in part.conditions
     ]
-    conditions = tuple(dict.fromkeys([*conditions, *cusps]))
+    # A condition that is tight all over the part, as |x| = x is for x > 0, makes no edge and takes no dimension.
+    binding = (c for c in conditions if c.relation in (">", "!=") or not vanishes(c.expr))
+    conditions = tuple(dict.fromkeys([*binding, *cusps]))
     equalities = _independent([c.expr for c in conditions if c.relation == "="])
     edges = [c for c in conditions if c.relation == ">="]
     edges = [
