@@ -10,7 +10,9 @@ from sympy import Expr, Symbol
 
 from symopt.algebra.equation import Equation
 from symopt.evidence import Chain, Phrase, Step, Unsettled, listed, maths, say, step
+from symopt.notation import tree as t
 from symopt.notation.from_sympy import as_tree
+from symopt.notation.tree import Node
 from symopt.reals.conditions import Condition
 from symopt.reals.exact.polynomials import coefficients, fraction
 from symopt.reals.signs.positivity import Region
@@ -21,13 +23,19 @@ class Numbered:
     number: int
     equation: Equation
     changes: int = 0  # each adds a prime to its label
+    raw: Node | None = None  # straight after a substitution that takes some tidying
 
     @property
     def label(self) -> str:
         return f"({self.number}{'′' * self.changes})"
 
-    def becoming(self, equation: Equation) -> Numbered:
-        return self if equation == self.equation else Numbered(self.number, equation, self.changes + 1)
+    def becoming(self, equation: Equation, raw: Node | None = None) -> Numbered:
+        return self if equation == self.equation else Numbered(self.number, equation, self.changes + 1, raw)
+
+    def with_values(self, values: dict[Symbol, Expr]) -> Numbered:
+        put_in = t.substitute(self.equation.tree, {x.name: as_tree(value) for x, value in values.items()})
+        takes_work = any(value.free_symbols and not value.is_Atom for value in values.values())
+        return self.becoming(self.equation.replaced(values), put_in if takes_work else None)
 
     @property
     def top(self) -> Expr:
@@ -73,7 +81,7 @@ class Case:
         """Several values are possible only for an unknown that no other equation holds."""
         rest = self.others(source)
         if len(values) == 1:
-            rest = tuple(each.becoming(each.equation.replaced({x: values[0]})) for each in rest)
+            rest = tuple(each.with_values({x: values[0]}) for each in rest)
             if any(each.equation.expr.has(sp.zoo, sp.nan, sp.I) for each in rest):
                 raise Unsettled("an equation has no meaning at $#1 = #2$", x, values[0])
         return replace(self, equations=rest, known=(*self.known, (x, values))).deferring()

@@ -14,7 +14,7 @@ from symopt.algebra.cases import Advance, Branch, Case, Numbered, consequences, 
 from symopt.algebra.equation import Equation, Unknown, any_of, either
 from symopt.algebra.equations import solved
 from symopt.algebra.forms import product_of, school_factors
-from symopt.evidence import Phrase, Step, Unsettled, listed, say, step
+from symopt.evidence import Move, Phrase, Step, Unsettled, Working, listed, say, step
 from symopt.reals.conditions import Condition
 from symopt.reals.exact.polynomials import coefficients, expanded, fraction, simplified, size
 from symopt.reals.line.cells import Line
@@ -43,7 +43,10 @@ def solve_for_one(case: Case) -> Iterator[Advance]:
             continue
         if any(value.has(K) for value in found.values):
             continue
-        steps = [step("system.solve", say("Solve #1:", own.label), found.working)]
+        working = found.working
+        if own.raw and own.raw != working.start:
+            working = Working(own.raw, (Move("system.tidy", working.start), *working.moves))
+        steps = [step("system.solve", say("Solve #1:", own.label), working)]
         broken = {value: gap for value in found.values for gap in gaps if not gap.holds_at({x: value}, case.region)}
         steps += [step("system.impossible", say("But #1.", gap.tree)) for gap in dict.fromkeys(broken.values())]
         yield Advance(tuple(steps), _with_values(case, own, x, tuple(v for v in found.values if v not in broken)))
@@ -172,9 +175,11 @@ def by_the_multiplier(case: Case) -> Iterator[Advance]:
             return
         sources.append(own[0])
         values.append((x, lines[0][1]))
-    rest = tuple(each.becoming(each.equation.replaced(dict(values))) for each in case.others(*sources))
+    rest = tuple(each.with_values(dict(values)) for each in case.others(*sources))
     after = replace(case, equations=rest, known=tuple((x, (value,)) for x, value in values))
-    lead = say("By #1, #2", labels(sources), listed([stating(*each) for each in values]))
+    lead = say(
+        "By #1, #2", labels(sorted(sources, key=lambda each: each.number)), listed([stating(*each) for each in values])
+    )
     yield _one_way(after, put_in(case, after, lead))
 
 

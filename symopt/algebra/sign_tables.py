@@ -45,5 +45,10 @@ def sign_table(
 def _factors(expr: Expr, unknown: Unknown) -> list[Expr]:
     """Each with its power, and the divisors too."""
     scale, rest = factored_form(expr).as_independent(unknown.x, as_Add=False)
-    found = (1 / each if each.is_Pow and each.exp.is_negative else each for each in sp.Mul.make_args(rest))
-    return [scale, *sorted((each for each in found if each != 1), key=sp.default_sort_key)]
+    parts = (1 / each if each.is_Pow and each.exp.is_negative else each for each in sp.Mul.make_args(rest))
+    found = sorted((each for each in parts if each != 1), key=sp.default_sort_key)
+    sums = [each for each in found if each.is_Add]
+    if scale.is_negative and sums:  # 2 - x reads better than a row for -1
+        turned = min(sums, key=lambda each: not any(term.could_extract_minus_sign() for term in each.args))
+        return [-each if each == turned else each for each in found]
+    return [scale, *found]

@@ -116,8 +116,9 @@ class _Search:
         if not points:
             return SolvedSystem((step("system.impossible", "This gives no point."),))
         faults = {point: fault for point in points if (fault := self._fault(case, point, settings))}
-        back = [stating(x, v[0]) for x, v in case.known if x in case.unknowns and case.unknowns_in(v[0])]
-        text = say("#1 gives #2.", say("With #1, this", listed(back[::-1])) if back else "This", _named(case, points))
+        known = dict(case.known)
+        back = [stating(x, known[x][0]) for x in case.unknowns if x in known and case.unknowns_in(known[x][0])]
+        text = say("#1 gives #2.", say("With #1, this", listed(back)) if back else "This", _named(case, points))
         for fault in dict.fromkeys(faults.values()):
             own = [point for point in faults if faults[point] == fault]
             text = say("#1 But #2 at #3.", text, fault, "these points" if own == points[:] and own[1:] else listed(own))
@@ -187,7 +188,9 @@ def _joined(steps: tuple[Step, ...]) -> tuple[Step, ...]:
 def _first_line(shown: object) -> object:
     if isinstance(shown, Chain):
         return t.Relation(tuple(map(as_tree, shown.members)), ("=",))
-    return shown.start if isinstance(shown, Working) else None
+    if not isinstance(shown, Working):
+        return None
+    return next((move.line for move in shown.moves if move.rule == "system.tidy"), shown.start)
 
 
 def _inline(solving: Step) -> Step:

@@ -34,6 +34,8 @@ def from_sympy(expr: Expr) -> Node:
         return _product(expr)
     if expr in CONSTANTS:
         return CONSTANTS[expr]
+    if _is_reciprocal_of_e(expr):
+        return t.Quotient(t.ONE, from_sympy(1 / expr))
     if isinstance(expr, sp.exp):
         return t.Power(t.E, from_sympy(expr.args[0]))
     if isinstance(expr, Shorthand):
@@ -160,7 +162,9 @@ def _product(expr: Expr) -> Node:
     top = [] if abs(coefficient.p) == 1 else [t.number(abs(int(coefficient.p)))]
     bottom = [] if coefficient.q == 1 else [t.number(int(coefficient.q))]
     for factor in sorted(_merged(factors), key=_factor_order):
-        if not factor.is_Pow:
+        if _is_reciprocal_of_e(factor):
+            bottom.append(from_sympy(1 / factor))
+        elif not factor.is_Pow:
             top.append(from_sympy(factor))
         elif factor.exp.is_Rational and factor.exp < 0:
             bottom.append(_power(factor.base, -factor.exp))
@@ -168,6 +172,11 @@ def _product(expr: Expr) -> Node:
             top.append(_power(factor.base, factor.exp))
     size = t.Quotient(t.product(top), t.product(bottom)) if bottom else t.product(top)
     return t.Negative(size) if coefficient < 0 else size
+
+
+def _is_reciprocal_of_e(expr: Expr) -> bool:
+    """Or of a whole power of it."""
+    return bool(isinstance(expr, sp.exp) and expr.args[0].is_Integer and expr.args[0] < 0)
 
 
 def _power(base: Expr, exponent: Expr) -> Node:

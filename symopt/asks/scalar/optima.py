@@ -68,7 +68,9 @@ class Optimize(FunctionAsk):
         return Minimizers if self.sense is MINIMIZE else Maximizers
 
     def idea(self) -> Phrase:
-        return say("Where can the best value lie? Think of zero slope, of kinks, and of the edges of the domain.")
+        return say(
+            "Where can the best value lie? Think of level points inside the domain, and of its edges and corners."
+        )
 
     def question(self, subject: ScalarFunction) -> Phrase:
         wanted = (

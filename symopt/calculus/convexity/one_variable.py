@@ -14,6 +14,7 @@ from symopt.calculus.working.one_variable import (
     MOST_COLUMNS,
     domain_steps,
     has_one_formula,
+    signs_in_words,
     slope_steps,
     table_of_signs,
     zero_steps,
@@ -123,7 +124,7 @@ def bend_steps(profile: Profile, found: list[Bend]) -> list[Step]:
     if len(rows) == 1:
         return [*steps, step("convex.sign", say("#1 is #2 on #3.", name, rows[0][1], rows[0][0]))]
     stretches = [bend for bend in found if not bend.cell.is_point]
-    shown = Table((profile.x, name), rows)
+    shown, finding = Table((profile.x, name), rows), None
     with suppress(Unsettled):
         if len(stretches) > len(profile.open_pieces):
             steps += zero_steps(profile, 2)
@@ -131,7 +132,8 @@ def bend_steps(profile: Profile, found: list[Bend]) -> list[Step]:
         if has_one_formula(profile) and is_smooth and len(stretches) <= MOST_COLUMNS:
             signed = [(bend.cell, min(bend.signs)) for bend in stretches]
             shown = table_of_signs(profile, 2, signed, {1: "convex", -1: "concave"})
-    return [*steps, step("convex.sign", say("Find the sign of #1 on each interval:", name), shown)]
+            finding = signs_in_words(name, signed)
+    return [*steps, Step("convex.sign", say("Find the sign of #1 on each interval:", name), (shown,), finding=finding)]
 
 
 def convex_intervals(found: list[Bend], sign: int) -> list[Interval]:

@@ -8,12 +8,13 @@ from sympy import Expr
 
 from symopt.calculus.families import Family
 from symopt.calculus.results import Sense
-from symopt.evidence import Step, Table, listed, say, step
+from symopt.evidence import Step, Table, listed, maths, say, step
 from symopt.reals.exact.constants import to_float
 from symopt.reals.exact.decimals import briefly, with_decimal
 from symopt.reals.problem import Point, Problem
 
 MOST_ROWS = 24
+MOST_CITED = 7
 
 
 @dataclass(frozen=True)
@@ -51,4 +52,6 @@ def table(problem: Problem, candidates: list[Candidate], text: object) -> Step:
         text = say("#1 (the first #2 of #3 are shown)", text, MOST_ROWS, len(candidates))
     shown = step("optimum.table", say("#1:", text), Table((problem.variables, "candidate", problem.label()), rows))
     values = listed([briefly(value) for value in dict.fromkeys(c.value for c in candidates)])
-    return shown.establishing(say("the values to compare, in the table there, are #1", values))
+    if len(candidates) <= MOST_CITED and all(c.point for c in candidates):
+        values = listed([maths("#1 = #2", problem.label(c.point), briefly(c.value)) for c in candidates])
+    return shown.establishing(say("the values at the candidates are #1", values))

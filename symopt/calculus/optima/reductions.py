@@ -20,7 +20,7 @@ from symopt.notation.tree import Node
 from symopt.reals import domains
 from symopt.reals.conditions import plain
 from symopt.reals.exact import constants
-from symopt.reals.exact.polynomials import coefficients, fraction, is_affine, simplified
+from symopt.reals.exact.polynomials import coefficients, fraction, is_affine, simplified, size
 from symopt.reals.powers import substituted
 from symopt.reals.problem import Point, Problem
 from symopt.reals.signs.positivity import prove
@@ -57,7 +57,11 @@ class Reduction:
     @property
     def step(self) -> Step:
         smaller = self.smaller
-        shown = equation(self.x, self.value), chain(smaller.label(), smaller.tree, simplified(smaller.expr))
+        is_tangled = smaller.expr.is_polynomial() or size(simplified(smaller.expr)) < size(smaller.expr) * 2 / 3
+        shown = (
+            equation(self.x, self.value),
+            chain(smaller.label(), smaller.tree, simplified(smaller.expr) if is_tangled else smaller.expr),
+        )
         return step("reduce.eliminate", self.why, *shown)
 
     def whole_point(self, point: Point) -> Point:

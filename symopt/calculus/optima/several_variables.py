@@ -12,6 +12,7 @@ import sympy as sp
 from symopt.calculus import families
 from symopt.calculus.convexity.several_variables import convex_domain, is_curved
 from symopt.calculus.derivatives import smoothness
+from symopt.calculus.derivatives.differentiation import partial_steps
 from symopt.calculus.families import Curve
 from symopt.calculus.optima import existence, lagrange
 from symopt.calculus.optima.candidates import Candidate, best, table
@@ -23,7 +24,7 @@ from symopt.calculus.profile import profile_of
 from symopt.calculus.results import Optimum, Reach, Sense, Stopped, valued, without_optimum
 from symopt.calculus.stationary.several_variables import period_steps, periods, smooth_stationary
 from symopt.calculus.working.faces import face_steps
-from symopt.calculus.working.systems import gradient_zero_steps, partial_steps
+from symopt.calculus.working.systems import gradient_zero_steps
 from symopt.calculus.working.values import value_step
 from symopt.evidence import Step, Unsettled, say, step
 from symopt.notation import tree as t

@@ -25,7 +25,7 @@ from symopt.reals.conditions import Condition
 from symopt.reals.exact import constants
 from symopt.reals.exact.constants import tidy
 from symopt.reals.exact.implicit_numbers import Isolated
-from symopt.reals.exact.polynomials import derivative, factored, factors, in_core_functions, size
+from symopt.reals.exact.polynomials import derivative, factored, factors, fraction, in_core_functions, size
 from symopt.reals.line.cells import Piece
 from symopt.reals.line.limits import End, T, final_sign
 from symopt.reals.line.sets import Interval, K, PointSet, Sequence, point
@@ -125,7 +125,8 @@ def first_derivative_test(profile: Profile, points: list[Expr]) -> tuple[list[Ki
     if not points or not has_one_formula(profile) or problem.parameters or profile.window:
         return None
     second = profile.slope(problem.expr, 2)
-    is_short = second.is_polynomial() or size(second) <= LONGEST_SECOND
+    needs_quotient_rule = fraction(profile.slope(problem.expr))[1].is_Add
+    is_short = second.is_polynomial() or (size(second) <= LONGEST_SECOND and not needs_quotient_rule)
     decides = (Condition(second, "!=").holds_at({profile.x: at}, problem.signs) for at in points)
     if (is_short and all(decides)) or not (signed := signs_of_slope(profile)):
         return None

@@ -11,9 +11,10 @@ from sympy import Expr, Symbol
 
 from symopt.calculus.convexity.several_variables import around_interior, convex_domain, is_curved
 from symopt.calculus.derivatives import smoothness
+from symopt.calculus.derivatives.differentiation import partial_steps
 from symopt.calculus.derivatives.smoothness import Part
 from symopt.calculus.optima.escape_curves import inner_point
-from symopt.calculus.working.systems import by_algorithm, gradient_zero_steps, partial_steps
+from symopt.calculus.working.systems import by_algorithm, gradient_zero_steps
 from symopt.evidence import Step, Unsettled, listed, say, step
 from symopt.reals.conditions import Condition, plain, smooth_domain, strictly
 from symopt.reals.exact.polynomials import derivative, is_affine

@@ -144,7 +144,7 @@ def classify(problem: Problem, at: Point | None = None) -> Classified:
     if at is None:
         found.run()
     else:
-        found.steps.append(_confirmed(problem, at))
+        found.steps += _confirmed(problem, at)
         found.points += zip([at], found.kinds_of(problem, [at]), strict=True)
     return Classified(
         problem=problem,
@@ -157,7 +157,7 @@ def classify(problem: Problem, at: Point | None = None) -> Classified:
     )
 
 
-def _confirmed(problem: Problem, at: Point) -> Step:
+def _confirmed(problem: Problem, at: Point) -> list[Step]:
     def refusal(why: object) -> InputError:
         return InputError(plain(say("#1 is not a stationary point: #2. Correct `at`", problem.named(at), why)))
 
@@ -168,12 +168,8 @@ def _confirmed(problem: Problem, at: Point) -> Step:
         raise refusal(say("the derivative there is #1", slopes))
     smoothness.require_approximation(problem, at, problem.value(at), 1)
     word = "derivative" if len(at) == 1 else "gradient"
-    shown = differentiation.partial_steps(problem)
-    return step(
-        "stationary.check",
-        say("The #1 is zero at #2, so the point is stationary.", word, problem.named(at)),
-        substeps=tuple(shown),
-    )
+    text = say("The #1 is zero at #2, so the point is stationary.", word, problem.named(at))
+    return [*differentiation.partial_steps(problem), step("stationary.check", text)]
 
 
 @or_undecided
@@ -186,7 +182,7 @@ def second_derivative_test(problem: Problem, at: Point | None = None) -> Tested:
             raise InputError(f"the function has {count} stationary points: give the one to test with `at`")
         at, steps = found.points[0][0], found.steps
     else:
-        steps = [_confirmed(problem, at)]
+        steps = _confirmed(problem, at)
     kind, reason = classification.second_derivative_test(problem, at)
     steps += [each for each in _second_derivatives(problem) if each not in steps]
     return Tested(problem=problem, point=at, kind=kind, steps=(*steps, *reason))

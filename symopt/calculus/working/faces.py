@@ -9,11 +9,11 @@ from sympy import Expr, Symbol
 
 from symopt.algebra.equation import Equation, Unknown
 from symopt.algebra.equations import solved
-from symopt.calculus.derivatives.differentiation import differentiate
+from symopt.calculus.derivatives.differentiation import differentiate, partial_steps
 from symopt.calculus.optima.faces import Face
 from symopt.calculus.stationary.several_variables import one_period
 from symopt.calculus.working.agreement import disagrees
-from symopt.calculus.working.systems import by_algorithm, described, gradient_zero_steps, partial_steps, system_steps
+from symopt.calculus.working.systems import by_algorithm, described, gradient_zero_steps, system_steps
 from symopt.evidence import Phrase, Step, Unsettled, chain, listed, maths, say, step
 from symopt.notation.names import unused
 from symopt.notation.symbolic import symbol
@@ -40,9 +40,9 @@ def face_steps(problem: Problem, searched: Searched) -> list[Step]:
             "cannot be applied. Computer algebra finds all such points."
         )
         return [step("algorithm.faces", text)]
-    steps = partial_steps(problem) if any(not _substitution(problem, face) for face, _ in others) else []
+    steps = list(partial_steps(problem)) if any(not _substitution(problem, face) for face, _ in others) else []
     for face, found in others:
-        steps += _on_face(problem, face, found, is_alone=len(others) == 1 and (not corners or bool(face.constraints)))
+        steps += _on_face(problem, face, found, is_alone=len(searched) == 1)
     if points := solutions.distinct([point for found in corners for point in found.points], problem.signs):
         is_curve = sum(c.relation == "=" for c in plain(problem.domain)) == len(problem.variables) - 1
         text = "The constraint ends at #1." if is_curve else "The edges meet at #1."
@@ -64,7 +64,8 @@ def _equation(problem: Problem, constraint: Expr) -> Equation:
 
 def _on_face(problem: Problem, face: Face, found: Solutions | None, is_alone: bool) -> list[Step]:
     conditions = (*one_period(problem), *face.conditions)
-    edge = listed([_equation(problem, each).tree for each in face.constraints])
+    tight = [each for each in face.constraints if Condition(each, "=") not in problem.domain]
+    edge = listed([_equation(problem, each).tree for each in tight or face.constraints])
     level = face.formula.xreplace({each: sp.S.Zero for each in face.constraints if each in problem.variables})
     if found is None or (face.constraints and not level.has(*problem.variables)):
         return [step("optimum.edge", say("Where #1, the function is #2.", edge, level))]
@@ -76,7 +77,7 @@ def _on_face(problem: Problem, face: Face, found: Solutions | None, is_alone: bo
             if steps := _along_edge(problem, face, *put, found):
                 return steps
         return [step("optimum.edge", say("Next, the edge #1.", edge)), by_algorithm(problem, "its equation", found)]
-    return _by_multipliers(problem, face, found, say("Use") if is_alone else say("On #1, use", edge))
+    return _by_multipliers(problem, face, found, say("On #1, use", edge) if tight else say("Use"))
 
 
 def _substitution(problem: Problem, face: Face) -> tuple[Symbol, Expr] | None:

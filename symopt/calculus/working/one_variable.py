@@ -176,8 +176,13 @@ def table_of_signs(profile: Profile, order: int, signed: Signed, words: dict[int
 def slope_table(profile: Profile, signed: Signed) -> Step:
     table = table_of_signs(profile, 1, signed, {1: "increasing", -1: "decreasing"})
     name = profile.problem.label(primes=1)
-    shown = step("sign.table", say("Find the sign of #1 on each interval:", name), table)
+    return step("sign.table", say("Find the sign of #1 on each interval:", name), table).establishing(
+        signs_in_words(name, signed)
+    )
+
+
+def signs_in_words(name: Phrase, signed: Signed) -> Phrase:
     cells = {sign: [cell for cell, own in signed if own == sign] for sign in (-1, 1)}
     words = {-1: "negative", 1: "positive"}
     parts = [say("#1 on #2", words[sign], listed(own)) for sign, own in cells.items() if own]
-    return shown.establishing(say("#1 is #2", name, listed(parts, ", and ")))
+    return say("#1 is #2", name, listed(parts, ", and "))

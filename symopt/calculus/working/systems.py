@@ -23,14 +23,16 @@ from symopt.reals.systems.solutions import Solutions
 MOST_UNKNOWNS = 5
 
 
-def partial_steps(problem: Problem) -> list[Step]:
-    return list(differentiation.partial_steps(problem))
-
-
 def gradient_zero_steps(
     problem: Problem, conditions: Sequence[Condition], found: Solutions, lead: str = "Set the gradient to zero:"
 ) -> list[Step]:
     slopes = [Equation(differentiate(problem, (x,))[0]) for x in problem.variables]
+    if fixed := next(
+        (x for x, each in zip(problem.variables, slopes, strict=True) if each.left.is_nonzero and each.left.is_number),
+        None,
+    ):
+        text = say("The gradient is never zero, since #1 is not.", differentiation.label(problem, (fixed,)))
+        return [step("solve.none", text)]
     return system_steps(problem, step("solve.gradient", lead), slopes, conditions, found)
 
 
