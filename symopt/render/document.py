@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from symopt.evidence import Chain, Step, Table, Working
+from symopt.evidence import Chain, Result, Step, Table, Working
 from symopt.notation.prose import maths_of, pieces
 
 
@@ -78,6 +78,8 @@ class Passage:
 class Figure:
     format: str
     content: bytes = field(repr=False)
+    caption: Text  # the same for all figures of one kind and one function
+    marked: Result | None = field(default=None, compare=False, repr=False)  # if others' points may join its own
 
 
 @dataclass(frozen=True)

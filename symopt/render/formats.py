@@ -34,10 +34,12 @@ def _heading(exercise: Exercise, number: int) -> str:
     return ": ".join(filter(None, [f"Exercise {number}", _name(exercise, number)]))
 
 
-def _tag(part: Part) -> str:
-    if part.marks is None:
-        return part.id
-    return f"{part.id}, {part.marks:g} {'mark' if part.marks == 1 else 'marks'}"
+def _tag(part: Part, with_id: bool) -> str:
+    """Students need the id to hand in an answer, so only a paper shows it."""
+    words = [part.id] if with_id else []
+    if part.marks is not None:
+        words.append(f"{part.marks:g} {'mark' if part.marks == 1 else 'marks'}")
+    return ", ".join(words)
 
 
 @lru_cache(maxsize=1024)
@@ -65,6 +67,7 @@ def templates() -> Environment:
     )
     environment.filters |= {
         "tex": escape_latex,
+        "tex_text": latex.inline,
         "tex_passages": latex.passages,
         "tex_question": latex.question,
         "tex_answer": latex.boxed,

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import io
+import itertools
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -18,7 +20,7 @@ from symopt.calculus.results import Classified, Convexity, Formula, Intervals, O
 from symopt.calculus.stationary.stationary_points import stationary_points
 from symopt.descent.loop import Run
 from symopt.descent.worked import Iterates
-from symopt.evidence import InputError, Result, Unsettled
+from symopt.evidence import InputError, Phrase, Result, Unsettled, maths, say
 from symopt.linear.regression import Fit, fit
 from symopt.notation.prose import maths_of
 from symopt.notation.symbolic import to_sympy
@@ -26,13 +28,16 @@ from symopt.reals import domains
 from symopt.reals.conditions import Condition
 from symopt.reals.exact.constants import to_float
 from symopt.reals.problem import Point, Problem
-from symopt.render.document import Figure
+from symopt.render.document import Figure, text_of
 
 INK, ACCENTS = "#1f4e79", ("#c2410c", "#15803d", "#7e22ce", "#b45309", "#0e7490", "#be185d")
 MARKERS = {"local minimum": "v", "local maximum": "^", "saddle": "s"}
 COLOURS = dict(zip(("minim", "maxim", "saddle"), ACCENTS, strict=False))
 LOSSES = {"l2": ("o", r"least squares ($\ell_2$)"), "l1": ("x", r"least absolute error ($\ell_1$)")}
 NEARBY = 10
+LONGEST_BESIDE = 24  # characters of a label in a legend that stands beside its axes
+LONGEST_IN_CAPTION = 50  # characters of a formula
+MOST_UNEQUAL = 5  # ratio of two ranges that are still drawn to one scale
 Axes = Any
 Marks = dict[str, list[Point]]
 
@@ -41,14 +46,14 @@ class Picture(Canvas):
     """A Matplotlib figure that shows itself in a notebook, without pyplot."""
 
     def __init__(self, panels: int = 1) -> None:
-        super().__init__(figsize=(5.4 * panels, 3.5), layout="constrained")
+        super().__init__(figsize=(5.6 * panels, 3.1), layout="constrained")
         for axes in self.subplots(1, panels, squeeze=False)[0]:
             axes.spines[["top", "right"]].set_visible(False)
 
     def content(self, kind: str) -> bytes:
         undated: dict[str, Any] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
         with rc_context({"svg.hashsalt": "symopt"}), io.BytesIO() as buffer:
-            self.savefig(buffer, format=kind, dpi=130, metadata=undated.get(kind))
+            self.savefig(buffer, format=kind, dpi=130, metadata=undated.get(kind), bbox_inches="tight")
             return buffer.getvalue()
 
     def _repr_png_(self) -> bytes:
@@ -71,7 +76,7 @@ def _window(problem: Problem, points: Any) -> list[tuple[float, float]]:
         ends = [end for end in (low, high) if abs(end) < 1e6]
         if len(problem.variables) == 1:
             known = [*column, *(end for end in ends if not len(column) or np.abs(column - end).min() < 30)] or [0.0]
-            margin, slack = 0.3 * np.ptp(known) or 2.0, 0.0
+            margin, slack = (0.3 if len(set(column)) > 1 else 1.0) * np.ptp(known) or 2.0, 0.0
         else:
             known = [*column, *ends] or [0.0]
             margin = (0.3 if len(ends) == 2 else 0.6) * np.ptp(known) or max(2.0, 0.6 * abs(known[0]))
@@ -90,27 +95,67 @@ def _breaks(problem: Problem) -> Any:
     return _floats([(cell.low,) for cell in cells[1:]], 1)
 
 
+def _heights(numeric: Numeric, x: Any) -> Any:
+    return np.where(numeric.inside(x), numeric.value(x), np.nan)
+
+
+def _edges(numeric: Numeric, x: Any) -> Any:
+    """The ends of the domain that lie between samples, or just beyond the first or last, by bisection."""
+    x = np.concatenate([[2 * x[0] - x[1]], x, [2 * x[-1] - x[-2]]])
+    is_drawn = np.isfinite(_heights(numeric, x))
+    (places,) = np.nonzero(is_drawn[:-1] != is_drawn[1:])
+    inner, outer = x[places + ~is_drawn[places]], x[places + is_drawn[places]]
+    for _ in range(30 if len(places) else 0):
+        middle = (inner + outer) / 2
+        is_inside = np.isfinite(_heights(numeric, middle))
+        inner, outer = np.where(is_inside, middle, inner), np.where(is_inside, outer, middle)
+    return inner
+
+
+def _vertical_range(y: Any, at_edges: Any, marked: Any, reach: float) -> tuple[float, float]:
+    """Holds the marks, the turning points and the ends of the domain, but not all of a steep rise."""
+    finite, rises = y[np.isfinite(y)], np.diff(y)
+    bottom, low, high, top = np.percentile(finite, [6, 25, 75, 94])
+    is_turn = (rises[:-1] * rises[1:] < 0) & (np.abs(rises[:-1]) + np.abs(rises[1:]) < 0.2 * reach)
+    ends = at_edges[(at_edges > bottom - reach) & (at_edges < top + reach)]
+    spread = 2 * (high - low) or reach
+    shown = [max(finite.min(), low - spread), min(finite.max(), high + spread), *marked, *y[1:-1][is_turn], *ends]
+    least, most = np.nanmin(shown), np.nanmax(shown)
+    margin = 0.08 * (most - least) or 0.1
+    return least - margin, most + margin
+
+
 def _graph(axes: Axes, problem: Problem, points: Any, ends: tuple[float, float] | None = None) -> Any:
     numeric = Numeric(problem, {})
     low, high = ends or _window(problem, np.concatenate([points, _breaks(problem)]))[0]
     x = np.linspace(low, high, 801)
-    y = np.where(numeric.inside(x), numeric.value(x), np.nan)
+    edges = _edges(numeric, x)
+    x = np.unique(np.concatenate([x, edges]))
+    y = _heights(numeric, x)
     finite = y[np.isfinite(y)]
     if len(finite):
-        bottom, top = np.percentile(finite, [6, 94])
-        reach = top - bottom or 1.0
+        reach = np.ptp(np.percentile(finite, [6, 94])) or 1.0
+        axes.set_ylim(_vertical_range(y, y[np.isin(x, edges)], numeric.value(points[:, 0]), reach))
         y[1:][np.abs(np.diff(y)) > 0.6 * reach] = np.nan  # a pole or a jump is not drawn as a line
-        shown = [max(finite.min(), bottom - reach), min(finite.max(), top + reach), *numeric.value(points[:, 0])]
-        axes.set_ylim(np.nanmin(shown) - 0.1 * reach, np.nanmax(shown) + 0.1 * reach)
     axes.plot(x, y, color=INK, linewidth=1.8, label=_label(problem.label()))
     axes.set_xlabel(_label(problem.variables[0]))
     axes.grid(alpha=0.25)
     return x
 
 
+def _widened(side: tuple[float, float], least: float) -> tuple[float, float]:
+    extra = max(0.0, least - (side[1] - side[0])) / 2
+    return side[0] - extra, side[1] + extra
+
+
 def _contours(axes: Axes, problem: Problem, points: Any) -> None:
     numeric = Numeric(problem, {})
-    x, y = np.meshgrid(*(np.linspace(low, high, 241) for low, high in _window(problem, points)))
+    across, up = _window(problem, points)
+    width, height = across[1] - across[0], up[1] - up[0]
+    if max(width, height) < MOST_UNEQUAL * min(width, height):  # so that circles and right angles look right
+        across, up = _widened(across, height), _widened(up, width / 2)
+        axes.set_aspect("equal")
+    x, y = np.meshgrid(np.linspace(*across, 241), np.linspace(*up, 241))
     z = numeric.value(x, y)
     finite = z[np.isfinite(z)]
     if len(finite) and len(levels := np.unique(np.quantile(finite, np.linspace(0.08, 0.97, 13) ** 1.6))) > 1:
@@ -123,8 +168,6 @@ def _contours(axes: Axes, problem: Problem, points: Any) -> None:
         margins.append(-np.abs(side) if condition.relation == "=" else side)
     if margins and np.nanmax(least := np.minimum.reduce(margins)) > 0:
         axes.contourf(x, y, least, levels=[0, np.inf], colors=["#dbeafe"], zorder=0)
-    if 0.5 < np.ptp(x) / np.ptp(y) < 2:  # so that a circle looks like one
-        axes.set_aspect("equal")
     axes.set(xlabel=_label(problem.variables[0]), ylabel=_label(problem.variables[1]))
 
 
@@ -140,9 +183,13 @@ def _on_plane(problem: Problem, points: Any) -> tuple[Any, Any]:
 
 
 def _finished(picture: Picture) -> Picture:
+    """A legend stands outside its axes, where its markers cannot be taken for data."""
     for axes in picture.axes:
-        if axes.get_legend_handles_labels()[0]:
-            axes.legend(fontsize="small", framealpha=0.9)
+        if labels := axes.get_legend_handles_labels()[1]:
+            if len(picture.axes) == 1 and max(map(len, labels)) <= LONGEST_BESIDE:
+                axes.legend(fontsize="small", loc="upper left", bbox_to_anchor=(1.03, 1))
+            else:
+                axes.legend(fontsize="small", loc="lower left", bbox_to_anchor=(0, 1))
     return picture
 
 
@@ -164,7 +211,7 @@ def function_picture(problem: Problem, marks: Marks) -> Picture:
         members = _floats([(to_sympy(m),) for m in domains.members(*problem.finite_sets.values())[:2000]], 1)
         visible = members[(members[:, 0] >= low) & (members[:, 0] <= high)]
         axes.plot(*_on_plane(problem, visible), "o", color=INK, markersize=4)
-    for (name, points), spare in zip(marks.items(), ACCENTS, strict=False):
+    for (name, points), spare in zip(marks.items(), itertools.cycle(ACCENTS)):
         if points:
             colour = next((own for word, own in COLOURS.items() if word in name), spare)
             x, y = _on_plane(problem, _floats(points, count))
@@ -172,7 +219,7 @@ def function_picture(problem: Problem, marks: Marks) -> Picture:
     return _finished(picture)
 
 
-def taylor_picture(result: Taylor) -> Picture:
+def taylor_picture(result: Taylor, with_lower: bool = True) -> Picture:
     problem, picture = result.problem, Picture()
     if len(problem.variables) > 1 or problem.parameters:
         return function_picture(problem, {"centre": [result.about]})
@@ -181,7 +228,7 @@ def taylor_picture(result: Taylor) -> Picture:
     x = _graph(axes, problem, _floats([result.about], 1), (centre - reach, centre + reach))
     terms = [(len(by), to_float(value) / factorials(by)) for by, value in result.derivatives]
     degrees = [len(by) for by, value in result.derivatives if value != 0 and by] or [0]
-    shown = sorted({*degrees[:: math.ceil(len(degrees) / 4)], degrees[-1]})
+    shown = sorted({*degrees[:: math.ceil(len(degrees) / 4)], degrees[-1]}) if with_lower else [result.degree]
     for degree, colour in zip(shown, ACCENTS, strict=False):
         y = sum(coefficient * (x - centre) ** power for power, coefficient in terms if power <= degree)
         axes.plot(x, y, "--", color=colour, linewidth=1.2, label=f"$T_{{{degree}}}$")
@@ -289,7 +336,7 @@ def picture_of(result: Result) -> Picture:
 
 
 def figure_for(result: Result, kind: str) -> Figure | None:
-    """For a worked solution, where a picture adds something."""
+    """For a worked solution, where a picture adds something. It shows only what the solution speaks of."""
     match result:
         case Taylor() | Iterates() if result.expr.free_symbols <= set(result.problem.variables):
             most_variables = 1 if isinstance(result, Taylor) else 2
@@ -299,4 +346,28 @@ def figure_for(result: Result, kind: str) -> Figure | None:
             return None
     if result.problem.parameters or len(result.problem.variables) > most_variables:
         return None
-    return Figure(kind, picture_of(result).content(kind))
+    picture = taylor_picture(result, with_lower=False) if isinstance(result, Taylor) else picture_of(result)
+    marked = replace(result, steps=()) if isinstance(result, Points) else None
+    return Figure(kind, picture.content(kind), text_of(_caption(result)), marked)
+
+
+def _caption(result: Taylor | Iterates | Points) -> Phrase:
+    problem = result.problem
+    is_short = len(maths_of(problem.tree, latex=False)) <= LONGEST_IN_CAPTION
+    function = maths("#1 = #2", problem.label(), problem.tree) if is_short else problem.label()
+    drawn = say("the graph of #1" if len(problem.variables) == 1 else "level curves of #1", function)
+    if isinstance(result, Taylor):
+        return say("#1, with its Taylor polynomial.", drawn)
+    return say("#1, with the iterates." if isinstance(result, Iterates) else "#1.", drawn)
+
+
+def joined(figures: Sequence[Figure]) -> Figure:
+    """One figure with the points of them all. A global optimum is not marked as a local one too."""
+    results = [each.marked for each in figures if isinstance(each.marked, Points)]
+    problem, marks = results[0].problem, Marks()
+    results = [each for each in results if each.problem == problem]
+    optima = {point for each in results if isinstance(each, Optimum) for point in each.points}
+    for result in results:
+        for name, points in _marks(result).items():
+            marks.setdefault(name, []).extend(p for p in points if isinstance(result, Optimum) or p not in optima)
+    return replace(figures[0], content=function_picture(problem, marks).content(figures[0].format))

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from symopt.render.document import Line, Member, Part, Passage, Piece, Text, letter
+from symopt.render.document import Figure, Line, Member, Part, Passage, Piece, Text, letter
 from symopt.render.hints import HINT
 
 LONGEST_INLINE = 60  # characters of a formula that is restated within a sentence
@@ -22,17 +22,33 @@ SUMMARIES = {"diff.collect": "diff", "optimum.table": "", "optimum.only": ""}
 
 def referring_back(parts: Iterable[Part]) -> tuple[Part, ...]:
     shown_in: dict[Passage, int] = {}
-    figures, found = set(), []
+    found = []
     for place, part in enumerate(parts):
         passages: list[Passage] = []
         working, conclusion = part.passages[:-1], part.passages[-1:]
         for source, run in itertools.groupby(working, key=shown_in.get):
             passages += _taken_over(list(run), source)
         shown_in = {each: place for each in part.passages if each.rule != HINT} | shown_in
-        figure = None if part.figure in figures else part.figure
-        found.append(replace(part, passages=(*passages, *conclusion), figure=figure))
-        figures.add(part.figure)
-    return tuple(found)
+        found.append(replace(part, passages=(*passages, *conclusion)))
+    return _with_shared_figures(found)
+
+
+def _with_shared_figures(parts: list[Part]) -> tuple[Part, ...]:
+    """One figure of each kind: after the last part whose points it marks, or else only the first."""
+    kinds: dict[Text, dict[int, Figure]] = {}
+    for place, part in enumerate(parts):
+        if part.figure:
+            kinds.setdefault(part.figure.caption, {})[place] = part.figure
+    kept = {}
+    for alike in kinds.values():
+        first = alike[min(alike)]
+        if first.marked is None or len(set(alike.values())) == 1:
+            kept[min(alike)] = first
+        else:
+            from symopt.render.plots import joined
+
+            kept[max(alike)] = joined([*alike.values()])
+    return tuple(replace(part, figure=kept.get(place)) for place, part in enumerate(parts))
 
 
 def _taken_over(run: list[Passage], source: int | None) -> list[Passage]:

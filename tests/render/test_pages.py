@@ -132,7 +132,9 @@ def test_the_contents_lead_to_every_exercise_and_part(cli, solutions):
     document = solutions["lecture-1"]
     page = html.fromstring(Path(written(document, "s.html")).read_bytes())
     places = [each.id for exercise in document.exercises for each in (exercise, *exercise.parts)]
-    assert [link[1:] for link in page.xpath("//nav//@href")] == page.xpath("//main//@id") == places
+    lone = {exercise.parts[0].id for exercise in document.exercises if len(exercise.parts) == 1}
+    assert page.xpath("//main//@id") == places
+    assert [link[1:] for link in page.xpath("//nav//@href")] == [each for each in places if each not in lone]
     program("pdflatex")
     assert "??" not in pages_of(written(document, "s.pdf"))[0]
 

@@ -24,7 +24,13 @@ def fitted(data: Path, target: str, loss: str, out: Path | None, with_steps: boo
         document.paragraph(say("Fit #1 by least #2.", result.target, LOSSES[loss])),
         passages=tuple(map(document.passage, result.steps)),
         answer=document.text_of(result.answer),
-        figure=document.Figure(figures, result.plot().content(figures)) if figures else None,
+        figure=document.Figure(
+            figures,
+            result.plot().content(figures),
+            document.text_of("the fits by least squares and by least absolute error."),
+        )
+        if figures
+        else None,
     )
     worked = document.Document("Linear regression" if out else "", (document.Exercise(data.name, (), (part,)),))
     notes = write(worked, out) if out else []
