@@ -149,3 +149,9 @@ def test_a_condition_that_is_tight_on_an_open_set_makes_no_edge(condition):
     ((x, y),) = plane("(x - sqrt(2))^2 + y^2", domain).minimize().points
     assert (x**2, y) == (2, 0)
     assert plane("x^2 + y", domain).maximize().points == ((3, 1),)
+
+
+def test_an_edge_may_run_along_a_kink():
+    triangle = ["max(x, y) = x", "x <= 2", "y >= -1"]  # its corners are (-1, -1), (2, -1) and (2, 2)
+    assert plane("x y", triangle).minimize().points == ((2, -1),)
+    assert plane("sqrt(max(x, 0)) + (x + 1)^2 + y^2", "x^2 + y^2 <= 9").minimize().points == ((-1, 0),)

@@ -111,6 +111,8 @@ def searched_faces(problem: Problem) -> list[tuple[Face, Solutions | None]]:
 
 def _critical_on(problem: Problem, face: Face) -> Solutions | None:
     zeros = tuple(each for each in dict.fromkeys((*face.constraints, *face.kinks)) if each != 0)
+    if face.kinks:  # an edge may run along a kink, where every point would pass for a singular one
+        zeros = _independent([*zeros])
     try:
         return critical(problem, face.formula, zeros, face.conditions)
     except Unsettled:
