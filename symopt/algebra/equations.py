@@ -14,6 +14,7 @@ from symopt.algebra.equation import Equation, Rewritten, Unknown, any_of, either
 from symopt.evidence import Move, Phrase, Unsettled, Working, listed, maths, say
 from symopt.reals.conditions import Condition, natural_domain
 from symopt.reals.exact.constants import Signs, to_float
+from symopt.reals.exact.polynomials import size
 from symopt.reals.line.sets import REALS, Interval, K, union_tree
 
 MOVES = (
@@ -39,7 +40,7 @@ MOVES = (
 MOST_LINES = 16
 MOST_OPTIONS = 8
 MOST_LISTED = 24
-LARGEST = 120  # operations in one equation
+LARGEST = 250  # the size of one equation
 NO_SOLUTION = say("no solution")
 
 
@@ -69,7 +70,7 @@ def _out_of_reach(equation: Equation) -> Unsettled:
 
 
 def _next_move(equation: Equation, unknown: Unknown) -> Rewritten:
-    if sp.count_ops(equation.expr) <= LARGEST and not equation.expr.has(sp.Piecewise):
+    if size(equation.expr) <= LARGEST and not equation.expr.has(sp.Piecewise):
         for move in MOVES:
             if found := move(equation, unknown):
                 return found

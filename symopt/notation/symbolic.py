@@ -86,10 +86,12 @@ def _authors_power(base: Expr, exponent: Expr, bases: t.Bases) -> Expr:
 
 
 def _plain_power(base: Expr, exponent: Expr) -> Expr:
+    if not exponent.is_Rational or exponent.is_Integer:
+        return base**exponent
     factors = sp.Mul.make_args(base)
     # SymPy makes |x| sqrt(x - 1) of sqrt(x^2 (x - 1)), and so loses the point x = 0.
     loses_points = not base.is_nonnegative and any(f.is_nonnegative and not f.is_positive for f in factors)
-    return (sp.Abs(base) if loses_points and exponent.is_Rational and not exponent.is_Integer else base) ** exponent
+    return (sp.Abs(base) if loses_points else base) ** exponent
 
 
 def absolute(expr: Expr) -> Expr:

@@ -28,7 +28,7 @@ def gradient_zero_steps(
 ) -> list[Step]:
     slopes = [Equation(differentiate(problem, (x,))[0]) for x in problem.variables]
     if fixed := next(
-        (x for x, each in zip(problem.variables, slopes, strict=True) if each.left.is_nonzero and each.left.is_number),
+        (x for x, each in zip(problem.variables, slopes, strict=True) if each.left.is_number and each.left.is_nonzero),
         None,
     ):
         text = say("The gradient is never zero, since #1 is not.", differentiation.label(problem, (fixed,)))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 
+import sympy as sp
 from sympy import Expr
 
 from symopt.evidence import maths
@@ -24,7 +25,7 @@ def _length(value: Expr) -> int:
 
 
 def _decimal(value: Expr, digits: int) -> Node | None:
-    if value.free_symbols or value.is_infinite or unnamed(value) or math.isinf(to_float(value)):
+    if value.free_symbols or value.has(sp.oo, -sp.oo) or unnamed(value) or math.isinf(to_float(value)):
         return None
     return t.decimal(f"{to_float(value):.{digits}g}")
 

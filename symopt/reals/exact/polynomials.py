@@ -177,6 +177,7 @@ def factored(expr: Expr) -> Expr:
     return constant * rest
 
 
+@lru_cache(maxsize=4096)
 def size(expr: Expr) -> float:
     """How much there is to read."""
     nodes = list(t.walk(from_sympy(expr)))
