@@ -113,14 +113,17 @@ def _edges(numeric: Numeric, x: Any) -> Any:
 
 
 def _vertical_range(y: Any, at_edges: Any, marked: Any, reach: float) -> tuple[float, float]:
-    """Holds the marks, the turning points and the ends of the domain, but not all of a steep rise."""
+    """Holds the marks, the turning points and moderate ends of the domain, but not all of a steep rise."""
     finite, rises = y[np.isfinite(y)], np.diff(y)
     bottom, low, high, top = np.percentile(finite, [6, 25, 75, 94])
     is_turn = (rises[:-1] * rises[1:] < 0) & (np.abs(rises[:-1]) + np.abs(rises[1:]) < 0.2 * reach)
     ends = at_edges[(at_edges > bottom - reach) & (at_edges < top + reach)]
     spread = 2 * (high - low) or reach
-    shown = [max(finite.min(), low - spread), min(finite.max(), high + spread), *marked, *y[1:-1][is_turn], *ends]
-    least, most = np.nanmin(shown), np.nanmax(shown)
+    features = np.array([*marked[np.isfinite(marked)], *y[1:-1][is_turn]])
+    others = np.array([max(finite.min(), low - spread), min(finite.max(), high + spread), *ends])
+    if len(features) and (relief := np.ptp(features)) > 1e-3 * reach:  # hills and valleys must stay visible
+        others = others.clip(features.min() - 5 * relief, features.max() + 5 * relief)
+    least, most = min([*features, *others]), max([*features, *others])
     margin = 0.08 * (most - least) or 0.1
     return least - margin, most + margin
 
@@ -134,8 +137,9 @@ def _graph(axes: Axes, problem: Problem, points: Any, ends: tuple[float, float] 
     y = _heights(numeric, x)
     finite = y[np.isfinite(y)]
     if len(finite):
-        reach = np.ptp(np.percentile(finite, [6, 94])) or 1.0
-        axes.set_ylim(_vertical_range(y, y[np.isin(x, edges)], numeric.value(points[:, 0]), reach))
+        marked = numeric.value(points[:, 0])
+        reach = np.ptp([*np.percentile(finite, [6, 94]), *marked[np.isfinite(marked)]]) or 1.0
+        axes.set_ylim(_vertical_range(y, y[np.isin(x, edges)], marked, reach))
         y[1:][np.abs(np.diff(y)) > 0.6 * reach] = np.nan  # a pole or a jump is not drawn as a line
     axes.plot(x, y, color=INK, linewidth=1.8, label=_label(problem.label()))
     axes.set_xlabel(_label(problem.variables[0]))

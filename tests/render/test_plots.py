@@ -48,3 +48,12 @@ def test_a_lone_part_has_a_caption_but_no_letter_and_no_id(cli):
     assert cli("solve", "s.toml", "--out", "s.tex").code == 0
     source = Path("s.tex").read_text("utf-8")
     assert "Exercise 1: the graph of" in source and "(a)" not in source and "1.argmin" not in source
+
+
+def test_a_steep_end_does_not_flatten_the_valleys():
+    assert Function("x^4 - 2x^2", domain="-1 <= x <= 4").minimize().plot().axes[0].get_ylim()[1] < 10
+
+
+def test_a_narrow_peak_is_not_taken_for_a_jump():
+    _, y = Function("e^(-100x^2)", domain="-5 <= x <= 5").maximize().plot().axes[0].lines[0].get_data()
+    assert np.nanmax(y) == pytest.approx(1, abs=0.01)
