@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import sympy as sp
 from sympy import Expr
@@ -14,7 +14,7 @@ from symopt.notation import tree as t
 from symopt.notation.from_sympy import from_sympy
 from symopt.notation.functions import KNOWN
 from symopt.notation.reader import formula_in_u
-from symopt.notation.symbolic import Shorthand, table_formula
+from symopt.notation.symbolic import Shorthand, table_formula, to_sympy
 from symopt.notation.tree import Node
 from symopt.reals.bounds import float_intervals
 from symopt.reals.exact.constants import Signs
@@ -100,7 +100,7 @@ def product_as_one(node: Node) -> Rewrite | None:
     return None
 
 
-def _with_meanings(rule: str, node: Node, meanings: dict[t.Call, Node]) -> Rewrite | None:
+def _with_meanings(rule: str, node: Node, meanings: Mapping[Node, Node]) -> Rewrite | None:
     if not meanings:
         return None
     for call, meaning in meanings.items():
@@ -119,7 +119,7 @@ def double_angles(node: Node) -> Rewrite | None:
     """Where the single angle is there too."""
     halves = {2 * tidied(call.arguments[0]).expr: call.arguments[0] for call in _calls(node, *WAVES)}
     doubles = {call: halves.get(tidied(call.arguments[0]).expr) for call in _calls(node, *DOUBLE_ANGLES)}
-    meanings = {call: _at(DOUBLE_ANGLES[call.name], half) for call, half in doubles.items() if half}
+    meanings: dict[Node, Node] = {call: _at(DOUBLE_ANGLES[call.name], half) for call, half in doubles.items() if half}
     return _with_meanings("algebra.double-angle", node, meanings)
 
 
@@ -164,9 +164,14 @@ def separate_logarithms(node: Node, signs: Signs) -> Rewrite | None:
 
 
 def without_absolute_values(node: Node, signs: Signs) -> Rewrite | None:
-    meanings: dict[t.Call, Node] = {}
-    for call in _calls(node, "abs"):
-        (inside,) = call.arguments
-        if sign := known_sign(tidied(inside).expr, signs):
-            meanings[call] = inside if sign > 0 else t.Negative(inside)
+    """The root of a square is one too."""
+    sizes: dict[Node, Node] = {call: call.arguments[0] for call in _calls(node, "abs")}
+    for each in t.walk(node):
+        match each:
+            case t.Root(t.Power(base, t.TWO), 2):
+                sizes[each] = base
+    meanings = {}
+    for size, inside in sizes.items():
+        if sign := known_sign(to_sympy(inside), signs):
+            meanings[size] = inside if sign > 0 else t.Negative(inside)
     return _with_meanings("algebra.absolute-value", node, meanings)

@@ -16,6 +16,7 @@ from symopt.algebra.terms import (
     Term,
     Tidied,
     factors_of,
+    has_decimal,
     is_polynomial,
     is_product,
     is_sum,
@@ -43,7 +44,9 @@ from symopt.reals.signs.positivity import Region
 MOST_MOVES = 12  # on one route
 MOST_TRIED_NODES = 1200  # in all the lines that are tried for one formula
 MOST_NODES = 160  # a longer formula is left to computer algebra
-LINE_COST, DETOUR_COST = 0.05, 0.5  # in units of `bulk`
+LINE_COST, AT_SIGHT = 0.05, 2  # in units of `bulk`
+AFTER_DETOUR, AFTER_ALGORITHM = 0.8, 0.6  # the share of the bulk that may be left, if these are to be worth it
+FACTORING_RULES = ("algebra.common-factor", "algebra.squares", "algebra.cubes", "algebra.quadratic", "algebra.root")
 BY_ALGORITHM = say("simplified by computer algebra")
 
 COMBINING: tuple[PartMove, ...] = (
@@ -79,7 +82,13 @@ class Derivation:
     def bulk(self) -> float:
         return bulk(self.tree) + (4 if _may_cancel(self.reached.expr) else 0)
 
+    @property
+    def has_factored(self) -> bool:
+        return any(move.rule in FACTORING_RULES for move in self.lines)
+
     def then(self, part: Node, rewrite: Rewrite) -> Derivation:
+        if rewrite.rule == "algebra.common-factor" and is_polynomial(part) and len(sums_in(self.tree)) > 1:
+            rewrite = replace(rewrite, note=say("#1 from #2", rewrite.note, part))
         shown = _put(self.tree, part, rewrite.tree)
         reached = tidied(shown)
         lines = self.lines[:-1] if self._ends_in_a_rearrangement else self.lines
@@ -94,7 +103,7 @@ class Derivation:
     @property
     def _ends_in_a_rearrangement(self) -> bool:
         """Such a line is worth showing only as the last one."""
-        return len(self.lines) == 1 and not self.lines[0].note and bulk(self.start) <= self.bulk + 1
+        return len(self.lines) == 1 and not self.lines[0].note and bulk(self.start) <= self.bulk + AT_SIGHT
 
     def in_notation(self, notation: Notation) -> Derivation:
         """Without the lines that then only repeat the one above."""
@@ -111,10 +120,17 @@ class Derivation:
         before, where = self.start, Where(tuple(each.tree for each in assumptions(signs)))
         for place, move in enumerate(self.lines):
             assert isinstance(move.line, Node)
-            if not (identical(move.line, before) or agrees(move.line, before, where)):
+            if not (identical(move.line, before) or _agrees(move.line, before, where, signs)):
                 return Derivation(self.start, self.lines[:place], Tidied(before, tidied(before).expr))
             before = move.line
         return self
+
+
+def _agrees(line: Node, before: Node, where: Where, signs: Signs) -> bool:
+    if agrees(line, before, where):
+        return True
+    unsigned = function_moves.without_absolute_values(before, signs)  # by signs that are proved
+    return unsigned is not None and identical(line, unsigned.tree)
 
 
 def assumptions(signs: Signs) -> tuple[Constraint, ...]:
@@ -147,8 +163,7 @@ def bulk(node: Node) -> float:
 def _has_repeated_factor(node: Node) -> bool:
     """A polynomial such as `(x - 1)(2x + 1)^2`, which is as finished as one that is multiplied out."""
     top, bottom = factors_of(node)
-    bases = [f.base if isinstance(f, t.Power) and isinstance(f.exponent, t.Number) else f for f in top]
-    return not bottom and any(map(_has_sum_as_base, top)) and all(map(is_polynomial, bases))
+    return not bottom and any(map(_has_sum_as_base, top)) and _is_factored_polynomial(node)
 
 
 def _bulk(node: Node, in_fraction: bool = False, in_bracket: bool = False) -> float:
@@ -189,6 +204,14 @@ def _attempt(move: PartMove, part: Node) -> Rewrite | None:
         return None
 
 
+def _open_sums(tree: Node) -> list[t.Sum]:
+    """A polynomial in an exponent is finished."""
+    exponents = (node.exponent for node in t.walk(tree) if isinstance(node, t.Power))
+    bare = (each.of if isinstance(each, t.Negative) else each for each in exponents)
+    finished = [each for each in bare if is_sum(each) and is_polynomial(each)]
+    return [each for each in sums_in(tree) if each not in finished]
+
+
 def followed(start: Derivation, moves: Sequence[PartMove], parts: Sequence[Node]) -> Iterator[Derivation]:
     """Makes the first move that applies, again and again, on these parts and on the sums that come of them."""
     current, seen = start, {start.tree}
@@ -200,7 +223,7 @@ def followed(start: Derivation, moves: Sequence[PartMove], parts: Sequence[Node]
             return
         yield (current := following)
         seen.add(current.tree)
-        parts = [each for each in sums_in(current.tree) if t.unordered(each) not in others]
+        parts = [each for each in _open_sums(current.tree) if t.unordered(each) not in others]
 
 
 def _is_of_simple_terms(node: Node) -> bool:
@@ -236,10 +259,11 @@ def _may_cancel(expr: Expr) -> bool:
 
 def _routes(start: Derivation, signs: Signs) -> Iterator[Iterator[Derivation]]:
     """The likeliest first."""
-    tree, sums = start.tree, sums_in(start.tree)
+    tree, sums = start.tree, _open_sums(start.tree)
     yield followed(start, [partial(function_moves.without_absolute_values, signs=signs)], [tree])
     for term in dict.fromkeys(summands(tree)):
         yield _after_clearing(start, term)
+        yield followed(start, [sum_moves.clear_exponential], [term])
     if _shares_a_factor(start.reached.expr):
         yield followed(start, FACTORS_FIRST, [each for each in sums if each != tree] + sums[:1])
     fractions = [factors_of(term) for term in summands(tree) if factors_of(term)[1]] if is_sum(tree) else []
@@ -247,7 +271,9 @@ def _routes(start: Derivation, signs: Signs) -> Iterator[Iterator[Derivation]]:
     for each in dict.fromkeys([*numerators, *sums]):  # a fraction is simplified before it is added to another
         yield _on_a_sum(start, each)
     top, bottom = factors_of(tree)
-    if is_product(tree) and not any(map(_has_sum_as_base, top)) and (bottom or sum(map(is_sum, top)) > 1):
+    keeps_factors = start.has_factored and sum(1 for f in top if t.names(f)) > 1 and not any(map(t.names, bottom))
+    may_spread = (bottom or sum(map(is_sum, top)) > 1) and not keeps_factors
+    if is_product(tree) and may_spread and not any(map(_has_sum_as_base, top)):
         yield followed(start, [sum_moves.split_fraction, sum_moves.multiply_out], [tree])
     yield followed(start, [sum_moves.minus_into_bracket], [tree])
     for term in dict.fromkeys(summands(tree)):
@@ -262,20 +288,26 @@ def _after_clearing(start: Derivation, fraction: Node) -> Iterator[Derivation]:
         yield from followed(cleared, COMBINING, new)
 
 
+def _has_fractions(node: t.Sum) -> bool:
+    return any(t.names(factor) for term in node.terms for factor in factors_of(term)[1])
+
+
 def _is_poorly_factored(node: Node) -> bool:
     """Out of a whole formula, a number alone is not worth taking, and nor is a factor that leaves fractions behind."""
     top, bottom = factors_of(node)
     rest = [factor for factor in top if not isinstance(factor, t.Number)]
     brackets = list(filter(is_sum, rest)) if is_product(node) else []
-    has_fractions = any(t.names(f) for bracket in brackets for term in bracket.terms for f in factors_of(term)[1])
-    return has_fractions or (len(rest) == len(brackets) == 1 and not bottom)
+    return any(map(_has_fractions, brackets)) or (len(rest) == len(brackets) == 1 and not bottom)
 
 
 def _on_a_sum(start: Derivation, part: t.Sum) -> Iterator[Derivation]:
     moves = COMBINING
-    if part == start.tree and _is_of_simple_terms(part) and not _has_one_denominator(part):
+    stays_apart = part == start.tree and _is_of_simple_terms(part) and not _has_one_denominator(part)
+    if stays_apart or (has_decimal(start.start) and not _has_fractions(part)):
         moves = tuple(move for move in moves if move is not sum_moves.common_denominator)
-    routes = [moves] if _is_of_simple_terms(part) else [moves, SPREADING]
+    # Multiplying out would hide a common factor, which would then have to be found again.
+    keeps_brackets = _is_of_simple_terms(part) or (sum_moves.has_common_factor(part) and not _has_fractions(part))
+    routes = [moves] if keeps_brackets else [moves, SPREADING]
     options = (each for route in routes for each in followed(start, route, [part]))
     yield from (each for each in options if part != start.tree or not _is_poorly_factored(each.tree))
 
@@ -306,7 +338,7 @@ class _Search:
         for opening in (function_moves.by_sines_and_cosines, function_moves.double_angles, separate):
             if self.nodes_left > 0 and (rewrite := opening(start.tree)):
                 opened = self.improved(start.then(start.tree, rewrite))
-                if opened.bulk < start.bulk - DETOUR_COST:
+                if opened.bulk < AFTER_DETOUR * start.bulk:
                     yield opened
 
 
@@ -326,6 +358,20 @@ def by_algorithm(start: Derivation, method: Callable[[Expr], Expr] = simplified)
     return Derivation(start.start, (*start.lines, Move("algebra.algorithm", tree, BY_ALGORITHM)), Tidied(tree, expr))
 
 
+def _is_factored_polynomial(node: Node) -> bool:
+    top, bottom = factors_of(node)
+    bases = [f.base if isinstance(f, t.Power) and isinstance(f.exponent, t.Number) else f for f in top]
+    return any(map(is_sum, bases)) and all(map(is_polynomial, bases)) and not any(map(t.names, bottom))
+
+
+def _fully_factored(current: Derivation) -> Derivation:
+    """No bracket of a product keeps a common factor."""
+    for bracket in filter(is_sum, factors_of(current.tree)[0]) if is_product(current.tree) else ():
+        if sum_moves.has_common_factor(bracket) and not _has_fractions(bracket):
+            current = next(followed(current, [sum_moves.common_factor], [bracket]), current)
+    return current
+
+
 def simplification(start: Derivation, signs: Signs) -> Derivation:
     """On to the form that a textbook would box."""
     if is_polynomial(start.tree):
@@ -338,6 +384,8 @@ def simplification(start: Derivation, signs: Signs) -> Derivation:
         best = search.improved(start)
         best = _best([best, *search.by_detours(best)])
         # A last resort, which is to give something plainly shorter.
-        shortest = by_algorithm(best, signs.tidy if not t.names(best.tree) else simplified)
-        best = shortest if shortest.bulk < 0.6 * best.bulk else best
+        if not (t.names(best.tree) and _is_factored_polynomial(best.tree)):
+            shortest = by_algorithm(best, signs.tidy if not t.names(best.tree) else simplified)
+            best = shortest if shortest.bulk < AFTER_ALGORITHM * best.bulk else best
+        best = _fully_factored(best)
     return best.checked(signs)

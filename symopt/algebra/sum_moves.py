@@ -12,6 +12,7 @@ from sympy import Expr
 
 from symopt.algebra.forms import product_of, school_factors
 from symopt.algebra.terms import (
+    COLLECT,
     Term,
     factors_of,
     has_opposite,
@@ -21,6 +22,7 @@ from symopt.algebra.terms import (
     one_fraction,
     summands,
     tidied,
+    with_sums_of,
 )
 from symopt.evidence import Phrase, Unsettled, say
 from symopt.notation import tree as t
@@ -30,6 +32,7 @@ from symopt.reals.exact.polynomials import Ring, expanded, factors
 
 MOST_TERMS = 400
 MOST_UNCOLLECTED_TERMS = 9
+MOST_TERMS_AT_SIGHT = 3
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,11 @@ def _written(terms: list[Term]) -> Node:
     return t.total([from_sympy(term.expr) for term in terms])
 
 
+def _written_as_in(node: Node, terms: list[Term]) -> Node:
+    """Brackets keep the order of their terms."""
+    return with_sums_of([tidied(term) for term in summands(node)], _written(terms))
+
+
 def _least(base: Expr, exponents: list[Expr]) -> Expr | None:
     """The power of the base that all the terms hold above the line."""
     first = exponents[0]
@@ -71,16 +79,26 @@ def _shared(terms: list[Term]) -> Term:
     return Term(-scale if all(term.scale < 0 for term in terms) else scale, powers)
 
 
+def has_common_factor(node: Node) -> bool:
+    """One that is more than a number."""
+    return is_sum(node) and bool(_shared(_terms(node)).expr.free_symbols)
+
+
 def common_factor(node: Node) -> Rewrite | None:
     if not is_sum(node):
         return None
     terms = _terms(node)
     if (shared := _shared(terms)).expr == 1:
         return None
-    outside, inside = from_sympy(shared.expr), _written([term * shared.inverse for term in terms])
-    if is_polynomial(inside) and not (plain := tidied(inside)).done:
-        inside = from_sympy(plain.expr)
-    return Rewrite("algebra.common-factor", t.Product((outside, inside)), say("take out #1", outside))
+    outside, inside = from_sympy(shared.expr), _written_as_in(node, [term * shared.inverse for term in terms])
+    note = say("take out #1", outside)
+    if is_polynomial(inside):
+        plain, is_short = tidied(inside), len(list(summands(inside))) <= MOST_TERMS_AT_SIGHT
+        if not plain.done:
+            inside = from_sympy(plain.expr)
+        elif is_short and not shared.powers and plain.done == (COLLECT,) and is_sum(plain.tree):
+            inside, note = plain.tree, say("#1, and #2", note, plain.note)
+    return Rewrite("algebra.common-factor", t.Product((outside, inside)), note)
 
 
 def _denominator(terms: list[Term]) -> Expr:
@@ -98,7 +116,7 @@ def _each_times(node: Node, factor: Expr) -> Node:
     terms = _terms(node)
     if _denominator(terms) == 1:
         return t.Product((node, from_sympy(factor)))
-    return _written([Term.of(term.expr, factor) for term in terms])
+    return _written_as_in(node, [Term.of(term.expr, factor) for term in terms])
 
 
 def common_denominator(node: Node) -> Rewrite | None:
@@ -118,6 +136,21 @@ def clear_compound_fraction(node: Node) -> Rewrite | None:
     cleared = t.Quotient(_each_times(top, common), _each_times(bottom, common))
     signed = t.Negative(cleared) if isinstance(one_fraction(node), t.Negative) else cleared
     return Rewrite("algebra.compound-fraction", signed, say("multiply top and bottom by #1", common))
+
+
+def clear_exponential(node: Node) -> Rewrite | None:
+    """`e^(-u)/(1 + e^(-u))` is `1/(e^u + 1)`."""
+    top, bottom = factors_of(node)
+    if len(bottom) != 1 or not is_sum(bottom[0]):
+        return None
+    above, below = Term.of(tidied(t.product(top)).expr), _terms(bottom[0])
+    exponent = above.powers.get(sp.E)
+    if exponent is None or {term.powers.get(sp.E) for term in below} != {exponent, None}:
+        return None
+    factor = Term(sp.S.One, {sp.E: -exponent})
+    cleared = t.Quotient(from_sympy((above * factor).expr), _written([term * factor for term in below]))
+    signed = t.Negative(cleared) if isinstance(one_fraction(node), t.Negative) else cleared
+    return Rewrite("algebra.compound-fraction", signed, say("multiply top and bottom by #1", factor.expr))
 
 
 def _spread(term: Term, written: dict[Expr, Node]) -> list[Term]:
@@ -284,7 +317,7 @@ def minus_into_bracket(node: Node) -> Rewrite | None:
     """`-2(1 - x)` is `2(x - 1)`."""
     for bracket in filter(is_sum, factors_of(node)[0]) if isinstance(one_fraction(node), t.Negative) else ():
         terms = _terms(bracket)
-        if 2 * sum(bool(term.scale < 0) for term in terms) >= len(terms):
+        if terms[0].scale < 0 or 2 * sum(bool(term.scale < 0) for term in terms) >= len(terms):
             opposite = from_sympy(sp.Add(*(Term(-term.scale, term.powers).expr for term in terms)))
             top, bottom = factors_of(node)
             top[top.index(bracket)] = opposite
@@ -296,7 +329,7 @@ def minus_into_bracket(node: Node) -> Rewrite | None:
 def split_fraction(node: Node) -> Rewrite | None:
     """A sum over a single term, divided term by term."""
     top, bottom = factors_of(node) if is_product(node) else ([], [])
-    if not bottom or not any(is_sum(factor) for factor in top):
+    if not any(map(t.names, bottom)) or not any(is_sum(factor) for factor in top):
         return None
     spread = multiply_out(node)
     return spread and Rewrite("algebra.split", spread.tree, say("divide term by term"))

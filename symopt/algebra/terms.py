@@ -73,7 +73,8 @@ def has_opposite(base: Expr) -> bool:
 
 def base_and_exponent(factor: Expr) -> tuple[Expr, Expr]:
     if isinstance(factor, sp.exp):
-        return sp.E, factor.args[0]
+        scale, rest = factor.args[0].as_coeff_Mul()
+        return sp.E, scale * rest  # multiplied in, so that e^(-(x + y)) and e^(-x - y) are alike
     base, exponent = factor.args if factor.is_Pow else (factor, sp.S.One)
     if isinstance(base, RealRoot) and exponent.is_Integer:
         return base.args[0], exponent / base.args[1]
@@ -157,6 +158,10 @@ def is_polynomial(node: Node) -> bool:
     return all(map(_is_monomial, summands(node)))
 
 
+def has_decimal(node: Node) -> bool:
+    return any(isinstance(each, t.Number) and each.value.denominator > 1 for each in t.walk(node))
+
+
 def sums_in(node: Node) -> list[t.Sum]:
     """The outermost first."""
     found = [node]
@@ -178,6 +183,7 @@ class Tidied:
 
 
 COLLECT = ("algebra.collect", say("collect like terms"))
+ADD = ("algebra.collect", say("add the numbers"))
 POWER_LAWS = ("algebra.powers", say("use the laws of powers"))
 UNDONE = ("algebra.inverse", say("the logarithm and the exponential undo each other"))
 
@@ -212,7 +218,8 @@ def _tidied_sum(node: t.Sum) -> Tidied:
     terms = [term for part in parts for term in summands(part.tree)]
     expr = sp.Add(*(part.expr for part in parts))
     if len(sp.Add.make_args(expr)) < len(terms) or expr == 0:
-        return Tidied(from_sympy(expr), expr, _all_done(parts, COLLECT) if terms else ())
+        move = ADD if all(part.expr.is_Rational for part in parts) else COLLECT
+        return Tidied(from_sympy(expr), expr, _all_done(parts, move) if terms else ())
     if len(terms) == 2 and isinstance(terms[0], t.Negative) and not isinstance(terms[1], t.Negative):
         terms.reverse()
     tree = t.total(terms)
@@ -255,7 +262,7 @@ def _cancelling(bases: list[Expr], top: list[Tidied], bottom: list[Tidied]) -> P
         if not all(each.is_Rational and each > 0 for each in exponents):
             return POWER_LAWS[1]
         shared.append(_raised(own, min(exponents)))
-    return say("cancel #1", _with_sums_of(top + bottom, from_sympy(sp.Mul(*shared))))
+    return say("cancel #1", with_sums_of(top + bottom, from_sympy(sp.Mul(*shared))))
 
 
 def _tidied_shorthand(call: t.Call) -> Tidied:
@@ -288,7 +295,7 @@ def _tidied_function(node: Node) -> Tidied:
 
 def _from(parts: list[Tidied], expr: Expr, *done: tuple[str, Phrase]) -> Tidied:
     brackets = tuple(each for part in parts for each in part.brackets)
-    return Tidied(_with_sums_of(parts, from_sympy(expr)), expr, _all_done(parts, *done), brackets)
+    return Tidied(with_sums_of(parts, from_sympy(expr)), expr, _all_done(parts, *done), brackets)
 
 
 def _is_undone(node: Node, expr: Expr) -> bool:
@@ -306,7 +313,7 @@ def _is_kept(expr: Expr, parts: list[Tidied]) -> bool:
     return all(a in (b.expr, b.expr.doit(deep=False)) for a, b in zip(arguments, parts, strict=False))
 
 
-def _with_sums_of(parts: list[Tidied], tree: Node) -> Node:
+def with_sums_of(parts: list[Tidied], tree: Node) -> Node:
     """The tree, with the brackets and functions that it has from the parts written as they are there."""
     written = {from_sympy(expr): own for part in parts for expr, own in part.brackets}
 

@@ -11,7 +11,14 @@ from symopt.notation.prose import plain
     ("function", "boxed"),
     [
         ("x^3 - 3x^2", "3*x^2 - 6*x"),
-        ("x(x - 1)^2", "3*x^2 - 4*x + 1"),
+        ("x(x - 1)^2", "(x - 1)*(3*x - 1)"),
+        ("x(12 - 2x)^2", "12*(2 - x)*(6 - x)"),
+        ("sin(x)^3 cos(2x)", "sin(x)^2*(3*cos(x)*cos(2*x) - 2*sin(x)*sin(2*x))"),
+        ("asin(tanh(x))", "sech(x)"),
+        ("ln(1 + e^(-x))", "-1/(e^x + 1)"),
+        ("3.2e^(-0.4x)", "-1.28*e^(-0.4*x)"),
+        ("(50 - 0.5x)x - 0.02x^2", "50 - 1.04*x"),
+        ("0.5x^2 + x/4", "x + 1/4"),
         ("(2x + 1)^3 (x - 1)^2", "2*(x - 1)*(2*x + 1)^2*(5*x - 2)"),
         ("x^2 + 8/x", "2*x - 8/x^2"),
         ("sin(x)/(1 + cos(x))", "1/(1 + cos(x))"),
@@ -53,6 +60,53 @@ def test_parts_come_first_and_the_result_last():
 def test_what_is_done_at_sight_takes_one_line(function):
     (only,) = Function(function).derivative().steps
     assert len(only.shown) == 1 and not isinstance(only.shown[0], Working)
+
+
+def workings(result):
+    return [line for each in result.steps for line in each.shown if isinstance(line, Working)]
+
+
+def notes(working):
+    return [plain(move.note) for move in working.moves if move.note]
+
+
+@pytest.mark.parametrize("function", ["x e^(-x^2/2)", "ln(x)/x^2", "(x^2 - 1)^3", "(2x + 1)^3 (x - 4)^2"])
+def test_a_common_factor_is_taken_out_first_and_stays_out(function):
+    result = Function(function).derivative(order=2)
+    assert notes(workings(result)[-1])[0].startswith(("take out", "cancel"))
+    assert not any("computer" in note for each in workings(result) for note in notes(each))
+    rules = [move.rule for move in workings(result)[-1].moves]
+    assert rules.index("algebra.common-factor") < [*rules, "algebra.multiply-out"].index("algebra.multiply-out")
+
+
+def test_a_bracket_gets_its_chain_rule_and_is_kept_as_a_factor():
+    _, part, last = Function("x(12 - 2x)^2").derivative().steps
+    assert plain(part.text) == "Find v' by the chain rule:"
+    assert plain(part.shown[0].members[-1]) == "-4*(12 - 2*x)"
+    assert "(12 - 2*x)*(12 - 6*x)" in [plain(move.line) for move in last.shown[0].moves]
+
+
+def test_a_part_is_differentiated_only_once():
+    texts = [plain(each.text) for each in Function("x e^(-x^2/2)").derivative(order=2).steps]
+    assert sum(text.startswith("Find v'") for text in texts) == 1 and "found above" in texts[-1]
+
+
+def test_small_moves_share_a_line():
+    assert all(len(each.moves) <= 2 for each in workings(Function("ln(x^2 + y^2)").hessian()))
+
+
+def test_a_bracket_keeps_the_order_of_its_terms():
+    last = workings(Function("e^(-2x) cos(3x)").derivative(order=2))[-1]
+    assert all("2*cos(3*x) + 3*sin(3*x)" in plain(move.line) for move in last.moves[:2])
+
+
+def test_leads_and_notes_say_what_is_done():
+    assert "term by term, with the chain rule for (w - 3)^2" in plain(
+        Function("(w - 3)^2 + 2w").derivative().steps[0].text
+    )
+    assert notes(workings(Function("x/3 + x/6").derivative())[0]) == ["add the numbers"]
+    (line,) = Function("2 pi r^2 + 1000/r").derivative(order=2).steps[-1].shown
+    assert not any("d/dr" in plain(member) for member in line.members)
 
 
 def test_a_hessian_takes_two_steps_and_a_point_is_put_in():

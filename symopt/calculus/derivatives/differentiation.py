@@ -10,6 +10,7 @@ from functools import lru_cache
 import sympy as sp
 from sympy import Expr, Symbol
 
+from symopt.algebra.decimals import writes_decimals
 from symopt.algebra.simplifying import Derivation
 from symopt.algebra.terms import Tidied, factors_of, is_product, one_fraction, shorthand
 from symopt.calculus.derivatives import smoothness, wording
@@ -95,7 +96,7 @@ def _as_expr(tree: Node) -> Expr:
 def _stage(problem: Problem, by: tuple[Symbol, ...]) -> Stage:
     typed = t.with_bare_powers(problem.tree)
     node = _with_zero_parts_apart(_stage(problem, by[:-1]).slope.tree if len(by) > 1 else typed)
-    differentiator = Differentiator(by[-1].name, problem.signs, Notation(typed))
+    differentiator = Differentiator(by[-1].name, problem.signs, Notation(typed), writes_decimals(typed))
     if sum(1 for _ in t.walk(node)) <= MOST_EXPLAINED_NODES:
         slope = differentiator.slope(node)
         return Stage(differentiator, slope, _as_expr(slope.tree))
@@ -127,7 +128,8 @@ def _own_steps(problem: Problem, by: tuple[Symbol, ...]) -> list[Step]:
             )
         ]
     taken = frozenset({problem.name, *t.names(problem.tree)})
-    steps = wording.Wording(stage.by, earlier, label(problem, by), taken).steps(stage.slope)
+    before = tuple(_stage(problem, by[:count]).slope for count in range(1, len(by)))
+    steps = wording.Wording(stage.by, earlier, label(problem, by), taken, before).steps(stage.slope)
     if len(by) == 1:
         return steps
     if not stage.slope.uses:

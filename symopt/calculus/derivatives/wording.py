@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 
 from sympy import Expr
 
+from symopt.algebra.decimals import with_decimals
+from symopt.algebra.simplifying import AT_SIGHT, bulk
 from symopt.algebra.terms import is_sum, summands
 from symopt.calculus.derivatives.rules import times
 from symopt.calculus.derivatives.working import INNER, Differentiator, Method, Slope, Use
@@ -34,6 +36,8 @@ def _shown(label: object, slope: Slope, note: Phrase | None = None) -> Chain | W
         return chain(label, slope.tree)
     if not note and not any(move.note for move in lines):
         return chain(label, start, *(move.line for move in lines))
+    if len(lines) == 1 and not lines[0].note and _is_one_chain(slope) and bulk(start) <= bulk(slope.tree) + AT_SIGHT:
+        return Working(label, (Move("diff.rule", slope.tree, note),), "=")
     named = (move if move.note else replace(move, note=say("multiply the factors")) for move in lines)
     return Working(label, (Move("diff.rule", start, note), *named), "=")
 
@@ -45,8 +49,26 @@ def _hard_pieces(slope: Slope) -> Iterator[Slope]:
         yield piece
 
 
+def _pieces(slope: Slope) -> list[Slope]:
+    return [*(piece for use in slope.uses for piece in use.pieces), *_hard_pieces(slope)]
+
+
 def _is_one_chain(slope: Slope) -> bool:
     return all(use.method is Method.CHAIN and use.pieces[0].is_at_sight for use in slope.uses)
+
+
+def _needs_a_line(piece: Slope) -> bool:
+    """The factor that a bracket such as `12 - 2x` gives is easily lost, so it is shown."""
+    inners = (use.pieces[0] for use in piece.uses if use.outer)
+    return not piece.is_at_sight or any(is_sum(inner.of) and inner.tree != t.ONE for inner in inners)
+
+
+def _rules_used(slope: Slope) -> Phrase:
+    if not is_sum(slope.of):
+        return say("by #1", _methods(slope))
+    if len(slope.uses) > 1:
+        return say("term by term, with #1", _methods(slope))
+    return say("term by term, with #1 for #2", _methods(slope), slope.uses[0].on)
 
 
 def entry(label: Phrase, slope: Slope, x: str) -> list[Chain | Working]:
@@ -67,6 +89,7 @@ class Wording:
     function: Phrase  # what is differentiated, such as f'(x)
     label: Phrase  # and its derivative
     taken: frozenset[str]  # the letters that have a meaning
+    earlier: tuple[Slope, ...]  # the derivatives of lower order
 
     def steps(self, slope: Slope) -> list[Step]:
         if not slope.uses:
@@ -83,6 +106,9 @@ class Wording:
     def _letters(self) -> list[Node]:
         return [t.Name(letter) for letter in next((each for each in LETTERS if self.taken.isdisjoint(each)), "")]
 
+    def _is_known(self, piece: Slope) -> bool:
+        return any(piece.of == each.of for slope in self.earlier for each in _pieces(slope) if _needs_a_line(each))
+
     def _by_powers(self, slope: Slope) -> Chain | None:
         """Where the power rule shows only once roots and fractions are written as powers."""
         x, terms = t.Name(self.by.x), [term for term in summands(slope.of) if self.by.varies(term)]
@@ -94,23 +120,26 @@ class Wording:
 
         def written(pairs: Sequence[tuple[Expr, Expr]]) -> Node:
             raised = (from_sympy(symbol(x.name) ** n) if n in (0, 1) else t.Power(x, from_sympy(n)) for _, n in pairs)
-            return t.total([times(from_sympy(c), power) for (c, _), power in zip(pairs, raised, strict=True) if c != 0])
+            total = t.total(
+                [times(from_sympy(c), power) for (c, _), power in zip(pairs, raised, strict=True) if c != 0]
+            )
+            return with_decimals(total) if self.by.writes_decimals else total
 
         before, after = written(powers), written([(c * n, n - 1) for c, n in powers])
-        rewritten = [] if before == t.total(terms) else [t.Derivative(before, self.by.x)]
+        rewritten = [] if self.earlier or before == t.total(terms) else [t.Derivative(before, self.by.x)]
         return chain(self.label, *rewritten, after, slope.tree)
 
     def _unnamed(self, label: object, slope: Slope, rule: str = "diff") -> list[Step]:
-        def own(name: object, each: Slope, rule: str) -> Step:
-            by = "Use #1, term by term:" if len(each.uses) > 1 and is_sum(each.of) else "Use #1:"
-            return step(rule, say(by, _methods(each)), _shown(name, each))
+        def part(each: Slope) -> Step:
+            text = say("Differentiate the part #1 #2:", each.of, _rules_used(each))
+            return step("diff.part", text, _shown(t.Derivative(each.of, self.by.x), each))
 
-        pieces = dict.fromkeys(_hard_pieces(slope))
-        earlier = [own(t.Derivative(each.of, self.by.x), each, "diff.part") for each in pieces]
+        pieces = dict.fromkeys(each for each in _hard_pieces(slope) if not self._is_known(each))
         powers = [use for each in (*pieces, slope) for use in each.uses if use.method is Method.LOGARITHMS]
         text = "The derivative of #1 is itself times the derivative of its logarithm, #2."
         logarithms = [step("diff.logarithms", say(text, use.on, use.pieces[0].of)) for use in powers]
-        return [*logarithms, *earlier, own(label, slope, rule)]
+        last = step(rule, say("Find #1 #2:", label, _rules_used(slope)), _shown(label, slope))
+        return [*logarithms, *map(part, pieces), last]
 
     def _named(self, slope: Slope, use: Use, letters: list[Node]) -> list[Step]:
         names = list(zip(letters, use.pieces, strict=False))
@@ -123,10 +152,15 @@ class Wording:
         meanings = listed([maths("#1 = #2", letter, piece.of) for letter, piece in names])
         whole = self.function if use.on is slope.of else use.on
         steps = [step("diff.parts", say("For #4, write #1 as #2, with #3.", whole, shape, meanings, use.method.value))]
+        easy = []
         for letter, piece in names:
-            if not piece.is_at_sight:
+            value = maths("#1' = #2", letter, piece.tree)
+            if self._is_known(piece):
+                easy.append(say("#1 (found above)", value))
+            elif _needs_a_line(piece):
                 steps += self._unnamed(maths("#1'", letter), piece, "diff.part")
-        easy = [maths("#1' = #2", letter, piece.tree) for letter, piece in names if piece.is_at_sight]
+            else:
+                easy.append(value)
         known = say("Here #1. ", listed(easy)) if easy else ""
         text = say("#1By the rule #2:", known, formula)
         return [*steps, step("diff", text, _shown(self.label, slope))]

@@ -9,6 +9,7 @@ from functools import cache
 import sympy as sp
 
 from symopt.algebra import sum_moves
+from symopt.algebra.decimals import in_decimals
 from symopt.algebra.function_moves import logarithm_of
 from symopt.algebra.simplifying import SPREADING, Derivation, followed, simplification
 from symopt.algebra.terms import (
@@ -85,8 +86,9 @@ class Differentiator:
     x: str
     signs: Signs
     notation: Notation
+    writes_decimals: bool
 
-    def slope(self, node: Node) -> Slope:
+    def slope(self, node: Node, is_piece: bool = False) -> Slope:
         uses: list[Use] = []
         if isinstance(node, t.Negative) and self._has_two_functions(node.of):
             line = self._by_halves(node, uses)
@@ -96,10 +98,15 @@ class Differentiator:
         for use in uses:
             if use.method is Method.LOGARITHMS and not isinstance(use.on, t.Power):
                 start = _with_zeros_restored(start, use.pieces[0].tree)
-        # Each case has been simplified by itself.
-        return self._slope(node, uses, start if isinstance(line, t.Cases) else simplification(start, self.signs))
+        if isinstance(line, t.Cases):  # each case has been simplified by itself
+            return self._slope(node, uses, start)
+        if is_piece and _has_only_brackets_of(node, start.tree):  # they will be common factors
+            return self._slope(node, uses, start.checked(self.signs))
+        return self._slope(node, uses, simplification(start, self.signs))
 
     def _slope(self, node: Node, uses: list[Use], derivation: Derivation) -> Slope:
+        if self.writes_decimals:
+            derivation = in_decimals(derivation)
         return Slope(node, tuple(uses), derivation.in_notation(self.notation), not self.varies(derivation.tree))
 
     def varies(self, node: Node) -> bool:
@@ -190,7 +197,7 @@ class Differentiator:
         is_short = len(brackets) == 1 and len(top) > 1 and not bottom and all(map(is_polynomial, top))
         if is_short and (wide := sum_moves.multiply_out(node)):
             return replace(self.slope(tidied(wide.tree).tree), of=node)
-        return self.slope(node)
+        return self.slope(node, is_piece=True)
 
     def _named(self, node: Node) -> t.Call | None:
         """A shorthand whose derivative a course knows by heart."""
@@ -256,6 +263,13 @@ class Differentiator:
         piece = self.slope(inner)
         uses.append(Use(Method.CHAIN, node, (piece,), (outer, outer_slope)))
         return times(at_inner, piece.tree)
+
+
+def _has_only_brackets_of(function: Node, slope: Node) -> bool:
+    """As `-4(12 - 2x)` has of `(12 - 2x)^2`."""
+    own = sums_in(slope)
+    is_plain = is_product(slope) and not factors_of(slope)[1] and all(map(is_polynomial, own))
+    return is_plain and bool(own) and set(own) <= set(sums_in(function))
 
 
 def _with_plain_sums(node: Node) -> Node:
