@@ -23,6 +23,7 @@ class Rewritten(Result):
     objective: Node
     conditions: tuple[Node, ...]
     note: Phrase = Phrase("")
+    is_lower_bound: bool = field(default=False, repr=False)  # of a tangent program
     program: Program | None = field(default=None, repr=False)
     way_back: dict[str, Affine] = field(default_factory=dict, repr=False)
 

@@ -37,10 +37,11 @@ class Step(Claim):
 
     def _elsewhere(self, f: Function, start: Point, end: Array) -> Phrase | None:
         here, gradient = as_floats(start), as_floats(tuple(differences.gradient(f, start)))
+        unseen = 1e-200 if gradient.all() else 1e-15  # differences take a very small slope for 0
         for move in self._moves(f, start, gradient):
             if not np.isfinite([*move, *here]).all() or f.is_outside(as_exact(here - move)):
                 return None  # the point is moved back onto a bound
-            if np.abs(here - move - end).max() <= 1e-6 * (np.abs(move).max() + np.abs(here).max()) + 1e-200:
+            if np.abs(here - move - end).max() <= 1e-6 * (np.abs(move).max() + np.abs(here).max()) + unseen:
                 return None
             if not self.search or arb(f.at(as_exact(here - move)) - f.at(start)) < -1e-9 * (1 + abs(arb(f.at(start)))):
                 return say("the step from #1 leads to #2", f.shown(start), f.shown(as_exact(here - move)))

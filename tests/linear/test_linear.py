@@ -211,3 +211,17 @@ def test_the_described_optimal_set_holds_exactly_the_optimal_points(seed):
         is_optimal = np.maximum(0, rows @ [*point, 1]).sum() == found.value
         exact, signs = tuple(map(Integer, point)), found.problem.signs
         assert is_optimal == (exact in found.points or any(f.locus.contains(exact, signs) for f in found.families))
+
+
+@pytest.mark.parametrize(
+    ("domain", "about", "tangent"),
+    [
+        ("sqrt(x^2 + y^2) <= 1", [1, 0], "x <= 1"),
+        ("ln(e^x + e^y) <= 1", [0, 0], "x/2 + y/2 <= 1 - ln(2)"),
+        ("(x + 1)^2 - x^2 <= 5", [1, 1], "2*x <= 4"),
+        ("x^2/x <= 5", [1, 1], "x <= 5"),
+    ],
+)
+def test_linearize_gives_one_linear_row_for_each_stated_constraint(domain, about, tangent):
+    found = str(Function("x + y", domain=domain).linearize(about))
+    assert f"subject to {tangent}. Its optimal value is a true lower bound" in found

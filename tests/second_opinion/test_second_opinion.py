@@ -20,6 +20,7 @@ from symopt.second_opinion.derivatives import Approximation, Derivatives
 from symopt.second_opinion.descent import StableSteps, Step
 from symopt.second_opinion.optima import EmptyDomain, Infimum, SameMinimizers
 from symopt.second_opinion.posed import settings
+from symopt.second_opinion.programs import Tangents
 from symopt.second_opinion.stationary import NoOtherStationaryPoint, PointKind, StationaryPoint
 
 
@@ -202,3 +203,26 @@ def test_every_ask_makes_a_claim(name):
 def test_settings_make_a_line_constant_at_one():
     posed = claims.posed(symopt.Function("asin(a x + b)", variables="x").problem)
     assert {"a": 0, "b": 1} in settings(posed, ["a", "b"])
+
+
+@pytest.mark.parametrize(
+    ("domain", "conditions", "underestimate", "is_true"),
+    [
+        ("sqrt(x^2 + y^2) <= 1", ["x <= 1"], "2x - 1", True),
+        ("sqrt(x^2 + y^2) <= 1", ["x <= 1", "2x >= 1"], None, False),
+        ("sqrt(x^2 + y^2) <= 1", ["x <= 1"], "2x", False),
+        ("x^2 + y^2 >= 1", ["2x >= 2"], None, True),
+        ("x^2 + y^2 >= 1", ["2x >= 2"], "2x - 1", False),
+    ],
+)
+def test_a_tangent_program(domain, conditions, underestimate, is_true, refuted_keys):
+    posed = claims.posed(symopt.Function("x^2 + y^2", domain=domain).problem)
+    claim = Tangents(posed, point(1, 0), point(*conditions), underestimate and tree(underestimate))
+    assert (refutation([claim]) is None) == is_true
+    refuted_keys.write_text("")
+
+
+def test_a_step_from_very_near_the_minimizer_passes():
+    """Newton's method takes x to 3x^2/(2 + 6x)."""
+    posed = claims.posed(symopt.Function("x^2 + x^3").problem)
+    assert refutation([Step(posed, point("10^(-29)"), point("3*10^(-58)/(2 + 6*10^(-29))"))]) is None

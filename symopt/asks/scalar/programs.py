@@ -20,7 +20,7 @@ from symopt.notation.prose import maths_of, plain
 from symopt.second_opinion import claims as second_opinion
 from symopt.second_opinion.derivatives import Approximation
 from symopt.second_opinion.posed import Posed
-from symopt.second_opinion.programs import LeadsBack
+from symopt.second_opinion.programs import LeadsBack, Tangents
 
 
 class Rewrite(FunctionAsk):
@@ -70,5 +70,6 @@ class Linearize(Rewrite):
         return linearize(subject.problem, subject.point(self.about, "about"))
 
     def claims(self, subject: ScalarFunction, result: forms.Rewritten) -> Iterable[second_opinion.Claim]:
-        anywhere, about = replace(claims.posed(subject.problem), conditions=()), subject.point(self.about, "about")
-        return [Approximation(anywhere, claims.coordinates(about), 1, result.objective)]
+        posed, about = claims.posed(subject.problem), claims.coordinates(subject.point(self.about, "about"))
+        yield Approximation(replace(posed, conditions=()), about, 1, result.objective)
+        yield Tangents(posed, about, result.conditions, result.objective if result.is_lower_bound else None)

@@ -12,9 +12,11 @@ from symopt.calculus.derivatives import differentiation
 from symopt.calculus.results import Convexity, Curvature, Formula, or_undecided
 from symopt.evidence import InputError, Phrase, Step, Undecided, Unsettled, chain, equation, listed, maths, say, step
 from symopt.linear.forms import Rewritten
+from symopt.notation import tree as t
 from symopt.notation.from_sympy import from_sympy
 from symopt.notation.names import unused
-from symopt.reals.conditions import Condition, plain
+from symopt.notation.tree import Node
+from symopt.reals.conditions import Condition, from_trees, plain
 from symopt.reals.exact.polynomials import expanded, is_affine
 from symopt.reals.problem import Point, Problem
 
@@ -43,10 +45,34 @@ def _curves(problem: Problem, way: Curvature) -> bool | None:
     return found.curvature in (way, Curvature.AFFINE) if isinstance(found, Convexity) else None
 
 
+def _constraints(problem: Problem) -> list[Condition]:
+    """Those that were stated, and the linear bounds that they bring with them, as ln(x) <= 1 does x > 0.
+
+    A tangent needs nothing else that they require, and the tangent of x^2 + y^2 >= 0 would cut off feasible points.
+    """
+    stated, found = plain(from_trees(problem.relations)), []
+    for each in (c for c in problem.constraints if isinstance(c, Condition)):
+        is_linear = is_affine(each.expr, problem.variables)
+        if each in stated or (is_linear and each.relation != "!="):
+            is_disguised = is_linear and not _is_written_as_linear(each.tree, {x.name for x in problem.variables})
+            found.append(Condition(expanded(each.expr), each.relation) if is_disguised else each)
+    return found
+
+
+def _is_written_as_linear(tree: Node, variables: set[str]) -> bool:
+    def is_curved(node: Node) -> bool:
+        if isinstance(node, t.Product):
+            return sum(bool(t.names(factor) & variables) for factor in node.factors) > 1
+        if isinstance(node, t.Quotient):
+            return bool(t.names(node.bottom) & variables)
+        return isinstance(node, t.Power | t.Root | t.Call) and bool(t.names(node) & variables)
+
+    return not any(map(is_curved, t.walk(tree)))
+
+
 @or_undecided
 def linearize(problem: Problem, about: Point) -> Rewritten:
-    # A constraint such as y >= 1/x brings x != 0 with it, which its tangent does not need.
-    constraints = [c for c in plain(problem.constraints) if c.relation != "!=" or c.typed in problem.stated]
+    constraints = _constraints(problem)
     if problem.finite_sets or any(c.relation == "!=" for c in constraints):
         raise InputError("a linear program has no place for a finite set or for !=: remove it from the domain")
     whole = replace(problem, stated=())
@@ -88,4 +114,10 @@ def linearize(problem: Problem, about: Point) -> Rewritten:
         )
         steps.append(step("lp.bound", text))
         note = say(" Its optimal value is a true lower bound on the minimum.")
-    return Rewritten(objective=from_sympy(objective), conditions=tuple(conditions), note=note, steps=tuple(steps))
+    return Rewritten(
+        objective=from_sympy(objective),
+        conditions=tuple(conditions),
+        note=note,
+        is_lower_bound=all(holds for _, holds in checks),
+        steps=tuple(steps),
+    )
