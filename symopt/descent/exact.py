@@ -13,6 +13,7 @@ from sympy import Expr
 
 from symopt.calculus.derivatives import differentiation, smoothness
 from symopt.evidence import InputError, say
+from symopt.notation.from_sympy import from_sympy
 from symopt.notation.prose import plain
 from symopt.notation.symbolic import symbol
 from symopt.reals.bounds import balls
@@ -29,6 +30,7 @@ LONGEST = 22  # an iterate with more to read than this is shown as a decimal
 MOST_ITERATIONS = 100
 MOST_TRIALS = 200
 MOST_EXACT_BITS = 20_000  # the digits of exact iterates can multiply at every step
+SHOWN_BITS = 53
 TIME = symbol("t")
 
 
@@ -42,6 +44,10 @@ class Computed(Isolated):
 
     def _hashable_content(self) -> tuple[object, ...]:
         return self.content[:1]
+
+    @property
+    def has_known_digits(self) -> bool:
+        return balls.is_accurate(balls.enclose(from_sympy(self), SHOWN_BITS), SHOWN_BITS)
 
     def ball(self) -> balls.Value:
         for each in () if ctx.prec in self.balls else (*self.content[1], self):  # in order, so nothing recurses
@@ -130,6 +136,7 @@ class Method:
 
     def _advance(self, point: Point, t: int) -> tuple[Row, Point]:
         variables, signs = self.problem.variables, self.problem.signs
+        smoothness.require_derivatives_possible(self.problem, point)
         gradient = tuple(self._derivative((x,), point) for x in variables)
         if self.is_newton:
             rows = [[self._derivative((x, y), point) for y in variables] for x in variables]

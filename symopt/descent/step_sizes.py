@@ -45,12 +45,13 @@ from symopt.reals.systems import solutions
 MOST_SHOWN = 4  # rows of a matrix whose determinant is written out
 
 
-def _letter(problem: Problem, choices: str) -> Symbol:
-    return symbol(unused(choices, {x.name for x in problem.variables + problem.parameters}))
+def _letter(problem: Problem, choices: str, start: Point = ()) -> Symbol:
+    taken = (*problem.variables, *problem.parameters, *sp.Tuple(*start).free_symbols)
+    return symbol(unused(choices, {x.name for x in taken}))
 
 
-def step_size(problem: Problem) -> Symbol:
-    return _letter(problem, "eta alpha s")
+def step_size(problem: Problem, start: Point = ()) -> Symbol:
+    return _letter(problem, "eta alpha s", start)
 
 
 def _moved(start: Expr, move: Expr) -> Node:
@@ -65,7 +66,7 @@ def best_step(problem: Problem, start: Point, slopes: Point | None = None) -> Fo
     """`slopes` is a gradient to use in place of the true one."""
     if problem.finite_sets:
         raise InputError("a step along the gradient leaves a finite set: remove it from the domain")
-    eta = step_size(problem)
+    eta = step_size(problem, start)
     slopes = slopes or tuple(differentiation.value_at(problem, (x,), start) for x in problem.variables)
     if all(map(problem.signs.is_zero, slopes)):
         raise InputError("the gradient is zero at `start`, so every step stays there: choose another start")

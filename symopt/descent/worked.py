@@ -10,8 +10,8 @@ from sympy import Expr, Symbol
 
 from symopt.calculus.derivatives import differentiation, smoothness
 from symopt.calculus.results import Formula, or_undecided
-from symopt.descent.exact import TIME, Method, Row
-from symopt.evidence import Chain, Phrase, Step, Table, equation, maths, say, step
+from symopt.descent.exact import TIME, Computed, Method, Row
+from symopt.evidence import Chain, Phrase, Step, Table, Unsettled, equation, maths, say, step
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import as_tree
 from symopt.notation.names import unused
@@ -56,7 +56,7 @@ def iterate_name(problem: Problem, index: object) -> Phrase:
 
 def counter(problem: Problem) -> str:
     """The letter that counts the iterations."""
-    return unused("t k n", {x.name for x in problem.variables})
+    return unused("t k n", {x.name for x in problem.variables + problem.parameters})
 
 
 def decimal(value: Expr) -> Node:
@@ -307,6 +307,8 @@ def _derivative_steps(method: Method) -> tuple[Step, ...]:
 def iterate(method: Method) -> Iterates:
     problem, rows = method.problem, method.rows()
     last = rows[-1].point
+    if not all(each.has_known_digits for coordinate in last for each in coordinate.atoms(Computed)):
+        raise Unsettled("the digits of the last iterate are lost to cancellation: take fewer steps")
     return Iterates(
         problem=problem,
         label=iterate_name(problem, method.iterations),

@@ -7,7 +7,7 @@ from symopt import Function
 from symopt.descent.exact import Method
 from symopt.descent.step_sizes import best_step, stable_steps
 from symopt.descent.worked import iterate
-from symopt.evidence import Chain, Table, Working
+from symopt.evidence import Chain, InputError, Table, Working
 from symopt.notation.prose import plain
 
 
@@ -74,3 +74,29 @@ def test_stable_steps_state_the_minimizer(formula, words):
 
 def test_the_last_step_reaches_the_fraction_in_the_answer():
     assert "= 1979/2178 =" in lines(iterate(Method(Function("x^4 - 3x").problem, point(1), 2)))[-1]
+
+
+def test_iterates_of_very_many_digits_are_shown():
+    """Newton's method takes x to -x^3 here, and 2^(3^10) is 10^17775.520214."""
+    found = iterate(Method(Function("sqrt(1 + x^2)").problem, point(2), 10))
+    assert "3.31" in plain(found.answer) and "e17775" in plain(found.answer)
+
+
+def test_no_step_is_taken_from_an_end_of_the_formula():
+    with pytest.raises(InputError, match="end of the domain"):
+        iterate(Method(Function("x^2 + sqrt(x)^4").problem, point(0), 1, step=point(1)))
+
+
+def test_the_step_size_takes_no_letter_of_the_start():
+    assert str(Function("x^2", "x", assume="eta > 0").best_step("eta")) == "alpha = 1/2"
+
+
+def test_a_start_has_a_value_for_all_that_is_assumed():
+    with pytest.raises(InputError, match="may have no value"):
+        Function("x^2", "x").best_step("1/a")
+    assert str(Function("x^2", "x", assume="a > 0").best_step("1/a")) == "eta = 1/2"
+
+
+def test_an_iterate_whose_digits_are_lost_is_undecided():
+    """Newton's method takes x to 3x^2/(2 + 6x), which is never 0."""
+    assert "lost to cancellation" in str(iterate(Method(Function("x^2 + x^3").problem, point(1), 40)).reason)

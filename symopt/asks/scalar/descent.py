@@ -195,12 +195,12 @@ class BestStep(FunctionAsk):
         return say("Along the direction of the step, the value depends only on the step size. Where is it lowest?")
 
     def question(self, subject: ScalarFunction) -> Phrase:
-        start = subject.problem.named(subject.point(self.start, "start"))
+        start = subject.point(self.start, "start")
         return say(
             "From #1, which step size #3 minimizes #2 along the negative gradient?",
-            start,
+            subject.problem.named(start),
             subject.problem.symbol,
-            step_sizes.step_size(subject.problem),
+            step_sizes.step_size(subject.problem, start),
         )
 
     def expects(self, subject: ScalarFunction) -> Question:
@@ -211,7 +211,7 @@ class BestStep(FunctionAsk):
 
     def claims(self, subject: ScalarFunction, result: Formula) -> Iterable[second_opinion.Claim]:
         problem, start = subject.problem, subject.point(self.start, "start")
-        posed, eta = claims.posed(problem), t.Name(step_sizes.step_size(problem).name)
+        posed, eta = claims.posed(problem), t.Name(step_sizes.step_size(problem, start).name)
         slopes = {x.name: as_tree(differentiation.value_at(problem, (x,), start)) for x in problem.variables}
         yield Derivatives(posed, tuple(((x,), slope) for x, slope in slopes.items()), claims.coordinates(start))
         moves = (t.Product((eta, slope)) for slope in slopes.values())

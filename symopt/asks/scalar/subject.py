@@ -13,7 +13,7 @@ from symopt.arrays.data import number_tree
 from symopt.asks.scalar.statement import remarks_on, statement_steps
 from symopt.asks.subjects import Subject
 from symopt.caching import cached_property
-from symopt.evidence import InputError, Step
+from symopt.evidence import InputError, Step, Unsettled
 from symopt.grading.reading import values
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import from_sympy
@@ -24,6 +24,7 @@ from symopt.notation.statement import Statement, read_as_author
 from symopt.notation.symbolic import symbol, to_sympy
 from symopt.notation.tree import Node
 from symopt.reals.compare.equality import Where
+from symopt.reals.definedness import is_defined
 from symopt.reals.line.sets import Interval
 from symopt.reals.problem import Point, Problem, check_constants
 
@@ -93,9 +94,19 @@ class ScalarFunction(Subject):
             if clash := t.names(tree) & set(self.variables) - set(allowing):
                 raise InputError(f"it must be a number, and cannot hold the variable {min(clash)}")
             check_constants(tree)
+            if t.names(tree) and t.names(tree).isdisjoint(allowing):
+                self._require_value(tree)
             return to_sympy(tree)
         except InputError as error:
             raise error.within(option) from None
+
+    def _require_value(self, tree: Node) -> None:
+        """For all the values that the parameters may take."""
+        try:
+            if not is_defined(to_sympy(tree), self.problem.signs):
+                raise InputError(f"{to_text(tree)} has no real value")
+        except Unsettled:
+            raise InputError(f"{to_text(tree)} may have no value: say in `assume` what its letters can be") from None
 
     def point(self, value: object, option: str, allowing: Iterable[str] = (), spread: bool = False) -> Point:
         """With `spread`, one number serves for every coordinate."""

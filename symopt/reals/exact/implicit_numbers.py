@@ -60,8 +60,9 @@ class Isolated(sp.AtomicExpr):  # type: ignore[misc]
         return self.decimal(15) + "..."
 
     def _eval_evalf(self, precision: int) -> Expr:
-        middle = balls.fraction(balls.enclose(from_sympy(self), precision + 10))
-        return sp.Float(sp.Rational(middle.numerator, middle.denominator), precision=precision)
+        with balls.precision(precision + 10):  # not by way of a fraction, which may have any number of digits
+            mantissa, exponent = arb(balls.enclose(from_sympy(self), precision + 10)).mid().man_exp()
+        return sp.Integer(int(mantissa))._eval_evalf(precision) * sp.Float(2, precision=precision) ** int(exponent)
 
     def ball(self) -> Value:
         """At the current precision."""
