@@ -220,6 +220,7 @@ def test_the_described_optimal_set_holds_exactly_the_optimal_points(seed):
         ("ln(e^x + e^y) <= 1", [0, 0], "x/2 + y/2 <= 1 - ln(2)"),
         ("(x + 1)^2 - x^2 <= 5", [1, 1], "2*x <= 4"),
         ("x^2/x <= 5", [1, 1], "x <= 5"),
+        ("x <= sqrt(2)", [1, 1], "x <= sqrt(2)"),
     ],
 )
 def test_linearize_gives_one_linear_row_for_each_stated_constraint(domain, about, tangent):

@@ -53,7 +53,7 @@ def _constraints(problem: Problem) -> list[Condition]:
     stated, found = plain(from_trees(problem.relations)), []
     for each in (c for c in problem.constraints if isinstance(c, Condition)):
         is_linear = is_affine(each.expr, problem.variables)
-        if each in stated or (is_linear and each.relation != "!="):
+        if each in stated or (is_linear and each.free_symbols and each.relation != "!="):
             is_disguised = is_linear and not _is_written_as_linear(each.tree, {x.name for x in problem.variables})
             found.append(Condition(expanded(each.expr), each.relation) if is_disguised else each)
     return found
