@@ -103,7 +103,8 @@ class Program:
         if isinstance(expr, sp.Piecewise):
             otherwise = self._slot(sp.nan)
             for value, condition in reversed(expr.args):
-                otherwise = self._call(np.where, self._slot(condition), self._slot(value), otherwise)
+                applies = self._slot(sp.to_nnf(condition, simplify=False))
+                otherwise = self._call(np.where, applies, self._slot(value), otherwise)
             return otherwise
         if expr.is_Relational:
             return self._fold(_TESTS[expr.rel_op], expr.args)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import itertools
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import sympy as sp
 from sympy import Expr
+from sympy.logic.boolalg import Boolean
 
 from symopt.notation.symbolic import RealRoot
 
@@ -63,6 +65,20 @@ class Kink:
 def kinks(expr: Expr) -> list[Kink]:
     """Each comes after those that it holds."""
     return [Kink(node) for node in sp.postorder_traversal(expr) if isinstance(node, BRANCHING) and node.free_symbols]
+
+
+def chosen_case(cases: Expr, holds: Callable[[Expr, str], bool]) -> Expr | None:
+    """The formula of the first case that applies. `holds` tells whether a formula has a relation to 0."""
+
+    def is_true(condition: Boolean) -> bool:
+        if condition.is_Relational:
+            return holds(condition.lhs - condition.rhs, condition.rel_op.replace("==", "="))
+        if isinstance(condition, sp.And | sp.Or):
+            return (all if isinstance(condition, sp.And) else any)(map(is_true, condition.args))
+        return bool(condition)
+
+    # SymPy writes a condition that has cases of its own as an if-then-else.
+    return next((value for value, condition in cases.args if is_true(sp.to_nnf(condition, simplify=False))), None)
 
 
 def cusps(expr: Expr) -> list[Expr]:

@@ -82,6 +82,13 @@ def test_a_limit_of_cases():
     assert found.expr == 2
 
 
+def test_a_condition_that_has_cases_of_its_own():
+    inner = r"(\begin{cases} x^2 & x < 1 \\ 2x - 1 & x >= 1 \end{cases})"
+    function = Function(rf"\begin{{cases}} {inner}^2 & {inner} <= 0 \\ {inner} & {inner} > 0 \end{{cases}}")
+    assert function.derivative(order=2, at=0).expr == 2  # the first case holds at 0 alone, so this is x^2 near 0
+    assert list(function.to_numpy().value([0.5, 3])) == [0.25, 5]
+
+
 def test_cases_with_a_gap_inside_a_maximum():
     function = Function(f"max({GAP}, x)")  # -x up to 0, then 3 on (1, 3], and then x
     assert [function.derivative(at=x).expr for x in (-1, 2, 4)] == [-1, 0, 1]

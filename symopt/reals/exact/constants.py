@@ -22,7 +22,7 @@ from symopt.reals.bounds.balls import HOLDS_FOR, Uncertain, Undefined
 from symopt.reals.exact import algebraic
 from symopt.reals.exact.implicit_numbers import AlgebraicRoot, Isolated, SimpleZero, X, evaluator
 from symopt.reals.exact.polynomials import expanded, factors, fraction, in_core_functions, simplified, size
-from symopt.reals.kinks import Kink
+from symopt.reals.kinks import Kink, chosen_case
 
 LONGEST_SIMPLIFIED = 60
 Substitution = Mapping[Symbol, Expr]
@@ -255,10 +255,10 @@ class Signs:
         if expr.free_symbols.isdisjoint(point):
             return expr
         if isinstance(expr, sp.Piecewise):
-            for value, condition in expr.args:
-                if self._is_true(condition, point):
-                    return self.value_at(value, point)
-            raise Undefined
+            case = chosen_case(expr, lambda side, relation: self.holds(self.value_at(side, point), relation))
+            if case is None:
+                raise Undefined
+            return self.value_at(case, point)
         arguments = [self.value_at(argument, point) for argument in expr.args]
         if expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer and expr.exp > 0):
             return expr.func(*arguments)
@@ -295,15 +295,6 @@ class Signs:
             if not self.holds(table_formula(formula, first), relation):
                 raise Undefined
         return expr.func(*arguments)
-
-    def _is_true(self, condition: Any, point: Substitution) -> bool:
-        if condition.is_Relational:
-            difference = self.value_at(condition.lhs - condition.rhs, point)
-            return self.holds(difference, "=" if condition.rel_op == "==" else condition.rel_op)
-        if condition in (sp.true, sp.false):
-            return bool(condition)
-        condition = sp.to_nnf(condition, simplify=False)
-        return (all if isinstance(condition, sp.And) else any)(self._is_true(c, point) for c in condition.args)
 
 
 CONSTANT_SIGNS = Signs()

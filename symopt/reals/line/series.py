@@ -6,7 +6,6 @@ import math
 import sys
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any
 
 import sympy as sp
 from sympy import Expr
@@ -18,7 +17,7 @@ from symopt.reals.bounds.balls import HOLDS_FOR
 from symopt.reals.bounds.float_intervals import Span, span
 from symopt.reals.exact.constants import Signs
 from symopt.reals.exact.polynomials import derivative
-from symopt.reals.kinks import BRANCHING, Kink
+from symopt.reals.kinks import BRANCHING, Kink, chosen_case
 from symopt.reals.line.growth import CONSTANT, LOG, LOG_LOG, Order, T, fastest_first, largest, trend
 
 Term = tuple[Order, Expr]
@@ -154,15 +153,10 @@ class Expander:
         return self._function(expr, first)
 
     def _case(self, cases: Expr) -> Expr:
-        for value, condition in cases.args:
-            if self._holds(condition):
-                return value
-        raise Unsettled("the function is not defined along the way")
-
-    def _holds(self, condition: Any) -> bool:
-        if condition.is_Relational:
-            return self.sign(self.of(condition.lhs - condition.rhs)) in HOLDS_FOR[condition.rel_op.replace("==", "=")]
-        return condition is sp.true or (all if isinstance(condition, sp.And) else any)(map(self._holds, condition.args))
+        case = chosen_case(cases, lambda expr, relation: self.sign(self.of(expr)) in HOLDS_FOR[relation])
+        if case is None:
+            raise Unsettled("the function is not defined along the way")
+        return case
 
     def _function(self, expr: Expr, argument: Expr) -> Series:
         known, inner = BY_SYMPY_NAME[type(expr).__name__], self.pruned(self.of(argument))
