@@ -60,6 +60,8 @@ def never_zero(expr: Expr, unknown: Unknown) -> Phrase | None:
 def rule_out(equation: Equation, unknown: Unknown) -> Rewritten | None:
     if not equation.expr.has(unknown.x):
         return None if unknown.signs.is_zero(equation.expr) else Rewritten("equation.impossible", ())
+    if len(terms := coefficients(equation.expr, unknown.x) or []) == 2 and all(each.is_number for each in terms):
+        return None  # its solution, and why that does not count, are plainer than its sign
     why = never_zero(equation.expr, unknown) if equation.right == 0 else None
     return Rewritten("equation.impossible", (), say("#1 is #2", equation.expr, why)) if why else None
 

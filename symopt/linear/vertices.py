@@ -111,7 +111,7 @@ class _Plane:
             )
             return Worked((step("lp.crossings", text, self._outside()),), Infeasible)
         goal, rays = self.goal, list(self._rays())
-        steps = [self._vertex_table(), *self._edge_table(rays)]
+        steps = [*self._vertex_steps(), *self._edge_table(rays)]
         for ray in rays:
             if goal.program.objective.along(ray.direction) < 0:
                 text = "Along the edge on #1, #2 #3 without bound."
@@ -129,20 +129,23 @@ class _Plane:
         rows = tuple((self._lines(each), self._pair(each.point), broken(each.point)) for each in outside)
         return Table(("lines", "cross at", "which breaks"), rows)
 
-    def _vertex_table(self) -> Step:
+    def _vertex_steps(self) -> list[Step]:
         function = self.goal.function
         header = ("lines", "vertex", maths("#1 = #2", self.goal.symbol, self.problem.tree))
         rows = tuple(
             (self._lines(each), self._pair(each.point), self._number(function.at(each.point))) for each in self.vertices
         )
-        details = [found for each in self.vertices if (found := self._elimination(each))]
+        eliminations = [found for each in self.vertices if (found := self._elimination(each))]
+        details = []
         if len(self.vertices) < len(self.crossings):
             details.append(step("lp.crossings", "The other crossings lie outside the region:", self._outside()))
-        text = (
-            "A vertex of the feasible region is a point where two boundary lines cross and every constraint holds. "
-            "Find the vertices, and evaluate #1 at each:"
-        )
-        return step("lp.vertex", say(text, self.goal.symbol), Table(header, rows), substeps=tuple(details))
+        text = "A vertex of the feasible region is a point where two boundary lines cross and every constraint holds."
+        listing = say("List the vertices, and evaluate #1 at each:", self.goal.symbol)
+        return [
+            step("lp.vertices", text),
+            *eliminations,
+            step("lp.vertex", listing, Table(header, rows), substeps=tuple(details)),
+        ]
 
     def _elimination(self, vertex: Crossing) -> Step | None:
         """How the vertex is found, unless one of its lines gives a coordinate at once."""
@@ -155,7 +158,7 @@ class _Plane:
         solved = variable(gone) - first * (1 / first.weights[gone])
         put_in = t.substitute(self._line(place), {gone: solved.tree})
         values = [maths("#1 = #2", t.Name(name), self._number(vertex.point[name])) for name in (kept, gone)]
-        text = "From #1, $#2 = #3$. Then #4 becomes #5, so #6 and #7."
+        text = "On the line #1, $#2 = #3$. Then #4 becomes #5, so #6 and #7."
         return step(
             "lp.crossing",
             say(text, self._line(vertex.lines[0]), t.Name(gone), solved.tree, self._line(place), put_in, *values),
@@ -179,7 +182,7 @@ class _Plane:
         why = say("The region is bounded")
         if rays:
             why = say("On no such edge does #1 #2", goal.symbol, "fall" if goal.sign > 0 else "rise")
-        text = "#1, so #2 takes its #3 value at a vertex. The #3 in the table is #4, at #5."
+        text = "#1, and #2 is linear, so it takes its #3 value at a vertex. The #3 in the table is #4, at #5."
         value = self._number(goal.function.at(best[0].point))
         steps = [step("lp.best", say(text, why, goal.symbol, goal.best, value, listed([*places])))]
         if len(best) > 1:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import itertools
 from collections import defaultdict
+from functools import partial, reduce
 
 from sympy import Expr
 
 from symopt.calculus.derivatives import smoothness
 from symopt.calculus.optima.candidates import Candidate
+from symopt.calculus.results import Sense
 from symopt.evidence import Step, equation, listed, maths, say, step
-from symopt.notation import tree as t
 from symopt.notation.names import unused
 from symopt.notation.symbolic import symbol
 from symopt.reals.conditions import plain
@@ -19,21 +20,17 @@ from symopt.reals.problem import Point, Problem
 from symopt.reals.systems import solutions
 
 
-def _letters(problem: Problem) -> tuple[Expr, Expr]:
-    """For a constraint and for its multiplier."""
-    taken = {problem.name, *(x.name for x in problem.variables + problem.parameters)}
-    return symbol(unused("g h q", taken)), symbol(unused("lambda mu nu", taken))
+def _gradient_at(problem: Problem, expr: Expr, point: Point) -> Point:
+    return tuple(problem.signs.value_at(derivative(expr, x), problem.at(point)) for x in problem.variables)
 
 
 def multipliers(problem: Problem, candidate: Candidate) -> list[Expr] | None:
     """Such that the gradient is their combination of the tight constraints' gradients."""
     if not candidate.point or not candidate.active or not smoothness.is_smooth_at(problem, candidate.point):
         return None
-    at, signs = problem.at(candidate.point), problem.signs
+    signs = problem.signs
     try:
-        slope, *normals = (
-            [signs.value_at(derivative(e, x), at) for x in problem.variables] for e in (problem.expr, *candidate.active)
-        )
+        slope, *normals = (_gradient_at(problem, each, candidate.point) for each in (problem.expr, *candidate.active))
     except ArithmeticError:
         return None
     for columns in itertools.combinations(range(len(slope)), len(normals)):
@@ -44,16 +41,31 @@ def multipliers(problem: Problem, candidate: Candidate) -> list[Expr] | None:
     return None
 
 
-def multiplier_steps(problem: Problem, candidate: Candidate) -> list[Step]:
-    if not (found := multipliers(problem, candidate)):
-        return []
-    g, letter = _letters(problem)
-    names = [t.Name(f"{letter.name}_{n + 1}" if len(found) > 1 else letter.name) for n in range(len(found))]
-    shown = [
-        equation(maths(r"#1 = #2 \ #3 \ #4", name, value, "for", g), constraint)
-        for name, value, constraint in zip(names, found, candidate.active, strict=True)
+def no_better_direction(problem: Problem, sense: Sense, point: Point, weights: dict[Expr, Expr]) -> Step:
+    """The KKT condition, by directions: courses differ on a multiplier's sign. `weights` are by tight constraint."""
+
+    def shown(expr: Expr) -> Point:
+        return tuple(map(problem.signs.tidy, _gradient_at(problem, expr, point)))
+
+    terms = [
+        maths(
+            "#1 · #2" if weight.is_Rational and sense.sign * weight >= 0 else "(#1) · #2",
+            sense.sign * weight,
+            shown(sense.sign * constraint),
+        )
+        for constraint, weight in weights.items()
     ]
-    return [step("optimum.multipliers", say("The multipliers at #1 are:", candidate.point), *shown)]
+    line = equation(
+        maths("∇#1 = #2", problem.label(point), shown(problem.expr)), reduce(partial(maths, "#1 + #2"), terms)
+    )
+    way, change = ("into", "fall") if sense.sign > 0 else ("out of", "rise")
+    text = "At #1, the gradient is a multiple of the boundary's normal that points #2 the region, "
+    text += "and the factor is not negative. "
+    if len(terms) > 1:
+        text = "At #1, the gradient combines the normals of the constraints that hold with equality. "
+        text += "Each inequality's normal points #2 the region, and its factor is not negative. "
+    text += "So #3 does not start to #4 in any direction that stays in the region:"
+    return step("optimum.normals", say(text, point, way, problem.symbol, change), line)
 
 
 def values_at(problem: Problem, optimizers: list[Candidate]) -> list[Step]:
@@ -63,5 +75,9 @@ def values_at(problem: Problem, optimizers: list[Candidate]) -> list[Step]:
     for each in optimizers if len(equalities) == 1 else ():
         if each.point and each.active == equalities and (found := multipliers(problem, each)):
             places[found[0]].append(each.point)
-    values = [say("$#1 = #2$ at #3", _letters(problem)[1], value, listed(own)) for value, own in places.items()]
-    return [step("optimum.multipliers", say("The multiplier is #1.", listed(values, ", and ")))] if values else []
+    taken = {problem.name, *(x.name for x in problem.variables + problem.parameters)}
+    letter = symbol(unused("lambda mu nu", taken))
+    values = [say("$#1 = #2$ at #3", letter, value, listed(own)) for value, own in places.items()]
+    return (
+        [step("optimum.multipliers", say("By Lagrange's condition, #1.", listed(values, ", and ")))] if values else []
+    )

@@ -17,6 +17,7 @@ from symopt.calculus.optima.candidates import Candidate, best, table
 from symopt.calculus.profile import Profile
 from symopt.calculus.results import Optimum, Reach, Sense, Stopped, without_optimum
 from symopt.calculus.working.one_variable import (
+    corner_steps,
     domain_steps,
     signs_of_slope,
     slope_steps,
@@ -136,7 +137,9 @@ def _compared(profile: Profile, sense: Sense, steps: list[Step], limits: dict[En
         there = value_step(problem, (at,), value)
         return _optimum_at(PointSet([at]), profile, sense, value, [*steps, *reasons, there])
     candidates = _candidates(profile, limits)
-    steps += limit_steps(profile, {end: (each.approach, each.value) for end, each in limits.items()})
+    steps += corner_steps(profile) + limit_steps(
+        profile, {end: (each.approach, each.value) for end, each in limits.items()}
+    )
     steps.append(table(problem, _in_one_period(profile, candidates), _why_compare(profile, bool(limits))))
     leaders = best(candidates, sense, problem)
     places, value = PointSet.of(filter(None, map(_place, leaders))), leaders[0].value
@@ -156,9 +159,7 @@ def _why_compare(profile: Profile, has_limits: bool) -> Phrase:
     symbol = profile.problem.symbol
     if has_limits or profile.is_partial or len(profile.domain) > 1:
         what = "values and limits" if has_limits else "values"
-        return say(
-            "#1 only rises or only falls from each row of this table to the next, so compare these #2", symbol, what
-        )
+        return say("Between these points, #1 is monotonic. So compare its #2", symbol, what)
     kinds = "a stationary point, a point with no derivative," if len(profile.open_pieces) > 1 else "a stationary point"
     text = "#1 is continuous on #2, so it has a maximum and a minimum, each at #3 or an end. Compare the values"
     return say(text, symbol, profile.domain[0], kinds)

@@ -84,8 +84,8 @@ def _optimum(problem: Problem, sense: Sense, steps: list[Step]) -> Optimum:
     steps += _listing_steps(problem, candidates)
     leaders = best(candidates, sense, problem)
     point = next(filter(None, (c.family.samples[0] if c.family else c.point for c in leaders)), None)
-    if point and (reason := compact or _why_global(problem, sense, leaders[0], point)):
-        return _attained(problem, sense, leaders, [*steps, reason])
+    if point and (reasons := [compact] if compact else _why_global(problem, sense, leaders[0], point)):
+        return _attained(problem, sense, leaders, [*steps, *reasons])
     has_equality = any(c.relation == "=" for c in plain(problem.domain))
     if point and has_equality and (found := _by_reduction(problem, sense)) is not None:
         return found
@@ -131,30 +131,30 @@ def _listing_steps(problem: Problem, candidates: list[Candidate]) -> list[Step]:
     return [*steps, table(problem, candidates, "Compare the values at these candidates")]
 
 
-def _why_global(problem: Problem, sense: Sense, leader: Candidate, point: Point) -> Step | None:
-    return _by_multipliers(problem, sense, leader) or existence.by_bound(
-        problem, sense, leader.value, point, decide=False
-    )
+def _why_global(problem: Problem, sense: Sense, leader: Candidate, point: Point) -> list[Step]:
+    if reasons := _by_multipliers(problem, sense, leader, point):
+        return reasons
+    bound = existence.by_bound(problem, sense, leader.value, point, decide=False)
+    return [bound] if bound else []
 
 
-def _by_multipliers(problem: Problem, sense: Sense, leader: Candidate) -> Step | None:
+def _by_multipliers(problem: Problem, sense: Sense, leader: Candidate, point: Point) -> list[Step]:
     multipliers = lagrange.multipliers(problem, leader)
+    if multipliers is None or not convex_domain(problem):
+        return []
+    if not (reason := is_curved(problem, sense.sign, decide=False)):
+        return []
+    weights = dict(zip(leader.active, multipliers, strict=True))
     equalities = [c.expr for c in plain(problem.domain) if c.relation == "="]
-    if (
-        multipliers is None
-        or not convex_domain(problem)
-        or not (reason := is_curved(problem, sense.sign, decide=False))
-    ):
-        return None
-    if not all(
-        e in equalities or problem.signs.holds(sense.sign * m, ">=")
-        for e, m in zip(leader.active, multipliers, strict=True)
-    ):
-        return None
-    signed = "" if set(leader.active) <= set(equalities) else ", and the multipliers have the right signs"
-    text = "#1 is #2 on a convex domain#4, so Lagrange's condition gives the global #3."
-    details = (*reason.after_gradient, *(lagrange.multiplier_steps(problem, leader) if signed else ()))
-    return step("optimum.convex", say(text, problem.symbol, sense.convex, sense.optimum, signed), substeps=details)
+    signed = [weight for constraint, weight in weights.items() if constraint not in equalities]
+    if not all(problem.signs.holds(sense.sign * weight, ">=") for weight in signed):
+        return []
+    steps = list(reason.after_gradient)
+    text = "Since #1 is #2 and the constraints describe a convex set, Lagrange's condition gives the global #3."
+    if signed:
+        steps.append(lagrange.no_better_direction(problem, sense, point, weights))
+        text = "Since #1 is #2 and the region is convex, such a point gives the global #3."
+    return [*steps, step("optimum.convex", say(text, problem.symbol, sense.convex, sense.optimum))]
 
 
 def _by_convexity(problem: Problem, sense: Sense) -> Optimum | None:

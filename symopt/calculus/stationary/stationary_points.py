@@ -14,6 +14,7 @@ from symopt.calculus.profile import Profile, profile_of
 from symopt.calculus.results import Classified, Kind, Stationary, Stopped, Tested, or_undecided
 from symopt.calculus.stationary import classification, one_variable
 from symopt.calculus.stationary.several_variables import flat_places, periods
+from symopt.calculus.working.one_variable import slope_steps
 from symopt.evidence import InputError, Phrase, Step, Unsettled, say, step
 from symopt.notation.prose import plain
 from symopt.reals.line.sets import Interval, merged
@@ -50,7 +51,7 @@ class _Collector:
             self.steps += by_signs[1]
             return list(by_signs[0])
         if any(smoothness.is_smooth_at(problem, point) for point in points):
-            self.steps += [each for each in _second_derivatives(problem) if each not in self.steps]
+            self.steps += [each for each in _second_derivatives(problem, profile) if each not in self.steps]
         if len(problem.variables) == 2 and points[1:] and all(smoothness.is_smooth_at(problem, p) for p in points):
             kinds, steps = classification.kinds_in_a_table(problem, points)
             self.steps += steps
@@ -123,7 +124,9 @@ class _Collector:
             self.families.append((families.curve(problem, locus, periods(problem)), varying))
 
 
-def _second_derivatives(problem: Problem) -> Iterable[Step]:
+def _second_derivatives(problem: Problem, profile: Profile | None = None) -> Iterable[Step]:
+    if profile:
+        return slope_steps(profile, 2)
     if len(problem.variables) == 1:
         return differentiation.differentiate(problem, problem.variables * 2)[1]
     return differentiation.hessian(problem).steps

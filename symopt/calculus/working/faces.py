@@ -14,6 +14,7 @@ from symopt.calculus.optima.faces import Face
 from symopt.calculus.stationary.several_variables import one_period
 from symopt.calculus.working.agreement import disagrees
 from symopt.calculus.working.systems import by_algorithm, described, gradient_zero_steps, system_steps
+from symopt.calculus.working.values import put_in
 from symopt.evidence import Phrase, Step, Unsettled, chain, listed, maths, say, step
 from symopt.notation.names import unused
 from symopt.notation.symbolic import symbol
@@ -96,14 +97,16 @@ def _along_edge(problem: Problem, face: Face, y: Symbol, value: Expr, found: Sol
     if not cells:
         return [step("optimum.edge", say("No point with $#1 = #2$ lies inside an edge of the region.", y, value))]
     on_edge = say("On the edge $#1 = #2$, with #3 in #4,", y, value, x, union_tree(cells))
-    label = problem.label(tuple(value if each == y else each for each in problem.variables))
+    point = tuple(value if each == y else each for each in problem.variables)
+    label = problem.label(point)
     if not along.has(x):
         return [step("optimum.edge", say("#1 the function is constant: $#2 = #3$.", on_edge, label, along))]
-    stated = step("optimum.edge", say("#1 the function is", on_edge), chain(label, along))
+    substituted = put_in(problem, point, along) if value.has(x) else []
+    stated = step("optimum.edge", say("#1 the function is", on_edge), chain(label, *substituted, along))
     if not (slope := simplified(derivative(along, x))).has(x):
         return [stated, step("solve.none", say("Its derivative is #1, which is never 0.", slope))]
     school = solved(Equation(slope), Unknown(x, signs), cells)
-    proved = signs.ordered(problem.at(point)[x] for point in found.points)
+    proved = signs.ordered(problem.at(each)[x] for each in found.points)
     if found.loci or len(proved) != len(school.values):
         return []
     if any(map(signs.compare, school.values, proved)) and not disagrees(problem):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 
+import sympy as sp
 from sympy import Expr
 
 from symopt.algebra.equation import Equation, Unknown
@@ -20,12 +21,14 @@ from symopt.notation.symbolic import RealRoot
 from symopt.reals.conditions import Condition
 from symopt.reals.exact.decimals import briefly
 from symopt.reals.exact.implicit_numbers import unnamed
+from symopt.reals.exact.polynomials import derivative
 from symopt.reals.kinks import kinks
 from symopt.reals.line.cells import Piece
 from symopt.reals.line.sets import REALS, Interval, K, PointSet, merged, union_tree
 
 REACH = 20  # of the stretch on which infinitely many solutions are compared
 MOST_COLUMNS = 7
+MOST_CORNERS = 3
 Signed = list[tuple[Interval, int]]
 
 
@@ -42,8 +45,60 @@ def domain_steps(profile: Profile) -> list[Step]:
         steps.append(step("domain", say("#1 is defined on #2.", problem.symbol, union_tree(profile.domain))))
     if not has_one_formula(profile) and profile.open_pieces:
         lines = _piecewise(problem.label(), profile.open_pieces)
-        steps.append(step("pieces", "Write the function with one formula on each piece:", *lines))
+        steps += _without_bars(profile) or [
+            step("pieces", "Write the function with one formula on each piece:", *lines)
+        ]
     return steps
+
+
+def _without_bars(profile: Profile) -> list[Step]:
+    """Where absolute values, none inside another, are all that changes the formula."""
+    problem, nodes = profile.problem, list(dict.fromkeys(kink.node for kink in kinks(profile.problem.expr)))
+    insides = [node.args[0] for node in nodes if isinstance(node, sp.Abs) and not kinks(node.args[0])]
+    if not nodes or len(insides) < len(nodes) or profile.is_partial or len(profile.open_pieces) > MOST_COLUMNS:
+        return []
+    try:
+        steps = [each for inside in insides for each in _sign_changes(profile, inside)]
+        rows = [
+            (_with_its_ends(profile, cell), *(_sign_on(profile, inside, cell) for inside in insides), formula)
+            for cell, formula in profile.open_pieces
+        ]
+    except Unsettled:
+        return []
+    text = "Remove the bars: $|u| = u$ where $u ≥ 0$, and $|u| = -u$ where $u ≤ 0$."
+    table = step("pieces", text, Table((profile.x, *insides, problem.label()), tuple(rows)))
+    formulas = [say("$#1 = #2$ on #3", problem.label(), row[-1], row[0]) for row in rows]
+    return [*steps, table.establishing(listed(formulas))]
+
+
+def _sign_changes(profile: Profile, inside: Expr) -> list[Step]:
+    if not derivative(inside, profile.x).has(profile.x):
+        return []  # a line's zero is plain to see
+    school = solved(Equation(inside), Unknown(profile.x, profile.problem.signs), profile.domain)
+    return [step("pieces.switch", say("The formula can change only where $#1 = 0$:", inside), school.working)]
+
+
+def _sign_on(profile: Profile, inside: Expr, cell: Interval) -> Phrase:
+    """The pieces are cut where it changes sign, so one point tells."""
+    if not (sign := profile.problem.signs.sign(profile.line.value(inside, cell.sample))):
+        raise Unsettled("the sample is a zero")
+    return maths("≥ 0" if sign > 0 else "≤ 0")
+
+
+def _with_its_ends(profile: Profile, cell: Interval) -> Interval:
+    points = [each.low for each, _ in profile.pieces if each.is_point]
+    return Interval(cell.low, cell.high, cell.low in points, cell.high in points)
+
+
+def corner_steps(profile: Profile) -> list[Step]:
+    steps = []
+    for cell, value in (piece for piece in profile.pieces if piece[0].is_point):
+        with suppress(Unsettled):
+            slopes = profile.one_sided_slopes(cell.low, value)
+            if slopes and not any(each.is_infinite for each in slopes) and profile.problem.signs.compare(*slopes):
+                text = "At $#1 = #2$, the slope is #3 from the left and #4 from the right, so there is no derivative."
+                steps.append(step("pieces.corner", say(text, profile.x, cell.low, *slopes)))
+    return steps if len(steps) <= MOST_CORNERS else []
 
 
 def _piecewise(name: Phrase, pieces: Sequence[Piece]) -> list[Chain]:

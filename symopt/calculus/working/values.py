@@ -11,6 +11,7 @@ from symopt.calculus.profile import Profile
 from symopt.evidence import Chain, Phrase, Step, listed, maths, say, step
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import as_tree
+from symopt.notation.printer import to_text
 from symopt.reals.exact.decimals import with_decimal
 from symopt.reals.exact.implicit_numbers import has_closed_form
 from symopt.reals.exact.polynomials import coefficients, fraction
@@ -20,10 +21,15 @@ from symopt.reals.problem import Point, Problem
 LONGEST_PUT_IN = 45  # nodes
 
 
+def put_in(problem: Problem, point: Point, result: Expr) -> list[t.Node]:
+    """The formula at the point with nothing worked out, if that is short and is not yet the result."""
+    tree = t.substitute(problem.tree, {x.name: as_tree(c) for x, c in problem.at(point).items()})
+    is_short = len(list(t.walk(tree))) <= LONGEST_PUT_IN and has_closed_form(tree)
+    return [tree] if is_short and to_text(tree) != to_text(as_tree(result)) else []
+
+
 def value_step(problem: Problem, point: Point, value: Expr) -> Step:
-    put_in = t.substitute(problem.tree, {x.name: as_tree(c) for x, c in problem.at(point).items()})
-    is_short = len(list(t.walk(put_in))) <= LONGEST_PUT_IN and has_closed_form(put_in)
-    shown = Chain((problem.label(point), *([put_in] if is_short else []), with_decimal(value)))
+    shown = Chain((problem.label(point), *put_in(problem, point, value), with_decimal(value)))
     is_irrational = len(point) == 1 and point[0].is_number and not point[0].is_Rational
     place = say("$#1 = #2$", problem.variables[0], with_decimal(point[0])) if is_irrational else "this point"
     return step("optimum.value", say("The value at #1 is", place), shown)

@@ -1,0 +1,51 @@
+"""What the worked solutions for optima show at corners and on edges."""
+
+import pytest
+
+from symopt import Function
+from symopt.notation.prose import plain
+
+
+def step_of(result, rule):
+    return next(each for each in result.steps if each.rule == rule)
+
+
+def line_of(result, rule):
+    return " = ".join(map(plain, step_of(result, rule).shown[0].members))
+
+
+def test_bars_are_removed_by_the_sign_of_what_they_hold():
+    found = Function("|x^2 - 4|", domain="-1 <= x <= 3").maximize()
+    rows = [tuple(map(plain, row)) for row in step_of(found, "pieces").shown[0].rows]
+    assert rows == [("[-1, 2]", "≤ 0", "4 - x^2"), ("[2, 3]", "≥ 0", "x^2 - 4")]
+    assert "-4 from the left and 4 from the right" in plain(step_of(found, "pieces.corner").text)
+
+
+def test_an_end_outside_the_domain_stays_open():
+    found = Function("|x|/x + x^2").minimize()
+    assert [plain(row[0]) for row in step_of(found, "pieces").shown[0].rows] == ["(-oo, 0)", "(0, oo)"]
+
+
+def test_a_second_derivative_is_found_piece_by_piece():
+    found = Function("|x - 1| + x^2").classify()
+    assert [each.rule for each in found.steps].count("diff.pieces") == 2
+
+
+@pytest.mark.parametrize(
+    ("function", "domain", "method", "line"),
+    [
+        ("(x - 4)^2 + (y - 2)^2", ["x + y <= 2"], "minimize", "∇c(2, 0) = (-4, -4) = 4 · (-1, -1)"),
+        (
+            "-(x - 4)^2 - (y + 2)^2",
+            ["x + y <= 2", "y >= 0"],
+            "maximize",
+            "∇c(2, 0) = (4, -4) = 4 · (1, 1) + 8 · (0, -1)",
+        ),
+    ],
+)
+def test_an_optimum_on_an_edge_shows_its_gradient_by_the_normals(function, domain, method, line):
+    assert line_of(getattr(Function(function, domain=domain), method)(), "optimum.normals") == line
+
+
+def test_a_value_is_not_printed_twice():
+    assert line_of(Function("x - 2 ln(x)").minimize(), "optimum.value") == "c(2) = 2 - 2*ln(2) ≈ 0.6137"
