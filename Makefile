@@ -18,7 +18,7 @@ demo: .venv/installed
 	@echo "The class's marks: out/marks/report.html"
 
 test: .venv/installed
-	$(BIN)/python -m pytest -q
+	$(BIN)/python -m pytest -q --numprocesses 2
 
 lint: .venv/installed
 	$(BIN)/ruff check .
