@@ -35,6 +35,13 @@ class Input:
     variable: str = ""
     transposed: Node | None = None  # how the matrix's transpose, or a row of it, is written
 
+    @property
+    def is_one_number(self) -> bool:
+        """Whether it varies, and is the same for every term."""
+        if self.matrix is not None:
+            return len(self.matrix) == 1
+        return self.place is not None and self.place.stop - self.place.start == 1
+
     def read(self, w: Array) -> Array:
         if self.place is None:
             return self.numbers
@@ -113,11 +120,9 @@ class Decomposition:
                 return self._sum(Sum(written=node), t.Call("abs", (of,)))
             case t.Product(factors) if any(map(self._rank, factors)) and not self._rank(node):
                 left, *right = (factor for factor in factors if self._rank(factor))
-                inner = t.Product(
-                    (left.of if isinstance(left, t.Transpose) else left, t.Group((t.product(right),), "()"))
-                )
+                sides = (left.of if isinstance(left, t.Transpose) else left, t.product(right))
                 scalars = [self._outer(factor) for factor in factors if not self._rank(factor)]
-                return t.product([*scalars, self._sum(Sum(written=t.Product((left, *right))), inner)])
+                return t.product([*scalars, self._sum(Sum(written=t.Product((left, *right))), *sides)])
             case t.Name() | t.Indexed() if self._is_input(node) and not self._rank(node):
                 return self._sum(Sum(count=1, written=node), node)
         if self._rank(node) or isinstance(node, t.Norm):
@@ -131,11 +136,11 @@ class Decomposition:
             isinstance(node, t.Name) and node.name in (*self.places, *self.statement.data)
         )
 
-    def _sum(self, new: Sum, body: Node) -> Node:
+    def _sum(self, new: Sum, *factors: Node) -> Node:
         for name, known in self.sums.items():
             if known.written == new.written:
                 return t.Name(name.name)
-        new.summand = to_sympy(self._term(body, new))
+        new.summand = to_sympy(t.product([self._term(factor, new) for factor in factors]))
         self.sums[symbol(f"_S{len(self.sums)}")] = new
         return t.Name(f"_S{len(self.sums) - 1}")
 
@@ -181,26 +186,28 @@ class Decomposition:
                 return self._term(inner, within)
             case t.Product(factors) if (mapped := self._mapped(factors, within)) is not None:
                 return mapped
+            case t.Product(factors) if sum(self._rank(factor) > 0 for factor in factors) > 1:
+                raise _not_a_summand(node, within)
             case t.Name() | t.Indexed() | t.IndexSum() | t.Norm() | t.Transpose() if self._rank(node) or node.branches:
-                raise NotVectorized(
-                    f"{to_text(node)} cannot be vectorized inside {to_text(within.written)}: "
-                    f"a summand may hold w_i, w_{{i+1}}, y_i and x_i^T w"
-                )
+                raise _not_a_summand(node, within)
         return t.map_children(node, lambda child: self._term(child, within))
 
     def _mapped(self, factors: tuple[Node, ...], within: Sum) -> Node | None:
         """A product that holds X w, x_i^T w or w^T x_i."""
         arrays = [factor for factor in factors if self._rank(factor)]
         bare = [factor.of if isinstance(factor, t.Transpose) else factor for factor in arrays]
-        vector = next((each for each in bare if isinstance(each, t.Name) and each.name in self.places), None)
+        vector = next((each for each in bare if isinstance(each, t.Name) and each.name in self.shapes.last), None)
         if len(arrays) != 2 or not isinstance(vector, t.Name):
             return None
-        other, count = bare[1 - bare.index(vector)], None
-        if entry := self.shapes.entry(other):
+        place = 1 - bare.index(vector)
+        other, count = bare[place], None
+        is_outer = isinstance(arrays[1], t.Transpose) and not isinstance(arrays[0], t.Transpose)
+        if (entry := self.shapes.entry(other)) and not is_outer:
             rows, count = self._rows(entry, within, 1)
             matrix, transposed = self._array(entry.name)[rows], other
         elif isinstance(other, t.Name) and self._rank(other) == 2 and not within.index:
-            is_turned = isinstance(arrays[0], t.Transpose) and other == bare[0]
+            is_turned = isinstance(arrays[place], t.Transpose) != (place == 1)  # w^T A has the entries of A^T w
+            arrays = [t.Transpose(other) if is_turned else other, vector]
             matrix = self._array(other.name).T if is_turned else self._array(other.name)
             count, transposed = len(matrix), other if is_turned else t.Transpose(other)
         else:
@@ -208,6 +215,13 @@ class Decomposition:
         new = Input(t.Product(tuple(arrays)), place=self.places[vector.name], variable=vector.name)
         scalars = [self._term(factor, within) for factor in factors if not self._rank(factor)]
         return t.product([*scalars, self._input(within, count, replace(new, matrix=matrix, transposed=transposed))])
+
+
+def _not_a_summand(node: Node, within: Sum) -> NotVectorized:
+    return NotVectorized(
+        f"{to_text(node)} cannot be vectorized inside {to_text(within.written)}: "
+        f"a summand may hold w_i, w_{{i+1}}, y_i and x_i^T w"
+    )
 
 
 def is_linear_index(index: Node) -> bool:

@@ -17,6 +17,7 @@ from symopt.notation.printer import to_text
 from symopt.notation.symbolic import symbol, to_sympy
 from symopt.notation.tree import Node
 from symopt.reals.exact.polynomials import factored, size
+from symopt.reals.kinks import kinks
 
 
 def _written(expr: Expr, meanings: dict[sp.Symbol, Node]) -> Node:
@@ -42,6 +43,7 @@ def written_gradient(parts: Decomposition) -> tuple[Phrase, tuple[Step, ...]]:
     name, sums = t.Name(statement.name), {x: own.written for x, own in parts.sums.items()}
     k = unused("k j l", t.names(statement.formula) | {own.index for own in parts.sums.values()})
     terms: dict[str, list[tuple[Node, Phrase | None]]] = {variable: [] for variable in statement.variables}
+    has_entrywise_product = False
     for total, own in parts.sums.items():
         meanings = {x: each.written for x, each in own.inputs.items()}
         for x in own.varying:
@@ -51,7 +53,10 @@ def written_gradient(parts: Decomposition) -> tuple[Phrase, tuple[Step, ...]]:
                 text = "Differentiate the summand once" + (":" if own.index else ", entry by entry:")
                 steps.append(step("diff.summand", text, equation(by, _written(inner, meanings))))
             constant, rest = _split(inner)
-            body, where = _back(own, each, _written(rest, meanings), k)
+            weight = _written(rest, meanings)
+            if _multiplies_vectors(rest, own):
+                weight, has_entrywise_product = t.Group((weight,), "()"), True
+            body, where = _back(own, each, weight, k)
             terms[each.variable].append((_scaled(slope(parts.outer, total) * constant, sums, body), where))
     lines = []
     for variable, found in terms.items():
@@ -64,7 +69,17 @@ def written_gradient(parts: Decomposition) -> tuple[Phrase, tuple[Step, ...]]:
             operator = r"∇_{#2}\,#1" if variable in parts.shapes.last else r"\frac{∂#1}{∂#2}"
             lines.append(maths(operator + " = #3", name, t.Name(variable), t.total([term for term, _ in found])))
     text = "By the chain rule, each term passes its derivative back to the coordinates that it reads."
-    return listed(lines, "; "), (*steps, step("diff.collect", text))
+    form = listed(lines, "; ")
+    if has_entrywise_product:
+        form = say("#1, where vectors multiply and divide entry by entry", form)
+    if kinks(sp.Tuple(parts.outer, *(own.summand for own in parts.sums.values()))):
+        form = say("#1, away from the kinks", form)
+    return form, (*steps, step("diff.collect", text))
+
+
+def _multiplies_vectors(expr: Expr, own: Sum) -> bool:
+    vectors = [] if own.index else [x for x, each in own.inputs.items() if not each.is_one_number]
+    return any(sum(factor.has(*vectors) for factor in product.args) > 1 for product in expr.atoms(sp.Mul))
 
 
 def _bracketed(node: Node) -> Node:
@@ -78,6 +93,11 @@ def _back(own: Sum, each: Input, weight: Node, k: str) -> tuple[list[Node], Phra
     def summed(body: Node) -> Node:
         return replace(own.written, body=body) if isinstance(own.written, t.IndexSum) else body
 
+    if each.is_one_number and not own.index and own.count not in (None, 1):
+        factors = [t.Transpose(t.Name("ones")), weight]  # the sum of the entries
+        if each.transposed is not None:
+            return [*factors, each.transposed], None
+        return factors, say("for #1 alone", each.written) if is_entry else None
     if each.transposed is not None:
         factors = [f for f in (weight, each.transposed) if f != t.ONE]
         return ([summed(t.product(factors))] if own.index else factors[::-1]), None
@@ -86,9 +106,6 @@ def _back(own: Sum, each: Input, weight: Node, k: str) -> tuple[list[Node], Phra
         shift = to_sympy(index) - symbol(own.index)
         first, last = (from_sympy(to_sympy(end) + shift) for end in (own.written.first, own.written.last))
         return [_reindexed(weight, own.index, symbol(k) - shift)], say("for $#1 ≤ #2 ≤ #3$", first, t.Name(k), last)
-    is_scalar = each.place is not None and each.place.stop - each.place.start == 1
-    if is_scalar and not own.index and own.count != 1:
-        return [t.Transpose(t.Name("ones")), weight], None  # the sum of the entries
     return [summed(weight)], say("for #1 alone", each.written) if is_entry else None
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
@@ -23,6 +24,29 @@ class TooLarge(InputError):
 
 
 Entries = Any  # a Node, a list of them, or a list of such lists
+
+
+class _Row(list[Node]):
+    """A transposed vector."""
+
+
+def _is_matrix(entries: Entries) -> bool:
+    return isinstance(entries, list) and isinstance(entries[0], list)
+
+
+def _transposed(entries: Entries) -> Entries:
+    if _is_matrix(entries):
+        return [list(column) for column in zip(*entries, strict=True)]
+    if isinstance(entries, _Row):
+        return list(entries)
+    return _Row(entries) if isinstance(entries, list) else entries
+
+
+def _inner_product(arrays: list[Entries]) -> slice | None:
+    """The first run of factors from a row to a column, which is one number."""
+    vectors = [n for n, each in enumerate(arrays) if not _is_matrix(each)]
+    runs = (slice(a, b + 1) for a, b in itertools.pairwise(vectors) if not isinstance(arrays[b], _Row))
+    return next((run for run in runs if isinstance(arrays[run.start], _Row)), None)
 
 
 @dataclass
@@ -69,15 +93,13 @@ class _Writer:
                 self.count(len(places))
                 return self.entrywise(node, [self.write(body, {**indices, index: n}) for n in places], t.total)
             case t.Transpose(of):
-                inner = self.write(of, indices)
-                is_matrix = isinstance(inner, list) and isinstance(inner[0], list)
-                return [list(column) for column in zip(*inner, strict=True)] if is_matrix else inner
+                return _transposed(self.write(of, indices))
             case t.Power(t.Norm(of, "2") | t.Call("abs", (t.Call("abs", (of,)),)), t.TWO):
-                return t.total([t.Power(each, t.TWO) for each in _as_list(self.write(of, indices))])
+                return t.total([t.Power(each, t.TWO) for each in self.vector(of, indices)])
             case t.Norm(of, order):
-                return _norm(_as_list(self.write(of, indices)), order)
+                return _norm(self.vector(of, indices), order)
             case t.Call("abs", (t.Call("abs", (of,)),)):
-                return _norm(_as_list(self.write(of, indices)), "2")
+                return _norm(self.vector(of, indices), "2")
             case t.Product(factors):
                 return self.product(node, [self.write(factor, indices) for factor in factors])
 
@@ -85,7 +107,33 @@ class _Writer:
             remaining = iter(parts)
             return t.map_children(node, lambda _: next(remaining))
 
-        return self.entrywise(node, [self.write(child, indices) for child in t.children(node)], rebuilt)
+        parts = [self.write(child, indices) for child in t.children(node)]
+        operands = parts[1:] if isinstance(node, t.Quotient) else parts
+        if isinstance(node, t.Power | t.Root | t.Call | t.Quotient) and any(map(_is_matrix, operands)):
+            raise InputError(f"{to_text(node)} is a function of a matrix: write it as a product, or give it in data")
+        return self.entrywise(node, parts, rebuilt)
+
+    def conditions(self, node: Node) -> list[Node]:
+        """All of these hold. Vectors are compared in every entry, but differ if they do in one."""
+        match node:
+            case t.Joined(parts, "or"):
+                options = map(self.conditions, parts)
+                return [
+                    t.Joined(tuple(t.Joined(tuple(each), "and") if each[1:] else each[0] for each in options), "or")
+                ]
+            case t.Joined(parts, "and"):
+                return [each for part in parts for each in self.conditions(part)]
+            case t.Relation((left, right), ("!=",)) if isinstance(self.write(node, {}), list):
+                gaps = _as_list(self.write(left if right == t.ZERO else t.difference(left, right), {}))
+                return [t.Relation((t.total([t.Power(gap, t.TWO) for gap in gaps]), t.ZERO), (">",))]
+        return _as_list(self.write(node, {}))
+
+    def vector(self, node: Node, indices: dict[str, int]) -> list[Node]:
+        """The entries inside a norm."""
+        entries = self.write(node, indices)
+        if _is_matrix(entries):
+            raise InputError(f"{to_text(node)} is a matrix, which has several norms: write the one you mean as a sum")
+        return _as_list(entries)
 
     def entrywise(self, node: Node, parts: list[Entries], build: Any) -> Entries:
         lengths = {len(part) for part in parts if isinstance(part, list)}
@@ -95,21 +143,41 @@ class _Writer:
             )
         if not lengths:
             return neat(build(parts))
-        return [
+        entries = [
             self.entrywise(node, [p[n] if isinstance(p, list) else p for p in parts], build)
             for n in range(lengths.pop())
         ]
+        return _Row(entries) if any(isinstance(part, _Row) for part in parts) else entries
 
     def product(self, node: Node, factors: list[Entries]) -> Entries:
         scalars = [factor for factor in factors if not isinstance(factor, list)]
         arrays = [factor for factor in factors if isinstance(factor, list)]
+        while run := _inner_product(arrays):
+            scalars += self.multiplied(node, arrays[run])
+            del arrays[run]
+        columns = [each for each in arrays if not _is_matrix(each) and not isinstance(each, _Row)]
+        whole = self.entrywise(node, scalars + self.multiplied(node, arrays), t.product)
+        if len(columns) > 1 and isinstance(whole, list):
+            raise InputError(f"it is not clear which vectors in {to_text(node)} multiply each other: write u^T v")
+        return whole
+
+    def multiplied(self, node: Node, arrays: list[Entries]) -> list[Entries]:
+        """The factors that are left. They are taken from the right, where a vector keeps the products small."""
+        arrays, scalars = list(arrays), list[Entries]()
         while len(arrays) > 1:
-            inner = self.dot(node, arrays.pop(-2), arrays.pop())
+            inner = self.times(node, arrays.pop(-2), arrays.pop())
             (arrays if isinstance(inner, list) else scalars).append(inner)
-        return self.entrywise(node, scalars + arrays, t.product)
+        return scalars + arrays
+
+    def times(self, node: Node, left: list[Entries], right: list[Entries]) -> Entries:
+        if isinstance(right, _Row) and not isinstance(left, _Row) and not _is_matrix(left):
+            self.count(len(left) * len(right))
+            return [self.entrywise(node, [entry, list(right)], t.product) for entry in left]
+        found = self.dot(node, left, right)
+        return _Row(found) if isinstance(left, _Row) and _is_matrix(right) else found
 
     def dot(self, node: Node, left: list[Entries], right: list[Entries]) -> Entries:
-        if isinstance(left[0], list):
+        if _is_matrix(left):
             return [self.dot(node, row, right) for row in left]
         if len(left) != len(right):
             raise InputError(f"shape mismatch in {to_text(node)}: {len(left)} entries meet {len(right)}")
@@ -140,5 +208,5 @@ def written_out(statement: Statement) -> Statement:
         raise InputError(
             f"{to_text(statement.formula)} is a vector, and a function needs one value: take a norm or a sum"
         )
-    domain = tuple(each for condition in statement.domain for each in _as_list(writer.write(condition, {})))
+    domain = tuple(each for condition in statement.domain for each in writer.conditions(condition))
     return replace(statement, formula=formula, variables=tuple(map(to_text, variables)), domain=domain, data={})

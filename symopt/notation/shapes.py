@@ -44,11 +44,15 @@ class Shapes:
     first: dict[str, int] = field(default_factory=dict)  # a vector variable's lowest index: 1, or 0
     last: dict[str, int] = field(default_factory=dict)
     fixed: dict[str, int] = field(default_factory=dict)  # lengths that the data dictate
+    summed: set[str] = field(default_factory=set)  # vectors whose entries a sum runs through
 
     @classmethod
     def of(cls, statement: Statement) -> Shapes:
         shapes = cls(statement)
-        shapes._scan(statement.formula, [{}])
+        trees = (statement.formula, *statement.domain)
+        for tree in trees:
+            shapes._scan(tree, [{}])
+        shapes._lengthen(trees)
         for node in (each for each in t.walk(statement.formula) if isinstance(each, t.Norm | t.Transpose)):
             shapes._size_alone(node)
         for name, length in shapes.fixed.items():
@@ -81,11 +85,22 @@ class Shapes:
             if any(a[node.index] <= b[node.index] for a, b in zip(ends[::2], ends[1::2], strict=True)):
                 self._scan(node.body, ends)
         elif entry := self.entry(node):
+            if t.names(entry.index):
+                self.summed.add(entry.name)
             self._reach(entry, [whole_number(entry.index, corner) for corner in corners])
         else:
             for child in t.children(node):
                 self._scan(child, corners)
             self._link(node)
+
+    def _lengthen(self, trees: tuple[Node, ...]) -> None:
+        """A single entry, as in ‖w‖ + w_1, does not say where a vector ends. Then d does."""
+        if "d" not in self.statement.values:
+            return
+        around = (node for tree in trees for node in t.walk(tree) if isinstance(node, t.Norm | t.Transpose))
+        whole = {part.name for node in around for part in t.walk(node) if isinstance(part, t.Name)}
+        for name in (whole & self.last.keys()) - self.summed - self.fixed.keys():
+            self.last[name] = max(self.last[name], self.first[name] + whole_number(self.statement.values["d"], {}) - 1)
 
     def _size_alone(self, node: Node) -> None:
         """A variable in a norm is a vector. Where nothing else gives its length, d does."""

@@ -1,0 +1,73 @@
+"""Formulas with vectors mean what they do in matrix algebra."""
+
+import numpy as np
+import pytest
+
+from symopt import Function, InputError
+
+A, U, Y = np.array([[1, 2, 0], [3, 5, 1], [0, 4, 1]]), np.array([1, 2, -1]), np.array([2, 7, 3])
+W = np.array([2, -1, 3])
+
+
+def function(formula, **more):
+    return Function(formula, variables="w", data={"A": A, "u": U, "y": Y, "d": 3}, **more)
+
+
+@pytest.mark.parametrize(
+    ("formula", "value"),
+    [
+        (r"w^T (u u^T) w", (U @ W) ** 2),
+        (r"w^T (A + u y^T) w", W @ (A + np.outer(U, Y)) @ W),
+        (r"w^T (\sum_{i=1}^3 a_i a_i^T) w", W @ A.T @ A @ W),
+        (r"\|w - u^T w y\|^2", sum((W - (U @ W) * Y) ** 2)),
+        (r"\|u^T w A w\|^2", sum(((U @ W) * (A @ W)) ** 2)),
+        (r"\|A w - (u \cdot w) y\|^2", sum((A @ W - (U @ W) * Y) ** 2)),
+        (r"\|w^T A - y\|^2", sum((W @ A - Y) ** 2)),
+        (r"\|w^T A^T\|^2", sum((W @ A.T) ** 2)),
+        (r"\|w\|^2 - 2 w_1", W @ W - 2 * W[0]),
+    ],
+)
+def test_values_are_those_of_matrix_algebra(formula, value):
+    c = function(formula)
+    assert c(*W.tolist()) == value
+    assert c.to_numpy().value(W) == pytest.approx(value)
+
+
+@pytest.mark.parametrize(
+    "formula", [r"w^T A^{-1} w", r"w^T A^2 w", r"w^T (1/A) w", r"\|w w^T - A\|^2", r"\|A w - u \cdot w y\|^2"]
+)
+def test_what_is_not_meant_entry_by_entry_is_refused(formula):
+    with pytest.raises(InputError, match=r"matrix|which vectors"):
+        function(formula).gradient()
+
+
+@pytest.mark.parametrize(
+    ("formula", "form"),
+    [
+        (r"(w^T A) u", "= A*u,"),
+        (r"\|w^T A - y\|^2", "= 2*A*(A^T*w - y),"),
+        (r"\|A w + w_1 - y\|^2", "2*ones^T*(A*w + w_1 - y) for w_1 alone"),
+        (r"\|a_1^T w - y\|^2", "= 2*ones^T*(a_1^T*w - y)*a_1,"),
+        (r"y^T e^{A w}", "= A^T*(y*e^(A*w)), where vectors multiply and divide entry by entry"),
+        (r"\|w\|_1", "= sign(w), away from the kinks"),
+    ],
+)
+def test_vector_form_of_a_gradient(formula, form):
+    assert form in repr(function(formula).gradient())
+
+
+def test_vectors_differ_if_one_entry_does():
+    c = Function(r"\|w - u\|^2", variables="w", domain="w != 0", data={"u": [0, 1]})
+    assert c.minimize().points == ((0, 1),)
+
+
+def test_each_side_of_or_holds_in_every_entry():
+    c = function(r"\|w\|^2", domain="w <= 0 or w >= 2")
+    assert c(2, 2, 3) == 17
+    with pytest.raises(InputError):
+        c(0, 2, 3)
+
+
+def test_the_domain_can_lengthen_a_vector():
+    c = Function(r"\sum_{i=1}^2 w_i^2", variables="w", domain=r"\sum_{i=1}^3 w_i = 1")
+    assert c.minimize().points == ((0, 0, 1),)
