@@ -17,6 +17,7 @@ from symopt.algebra.terms import (
     Tidied,
     factors_of,
     has_decimal,
+    has_fraction_in_bracket,
     is_polynomial,
     is_product,
     is_sum,
@@ -27,7 +28,7 @@ from symopt.algebra.terms import (
     tidied,
 )
 from symopt.caching import cached_property
-from symopt.evidence import Move, Unsettled, say
+from symopt.evidence import Move, Phrase, Unsettled, say
 from symopt.notation import tree as t
 from symopt.notation.authors_notation import Notation
 from symopt.notation.from_sympy import from_sympy
@@ -49,10 +50,18 @@ AFTER_DETOUR, AFTER_ALGORITHM = 0.8, 0.6  # the share of the bulk that may be le
 FACTORING_RULES = ("algebra.common-factor", "algebra.squares", "algebra.cubes", "algebra.quadratic", "algebra.root")
 BY_ALGORITHM = say("simplified by computer algebra")
 
+
+def _denominator_once(node: Node) -> Rewrite | None:
+    """Numeric fractions stay as coefficients until no bracket hides any, so that they come out together."""
+    if is_sum(node) and not _has_fractions(node) and any(map(has_fraction_in_bracket, node.terms)):
+        return None
+    return sum_moves.common_denominator(node)
+
+
 COMBINING: tuple[PartMove, ...] = (
     function_moves.two_terms_as_one,
     sum_moves.common_factor,
-    sum_moves.common_denominator,
+    _denominator_once,
     sum_moves.multiply_out,
     function_moves.one_logarithm,
     *FACTORING,
@@ -91,6 +100,8 @@ class Derivation:
             rewrite = replace(rewrite, note=say("#1 from #2", rewrite.note, part))
         shown = _put(self.tree, part, rewrite.tree)
         reached = tidied(shown)
+        if rewrite.rule == "algebra.common-denominator":
+            rewrite = replace(rewrite, note=_denominator_note(part, rewrite, shown))
         lines = self.lines[:-1] if self._ends_in_a_rearrangement else self.lines
         if earlier := rewrite.by_way_of:
             lines = (*lines, Move(earlier.rule, _put(self.tree, part, earlier.tree), earlier.note))
@@ -124,6 +135,15 @@ class Derivation:
                 return Derivation(self.start, self.lines[:place], Tidied(before, tidied(before).expr))
             before = move.line
         return self
+
+
+def _denominator_note(part: Node, rewrite: Rewrite, line: Node) -> Phrase:
+    """The sum is named, unless its denominator is that of the whole line."""
+    if set(factors_of(line)[1]) == set(factors_of(rewrite.tree)[1]):
+        return rewrite.note
+    if is_polynomial(part):
+        return say("write #1 as #2", part, rewrite.tree)
+    return say("#1 in #2", rewrite.note, part)
 
 
 def _agrees(line: Node, before: Node, where: Where, signs: Signs) -> bool:
@@ -177,8 +197,9 @@ def _bulk(node: Node, in_fraction: bool = False, in_bracket: bool = False) -> fl
         case t.Product(parts):
             return sum(_bulk(part, in_fraction, in_bracket) + _hidden_number(part) for part in parts)
         case t.Quotient(top, bottom):
-            inner = sum(_bulk(part, True, in_bracket) for part in (top, bottom)) + _hidden_number(top)
-            return inner + (4.3 if in_fraction else 0.3)
+            is_coefficient = isinstance(bottom, t.Number) and has_fraction_in_bracket(node)  # written in front
+            inner = sum(_bulk(part, in_fraction or not is_coefficient, in_bracket) for part in (top, bottom))
+            return inner + _hidden_number(top) + (4.3 if in_fraction else 0.3)
         case t.Power(t.Constant("e"), exponent):
             return 1 + _bulk(exponent)
         case t.Power(base, exponent):
@@ -281,7 +302,8 @@ def _routes(start: Derivation, signs: Signs) -> Iterator[Iterator[Derivation]]:
 
 
 def _after_clearing(start: Derivation, fraction: Node) -> Iterator[Derivation]:
-    if rewrite := sum_moves.clear_compound_fraction(fraction):
+    is_over_a_number = not any(map(t.names, factors_of(fraction)[1]))
+    if not is_over_a_number and (rewrite := sum_moves.clear_compound_fraction(fraction)):
         yield (cleared := start.then(fraction, rewrite))
         old = set(map(t.unordered, sums_in(start.tree)))
         new = [each for each in sums_in(cleared.tree) if t.unordered(each) not in old and each != cleared.tree]
@@ -300,11 +322,22 @@ def _is_poorly_factored(node: Node) -> bool:
     return any(map(_has_fractions, brackets)) or (len(rest) == len(brackets) == 1 and not bottom)
 
 
+def _keeps_coefficients(start: Derivation, part: t.Sum) -> bool:
+    """Numeric fractions come out of the whole formula only, and not from under a root or a power above the line."""
+    top, bottom = factors_of(start.tree)
+    if has_decimal(start.start):
+        return True
+    if any(isinstance(f, t.Power) and f.base == part and to_sympy(f.exponent).is_Integer for f in bottom):
+        return False
+    is_raised = any(_has_sum_as_base(node) and node.parts[0] == part for node in t.walk(start.start))
+    return is_raised or part not in (start.tree, *top, *bottom)
+
+
 def _on_a_sum(start: Derivation, part: t.Sum) -> Iterator[Derivation]:
     moves = COMBINING
     stays_apart = part == start.tree and _is_of_simple_terms(part) and not _has_one_denominator(part)
-    if stays_apart or (has_decimal(start.start) and not _has_fractions(part)):
-        moves = tuple(move for move in moves if move is not sum_moves.common_denominator)
+    if stays_apart or (not _has_fractions(part) and _keeps_coefficients(start, part)):
+        moves = tuple(move for move in moves if move is not _denominator_once)
     # Multiplying out would hide a common factor, which would then have to be found again.
     keeps_brackets = _is_of_simple_terms(part) or (sum_moves.has_common_factor(part) and not _has_fractions(part))
     routes = [moves] if keeps_brackets else [moves, SPREADING]

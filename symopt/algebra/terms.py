@@ -158,6 +158,12 @@ def is_polynomial(node: Node) -> bool:
     return all(map(_is_monomial, summands(node)))
 
 
+def has_fraction_in_bracket(node: Node) -> bool:
+    """Such as `x(2 - x/2)` and `(x/2 - 1)^3`."""
+    bases = (factor.base if isinstance(factor, t.Power) else factor for factor in factors_of(node)[0])
+    return any(factors_of(term)[1] for base in bases if is_sum(base) for term in base.terms)
+
+
 def has_decimal(node: Node) -> bool:
     return any(isinstance(each, t.Number) and each.value.denominator > 1 for each in t.walk(node))
 

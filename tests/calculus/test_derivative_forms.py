@@ -132,3 +132,41 @@ def test_logarithms_lose_no_zero_of_the_function():
 def test_a_solution_keeps_the_authors_notation(cli, function, kept, lost):
     printed = cli("solve", function, "--ask", "derivative", "--ask", "classify").out
     assert kept in printed and lost not in printed
+
+
+def displays(result):
+    return [line for each in result.steps for line in each.shown]
+
+
+def printed(result):
+    rows = (
+        [move.line for move in line.moves] if isinstance(line, Working) else getattr(line, "members", ())
+        for line in displays(result)
+    )
+    return [*(plain(each.text) for each in result.steps), *(plain(member) for row in rows for member in row)]
+
+
+@pytest.mark.parametrize(
+    "function", ["x^2 e^(-x/2)", "x e^(-x/3)", "x^3 e^(2x/3)", "x sqrt(4 - x/2)", "(x/2 - 1)^3 e^x", "x^2 sin(x/2)"]
+)
+def test_numeric_fractions_come_out_at_most_once(function):
+    found = Function(function).derivative(order=2)
+    for working in (line for line in displays(found) if isinstance(line, Working)):
+        assert sum(move.rule == "algebra.common-denominator" for move in working.moves) <= 1
+    assert "sqrt(2)" not in " ".join(printed(found))
+
+
+@pytest.mark.parametrize(
+    ("function", "order", "shown"),
+    [
+        ("x^2 e^(-x/2)", 2, "(2 - x - (1/2)*x*(2 - x/2))*e^(-x/2)"),
+        ("x sqrt(4 - x/2)", 1, "(16 - 3*x)/(4*sqrt(4 - x/2))"),
+        ("x^2 sqrt(5 - x)", 1, "(1/(2*sqrt(5 - x)))*(-1)"),
+        ("2x(12 - x^2)", 1, "24*x - 2*x^3"),
+        ("p(600 - 15p)", 1, "Multiply out first:"),
+        ("x^cos(x)", 1, "Take logarithms, for x > 0:"),
+        ("(x^2 + 1)^x", 1, "Take logarithms:"),
+    ],
+)
+def test_the_working_shows(function, order, shown):
+    assert shown in printed(Function(function).derivative(order=order))

@@ -15,7 +15,7 @@ from symopt.calculus.derivatives.working import INNER, Differentiator, Method, S
 from symopt.evidence import Chain, Move, Phrase, Step, Working, chain, equation, listed, maths, say, step
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import from_sympy
-from symopt.notation.symbolic import symbol
+from symopt.notation.symbolic import symbol, to_sympy
 from symopt.notation.tree import Node
 
 LETTERS = ("uv", "pq", "gh", "rs", "UV", "PQ")
@@ -77,6 +77,9 @@ def entry(label: Phrase, slope: Slope, x: str) -> list[Chain | Working]:
     def lines(name: object, own: Slope) -> Chain | Working:
         return _shown(name, own, say("by #1", _methods(own)) if own.uses else None)
 
+    if slope.multiplied_out:
+        opened = Move("diff.rule", t.Derivative(slope.multiplied_out, x, partial=True), say("multiply out first"))
+        return [Working(label, (opened, Move("diff.rule", slope.tree)), "=")]
     pieces = dict.fromkeys(each for each in _hard_pieces(slope) if not _is_one_chain(each))
     return [*(lines(t.Derivative(each.of, x, partial=True), each) for each in pieces), lines(label, slope)]
 
@@ -92,6 +95,9 @@ class Wording:
     earlier: tuple[Slope, ...]  # the derivatives of lower order
 
     def steps(self, slope: Slope) -> list[Step]:
+        if opened := slope.multiplied_out:
+            first = step("diff.multiply-out", "Multiply out first:", chain(self.function, slope.of, opened))
+            return [first, *self.steps(replace(slope, of=opened, multiplied_out=None))]
         if not slope.uses:
             text = "Differentiate term by term:" if is_sum(slope.of) else "Differentiate:"
             return [step("diff", text, self._by_powers(slope) or _shown(self.label, slope))]
@@ -136,8 +142,10 @@ class Wording:
 
         pieces = dict.fromkeys(each for each in _hard_pieces(slope) if not self._is_known(each))
         powers = [use for each in (*pieces, slope) for use in each.uses if use.method is Method.LOGARITHMS]
-        text = "The derivative of #1 is itself times the derivative of its logarithm, #2."
-        logarithms = [step("diff.logarithms", say(text, use.on, use.pieces[0].of)) for use in powers]
+        text = "The derivative of #1 is itself times the derivative of its logarithm, #2#3."
+        logarithms = [
+            step("diff.logarithms", say(text, use.on, use.pieces[0].of, _where_positive(use.on))) for use in powers
+        ]
         last = step(rule, say("Find #1 #2:", label, _rules_used(slope)), _shown(label, slope))
         return [*logarithms, *map(part, pieces), last]
 
@@ -175,7 +183,7 @@ class Wording:
             name, derived = maths("#1", letter), maths("#1'", letter)
             opening = say("Put $#1 = #2$, and take logarithms", letter, use.on)
         if isinstance(use.on, t.Power):
-            logarithm, where, closing = maths(r"\ln(#1)", name), say(""), say("")
+            logarithm, where, closing = maths(r"\ln(#1)", name), _where_positive(use.on), say("")
         else:
             logarithm, where = maths(r"\ln|#1|", name), say(" where $#1 ≠ 0$", name)
             closing = say(", and use one denominator, so that the result also holds where $#1 = 0$", name)
@@ -187,6 +195,13 @@ class Wording:
             step("diff.logarithms", say("Differentiate both sides#1:", rules), *last.shown),
             step("diff", say("Multiply by #1 to get #2#3:", name, derived, closing), _shown(self.label, slope)),
         ]
+
+
+def _where_positive(power: Node) -> Phrase:
+    """The logarithm of a power needs a positive base."""
+    if not isinstance(power, t.Power) or to_sympy(power.base).is_positive:
+        return say("")
+    return say(", for $#1 > 0$", power.base)
 
 
 def _bracketed(node: Node) -> Node:

@@ -9,7 +9,7 @@ from functools import cache
 import sympy as sp
 
 from symopt.algebra import sum_moves
-from symopt.algebra.decimals import in_decimals
+from symopt.algebra.decimals import in_decimals, with_decimals, with_fractions_in_front
 from symopt.algebra.function_moves import logarithm_of
 from symopt.algebra.simplifying import SPREADING, Derivation, followed, simplification
 from symopt.algebra.terms import (
@@ -34,6 +34,7 @@ from symopt.notation.symbolic import symbol, to_sympy
 from symopt.notation.tree import Node
 from symopt.reals.exact.constants import Signs
 
+MOST_TERMS_OPENED = 4  # of a bracket that is multiplied out before differentiating
 INNER = t.Name("inner function")  # no formula has this name
 
 
@@ -63,6 +64,7 @@ class Slope:
     uses: tuple[Use, ...]
     derivation: Derivation  # from the line that the rules give
     is_constant: bool
+    multiplied_out: Node | None = None  # the form that was differentiated, if the brackets were opened first
 
     @property
     def tree(self) -> Node:
@@ -88,6 +90,17 @@ class Differentiator:
     notation: Notation
     writes_decimals: bool
 
+    def slope_of_whole(self, node: Node) -> Slope:
+        """A polynomial such as `2x(12 - x^2)` is multiplied out first, which spares the product rule."""
+        bracketed = [term for term in summands(node) if not is_polynomial(term)]
+        sizes = (term.of if isinstance(term, t.Negative) else term for term in bracketed)
+        is_simpler = all(map(_is_monomial_times_polynomial, bracketed)) and any(map(self._has_two_functions, sizes))
+        if not (is_simpler and (wide := sum_moves.multiply_out(node))):
+            return self.slope(node)
+        opened = tidied(wide.tree).tree
+        shown = self.notation.applied(with_decimals(opened) if self.writes_decimals else opened)
+        return replace(self.slope(opened), of=node, multiplied_out=shown)
+
     def slope(self, node: Node, is_piece: bool = False) -> Slope:
         uses: list[Use] = []
         if isinstance(node, t.Negative) and self._has_two_functions(node.of):
@@ -107,6 +120,7 @@ class Differentiator:
     def _slope(self, node: Node, uses: list[Use], derivation: Derivation) -> Slope:
         if self.writes_decimals:
             derivation = in_decimals(derivation)
+        derivation = with_fractions_in_front(derivation)
         return Slope(node, tuple(uses), derivation.in_notation(self.notation), not self.varies(derivation.tree))
 
     def varies(self, node: Node) -> bool:
@@ -192,10 +206,7 @@ class Differentiator:
 
     def _piece(self, node: Node) -> Slope:
         """One such as `x(2 - x)` is multiplied out in the head."""
-        top, bottom = factors_of(node)
-        brackets = [factor for factor in top if is_sum(factor)]
-        is_short = len(brackets) == 1 and len(top) > 1 and not bottom and all(map(is_polynomial, top))
-        if is_short and (wide := sum_moves.multiply_out(node)):
+        if _is_monomial_times_polynomial(node) and (wide := sum_moves.multiply_out(node)):
             return replace(self.slope(tidied(wide.tree).tree), of=node)
         return self.slope(node, is_piece=True)
 
@@ -262,13 +273,22 @@ class Differentiator:
             return at_inner
         piece = self.slope(inner)
         uses.append(Use(Method.CHAIN, node, (piece,), (outer, outer_slope)))
+        if is_sum(inner) and piece.tree == t.Negative(t.ONE):  # easily lost, so it is shown as a factor
+            return t.substitute(times(at_inner, INNER), {INNER.name: piece.tree})
         return times(at_inner, piece.tree)
+
+
+def _is_monomial_times_polynomial(node: Node) -> bool:
+    top, bottom = factors_of(node)
+    brackets = [factor for factor in top if is_sum(factor)]
+    is_short = len(brackets) == 1 and len(brackets[0].terms) <= MOST_TERMS_OPENED
+    return is_short and len(top) > 1 and not any(map(t.names, bottom)) and all(map(is_polynomial, top))
 
 
 def _has_only_brackets_of(function: Node, slope: Node) -> bool:
     """As `-4(12 - 2x)` has of `(12 - 2x)^2`."""
     own = sums_in(slope)
-    is_plain = is_product(slope) and not factors_of(slope)[1] and all(map(is_polynomial, own))
+    is_plain = is_product(slope) and not any(map(t.names, factors_of(slope)[1])) and all(map(is_polynomial, own))
     return is_plain and bool(own) and set(own) <= set(sums_in(function))
 
 
