@@ -15,6 +15,7 @@ from symopt.calculus.results import MINIMIZE, Formula, Intervals, Reach, or_unde
 from symopt.calculus.stationary.definiteness import inertia
 from symopt.descent.worked import counter, iterate_name, worked_line
 from symopt.evidence import (
+    Chain,
     InputError,
     Move,
     Phrase,
@@ -133,9 +134,6 @@ def _characteristic(matrix: sp.Matrix, value: Symbol) -> Expr:
 
 def _eigenvalue_steps(problem: Problem, matrix: sp.Matrix, eigenvalues: list[Expr], value: Symbol) -> list[Step]:
     named = listed([*eigenvalues])
-    if matrix.is_diagonal():
-        text = say("The Hessian $H$ is diagonal, so its eigenvalues are its diagonal entries: #1.", named)
-        return [step("descent.eigenvalues", text)]
     polynomial = _characteristic(matrix, value)
     members: list[object] = [maths(r"\det(#1 I - H)", value)]
     if matrix.rows <= MOST_SHOWN:
@@ -143,7 +141,7 @@ def _eigenvalue_steps(problem: Problem, matrix: sp.Matrix, eigenvalues: list[Exp
     if matrix.rows == 2:
         diagonal = t.Product(tuple(from_sympy(value - matrix[n, n]) for n in (0, 1)))
         members.append(t.difference(diagonal, t.Power(from_sympy(matrix[0, 1]), t.TWO)))
-    text = say("The eigenvalues of the Hessian $H$ are the zeros of its characteristic polynomial:")
+    text = say("The eigenvalues of $H$ are the zeros of its characteristic polynomial:")
     first = step("descent.eigenvalues", text, worked_line(*members, polynomial))
     try:
         working = solved(Equation(polynomial), Unknown(value, problem.signs)).working
@@ -152,45 +150,101 @@ def _eigenvalue_steps(problem: Problem, matrix: sp.Matrix, eigenvalues: list[Exp
     return [first, step("descent.roots", "Set it to zero:", working)]
 
 
-def _error_step(problem: Problem, matrix: sp.Matrix, minimizer: Point) -> Step:
+def _factor(eta: Symbol, curvature: Expr) -> Node:
+    """By which a step multiplies the error."""
+    return t.difference(t.ONE, _scaled(eta, curvature))
+
+
+def _scaled(eta: Symbol, curvature: Expr) -> Node:
+    return t.product([from_sympy(eta)] if curvature == 1 else [as_tree(curvature), from_sympy(eta)])
+
+
+def _coordinate_update(problem: Problem, x: Symbol, curvature: Expr, best: Expr) -> Chain:
     eta, n = step_size(problem), counter(problem)
+    template = "#1^{{({})}}" if "_" in x.name else "#1_{{{}}}"
+    now, after = (maths(template.format(index), x) for index in (n, f"{n}+1"))
+    if curvature == 0:
+        return equation(after, now)
+    error = now
+    if best != 0:
+        shift, size = ("#1 + #2", -best) if best.could_extract_minus_sign() else ("#1 - #2", best)
+        shown = t.Group((as_tree(size),), "()") if size.is_Add else size
+        now, after = (maths(shift, each, shown) for each in (now, after))
+        error = maths("(#1)", now)
+    moved = maths(r"#1 - #2\,#3", now, _scaled(eta, curvature), error)
+    return worked_line(after, moved, maths(r"(#1)\,#2", _factor(eta, curvature), error))
+
+
+def _by_coordinates(problem: Problem, matrix: sp.Matrix, minimizer: Point, largest: Expr) -> list[Step]:
+    """Where the Hessian is diagonal, each coordinate has an update of its own."""
+    eta, at = step_size(problem), problem.named(minimizer)
+    text = say("The slope is zero at the minimizer #1. A step subtracts #2 times the slope", at, eta)
+    rule = say("So each step multiplies the distance from the minimizer by #1.", _factor(eta, largest))
+    need = say("The iterates converge from every start exactly when this factor is less than 1 in size.")
+    if matrix.rows > 1:
+        template = (
+            "The gradient is zero at the minimizer #1. Each partial derivative involves no other variable, "
+            "so each coordinate has its own update. A step subtracts #2 times its partial derivative"
+        )
+        text = say(template, at, eta)
+        rule = say("So each step multiplies a coordinate's distance from the minimizer by a fixed factor.")
+        flat = " A coordinate that never moves has already converged." if 0 in matrix.diagonal() else ""
+        need = say("The iterates converge from every start exactly when each factor is less than 1 in size." + flat)
+    if any(c != 0 for c in minimizer):
+        text = say("#1. Measured from the minimizer", text)
+    parts = zip(problem.variables, matrix.diagonal(), minimizer, strict=True)
+    updates = (_coordinate_update(problem, *each) for each in parts)
+    return [
+        step("descent.error", say("#1:", text), *updates),
+        _condition(problem, say("#1 #2", rule, need), largest),
+    ]
+
+
+def _by_eigenvalues(problem: Problem, matrix: sp.Matrix, minimizer: Point, eigenvalues: list[Expr]) -> list[Step]:
+    eta, n, value = step_size(problem), counter(problem), _letter(problem, "lambda mu nu")
     now, after = (iterate_name(problem, index) for index in (n, f"{n}+1"))
     best = maths("#1^{*}", now.arguments[0])
     error, next_error = (maths("#1 - #2", each, best) for each in (now, after))
-    if matrix.rows == 1:
-        template = "The slope is zero at the minimizer $#1 = #6$. Then $#2'(#3) = #4·(#5)$, so"
-        text = say(template, best, problem.symbol, now, matrix[0], error, as_tree(minimizer))
-        factor = _moved(sp.S.One, -eta * matrix[0])
-        return step("descent.error", text, equation(next_error, maths("(#1)(#2)", factor, error)))
-    template = "The gradient is zero at the minimizer $#1 = #5$. With $H$ the Hessian, $∇#2(#3) = H(#4)$, so"
-    text = say(template, best, problem.symbol, now, error, as_tree(minimizer))
-    return step("descent.error", text, equation(next_error, maths(r"(I - #1\,H)(#2)", eta, error)))
-
-
-def _condition(problem: Problem, eigenvalues: list[Expr], end: Expr, value: Symbol) -> Step:
-    eta, largest = step_size(problem), eigenvalues[-1]
-    text = say("The error tends to 0 from every start exactly when this factor is less than 1 in size:")
-    if len(problem.variables) > 1:
-        flat = " Where $#1 = 0$, the function is constant and nothing moves." if eigenvalues[0] == 0 else ""
-        template = (
-            r"Along an eigenvector with eigenvalue #1, each step multiplies the error by $1 - #2\,#1$. "
-            "This factor must be less than 1 in size for each $#1 > 0$, and the largest eigenvalue, #3, decides."
-        )
-        text = say(template + flat, value, eta, largest)
-    scaled = t.product([from_sympy(eta)] if largest == 1 else [as_tree(largest), from_sympy(eta)])
-    factor = t.difference(t.ONE, scaled)
-
-    def between(low: Node, middle: Node, high: Node) -> Node:
-        return t.Relation((low, middle, high), ("<", "<"))
-
-    moves = [
-        Move("inequality.absolute", between(t.number(-1), factor, t.ONE)),
-        Move("inequality.isolate", between(t.ZERO, scaled, t.TWO), say("subtract each member from 1")),
+    linear = (
+        "Since #1 is quadratic, its Hessian $H$ is constant, and its gradient changes by $H$ times the change in the "
+        "point. The gradient is zero at the minimizer $#2 = #3$, so $∇#1(#4) = H(#5)$, where"
+    )
+    update = "Call $#1$ the error after #2 steps. Subtract #3 from both sides of the update $#4 = #5 - #6\\,∇#7(#5)$:"
+    flat = " Where $#1 = 0$, the function is constant and nothing moves." if eigenvalues[0] == 0 else ""
+    need = (
+        "Since $H$ is symmetric, the error is a sum of parts along its eigenvectors. "
+        r"Each step multiplies the part with eigenvalue #1 by $1 - #2\,#1$, "
+        "and this factor must be less than 1 in size for each $#1 > 0$."
+    )
+    return [
+        step(
+            "descent.hessian",
+            say(linear, problem.symbol, best, as_tree(minimizer), now, error),
+            equation(maths("H"), matrix),
+        ),
+        step(
+            "descent.error",
+            say(update, error, maths(n), best, after, now, eta, problem.symbol),
+            worked_line(next_error, maths(r"#1 - #2\,H(#1)", error, eta), maths(r"(I - #1\,H)(#2)", eta, error)),
+        ),
+        *_eigenvalue_steps(problem, matrix, eigenvalues, value),
+        _condition(problem, say(need + flat, value, eta), eigenvalues[-1]),
     ]
-    if largest != 1:
-        last = between(t.ZERO, from_sympy(eta), as_tree(end))
-        moves.append(Move("inequality.divide", last, say("divide by #1", largest)))
-    return step("descent.stable", text, Working(t.Relation((t.Call("abs", (factor,)), t.ONE), ("<",)), tuple(moves)))
+
+
+def _condition(problem: Problem, need: Phrase, largest: Expr) -> Step:
+    eta = step_size(problem)
+    template = "#1 For $#2 > 0$ it is below 1, so it only has to be above $-1$:"
+    if len(problem.variables) > 1:
+        template = "#1 For $#2 > 0$ no factor is above 1, so the lowest one decides, and it has to be above $-1$:"
+    subtracted = t.Relation((t.Negative(_scaled(eta, largest)), t.number(-2)), (">",))
+    divided = t.Relation((from_sympy(eta), as_tree(tidy(2 / largest))), ("<",))
+    moves = (
+        Move("inequality.isolate", subtracted, say("subtract 1")),
+        Move("inequality.divide", divided, say("divide by #1, which reverses the inequality", -largest)),
+    )
+    start = t.Relation((_factor(eta, largest), t.number(-1)), (">",))
+    return step("descent.stable", say(template, need, eta), Working(start, moves))
 
 
 @or_undecided
@@ -212,17 +266,16 @@ def stable_steps(problem: Problem) -> Intervals:
         reason = step("descent.unstable", _why_unstable(matrix, falling))
         never = say("There is no step size for which it converges from every start.")
         return Intervals(problem=problem, claim=claim, if_none=never, intervals=(), steps=(*found.steps, reason))
-    eigenvalues, value = eigenvalues_of(matrix, signs), _letter(problem, "lambda mu nu")
-    if signs.sign(eigenvalues[-1]):
-        end = tidy(2 / eigenvalues[-1])
-        steps = [
-            _error_step(problem, matrix, level.points[0] if level.points else level.loci[0].samples[0]),
-            *(_eigenvalue_steps(problem, matrix, eigenvalues, value) if matrix.rows > 1 else ()),
-            _condition(problem, eigenvalues, end, value),
-        ]
+    eigenvalues = eigenvalues_of(matrix, signs)
+    largest, minimizer = eigenvalues[-1], level.points[0] if level.points else level.loci[0].samples[0]
+    if not signs.sign(largest):
+        steps = (*found.steps, step("descent.stable", "The function is constant, so no step moves the point."))
+        return Intervals(problem=problem, claim=claim, intervals=(Interval(sp.S.Zero, sp.oo),), steps=steps)
+    if matrix.is_diagonal():
+        steps = (*differentiation.partial_steps(problem, 1), *_by_coordinates(problem, matrix, minimizer, largest))
     else:
-        end, steps = sp.oo, [step("descent.stable", "The function is constant, so no step moves the point.")]
-    return Intervals(problem=problem, claim=claim, intervals=(Interval(sp.S.Zero, end),), steps=(*found.steps, *steps))
+        steps = (*found.steps, *_by_eigenvalues(problem, matrix, minimizer, eigenvalues))
+    return Intervals(problem=problem, claim=claim, intervals=(Interval(sp.S.Zero, tidy(2 / largest)),), steps=steps)
 
 
 def _why_unstable(matrix: sp.Matrix, falling: tuple[Point, ...]) -> Phrase:

@@ -10,6 +10,7 @@ from sympy import Expr, Symbol
 
 from symopt.calculus.derivatives import differentiation, smoothness
 from symopt.calculus.results import Formula, or_undecided
+from symopt.descent.digits import Truncated
 from symopt.descent.exact import TIME, Computed, Method, Row
 from symopt.evidence import Chain, Phrase, Step, Table, Unsettled, equation, maths, say, step
 from symopt.notation import tree as t
@@ -38,6 +39,8 @@ class Iterates(Formula):
     @property
     def answer(self) -> Phrase:
         last = self.path[-1]
+        if any(map(_has_only_digits, last)):
+            return maths("#1 ≈ #2", self.label, _point(last, _rounded))
         if (ending := _point(last, _in_decimals)) == self.tree:
             return super().answer
         if ending == _point(last, decimal):
@@ -60,18 +63,26 @@ def counter(problem: Problem) -> str:
 
 
 def decimal(value: Expr) -> Node:
-    return terminating(value) or as_tree(value)
+    return terminating(value) or _exactly(value)
+
+
+def _has_only_digits(value: Expr) -> bool:
+    return not value.free_symbols and bool(unnamed(value))
+
+
+def _exactly(value: Expr) -> Node:
+    return _in_decimals(value) if _has_only_digits(value) else as_tree(value)
 
 
 def _in_decimals(value: Expr) -> Node:
-    if value.free_symbols or unnamed(value) or value.is_Integer:
+    if value.free_symbols or value.is_Integer:
         return as_tree(value)
-    return terminating(value) or t.Implicit(Approximated(value))
+    return terminating(value) or t.Implicit(Truncated(value))
 
 
 def _rounded(value: Expr) -> Node:
     shown = _in_decimals(value)
-    return t.decimal(shown.number.decimal(SHOWN_DIGITS)) if isinstance(shown, t.Implicit) else shown
+    return t.decimal(Approximated(value).decimal(SHOWN_DIGITS)) if isinstance(shown, t.Implicit) else shown
 
 
 def _uses_decimals(method: Method) -> bool:
@@ -81,7 +92,7 @@ def _uses_decimals(method: Method) -> bool:
 
 
 def as_given(method: Method, point: Point) -> Node:
-    return _point(point, decimal if _uses_decimals(method) else as_tree)
+    return _point(point, decimal if _uses_decimals(method) else _exactly)
 
 
 def _point(values: Iterable[Expr], style: Style) -> Node:
@@ -171,7 +182,9 @@ class _Iteration:
         if has_cases or not smoothness.is_smooth_at(problem, point):
             return None
         numbers = {x.name: self.style(value) for x, value in problem.at(point).items()}
-        filled = [_without_first_powers(t.substitute(each, numbers)) for each in formulas]
+        filled = [
+            _with_inner_fractions_bracketed(_without_first_powers(t.substitute(each, numbers))) for each in formulas
+        ]
         return filled if all(len(list(t.walk(each))) <= LONGEST_FILLED for each in filled) else None
 
     def _derivatives(self, now: Phrase) -> Iterator[Chain]:
@@ -215,7 +228,9 @@ class _Iteration:
         assert hessian is not None
         start = _point(row.point, style)
         if len(row.point) == 1:
-            move = t.Quotient(_bracketed(style(row.gradient[0])), _bracketed(style(hessian[0])))
+            slope, bend = style(row.gradient[0]), style(hessian[0])
+            is_stacked = _is_fraction(slope) or _is_fraction(bend)
+            move = t.Product((slope, style(1 / hessian[0]))) if is_stacked else t.Quotient(slope, bend)
             return [worked_line(*self._name(after), t.Sum((start, t.Negative(move))), *self._results())]
         gradient, solved = (_matrix(sp.Matrix(each), style) for each in (row.gradient, row.move))
         name = maths("[#1]^{-1}#2", _bend(self.problem, now), _slope(self.problem, now))
@@ -257,9 +272,20 @@ def _without_first_powers(node: Node) -> Node:
     return node.base if isinstance(node, t.Power) and node.exponent == t.ONE else node
 
 
-def _bracketed(node: Node) -> Node:
-    """A fraction within a fraction."""
-    return t.Group((node,), "()") if isinstance(node, t.Quotient) else node
+def _is_fraction(node: Node) -> bool:
+    return isinstance(node.of if isinstance(node, t.Negative) else node, t.Quotient)
+
+
+def _with_inner_fractions_bracketed(node: Node) -> Node:
+    node = t.map_children(node, _with_inner_fractions_bracketed)
+    if not isinstance(node, t.Quotient):
+        return node
+    return t.map_children(node, lambda side: t.Group((side,), "()") if _is_fraction(side) else side)
+
+
+def _are_short_decimals(values: Iterable[Expr]) -> bool:
+    shown = (as_tree(each) if each.is_Integer else terminating(each) for each in values)
+    return all(each is not None and len(to_text(each)) <= LONGEST_EXACT for each in shown)
 
 
 def _abridged(rows: list[tuple[object, ...]]) -> tuple[tuple[object, ...], ...]:
@@ -290,11 +316,15 @@ def _table(method: Method, rows: list[Row], first: int) -> Step:
 
 def _iterations(method: Method, rows: list[Row]) -> Iterator[Step]:
     worked = method.iterations if method.iterations <= MOST_WORKED else MOST_WORKED // 2
-    style: Style = _in_decimals if _uses_decimals(method) else as_tree
+    style: Style = _in_decimals if _uses_decimals(method) else _exactly
     for count, row in enumerate(rows[:worked]):
-        if not _is_short([*row.point, *row.gradient, *(row.hessian or ())]):
+        numbers = [*row.point, *row.gradient, *(row.hessian or ())]
+        if not _is_short(numbers):
             style = _in_decimals
-        yield from _Iteration(method, count, row, rows[count + 1].point, style).steps()
+        # Newton's method divides, and short decimals spare it fractions within fractions.
+        divides_decimals = method.is_newton and len(row.point) == 1 and _are_short_decimals(numbers)
+        own = decimal if divides_decimals and style is _exactly else style
+        yield from _Iteration(method, count, row, rows[count + 1].point, own).steps()
     if worked < method.iterations:
         yield _table(method, rows, worked)
 

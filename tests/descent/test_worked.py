@@ -4,6 +4,7 @@ import pytest
 from sympy import Rational
 
 from symopt import Function
+from symopt.descent.digits import Truncated
 from symopt.descent.exact import Method
 from symopt.descent.step_sizes import best_step, stable_steps
 from symopt.descent.worked import iterate
@@ -29,7 +30,7 @@ def lines(result):
 
 def test_a_decimal_step_is_worked_in_decimals():
     found = iterate(Method(Function("ln(1 + x)").problem, point(1), 2, step=point("0.1")))
-    assert {"x_1 = 1 - 0.1*0.5 = 0.95", "x_2 = 0.95 - 0.1*0.512821… = 701/780 = 0.898718…"} <= set(lines(found))
+    assert {"x_1 = 1 - 0.1*0.5 = 0.95", "x_2 = 0.95 - 0.1*0.512820… = 701/780 = 0.898717…"} <= set(lines(found))
     assert plain(found.answer) == "x_2 = 701/780 ≈ 0.898718"
 
 
@@ -56,20 +57,61 @@ def test_the_best_step_is_the_lowest_point_of_a_parabola():
     ("formula", "line"),
     [
         ("x^2 + x y + 2y^2", "lambda^2 - 6*lambda + 7 = 0"),
-        ("3(w - 1)^2", "0 < eta < 1/3"),
-        ("x^2 + 8y^2", "0 < eta < 1/8"),
+        ("3(w - 1)^2", "eta < 1/3"),
+        ("x^2 + 8y^2", "eta < 1/8"),
     ],
 )
 def test_stable_steps_show_their_working(formula, line):
     assert line in lines(stable_steps(Function(formula).problem))
 
 
-@pytest.mark.parametrize(("formula", "words"), [("(w - 3)^2 + 2w", "= 2."), ("(x - 1)^2 + 2(y + 3)^2", "= (1, -3).")])
+@pytest.mark.parametrize(("formula", "words"), [("(w - 3)^2 + 2w", "w = 2."), ("(x - 1)^2 + 2(y + 3)^2", "= (1, -3).")])
 def test_stable_steps_state_the_minimizer(formula, words):
     (text,) = (
         plain(each.text) for each in stable_steps(Function(formula).problem).steps if each.rule == "descent.error"
     )
     assert words in text
+
+
+@pytest.mark.parametrize(
+    ("formula", "update"),
+    [
+        ("2x^2 + y^2", "x_(t+1) = x_t - 4*η x_t = (1 - 4*η) x_t"),
+        ("(x - 1)^2 + 3(y + 2)^2", "y_(t+1) + 2 = y_t + 2 - 6*η (y_t + 2) = (1 - 6*η) (y_t + 2)"),
+    ],
+)
+def test_a_diagonal_hessian_needs_no_eigenvectors(formula, update):
+    found = stable_steps(Function(formula).problem)
+    assert update in [line.replace("eta", "η") for line in lines(found)]
+    assert not any("eigen" in plain(each.text) for each in found.steps)
+
+
+def test_any_other_hessian_is_shown_and_the_error_is_defined():
+    found = stable_steps(Function("x^2 + x y + 2y^2").problem)
+    words = " ".join(plain(each.text) for each in found.steps)
+    assert "H = [[2, 1], [1, 4]]" in lines(found) and "is quadratic" in words and "the error after" in words
+    assert "reverses" in plain(found.steps[-1].shown[0].moves[-1].note)
+
+
+@pytest.mark.parametrize(
+    ("value", "digits"),
+    [
+        (Rational(40, 41), "0.975609"),
+        (Rational(-200, 3), "-66.6666"),
+        (Rational(2, 300), "0.00666666"),
+        (1 - Rational(1, 3**60), "0.999999"),
+        (1 + Rational(1, 3**60), "1.00000"),
+        (Rational(2 * 10**30, 3), "6.66666e29"),
+    ],
+)
+def test_dots_follow_true_digits(value, digits):
+    assert Truncated(value).decimal(6) == digits
+
+
+def test_newtons_step_stacks_no_fractions():
+    found = lines(iterate(Method(Function("x^2 - 2ln(x)").problem, point(2), 2)))
+    assert found[-1] == "x_2 = 0.8 - (-0.9)/5.125 = 40/41 = 0.975609…"
+    assert "1/3 - (1/9)*3/2" in lines(iterate(Method(Function("x^3/3").problem, point("1/3"), 1)))[-1]
 
 
 def test_the_last_step_reaches_the_fraction_in_the_answer():
