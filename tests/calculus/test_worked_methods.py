@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from symopt import Function
+from symopt.evidence import Table
 from symopt.notation.prose import plain
 
 
@@ -80,4 +81,5 @@ def test_the_whole_function_goes_by_its_name():
 
 
 def test_one_derivative_is_bounded_without_a_table():
-    assert not shown(Function("sqrt(x)").taylor(4, 2, on=(4, 5)), "taylor.next")
+    lines = shown(Function("sqrt(x)").taylor(4, 2, on=(4, 5)), "taylor.next")
+    assert not any(isinstance(line, Table) for line in lines)

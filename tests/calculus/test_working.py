@@ -53,3 +53,8 @@ def test_a_singular_point_of_a_constraint_is_added_to_the_candidates():
     result = Function("x", variables=["x", "y"], domain="y^2 = x^3").minimize()
     (regularity,) = (each for each in result.steps if each.rule == "optimum.regular")
     assert "add (x, y) = (0, 0)" in plain(regularity.text)
+
+
+def test_a_bound_on_a_derivative_shows_its_arithmetic():
+    (bound,) = (each for each in Function("sqrt(x)").taylor(9, 2, on=[9, 10]).steps if each.rule == "taylor.next")
+    assert [plain(each) for each in bound.shown[0].members[1:]] == ["3/(8*9^(5/2))", "3/(8*243)", "1/648"]

@@ -15,6 +15,7 @@ from symopt.calculus.derivatives import differentiation, smoothness
 from symopt.calculus.optima.optimum import optimum
 from symopt.calculus.results import MAXIMIZE, MINIMIZE, Formula, Optimum, or_undecided
 from symopt.evidence import (
+    Chain,
     InputError,
     Phrase,
     Step,
@@ -304,10 +305,28 @@ def _peaks_step(inside: Problem, formulas: dict[Powers, Expr], peaks: dict[Power
         return say("it is largest in size at #1", inside.named(peak.at))
 
     rows = tuple((differentiation.label(inside, by), formulas[by], peaks[by].size, how(by)) for by in peaks)
+    reached = [(by, peak.at) for by, peak in peaks.items() if peak.at and formulas[by].has(*inside.variables)]
+    sizes = [_size_at(inside, by, formulas[by], at, peaks[by].size) for by, at in reached]
     if len(rows) == 1:
-        return step("taylor.next", say("For #1, the size of $#2 = #3$ is at most #4 (#5).", where, *rows[0]))
+        template = "For #1, the size of $#2 = #3$ is at most #4 (#5)" + (":" if sizes else ".")
+        return step("taylor.next", say(template, where, *rows[0]), *sizes)
     text = say("Bound the size of those derivatives for #1:", where)
-    return step("taylor.next", text, Table(("", "formula", "size at most", "why"), rows))
+    return step("taylor.next", text, Table(("", "formula", "size at most", "why"), rows), *sizes)
+
+
+def _size_at(problem: Problem, by: Powers, formula: Expr, at: Point, size: Expr) -> Chain:
+    """The arithmetic: the point is put in, and then the powers and roots are worked out."""
+
+    def with_powers_done(node: Node) -> Node:
+        if isinstance(node, t.Power | t.Root) and (value := to_sympy(node)).is_Integer:
+            return as_tree(value)
+        return t.map_children(node, with_powers_done)
+
+    filled = t.substitute(from_sympy(formula), {x.name: as_tree(c) for x, c in problem.at(at).items()})
+    if problem.signs.sign(problem.signs.value_at(formula, problem.at(at))) == -1:
+        filled = t.Call("abs", (filled,))
+    name = maths(r"\left|#1\right|", differentiation.label(problem, by, at))
+    return Chain((name, *dict.fromkeys([filled, with_powers_done(filled), as_tree(size)])))
 
 
 def _peak(problem: Problem, expr: Expr) -> _Peak:
