@@ -16,7 +16,7 @@ from symopt.calculus.stationary.definiteness import inertia
 from symopt.evidence import Phrase, Unsettled, say
 from symopt.notation.names import unused
 from symopt.notation.symbolic import symbol
-from symopt.reals.bounds import balls
+from symopt.reals.bounds import balls, float_intervals
 from symopt.reals.conditions import Condition, plain, strictly
 from symopt.reals.definedness import is_defined
 from symopt.reals.exact.constants import tidy
@@ -234,7 +234,9 @@ class Search:
     def _by_leading_terms(self) -> Iterator[Point]:
         problem, scale = self.problem, sp.Dummy(real=True)
         by_power = coefficients(problem.expr.xreplace({x: scale * x for x in problem.variables}), scale)
-        if by_power and (near := z3_solver.proposal([Condition(-self.sense.sign * by_power[-1], ">")])):
+        if not by_power or float_intervals.span(self.sense.sign * by_power[-1]).low >= 0:
+            return
+        if (near := z3_solver.proposal([Condition(-self.sense.sign * by_power[-1], ">")])):
             yield tuple(near.get(x, sp.S.Zero) * T for x in problem.variables)
 
 

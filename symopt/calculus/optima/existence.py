@@ -18,7 +18,7 @@ from symopt.notation.functions import BY_SYMPY_NAME
 from symopt.reals.bounds import float_intervals
 from symopt.reals.bounds.float_intervals import Span, halves, width
 from symopt.reals.conditions import Condition, Constraint, Either, natural_domain, plain
-from symopt.reals.exact.polynomials import coefficients, expanded, in_core_functions, is_affine
+from symopt.reals.exact.polynomials import Ring, coefficients, expanded, in_core_functions, is_affine
 from symopt.reals.problem import Point, Problem
 from symopt.reals.signs import z3_solver
 from symopt.reals.signs.directions import Limits, in_every_direction
@@ -68,7 +68,18 @@ def is_bounded(problem: Problem) -> bool:
         return False
     if problem.parameters:
         return all(any(_caps(problem, c, x, region) for c in plain(problem.domain)) for x in loose)
+    if len(problem.variables) > 1 and len(region.constraints) == 1 and _has_odd_degree(*region.constraints):
+        return False
     return z3_solver.impossible([*region.constraints, Condition(sp.Add(*(x**2 for x in loose)) - 10**12, ">")])
+
+
+def _has_odd_degree(constraint: Constraint) -> bool:
+    """A polynomial of odd degree in one variable takes every value, for almost all values of the others."""
+    if isinstance(constraint, Either) or not constraint.expr.is_polynomial():
+        return False
+    ring = Ring([constraint.expr])
+    degrees = ring.ratio(constraint.expr)[0].degrees()
+    return any(kernel.is_Symbol and degree % 2 for kernel, degree in zip(ring.kernels, degrees, strict=False))
 
 
 def _caps(problem: Problem, condition: Condition, x: Symbol, region: Region) -> bool:

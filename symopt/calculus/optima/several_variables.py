@@ -84,7 +84,7 @@ def _optimum(problem: Problem, sense: Sense, steps: list[Step]) -> Optimum:
     steps += _listing_steps(problem, candidates)
     leaders = best(candidates, sense, problem)
     point = next(filter(None, (c.family.samples[0] if c.family else c.point for c in leaders)), None)
-    if point and (reasons := [compact] if compact else _why_global(problem, sense, leaders[0], point)):
+    if point and (reasons := [compact] if compact else _why_global(problem, sense, leaders, point)):
         return _attained(problem, sense, leaders, [*steps, *reasons])
     has_equality = any(c.relation == "=" for c in plain(problem.domain))
     if point and has_equality and (found := _by_reduction(problem, sense)) is not None:
@@ -131,11 +131,17 @@ def _listing_steps(problem: Problem, candidates: list[Candidate]) -> list[Step]:
     return [*steps, table(problem, candidates, "Compare the values at these candidates")]
 
 
-def _why_global(problem: Problem, sense: Sense, leader: Candidate, point: Point) -> list[Step]:
-    if reasons := _by_multipliers(problem, sense, leader, point):
+def _why_global(problem: Problem, sense: Sense, leaders: list[Candidate], point: Point) -> list[Step]:
+    if not _lie_apart(problem, leaders) and (reasons := _by_multipliers(problem, sense, leaders[0], point)):
         return reasons
-    bound = existence.by_bound(problem, sense, leader.value, point, decide=False)
+    bound = existence.by_bound(problem, sense, leaders[0].value, point, decide=False)
     return [bound] if bound else []
+
+
+def _lie_apart(problem: Problem, leaders: list[Candidate]) -> bool:
+    """Whether they are several isolated points. In a convex problem, the points between them would be as good."""
+    points = [each.point for each in leaders if each.point]
+    return not problem.parameters and len(points) == len(leaders) and len(solutions.distinct(points, problem.signs)) > 1
 
 
 def _by_multipliers(problem: Problem, sense: Sense, leader: Candidate, point: Point) -> list[Step]:

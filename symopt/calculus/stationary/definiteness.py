@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cache
 
 import sympy as sp
 from sympy import Expr
@@ -22,11 +23,12 @@ class Inertia:
 
 
 def inertia(matrix: sp.Matrix, signs: Signs) -> Inertia:
-    def form(a: sp.Matrix, b: sp.Matrix) -> Expr:
+    @cache
+    def form(a: sp.ImmutableMatrix, b: sp.ImmutableMatrix) -> Expr:
         value = (a.T * matrix * b)[0]
         return value if value.is_number else tidy(value)
 
-    pending = [sp.eye(matrix.rows)[:, n] for n in range(matrix.rows)]
+    pending = [sp.ImmutableMatrix.eye(matrix.rows)[:, n] for n in range(matrix.rows)]
     found: dict[int, list[Vector]] = {1: [], -1: [], 0: []}
     while pending:
         pivot = pending.pop(0)

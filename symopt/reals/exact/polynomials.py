@@ -30,13 +30,17 @@ def rational(value: Any) -> Expr:
 
 def _powers(expr: Expr) -> Iterator[tuple[tuple[Expr, Expr], Expr]]:
     """The expression as a product of (base^unit)^rational: e^(2x+1) is (e^x)^2 e^1."""
-    if isinstance(expr, RealRoot):
+    if isinstance(expr, Symbol | RealRoot):
         yield (expr, sp.S.One), sp.S.One
         return
     base, exponent = expr.as_base_exp() if not expr.is_Pow else expr.args
     for term in sp.Add.make_args(exponent if exponent.is_Rational else sp.expand_mul(exponent)):
         coefficient, unit = term.as_coeff_Mul(rational=True)
         yield (base, unit), coefficient
+
+
+def _kernel(base: Expr, unit: Expr, denominator: int) -> Expr:
+    return base if unit is sp.S.One and denominator == 1 else base ** (unit / denominator)
 
 
 def _is_rational_operation(expr: Expr) -> bool:
@@ -52,8 +56,9 @@ class Ring:
         for expr in exprs:
             self._collect(expr)
         keys = list(self.denominators)
-        keys[given:] = sorted(keys[given:], key=sp.default_sort_key)
-        self.kernels = [base ** (unit / self.denominators[base, unit]) for base, unit in keys]
+        if len(keys) > given + 1:
+            keys[given:] = sorted(keys[given:], key=lambda key: [part.sort_key() for part in key])
+        self.kernels = [_kernel(*key, self.denominators[key]) for key in keys]
         self.context = fmpq_mpoly_ctx.get(("k", max(1, len(keys))), order)
         self.generators = dict(zip(keys, self.context.gens(), strict=False))
         self.one = self.context.constant(1)
@@ -100,12 +105,11 @@ class Ring:
         return top, bottom
 
     def expr(self, polynomial: Polynomial) -> Expr:
-        return sp.Add(
-            *(
-                sp.Mul(rational(coefficient), *(k ** int(n) for k, n in zip(self.kernels, powers, strict=False) if n))
-                for powers, coefficient in polynomial.terms()
-            )
-        )
+        return sp.Add(*(self._term(powers, coefficient) for powers, coefficient in polynomial.terms()))
+
+    def _term(self, powers: Iterable[int], coefficient: fmpq) -> Expr:
+        parts = (k if n == 1 else k ** int(n) for k, n in zip(self.kernels, powers, strict=False) if n)
+        return sp.Mul(rational(coefficient), *parts)
 
     def coefficients(self, polynomial: Polynomial, place: int) -> list[Expr]:
         """Of the powers 0, 1, 2, ... of one kernel."""
@@ -119,6 +123,8 @@ class Ring:
 
 
 def _raised(ratio: Ratio, power: int) -> Ratio:
+    if power == 1:
+        return ratio
     if abs(power) > MOST_EXPONENT:
         raise Unsettled("a power is too large to multiply out")
     for part in ratio:
@@ -146,6 +152,8 @@ def fraction(expr: Expr) -> tuple[Expr, Expr]:
 
 def expanded(expr: Expr) -> Expr:
     top, bottom = fraction(expr)
+    if bottom == 1:
+        return top
     return top / bottom if bottom.is_Add else sp.Add(*(term / bottom for term in sp.Add.make_args(top)))
 
 
@@ -158,9 +166,14 @@ def factors(expr: Expr) -> tuple[Expr, tuple[tuple[Expr, int], ...]]:
         if base.is_Rational:
             constant *= part
             continue
+        if base.is_Symbol:
+            found[base] = found.get(base, 0) + power
+            continue
         for side, sign in zip(fraction(base), (1, -1), strict=True) if base.is_Add else [(base, 1)]:
             ring = Ring([side])
             for polynomial, direction in zip(ring.ratio(side), (sign, -sign), strict=True):
+                if polynomial.is_one():
+                    continue
                 content, irreducibles = polynomial.factor()
                 constant *= rational(content) ** (direction * power)
                 for factor, count in irreducibles:
@@ -196,6 +209,8 @@ def simplified(expr: Expr) -> Expr:
         wide, product = expanded(expr), factored(expr)
     except Unsettled:
         return expr
+    if wide == product == expr:
+        return expr
     if expr.is_polynomial() and size(wide) <= 1.5 * min(size(expr), size(product)) + 2:
         return wide
     return min(product, wide, expr, key=size)
@@ -224,7 +239,8 @@ def coefficients(expr: Expr, x: Symbol) -> list[Expr] | None:
     top, bottom = ring.ratio(expr)
     if ring.kernels[0] != x or 0 in ring.used(bottom) or any(kernel.has(x) for kernel in ring.kernels[1:]):
         return None
-    return [coefficient / ring.expr(bottom) for coefficient in ring.coefficients(top, 0)]
+    found, divisor = ring.coefficients(top, 0), ring.expr(bottom)
+    return found if divisor == 1 else [coefficient / divisor for coefficient in found]
 
 
 def univariate(rationals: list[Expr]) -> fmpq_poly:
@@ -256,7 +272,7 @@ def derivative(expr: Expr, x: Symbol, at_kinks: bool = False) -> Expr:
         return sp.Add(*map(d, expr.args))
     if expr.is_Mul:
         parts = expr.args
-        return sp.Add(*(sp.Mul(*parts[:i], d(part), *parts[i + 1 :]) for i, part in enumerate(parts)))
+        return sp.Add(*(sp.Mul(*parts[:i], d(part), *parts[i + 1 :]) for i, part in enumerate(parts) if d(part) != 0))
     if expr.is_Pow:
         base, exponent = expr.args
         through_base = exponent * base ** (exponent - 1) * d(base)
