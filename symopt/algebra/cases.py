@@ -62,7 +62,8 @@ class Case:
     deferred: tuple[Numbered, ...] = ()  # they now only fix the multipliers
 
     def unknowns_in(self, expr: Expr) -> list[Symbol]:
-        return [x for x in (*self.unknowns, *self.multipliers) if x in expr.free_symbols]
+        present = expr.free_symbols
+        return [x for x in (*self.unknowns, *self.multipliers) if x in present]
 
     def others(self, *used: Numbered) -> tuple[Numbered, ...]:
         return tuple(each for each in self.equations if each not in used)

@@ -129,7 +129,8 @@ def _substitutions(case: Case) -> list[tuple[Numbered, Symbol, Expr, Expr]]:
     found = []
     for own in case.equations:
         as_written = list(_linear(case, own.equation.expr))
-        cleared = [each for each in _linear(case, own.top) if each[0] not in [x for x, _, _ in as_written]]
+        of_top = _linear(case, own.top) if own.top != own.equation.expr else ()
+        cleared = [each for each in of_top if each[0] not in [x for x, _, _ in as_written]]
         found += [(own, *each) for each in as_written + cleared]
     return sorted(found, key=lambda each: (each[1] not in case.multipliers, _effort(each[3])))
 

@@ -235,8 +235,7 @@ def _open_sums(tree: Node) -> list[t.Sum]:
 
 def followed(start: Derivation, moves: Sequence[PartMove], parts: Sequence[Node]) -> Iterator[Derivation]:
     """Makes the first move that applies, again and again, on these parts and on the sums that come of them."""
-    current, seen = start, {start.tree}
-    others = {t.unordered(each) for each in sums_in(start.tree) if each not in parts}
+    current, seen, given = start, {start.tree}, parts
     for _ in range(MOST_MOVES):
         rewrites = ((part, _attempt(move, part)) for part in parts for move in moves)
         options = (current.then(part, rewrite) for part, rewrite in rewrites if rewrite)
@@ -244,6 +243,7 @@ def followed(start: Derivation, moves: Sequence[PartMove], parts: Sequence[Node]
             return
         yield (current := following)
         seen.add(current.tree)
+        others = {t.unordered(each) for each in sums_in(start.tree) if each not in given}
         parts = [each for each in _open_sums(current.tree) if t.unordered(each) not in others]
 
 

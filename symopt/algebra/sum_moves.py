@@ -185,10 +185,11 @@ def multiply_out(node: Node) -> Rewrite | None:
 
 def _root_of(term: Term, index: int) -> Expr | None:
     """What the term is a square or a cube of, apart from its sign."""
-    scale = abs(term.scale) ** sp.Rational(1, index)
     powers = {base: exponent / index for base, exponent in term.powers.items()}
-    is_whole = all(exponent.as_coeff_Mul()[0].is_Integer for exponent in powers.values())
-    return Term(scale, powers).expr if scale.is_Rational and is_whole else None
+    if not all(exponent.as_coeff_Mul()[0].is_Integer for exponent in powers.values()):
+        return None
+    scale = abs(term.scale) ** sp.Rational(1, index)
+    return Term(scale, powers).expr if scale.is_Rational else None
 
 
 def _bracket(*exprs: Expr) -> Node:

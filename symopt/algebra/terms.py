@@ -34,8 +34,8 @@ class Term:
                 scale *= factor
             else:
                 base, exponent = base_and_exponent(factor)
-                powers[base] = powers.get(base, sp.S.Zero) + exponent
-        for base in [base for base in powers if has_opposite(base)]:
+                powers[base] = powers[base] + exponent if base in powers else exponent
+        for base in [base for base in powers if len(powers) > 1 and has_opposite(base)]:
             if powers[base].is_Integer and -base in powers:
                 scale *= (-1) ** (powers[base] % 2)
                 powers[-base] += powers.pop(base)
@@ -82,6 +82,8 @@ def base_and_exponent(factor: Expr) -> tuple[Expr, Expr]:
 
 
 def _raised(base: Expr, exponent: Expr) -> Expr:
+    if exponent is sp.S.One:
+        return base
     return real_power(base, exponent) if exponent.is_Rational and exponent.q % 2 else base**exponent
 
 
@@ -92,7 +94,7 @@ def terms_of(expr: Expr) -> tuple[Term, ...]:
 
 def shorthand(node: Node) -> t.Call | None:
     """A function such as `sigmoid` stays whole. Only `exp` is a power like any other."""
-    return None if t.name_of(node) == "exp" else as_called(node)
+    return None if t.name_of(node) in ("", "exp") else as_called(node)
 
 
 def is_product(node: Node) -> bool:

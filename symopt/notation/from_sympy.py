@@ -101,7 +101,7 @@ class _TermKind(IntEnum):
 def _term_order(term: Expr) -> tuple[Any, ...]:
     """By kind, then by falling degree, and rationals before other constants."""
     if not term.free_symbols:
-        return (_TermKind.CONSTANT, not term.is_Rational, sp.default_sort_key(term))
+        return (_TermKind.CONSTANT, not term.is_Rational, term.sort_key())
     powers: list[tuple[Any, float]] = []
     others = []
     for factor in sp.Mul.make_args(term):
@@ -118,8 +118,8 @@ def _term_order(term: Expr) -> tuple[Any, ...]:
     else:
         kind = _TermKind.NEGATIVE_POWER if degree < 0 else _TermKind.POWER
     rates = [factor.args[0].as_coeff_Mul() for factor in others if isinstance(factor, sp.exp)]
-    growth = [(sp.default_sort_key(unit), -rate) for rate, unit in rates]
-    return (kind, -degree, sorted(powers), not growth, growth, sp.default_sort_key(others))
+    growth = [(unit.sort_key(), -rate) for rate, unit in rates]
+    return (kind, -degree, sorted(powers), not growth, growth, len(others), [each.sort_key() for each in others])
 
 
 def _factor_order(factor: Expr) -> tuple[Any, ...]:
@@ -141,7 +141,7 @@ def _factor_order(factor: Expr) -> tuple[Any, ...]:
     # Brackets that differ only in their numbers go by the size of those: (x - 1)(x + 1)(x - 2).
     constant, rest = base.as_coeff_Add()
     slope, unit = rest.as_coeff_Mul()
-    return (rank, len(base.args), sp.default_sort_key(unit), abs(slope), abs(constant), constant * slope)
+    return (rank, len(base.args), unit.sort_key(), abs(slope), abs(constant), constant * slope)
 
 
 def _merged(factors: tuple[Expr, ...]) -> list[Expr]:
@@ -161,17 +161,18 @@ def _product(expr: Expr) -> Node:
     coefficient, factors = expr.as_coeff_mul(rational=True)
     top = [] if abs(coefficient.p) == 1 else [t.number(abs(int(coefficient.p)))]
     bottom = [] if coefficient.q == 1 else [t.number(int(coefficient.q))]
-    for factor in sorted(_merged(factors), key=_factor_order):
+    merged = _merged(factors)
+    for factor in sorted(merged, key=_factor_order) if len(merged) > 1 else merged:
         if _is_reciprocal_of_e(factor):
             bottom.append(from_sympy(1 / factor))
         elif not factor.is_Pow:
             top.append(from_sympy(factor))
-        elif factor.exp.is_Rational and factor.exp < 0:
+        elif factor.exp.is_Rational and factor.exp.p < 0:
             bottom.append(_power(factor.base, -factor.exp))
         else:
             top.append(_power(factor.base, factor.exp))
     size = t.Quotient(t.product(top), t.product(bottom)) if bottom else t.product(top)
-    return t.Negative(size) if coefficient < 0 else size
+    return t.Negative(size) if coefficient.p < 0 else size
 
 
 def _is_reciprocal_of_e(expr: Expr) -> bool:
@@ -203,6 +204,7 @@ def as_tree(thing: Any) -> Node:
     return _presented(thing) if isinstance(thing, sp.Basic) else thing.tree
 
 
+@lru_cache(maxsize=4096)
 def _presented(expr: Expr) -> Node:
     """Isolated roots are shown by their closed forms, and a constant that has none as one decimal."""
     roots = [atom for atom in expr.atoms() if hasattr(atom, "ball")]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import sympy as sp
@@ -29,6 +29,7 @@ def _remember_primes(n: int, factors: list[int]) -> None:
 factor_cache.add = _remember_primes
 
 
+@lru_cache(maxsize=1024)
 def symbol(name: str) -> Symbol:
     return Symbol(name, real=True)
 

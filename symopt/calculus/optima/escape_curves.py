@@ -236,7 +236,7 @@ class Search:
         by_power = coefficients(problem.expr.xreplace({x: scale * x for x in problem.variables}), scale)
         if not by_power or float_intervals.span(self.sense.sign * by_power[-1]).low >= 0:
             return
-        if (near := z3_solver.proposal([Condition(-self.sense.sign * by_power[-1], ">")])):
+        if near := z3_solver.proposal([Condition(-self.sense.sign * by_power[-1], ">")]):
             yield tuple(near.get(x, sp.S.Zero) * T for x in problem.variables)
 
 

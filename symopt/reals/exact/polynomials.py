@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import sympy as sp
@@ -47,6 +47,13 @@ def _is_rational_operation(expr: Expr) -> bool:
     return bool(expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer))
 
 
+@cache
+def _context(count: int, order: str) -> tuple[fmpq_mpoly_ctx, tuple[Polynomial, ...], Polynomial]:
+    """With its generators and its 1."""
+    context = fmpq_mpoly_ctx.get(("k", count), order)
+    return context, context.gens(), context.constant(1)
+
+
 class Ring:
     """The polynomial ring over the kernels of some expressions."""
 
@@ -59,9 +66,8 @@ class Ring:
         if len(keys) > given + 1:
             keys[given:] = sorted(keys[given:], key=lambda key: [part.sort_key() for part in key])
         self.kernels = [_kernel(*key, self.denominators[key]) for key in keys]
-        self.context = fmpq_mpoly_ctx.get(("k", max(1, len(keys))), order)
-        self.generators = dict(zip(keys, self.context.gens(), strict=False))
-        self.one = self.context.constant(1)
+        self.context, generators, self.one = _context(max(1, len(keys)), order)
+        self.generators = dict(zip(keys, generators, strict=False))
 
     def _collect(self, expr: Expr) -> None:
         if _is_rational_operation(expr):
@@ -74,6 +80,8 @@ class Ring:
     def ratio(self, expr: Expr) -> Ratio:
         """In lowest terms."""
         top, bottom = self._ratio(expr)
+        if bottom.is_one():
+            return top, bottom
         if not bottom.is_constant():
             common = top.gcd(bottom)
             top, bottom = top / common, bottom / common
@@ -87,8 +95,11 @@ class Ring:
         if expr.is_Add:
             top, bottom = self._ratio(expr.args[0])
             for a, b in map(self._ratio, expr.args[1:]):
-                common = bottom if b == bottom else b.gcd(bottom)
-                top, bottom = top * (b / common) + a * (bottom / common), bottom * (b / common)
+                if b == bottom:
+                    top = top + a
+                else:
+                    common = b.gcd(bottom)
+                    top, bottom = top * (b / common) + a * (bottom / common), bottom * (b / common)
             return top, bottom
         if expr.is_Mul:
             factors = list(map(self._ratio, expr.args))
