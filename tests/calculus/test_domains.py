@@ -98,3 +98,13 @@ def test_a_power_of_a_piece_that_is_zero():
 )
 def test_the_rules_of_convexity_take_any_exponent(text, assume, curvature):
     assert Function(text, "x y" if "y" in text else "x", assume=assume).convexity().curvature == curvature
+
+
+def test_an_edge_on_which_a_condition_divides_by_zero():
+    least = Function("x + y", domain=["x/y >= 1", "y >= 0"]).minimize()  # the wedge 0 < y <= x
+    assert (least.value, least.points) == (0, ())
+
+
+def test_a_kink_at_which_a_power_of_a_parameter_has_no_slope():
+    well = Function("(x^2 - 1)^n + y^2", variables="x y", assume="n in {2, 4}")  # two valleys, with a ridge between
+    assert well.convexity().curvature.value == "neither"

@@ -173,6 +173,8 @@ def _real_power(base: Span, exponent: Span) -> Span:
 def _constant(expr: Expr) -> Span:
     if expr in (sp.oo, -sp.oo):
         return Span(float(expr), float(expr))
+    if expr.has(sp.zoo, sp.nan):
+        return EVERYTHING
     try:
         with balls.precision(128):
             return of_ball(evaluator(expr)({}))

@@ -21,6 +21,11 @@ from symopt.reals.line.zeros import zeros
 Piece = tuple[Interval, Expr]
 
 
+def _require_real(condition: Condition) -> None:
+    if condition.expr.has(sp.I, sp.zoo, sp.nan):
+        raise Unsettled("a condition has no real value")
+
+
 @dataclass(frozen=True)
 class Line:
     x: Symbol
@@ -39,7 +44,9 @@ class Line:
 
     def domain(self, constraints: Iterable[Constraint], within: Iterable[Interval] = (REALS,)) -> list[Interval]:
         """The cells on which the constraints hold."""
-        cells = list(within)
+        cells, constraints = list(within), list(constraints)
+        for each in (c for c in constraints if isinstance(c, Condition)):
+            _require_real(each)
         needs = ((*natural_domain(c.expr, (self.x,)), c) if isinstance(c, Condition) else (c,) for c in constraints)
         for constraint in dict.fromkeys(itertools.chain.from_iterable(needs)):
             cells = [part for cell in cells for part, holds in self._partition(constraint, cell) if holds]
@@ -47,8 +54,7 @@ class Line:
 
     def _partition(self, constraint: Constraint, cell: Interval) -> list[tuple[Interval, bool]]:
         if isinstance(constraint, Condition):
-            if constraint.expr.has(sp.I, sp.zoo, sp.nan):
-                raise Unsettled("the condition #1 has no real value", constraint)
+            _require_real(constraint)
             return [(part, sign in HOLDS_FOR[constraint.relation]) for part, sign in self.signed(constraint.expr, cell)]
         parts = [(cell, False)]
         for option in constraint.options:
