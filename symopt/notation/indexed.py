@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
@@ -12,7 +13,7 @@ from symopt.notation import tree as t
 from symopt.notation.filling import neat
 from symopt.notation.printer import to_text
 from symopt.notation.shapes import Shapes, is_indexed, whole_number
-from symopt.notation.statement import Statement
+from symopt.notation.statement import Statement, free_index
 from symopt.notation.tree import Node
 
 MOST_TERMS = 3_000  # written out, counting each entry of the data that is used
@@ -113,20 +114,35 @@ class _Writer:
             raise InputError(f"{to_text(node)} is a function of a matrix: write it as a product, or give it in data")
         return self.entrywise(node, parts, rebuilt)
 
-    def conditions(self, node: Node) -> list[Node]:
+    def for_each_index(self, condition: Node) -> list[Node]:
+        index = free_index(condition)
+        settings = [{index: n} for n in self.shapes.places(condition)] if index else [{}]
+        return [each for indices in settings for each in self.conditions(condition, indices)]
+
+    def conditions(self, node: Node, indices: dict[str, int]) -> list[Node]:
         """All of these hold. Vectors are compared in every entry, but differ if they do in one."""
+
+        def all_of(parts: Iterable[Node]) -> list[Node]:
+            return [each for part in parts for each in self.conditions(part, indices)]
+
+        def is_vector(part: Node) -> bool:
+            return isinstance(self.write(part, indices), list)
+
         match node:
             case t.Joined(parts, "or"):
-                options = map(self.conditions, parts)
-                return [
-                    t.Joined(tuple(t.Joined(tuple(each), "and") if each[1:] else each[0] for each in options), "or")
-                ]
-            case t.Joined(parts, "and"):
-                return [each for part in parts for each in self.conditions(part)]
-            case t.Relation((left, right), ("!=",)) if isinstance(self.write(node, {}), list):
-                gaps = _as_list(self.write(left if right == t.ZERO else t.difference(left, right), {}))
+                options = (self.conditions(part, indices) for part in parts)
+                return [t.Joined(tuple(t.Joined((*each,), "and") if each[1:] else each[0] for each in options), "or")]
+            case t.Joined(parts, "and" | "," | ";"):
+                return all_of(parts)
+            case t.Relation(members, signs) if "!=" in signs and signs[1:]:
+                links = zip(itertools.pairwise(members), signs, strict=True)
+                return all_of(t.Relation(pair, (sign,)) for pair, sign in links)
+            case t.Relation((left, t.Group(members, "{}")), ("in",)) if any(map(is_vector, members)):
+                return all_of([t.Joined(tuple(t.Relation((left, each), ("=",)) for each in members), "or")])
+            case t.Relation((left, right), ("!=",)) if is_vector(node) and t.names(node) & self.shapes.last.keys():
+                gaps = _as_list(self.write(left if right == t.ZERO else t.difference(left, right), indices))
                 return [t.Relation((t.total([t.Power(gap, t.TWO) for gap in gaps]), t.ZERO), (">",))]
-        return _as_list(self.write(node, {}))
+        return _as_list(self.write(node, indices))
 
     def vector(self, node: Node, indices: dict[str, int]) -> list[Node]:
         """The entries inside a norm."""
@@ -208,5 +224,9 @@ def written_out(statement: Statement) -> Statement:
         raise InputError(
             f"{to_text(statement.formula)} is a vector, and a function needs one value: take a norm or a sum"
         )
-    domain = tuple(each for condition in statement.domain for each in writer.conditions(condition))
-    return replace(statement, formula=formula, variables=tuple(map(to_text, variables)), domain=domain, data={})
+    domain, assumptions = (
+        tuple(each for condition in conditions for each in writer.for_each_index(condition))
+        for conditions in (statement.domain, statement.assumptions)
+    )
+    names = tuple(map(to_text, variables))
+    return replace(statement, formula=formula, variables=names, domain=domain, assumptions=assumptions, data={})

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from symopt.evidence import InputError
 from symopt.notation import tree as t
 from symopt.notation.printer import to_text
-from symopt.notation.statement import Statement
+from symopt.notation.statement import Statement, free_index
 from symopt.notation.tree import Node
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ Shape = tuple[int, ...]
 
 def is_indexed(statement: Statement) -> bool:
     kinds = (t.IndexSum, t.Indexed, t.Norm, t.Transpose)
-    trees = (statement.formula, *statement.domain)
+    trees = (statement.formula, *statement.domain, *statement.assumptions)
     return bool(statement.data) or any(isinstance(node, kinds) for tree in trees for node in t.walk(tree))
 
 
@@ -49,9 +49,14 @@ class Shapes:
     @classmethod
     def of(cls, statement: Statement) -> Shapes:
         shapes = cls(statement)
-        trees = (statement.formula, *statement.domain)
-        for tree in trees:
-            shapes._scan(tree, [{}])
+        trees = (statement.formula, *statement.domain, *statement.assumptions)
+        shapes._scan(statement.formula, [{}])
+        for condition in trees[1:]:
+            if free_index(condition):
+                for node in t.walk(condition):
+                    shapes._link(node)
+            else:
+                shapes._scan(condition, [{}])
         shapes._lengthen(trees)
         for node in (each for each in t.walk(statement.formula) if isinstance(each, t.Norm | t.Transpose)):
             shapes._size_alone(node)
@@ -65,6 +70,20 @@ class Shapes:
 
     def length(self, name: str) -> int:
         return self.last[name] - self.first[name] + 1
+
+    def places(self, condition: Node) -> range:
+        """The values of its free index."""
+        found = set()
+        for name in {node.name for node in t.walk(condition) if isinstance(node, t.Indexed)}:
+            if name in self.last:
+                found.add(range(self.first[name], self.last[name] + 1))
+            elif (array := self.array(name)) is not None:
+                found.add(range(1, len(array) + 1))
+            else:
+                raise InputError(f"nothing says how long {name} is in {to_text(condition)}")
+        if len(found) > 1:
+            raise InputError(f"shape mismatch in {to_text(condition)}: its index runs through different entries")
+        return found.pop()
 
     def array(self, name: str) -> NDArray[Any] | None:
         """The data that a name stands for: `x_i` is row i of X when there is no x."""

@@ -75,15 +75,21 @@ def _with_entries(node: Node, arrays: set[str], words: Vocabulary) -> Node:
     return t.Indexed(stem, t.Name(index)) if is_entry else node
 
 
-def _for_every_entry(condition: Node) -> Node:
-    """`w_i >= 0`, where nothing gives i a value, is `w >= 0`."""
-    entries = {node for node in t.walk(condition) if isinstance(node, t.Indexed)}
-    indices = {entry.index for entry in entries}
+def free_index(condition: Node) -> str | None:
+    """The i of `y_i w_i >= 0`, where nothing gives it a value. The condition then holds for each i."""
+    indices = {node.index for node in t.walk(condition) if isinstance(node, t.Indexed)}
     has_sum = any(isinstance(node, t.IndexSum) for node in t.walk(condition))
-    if len(indices) == 1 and isinstance(indices.pop(), t.Name) and not has_sum:
-        for entry in entries:
-            condition = t.replaced(condition, entry, t.Name(entry.name))
-    return condition
+    index = indices.pop() if len(indices) == 1 and not has_sum else None
+    return index.name if isinstance(index, t.Name) else None
+
+
+def _as_bound(condition: Node) -> Node:
+    """`w_i >= 0` is `w >= 0`."""
+    if not free_index(condition) or not isinstance(condition, t.Relation) or "!=" in condition.signs:
+        return condition
+    if any(t.names(each) and not isinstance(each, t.Indexed) for each in condition.members):
+        return condition
+    return t.map_children(condition, lambda each: t.Name(each.name) if isinstance(each, t.Indexed) else each)
 
 
 def decimal_power(node: t.Power) -> t.Power:
@@ -125,8 +131,9 @@ def read_statement(
     arrays = _arrays(trees, declared or (), data)
     trees = [_with_entries(tree, arrays, words) if arrays else tree for tree in trees]
     formula, *given = (_with_decimal_powers(filled_in(tree, values)) for tree in trees)
-    conditions = tuple(map(_for_every_entry, given))
-    assumptions = tuple(filled_in(_named("assume", each, words), values) for each in assume)
+    conditions = tuple(map(_as_bound, given))
+    assumed = (_with_entries(_named("assume", each, words), arrays, words) for each in assume)
+    assumptions = tuple(filled_in(each, values) for each in assumed)
     if declared is None:
         found = {each for tree in (formula, *conditions) for each in t.names(tree)}
         free = (each for each in found if each not in data and each.partition("_")[0] not in data)

@@ -56,9 +56,27 @@ def test_vector_form_of_a_gradient(formula, form):
     assert form in repr(function(formula).gradient())
 
 
-def test_vectors_differ_if_one_entry_does():
-    c = Function(r"\|w - u\|^2", variables="w", domain="w != 0", data={"u": [0, 1]})
+@pytest.mark.parametrize("domain", ["w != 0", "w <= 1, w != 0", "-1 <= w != 0"])
+def test_vectors_differ_if_one_entry_does(domain):
+    c = Function(r"\|w - u\|^2", variables="w", domain=domain, data={"u": [0, 1]})
     assert c.minimize().points == ((0, 1),)
+
+
+def test_one_number_differs_from_every_entry():
+    with pytest.raises(InputError):
+        Function("w^2", variables="w", domain="w != x", data={"x": [1, 2]})(1)
+
+
+def test_an_assumption_about_a_vector_is_part_of_the_domain():
+    c = Function(r"\|w - u\|^2", variables="w", assume="w >= 0", data={"u": [-1, 2]})
+    assert c.minimize().points == ((0, 2),)
+
+
+def test_a_set_of_vectors_does_not_mix_their_entries():
+    c = function(r"\|w\|^2", domain="w in {u, y}")
+    assert c(1, 2, -1) == 6
+    with pytest.raises(InputError):
+        c(1, 7, 3)
 
 
 def test_each_side_of_or_holds_in_every_entry():
@@ -71,3 +89,19 @@ def test_each_side_of_or_holds_in_every_entry():
 def test_the_domain_can_lengthen_a_vector():
     c = Function(r"\sum_{i=1}^2 w_i^2", variables="w", domain=r"\sum_{i=1}^3 w_i = 1")
     assert c.minimize().points == ((0, 0, 1),)
+
+
+@pytest.mark.parametrize(
+    ("conditions", "nearest"),
+    [
+        ({"domain": "y_i w_i >= 0"}, [(0, 0)]),
+        ({"domain": "w_i (1 - w_i) >= 0"}, [(0, 1)]),
+        ({"domain": "w_i <= i - 1"}, [(-1, 1)]),
+        ({"domain": "y_i x_i^T w >= 1"}, [(1, -1)]),
+        ({"domain": "w_i + 1 != 0"}, []),
+        ({"assume": "w_i >= 0"}, [(0, 2)]),
+    ],
+)
+def test_a_condition_with_a_free_index_holds_for_each_value(conditions, nearest):
+    data = {"u": [-1, 2], "y": [1, -1], "X": [[1, 0], [0, 1]]}
+    assert list(Function(r"\|w - u\|^2", variables="w", data=data, **conditions).minimize().points) == nearest
