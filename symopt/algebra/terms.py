@@ -47,7 +47,9 @@ class Term:
     @property
     def expr(self) -> Expr:
         rest = sp.Mul(*(_raised(base, exponent) for base, exponent in self.powers.items()))
-        if rest.is_Add and self.scale not in (0, 1):  # SymPy would multiply the number in
+        if self.scale is sp.S.One:
+            return rest
+        if rest.is_Add and self.scale != 0:  # SymPy would multiply the number in
             return sp.Mul(self.scale, rest, evaluate=False)
         return self.scale * rest
 
@@ -244,7 +246,9 @@ def _tidied_product(node: Node) -> Tidied:
     done = []
     if cancelled := [base for base in above if base in below and base != sp.E and base.free_symbols]:
         done.append(("algebra.cancel", _cancelling(cancelled, top, bottom)))
-    elif (number := math.gcd(*(Term.of(*(part.expr for part in side)).scale.p for side in (top, bottom)))) > 1:
+    elif (
+        bottom and (number := math.gcd(*(Term.of(*(part.expr for part in side)).scale.p for side in (top, bottom)))) > 1
+    ):
         done.append(("algebra.cancel", say("cancel #1", number)))
     merged = [base for side in (above, below) for base, count in side.items() if count > 1 and base.free_symbols]
     if above[sp.E] + below[sp.E] > 1 or any(_is_unusual(base, term.powers.get(base)) for base in merged):

@@ -117,6 +117,8 @@ def _ties(search: Search, claimed: ClaimedSet, lowest: Array, value: float) -> I
 
     def as_good(points: Array, tolerance: float) -> Array:
         is_good = np.abs(f(points) - value) <= tolerance * (1 + abs(value))
+        if not is_good.any():
+            return points[:0]
         found = distinct(points[is_good], 2)
         found = found[claimed.lacks(found, 1e-3)]
         return found[np.argsort(np.abs(np.abs(found).max(axis=1) - 1))][:MOST_SUSPECTS]

@@ -115,9 +115,10 @@ class Search:
         if not len(trials):
             return best
         owners = np.abs(trials[:, None] - best[None]).sum(axis=2).argmin(axis=1)
-        values = np.nan_to_num(sign * self.f(trials), nan=np.inf)
-        own = np.where(owners == np.arange(len(best))[:, None], values, np.inf)
-        is_better = own.min(axis=1) < sign * self.f(best)
+        values = sign * self.f(np.vstack([best, trials]))
+        so_far, tried = values[: len(best)], values[len(best) :]
+        own = np.where((owners == np.arange(len(best))[:, None]) & ~np.isnan(tried), tried, np.inf)
+        is_better = own.min(axis=1) < so_far
         return np.where(is_better[:, None], trials[own.argmin(axis=1)], best)
 
     def exact(self, point: Array) -> Point:
