@@ -181,8 +181,8 @@ class _Plane:
         goal, places = self.goal, [self._pair(each.point) for each in best]
         why = say("The region is bounded")
         if rays:
-            why = say("On no such edge does #1 #2", goal.symbol, "fall" if goal.sign > 0 else "rise")
-        text = "#1, and #2 is linear, so it takes its #3 value at a vertex. The #3 in the table is #4, at #5."
+            why = say("#1 never #2 along these edges", goal.symbol, "falls" if goal.sign > 0 else "rises")
+        text = "#1, and #2 is linear, so it takes its #3 value at a vertex. The #3 of those values is #4, at #5."
         value = self._number(goal.function.at(best[0].point))
         steps = [step("lp.best", say(text, why, goal.symbol, goal.best, value, listed([*places])))]
         if len(best) > 1:

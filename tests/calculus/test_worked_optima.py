@@ -11,7 +11,7 @@ def step_of(result, rule):
 
 
 def line_of(result, rule):
-    return " = ".join(map(plain, step_of(result, rule).shown[0].members))
+    return " = ".join(map(plain, step_of(result, rule).shown[-1].members))
 
 
 def test_bars_are_removed_by_the_sign_of_what_they_hold():
@@ -34,17 +34,27 @@ def test_a_second_derivative_is_found_piece_by_piece():
 @pytest.mark.parametrize(
     ("function", "domain", "method", "line"),
     [
-        ("(x - 4)^2 + (y - 2)^2", ["x + y <= 2"], "minimize", "∇c(2, 0) = (-4, -4) = 4 · (-1, -1)"),
+        ("(x - 4)^2 + (y - 2)^2", ["x + y <= 2"], "minimize", "∇c = (-4, -4) = 4 ∇h"),
         (
             "-(x - 4)^2 - (y + 2)^2",
             ["x + y <= 2", "y >= 0"],
             "maximize",
-            "∇c(2, 0) = (4, -4) = 4 · (1, 1) + 8 · (0, -1)",
+            "∇c = (4, -4) = 4 ∇h_1 + 8 ∇h_2",
         ),
     ],
 )
-def test_an_optimum_on_an_edge_shows_its_gradient_by_the_normals(function, domain, method, line):
+def test_an_optimum_on_an_edge_shows_its_multipliers(function, domain, method, line):
     assert line_of(getattr(Function(function, domain=domain), method)(), "optimum.normals") == line
+
+
+def test_a_slope_with_many_factors_gets_a_sign_table():
+    found = Function("(x^2 - 3) e^x").classify()
+    assert [plain(cell) for cell in step_of(found, "sign.table").shown[0].rows[-2][1:]] == ["+", "-", "+"]
+
+
+def test_a_short_product_of_three_factors_is_multiplied_out_first():
+    found = Function("x (16 - 2x) (10 - 2x)").derivative()
+    assert line_of(found, "diff.multiply-out").endswith("4*x^3 - 52*x^2 + 160*x")
 
 
 def test_a_value_is_not_printed_twice():

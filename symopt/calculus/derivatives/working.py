@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cache
@@ -94,7 +95,11 @@ class Differentiator:
         """A polynomial such as `2x(12 - x^2)` is multiplied out first, which spares the product rule."""
         bracketed = [term for term in summands(node) if not is_polynomial(term)]
         sizes = (term.of if isinstance(term, t.Negative) else term for term in bracketed)
-        is_simpler = all(map(_is_monomial_times_polynomial, bracketed)) and any(map(self._has_two_functions, sizes))
+        is_simpler = (
+            all(map(_is_short_product, bracketed))
+            and any(map(_is_monomial_times_brackets, bracketed))
+            and any(map(self._has_two_functions, sizes))
+        )
         if not (is_simpler and (wide := sum_moves.multiply_out(node))):
             return self.slope(node)
         opened = tidied(wide.tree).tree
@@ -206,7 +211,7 @@ class Differentiator:
 
     def _piece(self, node: Node) -> Slope:
         """One such as `x(2 - x)` is multiplied out in the head."""
-        if _is_monomial_times_polynomial(node) and (wide := sum_moves.multiply_out(node)):
+        if _is_short_product(node) and (wide := sum_moves.multiply_out(node)):
             return replace(self.slope(tidied(wide.tree).tree), of=node)
         return self.slope(node, is_piece=True)
 
@@ -278,11 +283,17 @@ class Differentiator:
         return times(at_inner, piece.tree)
 
 
-def _is_monomial_times_polynomial(node: Node) -> bool:
+def _is_short_product(node: Node) -> bool:
+    """Of polynomials, with one or two short brackets."""
     top, bottom = factors_of(node)
-    brackets = [factor for factor in top if is_sum(factor)]
-    is_short = len(brackets) == 1 and len(brackets[0].terms) <= MOST_TERMS_OPENED
+    sizes = [len(factor.terms) for factor in top if is_sum(factor)]
+    is_short = 1 <= len(sizes) <= 2 and math.prod(sizes) <= MOST_TERMS_OPENED
     return is_short and len(top) > 1 and not any(map(t.names, bottom)) and all(map(is_polynomial, top))
+
+
+def _is_monomial_times_brackets(node: Node) -> bool:
+    """Two brackets alone are the standard exercise for the product rule."""
+    return _is_short_product(node) and any(t.names(each) and not is_sum(each) for each in factors_of(node)[0])
 
 
 def _has_only_brackets_of(function: Node, slope: Node) -> bool:

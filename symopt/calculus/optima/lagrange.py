@@ -12,6 +12,7 @@ from symopt.calculus.derivatives import smoothness
 from symopt.calculus.optima.candidates import Candidate
 from symopt.calculus.results import Sense
 from symopt.evidence import Step, equation, listed, maths, say, step
+from symopt.notation import tree as t
 from symopt.notation.names import unused
 from symopt.notation.symbolic import symbol
 from symopt.reals.conditions import plain
@@ -41,31 +42,43 @@ def multipliers(problem: Problem, candidate: Candidate) -> list[Expr] | None:
     return None
 
 
-def no_better_direction(problem: Problem, sense: Sense, point: Point, weights: dict[Expr, Expr]) -> Step:
-    """The KKT condition, by directions: courses differ on a multiplier's sign. `weights` are by tight constraint."""
+def _letter(problem: Problem, choices: str) -> str:
+    return unused(choices, {problem.name, *(x.name for x in problem.variables + problem.parameters)})
 
-    def shown(expr: Expr) -> Point:
+
+def no_better_direction(problem: Problem, sense: Sense, point: Point, weights: dict[Expr, Expr]) -> list[Step]:
+    """The KKT condition. `weights` are the multipliers, by tight constraint."""
+
+    def gradient(expr: Expr) -> Point:
         return tuple(map(problem.signs.tidy, _gradient_at(problem, expr, point)))
 
-    terms = [
-        maths(
-            "#1 · #2" if weight.is_Rational and sense.sign * weight >= 0 else "(#1) · #2",
-            sense.sign * weight,
-            shown(sense.sign * constraint),
+    letter, is_single = _letter(problem, "h q g"), len(weights) == 1
+    lines, terms = [], []
+    for place, (constraint, weight) in enumerate(weights.items(), 1):
+        name, own = t.Name(letter if is_single else f"{letter}_{place}"), sense.sign * constraint
+        lines.append(equation(maths(r"#1 = #2, \ ∇#1", name, own), gradient(own)))
+        terms.append(maths("(#1) ∇#2" if _needs_brackets(sense.sign * weight) else "#1 ∇#2", sense.sign * weight, name))
+    combination = reduce(partial(maths, "#1 + #2"), terms)
+    lines.append(equation(maths("∇#1 = #2", problem.symbol, gradient(problem.expr)), combination))
+    relation, way, change = ("≥", "into", "fall") if sense.sign > 0 else ("≤", "out of", "rise")
+    form = maths(f"#1 {relation} 0", t.Name(letter if is_single else f"{letter}_i"))
+    lead = "Check the multiplier at #1. Write the constraint as #2, so that its gradient points #3 the region:"
+    verdict = say("The multiplier #1 is not negative", sense.sign * next(iter(weights.values())))
+    if not is_single:
+        lead = (
+            "Check the multipliers of the constraints whose boundaries meet at #1. "
+            "Write each inequality as #2, so that its gradient points #3 the region:"
         )
-        for constraint, weight in weights.items()
+        verdict = say("No inequality has a negative multiplier")
+    text = "#1, so #2 does not start to #3 in any direction that stays in the region."
+    return [
+        step("optimum.normals", say(lead, point, form, way), *lines),
+        step("optimum.directions", say(text, verdict, problem.symbol, change)),
     ]
-    line = equation(
-        maths("∇#1 = #2", problem.label(point), shown(problem.expr)), reduce(partial(maths, "#1 + #2"), terms)
-    )
-    way, change = ("into", "fall") if sense.sign > 0 else ("out of", "rise")
-    text = "At #1, the gradient is a multiple of the boundary's normal that points #2 the region, "
-    text += "and the factor is not negative. "
-    if len(terms) > 1:
-        text = "At #1, the gradient combines the normals of the constraints that hold with equality. "
-        text += "Each inequality's normal points #2 the region, and its factor is not negative. "
-    text += "So #3 does not start to #4 in any direction that stays in the region:"
-    return step("optimum.normals", say(text, point, way, problem.symbol, change), line)
+
+
+def _needs_brackets(factor: Expr) -> bool:
+    return bool(factor.is_Add or factor.could_extract_minus_sign())
 
 
 def values_at(problem: Problem, optimizers: list[Candidate]) -> list[Step]:
@@ -75,8 +88,7 @@ def values_at(problem: Problem, optimizers: list[Candidate]) -> list[Step]:
     for each in optimizers if len(equalities) == 1 else ():
         if each.point and each.active == equalities and (found := multipliers(problem, each)):
             places[found[0]].append(each.point)
-    taken = {problem.name, *(x.name for x in problem.variables + problem.parameters)}
-    letter = symbol(unused("lambda mu nu", taken))
+    letter = symbol(_letter(problem, "lambda mu nu"))
     values = [say("$#1 = #2$ at #3", letter, value, listed(own)) for value, own in places.items()]
     return (
         [step("optimum.multipliers", say("By Lagrange's condition, #1.", listed(values, ", and ")))] if values else []

@@ -158,8 +158,8 @@ def _in_one_period(profile: Profile, candidates: list[Candidate]) -> list[Candid
 def _why_compare(profile: Profile, has_limits: bool) -> Phrase:
     symbol = profile.problem.symbol
     if has_limits or profile.is_partial or len(profile.domain) > 1:
-        what = "values and limits" if has_limits else "values"
-        return say("Between these points, #1 is monotonic. So compare its #2", symbol, what)
+        what, slope = "values and limits" if has_limits else "values", profile.problem.label(primes=1)
+        return say("#1 keeps its sign between the candidates below, so compare the #2 of #3", slope, what, symbol)
     kinds = "a stationary point, a point with no derivative," if len(profile.open_pieces) > 1 else "a stationary point"
     text = "#1 is continuous on #2, so it has a maximum and a minimum, each at #3 or an end. Compare the values"
     return say(text, symbol, profile.domain[0], kinds)

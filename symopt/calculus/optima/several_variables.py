@@ -158,7 +158,7 @@ def _by_multipliers(problem: Problem, sense: Sense, leader: Candidate, point: Po
     steps = list(reason.after_gradient)
     text = "Since #1 is #2 and the constraints describe a convex set, Lagrange's condition gives the global #3."
     if signed:
-        steps.append(lagrange.no_better_direction(problem, sense, point, weights))
+        steps += lagrange.no_better_direction(problem, sense, point, weights)
         text = "Since #1 is #2 and the region is convex, such a point gives the global #3."
     return [*steps, step("optimum.convex", say(text, problem.symbol, sense.convex, sense.optimum))]
 
@@ -177,15 +177,17 @@ def _by_convexity(problem: Problem, sense: Sense) -> Optimum | None:
     point = found.points[0] if found.points else found.loci[0].samples[0]
     value, sets = problem.signs.tidy(problem.value(point)), [families.curve(problem, locus) for locus in found.loci]
     text = say(
-        "Since #1 is #2#3, a stationary point is a global #4.",
+        "Since #1 is #2#3, a stationary point#5 is a global #4.",
         problem.symbol,
         "strictly " if reason.strict else "",
         sense.convex,
         sense.optimizer,
+        " inside the region" if problem.stated else "",
     )
+    lead = "Inside the region, set the gradient to zero:" if problem.stated else "Set the gradient to zero:"
     steps = [
         *partial_steps(problem),
-        *gradient_zero_steps(problem, inside, found),
+        *gradient_zero_steps(problem, inside, found, lead),
         *reason.after_gradient,
         step("optimum.convex", text),
         value_step(problem, point, value),

@@ -125,8 +125,11 @@ def first_derivative_test(profile: Profile, points: list[Expr]) -> tuple[list[Ki
     if not points or not has_one_formula(profile) or problem.parameters or profile.window:
         return None
     second = profile.slope(problem.expr, 2)
-    needs_quotient_rule = fraction(profile.slope(problem.expr))[1].is_Add
-    is_short = second.is_polynomial() or (size(second) <= LONGEST_SECOND and not needs_quotient_rule)
+    slope = profile.slope(problem.expr)
+    needs_quotient_rule = fraction(slope)[1].is_Add
+    has_many_factors = sum(factor.has(profile.x) for factor in sp.Mul.make_args(factored(slope))) > 2
+    is_plain = size(second) <= LONGEST_SECOND and not needs_quotient_rule and not has_many_factors
+    is_short = second.is_polynomial() or is_plain
     decides = (Condition(second, "!=").holds_at({profile.x: at}, problem.signs) for at in points)
     if (is_short and all(decides)) or not (signed := signs_of_slope(profile)):
         return None
