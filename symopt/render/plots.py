@@ -27,7 +27,9 @@ from symopt.notation.symbolic import to_sympy
 from symopt.reals import domains
 from symopt.reals.conditions import Condition
 from symopt.reals.exact.constants import to_float
+from symopt.reals.exact.polynomials import is_affine
 from symopt.reals.problem import Point, Problem
+from symopt.reals.systems import solutions
 from symopt.render.document import Figure, text_of
 
 INK, ACCENTS = "#1f4e79", ("#c2410c", "#15803d", "#7e22ce", "#b45309", "#0e7490", "#be185d")
@@ -35,6 +37,7 @@ MARKERS = {"local minimum": "v", "local maximum": "^", "saddle": "s"}
 COLOURS = dict(zip(("minim", "maxim", "saddle"), ACCENTS, strict=False))
 LOSSES = {"l2": ("o", r"least squares ($\ell_2$)"), "l1": ("x", r"least absolute error ($\ell_1$)")}
 NEARBY = 10
+MOST_EDGES = 10
 LONGEST_BESIDE = 24  # characters of a label in a legend that stands beside its axes
 LONGEST_IN_CAPTION = 50  # characters of a formula
 MOST_UNEQUAL = 5  # ratio of two ranges that are still drawn to one scale
@@ -197,8 +200,18 @@ def _finished(picture: Picture) -> Picture:
     return picture
 
 
+def _vertices(problem: Problem) -> list[Point]:
+    """Where two straight edges of a region in the plane meet."""
+    edges = [c.expr for c in problem.constraints if isinstance(c, Condition) and is_affine(c.expr, problem.variables)]
+    pairs = itertools.combinations(edges[:MOST_EDGES], 2)
+    crossings = (solutions.solve(list(pair), problem.variables, (), problem.signs).points for pair in pairs)
+    return [point for points in crossings for point in points if problem.contains(point)]
+
+
 def _with_rivals(problem: Problem, points: Any) -> Any:
-    """A graph that marks the best stationary point should also show those nearby that it beat."""
+    """A picture that marks the best point should also show the vertices, or nearby stationary points, that it beat."""
+    if points.shape[1] == 2 and len(points) and is_affine(problem.expr, problem.variables):
+        return np.concatenate([points, _floats(_vertices(problem), 2)])
     if points.shape[1] > 1 or not len(points) or problem.finite_sets:
         return points
     found = stationary_points(problem)

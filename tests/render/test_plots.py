@@ -57,3 +57,9 @@ def test_a_steep_end_does_not_flatten_the_valleys():
 def test_a_narrow_peak_is_not_taken_for_a_jump():
     _, y = Function("e^(-100x^2)", domain="-5 <= x <= 5").maximize().plot().axes[0].lines[0].get_data()
     assert np.nanmax(y) == pytest.approx(1, abs=0.01)
+
+
+def test_a_linear_program_shows_all_its_vertices():
+    region = ["2x + y >= 8", "x + 2y >= 7", "x >= 0", "y >= 0"]  # with vertices (0, 8), (3, 2) and (7, 0)
+    axes = Function("5x + 3y", domain=region).minimize().plot().axes[0]
+    assert axes.get_xlim()[0] < 0 < 7 < axes.get_xlim()[1] and axes.get_ylim()[0] < 0 < 8 < axes.get_ylim()[1]
