@@ -178,20 +178,20 @@ def _coordinate_update(problem: Problem, x: Symbol, curvature: Expr, best: Expr)
 def _by_coordinates(problem: Problem, matrix: sp.Matrix, minimizer: Point, largest: Expr) -> list[Step]:
     """Where the Hessian is diagonal, each coordinate has an update of its own."""
     eta, at = step_size(problem), problem.named(minimizer)
-    text = say("The slope is zero at the minimizer #1. A step subtracts #2 times the slope", at, eta)
-    rule = say("So each step multiplies the distance from the minimizer by #1.", _factor(eta, largest))
+    text = say("The slope is zero at #1, a minimizer. A step subtracts #2 times the slope", at, eta)
+    rule = say("So each step multiplies the distance from that point by #1.", _factor(eta, largest))
     need = say("The iterates converge from every start exactly when this factor is less than 1 in size.")
     if matrix.rows > 1:
         template = (
-            "The gradient is zero at the minimizer #1. Each partial derivative involves no other variable, "
+            "The gradient is zero at #1, a minimizer. Each partial derivative involves no other variable, "
             "so each coordinate has its own update. A step subtracts #2 times its partial derivative"
         )
         text = say(template, at, eta)
-        rule = say("So each step multiplies a coordinate's distance from the minimizer by a fixed factor.")
+        rule = say("So each step multiplies a coordinate's distance from that point by a fixed factor.")
         flat = " A coordinate that never moves has already converged." if 0 in matrix.diagonal() else ""
         need = say("The iterates converge from every start exactly when each factor is less than 1 in size." + flat)
     if any(c != 0 for c in minimizer):
-        text = say("#1. Measured from the minimizer", text)
+        text = say("#1. Measured from that point", text)
     parts = zip(problem.variables, matrix.diagonal(), minimizer, strict=True)
     updates = (_coordinate_update(problem, *each) for each in parts)
     return [
@@ -207,7 +207,7 @@ def _by_eigenvalues(problem: Problem, matrix: sp.Matrix, minimizer: Point, eigen
     error, next_error = (maths("#1 - #2", each, best) for each in (now, after))
     linear = (
         "Since #1 is quadratic, its Hessian $H$ is constant, and its gradient changes by $H$ times the change in the "
-        "point. The gradient is zero at the minimizer $#2 = #3$, so $∇#1(#4) = H(#5)$, where"
+        "point. The gradient is zero at $#2 = #3$, a minimizer, so $∇#1(#4) = H(#5)$, where"
     )
     update = "Call $#1$ the error after #2 steps. Subtract #3 from both sides of the update $#4 = #5 - #6\\,∇#7(#5)$:"
     flat = " Where $#1 = 0$, the function is constant and nothing moves." if eigenvalues[0] == 0 else ""

@@ -65,7 +65,7 @@ def test_stable_steps_show_their_working(formula, line):
     assert line in lines(stable_steps(Function(formula).problem))
 
 
-@pytest.mark.parametrize(("formula", "words"), [("(w - 3)^2 + 2w", "w = 2."), ("(x - 1)^2 + 2(y + 3)^2", "= (1, -3).")])
+@pytest.mark.parametrize(("formula", "words"), [("(w - 3)^2 + 2w", "w = 2,"), ("(x - 1)^2 + 2(y + 3)^2", "= (1, -3),")])
 def test_stable_steps_state_the_minimizer(formula, words):
     (text,) = (
         plain(each.text) for each in stable_steps(Function(formula).problem).steps if each.rule == "descent.error"
