@@ -14,7 +14,7 @@ from symopt.notation import tree as t
 from symopt.notation.from_sympy import as_tree
 from symopt.notation.tree import Node
 from symopt.reals.conditions import Condition
-from symopt.reals.exact.polynomials import coefficients, fraction
+from symopt.reals.exact.polynomials import coefficients, expanded, fraction
 from symopt.reals.signs.positivity import Region
 
 
@@ -35,7 +35,22 @@ class Numbered:
     def with_values(self, values: dict[Symbol, Expr]) -> Numbered:
         put_in = t.substitute(self.equation.tree, {x.name: as_tree(value) for x, value in values.items()})
         takes_work = any(value.free_symbols and not value.is_Atom for value in values.values())
-        return self.becoming(self.equation.replaced(values), put_in if takes_work else None)
+        after = self.equation.replaced(values)
+        if takes_work and after != self.equation:
+            return self.becoming(_collected(after), put_in)
+        if after != self.equation and after.left.is_number and not after.right.is_number:
+            after = Equation(after.right, after.left)
+        return self.becoming(after)
+
+    def with_power(self, x: Symbol, exponent: int, value: Expr) -> Numbered:
+        """Unchanged, unless x stands only in powers of that power."""
+        power = sp.Dummy()
+        lowered = Equation(*(side.subs(x**exponent, power) for side in (self.equation.left, self.equation.right)))
+        if lowered.left.has(x) or lowered.right.has(x):
+            return self
+        after = lowered.replaced({power: value})
+        raw = t.replaced(self.equation.tree, as_tree(x**exponent), as_tree(value))
+        return self.becoming(_collected(after), None if x.name in t.names(raw) else raw)
 
     @property
     def top(self) -> Expr:
@@ -47,8 +62,20 @@ class Numbered:
         return Chain((as_tree(self.equation.left), as_tree(self.equation.right)), identity=False, label=self.label)
 
 
+def _collected(equation: Equation) -> Equation:
+    """A product stays, since its factors are of use."""
+    sides = (equation.left, equation.right)
+    return Equation(*(expanded(side) if side.is_Add and side.is_polynomial() else side for side in sides))
+
+
 def labels(equations: Iterable[Numbered]) -> Phrase:
     return listed([each.label for each in equations])
+
+
+def last_number(steps: Iterable[Step]) -> int:
+    """Of the equations that they label, so that a further system can number on."""
+    shown = (each for own in steps for each in own.shown if isinstance(each, Chain))
+    return max((int(each.label.strip("()′")) for each in shown if each.label), default=0)
 
 
 @dataclass(frozen=True)
@@ -117,26 +144,22 @@ class Advance:
     branches: tuple[Branch, ...]
 
 
-def put_in(before: Case, after: Case, lead: Phrase) -> Step:
+def put_in(before: Case, after: Case, lead: Phrase, what: str = "this") -> Step:
     """A substitution, with the equations that it changes."""
     if not (changed := _changed(before, after)):
         return step("system.substitute", say("#1.", lead))
-    text = say("#1. Put this into #2:", lead, labels(_as_before(before, changed)))
+    text = say("#1. Put #2 into #3:", lead, what, labels(_as_before(before, changed)))
     return step("system.substitute", text, *(each.shown for each in changed))
 
 
-def consequences(before: Case, after: Case) -> tuple[Step, ...]:
+def consequences(before: Case, after: Case, lead: str = "Then") -> tuple[Step, ...]:
     """The same, for a value that has just been named."""
     if not (changed := _changed(before, after)):
         return ()
+    named = labels(_as_before(before, changed))
     if all(each.top == 0 for each in changed):
-        return (
-            step(
-                "system.substitute",
-                say("Then #1 #2 too.", labels(_as_before(before, changed)), "hold" if changed[1:] else "holds"),
-            ),
-        )
-    text = say("Then #1 #2", labels(_as_before(before, changed)), "become" if changed[1:] else "becomes")
+        return (step("system.substitute", say("#1 #2 #3 too.", lead, named, "hold" if changed[1:] else "holds")),)
+    text = say("#1 #2 #3", lead, named, "become" if changed[1:] else "becomes")
     return (step("system.substitute", text, *(each.shown for each in changed)),)
 
 

@@ -55,7 +55,10 @@ def solve_for_one(case: Case) -> Iterator[Advance]:
 def _with_values(case: Case, own: Numbered, x: Symbol, values: tuple[Expr, ...]) -> tuple[Branch, ...]:
     if len(values) > 1 and case.holding(x, own):
         afters = [(value, case.knowing(x, (value,), own)) for value in values]
-        return tuple(Branch(after, stating(x, value), consequences(case, after)) for value, after in afters)
+        if len({(after.equations, after.deferred) for _, after in afters}) > 1:
+            return tuple(Branch(after, stating(x, value), consequences(case, after)) for value, after in afters)
+        shared = replace(afters[0][1], known=(*case.known, (x, values)))
+        return (Branch(shared, None, consequences(case, shared, "In every case" if values[2:] else "In both cases")),)
     if not values:
         return ()
     after = case.knowing(x, values, own)
@@ -64,7 +67,9 @@ def _with_values(case: Case, own: Numbered, x: Symbol, values: tuple[Expr, ...])
 
 def factor_one(case: Case) -> Iterator[Advance]:
     """A factor that cannot be 0 is dropped, and each of the others is a case."""
-    for own in _by_size(case):
+    # x^2 = 4y^2 is put in as it stands, since its two factors would lead to the same calculation.
+    ready = [own for own, power, _ in _powers(case) if not power.right.is_Add]
+    for own in (each for each in _by_size(case) if each not in ready):
         constant, parts = school_factors(own.equation.expr)
         varying = [(factor, power) for factor, power in parts if case.unknowns_in(factor)]
         if any(case.region.is_zero(factor) for factor, power in parts if (factor, power) not in varying):
@@ -105,7 +110,9 @@ def _solved_form(case: Case, expr: Expr) -> Equation:
     forms = [Equation(x, value) for x, scale, value in _linear(case, expr) if scale.is_number]
     constant, varying = expr.as_independent(*case.unknowns_in(expr), as_Add=True)
     apart = _without_minus(Equation(varying, -constant))
-    return min(reversed(forms), key=lambda form: _effort(form.right), default=apart)
+    return min(
+        reversed(forms), key=lambda form: (form.right.has(*case.multipliers), _effort(form.right)), default=apart
+    )
 
 
 def _without_minus(equation: Equation) -> Equation:
@@ -169,19 +176,31 @@ def by_the_multiplier(case: Case) -> Iterator[Advance]:
     if len(case.multipliers) != 1 or case.known:
         return
     (multiplier,), sources, values = case.multipliers, [], []
+    divisors: dict[Expr, Numbered] = {}
     for x in case.unknowns:
         own = [each for each in case.equations if case.unknowns_in(each.equation.expr) == [x, multiplier]]
         lines = [(scale, value) for each in own for y, scale, value in _linear(case, each.equation.expr) if y == x]
-        if len(lines) != 1 or len(own) != 1 or not _has_fixed_coefficient(case, lines[0][0]):
+        if len(lines) != 1 or len(own) != 1:
             return
+        ((scale, value),) = lines
+        if not _has_fixed_coefficient(case, scale):
+            if not scale.has(multiplier) or not case.region.never_zero(expanded(value * scale)):
+                return
+            divisors.setdefault(_divisor(case, scale), own[0])
+            top, bottom = fraction(value)
+            value = -top / -bottom if top.could_extract_minus_sign() else value
         sources.append(own[0])
-        values.append((x, lines[0][1]))
+        values.append((x, value))
+    if len(divisors) > 1:
+        return  # the constraint would become a sum of unlike fractions
     rest = tuple(each.with_values(dict(values)) for each in case.others(*sources))
     after = replace(case, equations=rest, known=tuple((x, (value,)) for x, value in values))
-    lead = say(
-        "By #1, #2", labels(sorted(sources, key=lambda each: each.number)), listed([stating(*each) for each in values])
-    )
-    yield _one_way(after, put_in(case, after, lead))
+    found = labels(sorted(sources, key=lambda each: each.number)), listed([stating(*each) for each in values])
+    lead = say("By #1, #2", *found)
+    for divisor, source in divisors.items():
+        after = after.assuming(Condition(divisor, "!="))
+        lead = say("By #1, $#2 ≠ 0$. So #3 give #4", source.label, divisor, *found)
+    yield _one_way(after, put_in(case, after, lead, "these"))
 
 
 def substitute(case: Case) -> Iterator[Advance]:
@@ -239,8 +258,9 @@ def cross_multiply(case: Case) -> Iterator[Advance]:
         yield _one_way(after, step("system.eliminate", text, after.equations[-1].shown))
 
 
-def substitute_a_power(case: Case) -> Iterator[Advance]:
-    """`x^2 = 4 - y^2`, where the other equations hold only even powers of x."""
+def _powers(case: Case) -> list[tuple[Numbered, Equation, Case]]:
+    """Each power that an equation gives and the others can take in, with the outcome. The easiest comes first."""
+    found = []
     for own, x in itertools.product(_by_size(case), case.unknowns):
         holding = case.holding(x, own)
         powers = [coefficients(each.top, x) for each in (own, *holding)]
@@ -249,12 +269,20 @@ def substitute_a_power(case: Case) -> Iterator[Advance]:
         stride = math.gcd(*(n for each in powers for n, scale in enumerate(each or ()) if scale != 0))
         if stride < 2 or len(powers[0]) != stride + 1 or not _has_fixed_coefficient(case, powers[0][-1]):
             continue
-        value, after = expanded(-powers[0][0] / powers[0][-1]), case
-        for each in holding:
-            sides = (side.subs(x**stride, value) for side in (each.equation.left, each.equation.right))
-            after = after.rewriting(each, Equation(*sides))
-        if not after.holding(x, own):
-            yield _one_way(after, put_in(case, after, say("By #1, #2", own.label, stating(x**stride, value))))
+        value = expanded(-powers[0][0] / powers[0][-1])
+        rest = (each.with_power(x, stride, value) if each in holding else each for each in case.equations)
+        if not (after := replace(case, equations=tuple(rest))).holding(x, own):
+            found.append((own, Equation(x**stride, value), after))
+    return sorted(found, key=lambda each: _effort(each[1].right))
+
+
+def substitute_a_power(case: Case) -> Iterator[Advance]:
+    """`x^2 = 4 - y^2`, where the other equations hold only even powers of x."""
+    for own, power, after in _powers(case):
+        putting = put_in(case, after, say("By #1, #2", own.label, power.tree))
+        if power in (own.equation, Equation(own.equation.right, own.equation.left)):
+            putting = replace(putting, text=say("Put #1 into #2:", power.tree, labels(case.others(*after.equations))))
+        yield _one_way(after, putting)
 
 
 def split_on_a_coefficient(case: Case) -> Iterator[Advance]:

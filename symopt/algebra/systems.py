@@ -18,7 +18,7 @@ from symopt.evidence import Chain, Move, Phrase, Step, Unsettled, Working, liste
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import as_tree
 from symopt.reals.bounds.balls import Undefined
-from symopt.reals.conditions import Constraint
+from symopt.reals.conditions import Condition, Constraint
 from symopt.reals.exact.constants import vanishes
 from symopt.reals.signs.positivity import Region
 
@@ -29,8 +29,8 @@ MOVES = (
     eliminating.substitute,
     eliminating.cross_multiply,
     eliminating.divide_and_substitute,
-    eliminating.add_or_subtract,
     eliminating.substitute_a_power,
+    eliminating.add_or_subtract,
     eliminating.split_on_a_coefficient,
 )
 MOST_TRIES = 60  # of moves, in the whole search
@@ -49,8 +49,8 @@ class SolvedSystem:
         return SolvedSystem(self.steps + other.steps, self.points + other.points, self.curves + other.curves)
 
 
-def numbered(equations: Sequence[Equation]) -> tuple[Numbered, ...]:
-    return tuple(Numbered(number, each) for number, each in enumerate(equations, 1))
+def numbered(equations: Sequence[Equation], first: int = 1) -> tuple[Numbered, ...]:
+    return tuple(Numbered(number, each) for number, each in enumerate(equations, first))
 
 
 def solved_system(
@@ -59,9 +59,11 @@ def solved_system(
     signs: Region,
     conditions: Sequence[Constraint] = (),
     multipliers: tuple[Symbol, ...] = (),
+    first: int = 1,
 ) -> SolvedSystem:
-    """The steps call the equations (1), (2), ...; the caller shows them, by `numbered`."""
-    start = Case(numbered(equations), unknowns, multipliers, signs.where(*conditions), len(equations))
+    """The steps number the equations from `first`; the caller shows them, by `numbered`."""
+    last = first + len(equations) - 1
+    start = Case(numbered(equations, first), unknowns, multipliers, signs.where(*conditions), last)
     found = _Search(signs, tuple(conditions)).solved(start, "")
     if len(found.steps) > MOST_STEPS:
         raise Unsettled("the system has too many cases to work by hand")
@@ -77,7 +79,10 @@ class _Search:
     def solved(self, case: Case, name: str) -> SolvedSystem:
         case = replace(case, equations=tuple(each for each in case.equations if not self._always_holds(case, each)))
         if false := next((each for each in case.equations if not case.unknowns_in(each.equation.expr)), None):
-            return SolvedSystem((step("system.impossible", say("So #1 cannot hold.", false.label)),))
+            own = false.equation
+            shown = Equation(own.expr) if case.unknowns_in(own.left) else own
+            text = say("But #1 says that #2, which is false.", false.label, shown.tree)
+            return SolvedSystem((step("system.impossible", text),))
         case = case.deferring()
         if not case.equations:
             return self._ended(case)
@@ -121,7 +126,8 @@ class _Search:
         text = say("#1 gives #2.", say("With #1, this", listed(back)) if back else "This", _named(case, points))
         for fault in dict.fromkeys(faults.values()):
             own = [point for point in faults if faults[point] == fault]
-            text = say("#1 But #2 at #3.", text, fault, "these points" if own == points[:] and own[1:] else listed(own))
+            named = "these points" if own == points and own[1:] else listed(own)
+            text = say("#1 But #2 #3 #4.", text, named, "are" if own[1:] else "is", fault)
         return SolvedSystem((step("system.points", text),), tuple(p for p in points if p not in faults))
 
     def _value(self, expr: Expr, at: dict[Symbol, Expr]) -> list[Expr]:
@@ -133,12 +139,12 @@ class _Search:
     def _fault(self, case: Case, point: Point, settings: list[dict[Symbol, Expr]]) -> Phrase | None:
         at = dict(zip(case.unknowns, point, strict=True))
         if broken := next((each for each in self.conditions if not each.holds_at(at, self.signs)), None):
-            return say("#1 fails", broken.tree)
+            return _breach(broken, at, self.signs)
         setting = next(own for own in settings if own.items() >= at.items())
         rows = [self.signs.value_at(each.equation.expr, setting) for each in case.deferred]
         free = [each for each in case.multipliers if each not in setting]
         if rows and not _is_solvable(rows, free, self.signs):
-            return say("no #1 fits #2", listed(free or case.multipliers), labels(case.deferred))
+            return say("ruled out, as no #1 fits #2", listed(free or case.multipliers), labels(case.deferred))
         return None
 
     def _curves(self, case: Case, settings: list[dict[Symbol, Expr]]) -> SolvedSystem:
@@ -150,6 +156,22 @@ class _Search:
         shown = listed([listed([each.tree for each in curve]) for curve in curves], ", or with ")
         text = say("So every point with #1 is a solution.", shown)
         return SolvedSystem((step("system.curve", text),), (), tuple(tuple(e.expr for e in curve) for curve in curves))
+
+
+def tested_at(condition: Condition, at: dict[Symbol, Expr]) -> t.Node:
+    """With the values put in, unless it only bounds one unknown."""
+    if isinstance(t.children(condition.tree)[0], t.Name):
+        return condition.tree
+    return t.substitute(condition.tree, {x.name: as_tree(value) for x, value in at.items()})
+
+
+def _breach(broken: Constraint, at: dict[Symbol, Expr], signs: Region) -> Phrase:
+    if isinstance(broken, Condition) and broken.relation in (">", ">="):
+        if (opposite := Condition(-broken.expr, ">")).holds_at(at, signs):
+            return say("not inside the region, as #1", tested_at(opposite, at))
+        if (edge := Condition(broken.expr, "=")).holds_at(at, signs):
+            return say("on the edge #1, not inside the region", edge.tree)
+    return say("ruled out, as #1 fails there", broken.tree)
 
 
 def _is_solvable(rows: list[Expr], free: list[Symbol], signs: Region) -> bool:

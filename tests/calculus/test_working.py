@@ -27,7 +27,7 @@ def last_table(result):
         ("x^4 - 4x^3", (), "classify", {"kind.first"}),
         ("|x - 1| + |x + 2| + |x - 4|", (), "minimize", {"pieces"}),
         ("x^3 + y^3 - 3xy", (), "classify", {"system.substitute", "kind.table"}),
-        ("x y", "x^2 + 4y^2 = 8", "maximize", {"optimum.lagrange", "system.eliminate", "system.case"}),
+        ("x y", "x^2 + 4y^2 = 8", "maximize", {"optimum.lagrange", "system.eliminate", "system.substitute"}),
         ("x y (x + y - 3)", ["x >= 0", "y >= 0", "x + y <= 8"], "maximize", {"optimum.edge", "optimum.corners"}),
         ("2x + y", ["x y = 8", "x > 0", "y > 0"], "minimize", {"reduce.eliminate", "reduce.back"}),
     ],

@@ -7,6 +7,7 @@ from contextlib import suppress
 import sympy as sp
 from sympy import Expr, Symbol
 
+from symopt.algebra.cases import last_number
 from symopt.algebra.equation import Equation, Unknown
 from symopt.algebra.equations import solved
 from symopt.calculus.derivatives.differentiation import differentiate, partial_steps
@@ -43,7 +44,7 @@ def face_steps(problem: Problem, searched: Searched) -> list[Step]:
         return [step("algorithm.faces", text)]
     steps = list(partial_steps(problem)) if any(not _substitution(problem, face) for face, _ in others) else []
     for face, found in others:
-        steps += _on_face(problem, face, found, is_alone=len(searched) == 1)
+        steps += _on_face(problem, face, found, is_alone=len(searched) == 1, first=last_number(steps) + 1)
     if points := solutions.distinct([point for found in corners for point in found.points], problem.signs):
         is_curve = sum(c.relation == "=" for c in plain(problem.domain)) == len(problem.variables) - 1
         text = "The constraint ends at #1." if is_curve else "The edges meet at #1."
@@ -63,7 +64,7 @@ def _equation(problem: Problem, constraint: Expr) -> Equation:
     return Equation(-varying, constant) if is_negated else Equation(varying, -constant)
 
 
-def _on_face(problem: Problem, face: Face, found: Solutions | None, is_alone: bool) -> list[Step]:
+def _on_face(problem: Problem, face: Face, found: Solutions | None, is_alone: bool, first: int) -> list[Step]:
     conditions = (*one_period(problem), *face.conditions)
     tight = [each for each in face.constraints if Condition(each, "=") not in problem.domain]
     edge = listed([_equation(problem, each).tree for each in tight or face.constraints])
@@ -78,7 +79,7 @@ def _on_face(problem: Problem, face: Face, found: Solutions | None, is_alone: bo
             if steps := _along_edge(problem, face, *put, found):
                 return steps
         return [step("optimum.edge", say("Next, the edge #1.", edge)), by_algorithm(problem, "its equation", found)]
-    return _by_multipliers(problem, face, found, say("On #1, use", edge) if tight else say("Use"))
+    return _by_multipliers(problem, face, found, say("On #1, use", edge) if tight else say("Use"), first)
 
 
 def _substitution(problem: Problem, face: Face) -> tuple[Symbol, Expr] | None:
@@ -115,7 +116,7 @@ def _along_edge(problem: Problem, face: Face, y: Symbol, value: Expr, found: Sol
     return [*steps, step("system.points", say("This gives #1.", described(problem, found)))] if proved else steps
 
 
-def _by_multipliers(problem: Problem, face: Face, found: Solutions, verb: Phrase) -> list[Step]:
+def _by_multipliers(problem: Problem, face: Face, found: Solutions, verb: Phrase, first: int) -> list[Step]:
     constraints = [_equation(problem, each) for each in face.constraints]
     taken = {problem.name, *(x.name for x in problem.variables + problem.parameters)}
     names, multipliers = _letters("g h q", taken, len(constraints)), _letters("lambda mu nu", taken, len(constraints))
@@ -135,7 +136,7 @@ def _by_multipliers(problem: Problem, face: Face, found: Solutions, verb: Phrase
     missed = [point for point in singular.points if not _is_level(problem, point)]
     regular = Solutions([point for point in found.points if point not in missed], found.loci, found.searched)
     lead = step("optimum.lagrange", text)
-    steps = system_steps(problem, lead, [*equations, *constraints], conditions, regular, tuple(multipliers))
+    steps = system_steps(problem, lead, [*equations, *constraints], conditions, regular, tuple(multipliers), first)
     return [*steps, *_regularity(problem, names, normals, singular)]
 
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from sympy import Symbol
 
 from symopt.algebra.equation import Equation
-from symopt.algebra.systems import SolvedSystem, numbered, solved_system
+from symopt.algebra.systems import SolvedSystem, numbered, solved_system, tested_at
 from symopt.calculus import families
 from symopt.calculus.derivatives import differentiation
 from symopt.calculus.derivatives.differentiation import differentiate
@@ -21,6 +22,7 @@ from symopt.reals.problem import Point, Problem
 from symopt.reals.systems.solutions import Solutions
 
 MOST_UNKNOWNS = 5
+MOST_TESTED = 2  # points that are shown to lie inside the region
 
 
 def gradient_zero_steps(
@@ -33,7 +35,26 @@ def gradient_zero_steps(
     ):
         text = say("The gradient is never zero, since #1 is not.", differentiation.label(problem, (fixed,)))
         return [step("solve.none", text)]
-    return system_steps(problem, step("solve.gradient", lead), slopes, conditions, found)
+    steps = system_steps(problem, step("solve.gradient", lead), slopes, conditions, found)
+    if inside := _lying_inside(problem, found.points):
+        steps[-1] = replace(steps[-1], text=say("#1 #2", steps[-1].text, inside))
+    return steps
+
+
+def _lying_inside(problem: Problem, points: Sequence[Point]) -> Phrase | None:
+    """Nothing is said where a glance at the coordinates is enough."""
+    bounds = [each for each in problem.domain if isinstance(each, Condition) and each.relation in (">", ">=")]
+    strict = [Condition(each.expr, ">") for each in bounds if len(each.free_symbols & set(problem.variables)) > 1]
+    if not strict or not 0 < len(points) <= MOST_TESTED or len(bounds) < len(problem.domain):
+        return None
+    sentences = []
+    for point in points:
+        at = problem.at(point)
+        if any(map(unnamed, point)) or not all(each.holds_at(at, problem.signs) for each in strict):
+            return None
+        reasons = listed([tested_at(each, at) for each in strict])
+        sentences.append(say("The point #1 lies inside the region, as #2.", point, reasons))
+    return listed(sentences, " ")
 
 
 def system_steps(
@@ -43,8 +64,9 @@ def system_steps(
     conditions: Sequence[Condition],
     found: Solutions,
     multipliers: tuple[Symbol, ...] = (),
+    first: int = 1,
 ) -> list[Step]:
-    stated = step(lead.rule, lead.text, *(each.shown for each in numbered(equations)))
+    stated = step(lead.rule, lead.text, *(each.shown for each in numbered(equations, first)))
     what = "Lagrange's condition holds" if multipliers else "the gradient is zero"
     finding = (
         say("#1 at #2", what, described(problem, found)) if found.points or found.loci else say("#1 nowhere", what)
@@ -52,7 +74,7 @@ def system_steps(
     sides = [side for each in equations for side in (each.left, each.right)]
     if len(problem.variables) <= MOST_UNKNOWNS and have_meaning(problem, sides, found.points):
         with suppress(Unsettled, Undefined):
-            school = solved_system(equations, problem.variables, problem.signs, conditions, multipliers)
+            school = solved_system(equations, problem.variables, problem.signs, conditions, multipliers, first)
             if school.steps and _agree(problem, school, found):
                 return [stated, *school.steps[:-1], school.steps[-1].establishing(finding)]
     return [stated, by_algorithm(problem, "these equations", found).establishing(finding)]
