@@ -173,6 +173,9 @@ class Decomposition:
             start = self.places[entry.name].start
             place = slice(start + rows.start, start + rows.stop)
             return self._input(within, count, Input(node, place=place, variable=entry.name))
+        if entry and not within.index:
+            row = self._array(entry.name)[whole_number(entry.index, {}) - 1]
+            return self._input(within, len(row), Input(node, row))
         match node:
             case t.Name(name) if name == within.index:
                 indices = np.arange(within.first, within.first + (within.count or 0), dtype=float)

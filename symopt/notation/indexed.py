@@ -12,11 +12,10 @@ from symopt.evidence import InputError
 from symopt.notation import tree as t
 from symopt.notation.filling import neat
 from symopt.notation.printer import to_text
-from symopt.notation.shapes import Shapes, is_indexed, whole_number
+from symopt.notation.shapes import MOST_TERMS, Shapes, is_indexed, whole_number
 from symopt.notation.statement import Statement, free_index
 from symopt.notation.tree import Node
 
-MOST_TERMS = 3_000  # written out, counting each entry of the data that is used
 MOST_COORDINATES = 60
 
 
@@ -112,6 +111,8 @@ class _Writer:
         operands = parts[1:] if isinstance(node, t.Quotient) else parts
         if isinstance(node, t.Power | t.Root | t.Call | t.Quotient) and any(map(_is_matrix, operands)):
             raise InputError(f"{to_text(node)} is a function of a matrix: write it as a product, or give it in data")
+        if isinstance(node, t.Sum | t.Relation) and len({_is_matrix(part) for part in parts if part != t.ZERO}) > 1:
+            raise InputError(f"{to_text(node)} mixes a matrix with a number or a vector: give each matrix in data")
         return self.entrywise(node, parts, rebuilt)
 
     def for_each_index(self, condition: Node) -> list[Node]:

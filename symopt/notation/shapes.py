@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import TYPE_CHECKING, Any
 
 from symopt.evidence import InputError
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 Shape = tuple[int, ...]
+
+MOST_TERMS = 3_000  # written out, counting each entry of the data that is used
 
 
 def is_indexed(statement: Statement) -> bool:
@@ -34,6 +37,13 @@ def whole_number(node: Node, indices: dict[str, int]) -> int:
         missing = ", ".join(sorted(t.names(node) - set(indices)))
         raise InputError(f"{to_text(node)} must be a whole number" + (f": give {missing} in data" if missing else ""))
     return int(value)
+
+
+def _ends(run: range, body: Node) -> Sequence[int]:
+    """Where a sum's index reaches furthest. A sum inside it may be empty at either end, so then every value counts."""
+    if any(isinstance(node, t.IndexSum) for node in t.walk(body)) and len(run) <= MOST_TERMS:
+        return run
+    return [*run[:1], *run[-1:]]
 
 
 @dataclass
@@ -58,8 +68,12 @@ class Shapes:
             else:
                 shapes._scan(condition, [{}])
         shapes._lengthen(trees)
+        shapes._spread(statement.formula)
         for node in (each for each in t.walk(statement.formula) if isinstance(each, t.Norm | t.Transpose)):
             shapes._size_alone(node)
+        shapes._spread(statement.formula)
+        for node in (each for tree in trees for each in t.walk(tree)):
+            shapes._check_transposes(node)
         for name, length in shapes.fixed.items():
             if shapes.first.setdefault(name, 1) != 1 or shapes.last.get(name, 0) > length:
                 raise InputError(
@@ -100,8 +114,8 @@ class Shapes:
 
     def _scan(self, node: Node, corners: list[dict[str, int]]) -> None:
         if isinstance(node, t.IndexSum):
-            ends = [{**c, node.index: whole_number(end, c)} for c in corners for end in (node.first, node.last)]
-            if any(a[node.index] <= b[node.index] for a, b in zip(ends[::2], ends[1::2], strict=True)):
+            runs = [(c, range(whole_number(node.first, c), whole_number(node.last, c) + 1)) for c in corners]
+            if ends := [{**c, node.index: n} for c, run in runs for n in _ends(run, node.body)]:
                 self._scan(node.body, ends)
         elif entry := self.entry(node):
             if t.names(entry.index):
@@ -146,6 +160,57 @@ class Shapes:
                 f"but {name} {has}"
             )
 
+    def _shape(self, node: Node) -> Shape:
+        """As far as it is known: a variable that has no length yet counts as a number."""
+        if self.entry(node):
+            return self._data_shape(node)
+        match node:
+            case t.Name(name) if name in self.fixed or name in self.last:
+                return (self.fixed.get(name) or self.length(name),)
+            case t.Name():
+                return self._data_shape(node)
+            case t.Norm() | t.Call("abs", (t.Call("abs"),)):
+                return ()
+            case t.Transpose(of):
+                return self._shape(of)[::-1]
+            case t.Product(factors):
+                return reduce(lambda a, b: a[:-1] + b[1:] if a and b else a + b, map(self._shape, factors))
+        return max(map(self._shape, t.children(node)), key=len, default=())
+
+    def _variables(self, node: Node) -> set[str]:
+        """Those that stand outside every norm, whole or by an entry."""
+        if isinstance(node, t.Norm):
+            return set()
+        if named := self.entry(node) or (node if isinstance(node, t.Name) else None):
+            return {named.name}.intersection(self.statement.variables)
+        return set().union(*map(self._variables, t.children(node)))
+
+    def _has_data(self, node: Node) -> bool:
+        return any(self._data_shape(each) or self.entry(each) for each in t.walk(node))
+
+    def _spread(self, node: Node) -> None:
+        """A variable that is added to a vector is one too, except beside a model: b is a number in Xw + b - y."""
+        for child in t.children(node):
+            self._spread(child)
+        if not isinstance(node, t.Sum):
+            return
+        terms = t.children(node)
+        vectors = [term for term in terms if len(self._shape(term)) == 1]
+        if not vectors or any(self._variables(term) and self._has_data(term) for term in vectors):
+            return
+        for own in (self._variables(term) for term in terms if not self._shape(term)):
+            if len(own) == 1 and not own & self.last.keys():
+                self.fixed.setdefault(own.pop(), self._shape(vectors[0])[0])
+
+    def _check_transposes(self, node: Node) -> None:
+        """Read entry by entry, 1^T w and 1/w^T w are not what anyone means by them."""
+        if isinstance(node, t.Transpose) and not self._variables(node) and not self._has_data(node):
+            raise InputError(
+                f"{to_text(node.of)} is a number in {to_text(node)}: give the vector in data, or write a sum"
+            )
+        if isinstance(node, t.Quotient) and isinstance(t.children(node)[1], t.Transpose):
+            raise InputError(f"{to_text(node)} divides by a transposed vector: put the whole denominator in brackets")
+
     def _data_shape(self, node: Node) -> Shape:
         """Empty for what is not an array of the data."""
         if isinstance(node, t.Negative):
@@ -164,7 +229,8 @@ class Shapes:
         for left, right in zip(parts, parts[1:], strict=False):
             for variable, other, axis in ((right, left, -1), (left, right, 0)):
                 bare = variable.of if isinstance(variable, t.Transpose | t.Negative) else variable
-                shape = self._data_shape(other)
+                is_data = isinstance(node, t.Product) and not self._variables(other)
+                shape = self._shape(other) if is_data else self._data_shape(other)
                 if not (shape and isinstance(bare, t.Name) and bare.name in self.statement.variables):
                     continue
                 # In Xw + b - y, b is one number that is added to every entry.

@@ -83,12 +83,14 @@ def free_index(condition: Node) -> str | None:
     return index.name if isinstance(index, t.Name) else None
 
 
-def _as_bound(condition: Node) -> Node:
+def _as_bound(condition: Node, data: Mapping[str, Any]) -> Node:
     """`w_i >= 0` is `w >= 0`."""
     if not free_index(condition) or not isinstance(condition, t.Relation) or "!=" in condition.signs:
         return condition
     if any(t.names(each) and not isinstance(each, t.Indexed) for each in condition.members):
         return condition
+    if any(isinstance(each, t.Indexed) and each.name.upper() in data for each in condition.members):
+        return condition  # x_i may be a row of X
     return t.map_children(condition, lambda each: t.Name(each.name) if isinstance(each, t.Indexed) else each)
 
 
@@ -131,7 +133,7 @@ def read_statement(
     arrays = _arrays(trees, declared or (), data)
     trees = [_with_entries(tree, arrays, words) if arrays else tree for tree in trees]
     formula, *given = (_with_decimal_powers(filled_in(tree, values)) for tree in trees)
-    conditions = tuple(map(_as_bound, given))
+    conditions = tuple(_as_bound(each, data) for each in given)
     assumed = (_with_entries(_named("assume", each, words), arrays, words) for each in assume)
     assumptions = tuple(filled_in(each, values) for each in assumed)
     if declared is None:

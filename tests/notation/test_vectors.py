@@ -25,6 +25,9 @@ def function(formula, **more):
         (r"\|w^T A - y\|^2", sum((W @ A - Y) ** 2)),
         (r"\|w^T A^T\|^2", sum((W @ A.T) ** 2)),
         (r"\|w\|^2 - 2 w_1", W @ W - 2 * W[0]),
+        (r"\|w\|^2 + a_2^T w", W @ W + A[1] @ W),
+        (r"\|(u - y)^T w\|^2", ((U - Y) @ W) ** 2),
+        (r"\|(A + A^T) w - y\|^2", sum(((A + A.T) @ W - Y) ** 2)),
     ],
 )
 def test_values_are_those_of_matrix_algebra(formula, value):
@@ -105,3 +108,39 @@ def test_the_domain_can_lengthen_a_vector():
 def test_a_condition_with_a_free_index_holds_for_each_value(conditions, nearest):
     data = {"u": [-1, 2], "y": [1, -1], "X": [[1, 0], [0, 1]]}
     assert list(Function(r"\|w - u\|^2", variables="w", data=data, **conditions).minimize().points) == nearest
+
+
+@pytest.mark.parametrize(
+    ("formula", "value"),
+    [
+        (r"\|w - 2u\|^2", sum((W - 2 * U) ** 2)),
+        (r"\|2w + 1 - u\|^2", sum((2 * W + 1 - U) ** 2)),
+        (r"\|A (w - A u)\|^2", sum((A @ (W - A @ U)) ** 2)),
+        (r"\|w - \sum_{i=1}^3 y_i a_i\|^2", sum((W - Y @ A) ** 2)),
+        (r"\sum_{i=1}^3 \sum_{j=i+1}^3 (w_i - w_j)^2", 9 + 1 + 16),
+    ],
+)
+def test_a_vector_has_the_length_that_the_formula_gives_it(formula, value):
+    assert function(formula)(*W.tolist()) == value
+
+
+@pytest.mark.parametrize(
+    ("formula", "coordinates"),
+    [(r"\|w - v\|^2 + \|w\|^2", 6), (r"\|A w + v - y\|^2", 4), (r"\|w u + v - y\|^2", 2), (r"\|w + v - y\|^2", 6)],
+)
+def test_only_an_intercept_is_a_number_beside_vectors(formula, coordinates):
+    c = Function(formula, variables=["w", "v"], data={"A": A, "u": U, "y": Y, "d": 3})
+    assert len(c.gradient().expr) == coordinates
+
+
+@pytest.mark.parametrize(
+    ("formula", "domain"),
+    [(r"\|w\|^2", "1^T w = 1"), (r"w^T (A + 2I) w", []), (r"w^T A w/w^T w", []), (r"\|w\|^2", "w >= A")],
+)
+def test_nothing_is_spread_over_entries_that_it_does_not_have(formula, domain):
+    with pytest.raises(InputError, match=r"in data|in brackets"):
+        function(formula, domain=domain).gradient()
+
+
+def test_a_bound_by_rows_holds_for_each_row():
+    assert function(r"\|w\|^2", domain="w_i >= a_i").minimize().points == ((2, 5, 4),)
