@@ -59,3 +59,8 @@ def test_a_short_product_of_three_factors_is_multiplied_out_first():
 
 def test_a_value_is_not_printed_twice():
     assert line_of(Function("x - 2 ln(x)").minimize(), "optimum.value") == "c(2) = 2 - 2*ln(2) ≈ 0.6137"
+
+
+def test_a_substitution_is_multiplied_out_once():
+    found = Function("x y", domain="2x + 3y = 12").maximize()
+    assert step_of(found, "reduce.eliminate") and "diff.multiply-out" not in [each.rule for each in found.steps]

@@ -76,6 +76,7 @@ class Reduction:
         points = tuple(map(self.whole_point, found.points))
         values = dict.fromkeys(self.problem.at(point)[self.x] for point in points)
         back = say("Then $#1 = #2$ is #3.", self.x, self.value, listed([*values], " or "))
+        onward = (each for each in found.steps if each.rule != "diff.multiply-out")  # its own step has done that
         return replace(
             found,
             problem=self.problem,
@@ -84,7 +85,7 @@ class Reduction:
                 families.lattice(self.problem, self.whole_point(each.point), each.counters, each.first, each.last)
                 for each in lattices
             ),
-            steps=(self.step, *found.steps, *([step("reduce.back", back)] if points else [])),
+            steps=(self.step, *onward, *([step("reduce.back", back)] if points else [])),
         )
 
 
