@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import sympy as sp
 from sympy import Expr
@@ -38,7 +39,13 @@ def _scaled(scale: Expr, meanings: dict[sp.Symbol, Node], factors: list[Node]) -
     return t.Negative(term) if is_negative else term
 
 
-def written_gradient(parts: Decomposition) -> tuple[Phrase, tuple[Step, ...]]:
+class WrittenGradient(NamedTuple):
+    form: Phrase
+    steps: tuple[Step, ...]
+    formulas: dict[str, Node]  # by variable, where its gradient is one formula of matrix algebra
+
+
+def written_gradient(parts: Decomposition) -> WrittenGradient:
     statement, steps = parts.statement, []
     name, sums = t.Name(statement.name), {x: own.written for x, own in parts.sums.items()}
     k = unused("k j l", t.names(statement.formula) | {own.index for own in parts.sums.values()})
@@ -58,7 +65,7 @@ def written_gradient(parts: Decomposition) -> tuple[Phrase, tuple[Step, ...]]:
                 weight, has_entrywise_product = t.Group((weight,), "()"), True
             body, where = _back(own, each, weight, k)
             terms[each.variable].append((_scaled(slope(parts.outer, total) * constant, sums, body), where))
-    lines = []
+    lines, formulas = [], {}
     for variable, found in terms.items():
         by_coordinate = any(where for _, where in found)
         if by_coordinate and variable in parts.shapes.last:
@@ -67,14 +74,16 @@ def written_gradient(parts: Decomposition) -> tuple[Phrase, tuple[Step, ...]]:
             lines.append(say(r"$\frac{∂#1}{∂#2}$ #3 #4", name, t.Indexed(variable, t.Name(k)), verb, listed([*pieces])))
         else:
             operator = r"∇_{#2}\,#1" if variable in parts.shapes.last else r"\frac{∂#1}{∂#2}"
-            lines.append(maths(operator + " = #3", name, t.Name(variable), t.total([term for term, _ in found])))
+            formulas[variable] = t.total([term for term, _ in found])
+            lines.append(maths(operator + " = #3", name, t.Name(variable), formulas[variable]))
     text = "By the chain rule, each term passes its derivative back to the coordinates that it reads."
     form = listed(lines, "; ")
     if has_entrywise_product:
         form = say("#1, where vectors multiply and divide entry by entry", form)
     if kinks(sp.Tuple(parts.outer, *(own.summand for own in parts.sums.values()))):
         form = say("#1, away from the kinks", form)
-    return form, (*steps, step("diff.collect", text))
+    plain = {x: each for x, each in formulas.items() if not has_entrywise_product and "ones" not in t.names(each)}
+    return WrittenGradient(form, (*steps, step("diff.collect", text)), plain)
 
 
 def _multiplies_vectors(expr: Expr, own: Sum) -> bool:

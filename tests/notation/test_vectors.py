@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from symopt import Function, InputError
+from symopt.arrays import written
 
 A, U, Y = np.array([[1, 2, 0], [3, 5, 1], [0, 4, 1]]), np.array([1, 2, -1]), np.array([2, 7, 3])
 W = np.array([2, -1, 3])
@@ -144,3 +145,8 @@ def test_nothing_is_spread_over_entries_that_it_does_not_have(formula, domain):
 
 def test_a_bound_by_rows_holds_for_each_row():
     assert function(r"\|w\|^2", domain="w_i >= a_i").minimize().points == ((2, 5, 4),)
+
+
+def test_a_wrong_vector_form_is_left_out(monkeypatch):
+    monkeypatch.setattr(written, "slope", lambda expr, x: 2 * expr.diff(x))
+    assert repr(function(r"\|w\|^2").gradient()) == "∇c(w_1, w_2, w_3) = [2*w_1, 2*w_2, 2*w_3]"
