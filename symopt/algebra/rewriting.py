@@ -57,15 +57,19 @@ def factor(tree: Node, signs: Signs) -> Rewriting:
     return _result("algebra.factor", "Factor", _exhausted(_begun(tree), moves, _brackets).checked(signs), signs)
 
 
+def expansion(tree: Node, signs: Signs) -> Derivation:
+    moves = (partial(function_moves.separate_logarithms, signs=signs), sum_moves.multiply_out)
+    return _exhausted(_begun(tree), moves, lambda whole: [whole]).checked(signs)
+
+
 def expand(tree: Node, signs: Signs) -> Rewriting:
     """Multiplies out every bracket that is not under a root or in a function, and separates logarithms."""
-    moves = (partial(function_moves.separate_logarithms, signs=signs), sum_moves.multiply_out)
-    current = _exhausted(_begun(tree), moves, lambda whole: [whole])
+    current = expansion(tree, signs)
     try:
         sum_moves.multiply_out(current.tree)
     except Unsettled as error:
         raise InputError(plain(error.reason)) from None
-    return _result("algebra.expand", "Multiply out", current.checked(signs), signs)
+    return _result("algebra.expand", "Multiply out", current, signs)
 
 
 def _begun(tree: Node) -> Derivation:

@@ -210,8 +210,17 @@ def _presented(expr: Expr) -> Node:
     roots = [atom for atom in expr.atoms() if hasattr(atom, "ball")]
     if not expr.free_symbols and any(root.closed_form is None for root in roots):
         return t.Implicit(expr if expr.is_Atom else roots[0].within(expr))
+    if (shared := _shared_denominator(expr)) > 1:
+        return t.Quotient(from_sympy(expr * shared), t.number(shared))
     tree = from_sympy(expr.xreplace({root: root.closed_form for root in roots if root.closed_form is not None}))
     return tree if expr.free_symbols else under_one_root(tree)
+
+
+def _shared_denominator(expr: Expr) -> int:
+    """Of a sum of letters such as `a/2 - c/2`, and otherwise 1."""
+    terms = [term.as_coeff_Mul(rational=True) for term in expr.args] if expr.is_Add else []
+    denominators = {int(number.q) for number, _ in terms}
+    return denominators.pop() if len(denominators) == 1 and all(rest.is_Symbol for _, rest in terms) else 1
 
 
 def under_one_root(node: Node) -> Node:

@@ -5,7 +5,7 @@ from symopt.evidence import Phrase
 # The words of these steps only repeat the question.
 RESTATEMENTS = {"algebra.expand", "algebra.factor", "algebra.simplify", "solutions.equation"}
 # These steps only add a remark to the answer.
-REMARKS = {"optimum.multipliers", "solve.define"}
+REMARKS = {"optimum.multipliers", "taylor.cruder", "solve.define"}
 # These stand for steps and moves whose own words tell their result, or tell nothing.
 _BY_RULE = {
     "algebra.cancel": "Cancel what the top and the bottom share.",

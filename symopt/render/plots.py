@@ -120,7 +120,7 @@ def _vertical_range(y: Any, at_edges: Any, marked: Any, reach: float) -> tuple[f
     finite, rises = y[np.isfinite(y)], np.diff(y)
     bottom, low, high, top = np.percentile(finite, [6, 25, 75, 94])
     is_turn = (rises[:-1] * rises[1:] < 0) & (np.abs(rises[:-1]) + np.abs(rises[1:]) < 0.2 * reach)
-    ends = at_edges[(at_edges > bottom - reach) & (at_edges < top + reach)]
+    ends = at_edges[(at_edges > bottom - 4 * reach) & (at_edges < top + 4 * reach)]
     spread = 2 * (high - low) or reach
     features = np.array([*marked[np.isfinite(marked)], *y[1:-1][is_turn]])
     others = np.array([max(finite.min(), low - spread), min(finite.max(), high + spread), *ends])

@@ -32,19 +32,15 @@ def test_a_second_derivative_is_found_piece_by_piece():
 
 
 @pytest.mark.parametrize(
-    ("function", "domain", "method", "line"),
+    ("formula", "domain", "method", "line"),
     [
-        ("(x - 4)^2 + (y - 2)^2", ["x + y <= 2"], "minimize", "∇c = (-4, -4) = 4 ∇h"),
-        (
-            "-(x - 4)^2 - (y + 2)^2",
-            ["x + y <= 2", "y >= 0"],
-            "maximize",
-            "∇c = (4, -4) = 4 ∇h_1 + 8 ∇h_2",
-        ),
+        ("(x - 4)^2 + (y - 2)^2 + a", ["x + y <= 2"], "minimize", "∇c = (-4, -4) = 4 ∇h"),
+        ("a - (x - 4)^2 - (y + 2)^2", ["x + y <= 2", "y >= 0"], "maximize", "∇c = (4, -4) = 4 ∇h_1 + 8 ∇h_2"),
     ],
 )
-def test_an_optimum_on_an_edge_shows_its_multipliers(function, domain, method, line):
-    assert line_of(getattr(Function(function, domain=domain), method)(), "optimum.normals") == line
+def test_an_optimum_on_an_edge_shows_its_multipliers(formula, domain, method, line):
+    function = Function(formula, variables=["x", "y"], domain=domain)
+    assert line_of(getattr(function, method)(), "optimum.normals") == line
 
 
 def test_a_slope_with_many_factors_gets_a_sign_table():
@@ -64,3 +60,18 @@ def test_a_value_is_not_printed_twice():
 def test_a_substitution_is_multiplied_out_once():
     found = Function("x y", domain="2x + 3y = 12").maximize()
     assert step_of(found, "reduce.eliminate") and "diff.multiply-out" not in [each.rule for each in found.steps]
+
+
+def test_an_optimum_on_an_edge_needs_no_multiplier_where_the_function_grows():
+    found = Function("(x - 1)^2 + 2(y - 3)^2", domain="x + y <= 1").minimize()
+    assert step_of(found, "optimum.growth") and "x^2 - 2*x + 1 + 2*x^2 + 8*x + 8" in line_of(found, "optimum.edge")
+
+
+def test_a_polynomial_on_an_open_segment_is_worked_by_substitution():
+    found = Function("x^2 y", domain=["x + 2y = 12", "x > 0", "y > 0"]).maximize()
+    assert found.steps[0].rule == "reduce.eliminate" and found.points == ((8, 2),)
+
+
+def test_letters_over_one_denominator_are_one_fraction():
+    found = Function("(a - q) q - c q", variables=["q"]).maximize()
+    assert "q = (a - c)/2" in plain(found.answer)

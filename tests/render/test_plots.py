@@ -63,3 +63,7 @@ def test_a_linear_program_shows_all_its_vertices():
     region = ["2x + y >= 8", "x + 2y >= 7", "x >= 0", "y >= 0"]  # with vertices (0, 8), (3, 2) and (7, 0)
     axes = Function("5x + 3y", domain=region).minimize().plot().axes[0]
     assert axes.get_xlim()[0] < 0 < 7 < axes.get_xlim()[1] and axes.get_ylim()[0] < 0 < 8 < axes.get_ylim()[1]
+
+
+def test_an_end_with_a_vertical_tangent_is_shown():
+    assert Function("x - 4 sqrt(x)", domain="0 <= x <= 9").minimize().plot().axes[0].get_ylim()[1] > 0

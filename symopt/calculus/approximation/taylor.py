@@ -251,7 +251,7 @@ def _with_bound(found: Taylor, on: tuple[Interval, ...]) -> Taylor:
         return _unsimplified(peaks[by].size, by, [base if n == 1 else t.Power(base, t.number(n)) for base, n in powers])
 
     total = t.total([*map(term, next_orders)])
-    steps = (
+    steps: tuple[Step, ...] = (
         _remainder_step(found, error),
         _peaks_step(inside, {by: formulas[by] for by in next_orders}, peaks, where),
         step(
@@ -260,6 +260,11 @@ def _with_bound(found: Taylor, on: tuple[Interval, ...]) -> Taylor:
             equation(total, with_decimal(bound)),
         ),
     )
+    size = peaks[next_orders[0]].size
+    if len(peaks) == 1 and size.is_number and size.has(sp.Function, sp.E):
+        whole = sp.ceiling(size)
+        text = "A cruder bound is valid too, and needs no calculator: #1 in place of #2 gives #3."
+        steps += (step("taylor.cruder", say(text, whole, size, tidy(bound * whole / size))),)
     proviso = say(", with an error of at most #1 for #2", with_decimal(bound), where)
     return replace(found, bound=bound, proviso=proviso, steps=(*found.steps, *steps))
 
@@ -306,7 +311,8 @@ def _peaks_step(inside: Problem, formulas: dict[Powers, Expr], peaks: dict[Power
 
     rows = tuple((differentiation.label(inside, by), formulas[by], peaks[by].size, how(by)) for by in peaks)
     reached = [(by, peak.at) for by, peak in peaks.items() if peak.at and formulas[by].has(*inside.variables)]
-    sizes = [_size_at(inside, by, formulas[by], at, peaks[by].size) for by, at in reached]
+    worked = (_size_at(inside, by, formulas[by], at, peaks[by].size) for by, at in reached)
+    sizes = [line for line in worked if len(line.members) > 2]  # a shorter one has no arithmetic to show
     if len(rows) == 1:
         template = "For #1, the size of $#2 = #3$ is at most #4 (#5)" + (":" if sizes else ".")
         return step("taylor.next", say(template, where, *rows[0]), *sizes)

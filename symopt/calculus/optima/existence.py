@@ -160,7 +160,10 @@ def by_growth(problem: Problem, sense: Sense, point: Point) -> Step | None:
     level = float_intervals.span(problem.signs.value_at(goal, problem.at(point))).high
     for weights in dict.fromkeys([(1,) * len(point), _weights(goal, problem.variables)]):
         if _beyond_every_face(problem, goal, weights, level):
-            text = "Far from the origin, the leading terms make #1 #3 than at the best candidate, so a #2 exists."
+            text = (
+                "Far out in the domain, the leading terms make #1 #3 than at the best candidate. "
+                "So a #2 exists, and it must lie at a candidate."
+            )
             worse = "larger" if sense.sign > 0 else "smaller"
             return step("optimum.growth", say(text, problem.symbol, sense.optimum, worse))
     return None

@@ -19,7 +19,7 @@ from symopt.calculus.optima.candidates import Candidate, best, table
 from symopt.calculus.optima.escape_curves import Search, inner_point
 from symopt.calculus.optima.faces import candidates_on_faces, require_described, searched_faces
 from symopt.calculus.optima.one_variable import optimum_on_line
-from symopt.calculus.optima.reductions import reductions
+from symopt.calculus.optima.reductions import by_equalities, reductions
 from symopt.calculus.profile import profile_of
 from symopt.calculus.results import Optimum, Reach, Sense, Stopped, valued, without_optimum
 from symopt.calculus.stationary.several_variables import period_steps, periods, smooth_stationary
@@ -132,6 +132,10 @@ def _listing_steps(problem: Problem, candidates: list[Candidate]) -> list[Step]:
 
 
 def _why_global(problem: Problem, sense: Sense, leaders: list[Candidate], point: Point) -> list[Step]:
+    # Edges are worked without multipliers, so a reason that needs none comes first.
+    is_on_edge = any(Condition(each, "=") not in problem.domain for each in leaders[0].active)
+    if is_on_edge and (growth := existence.by_growth(problem, sense, point)):
+        return [growth]
     if not _lie_apart(problem, leaders) and (reasons := _by_multipliers(problem, sense, leaders[0], point)):
         return reasons
     bound = existence.by_bound(problem, sense, leaders[0].value, point, decide=False)
@@ -277,12 +281,15 @@ def _with_the_edges(problem: Problem, sense: Sense) -> Optimum | None:
     has_equality = any(c.relation == "=" for c in plain(problem.domain))
     if closed == problem or not has_equality or not existence.by_compactness(closed, sense):
         return None
+    is_on_segment = len(problem.variables) == 2 and any(each.is_linear for each in by_equalities(problem))
+    if is_on_segment and problem.expr.is_polynomial() and (found := _by_reduction(problem, sense)) is not None:
+        return found
     with suppress(Unsettled):
         wider = optimum_in_space(closed, sense)
         if wider.points and not wider.families and all(map(problem.contains, wider.points)):
-            first = step("optimum.closure", "First allow equality in the strict inequalities, to close the domain.")
+            first = step("optimum.closure", "First enlarge the domain by its boundary, so that an optimum must exist.")
             last = step(
-                "optimum.best", "This optimum meets the strict inequalities, so it solves the problem as posed."
+                "optimum.best", "This optimum is not on the boundary that was added, so it solves the problem as posed."
             )
             return replace(wider, problem=problem, steps=(first, *wider.steps, last))
     return None

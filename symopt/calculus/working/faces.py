@@ -47,7 +47,7 @@ def face_steps(problem: Problem, searched: Searched) -> list[Step]:
         steps += _on_face(problem, face, found, is_alone=len(searched) == 1, first=last_number(steps) + 1)
     if points := solutions.distinct([point for found in corners for point in found.points], problem.signs):
         is_curve = sum(c.relation == "=" for c in plain(problem.domain)) == len(problem.variables) - 1
-        text = "The constraint ends at #1." if is_curve else "The edges meet at #1."
+        text = "The ends of the constraint curve are candidates too: #1." if is_curve else "The edges meet at #1."
         steps.append(step("optimum.corners", say(text, listed([maths("#1", point) for point in points]))))
     return steps
 
@@ -79,7 +79,8 @@ def _on_face(problem: Problem, face: Face, found: Solutions | None, is_alone: bo
             if steps := _along_edge(problem, face, *put, found):
                 return steps
         return [step("optimum.edge", say("Next, the edge #1.", edge)), by_algorithm(problem, "its equation", found)]
-    return _by_multipliers(problem, face, found, say("On #1, use", edge) if tight else say("Use"), first)
+    verb = say("On #1, use", edge) if tight else say("Use" if is_alone else "Away from the boundary, use")
+    return _by_multipliers(problem, face, found, verb, first)
 
 
 def _substitution(problem: Problem, face: Face) -> tuple[Symbol, Expr] | None:

@@ -7,11 +7,13 @@ from collections.abc import Mapping
 import sympy as sp
 from sympy import Expr
 
+from symopt.algebra.rewriting import expansion
 from symopt.calculus.profile import Profile
 from symopt.evidence import Chain, Phrase, Step, listed, maths, say, step
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import as_tree
 from symopt.notation.printer import to_text
+from symopt.notation.symbolic import to_sympy
 from symopt.reals.exact.decimals import with_decimal
 from symopt.reals.exact.implicit_numbers import has_closed_form
 from symopt.reals.exact.polynomials import coefficients, fraction
@@ -19,13 +21,26 @@ from symopt.reals.line.limits import End
 from symopt.reals.problem import Point, Problem
 
 LONGEST_PUT_IN = 45  # nodes
+MOST_LINES_BETWEEN = 4
 
 
 def put_in(problem: Problem, point: Point, result: Expr) -> list[t.Node]:
     """The formula at the point with nothing worked out, if that is short and is not yet the result."""
     tree = t.substitute(problem.tree, {x.name: as_tree(c) for x, c in problem.at(point).items()})
     is_short = len(list(t.walk(tree))) <= LONGEST_PUT_IN and has_closed_form(tree)
-    return [tree] if is_short and to_text(tree) != to_text(as_tree(result)) else []
+    if not is_short or to_text(tree) == to_text(as_tree(result)):
+        return []
+    return [tree, *_multiplied_out(problem, tree, result)]
+
+
+def _multiplied_out(problem: Problem, tree: t.Node, result: Expr) -> list[t.Node]:
+    """The lines between brackets that hold letters and the polynomial that they come to."""
+    if not result.free_symbols or not problem.expr.is_polynomial() or not to_sympy(tree).is_polynomial():
+        return []
+    lines = [move.line for move in expansion(tree, problem.signs).lines if isinstance(move.line, t.Node)]
+    if lines and to_sympy(lines[-1]) == result:
+        lines.pop()
+    return lines if len(lines) <= MOST_LINES_BETWEEN else []
 
 
 def value_step(problem: Problem, point: Point, value: Expr) -> Step:
