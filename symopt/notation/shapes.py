@@ -46,6 +46,22 @@ def _ends(run: range, body: Node) -> Sequence[int]:
     return [*run[:1], *run[-1:]]
 
 
+def _has_two_indices(entry: t.Indexed) -> bool:
+    """`w_{ij}` is read as a product of i and j, which nobody means by it."""
+    return isinstance(entry.index, t.Product) and sum(isinstance(each, t.Name) for each in entry.index.factors) > 1
+
+
+def _with_flat_sums(node: Node) -> Node:
+    """Brackets among terms change no shape: b is the same in Xw - (y - b) as in Xw - y + b."""
+    node = t.map_children(node, _with_flat_sums)
+    match node:
+        case t.Negative(t.Sum(terms)):
+            return t.Sum(tuple(term.of if isinstance(term, t.Negative) else t.Negative(term) for term in terms))
+        case t.Sum(terms):
+            return t.Sum(tuple(each for term in terms for each in (term.terms if isinstance(term, t.Sum) else [term])))
+    return node
+
+
 @dataclass
 class Shapes:
     """Finds which variables are vectors, and how long, from how the formula uses them."""
@@ -59,8 +75,9 @@ class Shapes:
     @classmethod
     def of(cls, statement: Statement) -> Shapes:
         shapes = cls(statement)
-        trees = (statement.formula, *statement.domain, *statement.assumptions)
-        shapes._scan(statement.formula, [{}])
+        trees = tuple(map(_with_flat_sums, (statement.formula, *statement.domain, *statement.assumptions)))
+        formula = trees[0]
+        shapes._scan(formula, [{}])
         for condition in trees[1:]:
             if free_index(condition):
                 for node in t.walk(condition):
@@ -68,10 +85,10 @@ class Shapes:
             else:
                 shapes._scan(condition, [{}])
         shapes._lengthen(trees)
-        shapes._spread(statement.formula)
-        for node in (each for each in t.walk(statement.formula) if isinstance(each, t.Norm | t.Transpose)):
+        shapes._spread(formula)
+        for node in (each for each in t.walk(formula) if isinstance(each, t.Norm | t.Transpose)):
             shapes._size_alone(node)
-        shapes._spread(statement.formula)
+        shapes._spread(formula)
         for node in (each for tree in trees for each in t.walk(tree)):
             shapes._check_transposes(node)
         for name, length in shapes.fixed.items():
@@ -118,6 +135,10 @@ class Shapes:
             if ends := [{**c, node.index: n} for c, run in runs for n in _ends(run, node.body)]:
                 self._scan(node.body, ends)
         elif entry := self.entry(node):
+            if _has_two_indices(entry):
+                raise InputError(
+                    f"{to_text(entry)} has two indices, and an entry takes one: use a vector for each row, or a product"
+                )
             if t.names(entry.index):
                 self.summed.add(entry.name)
             self._reach(entry, [whole_number(entry.index, corner) for corner in corners])
@@ -235,7 +256,9 @@ class Shapes:
                     continue
                 # In Xw + b - y, b is one number that is added to every entry.
                 is_alone = len(t.names(node) & set(self.statement.variables)) == 1
-                is_inner = is_alone if isinstance(node, t.Sum) else len(shape) == 2 or isinstance(left, t.Transpose)
+                # Vectors are columns, so the t of t A u is a number.
+                is_multiplied = isinstance(left, t.Transpose) or (len(shape) == 2 and variable is right)
+                is_inner = is_alone if isinstance(node, t.Sum) else is_multiplied
                 if is_inner and self.fixed.setdefault(bare.name, shape[axis]) != shape[axis]:
                     raise InputError(
                         f"shape mismatch in {to_text(node)}: "

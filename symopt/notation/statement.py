@@ -89,6 +89,8 @@ def _as_bound(condition: Node, data: Mapping[str, Any]) -> Node:
         return condition
     if any(t.names(each) and not isinstance(each, t.Indexed) for each in condition.members):
         return condition
+    if sum(isinstance(each, t.Indexed) for each in condition.members) > 1:
+        return condition  # their indices may start at different places
     if any(isinstance(each, t.Indexed) and each.name.upper() in data for each in condition.members):
         return condition  # x_i may be a row of X
     return t.map_children(condition, lambda each: t.Name(each.name) if isinstance(each, t.Indexed) else each)

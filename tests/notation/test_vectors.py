@@ -150,3 +150,29 @@ def test_a_bound_by_rows_holds_for_each_row():
 def test_a_wrong_vector_form_is_left_out(monkeypatch):
     monkeypatch.setattr(written, "slope", lambda expr, x: 2 * expr.diff(x))
     assert repr(function(r"\|w\|^2").gradient()) == "∇c(w_1, w_2, w_3) = [2*w_1, 2*w_2, 2*w_3]"
+
+
+@pytest.mark.parametrize(
+    "formula", [r"\sum_{i=1}^2 \sum_{j=1}^2 (w_{ij} - i)^2", r"\sum_{i=1}^3 \sum_{j=1}^1 u_{ij} w_i"]
+)
+def test_two_indices_are_not_multiplied(formula):
+    with pytest.raises(InputError, match="two indices"):
+        function(formula).minimize()
+
+
+def test_a_bound_compares_entries_with_the_same_index():
+    assert function(r"\sum_{i=1}^3 (w_i - 3)^2", domain="w_i <= y_i").minimize().points == ((2, 3, 3),)
+    with pytest.raises(InputError, match="different entries"):
+        function(r"\sum_{i=0}^2 (w_i - 3)^2", domain="w_i <= y_i").minimize()
+
+
+@pytest.mark.parametrize(("formula", "direction"), [(r"\|y - w A u\|^2", A @ U), (r"\|w A^T u - y\|^2", A.T @ U)])
+def test_a_variable_before_a_matrix_is_a_number(formula, direction):
+    ((step,),) = function(formula).minimize().points
+    assert float(step) == pytest.approx(direction @ Y / (direction @ direction))
+
+
+@pytest.mark.parametrize("formula", [r"\|A w + (v - y)\|^2", r"\|(y - v) - A w\|^2", r"\|A w - (y - v)\|^2"])
+def test_an_intercept_is_a_number_in_brackets_too(formula):
+    c = Function(formula, variables=["w", "v"], data={"A": A, "y": Y})
+    assert c(*W.tolist(), 5) == sum((A @ W + 5 - Y) ** 2)
