@@ -82,7 +82,7 @@ def factor_one(case: Case) -> Iterator[Advance]:
             continue
         lead = say("By #1,", own.label)
         if own.equation.right != 0 or own.equation.left.is_Add:
-            lead = say("Equation #1 factors as #2, so", own.label, Equation(product))
+            lead = say("Equation #1 factors as #2, so", own.label, Equation(product_of(constant, parts)))
         yield _by_factors(case, own, sorted(live, key=lambda f: (len(case.unknowns_in(f)), size(f))), dropped, lead)
 
 

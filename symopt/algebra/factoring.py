@@ -86,7 +86,7 @@ def factor(equation: Equation, unknown: Unknown) -> Rewritten | None:
     constant, parts = school_factors(equation.expr)
     if sum(abs(power) for each, power in parts if each.has(unknown.x)) < 2:
         return None
-    if (product := product_of(sp.Integer(abs(constant.p)), parts)) == equation.left or product.is_Add:
+    if (product := product_of(sp.Integer(constant.p), parts)) == equation.left or product.is_Add:
         return None
     if equation.right != 0:
         return collect(equation, unknown)

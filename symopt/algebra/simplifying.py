@@ -58,6 +58,19 @@ def _denominator_once(node: Node) -> Rewrite | None:
     return sum_moves.common_denominator(node)
 
 
+def _root_without_fractions(node: Node) -> Rewrite | None:
+    """`sqrt(1 - x^2/9)` is `sqrt(9 - x^2)/3`."""
+    if not (isinstance(node, t.Root) and node.index == 2 and is_sum(node.of)):
+        return None
+    terms = [Term.of(tidied(term).expr) for term in node.of.terms]
+    common = math.lcm(*(term.scale.q for term in terms))
+    if common == 1 or math.isqrt(common) ** 2 != common:
+        return None
+    whole = t.total([from_sympy(replace(term, scale=term.scale * common).expr) for term in terms])
+    tree = t.Quotient(t.Root(whole), t.number(math.isqrt(common)))
+    return Rewrite("algebra.clear-root", tree, say("write #1 as #2", node, tree))
+
+
 COMBINING: tuple[PartMove, ...] = (
     function_moves.two_terms_as_one,
     sum_moves.common_factor,
@@ -284,6 +297,7 @@ def _routes(start: Derivation, signs: Signs) -> Iterator[Iterator[Derivation]]:
     yield followed(start, [partial(function_moves.without_absolute_values, signs=signs)], [tree])
     for term in dict.fromkeys(summands(tree)):
         yield _after_clearing(start, term)
+        yield followed(start, [_root_without_fractions], factors_of(term)[1])
         yield followed(start, [sum_moves.clear_exponential], [term])
     if _shares_a_factor(start.reached.expr):
         yield followed(start, FACTORS_FIRST, [each for each in sums if each != tree] + sums[:1])
@@ -319,7 +333,13 @@ def _is_poorly_factored(node: Node) -> bool:
     top, bottom = factors_of(node)
     rest = [factor for factor in top if not isinstance(factor, t.Number)]
     brackets = list(filter(is_sum, rest)) if is_product(node) else []
-    return any(map(_has_fractions, brackets)) or (len(rest) == len(brackets) == 1 and not bottom)
+    if len(brackets) == 1 and not bottom:
+        outside = [factor for factor in rest if factor not in brackets]
+        # In several variables, letters stay with their terms, so that the entries of a gradient look alike.
+        has_mixed_terms = len(t.names(node)) > 1 and not is_polynomial(brackets[0])
+        if not outside or (has_mixed_terms and all(map(is_polynomial, outside))):
+            return True
+    return any(map(_has_fractions, brackets))
 
 
 def _keeps_coefficients(start: Derivation, part: t.Sum) -> bool:

@@ -33,6 +33,9 @@ from symopt.notation.prose import plain
         ("x sqrt(4 - x^2)", "2*(2 - x^2)/sqrt(4 - x^2)"),
         ("x^sin(x)", "x^sin(x)*(cos(x)*ln(x) + sin(x)/x)"),
         ("x^x", "x^x*(ln(x) + 1)"),
+        ("asin(x/3)", "1/sqrt(9 - x^2)"),
+        ("acos(2x/5)", "-2/sqrt(25 - 4*x^2)"),
+        ("atan(x/2)", "2/(4 + x^2)"),
         ("2^(2/3) x", "4^(1/3)"),
         (r"x \log_4(x)", "log_4(x) + 1/ln(4)"),
         ("sigmoid(x)", "sigmoid(x)*(1 - sigmoid(x))"),
@@ -161,7 +164,11 @@ def test_numeric_fractions_come_out_at_most_once(function):
     [
         ("x^2 e^(-x/2)", 2, "(2 - x - (1/2)*x*(2 - x/2))*e^(-x/2)"),
         ("x sqrt(4 - x/2)", 1, "(16 - 3*x)/(4*sqrt(4 - x/2))"),
-        ("x^2 sqrt(5 - x)", 1, "(1/(2*sqrt(5 - x)))*(-1)"),
+        ("x^2 sqrt(5 - x)", 1, "(1/2)*(5 - x)^(-1/2)*(-1)"),
+        ("sqrt(1 + x)", 3, "(3/8)*(1 + x)^(-5/2)"),
+        ("1/(1 + 2x)", 2, "4*(1 + 2*x)^(-3)*2"),
+        ("ln(1 + 3x)", 2, "-3*(1 + 3*x)^(-2)*3"),
+        ("asin(x/3)", 1, "For the chain rule, write c(x) as asin(u), with u = x/3."),
         ("2x(12 - x^2)", 1, "24*x - 2*x^3"),
         ("p(600 - 15p)", 1, "Multiply out first:"),
         ("x^cos(x)", 1, "Take logarithms, for x > 0:"),
@@ -170,3 +177,18 @@ def test_numeric_fractions_come_out_at_most_once(function):
 )
 def test_the_working_shows(function, order, shown):
     assert shown in printed(Function(function).derivative(order=order))
+
+
+def test_letters_go_before_a_function_and_stay_with_their_terms():
+    lines = printed(Function("x^2 y^3 + cos(x y)").gradient())
+    assert "3*x^2*y^2 - x*sin(x*y)" in lines
+    assert not any("sin(x*y)*x" in line or "x*(3*" in line for line in lines)
+
+
+def test_factoring_keeps_the_sign():
+    assert "-6*y*(y + 1) = 0" in " ".join(printed(Function("6x^2 - 2x^3 + 3y^2 + 6x y").stationary_points()))
+
+
+def test_taylor_derivatives_come_before_their_table():
+    text = " ".join(printed(Function("sqrt(1 + x)").taylor(about=0, degree=3)))
+    assert text.rindex("use the power rule") < text.index("Evaluate these at the point")

@@ -132,9 +132,11 @@ def _formula_step(problem: Problem, about: Point, degree: int, name: Phrase) -> 
     return step("taylor.formula", say(text, where), equation(name, total))
 
 
-def _table_step(problem: Problem, about: Point, formulas: dict[Powers, Expr], values: dict[Powers, Expr]) -> Step:
+def _table_steps(
+    problem: Problem, about: Point, formulas: dict[Powers, Expr], values: dict[Powers, Expr]
+) -> list[Step]:
     if len(formulas) == 1:
-        return step("taylor.table", "Find the value at the point:", equation(problem.label(about), values[()]))
+        return [step("taylor.table", "Find the value at the point:", equation(problem.label(about), values[()]))]
     shown: dict[Powers, object] = {**formulas, (): problem.tree}
     details: tuple[Step, ...] = ()
     degree = max(map(len, formulas))
@@ -144,13 +146,15 @@ def _table_step(problem: Problem, about: Point, formulas: dict[Powers, Expr], va
     labels = {by: differentiation.label(problem, by) if by else problem.label() for by in shown}
     rows = tuple((labels[by], formula, values[by]) for by, formula in shown.items())
     table = Table(("", "formula", say("at #1", problem.named(about))), rows)
-    return step("taylor.table", "Find the derivatives, and their values at the point:", table, substeps=details)
+    text = "Evaluate these at the point:" if details else "Find the derivatives, and their values at the point:"
+    return [*details, step("taylor.table", text, table)]
 
 
 def _hard_derivatives(problem: Problem, degree: int) -> tuple[Step, ...]:
     """Their working, unless each can be written down at once."""
     steps = differentiation.partial_steps(problem, degree) if degree else ()
-    return steps if any(isinstance(line, Working) for each in steps for line in each.shown) else ()
+    is_hard = any(each.rule == "diff.power" or any(isinstance(line, Working) for line in each.shown) for each in steps)
+    return steps if is_hard else ()
 
 
 def _sum_step(problem: Problem, about: Point, values: dict[Powers, Expr], name: Phrase, tree: Node) -> Step:
@@ -197,7 +201,7 @@ def taylor(problem: Problem, about: Point, degree: int, on: tuple[Interval, ...]
     name = replace(problem, name=f"T_{degree}").label()
     steps = [
         _formula_step(problem, about, degree, name),
-        _table_step(problem, about, formulas, values),
+        *_table_steps(problem, about, formulas, values),
         _sum_step(problem, about, values, name, tree),
     ]
     expr = sp.Add(*(c * sp.Mul(*(x - problem.at(about)[x] for x in by)) for by, c in coefficients))

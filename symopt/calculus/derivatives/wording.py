@@ -9,7 +9,7 @@ from sympy import Expr
 
 from symopt.algebra.decimals import with_decimals
 from symopt.algebra.simplifying import AT_SIGHT, bulk
-from symopt.algebra.terms import is_sum, summands
+from symopt.algebra.terms import is_sum, summands, sums_in
 from symopt.calculus.derivatives.rules import times
 from symopt.calculus.derivatives.working import INNER, Differentiator, Method, Slope, Use
 from symopt.evidence import Chain, Move, Phrase, Step, Working, chain, equation, listed, maths, say, step
@@ -102,7 +102,10 @@ class Wording:
             text = "Differentiate term by term:" if is_sum(slope.of) else "Differentiate:"
             return [step("diff", text, self._by_powers(slope) or _shown(self.label, slope))]
         (use, *others), letters = slope.uses, self._letters
-        if others or slope.is_at_sight or use.method is Method.CASES or not letters:
+        if use.as_power and use.on is slope.of and slope.is_at_sight:
+            return [self._by_power_rule(slope, use)]
+        is_outer_plain = not (use.outer and sums_in(use.outer[1]))  # unlike that of arcsin, which is worth stating
+        if others or (slope.is_at_sight and is_outer_plain) or use.method is Method.CASES or not letters:
             return self._unnamed(self.label, slope)
         if use.method is Method.LOGARITHMS:
             return self._by_logarithms(slope, use, letters[0])
@@ -134,6 +137,15 @@ class Wording:
         before, after = written(powers), written([(c * n, n - 1) for c, n in powers])
         rewritten = [] if self.earlier or before == t.total(terms) else [t.Derivative(before, self.by.x)]
         return chain(self.label, *rewritten, after, slope.tree)
+
+    def _by_power_rule(self, slope: Slope, use: Use) -> Step:
+        """For a power of a linear bracket."""
+        (inner,) = use.pieces
+        opening = (
+            say("Use") if use.as_power == slope.of else say("Write #1 as #2, and use", self.function, use.as_power)
+        )
+        text = say("#1 the power rule. The inner derivative is #2:", opening, inner.tree)
+        return step("diff.power", text, _shown(self.label, slope))
 
     def _unnamed(self, label: object, slope: Slope, rule: str = "diff") -> list[Step]:
         def part(each: Slope) -> Step:

@@ -57,6 +57,7 @@ class Use:
     on: Node
     pieces: tuple[Slope, ...]
     outer: tuple[Node, Node] | None = None  # for the chain rule, the outer function of `INNER` and its derivative
+    as_power: Node | None = None  # the part as `c u^r`, where that is how it is differentiated
 
 
 @dataclass(frozen=True)
@@ -161,6 +162,8 @@ class Differentiator:
         if power := self.as_power(node):
             scale, exponent = power
             return from_sympy((Term.of(scale, exponent) * Term(sp.S.One, {symbol(self.x): exponent - 1})).expr)
+        if bracket := self._power_of_bracket(node):
+            return self._by_power_rule(node, *bracket, uses)
         if isinstance(node, t.Negative):
             return times(t.Negative(t.ONE), self._assembled(node.of, uses))
         if self._has_two_functions(node):
@@ -173,6 +176,27 @@ class Differentiator:
             factor, rest = self._constant_factor(node)
             return times(factor, self._assembled(rest, uses))
         return self._by_chain(node, uses)
+
+    def _power_of_bracket(self, node: Node) -> tuple[sp.Expr, Node, sp.Expr] | None:
+        """The `c`, `u` and `r` of `c u^r`, for a polynomial `u` that is under a root or below the line."""
+        varying = [factor for side in factors_of(node) for factor in side if self.varies(factor)]
+        if len(varying) != 1 or not is_sum(inner := self._base(varying[0])) or not is_polynomial(inner):
+            return None
+        term = Term.of(tidied(t.replaced(node, inner, INNER)).expr)
+        exponent = term.powers.pop(to_sympy(INNER), sp.S.Zero)
+        if not exponent.is_Rational or (exponent.is_Integer and exponent >= 0) or term.expr.has(to_sympy(INNER)):
+            return None
+        return term.expr, inner, exponent
+
+    def _by_power_rule(self, node: Node, scale: sp.Expr, inner: Node, exponent: sp.Expr, uses: list[Use]) -> Node:
+        def written(c: sp.Expr, u: Node, r: sp.Expr) -> Node:
+            return times(from_sympy(c), t.Power(u, from_sympy(r)))
+
+        piece = self.slope(inner)
+        outer = written(scale, INNER, exponent), written(scale * exponent, INNER, exponent - 1)
+        uses.append(Use(Method.CHAIN, node, (piece,), outer, written(scale, inner, exponent)))
+        line = times(written(scale * exponent, inner, exponent - 1), t.ONE if piece.tree == t.ONE else INNER)
+        return t.substitute(line, {INNER.name: piece.tree})
 
     def _has_two_functions(self, node: Node) -> bool:
         """Whether it is one for the product rule or the quotient rule."""
@@ -280,7 +304,18 @@ class Differentiator:
         uses.append(Use(Method.CHAIN, node, (piece,), (outer, outer_slope)))
         if is_sum(inner) and piece.tree == t.Negative(t.ONE):  # easily lost, so it is shown as a factor
             return t.substitute(times(at_inner, INNER), {INNER.name: piece.tree})
-        return times(at_inner, piece.tree)
+        return _times_inner_slope(at_inner, piece.tree)
+
+
+def _times_inner_slope(outer: Node, inner: Node) -> Node:
+    """Numbers and letters go before a function: `-x sin(xy)`."""
+    size = outer.of if isinstance(outer, t.Negative) else outer
+    function = size.base if isinstance(size, t.Power) else size
+    if is_sum(inner) or not is_polynomial(inner) or not (isinstance(function, t.Call) or function == t.E):
+        return times(outer, inner)
+    if size is outer or isinstance(inner, t.Negative):
+        return times(inner, outer)
+    return t.Negative(times(inner, size))
 
 
 def _is_short_product(node: Node) -> bool:
