@@ -39,7 +39,7 @@ def sign_table(
     rows.append((name, *(SYMBOLS[sign] for _, sign in signed)))
     if conclusion:
         rows.append((conclusion[0], *(conclusion[1][sign] for _, sign in signed)))
-    return Table((unknown.x, *(cell for cell, _ in signed)), tuple(rows))
+    return Table(("interval", *(cell for cell, _ in signed)), tuple(rows))
 
 
 def _factors(expr: Expr, unknown: Unknown) -> list[Expr]:

@@ -182,7 +182,7 @@ class _Plane:
         why = say("The region is bounded")
         if rays:
             why = say("#1 never #2 along these edges", goal.symbol, "falls" if goal.sign > 0 else "rises")
-        text = "#1, and #2 is linear, so it takes its #3 value at a vertex. The #3 of those values is #4, at #5."
+        text = "#1, and #2 is linear, so it is #3 at a vertex. The #3 vertex value is #4, at #5."
         value = self._number(goal.function.at(best[0].point))
         steps = [step("lp.best", say(text, why, goal.symbol, goal.best, value, listed([*places])))]
         if len(best) > 1:

@@ -135,7 +135,8 @@ def _graph(axes: Axes, problem: Problem, points: Any, ends: tuple[float, float] 
     numeric = Numeric(problem, {})
     low, high = ends or _window(problem, np.concatenate([points, _breaks(problem)]))[0]
     x = np.linspace(low, high, 801)
-    edges = _edges(numeric, x)
+    bounds = problem.signs.where(*problem.domain).box.get(problem.variables[0], ())
+    edges = np.concatenate([_edges(numeric, x), [end for end in (low, high) if end in bounds]])
     x = np.unique(np.concatenate([x, edges]))
     y = _heights(numeric, x)
     finite = y[np.isfinite(y)]

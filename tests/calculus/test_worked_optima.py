@@ -75,3 +75,13 @@ def test_a_polynomial_on_an_open_segment_is_worked_by_substitution():
 def test_letters_over_one_denominator_are_one_fraction():
     found = Function("(a - q) q - c q", variables=["q"]).maximize()
     assert "q = (a - c)/2" in plain(found.answer)
+
+
+def test_a_slope_with_a_parameter_gets_a_sign_table():
+    found = Function("t e^(-k t)", variables=["t"], assume="k > 0").maximize()
+    assert [plain(cell) for cell in step_of(found, "sign.table").shown[0].rows[-2][1:]] == ["+", "-"]
+
+
+def test_the_terms_that_make_a_quadratic_grow_are_named():
+    found = Function("(x - 3)^2 + (y - 5)^2", domain="2x + y <= 6").minimize()
+    assert "degree 2, x^2 + y^2, are positive" in plain(step_of(found, "optimum.growth").text)

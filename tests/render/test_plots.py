@@ -67,3 +67,7 @@ def test_a_linear_program_shows_all_its_vertices():
 
 def test_an_end_with_a_vertical_tangent_is_shown():
     assert Function("x - 4 sqrt(x)", domain="0 <= x <= 9").minimize().plot().axes[0].get_ylim()[1] > 0
+
+
+def test_an_end_of_a_stated_interval_is_shown():
+    assert Function("x/(x^2 + 4)", domain="0 <= x <= 5").maximize().plot().axes[0].get_ylim()[0] < 0

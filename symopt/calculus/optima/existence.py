@@ -11,6 +11,7 @@ from sympy import Expr, Symbol
 
 from symopt.calculus.derivatives.smoothness import may_jump
 from symopt.calculus.results import Sense
+from symopt.calculus.stationary.definiteness import inertia
 from symopt.calculus.stationary.several_variables import one_period
 from symopt.evidence import Step, say, step
 from symopt.notation import tree as t
@@ -156,6 +157,14 @@ def by_growth(problem: Problem, sense: Sense, point: Point) -> Step | None:
     """Far away in every direction, the function is worse than at the point."""
     if problem.parameters or not is_closed(problem) or len(problem.variables) > 5:
         return None
+    if (square := _definite_part(problem, sense)) is not None:
+        text = (
+            "The terms of degree 2, #1, are #2 except at the origin, and far from it they outweigh the rest, so "
+            "$#3 → #4$. As #3 is continuous and the region includes its boundary, a #5 exists. "
+            "It must be at a candidate."
+        )
+        sign = "positive" if sense.sign > 0 else "negative"
+        return step("optimum.growth", say(text, square, sign, problem.symbol, sense.sign * sp.oo, sense.optimum))
     goal = in_core_functions(core(sense.sign * problem.expr, problem.variables), problem.variables)
     level = float_intervals.span(problem.signs.value_at(goal, problem.at(point))).high
     for weights in dict.fromkeys([(1,) * len(point), _weights(goal, problem.variables)]):
@@ -167,6 +176,15 @@ def by_growth(problem: Problem, sense: Sense, point: Point) -> Step | None:
             worse = "larger" if sense.sign > 0 else "smaller"
             return step("optimum.growth", say(text, problem.symbol, sense.optimum, worse))
     return None
+
+
+def _definite_part(problem: Problem, sense: Sense) -> Expr | None:
+    """The terms of degree 2 of a quadratic, if they make it worse in every direction."""
+    if not problem.expr.is_polynomial() or (terms := sp.Poly(problem.expr, *problem.variables)).total_degree() != 2:
+        return None
+    square = sp.Poly({powers: c for powers, c in terms.terms() if sum(powers) == 2}, *problem.variables).as_expr()
+    found = inertia(sp.hessian(sense.sign * square, problem.variables), problem.signs)
+    return None if found.falling or found.flat else square
 
 
 def within_a_cube(problem: Problem, sense: Sense, point: Point) -> tuple[Problem, Step] | None:

@@ -192,20 +192,31 @@ def _one_turn(profile: Profile, sense: Sense) -> tuple[Expr, list[Step]] | None:
     (cell, formula), level = pieces[0], profile.zeros(pieces[0]).points
     curvature = sense.sign * profile.slope(formula, 2)
     is_plain = float_intervals.span(curvature, {**problem.signs.box, profile.x: cell.span}).low >= 0
-    if level and not problem.parameters and not (is_plain and size(curvature) < LONGEST_PLAIN):
-        signed = signs_of_slope(profile) or []
-        runs = [(sign, list(run)) for sign, run in itertools.groupby(signed, key=lambda each: each[1])]
-        if [sign for sign, _ in runs] == [-sense.sign, sense.sign]:
-            at, ways = runs[0][1][-1][0].high, ("decreases", "increases")[:: sense.sign]
-            text = "So #1 #2 up to #4 and #3 after it, which makes this point the global #5."
-            reason = step("optimum.turn", say(text, problem.symbol, *ways, problem.named((at,)), sense.optimizer))
-            return at, [slope_table(profile, signed), reason]
+    is_simple = is_plain and size(curvature) < LONGEST_PLAIN
+    if level and not problem.parameters and not is_simple and (turn := _by_signs(profile, sense)):
+        return turn
     region = problem.signs.where(*profile.line.inside(cell))
-    if len(level) != 1 or not (is_plain or (problem.parameters and prove(curvature, region))):
+    if len(level) != 1:
+        return None
+    if not (is_plain or (problem.parameters and prove(curvature, region))):
+        with suppress(Unsettled):
+            return _by_signs(profile, sense) if problem.parameters else None
         return None
     claim = f"$#1 {sense.at_least} 0$ on the whole domain, so #2 is #3, and its stationary point is the global #4."
     reason = step("optimum.convex", say(claim, problem.label(primes=2), problem.symbol, sense.convex, sense.optimizer))
     return level[0], [*(each for each in slope_steps(profile, 2) if each not in slope_steps(profile)), reason]
+
+
+def _by_signs(profile: Profile, sense: Sense) -> tuple[Expr, list[Step]] | None:
+    """Where the slope changes its sign just once."""
+    problem, signed = profile.problem, signs_of_slope(profile) or []
+    runs = [(sign, list(run)) for sign, run in itertools.groupby(signed, key=lambda each: each[1])]
+    if [sign for sign, _ in runs] != [-sense.sign, sense.sign]:
+        return None
+    at, ways = runs[0][1][-1][0].high, ("decreases", "increases")[:: sense.sign]
+    text = "So #1 #2 up to #4 and #3 after it, which makes this point the global #5."
+    reason = step("optimum.turn", say(text, problem.symbol, *ways, problem.named((at,)), sense.optimizer))
+    return at, [slope_table(profile, signed), reason]
 
 
 def _escape_by_sequence(profile: Profile, formula: Expr, end: End, sense: Sense) -> Step | None:
