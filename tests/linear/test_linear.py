@@ -217,7 +217,7 @@ def test_the_described_optimal_set_holds_exactly_the_optimal_points(seed):
     ("domain", "about", "tangent"),
     [
         ("sqrt(x^2 + y^2) <= 1", [1, 0], "x <= 1"),
-        ("ln(e^x + e^y) <= 1", [0, 0], "x/2 + y/2 <= 1 - ln(2)"),
+        ("ln(e^x + e^y) <= 1", [0, 0], "(x + y)/2 <= 1 - ln(2)"),
         ("(x + 1)^2 - x^2 <= 5", [1, 1], "2*x <= 4"),
         ("x^2/x <= 5", [1, 1], "x <= 5"),
         ("x <= sqrt(2)", [1, 1], "x <= sqrt(2)"),
