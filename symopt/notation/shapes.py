@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
+from itertools import permutations
 from typing import TYPE_CHECKING, Any
 
 from symopt.evidence import InputError
@@ -81,14 +82,20 @@ class Shapes:
         for condition in trees[1:]:
             if free_index(condition):
                 for node in t.walk(condition):
-                    shapes._link(node)
+                    if isinstance(node, t.Product):
+                        shapes._link(node)
             else:
                 shapes._scan(condition, [{}])
+        sums = [node for tree in trees for node in shapes._sizing_sums(tree)]
+        for node in sums:
+            shapes._link(node)
         shapes._lengthen(trees)
-        shapes._spread(formula)
+        for node in sums:
+            shapes._spread(node)
         for node in (each for each in t.walk(formula) if isinstance(each, t.Norm | t.Transpose)):
             shapes._size_alone(node)
-        shapes._spread(formula)
+        for node in sums:
+            shapes._spread(node)
         for node in (each for tree in trees for each in t.walk(tree)):
             shapes._check_transposes(node)
         for name, length in shapes.fixed.items():
@@ -145,7 +152,8 @@ class Shapes:
         else:
             for child in t.children(node):
                 self._scan(child, corners)
-            self._link(node)
+            if isinstance(node, t.Product):
+                self._link(node)
 
     def _lengthen(self, trees: tuple[Node, ...]) -> None:
         """A single entry, as in ‖w‖ + w_1, does not say where a vector ends. Then d does."""
@@ -209,19 +217,40 @@ class Shapes:
     def _has_data(self, node: Node) -> bool:
         return any(self._data_shape(each) or self.entry(each) for each in t.walk(node))
 
+    def _is_model(self, term: Node) -> bool:
+        """A vector that holds a product of data and a variable."""
+        products = (node for node in t.walk(term) if isinstance(node, t.Product | t.Quotient))
+        pairs = (pair for node in products for pair in permutations(t.children(node), 2))
+        return len(self._shape(term)) == 1 and any(self._has_data(a) and self._variables(b) for a, b in pairs)
+
+    def _sizing_sums(self, node: Node, is_beside_model: bool = False) -> Iterator[Node]:
+        """Innermost first. The y - b of (y - b)/2 - Xw is left out: entry by entry, it stands beside a model."""
+        parts = t.children(node)
+        multiplies_vectors = isinstance(node, t.Product) and sum(bool(self._shape(part)) for part in parts) > 1
+        if multiplies_vectors or isinstance(node, t.Norm | t.Transpose) or not self._shape(node):
+            is_beside_model = False
+        has_model = isinstance(node, t.Sum) and any(map(self._is_model, parts))
+        for part in parts:
+            yield from self._sizing_sums(part, is_beside_model or has_model)
+        if isinstance(node, t.Sum) and not is_beside_model:
+            yield node
+
+    def _addends(self, term: Node) -> set[str]:
+        """The variables that a term adds, however they are scaled: v and z in (v - z)/2."""
+        if len(own := self._variables(term)) < 2:
+            return own
+        varying = [part for part in t.children(term) if self._variables(part)]
+        return set().union(*map(self._addends, varying)) if isinstance(term, t.Sum) or len(varying) == 1 else set()
+
     def _spread(self, node: Node) -> None:
         """A variable that is added to a vector is one too, except beside a model: b is a number in Xw + b - y."""
-        for child in t.children(node):
-            self._spread(child)
-        if not isinstance(node, t.Sum):
-            return
         terms = t.children(node)
         vectors = [term for term in terms if len(self._shape(term)) == 1]
-        if not vectors or any(self._variables(term) and self._has_data(term) for term in vectors):
+        if not vectors or any(map(self._is_model, vectors)):
             return
-        for own in (self._variables(term) for term in terms if not self._shape(term)):
-            if len(own) == 1 and not own & self.last.keys():
-                self.fixed.setdefault(own.pop(), self._shape(vectors[0])[0])
+        added = {name for term in terms if not self._shape(term) for name in self._addends(term)}
+        for name in added - self.last.keys():
+            self.fixed.setdefault(name, self._shape(vectors[0])[0])
 
     def _check_transposes(self, node: Node) -> None:
         """Read entry by entry, 1^T w and 1/w^T w are not what anyone means by them."""
@@ -244,8 +273,6 @@ class Shapes:
 
     def _link(self, node: Node) -> None:
         """A variable that multiplies data, or is added to them, is a vector of the matching length."""
-        if not isinstance(node, t.Product | t.Sum):
-            return
         parts = t.children(node)
         for left, right in zip(parts, parts[1:], strict=False):
             for variable, other, axis in ((right, left, -1), (left, right, 0)):

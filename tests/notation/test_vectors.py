@@ -176,3 +176,23 @@ def test_a_variable_before_a_matrix_is_a_number(formula, direction):
 def test_an_intercept_is_a_number_in_brackets_too(formula):
     c = Function(formula, variables=["w", "v"], data={"A": A, "y": Y})
     assert c(*W.tolist(), 5) == sum((A @ W + 5 - Y) ** 2)
+
+
+@pytest.mark.parametrize(
+    ("formula", "residual"),
+    [(r"\|(y - v)/2 - A w\|^2", (Y - 5) / 2 - A @ W), (r"\|3(A w - u) + 2(v - y)\|^2", 3 * (A @ W - U) + 2 * (5 - Y))],
+)
+def test_an_intercept_is_a_number_in_a_scaled_sum(formula, residual):
+    c = Function(formula, variables=["w", "v"], data={"A": A, "y": Y, "u": U})
+    assert float(c(*W.tolist(), 5)) == pytest.approx(residual @ residual)
+
+
+@pytest.mark.parametrize("formula", [r"\|2(w - y) - 2v\|^2", r"\|2(w - v) - 2y\|^2"])
+def test_scaling_a_sum_leaves_its_variables_vectors(formula):
+    c = Function(formula, variables=["w", "v"], data={"y": Y})
+    assert c(*W.tolist(), *U.tolist()) == 4 * sum((W - Y - U) ** 2)
+
+
+def test_a_condition_makes_a_vector_of_what_is_added_to_one():
+    c = Function(r"\|w - y\|^2", variables=["w", "v"], data={"y": Y}, domain=r"\|w - v\|^2 <= 100")
+    assert len(c.gradient().expr) == 6
