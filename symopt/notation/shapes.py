@@ -173,6 +173,10 @@ class Shapes:
             return
         if "d" not in self.statement.values:
             raise InputError(f"nothing says how long {own[0]} is in {to_text(node)}: give its length as d in data")
+        for product in (each for each in t.walk(node) if isinstance(each, t.Product | t.Quotient)):
+            varying = [part for part in t.children(product) if self._variables(part)]
+            if varying[1:] and len(self._variables(product)) > 1 and not isinstance(varying[0], t.Transpose):
+                raise InputError(f"it is not clear which variable in {to_text(product)} is a vector: write a sum")
         self.fixed |= dict.fromkeys(own, whole_number(self.statement.values["d"], {}))
 
     def _reach(self, entry: t.Indexed, places: list[int]) -> None:

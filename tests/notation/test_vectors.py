@@ -196,3 +196,9 @@ def test_scaling_a_sum_leaves_its_variables_vectors(formula):
 def test_a_condition_makes_a_vector_of_what_is_added_to_one():
     c = Function(r"\|w - y\|^2", variables=["w", "v"], data={"y": Y}, domain=r"\|w - v\|^2 <= 100")
     assert len(c.gradient().expr) == 6
+
+
+@pytest.mark.parametrize("formula", [r"\|t w\|^2", r"\|w/t\|^2"])
+def test_a_scale_in_a_norm_is_not_taken_for_a_vector(formula):
+    with pytest.raises(InputError, match="which variable"):
+        Function(formula, variables=["w", "t"], data={"d": 2}).gradient()
