@@ -47,6 +47,9 @@ def _factors(expr: Expr, unknown: Unknown) -> list[Expr]:
     scale, rest = factored_form(expr).as_independent(unknown.x, as_Add=False)
     parts = (1 / each if each.is_Pow and each.exp.is_negative else each for each in sp.Mul.make_args(rest))
     found = sorted((each for each in parts if each != 1), key=sp.default_sort_key)
+    written = expr.atoms(sp.Add)
+    opposite = [each for each in found if each.is_Add and each not in written and -each in written]
+    scale, found = scale * (-1) ** len(opposite), [-each if each in opposite else each for each in found]
     sums = [each for each in found if each.is_Add]
     if scale.is_negative and sums:  # 2 - x reads better than a row for -1
         turned = min(sums, key=lambda each: not any(term.could_extract_minus_sign() for term in each.args))

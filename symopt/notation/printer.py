@@ -226,7 +226,8 @@ class LatexPrinter(TextPrinter):
         for place, (before, factor) in enumerate(zip(node.factors, node.factors[1:], strict=False), 2):
             following = self._after_sign(factor) if place == len(node.factors) else self.print(factor, PRODUCT)
             is_fraction = following.startswith(r"\frac") and not isinstance(factor, t.Derivative)
-            needs_dot = following[0].isdigit() or is_fraction or isinstance(before, t.Implicit | t.Derivative)
+            runs_on = following[0].isdigit() or (isinstance(factor, t.Name) and printed.split()[-1] == following)
+            needs_dot = runs_on or is_fraction or isinstance(before, t.Implicit | t.Derivative)
             printed += (r" \cdot " if needs_dot else " ") + following
         return printed
 

@@ -3,7 +3,7 @@
 import pytest
 
 from symopt import Function
-from symopt.notation.prose import plain
+from symopt.notation.prose import maths_of, plain
 
 
 def step_of(result, rule):
@@ -85,3 +85,14 @@ def test_a_slope_with_a_parameter_gets_a_sign_table():
 def test_the_terms_that_make_a_quadratic_grow_are_named():
     found = Function("(x - 3)^2 + (y - 5)^2", domain="2x + y <= 6").minimize()
     assert "degree 2, x^2 + y^2, are positive" in plain(step_of(found, "optimum.growth").text)
+
+
+def test_a_sign_table_has_the_factors_as_they_were_written():
+    found = Function("x y^2", domain=["x + y = 9", "x > 0", "y > 0"]).maximize()
+    assert {plain(row[0]) for row in step_of(found, "sign.table").shown[0].rows[:2]} == {"3 - x", "9 - x"}
+    assert "9 - x > 0" in plain(step_of(found, "reduce.bounds").text)
+
+
+def test_a_letter_times_itself_has_a_dot_in_latex():
+    working = Function("(x^2 + 9)/x").derivative().steps[-1].shown[0]
+    assert r"2 x \cdot x" in maths_of(working.moves[0].line, latex=True)

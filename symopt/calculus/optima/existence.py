@@ -158,11 +158,11 @@ def by_growth(problem: Problem, sense: Sense, point: Point) -> Step | None:
     if problem.parameters or not is_closed(problem) or len(problem.variables) > 5:
         return None
     if (square := _definite_part(problem, sense)) is not None:
-        text = (
-            "The terms of degree 2, #1, are #2 except at the origin, and far from it they outweigh the rest, so "
-            "$#3 → #4$. As #3 is continuous and the region includes its boundary, a #5 exists. "
-            "It must be at a candidate."
-        )
+        why = "The terms of degree 2, #1, are #2 except at the origin, and far from it they outweigh the rest"
+        if expanded(problem.expr) == square:
+            why = "Away from the origin, #1 is #2, and its size grows as the square of the distance"
+        text = ", so $#3 → #4$. As #3 is continuous and the region includes its boundary, a #5 exists. "
+        text = why + text + "It must be at a candidate."
         sign = "positive" if sense.sign > 0 else "negative"
         return step("optimum.growth", say(text, square, sign, problem.symbol, sense.sign * sp.oo, sense.optimum))
     goal = in_core_functions(core(sense.sign * problem.expr, problem.variables), problem.variables)

@@ -77,6 +77,8 @@ class Reduction:
         values = dict.fromkeys(self.problem.at(point)[self.x] for point in points)
         back = say("Then $#1 = #2$ is #3.", self.x, self.value, listed([*values], " or "))
         onward = (each for each in found.steps if each.rule != "diff.multiply-out")  # its own step has done that
+        bounds = [step("reduce.bounds", say("The other conditions become #1.", listed(self.smaller.stated)))]
+        is_moved = any(self.x.name in t.names(each) for each in self.problem.stated if each != self.spent)
         return replace(
             found,
             problem=self.problem,
@@ -85,7 +87,7 @@ class Reduction:
                 families.lattice(self.problem, self.whole_point(each.point), each.counters, each.first, each.last)
                 for each in lattices
             ),
-            steps=(self.step, *onward, *([step("reduce.back", back)] if points else [])),
+            steps=(self.step, *(bounds if is_moved else []), *onward, *([step("reduce.back", back)] if points else [])),
         )
 
 
