@@ -98,6 +98,9 @@ class Shapes:
             shapes._spread(node)
         for node in (each for tree in trees for each in t.walk(tree)):
             shapes._check_transposes(node)
+            shapes._check_residual(node)
+        for node in sums:
+            shapes._check_products(node)
         for name, length in shapes.fixed.items():
             if shapes.first.setdefault(name, 1) != 1 or shapes.last.get(name, 0) > length:
                 raise InputError(
@@ -161,8 +164,16 @@ class Shapes:
             return
         around = (node for tree in trees for node in t.walk(tree) if isinstance(node, t.Norm | t.Transpose))
         whole = {part.name for node in around for part in t.walk(node) if isinstance(part, t.Name)}
-        for name in (whole & self.last.keys()) - self.summed - self.fixed.keys():
-            self.last[name] = max(self.last[name], self.first[name] + whole_number(self.statement.values["d"], {}) - 1)
+        sizes = {t.rational(value) for value in self.statement.values.values()}
+        for name in sorted((whole & self.last.keys()) - self.fixed.keys()):
+            last = self.first[name] + whole_number(self.statement.values["d"], {}) - 1
+            if name not in self.summed:
+                self.last[name] = max(self.last[name], last)
+            elif self.last[name] < last and self.length(name) not in sizes:
+                raise InputError(
+                    f"it is not clear whether {name} ends with its sum, at {name}_{self.last[name]}, or has d entries: "
+                    "write its norms and products as sums too"
+                )
 
     def _size_alone(self, node: Node) -> None:
         """A variable in a norm is a vector. Where nothing else gives its length, d does."""
@@ -255,6 +266,31 @@ class Shapes:
         added = {name for term in terms if not self._shape(term) for name in self._addends(term)}
         for name in added - self.last.keys():
             self.fixed.setdefault(name, self._shape(vectors[0])[0])
+
+    def _check_products(self, node: Node) -> None:
+        """In t v - u, one of t and v is a vector, and nothing says which."""
+        vectors = [term for term in t.children(node) if len(self._shape(term)) == 1]
+        if not vectors or any(map(self._is_model, vectors)):
+            return
+        for term in t.children(node):
+            if not self._shape(term) and self._variables(term) - self.last.keys() - self.fixed.keys():
+                raise InputError(f"it is not clear which variable in {to_text(term)} is a vector: write a sum")
+
+    def _check_residual(self, node: Node) -> None:
+        """With no data to fit, the z of ‖Xw - z‖ may be an intercept or the target."""
+        if not isinstance(node, t.Norm) or not isinstance(node.of, t.Sum):
+            return
+        terms = node.of.terms
+        if not any(map(self._is_model, terms)) or any(
+            self._shape(term) and not self._variables(term) for term in terms
+        ):
+            return
+        added = {name for term in terms if not self._shape(term) for name in self._addends(term)}
+        if name := min(added - self.last.keys() - self.fixed.keys(), default=None):
+            raise InputError(
+                f"it is not clear whether {name} is a vector in {to_text(node)}: "
+                f"write a sum, with {name}_i for a vector or {name} for one number"
+            )
 
     def _check_transposes(self, node: Node) -> None:
         """Read entry by entry, 1^T w and 1/w^T w are not what anyone means by them."""

@@ -202,3 +202,26 @@ def test_a_condition_makes_a_vector_of_what_is_added_to_one():
 def test_a_scale_in_a_norm_is_not_taken_for_a_vector(formula):
     with pytest.raises(InputError, match="which variable"):
         Function(formula, variables=["w", "t"], data={"d": 2}).gradient()
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        r"\|t w - u\|^2",
+        r"\|w/t - u\|^2",
+        r"\sum_{i=1}^3 \|a_i - t_i w\|^2",
+        r"\|w - t u\|^2",
+        r"\|w - A^T t\|^2",
+        r"\|w - \sum_{i=1}^3 t_i a_i\|^2",
+        r"\sum_{i=1}^{d-1} w_i^2 + \|w\|^2 + t",
+    ],
+)
+def test_a_length_that_can_be_read_in_two_ways_is_refused(formula):
+    with pytest.raises(InputError, match="not clear"):
+        Function(formula, variables=["w", "t"], data={"A": A, "u": U, "d": 3}).gradient()
+
+
+@pytest.mark.parametrize(("formula", "residual"), [(r"\|t w - u\|^2", 5 * W - U), (r"\|w - t u\|^2", W - 5 * U)])
+def test_another_term_may_say_which_variable_is_the_vector(formula, residual):
+    c = Function(formula + r" + \|w\|^2", variables=["w", "t"], data={"u": U, "d": 3})
+    assert c(*W.tolist(), 5) == residual @ residual + W @ W
