@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -235,4 +236,6 @@ def written_out(statement: Statement) -> Statement:
         for conditions in (statement.domain, statement.assumptions)
     )
     names = tuple(map(to_text, variables))
+    if twice := next((name for name, count in Counter(names).items() if count > 1), None):
+        raise InputError(f"{twice} is both a variable and an entry of a vector: leave it out of the variables")
     return replace(statement, formula=formula, variables=names, domain=domain, assumptions=assumptions, data={})

@@ -92,13 +92,15 @@ class Shapes:
         shapes._lengthen(trees)
         for node in sums:
             shapes._spread(node)
-        for node in (each for each in t.walk(formula) if isinstance(each, t.Norm | t.Transpose)):
+        sizing = trees if "d" in statement.values else [formula]
+        for node in (each for tree in sizing for each in t.walk(tree) if isinstance(each, t.Norm | t.Transpose)):
             shapes._size_alone(node)
         for node in sums:
             shapes._spread(node)
         for node in (each for tree in trees for each in t.walk(tree)):
             shapes._check_transposes(node)
             shapes._check_residual(node)
+            shapes._check_norm_of_number(node)
         for node in sums:
             shapes._check_products(node)
         for name, length in shapes.fixed.items():
@@ -292,6 +294,20 @@ class Shapes:
                 f"write a sum, with {name}_i for a vector or {name} for one number"
             )
 
+    def _check_norm_of_number(self, node: Node) -> None:
+        """Where d is given, a variable in a norm may be meant to have d entries, unless it is a model's intercept."""
+        if not isinstance(node, t.Norm) or self._shape(node.of) or "d" not in self.statement.values:
+            return
+        vectors = self.last.keys() | self.fixed.keys()
+        products = (each for each in t.walk(node.of) if isinstance(each, t.Product))
+        if any(self._variables(each) & vectors and self._has_data(each) for each in products):
+            return
+        if name := min(self._variables(node.of) - vectors, default=None):
+            raise InputError(
+                f"it is not clear whether {name} is a vector in {to_text(node)}: "
+                f"write a sum over {name}_i for a vector, or single bars for one number"
+            )
+
     def _check_transposes(self, node: Node) -> None:
         """Read entry by entry, 1^T w and 1/w^T w are not what anyone means by them."""
         if isinstance(node, t.Transpose) and not self._variables(node) and not self._has_data(node):
@@ -311,9 +327,21 @@ class Shapes:
             return getattr(self.array(entry.name), "shape", ())[1:]
         return getattr(self.statement.data.get(node.name), "shape", ()) if isinstance(node, t.Name) else ()
 
+    def _link_bracket(self, left: Node, right: Node) -> None:
+        """What transposed data multiply is a vector, as in a^T (w - 1) and a^T exp(w)."""
+        shape = self._data_shape(left) if isinstance(left, t.Transpose) else ()
+        if not shape or self._shape(right) or any(map(self.entry, t.walk(right))):
+            return
+        if len(own := self._variables(right)) > 1 and not self._addends(right):
+            raise InputError(f"it is not clear which variable in {to_text(right)} is a vector: write a sum")
+        for name in own:
+            self.fixed.setdefault(name, shape[-1])
+
     def _link(self, node: Node) -> None:
         """A variable that multiplies data, or is added to them, is a vector of the matching length."""
         parts = t.children(node)
+        if isinstance(node, t.Product):
+            self._link_bracket(*parts[-2:])
         for left, right in zip(parts, parts[1:], strict=False):
             for variable, other, axis in ((right, left, -1), (left, right, 0)):
                 bare = variable.of if isinstance(variable, t.Transpose | t.Negative) else variable

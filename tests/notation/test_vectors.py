@@ -225,3 +225,40 @@ def test_a_length_that_can_be_read_in_two_ways_is_refused(formula):
 def test_another_term_may_say_which_variable_is_the_vector(formula, residual):
     c = Function(formula + r" + \|w\|^2", variables=["w", "t"], data={"u": U, "d": 3})
     assert c(*W.tolist(), 5) == residual @ residual + W @ W
+
+
+@pytest.mark.parametrize("bound", [r"\|w\|^2 <= t", "w^T w <= t"])
+def test_a_norm_in_the_domain_makes_a_vector(bound):
+    c = Function("t", variables=["w", "t"], domain=[bound, "w >= 1"], data={"d": 3})
+    assert c.minimize().value == 3
+
+
+@pytest.mark.parametrize(
+    ("formula", "value"),
+    [
+        (r"\|u^T (2w) - 1\|^2", (2 * U @ W - 1) ** 2),
+        (r"\sum_{i=1}^3 \|a_i^T (w - 1) - y_i\|^2", np.sum((A @ (W - 1) - Y) ** 2)),
+        (r"u^T w^2", U @ W**2),
+    ],
+)
+def test_what_transposed_data_multiply_is_a_vector(formula, value):
+    assert function(formula)(*W.tolist()) == value
+
+
+@pytest.mark.parametrize(
+    "formula", [r"\sum_{i=1}^3 \|u_i w - 1\|^2", r"\|w - u^T u\|^2", r"\sum_{i=1}^3 \|w - y_i\|^2"]
+)
+def test_a_norm_of_a_number_is_refused_where_d_is_given(formula):
+    with pytest.raises(InputError, match="not clear whether w"):
+        function(formula).gradient()
+
+
+def test_an_intercept_in_a_norm_of_a_number_stays_a_number():
+    formula = r"\sum_{i=1}^3 \|a_i^T w + b - y_i\|^2"
+    c = Function(formula, variables=["w", "b"], data={"A": A, "y": Y, "d": 3})
+    assert c(*W.tolist(), 5) == np.sum((A @ W + 5 - Y) ** 2)
+
+
+def test_an_entry_cannot_be_a_variable_too():
+    with pytest.raises(InputError, match="both a variable and an entry"):
+        Function(r"\|w - u\|^2 + w_1^2", variables=["w", "w_1"], data={"u": U}).minimize()
