@@ -23,6 +23,10 @@ def _filled(node: Node, values: Mapping[str, Node]) -> Node:
         return node
     if isinstance(node, t.Name):
         return values[node.name]
+    if isinstance(node, t.IndexSum):
+        unbound = {name: value for name, value in values.items() if name != node.index}
+        first, last = (_filled(end, values) for end in (node.first, node.last))
+        return t.IndexSum(_filled(node.body, unbound), node.index, first, last)
     if call := as_called(node):
         return named(call.name, [_filled(argument, values) for argument in call.arguments])
     return neat(t.map_children(node, lambda child: _filled(child, values)))

@@ -235,10 +235,11 @@ class Shapes:
         return any(self._data_shape(each) or self.entry(each) for each in t.walk(node))
 
     def _is_model(self, term: Node) -> bool:
-        """A vector that holds a product of data and a variable."""
+        """It holds a product of data and a variable, and either it or that variable is a vector."""
         products = (node for node in t.walk(term) if isinstance(node, t.Product | t.Quotient))
         pairs = (pair for node in products for pair in permutations(t.children(node), 2))
-        return len(self._shape(term)) == 1 and any(self._has_data(a) and self._variables(b) for a, b in pairs)
+        has_vector = len(self._shape(term)) == 1 or not self._variables(term).isdisjoint(self.fixed)
+        return has_vector and any(self._has_data(a) and self._variables(b) for a, b in pairs)
 
     def _sizing_sums(self, node: Node, is_beside_model: bool = False) -> Iterator[Node]:
         """Innermost first. The y - b of (y - b)/2 - Xw is left out: entry by entry, it stands beside a model."""
@@ -263,7 +264,7 @@ class Shapes:
         """A variable that is added to a vector is one too, except beside a model: b is a number in Xw + b - y."""
         terms = t.children(node)
         vectors = [term for term in terms if len(self._shape(term)) == 1]
-        if not vectors or any(map(self._is_model, vectors)):
+        if not vectors or any(map(self._is_model, t.children(node))):
             return
         added = {name for term in terms if not self._shape(term) for name in self._addends(term)}
         for name in added - self.last.keys():
@@ -272,7 +273,7 @@ class Shapes:
     def _check_products(self, node: Node) -> None:
         """In t v - u, one of t and v is a vector, and nothing says which."""
         vectors = [term for term in t.children(node) if len(self._shape(term)) == 1]
-        if not vectors or any(map(self._is_model, vectors)):
+        if not vectors or any(map(self._is_model, t.children(node))):
             return
         for term in t.children(node):
             if not self._shape(term) and self._variables(term) - self.last.keys() - self.fixed.keys():
@@ -280,7 +281,7 @@ class Shapes:
 
     def _check_residual(self, node: Node) -> None:
         """With no data to fit, the z of ‖Xw - z‖ may be an intercept or the target."""
-        if not isinstance(node, t.Norm) or not isinstance(node.of, t.Sum):
+        if not isinstance(node, t.Norm) or not isinstance(node.of, t.Sum) or not self._shape(node.of):
             return
         terms = node.of.terms
         if not any(map(self._is_model, terms)) or any(

@@ -348,14 +348,16 @@ def unordered(node: Node) -> object:
 
 def names(node: Node) -> set[str]:
     """The free names: an index that a sum binds is not among them."""
-    found, bound, pending = set(), set(), [node]
+    found, pending = set(), [node]
     for each in pending:  # grows as it goes
+        if type(each) is IndexSum:
+            found |= names(each.body) - {each.index}
+            pending += (each.first, each.last)
+            continue
         pending += each.parts
         if type(each) is Name or type(each) is Indexed:
             found.add(each.name)
-        elif type(each) is IndexSum:
-            bound.add(each.index)
-    return found - bound
+    return found
 
 
 def rational(node: Node) -> Fraction | None:

@@ -262,3 +262,14 @@ def test_an_intercept_in_a_norm_of_a_number_stays_a_number():
 def test_an_entry_cannot_be_a_variable_too():
     with pytest.raises(InputError, match="both a variable and an entry"):
         Function(r"\|w - u\|^2 + w_1^2", variables=["w", "w_1"], data={"u": U}).minimize()
+
+
+@pytest.mark.parametrize("last", ["3", "n"])
+def test_a_given_value_fills_a_letter_outside_a_sum_and_not_its_index(last):
+    c = Function(rf"\sum_{{k=1}}^{{{last}}} (w - k)^2 + k w", variables="w", data={"n": 3, "k": 5})
+    assert c(7) == 6**2 + 5**2 + 4**2 + 5 * 7
+
+
+def test_an_intercept_beside_an_inner_product_is_one_number():
+    c = Function(r"\|b + u^T w - y\|^2", variables="w b", data={"u": U, "y": Y})
+    assert c(*W.tolist(), 5) == np.sum((5 + U @ W - Y) ** 2)
