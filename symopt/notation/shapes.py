@@ -296,10 +296,10 @@ class Shapes:
             )
 
     def _check_norm_of_number(self, node: Node) -> None:
-        """Where d is given, a variable in a norm may be meant to have d entries, unless it is a model's intercept."""
-        if not isinstance(node, t.Norm) or self._shape(node.of) or "d" not in self.statement.values:
-            return
+        """Among vectors, a variable in a norm may be meant as one too, unless it is a model's intercept."""
         vectors = self.last.keys() | self.fixed.keys()
+        if not isinstance(node, t.Norm) or self._shape(node.of) or not (vectors or "d" in self.statement.values):
+            return
         products = (each for each in t.walk(node.of) if isinstance(each, t.Product))
         if any(self._variables(each) & vectors and self._has_data(each) for each in products):
             return

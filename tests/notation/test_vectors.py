@@ -273,3 +273,8 @@ def test_a_given_value_fills_a_letter_outside_a_sum_and_not_its_index(last):
 def test_an_intercept_beside_an_inner_product_is_one_number():
     c = Function(r"\|b + u^T w - y\|^2", variables="w b", data={"u": U, "y": Y})
     assert c(*W.tolist(), 5) == np.sum((5 + U @ W - Y) ** 2)
+
+
+def test_a_norm_in_the_domain_is_not_taken_for_a_number_among_vectors():
+    with pytest.raises(InputError, match="not clear whether v"):
+        Function("y^T w", variables="w v", domain=[r"\|v\| <= 1", "w - u = v"], data={"u": U, "y": Y}).minimize()
