@@ -11,6 +11,7 @@ from functools import partial
 from sympy import Expr
 
 from symopt.algebra import function_moves, sum_moves
+from symopt.algebra.bulk import bulk, has_sum_as_base, is_factored_polynomial, may_cancel, shares_a_factor
 from symopt.algebra.sum_moves import FACTORING, PartMove, Rewrite
 from symopt.algebra.terms import (
     Term,
@@ -39,7 +40,7 @@ from symopt.reals.compare.equality import Where, agrees
 from symopt.reals.compare.identity import identical
 from symopt.reals.conditions import Constraint
 from symopt.reals.exact.constants import Signs
-from symopt.reals.exact.polynomials import factors, simplified
+from symopt.reals.exact.polynomials import simplified
 from symopt.reals.signs.positivity import Region
 
 MOST_MOVES = 12  # on one route
@@ -102,7 +103,7 @@ class Derivation:
 
     @cached_property
     def bulk(self) -> float:
-        return bulk(self.tree) + (4 if _may_cancel(self.reached.expr) else 0)
+        return bulk(self.tree) + (4 if may_cancel(self.reached.expr) else 0)
 
     @property
     def has_factored(self) -> bool:
@@ -188,49 +189,6 @@ def _put(node: Node, part: Node, new: Node) -> Node:
     return t.Sum(tuple(summands(changed))) if is_sum(changed) else one_fraction(changed)
 
 
-def bulk(node: Node) -> float:
-    """How far a formula is from one that a textbook would box: its length, and more for what looks unfinished."""
-    return _bulk(node) * (0.6 if is_polynomial(node) or _has_repeated_factor(node) else 1)
-
-
-def _has_repeated_factor(node: Node) -> bool:
-    """A polynomial such as `(x - 1)(2x + 1)^2`, which is as finished as one that is multiplied out."""
-    top, bottom = factors_of(node)
-    return not bottom and any(map(_has_sum_as_base, top)) and _is_factored_polynomial(node)
-
-
-def _bulk(node: Node, in_fraction: bool = False, in_bracket: bool = False) -> float:
-    match node := shorthand(node) or node:
-        case t.Negative(of):
-            return _bulk(of, in_fraction, in_bracket) + 0.2
-        case t.Sum(terms):
-            inner = sum(_bulk(term.of if isinstance(term, t.Negative) else term, in_fraction, True) for term in terms)
-            is_all_negative = all(isinstance(term, t.Negative) for term in terms)
-            return inner + (0.9 if in_bracket else 0) + (0.5 if is_all_negative else 0)
-        case t.Product(parts):
-            return sum(_bulk(part, in_fraction, in_bracket) + _hidden_number(part) for part in parts)
-        case t.Quotient(top, bottom):
-            is_coefficient = isinstance(bottom, t.Number) and has_fraction_in_bracket(node)  # written in front
-            inner = sum(_bulk(part, in_fraction or not is_coefficient, in_bracket) for part in (top, bottom))
-            return inner + _hidden_number(top) + (4.3 if in_fraction else 0.3)
-        case t.Power(t.Constant("e"), exponent):
-            return 1 + _bulk(exponent)
-        case t.Power(base, exponent):
-            return _bulk(base, in_fraction) + (0.9 if t.rational(exponent) else _bulk(exponent))
-        case t.Root(of):
-            return 0.9 + _bulk(of, in_fraction)
-    return 1 + sum(map(_bulk, t.children(node)))
-
-
-def _hidden_number(node: Node) -> float:
-    """A bracket such as `2x + 4` in a product looks unfinished."""
-    if not is_sum(node):
-        return 0
-    leads = [next(iter(factors_of(term)[0]), t.ONE) for term in node.terms]
-    numbers = [int(lead.value) if isinstance(lead, t.Number) else 1 for lead in leads]
-    return 1.2 if math.gcd(*numbers) > 1 else 0
-
-
 def _attempt(move: PartMove, part: Node) -> Rewrite | None:
     try:
         return move(part)
@@ -263,32 +221,12 @@ def followed(start: Derivation, moves: Sequence[PartMove], parts: Sequence[Node]
 def _is_of_simple_terms(node: Node) -> bool:
     """Such as `2x - 8/x^2` and `1/x + cos(x)`, which are not put over one denominator."""
     factors = [factor for term in summands(node) for side in factors_of(term) for factor in side]
-    return all(not t.names(f) or not (is_sum(f) or _has_sum_as_base(f)) for f in factors)
+    return all(not t.names(f) or not (is_sum(f) or has_sum_as_base(f)) for f in factors)
 
 
 def _has_one_denominator(node: t.Sum) -> bool:
     below = {frozenset(filter(t.names, factors_of(term)[1])) for term in node.terms}
     return len(below) == 1 and bool(below.pop())
-
-
-def _has_sum_as_base(node: Node) -> bool:
-    return isinstance(node, t.Power | t.Root) and isinstance(t.children(node)[0], t.Sum)
-
-
-def _shares_a_factor(expr: Expr) -> bool:
-    """Whether two brackets have a factor in common that only factoring them will show."""
-    bases = {base for term in expr.args if expr.is_Add for base in Term.of(term).powers} | set(Term.of(expr).powers)
-    brackets = [base for base in bases if base.is_Add and base != expr]
-    found = [factor for base in brackets for factor, _ in factors(base)[1]] if len(brackets) > 1 else []
-    return len(found) > len(set(found))
-
-
-def _may_cancel(expr: Expr) -> bool:
-    brackets = {base: n for base, n in Term.of(expr).powers.items() if base.is_Add and n.is_Rational}
-    if len({bool(n > 0) for n in brackets.values()}) < 2:
-        return False
-    above, below = ({f for b, n in brackets.items() if n * side > 0 for f, _ in factors(b)[1]} for side in (1, -1))
-    return any(factor.is_Add for factor in above & below)
 
 
 def _routes(start: Derivation, signs: Signs) -> Iterator[Iterator[Derivation]]:
@@ -299,7 +237,7 @@ def _routes(start: Derivation, signs: Signs) -> Iterator[Iterator[Derivation]]:
         yield _after_clearing(start, term)
         yield followed(start, [_root_without_fractions], factors_of(term)[1])
         yield followed(start, [sum_moves.clear_exponential], [term])
-    if _shares_a_factor(start.reached.expr):
+    if shares_a_factor(start.reached.expr):
         yield followed(start, FACTORS_FIRST, [each for each in sums if each != tree] + sums[:1])
     fractions = [factors_of(term) for term in summands(tree) if factors_of(term)[1]] if is_sum(tree) else []
     numerators = [factor for top, _ in fractions for factor in top if is_sum(factor) and not is_polynomial(factor)]
@@ -308,7 +246,7 @@ def _routes(start: Derivation, signs: Signs) -> Iterator[Iterator[Derivation]]:
     top, bottom = factors_of(tree)
     keeps_factors = start.has_factored and sum(1 for f in top if t.names(f)) > 1 and not any(map(t.names, bottom))
     may_spread = (bottom or sum(map(is_sum, top)) > 1) and not keeps_factors
-    if is_product(tree) and may_spread and not any(map(_has_sum_as_base, top)):
+    if is_product(tree) and may_spread and not any(map(has_sum_as_base, top)):
         yield followed(start, [sum_moves.split_fraction, sum_moves.multiply_out], [tree])
     yield followed(start, [sum_moves.minus_into_bracket], [tree])
     for term in dict.fromkeys(summands(tree)):
@@ -349,7 +287,7 @@ def _keeps_coefficients(start: Derivation, part: t.Sum) -> bool:
         return True
     if any(isinstance(f, t.Power) and f.base == part and to_sympy(f.exponent).is_Integer for f in bottom):
         return False
-    is_raised = any(_has_sum_as_base(node) and node.parts[0] == part for node in t.walk(start.start))
+    is_raised = any(has_sum_as_base(node) and node.parts[0] == part for node in t.walk(start.start))
     return is_raised or part not in (start.tree, *top, *bottom)
 
 
@@ -411,12 +349,6 @@ def by_algorithm(start: Derivation, method: Callable[[Expr], Expr] = simplified)
     return Derivation(start.start, (*start.lines, Move("algebra.algorithm", tree, BY_ALGORITHM)), Tidied(tree, expr))
 
 
-def _is_factored_polynomial(node: Node) -> bool:
-    top, bottom = factors_of(node)
-    bases = [f.base if isinstance(f, t.Power) and isinstance(f.exponent, t.Number) else f for f in top]
-    return any(map(is_sum, bases)) and all(map(is_polynomial, bases)) and not any(map(t.names, bottom))
-
-
 def _fully_factored(current: Derivation) -> Derivation:
     """No bracket of a product keeps a common factor."""
     for bracket in filter(is_sum, factors_of(current.tree)[0]) if is_product(current.tree) else ():
@@ -437,7 +369,7 @@ def simplification(start: Derivation, signs: Signs) -> Derivation:
         best = search.improved(start)
         best = _best([best, *search.by_detours(best)])
         # A last resort, which is to give something plainly shorter.
-        if not (t.names(best.tree) and _is_factored_polynomial(best.tree)):
+        if not (t.names(best.tree) and is_factored_polynomial(best.tree)):
             shortest = by_algorithm(best, signs.tidy if not t.names(best.tree) else simplified)
             best = shortest if shortest.bulk < AFTER_ALGORITHM * best.bulk else best
         best = _fully_factored(best)

@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 
 from sympy import Expr
 
+from symopt.algebra.bulk import bulk
 from symopt.algebra.decimals import with_decimals
-from symopt.algebra.simplifying import AT_SIGHT, bulk
+from symopt.algebra.simplifying import AT_SIGHT
 from symopt.algebra.terms import is_sum, summands, sums_in
 from symopt.calculus.derivatives.rules import times
 from symopt.calculus.derivatives.working import INNER, Differentiator, Method, Slope, Use
