@@ -19,6 +19,17 @@ random = { a = "1..500" }
 parts = ["argmin"]
 """
 HEADER = ["student", "sq.derivative", "sq.stationary"]
+MOODLE = [
+    "Last name",
+    "First name",
+    "ID number",
+    "Email address",
+    "Status",
+    "Started",
+    "Completed",
+    "Response 1",
+    "Response 2",
+]
 needs_fork = pytest.mark.skipif(sys.platform != "linux", reason="only a forked worker shares the test's patches")
 
 

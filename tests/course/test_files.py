@@ -9,54 +9,17 @@ import odfdo
 import pytest
 from conftest import read_csv, write_csv
 from openpyxl import Workbook
+from quizzes import HEADER, MOODLE, RANDOM, SHEET, verdicts
 
 from symopt.course.cells import Cell
 from symopt.course.files import read_export, read_roster
 from symopt.evidence import InputError
 from symopt.grading.channels import Channel
 
-SHEET = """title = "Quiz"
-[[exercise]]
-id = "sq"
-function = 'c(w) = (w+2)^2 + (w+3)^2'
-parts = ["derivative", { ask = "stationary", marks = 2 }]
-"""
-
-
-RANDOM = """[[exercise]]
-id = "r"
-function = 'c(w) = w^2 - 2a w'
-random = { a = "1..500" }
-parts = ["argmin"]
-"""
-
-
-HEADER = ["student", "sq.derivative", "sq.stationary"]
-
-
-MOODLE = [
-    "Last name",
-    "First name",
-    "ID number",
-    "Email address",
-    "Status",
-    "Started",
-    "Completed",
-    "Response 1",
-    "Response 2",
-]
-
 
 @pytest.fixture(autouse=True)
 def sheet(cli):
     Path("s.toml").write_text(SHEET)
-
-
-def verdicts(done):
-    found = {}
-    for mark in done.json["marks"]:
-        found.setdefault(mark["student"], []).append(mark["verdict"])
-    return found
 
 
 def attempt(name, number, minute, *answers):

@@ -8,19 +8,7 @@ from pathlib import Path
 
 import pytest
 from conftest import program, read_csv, write_csv
-from quizzes import HEADER, SHEET
-
-MOODLE = [
-    "Last name",
-    "First name",
-    "ID number",
-    "Email address",
-    "Status",
-    "Started",
-    "Completed",
-    "Response 1",
-    "Response 2",
-]
+from quizzes import HEADER, MOODLE, SHEET
 
 
 @pytest.fixture(autouse=True)
