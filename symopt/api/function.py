@@ -22,7 +22,7 @@ from symopt.notation.from_sympy import condition_tree, from_sympy
 from symopt.notation.names import Definition, canonical
 from symopt.notation.prose import maths_of, plain
 from symopt.notation.shapes import Shapes, is_indexed
-from symopt.notation.statement import Statement, read_statement
+from symopt.notation.statement import Sizes, Statement, read_statement
 from symopt.notation.symbolic import symbol
 from symopt.notation.tree import Node
 from symopt.reals.exact.constants import tidy
@@ -74,13 +74,16 @@ class Function:
         assume: Conditions = None,
         data: Mapping[str, object] | None = None,
         definitions: tuple[Definition, ...] = (),
+        shapes: Sizes | None = None,
     ) -> None:
         if isinstance(variables, str):
             variables = variables.replace(",", " ").split()
         names = None if variables is None else [str(x) for x in variables]
         numbers, arrays = split_data(data or {})
         assumed = _sources(assume) + _signs_of_symbols(function)
-        statement = read_statement(_source(function), names, _sources(domain), assumed, numbers, arrays, definitions)
+        statement = read_statement(
+            _source(function), names, _sources(domain), assumed, numbers, arrays, definitions, shapes
+        )
         if is_indexed(statement):  # it may be too large to write out, and is checked by its shapes alone
             Shapes.of(statement)
             self.subject = ScalarFunction(statement)

@@ -160,7 +160,9 @@ class LargeNumeric:
         return np.array(list(map(self.hessian_times(self._point(w)), np.eye(self.size))))
 
     def bounds(self) -> tuple[Array, Array] | None:
-        conditions = [each for tree in self.parts.statement.domain for each in domains.stated(tree)]
+        statement = self.parts.statement
+        assumed = (tree for tree in statement.assumptions if t.names(tree) & {*statement.variables})
+        conditions = [each for tree in (*statement.domain, *assumed) for each in domains.stated(tree)]
         low, high = np.full(self.size, -np.inf), np.full(self.size, np.inf)
         places = self.parts.places
         tighter: np.ufunc

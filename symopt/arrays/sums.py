@@ -91,12 +91,12 @@ class Decomposition:
         return found
 
     def _array(self, name: str) -> Array:
-        return np.asarray(self.shapes.array(name), dtype=float)
+        return np.asarray(self.statement.array(name), dtype=float)
 
     def _rank(self, node: Node) -> int:
         """0 for a number, 1 for a vector and 2 for a matrix."""
-        if entry := self.shapes.entry(node):
-            return max(0, getattr(self.shapes.array(entry.name), "ndim", 0) - 1)
+        if entry := self.statement.entry(node):
+            return max(0, getattr(self.statement.array(entry.name), "ndim", 0) - 1)
         match node:
             case t.Name(name):
                 return 1 if name in self.shapes.last else np.ndim(self.statement.data.get(name, 0))
@@ -132,7 +132,7 @@ class Decomposition:
         return t.map_children(node, self._outer)
 
     def _is_input(self, node: Node) -> bool:
-        return bool(self.shapes.entry(node)) or (
+        return bool(self.statement.entry(node)) or (
             isinstance(node, t.Name) and node.name in (*self.places, *self.statement.data)
         )
 
@@ -166,7 +166,7 @@ class Decomposition:
         return slice(start, start + (1 if count is None else count)), count
 
     def _term(self, node: Node, within: Sum) -> Node:
-        if (entry := self.shapes.entry(node)) and not self._rank(node):
+        if (entry := self.statement.entry(node)) and not self._rank(node):
             rows, count = self._rows(entry, within, self.shapes.first.get(entry.name, 1))
             if entry.name not in self.places:
                 return self._input(within, count, Input(node, self._array(entry.name)[rows]))
@@ -205,7 +205,7 @@ class Decomposition:
         place = 1 - bare.index(vector)
         other, count = bare[place], None
         is_outer = isinstance(arrays[1], t.Transpose) and not isinstance(arrays[0], t.Transpose)
-        if (entry := self.shapes.entry(other)) and not is_outer:
+        if (entry := self.statement.entry(other)) and not is_outer:
             rows, count = self._rows(entry, within, 1)
             matrix, transposed = self._array(entry.name)[rows], other
         elif isinstance(other, t.Name) and self._rank(other) == 2 and not within.index:

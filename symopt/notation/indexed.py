@@ -79,8 +79,8 @@ class _Writer:
         return [t.Name(f"{name}_{n}") for n in range(self.shapes.first[name], self.shapes.last[name] + 1)]
 
     def write(self, node: Node, indices: dict[str, int]) -> Entries:
-        if entry := self.shapes.entry(node):
-            place, array = whole_number(entry.index, indices), self.shapes.array(entry.name)
+        if entry := self.shapes.statement.entry(node):
+            place, array = whole_number(entry.index, indices), self.shapes.statement.array(entry.name)
             return t.Name(f"{entry.name}_{place}") if array is None else self.numbers(array[place - 1])
         match node:
             case t.Name(name) if name in indices:
@@ -108,13 +108,7 @@ class _Writer:
             remaining = iter(parts)
             return t.map_children(node, lambda _: next(remaining))
 
-        parts = [self.write(child, indices) for child in t.children(node)]
-        operands = parts[1:] if isinstance(node, t.Quotient) else parts
-        if isinstance(node, t.Power | t.Root | t.Call | t.Quotient) and any(map(_is_matrix, operands)):
-            raise InputError(f"{to_text(node)} is a function of a matrix: write it as a product, or give it in data")
-        if isinstance(node, t.Sum | t.Relation) and len({_is_matrix(part) for part in parts if part != t.ZERO}) > 1:
-            raise InputError(f"{to_text(node)} mixes a matrix with a number or a vector: give each matrix in data")
-        return self.entrywise(node, parts, rebuilt)
+        return self.entrywise(node, [self.write(child, indices) for child in t.children(node)], rebuilt)
 
     def for_each_index(self, condition: Node) -> list[Node]:
         index = free_index(condition)
@@ -148,10 +142,7 @@ class _Writer:
 
     def vector(self, node: Node, indices: dict[str, int]) -> list[Node]:
         """The entries inside a norm."""
-        entries = self.write(node, indices)
-        if _is_matrix(entries):
-            raise InputError(f"{to_text(node)} is a matrix, which has several norms: write the one you mean as a sum")
-        return _as_list(entries)
+        return _as_list(self.write(node, indices))
 
     def entrywise(self, node: Node, parts: list[Entries], build: Any) -> Entries:
         lengths = {len(part) for part in parts if isinstance(part, list)}
@@ -173,11 +164,7 @@ class _Writer:
         while run := _inner_product(arrays):
             scalars += self.multiplied(node, arrays[run])
             del arrays[run]
-        columns = [each for each in arrays if not _is_matrix(each) and not isinstance(each, _Row)]
-        whole = self.entrywise(node, scalars + self.multiplied(node, arrays), t.product)
-        if len(columns) > 1 and isinstance(whole, list):
-            raise InputError(f"it is not clear which vectors in {to_text(node)} multiply each other: write u^T v")
-        return whole
+        return self.entrywise(node, scalars + self.multiplied(node, arrays), t.product)
 
     def multiplied(self, node: Node, arrays: list[Entries]) -> list[Entries]:
         """The factors that are left. They are taken from the right, where a vector keeps the products small."""
@@ -227,10 +214,6 @@ def written_out(statement: Statement) -> Statement:
     writer = _Writer(Shapes.of(statement))
     variables = _as_list([writer.write(t.Name(name), {}) for name in statement.variables])
     formula = writer.write(statement.formula, {})
-    if isinstance(formula, list):
-        raise InputError(
-            f"{to_text(statement.formula)} is a vector, and a function needs one value: take a norm or a sum"
-        )
     domain, assumptions = (
         tuple(each for condition in conditions for each in writer.for_each_index(condition))
         for conditions in (statement.domain, statement.assumptions)
@@ -238,4 +221,6 @@ def written_out(statement: Statement) -> Statement:
     names = tuple(map(to_text, variables))
     if twice := next((name for name, count in Counter(names).items() if count > 1), None):
         raise InputError(f"{twice} is both a variable and an entry of a vector: leave it out of the variables")
-    return replace(statement, formula=formula, variables=names, domain=domain, assumptions=assumptions, data={})
+    return replace(
+        statement, formula=formula, variables=names, domain=domain, assumptions=assumptions, data={}, shapes={}
+    )

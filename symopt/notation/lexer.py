@@ -243,7 +243,8 @@ class Lexer:
     def _looks_like_a_call(self, words: list[str]) -> bool:
         """`erf(x)`, `sinc(x)` and `g(x)` are unknown functions. `kx(1-x)`, `ksin(x)` and `a(x+1)` are products."""
         letters = [word for word in words if word not in _NOT_LETTERS]
-        if self.stems.issuperset(letters):
+        is_transpose = self.last == "_ABOVE" and words[0] == "T"
+        if is_transpose or self.stems.issuperset(letters):
             return False
         elsewhere = _FUNCTION_NAMES.sub(" ", self.text[: self.start] + " " + self.text[self.at :])
         new = [w for w in letters if w not in self.stems and w not in elsewhere]

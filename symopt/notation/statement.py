@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from symopt.evidence import InputError, UnknownLatex, Unreadable
 from symopt.notation import tree as t
@@ -14,6 +14,11 @@ from symopt.notation.names import Definition, Vocabulary, canonical, natural_key
 from symopt.notation.printer import to_text
 from symopt.notation.reader import read
 from symopt.notation.tree import Node
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+Sizes = Mapping[str, Sequence[int | str]]
 
 _HEAD = re.compile(
     r"\s*\$?\s*(\\?[^\W\d_]+(?:\d+|_\w+|_\{\w+\})?)\s*(?:(?:\\left)?\(([^()=]*?)(?:\\right)?\))?\s*:?=(?![=<>])"
@@ -29,8 +34,25 @@ class Statement:
     variables: tuple[str, ...]
     domain: tuple[Node, ...] = ()
     assumptions: tuple[Node, ...] = ()
-    data: Mapping[str, Any] = field(default_factory=dict, compare=False)  # arrays; numbers are put in at once
+    data: Mapping[str, NDArray[Any]] = field(default_factory=dict, compare=False)  # arrays; numbers are put in at once
     values: Mapping[str, Node] = field(default_factory=dict, compare=False)
+    shapes: Mapping[str, tuple[Node, ...]] = field(default_factory=dict, compare=False)  # as the author declares them
+
+    @property
+    def trees(self) -> tuple[Node, ...]:
+        return self.formula, *self.domain, *self.assumptions
+
+    def array(self, name: str) -> NDArray[Any] | None:
+        """The data that a name stands for: `x_i` is row i of X when there is no x."""
+        return self.data.get(name, self.data.get(name.upper()) if name not in self.variables else None)
+
+    def entry(self, node: Node) -> t.Indexed | None:
+        """`x_i`, and `x_1` too when x is an array or a vector variable."""
+        if isinstance(node, t.Name) and node.name not in (*self.variables, *self.data):
+            stem, _, index = node.name.partition("_")
+            if index.isdigit() and (stem in self.variables or self.array(stem) is not None):
+                return t.Indexed(stem, t.number(int(index)))
+        return node if isinstance(node, t.Indexed) else None
 
 
 def read_as_author(text: str, words: Vocabulary) -> Node:
@@ -110,6 +132,13 @@ def _with_decimal_powers(node: Node) -> Node:
     return decimal_power(node) if isinstance(node, t.Power) else node
 
 
+def _read_sizes(name: str, given: Sequence[int | str], values: Mapping[str, Node]) -> tuple[Node, ...]:
+    if not isinstance(given, list | tuple) or len(given) > 2:
+        raise InputError(f'shapes: give {name} a list of up to two sizes, as in [3] or ["n", "d"]')
+    words = vocabulary(*values, author=True)
+    return tuple(filled_in(_named("shapes", str(size), words), values) for size in given)
+
+
 def read_statement(
     function: str | Node,
     variables: Sequence[str] | None = None,
@@ -118,8 +147,10 @@ def read_statement(
     values: Mapping[str, Node] | None = None,
     data: Mapping[str, Any] | None = None,
     definitions: tuple[Definition, ...] = (),
+    shapes: Sizes | None = None,
 ) -> Statement:
     values, data = values or {}, data or {}
+    sizes = {canonical(name): _read_sizes(name, given, values) for name, given in (shapes or {}).items()}
     name, declared = "c", None if variables is None else tuple(map(canonical, variables))
     if isinstance(function, str) and (head := _HEAD.match(function)):
         name, function = canonical(head[1]), " " * head.end() + function[head.end() :]
@@ -129,10 +160,10 @@ def read_statement(
         declared = in_head
     if declared is not None and (not declared or len(set(declared)) < len(declared)):
         raise InputError("name each variable once")
-    words = vocabulary(*(declared or ()), *values, *data, *(d.name for d in definitions), author=True)
+    words = vocabulary(*(declared or ()), *values, *data, *sizes, *(d.name for d in definitions), author=True)
     words = replace(words, definitions=definitions)
     trees = [_named("function", function, words), *(_named("domain", each, words) for each in domain)]
-    arrays = _arrays(trees, declared or (), data)
+    arrays = _arrays(trees, declared or (), data) | {name for name in sizes if sizes[name]}
     trees = [_with_entries(tree, arrays, words) if arrays else tree for tree in trees]
     formula, *given = (_with_decimal_powers(filled_in(tree, values)) for tree in trees)
     conditions = tuple(_as_bound(each, data) for each in given)
@@ -140,10 +171,12 @@ def read_statement(
     assumptions = tuple(filled_in(each, values) for each in assumed)
     if declared is None:
         found = {each for tree in (formula, *conditions) for each in t.names(tree)}
-        free = (each for each in found if each not in data and each.partition("_")[0] not in data)
+        owners = {*data, *(name for name in sizes if sizes[name])}
+        whole = {stem if (stem := each.partition("_")[0]) in owners else each for each in found - {*data}}
+        free = whole - {*data}
         declared = tuple(sorted(free, key=natural_key)) or ("w",)
     if clash := set(declared) & {*values, *data}:
         raise InputError(f"{min(clash)} is both a variable and a given value: rename one of them")
     if name == "c" and any("c" in t.names(tree) for tree in (formula, *conditions)):
         name = "f"
-    return Statement(name, formula, declared, conditions, assumptions, data, values)
+    return Statement(name, formula, declared, conditions, assumptions, data, values, sizes)

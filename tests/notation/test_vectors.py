@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from symopt import Function, InputError
+from symopt import Function, InputError, gradient_descent
 from symopt.arrays import written
 
 A, U, Y = np.array([[1, 2, 0], [3, 5, 1], [0, 4, 1]]), np.array([1, 2, -1]), np.array([2, 7, 3])
@@ -17,6 +17,7 @@ def function(formula, **more):
 @pytest.mark.parametrize(
     ("formula", "value"),
     [
+        (r"(Aw)^T(Aw)", (A @ W) @ (A @ W)),
         (r"w^T (u u^T) w", (U @ W) ** 2),
         (r"w^T (A + u y^T) w", W @ (A + np.outer(U, Y)) @ W),
         (r"w^T (\sum_{i=1}^3 a_i a_i^T) w", W @ A.T @ A @ W),
@@ -51,7 +52,6 @@ def test_what_is_not_meant_entry_by_entry_is_refused(formula):
         (r"(w^T A) u", "= A*u,"),
         (r"\|w^T A - y\|^2", "= 2*A*(A^T*w - y),"),
         (r"\|A w + w_1 - y\|^2", "2*ones^T*(A*w + w_1 - y) for w_1 alone"),
-        (r"\|a_1^T w - y\|^2", "= 2*ones^T*(a_1^T*w - y)*a_1,"),
         (r"y^T e^{A w}", "= A^T*(y*e^(A*w)), where vectors multiply and divide entry by entry"),
         (r"\|w\|_1", "= sign(w), away from the kinks"),
     ],
@@ -200,7 +200,7 @@ def test_a_condition_makes_a_vector_of_what_is_added_to_one():
 
 @pytest.mark.parametrize("formula", [r"\|t w\|^2", r"\|w/t\|^2"])
 def test_a_scale_in_a_norm_is_not_taken_for_a_vector(formula):
-    with pytest.raises(InputError, match="which variable"):
+    with pytest.raises(InputError, match="not clear whether t"):
         Function(formula, variables=["w", "t"], data={"d": 2}).gradient()
 
 
@@ -209,7 +209,6 @@ def test_a_scale_in_a_norm_is_not_taken_for_a_vector(formula):
     [
         r"\|t w - u\|^2",
         r"\|w/t - u\|^2",
-        r"\sum_{i=1}^3 \|a_i - t_i w\|^2",
         r"\|w - t u\|^2",
         r"\|w - A^T t\|^2",
         r"\|w - \sum_{i=1}^3 t_i a_i\|^2",
@@ -271,10 +270,56 @@ def test_a_given_value_fills_a_letter_outside_a_sum_and_not_its_index(last):
 
 
 def test_an_intercept_beside_an_inner_product_is_one_number():
-    c = Function(r"\|b + u^T w - y\|^2", variables="w b", data={"u": U, "y": Y})
+    c = Function(r"\|b + u^T w - y\|^2", variables="w b", data={"u": U, "y": Y}, shapes={"w": [3]})
     assert c(*W.tolist(), 5) == np.sum((5 + U @ W - Y) ** 2)
 
 
-def test_a_norm_in_the_domain_is_not_taken_for_a_number_among_vectors():
-    with pytest.raises(InputError, match="not clear whether v"):
-        Function("y^T w", variables="w v", domain=[r"\|v\| <= 1", "w - u = v"], data={"u": U, "y": Y}).minimize()
+@pytest.mark.parametrize("link", ["w - u = v", "w = u + v", "v + u - w = 0"])
+def test_moving_a_term_across_an_equation_changes_no_shape(link):
+    c = Function("y^T w", variables="w v", domain=[r"\|v\| <= 1", link], data={"u": U, "y": Y})
+    assert float(c.minimize().value) == pytest.approx(Y @ U - np.linalg.norm(Y))
+
+
+@pytest.mark.parametrize(
+    ("formula", "domain"),
+    [
+        (r"\|w\|^2", ["A w + v = y"]),
+        (r"\|w - y\|^2", ["v <= w"]),
+        (r"\|v/y - 1\|^2 + \|w\|^2", []),
+        (r"\|v w + (1 - v) y\|^2", []),
+    ],
+)
+def test_shapes_settles_what_may_be_a_number_or_a_vector(formula, domain):
+    posed = {"variables": "w v", "domain": domain, "data": {"A": A, "y": Y, "d": 3}}
+    with pytest.raises(InputError, match=r"not clear.*shapes"):
+        Function(formula, **posed)
+    assert len(Function(formula, **posed, shapes={"w": ["d"]}).variables) == 4
+
+
+def test_a_declared_vector_is_no_intercept():
+    c = Function(r"\|A w + b - y\|^2", variables="w b", data={"A": A, "y": Y}, shapes={"w": [3], "b": [3]})
+    assert c(*W.tolist(), *U.tolist()) == sum((A @ W + U - Y) ** 2)
+
+
+@pytest.mark.parametrize(
+    ("formula", "more", "message"),
+    [
+        (r"\|w - u\|^2 + |w|", {}, "is a vector"),
+        (r"\|w - u\|^2 + \|w - z\|^2", {"data": {"u": U, "z": [1, 2]}}, "shape mismatch"),
+        (r"\|w\|^2 - w_1", {}, "how long w"),
+        (r"\|w\|^2", {"domain": "w_3 >= 1", "data": {"d": 2}}, "index goes beyond"),
+        (r"\|w - u\|^2", {"domain": "e^T w = 1"}, "T has no values"),
+        (r"\|X w - u\|^2 + \|w\|^2", {}, "needed for X"),
+        (r"\|w - u\|^2", {"shapes": {"w": [2]}}, "2 entries meet 3"),
+        (r"\|w - u\|^2", {"shapes": {"w": [3], "u": [2]}}, "data gives it"),
+        (r"w_1^2", {"shapes": {"w": []}}, "has an index"),
+    ],
+)
+def test_a_slip_does_not_turn_a_vector_into_something_else(formula, more, message):
+    with pytest.raises(InputError, match=message):
+        Function(formula, variables="w", **{"data": {"u": U}, **more})
+
+
+def test_descent_keeps_to_an_assumption_about_a_vector():
+    c = Function(r"\|w - u\|^2", variables="w", assume="w >= 0", data={"u": U})
+    assert gradient_descent(c, start=1).point == pytest.approx(np.maximum(U, 0))

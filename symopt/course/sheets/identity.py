@@ -18,7 +18,7 @@ from symopt.notation.names import canonical, vocabulary
 from symopt.notation.statement import read_as_author, read_statement
 
 Table = dict[str, Any]
-STATEMENT = ("function", "variables", "domain", "assume", "data")
+STATEMENT = ("function", "variables", "domain", "assume", "data", "shapes")
 NOT_MATHEMATICS = {"id", "text", "marks", "credit"}
 
 
@@ -99,7 +99,15 @@ def _statement_meaning(table: Table) -> object:
     try:
         numbers, arrays = _given(table)
         domain, assume = (as_list(table.get(name, [])) for name in ("domain", "assume"))
-        read = read_statement(str(table.get("function", 0)), table.get("variables"), domain, assume, numbers, arrays)
+        read = read_statement(
+            str(table.get("function", 0)),
+            table.get("variables"),
+            domain,
+            assume,
+            numbers,
+            arrays,
+            shapes=table.get("shapes"),
+        )
     except InputError:  # an earlier symopt read it, so it can still be told from what the sheet says now
         return {name: table.get(name) for name in STATEMENT}
     return (
@@ -109,6 +117,7 @@ def _statement_meaning(table: Table) -> object:
         set(map(t.unordered, read.assumptions)),
         {name: array.tolist() for name, array in arrays.items()},
         set(map(canonical, table.get("random", ()))),
+        read.shapes,
     )
 
 

@@ -40,6 +40,7 @@ class ExerciseForm(Options):
     assume: str | list[str] = []
     text: str | None = None
     data: dict[str, Any] = {}
+    shapes: dict[str, list[StrictInt | str]] = {}
     random: dict[str, str | list[Maths]] = {}
     require: str | list[str] = []
     parts: list[str | dict[str, Any]] = Field(min_length=1)
@@ -118,7 +119,7 @@ class Exercise:
     def fingerprint(self, part: str | None = None) -> str:
         """Of the mathematics as it is spelt. It seeds the draws, and stored files hold it, so keep it stable."""
         drawing = () if part else ("random", "require")
-        form = self.form.model_dump(include={"function", "variables", "domain", "assume", "data", *drawing})
+        form = self.form.model_dump(include={"function", "variables", "domain", "assume", "data", "shapes", *drawing})
         wording = {"text", "marks", "credit"}
         options = self.parts[part].model_dump(exclude=wording, exclude_defaults=True) if part else None
         given = {name: value for name, value in form.items() if value}
@@ -134,7 +135,13 @@ def _subject(exercise: Exercise, variant: Variant) -> Subject:
         raise InputError(f"{min(clash)} is in both random and data: keep one")
     function = t.ZERO if form.function is None else str(form.function)
     statement = read_statement(
-        function, form.variables, as_list(form.domain), as_list(form.assume), numbers | drawn, arrays
+        function,
+        form.variables,
+        as_list(form.domain),
+        as_list(form.assume),
+        numbers | drawn,
+        arrays,
+        shapes=form.shapes,
     )
     return Subject(statement) if form.function is None else ScalarFunction.of(statement)
 
