@@ -29,7 +29,7 @@ from symopt.reals.exact.constants import tidy
 from symopt.reals.problem import Problem
 
 if TYPE_CHECKING:
-    from symopt.render.plots import Picture
+    from symopt.render.pictures.canvas import Picture
 
 Conditions: TypeAlias = str | sp.Basic | Iterable[str | sp.Basic] | None
 _SIGNS = {"is_positive": ">", "is_negative": "<", "is_nonnegative": ">=", "is_nonpositive": "<="}
@@ -197,7 +197,7 @@ class Function:
 
     def plot(self) -> Picture:
         """The graph, or the contours, with the stationary points."""
-        from symopt.render.plots import function_picture
+        from symopt.render.pictures.points import function_picture
 
         found = self.stationary_points()
         return found.plot() if isinstance(found, results.Stationary) else function_picture(self.problem, {})

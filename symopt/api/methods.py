@@ -29,7 +29,7 @@ from symopt.notation.symbolic import to_sympy
 from symopt.tables import read_table
 
 if TYPE_CHECKING:
-    from symopt.render.plots import Picture
+    from symopt.render.pictures.canvas import Picture
 
 TOLERANCE = 1e-8
 StepSize: TypeAlias = ArrayLike | StepRule | Callable[[int], float | Array] | Sequence[str | float]
@@ -96,7 +96,7 @@ def newton(
 
 def compare_runs(runs: Mapping[str, Run] | Sequence[Run]) -> Picture:
     """One picture of several runs on the same function."""
-    from symopt.render.plots import runs_picture
+    from symopt.render.pictures.descent import runs_picture
 
     named = runs if isinstance(runs, Mapping) else {f"{n}: {run.method}": run for n, run in enumerate(runs, 1)}
     if not named:

@@ -23,7 +23,7 @@ from symopt.render.spoilers import Secret
 
 if TYPE_CHECKING:
     from symopt.arrays.program import Array
-    from symopt.render.plots import Picture
+    from symopt.render.pictures.canvas import Picture
 
 Shown = TypeVar("Shown", bound="Displayed")
 
@@ -56,7 +56,7 @@ class Displayed(Result):
         return "\n".join(terminal.passages(next(iter(ladder(Secret(self))), ())))
 
     def plot(self) -> Picture:
-        from symopt.render.plots import picture_of
+        from symopt.render.pictures.base import picture_of
 
         return picture_of(self)
 

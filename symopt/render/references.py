@@ -45,7 +45,7 @@ def _with_shared_figures(parts: list[Part]) -> tuple[Part, ...]:
         if first.marked is None or len(set(alike.values())) == 1:
             kept[min(alike)] = first
         else:
-            from symopt.render.plots import joined
+            from symopt.render.pictures.points import joined
 
             kept[max(alike)] = joined([*alike.values()])
     return tuple(replace(part, figure=kept.get(place)) for place, part in enumerate(parts))

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from symopt import Function
-from symopt.render import plots
 from symopt.render.document import Part
+from symopt.render.pictures.base import figure_for
 from symopt.render.references import referring_back
 
 
@@ -33,13 +33,13 @@ def test_a_region_has_one_scale_and_its_legend_outside():
 
 def test_the_parts_share_one_figure_with_all_their_points():
     function = Function("x^3 - 3x", domain="-1.5 <= x <= 1.5")
-    parts = [Part("", (), figure=plots.figure_for(each, "svg")) for each in (function.minimize(), function.maximize())]
+    parts = [Part("", (), figure=figure_for(each, "svg")) for each in (function.minimize(), function.maximize())]
     first, last = referring_back(parts)
     assert first.figure is None and b"minimizer" in last.figure.content and b"maximizer" in last.figure.content
 
 
 def test_a_solution_draws_only_its_own_taylor_polynomial():
-    content = plots.figure_for(Function("sqrt(x)").taylor(4, 2), "svg").content
+    content = figure_for(Function("sqrt(x)").taylor(4, 2), "svg").content
     assert b"T_{2}" in content and b"T_{1}" not in content
 
 

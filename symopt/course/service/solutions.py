@@ -62,7 +62,7 @@ def solution(exercise: Exercise, part: str, variant: Variant, with_steps: bool, 
     if ask.is_given:
         shown = replace(shown, answer=(*shown.answer, Piece(" (given by the author, not proved)")))
     if figures:
-        from symopt.render.plots import figure_for
+        from symopt.render.pictures.base import figure_for
 
         shown = replace(shown, figure=figure_for(result, figures))
     return Solution(shown, {"status": "proved", **ask.fields(result), "answer": plain(answer)}, digits)
