@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias, cast
+from typing import TYPE_CHECKING, TypeAlias, cast
 
 import sympy as sp
 
 from symopt.api import results
-from symopt.api.results import Shown, Undecided
+from symopt.api.asking import Asking
+from symopt.api.results import Undecided
 from symopt.arrays.data import split_data
 from symopt.arrays.large import LargeNumeric
 from symopt.arrays.numeric import Numeric, Objective
 from symopt.arrays.sums import NotVectorized
-from symopt.asks.base import known_asks
 from symopt.asks.scalar.subject import ScalarFunction
 from symopt.calculus.derivatives.smoothness import require_inside
 from symopt.evidence import InputError, Phrase, listed, maths, say
@@ -59,7 +59,7 @@ def _signs_of_symbols(function: object) -> list[str]:
     return [f"{x.name} {sign} 0" for x, sign in signs.items() if sign]
 
 
-class Function:
+class Function(Asking):
     """A real function, from calculator syntax, LaTeX or a SymPy expression.
 
     Each method returns a result that prints its answer, and has `.steps` and `.latex()`.
@@ -117,12 +117,6 @@ class Function:
         at = self.subject.point(point[0] if len(point) == 1 else point, "the point")
         require_inside(self.problem, at)
         return tidy(self.problem.value(at))
-
-    def _asked(self, kind: type[Shown], name: str, **options: Any) -> Shown | Undecided:
-        """The options are Python values, which the ask reads as it does a sheet's."""
-        return results.displayed_or_undecided(
-            known_asks()[name].model_construct(ask=name, **options).result(self.subject), kind
-        )
 
     def derivative(
         self, order: int | None = None, wrt: object = None, at: object = None

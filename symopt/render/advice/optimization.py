@@ -1,13 +1,7 @@
-"""What a hint says to do, by the rule of a step or a move. None of these texts depends on how the step turns out."""
+"""Advice for the steps of algebra, derivatives, optima, convexity and descent."""
 
-from symopt.evidence import Phrase
-
-# The words of these steps only repeat the question.
-RESTATEMENTS = {"algebra.expand", "algebra.factor", "algebra.simplify", "solutions.equation"}
-# These steps only add a remark to the answer.
-REMARKS = {"optimum.multipliers", "taylor.cruder", "solve.define"}
 # These stand for steps and moves whose own words tell their result, or tell nothing.
-_BY_RULE = {
+BY_RULE = {
     "algebra.cancel": "Cancel what the top and the bottom share.",
     "algebra.quadratic": "Look for two brackets whose product is the quadratic.",
     "algebra.root": "Try small numbers to find a root: each root gives a factor.",
@@ -74,7 +68,7 @@ _BY_RULE = {
     "system.points": "Put each value back, to find the other unknowns.",
 }
 # These serve where a step's own words cannot be shown.
-_BY_FAMILY = {
+BY_FAMILY = {
     "algorithm": "Solving this is beyond school methods: use a numerical method or computer algebra.",
     "convex": "Look at the sign of the second derivative, or of the Hessian's eigenvalues.",
     "descent": "Follow what one step does to the point and to the value.",
@@ -99,13 +93,3 @@ _BY_FAMILY = {
     "taylor.sum": "Multiply each coefficient by its power, and add.",
     "taylor": "Evaluate each derivative at the point, and divide it by the factorial of its order.",
 }
-
-
-def advice(rule: str) -> Phrase | None:
-    """What to say in place of a step's own words."""
-    return Phrase(_BY_RULE[rule]) if rule in _BY_RULE else None
-
-
-def general_advice(rule: str) -> Phrase | None:
-    text = _BY_FAMILY.get(rule) or _BY_FAMILY.get(rule.partition(".")[0])
-    return Phrase(text) if text else None
