@@ -100,7 +100,7 @@ class Decomposition:
         match node:
             case t.Name(name):
                 return 1 if name in self.shapes.last else np.ndim(self.statement.data.get(name, 0))
-            case t.Norm() | t.Call("abs", (t.Call("abs"),)):
+            case t.Norm():
                 return 0
             case t.Product(factors):
                 ranks = [rank for rank in map(self._rank, factors) if rank]
@@ -112,9 +112,9 @@ class Decomposition:
             case t.IndexSum(body, index, first, last):
                 start = whole_number(first, {})
                 return self._sum(Sum(index, start, max(0, whole_number(last, {}) - start + 1), node), body)
-            case t.Power(t.Norm(of, "2") | t.Call("abs", (t.Call("abs", (of,)),)), t.TWO):
+            case t.Power(t.Norm(of, "2"), t.TWO):
                 return self._sum(Sum(written=node), t.Power(of, t.TWO))
-            case t.Norm(of, "2") | t.Call("abs", (t.Call("abs", (of,)),)):
+            case t.Norm(of, "2"):
                 return t.Root(self._outer(t.Power(t.Norm(of), t.TWO)))
             case t.Norm(of, "1"):
                 return self._sum(Sum(written=node), t.Call("abs", (of,)))

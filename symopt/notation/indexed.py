@@ -95,12 +95,10 @@ class _Writer:
                 return self.entrywise(node, [self.write(body, {**indices, index: n}) for n in places], t.total)
             case t.Transpose(of):
                 return _transposed(self.write(of, indices))
-            case t.Power(t.Norm(of, "2") | t.Call("abs", (t.Call("abs", (of,)),)), t.TWO):
+            case t.Power(t.Norm(of, "2"), t.TWO):
                 return t.total([t.Power(each, t.TWO) for each in self.vector(of, indices)])
             case t.Norm(of, order):
                 return _norm(self.vector(of, indices), order)
-            case t.Call("abs", (t.Call("abs", (of,)),)):
-                return _norm(self.vector(of, indices), "2")
             case t.Product(factors):
                 return self.product(node, [self.write(factor, indices) for factor in factors])
 

@@ -41,14 +41,6 @@ class Shape(NamedTuple):
 NUMBER = Shape()
 
 
-def inside_norm(node: Node) -> Node | None:
-    """`||v||` is read as bars within bars."""
-    match node:
-        case t.Norm(of) | t.Call("abs", (t.Call("abs", (of,)),)):
-            return of
-    return None
-
-
 def _is_model(node: Node, statement: Statement) -> bool:
     """A product of data and a variable, such as Xw."""
     pairs = permutations(node.parts, 2) if isinstance(node, t.Product) else ()
@@ -90,6 +82,7 @@ class ShapeCheck:
     intercepts: set[Node]
     links: list[tuple[Size, Size, Node]] = field(default_factory=list)
     measured: set[str] = field(default_factory=set)  # the vectors that stand whole in a norm or an inner product
+    doubt: str = ""  # why it must be refused, though it is sound
     passed: int = 0  # how many parts were found sound
 
     def run(self) -> None:
@@ -113,15 +106,14 @@ class ShapeCheck:
                 return Shape(*getattr(self.statement.data.get(name), "shape", ()))
             case t.IndexSum(body, index):
                 return self.shape(body, indices | {index})
-        if (inner := inside_norm(node)) is not None:
-            found = self._norm(node, inner, self.shape(inner, indices))
-        else:
-            found = self._combined(node, [self.shape(part, indices) for part in node.parts], indices)
+        found = self._combined(node, [self.shape(part, indices) for part in node.parts], indices)
         self.passed += 1
         return found
 
     def _combined(self, node: Node, shapes: list[Shape], indices: frozenset[str]) -> Shape:
         match node:
+            case t.Norm(of):
+                return self._norm(node, of, shapes[0])
             case t.Transpose(of) if shapes == [NUMBER]:
                 raise InputError(
                     f"{to_text(of)} is a number in {to_text(node)}: give the vector in data, or write a sum"
@@ -144,7 +136,7 @@ class ShapeCheck:
             case t.Cases() | t.Matrix() | t.Call("max" | "min", (_,)):
                 raise InputError(f"{to_text(node)} takes numbers, and not a vector: name its entries")
             case t.Sum() | t.Relation(_, ("=",)):
-                self._check_spreading(node, shapes)
+                self._check_spreading(node, shapes, indices)
         return self._entrywise(node, shapes)
 
     def _entrywise(self, node: Node, shapes: list[Shape]) -> Shape:
@@ -179,8 +171,18 @@ class ShapeCheck:
                 return Shape(left.rows, right.columns)
             case [left, right] if left.is_column and right.is_column:
                 self._multiply(left.sizes[0], right.sizes[0], node)
+                self._check_inner_product(node)
                 return NUMBER
         raise InputError(f"it is not clear which vectors in {to_text(node)} multiply each other: write u^T v")
+
+    def _check_inner_product(self, node: Node) -> None:
+        """Within a norm or a condition, u v may as well be meant entry by entry."""
+        around = (each for each in t.walk(self.statement.formula) if isinstance(each, t.Norm | t.Transpose))
+        if any(node in t.walk(tree) for tree in (*around, *self.statement.trees[1:])):
+            self.doubt = (
+                f"it is not clear how the vectors in {to_text(node)} multiply: "
+                "write u^T v for the inner product, or u_i v_i for each entry"
+            )
 
     def _multiply(self, left: Size, right: Size, node: Node) -> None:
         self.links.append((left, right, node))
@@ -200,7 +202,7 @@ class ShapeCheck:
         names = {each.name for each in t.walk(node) if isinstance(each, t.Name)}
         return None if self.statement.shapes else min(names & {*self.statement.variables} - self.vectors, default=None)
 
-    def _check_spreading(self, node: Node, shapes: list[Shape]) -> None:
+    def _check_spreading(self, node: Node, shapes: list[Shape], indices: frozenset[str]) -> None:
         """A number that is added to every entry is a constant or an intercept, unless `shapes` has spoken."""
         if self.statement.shapes:
             return
@@ -209,11 +211,11 @@ class ShapeCheck:
             is_intercept = pieces <= self.intercepts and all(map(self._varies, pieces))
             if shape == NUMBER and not is_intercept and not any(each.is_matrix for each in shapes):
                 term = term.of if isinstance(term, t.Negative) else term
-                raise InputError(self._cure_of_spreading(term, node))
+                raise InputError(self._cure_of_spreading(term, node, indices))
 
-    def _cure_of_spreading(self, term: Node, node: Node) -> str:
+    def _cure_of_spreading(self, term: Node, node: Node, indices: frozenset[str]) -> str:
         letters = (each.name for each in t.walk(term) if isinstance(each, t.Name) and not self.statement.entry(each))
-        if name := min({*letters} - {*self.statement.variables, *self.statement.data}, default=None):
+        if name := min({*letters} - {*self.statement.variables, *self.statement.data, *indices}, default=None):
             return f"values are needed for {name} in {to_text(node)}: give it in data, or make it a number in shapes"
         return f"it is not clear whether {to_text(term)} is a vector in {to_text(node)}. {DECLARE}"
 

@@ -12,7 +12,7 @@ from itertools import combinations
 from symopt.evidence import InputError
 from symopt.notation import tree as t
 from symopt.notation.printer import to_text
-from symopt.notation.shape_check import DECLARE, ShapeCheck, Size, beside_models, inside_norm
+from symopt.notation.shape_check import DECLARE, ShapeCheck, Size, beside_models
 from symopt.notation.statement import Statement, free_index
 from symopt.notation.tree import Node
 
@@ -21,9 +21,8 @@ MOST_UNDECLARED = 10  # variables that may be vectors or numbers
 
 
 def is_indexed(statement: Statement) -> bool:
-    kinds = (t.IndexSum, t.Indexed, t.Norm, t.Transpose)
     has_arrays = statement.data or any(statement.shapes.values())
-    return bool(has_arrays) or any(isinstance(node, kinds) for node in _nodes(statement))
+    return bool(has_arrays) or any(isinstance(node, t.INDEXING) for node in _nodes(statement))
 
 
 def has_vectors(statement: Statement) -> bool:
@@ -90,6 +89,7 @@ class Shapes:
     first: dict[str, int] = field(default_factory=dict)  # a vector variable's lowest index: 1, or 0
     last: dict[str, int] = field(default_factory=dict)
     summed: set[str] = field(default_factory=set)  # vectors whose entries a sum runs through
+    summed_from_0: set[str] = field(default_factory=set)
 
     @classmethod
     def of(cls, statement: Statement) -> Shapes:
@@ -100,11 +100,16 @@ class Shapes:
                 shapes._scan(condition, [{}])
         check = shapes._only_reading(frozenset(declared))
         lengths = {name: shapes._length_in(check, name, declared) for name in sorted(check.vectors)}
+        if check.doubt:
+            raise InputError(check.doubt)
         for a, b, node in check.links:
             left, right = (lengths[size] if isinstance(size, str) else size for size in (a, b))
             if left != right:
                 raise InputError(f"shape mismatch in {to_text(node)}: {left} entries meet {right}")
         for name, length in lengths.items():
+            is_used_whole = name in check.measured or len(_equal_sizes(name, check)) > 1
+            if shapes.first.get(name) == 0 and is_used_whole and name not in shapes.summed_from_0:
+                raise InputError(f"{name}_0 is not an entry of {name}, which counts from 1: name it as a variable too")
             last = shapes.first.setdefault(name, 1) + length - 1
             if shapes.last.get(name, last) > last:
                 raise InputError(f"shape mismatch: {name} has {length} entries, but an index goes beyond them")
@@ -139,9 +144,17 @@ class Shapes:
                 raise InputError(
                     f"{to_text(entry)} has two indices, and an entry takes one: use a vector for each row, or a product"
                 )
+            if loose := min(t.names(entry.index) - corners[0].keys(), default=None):
+                raise InputError(
+                    f"nothing gives {loose} a value in {to_text(entry)}: give it in data, or use another name. "
+                    "A condition for every entry has the one index i, j or k, as in w_i >= 0"
+                )
+            places = [whole_number(entry.index, corner) for corner in corners]
             if t.names(entry.index):
                 self.summed.add(entry.name)
-            self._reach(entry, [whole_number(entry.index, corner) for corner in corners])
+                if 0 in places:
+                    self.summed_from_0.add(entry.name)
+            self._reach(entry, places)
         else:
             for child in node.parts:
                 self._scan(child, corners)
@@ -165,7 +178,7 @@ class Shapes:
         statement, nodes = self.statement, _nodes(self.statement)
         whole = {node.name for node in nodes if isinstance(node, t.Name)}
         has_rows = any(array.ndim == 2 for array in statement.data.values())
-        has_norms = any(isinstance(node, t.Transpose) or inside_norm(node) for node in nodes)
+        has_norms = any(isinstance(node, t.Transpose | t.Norm) for node in nodes)
         if statement.shapes or not (has_rows or has_norms or whole & {*known, *statement.data}):
             return []
         if len(names := [name for name in statement.variables if name in whole - known]) > MOST_UNDECLARED:

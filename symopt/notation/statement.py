@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 Sizes = Mapping[str, Sequence[int | str]]
+FREE_INDICES = ("i", "j", "k")  # the p of r_p is seldom one
 
 _HEAD = re.compile(
     r"\s*\$?\s*(\\?[^\W\d_]+(?:\d+|_\w+|_\{\w+\})?)\s*(?:(?:\\left)?\(([^()=]*?)(?:\\right)?\))?\s*:?=(?![=<>])"
@@ -48,7 +49,7 @@ class Statement:
 
     def entry(self, node: Node) -> t.Indexed | None:
         """`x_i`, and `x_1` too when x is an array or a vector variable."""
-        if isinstance(node, t.Name) and node.name not in (*self.variables, *self.data):
+        if isinstance(node, t.Name) and node.name not in (*self.variables, *self.data, *self.shapes):
             stem, _, index = node.name.partition("_")
             if index.isdigit() and (stem in self.variables or self.array(stem) is not None):
                 return t.Indexed(stem, t.number(int(index)))
@@ -80,12 +81,29 @@ def _named(what: str, text: str | Node, words: Vocabulary) -> Node:
         raise error.within(what) from None
 
 
-def _arrays(trees: list[Node], variables: Sequence[str], data: Mapping[str, Any]) -> set[str]:
+def _arrays(trees: list[Node], variables: Iterable[str], data: Mapping[str, Any]) -> set[str]:
     """The names that have entries, or may have."""
     nodes = [node for tree in trees for node in t.walk(tree)]
     has_vectors = bool(data) or any(isinstance(node, t.Norm | t.Transpose) for node in nodes)
     indexed = {node.name for node in nodes if isinstance(node, t.Indexed)}
     return indexed | {*data, *map(str.lower, data)} | set(variables if has_vectors else ())
+
+
+def _with_norms(node: Node) -> Node:
+    """`||v||` is read as bars within bars."""
+    match node:
+        case t.Call("abs", (t.Call("abs", (of,)),)):
+            return t.Norm(_with_norms(of))
+    return t.map_children(node, _with_norms)
+
+
+def _variables_in(trees: Sequence[Node], data: Mapping[str, Any], vectors: set[str]) -> tuple[str, ...]:
+    """Every name that has no values. An entry counts as its vector."""
+    rows = {node.name for tree in trees for node in t.walk(tree) if isinstance(node, t.Indexed)}
+    found = {name for tree in trees for name in t.names(tree)} - {*data} - {n for n in rows if n.upper() in data}
+    indices = set(map(free_index, trees[1:]))
+    whole = {stem if (stem := name.partition("_")[0]) in vectors else name for name in found - indices}
+    return tuple(sorted((name for name in whole if name.partition("_")[0] not in data), key=natural_key))
 
 
 def _with_entries(node: Node, arrays: set[str], words: Vocabulary) -> Node:
@@ -102,7 +120,7 @@ def free_index(condition: Node) -> str | None:
     indices = {node.index for node in t.walk(condition) if isinstance(node, t.Indexed)}
     has_sum = any(isinstance(node, t.IndexSum) for node in t.walk(condition))
     index = indices.pop() if len(indices) == 1 and not has_sum else None
-    return index.name if isinstance(index, t.Name) else None
+    return index.name if isinstance(index, t.Name) and index.name in FREE_INDICES else None
 
 
 def _as_bound(condition: Node, data: Mapping[str, Any]) -> Node:
@@ -163,18 +181,20 @@ def read_statement(
     words = vocabulary(*(declared or ()), *values, *data, *sizes, *(d.name for d in definitions), author=True)
     words = replace(words, definitions=definitions)
     trees = [_named("function", function, words), *(_named("domain", each, words) for each in domain)]
-    arrays = _arrays(trees, declared or (), data) | {name for name in sizes if sizes[name]}
+    vectors = {name for name in sizes if sizes[name]}
+    is_indexed = any(isinstance(node, t.INDEXING) for tree in trees for node in t.walk(tree))
+    if is_indexed or data or vectors or "d" in values:
+        trees = list(map(_with_norms, trees))
+    arrays = vectors | _arrays(trees, declared or {name for tree in trees for name in t.names(tree)}, data)
     trees = [_with_entries(tree, arrays, words) if arrays else tree for tree in trees]
     formula, *given = (_with_decimal_powers(filled_in(tree, values)) for tree in trees)
     conditions = tuple(_as_bound(each, data) for each in given)
     assumed = (_with_entries(_named("assume", each, words), arrays, words) for each in assume)
     assumptions = tuple(filled_in(each, values) for each in assumed)
     if declared is None:
-        found = {each for tree in (formula, *conditions) for each in t.names(tree)}
-        owners = {*data, *(name for name in sizes if sizes[name])}
-        whole = {stem if (stem := each.partition("_")[0]) in owners else each for each in found - {*data}}
-        free = whole - {*data}
-        declared = tuple(sorted(free, key=natural_key)) or ("w",)
+        own = {name for tree in (formula, *conditions) for name in t.names(tree)} & {*sizes} - vectors
+        inferred = _variables_in((formula, *conditions), data, vectors)
+        declared = tuple(sorted({*inferred, *own}, key=natural_key)) or ("w",)
     if clash := set(declared) & {*values, *data}:
         raise InputError(f"{min(clash)} is both a variable and a given value: rename one of them")
     if name == "c" and any("c" in t.names(tree) for tree in (formula, *conditions)):

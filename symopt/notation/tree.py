@@ -238,6 +238,7 @@ for _kind in Node.__subclasses__():
         _kind.parts = property(_getter_of_parts(_kind))  # type: ignore[assignment]
 
 ARITHMETIC = (Number, Name, Constant, Implicit, Negative, Sum, Product, Quotient, Power, Root, Call)
+INDEXING = (IndexSum, Indexed, Norm, Transpose)
 ZERO, ONE, TWO = (Number(Fraction(n)) for n in range(3))
 E, PI, INFINITY = Constant("e"), Constant("pi"), Constant("oo")
 

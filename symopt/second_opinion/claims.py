@@ -80,6 +80,8 @@ def _objection(claim: Claim, posed: Posed, values: Values) -> Phrase | None:
             found = say("the key has no value") if len(Search(f).points) else None
         except balls.Uncertain:
             return None
+        if found and values and not len(Search(Function(replace(posed, conditions=(), members=()), values)).points):
+            return None  # and as 1/(a x) does, which then has a value nowhere
     subject = listed([maths("#1 = #2", t.Name(name), t.number(value)) for name, value in values.items()])
     return say("for #1, #2", subject, found) if found and values else found
 

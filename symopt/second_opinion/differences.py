@@ -47,7 +47,7 @@ def derivative(f: Formula, point: Point, axes: Sequence[int], side: int = 1) -> 
 
 def differs(measured: Value, claimed: Value) -> bool:
     claimed = arb(claimed)
-    if not measured.is_finite():
+    if not measured.is_finite() or claimed == arb.pos_inf():
         return True
     return bool(abs(measured - claimed) > 1e-7 * (abs(measured) + abs(claimed)) + (1e-20 if measured == 0 else 0))
 

@@ -87,8 +87,11 @@ def _near(base: Values, special: list[Fraction]) -> Iterator[Values]:
 def with_power_rules(tree: Node, variables: tuple[str, ...], tried: list[Values]) -> Node:
     """Spells out where a power is defined, which a number in place of its parameters would change."""
     tree = t.map_children(tree, lambda child: with_power_rules(child, variables, tried))
-    if not isinstance(tree, t.Power) or not t.names(tree.base) or t.names(tree.exponent) & set(variables):
+    if not isinstance(tree, t.Power) or not t.names(tree.base):
         return tree
+    if t.names(tree.exponent) & set(variables):
+        has_varying_base = t.names(tree.base) & set(variables)
+        return tree if has_varying_base else t.Cases((tree,), (t.Relation((tree.base, t.ZERO), (">",)),))
     exponents = [t.rational(put_in(tree.exponent, values)) for values in tried]
     is_whole = all(each is not None and each.denominator == 1 for each in exponents)
     is_decimal = any(isinstance(node, t.Number) and "." in node.typed for node in t.walk(tree.exponent))

@@ -124,3 +124,16 @@ def test_the_part_that_a_proof_keeps_is_not_called_the_domain():
 def test_optimizers_that_fill_a_period_fill_the_domain(domain, low):
     (family,) = solved("max(2cos(x), 2)", "argmin", domain).families  # it is 2 everywhere
     assert (family.interval.low, family.interval.high) == (low, OO)
+
+
+def test_a_value_that_leaves_the_formula_undefined_everywhere_is_not_allowed():
+    x, a = sp.symbols("x a", real=True)
+    assert sp.expand(solved("a^x", "taylor", about=0, degree=1).expr - 1 - x * sp.log(a)) == 0
+    (interval,) = solved("1/(a x)", "convex-on", ["x > 0"], ["a >= 0"]).intervals
+    assert (interval.low, interval.high) == (0, OO)
+
+
+def test_a_slope_that_is_infinite_beside_a_kink_raises_no_false_alarm():
+    assert solved("sqrt(relu(x - y))", "gradient").expr.subs(
+        {sp.Symbol(n, real=True): v for n, v in [("x", 5), ("y", 1)]}
+    )[0] == sp.Rational(1, 4)

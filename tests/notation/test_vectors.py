@@ -23,7 +23,7 @@ def function(formula, **more):
         (r"w^T (\sum_{i=1}^3 a_i a_i^T) w", W @ A.T @ A @ W),
         (r"\|w - u^T w y\|^2", sum((W - (U @ W) * Y) ** 2)),
         (r"\|u^T w A w\|^2", sum(((U @ W) * (A @ W)) ** 2)),
-        (r"\|A w - (u \cdot w) y\|^2", sum((A @ W - (U @ W) * Y) ** 2)),
+        (r"\|A w - (u^T w) y\|^2", sum((A @ W - (U @ W) * Y) ** 2)),
         (r"\|w^T A - y\|^2", sum((W @ A - Y) ** 2)),
         (r"\|w^T A^T\|^2", sum((W @ A.T) ** 2)),
         (r"\|w\|^2 - 2 w_1", W @ W - 2 * W[0]),
@@ -323,3 +323,34 @@ def test_a_slip_does_not_turn_a_vector_into_something_else(formula, more, messag
 def test_descent_keeps_to_an_assumption_about_a_vector():
     c = Function(r"\|w - u\|^2", variables="w", assume="w >= 0", data={"u": U})
     assert gradient_descent(c, start=1).point == pytest.approx(np.maximum(U, 0))
+
+
+def test_double_bars_are_a_norm_wherever_they_stand():
+    c = function(r"w^T \frac{u}{||u||}")
+    assert c.to_numpy().value(W) == pytest.approx(W @ U / np.linalg.norm(U))
+    assert len(Function("||w||^2", data={"d": 4}).variables) == 4
+
+
+@pytest.mark.parametrize("condition", ["u^T w >= u_p", "w_n = 0", "w_i <= w_{i+1}"])
+def test_only_a_lone_i_j_or_k_runs_through_the_entries(condition):
+    with pytest.raises(InputError, match="nothing gives"):
+        function(r"\|w\|^2", domain=condition)
+
+
+def test_entries_and_rows_are_no_variables_of_their_own():
+    assert Function(r"\|w - u\|^2", data={"u": U}, domain="w_i >= 0").minimize().points == ((1, 2, 0),)
+    assert len(Function(r"\sum_{i=1}^3 (a_i^T w - y_i)^2", data={"A": A, "y": Y}).variables) == 3
+
+
+def test_an_intercept_called_w_0_is_not_the_first_weight():
+    formula, data = r"\|A w + w_0 - y\|^2", {"A": A, "y": Y}
+    c = Function(formula, data=data, shapes={"w": [3], "w_0": []})
+    assert c(*W.tolist(), 5) == sum((A @ W + 5 - Y) ** 2)
+    with pytest.raises(InputError, match="counts from 1"):
+        Function(formula, variables="w", data=data)
+
+
+@pytest.mark.parametrize(("formula", "domain"), [(r"\|u*(A w - y)\|^2", []), (r"\|w\|^2", "w(1 - w) = 0")])
+def test_a_product_that_may_be_meant_entry_by_entry_is_refused(formula, domain):
+    with pytest.raises(InputError, match="how the vectors"):
+        function(formula, domain=domain)
