@@ -175,6 +175,8 @@ class Builder:
             value = self._called("log", t.Quotient(value, t.Call("ln", (self.build(scripts["below"]),))))
         if power:
             value = t.Power(value, power)
+        if outer_power and self._transposes(value, outer_power):
+            return t.Transpose(value)
         return t.Power(value, outer_power) if outer_power else value
 
     def _apply(self, name: str, argument: Node, token: Token) -> Node:

@@ -11,10 +11,11 @@ from typing import Any
 
 from symopt.evidence import InputError
 from symopt.notation import tree as t
+from symopt.notation.entries import free_index
 from symopt.notation.filling import neat
 from symopt.notation.printer import to_text
 from symopt.notation.shapes import MOST_TERMS, Shapes, is_indexed, whole_number
-from symopt.notation.statement import Statement, free_index
+from symopt.notation.statement import Statement
 from symopt.notation.tree import Node
 
 MOST_COORDINATES = 60

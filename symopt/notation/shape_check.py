@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from symopt.evidence import InputError
 from symopt.notation import tree as t
+from symopt.notation.entries import free_index
 from symopt.notation.printer import to_text
-from symopt.notation.statement import Statement, free_index
+from symopt.notation.statement import Statement
 from symopt.notation.tree import Node
 
 Size = int | str  # a number, or the name of the vector variable whose length it is

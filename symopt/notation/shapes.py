@@ -11,9 +11,10 @@ from itertools import combinations
 
 from symopt.evidence import InputError
 from symopt.notation import tree as t
+from symopt.notation.entries import free_index
 from symopt.notation.printer import to_text
 from symopt.notation.shape_check import DECLARE, ShapeCheck, Size, beside_models
-from symopt.notation.statement import Statement, free_index
+from symopt.notation.statement import Statement
 from symopt.notation.tree import Node
 
 MOST_TERMS = 3_000  # written out, counting each entry of the data that is used

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from symopt.evidence import InputError, UnknownLatex, Unreadable
+from symopt.notation import entries
 from symopt.notation import tree as t
 from symopt.notation.filling import filled_in
 from symopt.notation.names import Definition, Vocabulary, canonical, natural_key, vocabulary
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 Sizes = Mapping[str, Sequence[int | str]]
-FREE_INDICES = ("i", "j", "k")  # the p of r_p is seldom one
 
 _HEAD = re.compile(
     r"\s*\$?\s*(\\?[^\W\d_]+(?:\d+|_\w+|_\{\w+\})?)\s*(?:(?:\\left)?\(([^()=]*?)(?:\\right)?\))?\s*:?=(?![=<>])"
@@ -81,61 +81,6 @@ def _named(what: str, text: str | Node, words: Vocabulary) -> Node:
         raise error.within(what) from None
 
 
-def _arrays(trees: list[Node], variables: Iterable[str], data: Mapping[str, Any]) -> set[str]:
-    """The names that have entries, or may have."""
-    nodes = [node for tree in trees for node in t.walk(tree)]
-    has_vectors = bool(data) or any(isinstance(node, t.Norm | t.Transpose) for node in nodes)
-    indexed = {node.name for node in nodes if isinstance(node, t.Indexed)}
-    return indexed | {*data, *map(str.lower, data)} | set(variables if has_vectors else ())
-
-
-def _with_norms(node: Node) -> Node:
-    """`||v||` is read as bars within bars."""
-    match node:
-        case t.Call("abs", (t.Call("abs", (of,)),)):
-            return t.Norm(_with_norms(of))
-    return t.map_children(node, _with_norms)
-
-
-def _variables_in(trees: Sequence[Node], data: Mapping[str, Any], vectors: set[str]) -> tuple[str, ...]:
-    """Every name that has no values. An entry counts as its vector."""
-    rows = {node.name for tree in trees for node in t.walk(tree) if isinstance(node, t.Indexed)}
-    found = {name for tree in trees for name in t.names(tree)} - {*data} - {n for n in rows if n.upper() in data}
-    indices = set(map(free_index, trees[1:]))
-    whole = {stem if (stem := name.partition("_")[0]) in vectors else name for name in found - indices}
-    return tuple(sorted((name for name in whole if name.partition("_")[0] not in data), key=natural_key))
-
-
-def _with_entries(node: Node, arrays: set[str], words: Vocabulary) -> Node:
-    """Outside a sum, `w_n` is still entry n of w, and no new letter."""
-    if not isinstance(node, t.Name):
-        return t.map_children(node, lambda child: _with_entries(child, arrays, words))
-    stem, _, index = node.name.partition("_")
-    is_entry = stem in arrays and len(index) == 1 and index.isalpha() and node.name not in words.declared
-    return t.Indexed(stem, t.Name(index)) if is_entry else node
-
-
-def free_index(condition: Node) -> str | None:
-    """The i of `y_i w_i >= 0`, where nothing gives it a value. The condition then holds for each i."""
-    indices = {node.index for node in t.walk(condition) if isinstance(node, t.Indexed)}
-    has_sum = any(isinstance(node, t.IndexSum) for node in t.walk(condition))
-    index = indices.pop() if len(indices) == 1 and not has_sum else None
-    return index.name if isinstance(index, t.Name) and index.name in FREE_INDICES else None
-
-
-def _as_bound(condition: Node, data: Mapping[str, Any]) -> Node:
-    """`w_i >= 0` is `w >= 0`."""
-    if not free_index(condition) or not isinstance(condition, t.Relation) or "!=" in condition.signs:
-        return condition
-    if any(t.names(each) and not isinstance(each, t.Indexed) for each in condition.members):
-        return condition
-    if sum(isinstance(each, t.Indexed) for each in condition.members) > 1:
-        return condition  # their indices may start at different places
-    if any(isinstance(each, t.Indexed) and each.name.upper() in data for each in condition.members):
-        return condition  # x_i may be a row of X
-    return t.map_children(condition, lambda each: t.Name(each.name) if isinstance(each, t.Indexed) else each)
-
-
 def decimal_power(node: t.Power) -> t.Power:
     """An author's `x^0.6` needs x >= 0, as `x^0.7` does, though `x^(3/5)` is an odd root."""
     if (value := t.rational(node.exponent)) is None or value.denominator == 1:
@@ -180,20 +125,26 @@ def read_statement(
         raise InputError("name each variable once")
     words = vocabulary(*(declared or ()), *values, *data, *sizes, *(d.name for d in definitions), author=True)
     words = replace(words, definitions=definitions)
-    trees = [_named("function", function, words), *(_named("domain", each, words) for each in domain)]
+    typed = entries.with_numbered_entries(_named("function", function, words), declared or ())
+    stated, assumed = (
+        [each for text in texts for each in entries.for_each_number(_named(what, text, words), typed, words.declared)]
+        for what, texts in (("domain", domain), ("assume", assume))
+    )
+    trees = [typed, *stated]
     vectors = {name for name in sizes if sizes[name]}
     is_indexed = any(isinstance(node, t.INDEXING) for tree in trees for node in t.walk(tree))
     if is_indexed or data or vectors or "d" in values:
-        trees = list(map(_with_norms, trees))
-    arrays = vectors | _arrays(trees, declared or {name for tree in trees for name in t.names(tree)}, data)
-    trees = [_with_entries(tree, arrays, words) if arrays else tree for tree in trees]
+        trees, assumed = list(map(entries.with_norms, trees)), list(map(entries.with_norms, assumed))
+        for tree in trees:
+            entries.check_powers_of_t(tree)
+    arrays = vectors | entries.array_names(trees, declared or {name for tree in trees for name in t.names(tree)}, data)
+    trees = [entries.with_entries(tree, arrays, words) if arrays else tree for tree in trees]
     formula, *given = (_with_decimal_powers(filled_in(tree, values)) for tree in trees)
-    conditions = tuple(_as_bound(each, data) for each in given)
-    assumed = (_with_entries(_named("assume", each, words), arrays, words) for each in assume)
-    assumptions = tuple(filled_in(each, values) for each in assumed)
+    conditions = tuple(entries.as_bound(each, data) for each in given)
+    assumptions = tuple(filled_in(entries.with_entries(each, arrays, words), values) for each in assumed)
     if declared is None:
         own = {name for tree in (formula, *conditions) for name in t.names(tree)} & {*sizes} - vectors
-        inferred = _variables_in((formula, *conditions), data, vectors)
+        inferred = entries.variables_in((formula, *conditions), data, vectors)
         declared = tuple(sorted({*inferred, *own}, key=natural_key)) or ("w",)
     if clash := set(declared) & {*values, *data}:
         raise InputError(f"{min(clash)} is both a variable and a given value: rename one of them")

@@ -354,3 +354,21 @@ def test_an_intercept_called_w_0_is_not_the_first_weight():
 def test_a_product_that_may_be_meant_entry_by_entry_is_refused(formula, domain):
     with pytest.raises(InputError, match="how the vectors"):
         function(formula, domain=domain)
+
+
+@pytest.mark.parametrize("formula", [r"\exp(w)^T u", r"\exp(w)^\top u"])
+def test_a_function_of_a_vector_can_be_transposed(formula):
+    assert float(function(formula)(*W.tolist())) == pytest.approx(np.exp(W) @ U)
+
+
+def test_a_transpose_is_not_taken_for_a_power_where_t_has_a_value():
+    posed = {"variables": "w", "data": {"A": A, "y": Y, "T": 3}}
+    with pytest.raises(InputError, match="power or a transpose"):
+        Function(r"\sum_{t=1}^T (y_t - w^T a_t)^2", **posed)
+    assert Function(r"\sum_{t=1}^T (y_t - w^\top a_t)^2", **posed)(*W.tolist()) == sum((Y - A @ W) ** 2)
+
+
+@pytest.mark.parametrize("variables", ["x_1 x_2", "x", None])
+@pytest.mark.parametrize("conditions", [{"domain": "x_i >= 0"}, {"domain": "x >= 0"}, {"assume": "x_j >= 0"}])
+def test_a_condition_on_a_letter_holds_for_each_of_its_numbered_entries(variables, conditions):
+    assert Function("(x_1 + 1)^2 + (x_2 - 1)^2", variables, **conditions).minimize().points == ((0, 1),)

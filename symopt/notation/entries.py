@@ -1,0 +1,108 @@
+"""Which of an author's subscripted letters are entries of a vector, and conditions that hold for each entry."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
+
+from symopt.evidence import InputError
+from symopt.notation import tree as t
+from symopt.notation.names import Vocabulary, natural_key
+from symopt.notation.printer import to_text
+from symopt.notation.tree import Node
+
+FREE_INDICES = ("i", "j", "k")  # the p of r_p is seldom one
+
+
+def _numbered(formula: Node) -> dict[str, list[str]]:
+    """The numbers of each letter that the formula has only with a number, as in x_1 + x_2."""
+    names, found = t.names(formula), dict[str, list[str]]()
+    for name in sorted(names, key=natural_key):
+        if (parts := re.fullmatch(r"(\w+)_(\d+)", name)) and parts[1] not in names:
+            found.setdefault(parts[1], []).append(parts[2])
+    return found
+
+
+def with_numbered_entries(formula: Node, variables: Collection[str]) -> Node:
+    """The w_1 and w_2 of a function of w are its entries, unless w itself is there too, as x is beside x_0."""
+    numbered = ((stem, n) for stem, numbers in _numbered(formula).items() if stem in variables for n in numbers)
+    own = {f"{stem}_{n}": t.Indexed(stem, t.number(int(n))) for stem, n in numbered}
+    return t.substitute(formula, {name: entry for name, entry in own.items() if name not in variables})
+
+
+def for_each_number(condition: Node, formula: Node, taken: Collection[str]) -> list[Node]:
+    """Beside x_1 and x_2, both `x_i >= 0` and `x >= 0` speak of each. The names in `taken` mean something else."""
+    numbered, stems = _numbered(formula), {}
+    for name in t.names(condition) - t.names(formula) - {*taken}:
+        stem, _, index = name.partition("_")
+        if numbered.get(stem, [])[1:] and index in ("", *FREE_INDICES) and stem not in taken:
+            stems[name] = stem
+    if not stems:
+        return [condition]
+    numbers, *others = (numbered[stem] for stem in stems.values())
+    if any(each != numbers for each in others) or len({name.partition("_")[2] for name in stems}) > 1:
+        raise InputError(f"it is not clear which entries {to_text(condition)} speaks of: write it out for each")
+    return [t.substitute(condition, {name: t.Name(f"{stem}_{n}") for name, stem in stems.items()}) for n in numbers]
+
+
+def check_powers_of_t(tree: Node) -> None:
+    """Where T has a value, the x^T of x^T w is a power to the reader, and a transpose to a person."""
+    for factor in (each for node in t.walk(tree) if isinstance(node, t.Product) for each in node.factors[:-1]):
+        if isinstance(factor, t.Power) and factor.exponent == t.Name("T") and t.names(factor.base):
+            raise InputError(f"{to_text(factor)} may be a power or a transpose: write ^\\top, or give T another name")
+
+
+def array_names(trees: list[Node], variables: Iterable[str], data: Mapping[str, Any]) -> set[str]:
+    """The names that have entries, or may have."""
+    nodes = [node for tree in trees for node in t.walk(tree)]
+    has_vectors = bool(data) or any(isinstance(node, t.Norm | t.Transpose) for node in nodes)
+    indexed = {node.name for node in nodes if isinstance(node, t.Indexed)}
+    return indexed | {*data, *map(str.lower, data)} | set(variables if has_vectors else ())
+
+
+def with_norms(node: Node) -> Node:
+    """`||v||` is read as bars within bars."""
+    match node:
+        case t.Call("abs", (t.Call("abs", (of,)),)):
+            return t.Norm(with_norms(of))
+    return t.map_children(node, with_norms)
+
+
+def variables_in(trees: Sequence[Node], data: Mapping[str, Any], vectors: set[str]) -> tuple[str, ...]:
+    """Every name that has no values. An entry counts as its vector."""
+    rows = {node.name for tree in trees for node in t.walk(tree) if isinstance(node, t.Indexed)}
+    found = {name for tree in trees for name in t.names(tree)} - {*data} - {n for n in rows if n.upper() in data}
+    indices = set(map(free_index, trees[1:]))
+    whole = {stem if (stem := name.partition("_")[0]) in vectors else name for name in found - indices}
+    return tuple(sorted((name for name in whole if name.partition("_")[0] not in data), key=natural_key))
+
+
+def with_entries(node: Node, arrays: set[str], words: Vocabulary) -> Node:
+    """Outside a sum, `w_n` is still entry n of w, and no new letter."""
+    if not isinstance(node, t.Name):
+        return t.map_children(node, lambda child: with_entries(child, arrays, words))
+    stem, _, index = node.name.partition("_")
+    is_entry = stem in arrays and len(index) == 1 and index.isalpha() and node.name not in words.declared
+    return t.Indexed(stem, t.Name(index)) if is_entry else node
+
+
+def free_index(condition: Node) -> str | None:
+    """The i of `y_i w_i >= 0`, where nothing gives it a value. The condition then holds for each i."""
+    indices = {node.index for node in t.walk(condition) if isinstance(node, t.Indexed)}
+    has_sum = any(isinstance(node, t.IndexSum) for node in t.walk(condition))
+    index = indices.pop() if len(indices) == 1 and not has_sum else None
+    return index.name if isinstance(index, t.Name) and index.name in FREE_INDICES else None
+
+
+def as_bound(condition: Node, data: Mapping[str, Any]) -> Node:
+    """`w_i >= 0` is `w >= 0`."""
+    if not free_index(condition) or not isinstance(condition, t.Relation) or "!=" in condition.signs:
+        return condition
+    if any(t.names(each) and not isinstance(each, t.Indexed) for each in condition.members):
+        return condition
+    if sum(isinstance(each, t.Indexed) for each in condition.members) > 1:
+        return condition  # their indices may start at different places
+    if any(isinstance(each, t.Indexed) and each.name.upper() in data for each in condition.members):
+        return condition  # x_i may be a row of X
+    return t.map_children(condition, lambda each: t.Name(each.name) if isinstance(each, t.Indexed) else each)
