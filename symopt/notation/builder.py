@@ -78,15 +78,23 @@ class Builder:
             operator, operand = rest[place], rest[place + 1]
             if operand.rule not in _SEVERAL_ITEMS:
                 more = [self.build(operand)]
-            elif operator.value == "*" and _place_of_sum(_unsigned(operand)[1]) is not None:
-                factors.append(self._term(*rest[place + 1 :]))
-                break
+            elif _place_of_sum(_unsigned(operand)[1]) is not None:
+                return _with_signs(signs, self._with_last_sum(factors, operator, rest[place + 1 :]))
             else:
                 more = self._after_operator(operator, operand)
             if operator.value == "/":
                 factors = [t.Quotient(t.product(factors), more.pop(0))]
             factors += more
         return _with_signs(signs, t.product(factors))
+
+    def _with_last_sum(self, factors: list[Node], operator: Token, rest: tuple[Any, ...]) -> Node:
+        """The rest of the term holds a sum, which takes in all that follows it."""
+        if operator.value == "*":
+            return t.product([*factors, self._term(*rest)])
+        signs, items = _unsigned(rest[0])
+        place = _place_of_sum(items)
+        below, *after = [*self._factors(items[:place]), self._term(Parsed("run", items[place:]), *rest[1:])]
+        return t.product([t.Quotient(t.product(factors), _with_signs(signs, below)), *after])
 
     def _after_operator(self, operator: Token, operand: Parsed) -> list[Node]:
         signs, items = _unsigned(operand)

@@ -32,18 +32,32 @@ def with_numbered_entries(formula: Node, variables: Collection[str]) -> Node:
 
 
 def for_each_number(condition: Node, formula: Node, taken: Collection[str]) -> list[Node]:
-    """Beside x_1 and x_2, both `x_i >= 0` and `x >= 0` speak of each. The names in `taken` mean something else."""
-    numbered, stems = _numbered(formula), {}
-    for name in t.names(condition) - t.names(formula) - {*taken}:
+    """Beside x_1 and x_2, both `x_i >= 0` and `x >= 0` bound each. The names in `taken` mean something else."""
+    numbered = _numbered(formula)
+    for name in sorted(t.names(condition) - t.names(formula) - {*taken}):
         stem, _, index = name.partition("_")
         if numbered.get(stem, [])[1:] and index in ("", *FREE_INDICES) and stem not in taken:
-            stems[name] = stem
-    if not stems:
-        return [condition]
-    numbers, *others = (numbered[stem] for stem in stems.values())
-    if any(each != numbers for each in others) or len({name.partition("_")[2] for name in stems}) > 1:
-        raise InputError(f"it is not clear which entries {to_text(condition)} speaks of: write it out for each")
-    return [t.substitute(condition, {name: t.Name(f"{stem}_{n}") for name, stem in stems.items()}) for n in numbers]
+            if not _is_a_bound_on(name, condition):
+                raise InputError(
+                    f"{to_text(condition)} speaks of the vector {stem}: make {stem} the variable, or name its entries"
+                )
+            return [t.substitute(condition, {name: t.Name(f"{stem}_{n}")}) for n in numbered[stem]]
+    return [condition]
+
+
+def _is_a_bound_on(name: str, condition: Node) -> bool:
+    """By numbers alone."""
+    if not isinstance(condition, t.Relation) or not {"<", "<=", ">", ">=", "in"}.issuperset(condition.signs):
+        return False
+    return all(each == t.Name(name) or not t.names(each) for each in condition.members)
+
+
+def check_indices(conditions: Sequence[Node]) -> None:
+    """A condition for each i cannot be narrowed by another, such as i >= 2."""
+    indices = set(map(free_index, conditions))
+    for condition in conditions:
+        if not free_index(condition) and t.names(condition) & indices:
+            raise InputError(f"{to_text(condition)} cannot limit an index: write the condition for each entry")
 
 
 def check_powers_of_t(tree: Node) -> None:

@@ -192,6 +192,8 @@ class ShapeCheck:
     def _norm(self, node: Node, inner: Node, shape: Shape) -> Shape:
         if shape.is_matrix:
             raise InputError(f"{to_text(inner)} is a matrix, which has several norms: write the one you mean as a sum")
+        if shape == NUMBER and not t.names(inner) and t.E in t.walk(inner):
+            raise InputError(f"e is Euler's number in {to_text(node)}: for a vector, name it as a variable")
         is_residual = any(_is_model(part, self.statement) for part in t.walk(inner))
         if shape == NUMBER and not is_residual and (name := self._undeclared_number(inner)):
             raise InputError(f"it is not clear whether {name} is a vector in {to_text(node)}. {DECLARE}")

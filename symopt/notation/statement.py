@@ -140,6 +140,7 @@ def read_statement(
     arrays = vectors | entries.array_names(trees, declared or {name for tree in trees for name in t.names(tree)}, data)
     trees = [entries.with_entries(tree, arrays, words) if arrays else tree for tree in trees]
     formula, *given = (_with_decimal_powers(filled_in(tree, values)) for tree in trees)
+    entries.check_indices(given)
     conditions = tuple(entries.as_bound(each, data) for each in given)
     assumptions = tuple(filled_in(entries.with_entries(each, arrays, words), values) for each in assumed)
     if declared is None:

@@ -372,3 +372,24 @@ def test_a_transpose_is_not_taken_for_a_power_where_t_has_a_value():
 @pytest.mark.parametrize("conditions", [{"domain": "x_i >= 0"}, {"domain": "x >= 0"}, {"assume": "x_j >= 0"}])
 def test_a_condition_on_a_letter_holds_for_each_of_its_numbered_entries(variables, conditions):
     assert Function("(x_1 + 1)^2 + (x_2 - 1)^2", variables, **conditions).minimize().points == ((0, 1),)
+
+
+@pytest.mark.parametrize("domain", ["0 <= w_i <= u_i", "||w|| <= 1", "u^T w <= 3", "w_i >= i", "w != 0"])
+def test_only_a_bound_by_numbers_is_spread_over_numbered_variables(domain):
+    with pytest.raises(InputError, match="make w the variable"):
+        Function("(w_1 - 3)^2 + w_2^2", domain=domain, data={"u": [1, 2]})
+
+
+@pytest.mark.parametrize(
+    ("formula", "value"),
+    [(r"\sum_{i=1}^3 u_i*w_i/\sum_{i=1}^3 u_i*u_i", U @ W / (U @ U)), (r"1/\sum_{i=1}^3 w_i/2", 2 / W.sum())],
+)
+def test_a_sum_below_a_slash_takes_in_the_rest_of_its_term(formula, value):
+    assert float(function(formula)(*W.tolist())) == pytest.approx(value)
+
+
+def test_an_index_is_not_a_variable_and_a_residual_is_not_a_constant():
+    with pytest.raises(InputError, match="cannot limit an index"):
+        function(r"\|w\|^2", domain=["w_i >= 0", "i >= 2"])
+    with pytest.raises(InputError, match="Euler"):
+        function(r"\|A w + e - y\|^2 + \|e\|^2")
