@@ -115,6 +115,7 @@ class Shapes:
             if shapes.last.get(name, last) > last:
                 raise InputError(f"shape mismatch: {name} has {length} entries, but an index goes beyond them")
             shapes.last[name] = last
+            shapes._check_names(name)
         return shapes
 
     def length(self, name: str) -> int:
@@ -133,6 +134,25 @@ class Shapes:
         if len(found) > 1:
             raise InputError(f"shape mismatch in {to_text(condition)}: its index runs through different entries")
         return found.pop()
+
+    def _check_names(self, name: str) -> None:
+        """Where an index runs through a variable, the x_1 that it reaches must mean nothing else."""
+        statement = self.statement
+        entries = [each for each in map(statement.entry, _nodes(statement)) if each and each.name == name]
+        given = [each.partition("_") for each in (*statement.values, *statement.data)]
+        numbers = [int(index) for stem, _, index in given if stem == name and index.isdigit()]
+        for n in numbers:
+            is_number = f"{name}_{n}" in statement.values
+            if (name in self.summed or (is_number and n > 0)) and self.first[name] <= n <= self.last[name]:
+                raise InputError(
+                    f"{name}_{n} is both a given value and an entry of the variable {name}: "
+                    "fix an entry in the domain, or give the values as one list with another name"
+                )
+        is_unused = all(name.upper() not in t.names(tree) for tree in statement.trees)
+        if entries and name.upper() in statement.data and is_unused:
+            raise InputError(
+                f"{to_text(entries[0])} may be an entry of {name} or a row of {name.upper()}: rename one of them"
+            )
 
     def _scan(self, node: Node, corners: list[dict[str, int]]) -> None:
         """Notes how far the indices reach."""

@@ -393,3 +393,21 @@ def test_an_index_is_not_a_variable_and_a_residual_is_not_a_constant():
         function(r"\|w\|^2", domain=["w_i >= 0", "i >= 2"])
     with pytest.raises(InputError, match="Euler"):
         function(r"\|A w + e - y\|^2 + \|e\|^2")
+
+
+@pytest.mark.parametrize(
+    ("formula", "data", "message"),
+    [
+        (r"\sum_{i=1}^3 (x_i - x_{i-1})^2", {"x_0": 0, "x_3": 3}, "both a given value and an entry"),
+        (r"\sum_{i=1}^2 \|x - x_i\|^2", {"x_1": [2, 1], "x_2": [0, 3]}, "both a given value and an entry"),
+        (r"\sum_{i=1}^2 \|x - x_i\|^2", {"X": [[2, 1], [0, 3]]}, "entry of x or a row of X"),
+    ],
+)
+def test_an_entry_of_a_variable_is_not_also_data(formula, data, message):
+    with pytest.raises(InputError, match=message):
+        Function(formula, "x", data=data, shapes={"x": [2]} if "|" in formula else {})
+
+
+def test_a_numbered_vector_in_the_data_is_no_entry():
+    c = Function(r"\|x - x_1\|^2 + \|x - x_2\|^2", "x", data={"x_1": [2, 1], "x_2": [0, 3]})
+    assert c.minimize().points == ((1, 2),)
