@@ -26,7 +26,10 @@ def _numbered(formula: Node) -> dict[str, list[str]]:
 
 def with_numbered_entries(formula: Node, variables: Collection[str]) -> Node:
     """The w_1 and w_2 of a function of w are its entries, unless w itself is there too, as x is beside x_0."""
-    numbered = ((stem, n) for stem, numbers in _numbered(formula).items() if stem in variables for n in numbers)
+    numbered = [(stem, n) for stem, numbers in _numbered(formula).items() if stem in variables for n in numbers]
+    for stem, n in numbered:
+        if len(n) > 1 and (stem, "9") not in numbered and not any(isinstance(e, t.INDEXING) for e in t.walk(formula)):
+            raise InputError(f"{stem}_{n} may have two indices, and an entry takes one: name each variable")
     own = {f"{stem}_{n}": t.Indexed(stem, t.number(int(n))) for stem, n in numbered}
     return t.substitute(formula, {name: entry for name, entry in own.items() if name not in variables})
 
@@ -58,6 +61,11 @@ def check_indices(conditions: Sequence[Node]) -> None:
     for condition in conditions:
         if not free_index(condition) and t.names(condition) & indices:
             raise InputError(f"{to_text(condition)} cannot limit an index: write the condition for each entry")
+
+
+def check_superscripts(text: str) -> None:
+    if found := re.search(r"\b(?!e\^)\w+\}?\^\{\(\w\)\}", text):
+        raise InputError(f"{found[0]} would be read as a power: for an entry or a row, write a subscript, as in x_i")
 
 
 def check_powers_of_t(tree: Node) -> None:

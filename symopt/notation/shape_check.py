@@ -123,6 +123,8 @@ class ShapeCheck:
                 return NUMBER
             case t.Transpose():
                 return Shape(shapes[0].columns, shapes[0].rows)
+            case t.Power(_, t.Name("t")) if "t" not in indices:
+                raise InputError(f"{to_text(node)} may be a power or a transpose: write ^T, or give t another name")
             case t.Negative():
                 return shapes[0]
             case t.Product():

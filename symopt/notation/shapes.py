@@ -50,8 +50,9 @@ def _ends(run: range, body: Node) -> Sequence[int]:
 
 
 def _has_two_indices(entry: t.Indexed) -> bool:
-    """`w_{ij}` is read as a product of i and j, which nobody means by it."""
-    return isinstance(entry.index, t.Product) and sum(isinstance(each, t.Name) for each in entry.index.factors) > 1
+    """`w_{ij}` and `w_{1j}` are read as products, which nobody means by them."""
+    factors = entry.index.factors if isinstance(entry.index, t.Product) else ()
+    return t.ONE in factors or sum(isinstance(each, t.Name) for each in factors) > 1
 
 
 def _declared_lengths(statement: Statement) -> dict[str, int]:

@@ -105,7 +105,7 @@ def _read_sizes(name: str, given: Sequence[int | str], values: Mapping[str, Node
 def read_statement(
     function: str | Node,
     variables: Sequence[str] | None = None,
-    domain: Iterable[str | Node] = (),
+    domain: Sequence[str | Node] = (),
     assume: Iterable[str | Node] = (),
     values: Mapping[str, Node] | None = None,
     data: Mapping[str, Any] | None = None,
@@ -137,6 +137,8 @@ def read_statement(
         trees, assumed = list(map(entries.with_norms, trees)), list(map(entries.with_norms, assumed))
         for tree in trees:
             entries.check_powers_of_t(tree)
+        for text in (each for each in (function, *domain) if isinstance(each, str)):
+            entries.check_superscripts(text)
     arrays = vectors | entries.array_names(trees, declared or {name for tree in trees for name in t.names(tree)}, data)
     trees = [entries.with_entries(tree, arrays, words) if arrays else tree for tree in trees]
     formula, *given = (_with_decimal_powers(filled_in(tree, values)) for tree in trees)

@@ -411,3 +411,18 @@ def test_an_entry_of_a_variable_is_not_also_data(formula, data, message):
 def test_a_numbered_vector_in_the_data_is_no_entry():
     c = Function(r"\|x - x_1\|^2 + \|x - x_2\|^2", "x", data={"x_1": [2, 1], "x_2": [0, 3]})
     assert c.minimize().points == ((1, 2),)
+
+
+@pytest.mark.parametrize(
+    ("formula", "message"),
+    [
+        (r"\sum_{j=1}^2 (w_{1j}^2 + w_{2j}^2)", "two indices"),
+        (r"w_{11}^2 + w_{12}^2", "two indices"),
+        (r"\sum_{i=1}^3 \ln(1 + \exp(-y^{(i)} w u^{(i)}))", "write a subscript"),
+        (r"\|w - w^{(0)}\|^2", "write a subscript"),
+        (r"w^t A w", "power or a transpose"),
+    ],
+)
+def test_other_ways_to_write_an_index_or_a_transpose_are_not_taken_for_arithmetic(formula, message):
+    with pytest.raises(InputError, match=message):
+        function(formula, shapes={"w": [3]})
