@@ -15,18 +15,19 @@ from symopt.notation.tree import Node
 FREE_INDICES = ("i", "j", "k")  # the p of r_p is seldom one
 
 
-def _numbered(formula: Node) -> dict[str, list[str]]:
-    """The numbers of each letter that the formula has only with a number, as in x_1 + x_2."""
-    names, found = t.names(formula), dict[str, list[str]]()
+def _numbered(names: Collection[str]) -> dict[str, list[str]]:
+    """The numbers that each letter has, as in x_1 + x_2."""
+    found = dict[str, list[str]]()
     for name in sorted(names, key=natural_key):
-        if (parts := re.fullmatch(r"(\w+)_(\d+)", name)) and parts[1] not in names:
+        if parts := re.fullmatch(r"(\w+)_(\d+)", name):
             found.setdefault(parts[1], []).append(parts[2])
     return found
 
 
 def with_numbered_entries(formula: Node, variables: Collection[str]) -> Node:
     """The w_1 and w_2 of a function of w are its entries, unless w itself is there too, as x is beside x_0."""
-    numbered = [(stem, n) for stem, numbers in _numbered(formula).items() if stem in variables for n in numbers]
+    names = t.names(formula)
+    numbered = [(stem, n) for stem, ns in _numbered(names).items() if stem in {*variables} - names for n in ns]
     for stem, n in numbered:
         if len(n) > 1 and (stem, "9") not in numbered and not any(isinstance(e, t.INDEXING) for e in t.walk(formula)):
             raise InputError(f"{stem}_{n} may have two indices, and an entry takes one: name each variable")
@@ -34,17 +35,19 @@ def with_numbered_entries(formula: Node, variables: Collection[str]) -> Node:
     return t.substitute(formula, {name: entry for name, entry in own.items() if name not in variables})
 
 
-def for_each_number(condition: Node, formula: Node, taken: Collection[str]) -> list[Node]:
+def for_each_number(condition: Node, unknowns: Collection[str], taken: Collection[str]) -> list[Node]:
     """Beside x_1 and x_2, both `x_i >= 0` and `x >= 0` bound each. The names in `taken` mean something else."""
-    numbered = _numbered(formula)
-    for name in sorted(t.names(condition) - t.names(formula) - {*taken}):
+    numbered = _numbered(unknowns)
+    for name in sorted(t.names(condition) - {*taken}):
         stem, _, index = name.partition("_")
-        if numbered.get(stem, [])[1:] and index in ("", *FREE_INDICES) and stem not in taken:
-            if not _is_a_bound_on(name, condition):
-                raise InputError(
-                    f"{to_text(condition)} speaks of the vector {stem}: make {stem} the variable, or name its entries"
-                )
-            return [t.substitute(condition, {name: t.Name(f"{stem}_{n}")}) for n in numbered[stem]]
+        numbers = [] if stem in taken else numbered.get(stem, [])
+        if not numbers or index.isdigit() or len(index) > 1 or (index not in FREE_INDICES and not numbers[1:]):
+            continue
+        if index not in ("", *FREE_INDICES) or not _is_a_bound_on(name, condition):
+            raise InputError(
+                f"{to_text(condition)} speaks of the vector {stem}: make {stem} the variable, or name its entries"
+            )
+        return [t.substitute(condition, {name: t.Name(f"{stem}_{n}")}) for n in numbers]
     return [condition]
 
 

@@ -36,6 +36,10 @@ def _is_matrix(entries: Entries) -> bool:
     return isinstance(entries, list) and isinstance(entries[0], list)
 
 
+def _is_column(entries: Entries) -> bool:
+    return not _is_matrix(entries) and not isinstance(entries, _Row)
+
+
 def _transposed(entries: Entries) -> Entries:
     if _is_matrix(entries):
         return [list(column) for column in zip(*entries, strict=True)]
@@ -168,13 +172,16 @@ class _Writer:
     def multiplied(self, node: Node, arrays: list[Entries]) -> list[Entries]:
         """The factors that are left. They are taken from the right, where a vector keeps the products small."""
         arrays, scalars = list(arrays), list[Entries]()
+        for n in range(1, len(arrays) - 1):
+            if _is_column(arrays[n]) and not isinstance(arrays[n + 1], _Row):  # as in Aw · a
+                return self.multiplied(node, self.multiplied(node, arrays[: n + 1]) + arrays[n + 1 :])
         while len(arrays) > 1:
             inner = self.times(node, arrays.pop(-2), arrays.pop())
             (arrays if isinstance(inner, list) else scalars).append(inner)
         return scalars + arrays
 
     def times(self, node: Node, left: list[Entries], right: list[Entries]) -> Entries:
-        if isinstance(right, _Row) and not isinstance(left, _Row) and not _is_matrix(left):
+        if isinstance(right, _Row) and _is_column(left):
             self.count(len(left) * len(right))
             return [self.entrywise(node, [entry, list(right)], t.product) for entry in left]
         found = self.dot(node, left, right)

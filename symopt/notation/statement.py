@@ -126,9 +126,13 @@ def read_statement(
     words = vocabulary(*(declared or ()), *values, *data, *sizes, *(d.name for d in definitions), author=True)
     words = replace(words, definitions=definitions)
     typed = entries.with_numbered_entries(_named("function", function, words), declared or ())
+    stated, assumed = [_named("domain", text, words) for text in domain], [_named("assume", a, words) for a in assume]
+    named = {name for tree in (typed, *stated, *assumed) for name in t.names(tree)} - {*values, *data}
+    letters = {name.partition("_")[0] for name in declared or () if "_" in name}  # x_0 is then no entry of x
+    unknowns = {*(declared or ()), *(name for name in named if name.partition("_")[0] not in letters)}
     stated, assumed = (
-        [each for text in texts for each in entries.for_each_number(_named(what, text, words), typed, words.declared)]
-        for what, texts in (("domain", domain), ("assume", assume))
+        [each for tree in given for each in entries.for_each_number(tree, unknowns, words.declared | t.names(typed))]
+        for given in (stated, assumed)
     )
     trees = [typed, *stated]
     vectors = {name for name in sizes if sizes[name]}

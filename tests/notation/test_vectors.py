@@ -426,3 +426,33 @@ def test_a_numbered_vector_in_the_data_is_no_entry():
 def test_other_ways_to_write_an_index_or_a_transpose_are_not_taken_for_arithmetic(formula, message):
     with pytest.raises(InputError, match=message):
         function(formula, shapes={"w": [3]})
+
+
+@pytest.mark.parametrize("bound", ["x_i >= 0", "x >= 0"])
+@pytest.mark.parametrize(
+    ("formula", "variables", "row", "most"),
+    [
+        ("x_1 + 2x_2", None, "x_1 + x_2 + x_3 = 4", 8),
+        ("x_1 + 2x_2", "x_1 x_2 x_3", "x_1 + x_2 + x_3 = 4", 8),
+        ("x_1", None, "x_1 + x_2 = 4", 4),
+        ("t", None, "t + x_1 + x_2 = 4", 4),
+    ],
+)
+def test_a_bound_on_each_entry_reaches_those_that_only_a_constraint_names(formula, variables, row, most, bound):
+    assert Function(formula, variables, domain=[row, bound]).maximize().value == most
+
+
+def test_a_bound_on_each_entry_reaches_a_lone_entry_but_no_parameter_of_that_letter():
+    assert Function("x_1 + x_2 + y_1", domain=["x_i >= 0", "y_j >= 1"]).minimize().value == 1
+    assert Function("f(x_1, x_2) = x_1 + x_2 + x_0", domain="x_i >= 0").statement.domain[2:] == ()
+
+
+def test_another_index_beside_numbered_variables_is_refused():
+    with pytest.raises(InputError, match="make x the variable"):
+        Function("x_1 + x_2", domain="x_n >= 0")
+
+
+@pytest.mark.parametrize(("formula", "value"), [(r"Aw \cdot a", -8), (r"Aw \cdot Aw", 52), (r"a \cdot Aw", -8)])
+def test_a_matrix_acts_before_an_inner_product(formula, value):
+    f = Function(formula, variables=["w"], data={"A": [[2, 1], [0, 3]], "a": [1, -2]})
+    assert f(1, 2) == value == f.to_numpy().value(np.array([1.0, 2.0]))
