@@ -1,0 +1,1 @@
+"""Antiderivatives, and definite and improper integrals."""
