@@ -20,8 +20,9 @@ from symopt.notation.tree import Node
 
 JOINS = {"lines": "line", "where": "where", "rows": ";", "commas": ",", "either": "or", "both": "and"}
 LEAVES = {"leaf", "number", "label"}
-HEADS = ("head", "derivative_head", "sum_head")
-_SEVERAL_ITEMS = {"run", "signed", "sum_head"}  # the last takes in what follows it
+BINDERS = ("sum_head", "limit_head")  # each takes in the rest of its term
+HEADS = ("head", "derivative_head", *BINDERS)
+_SEVERAL_ITEMS = {"run", "signed", *BINDERS}
 
 
 @dataclass
@@ -69,17 +70,16 @@ class Builder:
 
     def _term(self, first: Parsed, *rest: Any) -> Node:
         signs, items = _unsigned(first)
-        if (place := _place_of_sum(items)) is not None:  # a sum takes in the rest of its term
-            body = self._term(Parsed("run", items[place + 1 :]), *rest)
-            factors = [*self._factors(items[:place]), self._index_sum(items[place], body)]
+        if (place := _place_of_binder(items)) is not None:
+            factors = [*self._factors(items[:place]), self._bound(items[place], items[place + 1 :], *rest)]
             return _with_signs(signs, t.product(factors))
         factors = self._factors(items)
         for place in range(0, len(rest), 2):
             operator, operand = rest[place], rest[place + 1]
             if operand.rule not in _SEVERAL_ITEMS:
                 more = [self.build(operand)]
-            elif _place_of_sum(_unsigned(operand)[1]) is not None:
-                return _with_signs(signs, self._with_last_sum(factors, operator, rest[place + 1 :]))
+            elif _place_of_binder(_unsigned(operand)[1]) is not None:
+                return _with_signs(signs, self._with_last_binder(factors, operator, rest[place + 1 :]))
             else:
                 more = self._after_operator(operator, operand)
             if operator.value == "/":
@@ -87,12 +87,12 @@ class Builder:
             factors += more
         return _with_signs(signs, t.product(factors))
 
-    def _with_last_sum(self, factors: list[Node], operator: Token, rest: tuple[Any, ...]) -> Node:
-        """The rest of the term holds a sum, which takes in all that follows it."""
+    def _with_last_binder(self, factors: list[Node], operator: Token, rest: tuple[Any, ...]) -> Node:
+        """The rest of the term holds a sum or a limit, which takes in all that follows it."""
         if operator.value == "*":
             return t.product([*factors, self._term(*rest)])
         signs, items = _unsigned(rest[0])
-        place = _place_of_sum(items)
+        place = _place_of_binder(items)
         below, *after = [*self._factors(items[:place]), self._term(Parsed("run", items[place:]), *rest[1:])]
         return t.product([t.Quotient(t.product(factors), _with_signs(signs, below)), *after])
 
@@ -138,8 +138,9 @@ class Builder:
             raise self.error("this needs something to act on after it", token)
         if head.rule == "head":
             return self._call(head, *self._take_argument(items, token.position))
-        if head.rule == "sum_head":
-            return self._index_sum(head, t.product(self._factors(items)))
+        if head.rule in BINDERS:
+            operand, items[:] = items[:], []
+            return self._bound(head, operand)
         of = self._take_factor(items) if _is_bracketed(items[0]) else t.product(self._factors(items))
         return t.Derivative(of, *token.value)
 
@@ -215,6 +216,17 @@ class Builder:
 
     def _applied(self, token: Token, argument: Parsed) -> Node:
         return self._apply(token.value, self.build(argument), token)
+
+    def _bound(self, head: Parsed, items: list[Parsed], *rest: Any) -> Node:
+        """A sum or a limit, of the rest of its term."""
+        token = head.children[0]
+        signs = [items.pop(0).children[0].value] if items and items[0].rule == "argument_sign" else []
+        if not items:
+            raise self.error("this needs something to act on after it", token)
+        body = _with_signs(signs, self._term(Parsed("run", items), *rest))
+        if head.rule == "sum_head":
+            return self._index_sum(head, body)
+        return t.Limit(body, token.value.variables, self.build(head.children[1]), token.value.side)
 
     def _index_sum(self, head: Parsed, body: Node) -> Node:
         token, below, above = head.children
@@ -343,9 +355,9 @@ def _unsigned(parsed: Parsed) -> tuple[list[str], list[Parsed]]:
     return signs, list(parsed.children) if parsed.rule == "run" else [parsed]
 
 
-def _place_of_sum(items: list[Parsed]) -> int | None:
+def _place_of_binder(items: list[Parsed]) -> int | None:
     for item in items:
-        if item.rule == "sum_head":
+        if item.rule in BINDERS:
             return items.index(item)
     return None
 

@@ -6,18 +6,20 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
 from symopt.evidence import PastLimit, UnknownLatex, Unreadable
 from symopt.notation import input_limits, labels, spelling
+from symopt.notation.approaches import limit_head
 from symopt.notation.choices import Choices
 from symopt.notation.functions import SPELLINGS
 from symopt.notation.names import BUILT_IN, GREEK_LETTERS, INFINITIES, Vocabulary, canonical, split_run, stems
 from symopt.notation.tree import INFINITY, Constant, Derivative, Label, Name, Node, Number, Word, number
 
 ENDS_OPERAND = {"NUMBER", "LEAF", "CLOSE", "POSTFIX", "_END"}
+TAKES_A_SIGN = {"FUNCTION", "LIMIT"}
 STARTS_ITEM = {"", "_LINE", "_SEMICOLON", "_COMMA", "_OR", "_AND", "RELATION"}
 CLOSERS = {"(": ")]", "[": ")]", "{": "}", "\\{": "}", "<": ">", "|": "|", "‖": "‖"}
 LINE_ENVIRONMENTS = {"aligned", "align", "gathered", "gather", "split", "equation"}
@@ -61,8 +63,11 @@ class Lexer:
     def read(self) -> list[Token]:
         has_labels, length = spelling.AFTER_LABEL.search(self.text), len(self.text)
         has_derivatives = spelling.IN_A_DERIVATIVE.search(self.text)
+        has_limits = "im" in self.text
         while (start := self.at) < length:
             self.start = start
+            if has_limits and self._limit():
+                continue
             if has_labels and self.last in STARTS_ITEM and self._label():
                 continue
             text = self.text
@@ -126,6 +131,28 @@ class Lexer:
         self.at = found.end()
         self.emit("DERIVATIVE", (canonical(groups[2] + (groups[3] or "")), order))
         return True
+
+    def _limit(self) -> bool:
+        if not (head := limit_head(self.text, self.at)):
+            return False
+        self._declare(head.variables)
+        self.emit("LIMIT", head)
+        self._group(head.target)
+        self.last = "LIMIT"  # what follows starts an operand
+        self.at = head.end
+        return True
+
+    def _declare(self, names: tuple[str, ...]) -> None:
+        """Those that an operator binds."""
+        self.words = replace(self.words, declared=self.words.declared.union(names))
+        self.stems = stems(self.words.declared)
+
+    def _group(self, text: str) -> None:
+        """A text that is read by itself, as if it stood in braces."""
+        self._open("OPEN", "{")
+        for token in Lexer(text, self.words, Choices()).read():
+            self.emit(token.type, token.value)
+        self._close("}")
 
     def _whole_number(self, digits: str) -> None:
         """A short one that nothing after it can continue. What is before it may still matter."""
@@ -370,7 +397,7 @@ class Lexer:
 
     def _sign(self, sign: str) -> None:
         self.side = ""
-        self.emit("SIGN" if self.last == "FUNCTION" else "ADD", sign)
+        self.emit("SIGN" if self.last in TAKES_A_SIGN else "ADD", sign)
 
     def _opening(self, bracket: str) -> None:
         self.side = ""
@@ -399,7 +426,7 @@ class Lexer:
             indexed = kind == "_ROOT" and self.text[self.at :].lstrip().startswith("[")
             self.emit("_ROOT_WITH_INDEX" if indexed else kind)
             self.owed.append([len(self.opened), 2 if indexed or kind == "_FRACTION" else 1])
-        elif kind == "ADD" and self.last == "FUNCTION":
+        elif kind == "ADD" and self.last in TAKES_A_SIGN:
             self.emit("SIGN", value)
         elif symbol == "+-" and not self.words.several:
             self.emit("ADD", "-")
@@ -476,12 +503,8 @@ class Lexer:
         raised = re.sub(r"(?<=[a-z])(?=\d)", "^", text)
         if raised != text and self.choices.takes_second("raised twice", self.start):
             text = raised  # e⁻ˣ² has no way to raise the 2 further
-        inner = Lexer(text, self.words, Choices())
         self.emit("_ABOVE")
-        self._open("OPEN", "{")
-        for token in inner.read():
-            self.emit(token.type, token.value)
-        self._close("}")
+        self._group(text)
 
     def _vulgar(self, character: str) -> None:
         self.emit("_FRACTION")

@@ -4,7 +4,7 @@ list     = member (SEPARATOR member)*           grouped by `LEVELS`
 member   = LABEL | term (ADD term)*
 term     = signed (MULTIPLY signed)*
 signed   = ADD signed | (power | head)+         the builder finds each function's argument in such a run
-head     = SIGN | DERIVATIVE | SUM _ atom ^ atom | FUNCTION [_ atom] [^ [ADD] atom]
+head     = SIGN | DERIVATIVE | SUM _ atom ^ atom | LIMIT atom | FUNCTION [_ atom] [^ [ADD] atom]
 power    = atom (POSTFIX | _ atom)* [^ exponent]
 exponent = power | ADD exponent | FUNCTION power
 atom     = NUMBER | LEAF | OPEN [list] CLOSE | FRACTION atom atom | ROOT [atom] atom | BEGIN rows END
@@ -25,7 +25,7 @@ LEVELS = {
 }  # fmt: skip
 _RANKS = {separator: rank for rank, separator in enumerate(LEVELS)}
 _STARTS_ATOM = {"NUMBER", "LEAF", "OPEN", "_FRACTION", "_ROOT", "_ROOT_WITH_INDEX", "BEGIN"}
-_STARTS_HEAD = {"FUNCTION", "DERIVATIVE", "SUM", "SIGN"}
+_STARTS_HEAD = {"FUNCTION", "DERIVATIVE", "SUM", "LIMIT", "SIGN"}
 _STARTS_ITEM = _STARTS_ATOM | _STARTS_HEAD
 _STARTS_SCRIPT = {"POSTFIX", "_BELOW", "_ABOVE"}
 _LEAF_RULES = {"NUMBER": "number", "LEAF": "leaf"}
@@ -115,6 +115,8 @@ class _Parser:
                 self.take(script)
                 children.append(self.atom())
             return Parsed("sum_head", children)
+        if kind == "LIMIT":
+            return Parsed("limit_head", [*children, self.atom()])
         if kind != "FUNCTION":
             return Parsed("argument_sign" if kind == "SIGN" else "derivative_head", children)
         if self.skips("_BELOW"):

@@ -22,7 +22,7 @@ _SHORTHAND_LATEX |= {"a" + name: rf"\operatorname{{arc{name}}}" for name in ("co
 _PRECEDENCE = {
     **dict.fromkeys((t.Relation, t.Joined), LOOSE),
     t.Sum: SUM,
-    **dict.fromkeys((t.Negative, t.PlusMinus, t.IndexSum), SIGNED),
+    **dict.fromkeys((t.Negative, t.PlusMinus, t.IndexSum, t.Limit), SIGNED),
     **dict.fromkeys((t.Product, t.Quotient, t.Derivative), PRODUCT),
     **dict.fromkeys((t.Power, t.Transpose), POWER),
 }
@@ -77,7 +77,7 @@ class TextPrinter:
         return terms
 
     def _after_sign(self, node: Node) -> str:
-        return self.print(node, SIGNED if isinstance(node, t.IndexSum) else PRODUCT)
+        return self.print(node, SIGNED if isinstance(node, t.IndexSum | t.Limit) else PRODUCT)
 
     def _Sum(self, node: t.Sum) -> str:
         return " ".join(self.signed_terms(node))
@@ -165,6 +165,14 @@ class TextPrinter:
             return self.print(node.of, ATOM) + ("" if isinstance(node.of, t.Label) else "'")
         d, order = "∂" if node.partial else "d", f"^{node.order}" if node.order > 1 else ""
         return f"{d}{order}/{d}{node.by}{order} ({self.print(node.of)})"
+
+    def _Limit(self, node: t.Limit) -> str:
+        side = {-1: "-", 0: "", 1: "+"}[node.side]
+        return f"lim({self._moving(node)}→{self.print(node.to)}{side}) {self._after_sign(node.of)}"
+
+    def _moving(self, node: t.Limit) -> str:
+        names = self.commas(tuple(map(t.Name, node.by)))
+        return f"({names})" if node.by[1:] else names
 
     def _Indexed(self, node: t.Indexed) -> str:
         index = self.print(node.index)
@@ -277,6 +285,10 @@ class LatexPrinter(TextPrinter):
         d, order = r"\partial " if node.partial else "d", f"^{{{node.order}}}" if node.order > 1 else ""
         operator = rf"\frac{{{d}{order}}}{{{d}{self.print(t.Name(node.by))}{order}}}"
         return operator + self.bracket(self.print(node.of), "[]")
+
+    def _Limit(self, node: t.Limit) -> str:
+        to = "{" + self.print(node.to) + {-1: "}^{-}", 1: "}^{+}"}[node.side] if node.side else self.print(node.to)
+        return rf"\lim_{{{self._moving(node)} \to {to}}} {self._after_sign(node.of)}"
 
 
 def _is_whole(node: Node) -> bool:

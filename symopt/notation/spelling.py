@@ -123,17 +123,17 @@ INTEGER_NOTE = re.compile(
 
 _D = r"(?:\\mathrm\{d\}|\\text\{d\}|\\differentialD\s*|\\partial\s*|∂|d)"
 _ORDER = r"(?:\^\{?([0-9])\}?|([²³]))?"
-_NAME = rf"(?:\\?[A-Za-z]+|[{_GREEK}])(?:_\{{[^{{}}=]{{1,12}}\}}|_[A-Za-z0-9]+|[₀-₉]+|[0-9]+)?"
+NAME = rf"(?:\\?[A-Za-z]+|[{_GREEK}])(?:_\{{[^{{}}=]{{1,12}}\}}|_[A-Za-z0-9]+|[₀-₉]+|[0-9]+)?"
 _ONE_NAME = rf"(\\[A-Za-z]+|[A-Za-z{_GREEK}])(_\{{\w+\}}|_?[0-9]+|[₀-₉]+)?"
 DERIVATIVE = re.compile(
     rf"\\[dt]?frac\s*\{{\s*{_D}{_ORDER}\s*\}}\s*\{{\s*{_D}\s*{_ONE_NAME}{_ORDER}\s*\}}"
     rf"|{_D}{_ORDER}\s*/\s*{_D}{_ONE_NAME}{_ORDER}"
 )
 
-_DRESSED = rf"(?:\\(?:{_FONTS}|hat|bar|tilde|widehat)\s*(?:\{{\s*{_NAME}\s*\}}|{_NAME})(?:_\{{?\w+\}}?)?|{_NAME}|ŵ)"
+_DRESSED = rf"(?:\\(?:{_FONTS}|hat|bar|tilde|widehat)\s*(?:\{{\s*{NAME}\s*\}}|{NAME})(?:_\{{?\w+\}}?)?|{NAME}|ŵ)"
 _MARK = r"(?:['`´′’″\"*∗⋆]|\^\{?(?:\*|\\ast|\\star|(?:\\prime\s*|\\doubleprime|')+)\}?|\^\{?\([0-9]+\)\}?|_\{?\*\}?)"
 _ARGUMENTS = r"(?:\\m?left)?\((?:[^()=]|\([^()=]*\)){1,60}\)"
-_D_PART = rf"{_D}{_ORDER}\s*(?:{_NAME}{_ORDER})?"
+_D_PART = rf"{_D}{_ORDER}\s*(?:{NAME}{_ORDER})?"
 LABEL = re.compile(
     rf"""(?P<label>
           (?P<leibniz>\\[dt]?frac\s*\{{\s*{_D_PART}\s*\}}\s*\{{\s*(?:{_D_PART}\s*){{1,3}}\}}

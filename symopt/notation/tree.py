@@ -197,6 +197,17 @@ class Derivative(Node):
 
 
 @dataclass(frozen=True, slots=True)
+class Limit(Node):
+    """A limit that is written down and not taken."""
+
+    of: Node
+    by: tuple[str, ...]
+    to: Node
+    side: int = 0  # 1 from the right, -1 from the left
+    branches = ("of", "to")
+
+
+@dataclass(frozen=True, slots=True)
 class Indexed(Node):
     name: str
     index: Node
@@ -238,6 +249,7 @@ for _kind in Node.__subclasses__():
         _kind.parts = property(_getter_of_parts(_kind))  # type: ignore[assignment]
 
 ARITHMETIC = (Number, Name, Constant, Implicit, Negative, Sum, Product, Quotient, Power, Root, Call)
+UNEVALUATED = (Derivative, Limit)
 INDEXING = (IndexSum, Indexed, Norm, Transpose)
 ZERO, ONE, TWO = (Number(Fraction(n)) for n in range(3))
 E, PI, INFINITY = Constant("e"), Constant("pi"), Constant("oo")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from symopt.evidence import Chain, Move, Phrase, Step, Table, Working, chain, equation, say, step
 from symopt.notation.prose import pieces
-from symopt.notation.tree import Derivative
+from symopt.notation.tree import UNEVALUATED
 from symopt.render.advice import REMARKS, RESTATEMENTS, advice, general_advice
 from symopt.render.document import Passage, Piece, passage
 from symopt.render.spoilers import Secret
@@ -121,7 +121,7 @@ def _as_tasks(own: Step) -> Iterator[Step]:
     if is_maths or not last.endswith((":", ".")):
         return
     labels = list(map(_label, own.shown))
-    if all(isinstance(each, Phrase | Derivative) for each in labels):
+    if all(isinstance(each, (Phrase, *UNEVALUATED)) for each in labels):
         yield step(own.rule, own.text, *(equation(each, BLANK) for each in labels))
     yield step(own.rule, _ended(own.text))
 

@@ -145,7 +145,7 @@ def _is_formula(thing: object) -> bool:
 def _values_in(tree: Node) -> Iterator[Node]:
     match tree:
         case t.Relation(members):
-            if isinstance(members[0], t.Name | t.Label | t.Derivative | t.Group):
+            if isinstance(members[0], (t.Name, t.Label, t.Group, *t.UNEVALUATED)):
                 yield from (value for each in members[1:] for value in _values_in(each))
             else:
                 yield from (each for each in members if t.names(each))

@@ -102,7 +102,7 @@ def _before_the_end(node: Node, question: Question) -> Node:
     *earlier, final = node.members
     ends = t.children(final) if isinstance(final, t.Group | t.Matrix) else [final]
     is_set_to_zero = not question.kind.lists_points and all(each == t.ZERO for each in ends) and t.names(earlier[-1])
-    is_label = any(isinstance(each, t.Label | t.Derivative) for each in t.walk(final))
+    is_label = any(isinstance(each, (t.Label, *t.UNEVALUATED)) for each in t.walk(final))
     is_rounding = numbers.decimals(final) and numbers.restates(final, earlier[-1], question.where)
     if not (is_set_to_zero or is_label or is_rounding):
         return node

@@ -43,7 +43,7 @@ def _starts_afresh(before: str, value: str, gap: str, label: str, question: Ques
         return False
     earlier = _read(before + "=0", known)
     subject = t.walk(values.items(earlier)[-1] if earlier else t.Label(before))
-    return given == t.ZERO or not any(isinstance(each, t.Label | t.Derivative) for each in subject)  # f'(x) = 2x = 0
+    return given == t.ZERO or not any(isinstance(each, (t.Label, *t.UNEVALUATED)) for each in subject)  # f'(x) = 2x = 0
 
 
 def with_commas_between_equations(text: str, question: Question, known: Vocabulary, even_unspaced: bool) -> str:

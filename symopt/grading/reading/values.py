@@ -61,8 +61,9 @@ def formula(node: Node) -> Node:
             if not all(isinstance(c, t.Relation) and set(c.signs) <= HOLDS_FOR.keys() for c in conditions):
                 raise Unsettled("a condition of its cases could not be understood")
             pending += [*each.values, *(side for condition in conditions for side in t.children(condition))]
-        elif isinstance(each, t.Derivative):
-            raise Misshapen("the derivative is written down, but not carried out", code="unevaluated")
+        elif isinstance(each, t.UNEVALUATED):
+            operation = type(each).__name__.lower()
+            raise Misshapen("the #1 is written down, but not carried out", operation, code="unevaluated")
         elif isinstance(each, t.Norm):
             return formula(t.replaced(node, each, t.Call("abs", (each.of,))))
         elif isinstance(each, t.Group) and len(each.items) == 1 and each is not node:
