@@ -60,7 +60,7 @@ def _signs_of_symbols(function: object) -> list[str]:
 
 
 class Function(Asking):
-    """A real function, from calculator syntax, LaTeX or a SymPy expression.
+    """A real function, or an equation, from calculator syntax, LaTeX or a SymPy expression.
 
     Each method returns a result that prints its answer, and has `.steps` and `.latex()`.
     Where something cannot be established, the result is an `Undecided`.
@@ -205,6 +205,7 @@ class Function(Asking):
             t.Joined(tuple(map(t.Name, statement.variables)), ","),
             statement.formula,
         )
+        head = maths("#1", statement.equation) if statement.equation else head
         conditions = [*statement.domain, *statement.assumptions]
         return say("#1 where #2", head, listed([*conditions])) if conditions else head
 

@@ -11,6 +11,7 @@ from symopt.evidence import InputError, UnknownLatex, Unreadable
 from symopt.notation import entries
 from symopt.notation import tree as t
 from symopt.notation.filling import filled_in
+from symopt.notation.functions import SPELLINGS
 from symopt.notation.names import Definition, Vocabulary, canonical, natural_key, vocabulary
 from symopt.notation.printer import to_text
 from symopt.notation.reader import read
@@ -31,13 +32,25 @@ _FONT = re.compile(r"\\(?:mathbf|boldsymbol|bm|vec)")
 @dataclass(frozen=True)
 class Statement:
     name: str
-    formula: Node
+    formula: Node  # or an equation
     variables: tuple[str, ...]
     domain: tuple[Node, ...] = ()
     assumptions: tuple[Node, ...] = ()
     data: Mapping[str, NDArray[Any]] = field(default_factory=dict, compare=False)  # arrays; numbers are put in at once
     values: Mapping[str, Node] = field(default_factory=dict, compare=False)
     shapes: Mapping[str, tuple[Node, ...]] = field(default_factory=dict, compare=False)  # as the author declares them
+    letter: str = field(default="", compare=False)  # the y of `y = ...`, where no variables follow it
+
+    @property
+    def is_equation(self) -> bool:
+        return isinstance(self.formula, t.Relation)
+
+    @property
+    def equation(self) -> t.Relation | None:
+        """`V = pi r^2` is a function, and can also be read as an equation if V is one of the variables."""
+        if isinstance(self.formula, t.Relation):
+            return self.formula
+        return t.Relation((t.Name(self.letter), self.formula), ("=",)) if self.letter in self.variables else None
 
     @property
     def trees(self) -> tuple[Node, ...]:
@@ -102,6 +115,15 @@ def _read_sizes(name: str, given: Sequence[int | str], values: Mapping[str, Node
     return tuple(filled_in(_named("shapes", str(size), words), values) for size in given)
 
 
+def _is_left_side(head: re.Match[str], declared: Sequence[str]) -> bool:
+    """Whether what looks like a function's name starts an equation: `sin(y) =`, `y(x + 1) =`, `xy =` or `PV = 600`."""
+    name, inside, rest = head[1].lstrip("\\"), head[2], head.string[head.end() :]
+    if name in SPELLINGS or name.lstrip("xyz") in SPELLINGS or re.search(r"[-+*/^]", inside or ""):
+        return True
+    is_constant = name.isupper() and not re.search("[A-Za-z]", rest)
+    return len(name) > 1 and not inside and (set(name) <= {*declared, *"xyz"} or is_constant)
+
+
 def read_statement(
     function: str | Node,
     variables: Sequence[str] | None = None,
@@ -115,12 +137,13 @@ def read_statement(
     values, data = values or {}, data or {}
     sizes = {canonical(name): _read_sizes(name, given, values) for name, given in (shapes or {}).items()}
     name, declared = "c", None if variables is None else tuple(map(canonical, variables))
-    if isinstance(function, str) and (head := _HEAD.match(function)):
+    letter = ""
+    if isinstance(function, str) and (head := _HEAD.match(function)) and not _is_left_side(head, declared or ()):
         name, function = canonical(head[1]), " " * head.end() + function[head.end() :]
         in_head = tuple(canonical(_FONT.sub("", each)) for each in head[2].split(",")) if head[2] else declared
         if declared not in (None, in_head):
             raise InputError("the head of the function and `variables` name different variables: keep one of them")
-        declared = in_head
+        declared, letter = in_head, "" if head[2] else name
     if declared is not None and (not declared or len(set(declared)) < len(declared)):
         raise InputError("name each variable once")
     words = vocabulary(*(declared or ()), *values, *data, *sizes, *(d.name for d in definitions), author=True)
@@ -130,6 +153,8 @@ def read_statement(
     named = {name for tree in (typed, *stated, *assumed) for name in t.names(tree)} - {*values, *data}
     letters = {name.partition("_")[0] for name in declared or () if "_" in name}  # x_0 is then no entry of x
     unknowns = {*(declared or ()), *(name for name in named if name.partition("_")[0] not in letters)}
+    if isinstance(typed, t.Relation) and (typed.signs != ("=",) or name != "c" or letter):
+        raise InputError(f"function: {to_text(typed)} is neither a formula nor one equation. Put conditions in domain")
     stated, assumed = (
         [each for tree in given for each in entries.for_each_number(tree, unknowns, words.declared | t.names(typed))]
         for given in (stated, assumed)
@@ -157,4 +182,4 @@ def read_statement(
         raise InputError(f"{min(clash)} is both a variable and a given value: rename one of them")
     if name == "c" and any("c" in t.names(tree) for tree in (formula, *conditions)):
         name = "f"
-    return Statement(name, formula, declared, conditions, assumptions, data, values, sizes)
+    return Statement(name, formula, declared, conditions, assumptions, data, values, sizes, letter)

@@ -46,6 +46,11 @@ class Problem(Verbatim):
 
     @classmethod
     def of(cls, statement: Statement) -> Problem:
+        if statement.is_equation:
+            raise InputError(
+                f"this needs a function, and {to_text(statement.formula)} is an equation. "
+                "Give a formula, or ask for tangent, normal, implicit-derivative or rate"
+            )
         statement = written_out(statement)
         stated, assumed = (
             tuple(each for tree in trees for each in domains.stated(tree))

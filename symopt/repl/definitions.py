@@ -48,7 +48,7 @@ def read_conditions(text: str, names: Names) -> Statement:
 def new_function(text: str, names: Names, options: Options) -> Function:
     """Without a head, letters such as a and k are parameters, if any other letter is left to vary."""
     statement = read(text, names)
-    if not _HEAD.match(text):
+    if statement.is_equation or not _HEAD.match(text):
         conditions = options.get("where", "")
         trees = [statement.formula, *(read_conditions(conditions, names).domain if RELATION.search(conditions) else ())]
         statement = replace(statement, variables=likely_variables(trees, assumed(options, names), options.get("wrt")))
@@ -85,7 +85,7 @@ def restricted_function(function: Function, names: Names, options: Options) -> F
 
 def _checked(statement: Statement) -> Function:
     function = Function.of(statement)
-    function.problem.check()
+    function.subject.underlying.check()
     return function
 
 

@@ -20,7 +20,9 @@ class FunctionAsk(Ask):
 
 
 def new_question(subject: ScalarFunction, kind: AnswerKind, **more: Any) -> Question:
-    return replace(Question(kind, CALCULUS, subject.variables, subject.names, subject.problem.where_parameters), **more)
+    return replace(
+        Question(kind, CALCULUS, subject.variables, subject.names, subject.underlying.where_parameters), **more
+    )
 
 
 def about_function(subject: ScalarFunction, kind: AnswerKind, **more: Any) -> Question:

@@ -23,6 +23,8 @@ _TWO_READINGS = re.compile(r"/\d+[A-Za-z]|e\^-?\d+[A-Za-z]")
 def statement_steps(statement: Statement, problem: Problem) -> list[Step]:
     head = Problem(problem.name, statement.formula, tuple(map(t.Name, statement.variables))).label()
     steps = [step("statement", "Consider the function", equation(head, statement.formula))]
+    if statement.equation:
+        steps = [step("statement", "Consider the equation", Chain(statement.equation.members, identity=False))]
     conditions = [c for c in (*statement.domain, *statement.assumptions) if t.names(c)]
     conditions += problem.cuts_by_powers
     if conditions:
@@ -31,7 +33,7 @@ def statement_steps(statement: Statement, problem: Problem) -> list[Step]:
         shown = (line for name, array in statement.data.items() for line in _data(t.Name(name), array.tolist()))
         steps.append(step("statement", "The data are:", *shown))
     is_written_out = t.with_bare_powers(problem.tree) != t.with_bare_powers(statement.formula)
-    if is_written_out and len(list(t.walk(problem.tree))) < 300:
+    if is_written_out and not statement.equation and len(list(t.walk(problem.tree))) < 300:
         steps.append(step("statement", "Written out, this is", equation(problem.label(), problem.tree)))
     if len(problem.variables) > len(statement.variables) or len(problem.variables) > 6:
         steps.append(step("statement", say("Give coordinates in the order #1.", listed([*problem.variables], ", "))))

@@ -35,7 +35,7 @@ class ScalarFunction(Subject):
     def of(cls, statement: Statement) -> ScalarFunction:
         """Refuses at once a function that exact methods cannot take."""
         subject = cls(statement)
-        subject.problem  # noqa: B018
+        subject.underlying  # noqa: B018
         return subject
 
     @cached_property
@@ -43,32 +43,39 @@ class ScalarFunction(Subject):
         return Problem.of(self.statement)
 
     @cached_property
+    def underlying(self) -> Problem:
+        """The function; or, since an equation has no `problem`, its left side minus its right."""
+        if not self.statement.is_equation:
+            return self.problem
+        return Problem.of(replace(self.statement, formula=t.difference(*t.children(self.statement.formula))))
+
+    @cached_property
     def is_large(self) -> bool:
         """Whether it is too long to write out, and so has no `problem`."""
         try:
-            self.problem  # noqa: B018
+            self.underlying  # noqa: B018
         except TooLarge:
             return True
         return False
 
     @property
     def variables(self) -> tuple[str, ...]:
-        return tuple(x.name for x in self.problem.variables)
+        return tuple(x.name for x in self.underlying.variables)
 
     @property
     def where(self) -> Where:
-        return self.problem.where
+        return self.underlying.where
 
     def steps(self) -> list[Step]:
-        return statement_steps(self.statement, self.problem)
+        return statement_steps(self.statement, self.underlying)
 
     def remarks(self, typed: str) -> Iterable[str]:
-        return remarks_on(typed, self.problem)
+        return remarks_on(typed, self.underlying)
 
     @cached_property
     def names(self) -> frozenset[str]:
-        assumed = (name for tree in self.problem.assumed for name in t.names(tree))
-        return frozenset((*(x.name for x in self.problem.variables + self.problem.parameters), *assumed))
+        assumed = (name for tree in self.underlying.assumed for name in t.names(tree))
+        return frozenset((*(x.name for x in self.underlying.variables + self.underlying.parameters), *assumed))
 
     @property
     def words(self) -> Vocabulary:
@@ -103,14 +110,14 @@ class ScalarFunction(Subject):
     def _require_value(self, tree: Node) -> None:
         """For all the values that the parameters may take."""
         try:
-            if not is_defined(to_sympy(tree), self.problem.signs):
+            if not is_defined(to_sympy(tree), self.underlying.signs):
                 raise InputError(f"{to_text(tree)} has no real value")
         except Unsettled:
             raise InputError(f"{to_text(tree)} may have no value: say in `assume` what its letters can be") from None
 
     def point(self, value: object, option: str, allowing: Iterable[str] = (), spread: bool = False) -> Point:
         """With `spread`, one number serves for every coordinate."""
-        count = len(self.problem.variables)
+        count = len(self.variables)
         try:
             parts = self._coordinates(value)
         except InputError as error:

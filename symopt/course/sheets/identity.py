@@ -111,7 +111,7 @@ def _statement_meaning(table: Table) -> object:
     except InputError:  # an earlier symopt read it, so it can still be told from what the sheet says now
         return {name: table.get(name) for name in STATEMENT}
     return (
-        t.unordered(read.formula),
+        set(map(t.unordered, read.equation.members)) if read.equation else t.unordered(read.formula),
         read.variables,
         set(map(t.unordered, read.domain)),
         set(map(t.unordered, read.assumptions)),
