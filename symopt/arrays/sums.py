@@ -141,6 +141,7 @@ class Decomposition:
             if known.written == new.written:
                 return t.Name(name.name)
         new.summand = to_sympy(t.product([self._term(factor, new) for factor in factors]))
+        new.count = 1 if new.count is None else new.count  # the norm of one number
         self.sums[symbol(f"_S{len(self.sums)}")] = new
         return t.Name(f"_S{len(self.sums) - 1}")
 

@@ -56,11 +56,10 @@ def neat(node: Node) -> Node:
             return t.total([term for term in terms if term != t.ZERO])
         case t.Product(factors):
             signs, sizes = zip(*map(_unsigned, factors), strict=True)
-            whole = [size for size in sizes if isinstance(size, t.Number) and not size.typed]
-            scale = math.prod(size.value for size in whole)
+            scale = math.prod(size.value for size in sizes if isinstance(size, t.Number) and not size.typed)
             if scale == 0 and all(map(_is_polynomial, sizes)):
                 return t.ZERO
-            others = [size for size in sizes if size not in whole]
+            others = [size for size in sizes if not isinstance(size, t.Number) or size.typed]
             return _signed(math.prod(signs), t.product(others if scale == 1 else [t.number(scale), *others]))
         case t.Quotient(top, bottom):
             (a, above), (b, below) = _unsigned(top), _unsigned(bottom)

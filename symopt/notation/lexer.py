@@ -34,6 +34,9 @@ _SWALLOWS = {
 
 _NOT_LETTERS = BUILT_IN | INFINITIES
 _CALL = re.compile(r"(?:\\left)?\((?P<name>\s*\\?[A-Za-z]+(?:_?\d)?\s*(?:\\right)?\)(?P<head>\s*:?=)?)?")
+# Letters that name a function as often as a number, and the bracket that leaves it open which they do.
+_FUNCTION_LETTERS = {"f", "g", "h", "sigma", "phi", "varphi", "Phi", "psi", "Psi", "Gamma", "zeta", "ell"}
+_ARGUMENT = re.compile(r"(?:\\(?:left|[Bb]ig+l?))?[(\[](?![^()]*\)\s*:?=)")
 _POWER_AND_BRACKET = re.compile(r"(?:\^\d|\^\{\d\}|[²³])?(?:\\left)?\(")
 
 
@@ -342,9 +345,19 @@ class Lexer:
         elif word in ("e", "pi") and word not in self.words.declared and not (declared and ends_run):
             self.emit("LEAF", Constant(word))
         elif ends_run:
+            self._refuse_call(word)
             self._name(word)
         else:
             self.emit("LEAF", Name(word))
+
+    def _refuse_call(self, letter: str) -> None:
+        """An author's `g(2x)` or `\\sigma (w)`, unless the letter is known to be a number. `mg(h - x)` is a product."""
+        if not self.words.author or letter not in _FUNCTION_LETTERS or letter in self.stems:
+            return
+        is_latin, rest = len(letter) == 1, self.text[self.at :]
+        if _ARGUMENT.match(rest if is_latin else rest.lstrip()) and not (is_latin and self.at - self.start > 1):
+            cure = "write sigmoid for the logistic function, or" if letter == "sigma" else "write"
+            raise self.error(f"{letter!r} is not a variable or a known function: {cure} {letter}*(...) for a product")
 
     def _name(self, stem: str) -> None:
         leaf: Node = Name(stem)

@@ -114,7 +114,7 @@ class ShapeCheck:
     def _combined(self, node: Node, shapes: list[Shape], indices: frozenset[str]) -> Shape:
         match node:
             case t.Norm(of):
-                return self._norm(node, of, shapes[0])
+                return self._norm(node, of, shapes[0], indices)
             case t.Transpose(of) if shapes == [NUMBER]:
                 raise InputError(
                     f"{to_text(of)} is a number in {to_text(node)}: give the vector in data, or write a sum"
@@ -191,7 +191,7 @@ class ShapeCheck:
         self.links.append((left, right, node))
         self.measured.update(size for size in (left, right) if isinstance(size, str) and _has_transpose(node))
 
-    def _norm(self, node: Node, inner: Node, shape: Shape) -> Shape:
+    def _norm(self, node: Node, inner: Node, shape: Shape, indices: frozenset[str]) -> Shape:
         if shape.is_matrix:
             raise InputError(f"{to_text(inner)} is a matrix, which has several norms: write the one you mean as a sum")
         if shape == NUMBER and not t.names(inner) and t.E in t.walk(inner):
@@ -199,8 +199,15 @@ class ShapeCheck:
         is_residual = any(_is_model(part, self.statement) for part in t.walk(inner))
         if shape == NUMBER and not is_residual and (name := self._undeclared_number(inner)):
             raise InputError(f"it is not clear whether {name} is a vector in {to_text(node)}. {DECLARE}")
+        if shape == NUMBER and (name := self._without_values(inner, indices)) and not is_residual:
+            raise InputError(f"{name} has no values in {to_text(node)}: give it in data, or make it the variable")
         self.measured.update(size for size in shape.sizes if isinstance(size, str))
         return NUMBER
+
+    def _without_values(self, node: Node, indices: frozenset[str]) -> str | None:
+        statement = self.statement
+        letters = {each.name for each in t.walk(node) if isinstance(each, t.Name) and not statement.entry(each)}
+        return min(letters - {*statement.variables, *statement.data, *statement.shapes, *indices}, default=None)
 
     def _undeclared_number(self, node: Node) -> str | None:
         """A variable that is taken for one number, though nobody has said that it is."""
@@ -219,8 +226,7 @@ class ShapeCheck:
                 raise InputError(self._cure_of_spreading(term, node, indices))
 
     def _cure_of_spreading(self, term: Node, node: Node, indices: frozenset[str]) -> str:
-        letters = (each.name for each in t.walk(term) if isinstance(each, t.Name) and not self.statement.entry(each))
-        if name := min({*letters} - {*self.statement.variables, *self.statement.data, *indices}, default=None):
+        if name := self._without_values(term, indices):
             return f"values are needed for {name} in {to_text(node)}: give it in data, or make it a number in shapes"
         return f"it is not clear whether {to_text(term)} is a vector in {to_text(node)}. {DECLARE}"
 

@@ -251,13 +251,11 @@ class Shapes:
         if length := next(filter(None, fixed), None):
             return length
         reached = max((self.length(each) for each in vectors & self.last.keys()), default=0)
-        if reached and vectors.isdisjoint(check.measured):
-            return reached
-        d = whole_number(self.statement.values["d"], {}) if "d" in self.statement.values else None
-        if not vectors.isdisjoint(self.summed & self.last.keys()):
+        d = t.rational(self.statement.values["d"]) if "d" in self.statement.values else None
+        if reached and (vectors.isdisjoint(check.measured) or not vectors.isdisjoint(self.summed)):
             if d not in (None, reached):
-                raise InputError(f"it is not clear whether {name} ends with its sum, or has d entries. {DECLARE}")
+                raise InputError(f"it is not clear whether {name} has {reached} entries, or d. {DECLARE}")
             return reached
-        if d is None or d < 1:
+        if d is None or d < 1 or d.denominator != 1:
             raise InputError(f"nothing says how long {name} is: give its length in shapes, or as d in data")
-        return d
+        return int(d)

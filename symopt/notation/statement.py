@@ -89,7 +89,7 @@ def read_as_author(text: str, words: Vocabulary) -> Node:
 
 def _named(what: str, text: str | Node, words: Vocabulary) -> Node:
     try:
-        return text if isinstance(text, Node) else read_as_author(text, words)
+        return text if isinstance(text, Node) else entries.with_norms(read_as_author(text, words))
     except InputError as error:
         raise error.within(what) from None
 
@@ -161,9 +161,7 @@ def read_statement(
     )
     trees = [typed, *stated]
     vectors = {name for name in sizes if sizes[name]}
-    is_indexed = any(isinstance(node, t.INDEXING) for tree in trees for node in t.walk(tree))
-    if is_indexed or data or vectors or "d" in values:
-        trees, assumed = list(map(entries.with_norms, trees)), list(map(entries.with_norms, assumed))
+    if data or vectors or any(isinstance(node, t.INDEXING) for tree in trees for node in t.walk(tree)):
         for tree in trees:
             entries.check_powers_of_t(tree)
         for text in (each for each in (function, *domain) if isinstance(each, str)):

@@ -456,3 +456,35 @@ def test_another_index_beside_numbered_variables_is_refused():
 def test_a_matrix_acts_before_an_inner_product(formula, value):
     f = Function(formula, variables=["w"], data={"A": [[2, 1], [0, 3]], "a": [1, -2]})
     assert f(1, 2) == value == f.to_numpy().value(np.array([1.0, 2.0]))
+
+
+def test_a_decimal_factor_is_kept_beside_a_given_value_that_equals_it():
+    assert Function("2.0 a w^2 + w", variables=["w"], data={"a": 2})(1) == 5
+
+
+@pytest.mark.parametrize(
+    "formula", [r"-\log \sigma(w)", "σ (2w)", r"\phi\left(w + 1\right)", "g(2w)", "3h(w - 1)", r"\Gamma(w)"]
+)
+def test_a_letter_that_may_name_a_function_is_refused_before_a_bracket(formula):
+    with pytest.raises(InputError, match="known function"):
+        Function(formula, variables=["w"])
+
+
+@pytest.mark.parametrize("formula", [r"\lambda(w - 1)", "mg(w - 1)", "sigma*(w - 1)", r"f(w, \sigma) = \sigma(w - 1)"])
+def test_a_letter_that_is_plainly_a_number_multiplies_a_bracket(formula):
+    assert Function(formula).expr.subs(Function("w").variables[0], 1) == 0
+
+
+@pytest.mark.parametrize(
+    ("formula", "data"),
+    [(r"f(w_1, w_2) = w_1^2 - 2\|w\|^2", {}), ("f(w) = ||w||^2 - 2w_1", {}), ("f(w) = w_1^2 + w_2^2", {"d": 3})],
+)
+def test_a_vector_whose_length_is_in_doubt_is_refused(formula, data):
+    with pytest.raises(InputError):
+        Function(formula, data=data)
+
+
+def test_numpy_counts_the_norm_of_one_number():
+    f = Function(r"\|w\|^2 + \|b - 1\|^2", variables=["w", "b"], shapes={"w": [2], "b": []}).to_numpy()
+    assert f.value(np.array([0, 0, 3.0])) == 4
+    assert f.gradient(np.array([0, 0, 3.0])).tolist() == [0, 0, 4]
