@@ -206,6 +206,14 @@ def to_float(expr: Expr) -> float:
     return float(expr) if expr in (sp.oo, -sp.oo) else balls.nearest_float(from_sympy(expr))
 
 
+class OpenSign(Unsettled):
+    """The parameters leave the sign of `expr` open. A caller may go through the cases."""
+
+    def __init__(self, template: str, expr: Expr) -> None:
+        super().__init__(template, expr)
+        self.expr = expr
+
+
 class Signs:
     """Decides the signs of constants. A subclass knows the assumptions on parameters."""
 
@@ -221,12 +229,15 @@ class Signs:
     def never_both_zero(self, a: Expr, b: Expr) -> bool:
         return False
 
+    def never_zero(self, expr: Expr) -> bool:
+        return False
+
     def tidy(self, expr: Expr) -> Expr:
         return tidy(expr)
 
     def sign(self, expr: Expr) -> int:
         if expr.free_symbols:
-            raise Unsettled("the answer depends on the sign of #1", expr)
+            raise OpenSign("the answer depends on the sign of #1", expr)
         return sign(expr)
 
     def is_zero(self, expr: Expr) -> bool:

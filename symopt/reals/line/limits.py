@@ -10,6 +10,7 @@ from typing import TypeVar
 import sympy as sp
 from sympy import Expr, Symbol
 
+from symopt.evidence import Unsettled
 from symopt.reals.bounds.float_intervals import Span
 from symopt.reals.exact.constants import CONSTANT_SIGNS, Signs, tidy
 from symopt.reals.line.growth import CONSTANT, EARLIEST, trend
@@ -64,6 +65,26 @@ def limit(expr: Expr, curve: Curve, signs: Signs = CONSTANT_SIGNS) -> Expr:
 def final_sign(expr: Expr, curve: Curve, signs: Signs = CONSTANT_SIGNS) -> int:
     """The sign that the expression has for all large T."""
     return _expanded(expr, curve, math.inf, signs, Expander.sign)
+
+
+def is_nonzero(expr: Expr, curve: Curve, signs: Signs = CONSTANT_SIGNS) -> bool:
+    """For all large T."""
+    return _expanded(expr, curve, math.inf, signs, lambda by, series: bool(by.pruned(series).terms or by.sign(series)))
+
+
+def leading_power(expr: Expr, curve: Curve, signs: Signs = CONSTANT_SIGNS) -> tuple[Expr, Expr] | None:
+    """c and p, if it is c T^p and smaller terms."""
+
+    def read(expander: Expander, series: Series) -> tuple[Expr, Expr] | None:
+        if not (terms := expander.pruned(series).terms):
+            raise TooCoarse
+        order, coefficient = terms[0]
+        return None if order.exponent or any(order.powers[1:]) else (coefficient, order.powers[0])
+
+    try:
+        return _expanded(expr, curve, math.inf, signs, read)
+    except Unsettled:
+        return None
 
 
 def sign_beyond(expr: Expr, curve: Curve) -> tuple[int, int]:

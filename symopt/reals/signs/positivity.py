@@ -107,7 +107,7 @@ class Region(Signs):
         open_factors = [f for f, _ in factors(expr)[1] if not self.strict_sign(f)]
         needed = (open_factors or [expr])[0]
         needed = -needed if needed.could_extract_minus_sign() else needed
-        raise Unsettled("the answer depends on the sign of #1: assume, for example, $#1 > 0$", needed)
+        raise constants.OpenSign("the answer depends on the sign of #1: assume, for example, $#1 > 0$", needed)
 
     def holds(self, expr: Expr, relation: str) -> bool:
         if expr.free_symbols and relation == ">=" and prove(expr, self):
