@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
@@ -21,6 +22,7 @@ from symopt.grading.answers import (
 )
 from symopt.grading.comparing import formulas
 from symopt.grading.keys import Key
+from symopt.grading.reading.inequalities import EVERYTHING
 from symopt.grading.reading.places import UNSOLVED
 from symopt.grading.reading.values import is_chain
 from symopt.notation import tree as t
@@ -30,6 +32,7 @@ from symopt.reals.compare.equality import Comparison, Equal, agrees
 from symopt.reals.compare.identity import identical
 
 REACH = 30  # members on each side that are compared; families with a longer common period go to review
+MOST_TURNS = 12  # of intervals that repeat, within the period that an answer and the key share
 FAR = 5000  # beyond any bound that a student may set on the integer
 
 
@@ -50,7 +53,7 @@ def extra(point: Coordinates, is_count: bool = True) -> Wrong:
 
 
 def compare(answer: Places, expected: Places, key: Key, loose_ends: bool = False) -> Comparison:
-    """With `loose_ends`, an interval's closed end may be given as open."""
+    """With `loose_ends`, an interval's closed end may be given as open, and an interval may be split."""
     yours, keys = _dimensions(answer), _dimensions(expected) or {key.question.kind.dimension}
     if odd := yours - keys if expected != Places() else None:
         size = "one coordinate" if keys == {1} else f"{max(keys)} coordinates"
@@ -247,7 +250,7 @@ def _require_short_periods(answer: Places, expected: Places) -> None:
         raise Unsettled("the periods of the families differ too much to compare them")
 
 
-def _on_a_line(answer: Places, expected: Places, key: Key, loose_ends: bool) -> Comparison:
+def _on_a_line(answer: Places, expected: Places, key: Key, loose_ends: bool, window: Range = EVERYTHING) -> Comparison:
     if answer.progressions or expected.progressions:
         if (
             answer.ranges
@@ -273,10 +276,7 @@ def _on_a_line(answer: Places, expected: Places, key: Key, loose_ends: bool) -> 
     probes += [(_between(a, b), False) for a, b in itertools.pairwise(rising) if numbers.order(a, b, key.where)]
     for probe, is_end in sorted(probes, key=lambda each: each[1]):
         given, wanted = (any(_inside(probe, each, key) for each in ranges) for ranges in (yours, _ranges(expected)))
-        if loose_ends and is_end and wanted and not given:
-            if probe not in known:
-                raise Unsettled("the intervals are right, but for being split at #1", probe)
-        elif given != wanted:
+        if given != wanted and not (loose_ends and is_end and wanted) and _inside(probe, window, key):
             found = (
                 extra((probe,), False)
                 if given
@@ -290,30 +290,50 @@ def _on_a_line(answer: Places, expected: Places, key: Key, loose_ends: bool) -> 
 
 
 def _repeating(ranges: tuple[Range, ...], expected: Places, period: Node, key: Key, loose_ends: bool) -> Comparison:
-    """Each of the answer's intervals is moved by whole periods onto the nearest of the key's."""
+    """The two sets are compared over one period that they share."""
     counters = {name for each in ranges for end in (each.low, each.high) for name in t.names(end)} - key.question.names
     if not counters:
         fault = say("the intervals repeat for ever, with gaps between them")
         return Wrong(witness=fault, hint=say("the answer needs infinitely many intervals"))
-    length, starts = numbers.approximate(period), [numbers.approximate(each.low) for each in expected.ranges]
-    moved = []
-    for each in ranges:
-        first, following = (
-            [filled_in(end, {min(counters): n}) for end in (each.low, each.high)]
-            for n in (t.ZERO, t.Sum((t.Name(min(counters)), t.ONE)))
-        )
-        steps = [t.difference(b, a) for a, b in zip((each.low, each.high), following, strict=True)]
-        start = numbers.approximate(first[0])
-        is_in_step = any(all(agrees(step, size) for step in steps) for size in (period, t.Negative(period)))
-        if len(counters) > 1 or not is_in_step or start is None or length is None or None in starts:
-            raise Unsettled("these intervals could not be compared with ones that repeat every #1", period)
-        turns = min(((own - start) / length for own in starts if own is not None), key=lambda n: abs(n - round(n)))
-        low, high = (t.Sum((end, t.Product((t.number(round(turns)), period)))) for end in first)
-        moved.append(replace(each, low=low, high=high))
-    found = _on_a_line(Places(ranges=tuple(moved)), Places(ranges=expected.ranges), key, loose_ends)
-    if isinstance(found, Equal) or len(moved) == len(expected.ranges) == 1:
-        return found if isinstance(found, Equal) else Wrong(witness=say("#1 is not one of the intervals", moved[0]))
-    raise Unsettled("these intervals could not be compared with ones that repeat every #1", period)
+    counter = t.Name(min(counters))
+    turns = [_periods_in_a_step(each, counter, period) for each in ranges]
+    if len(counters) > 1 or not all(turns) or (common := math.lcm(*(each.numerator for each in turns))) > MOST_TURNS:
+        raise Unsettled("these intervals could not be compared with ones that repeat every #1", period)
+    start, shift = expected.ranges[0].low, t.Product((counter, period))
+    window = Range(start, t.Sum((start, t.Product((t.number(common), period)))), True, True)
+    moving = (replace(each, low=t.Sum((each.low, shift)), high=t.Sum((each.high, shift))) for each in expected.ranges)
+    yours, keys = (
+        Places(ranges=tuple(member for each in own for member in _meeting(each, counter, window)))
+        for own in (ranges, moving)
+    )
+    return _on_a_line(yours, keys, key, loose_ends, window)
+
+
+def _at_count(interval: Range, counter: t.Name, count: Node) -> Range:
+    low, high = (filled_in(end, {counter.name: count}) for end in (interval.low, interval.high))
+    return replace(interval, low=low, high=high)
+
+
+def _periods_in_a_step(interval: Range, counter: t.Name, period: Node) -> Fraction:
+    """0 unless both ends always move by the same simple multiple of the period."""
+    first, second, following = (_at_count(interval, counter, n) for n in (t.ZERO, t.ONE, t.Sum((counter, t.ONE))))
+    near = numbers.approximate(t.Quotient(t.difference(second.low, first.low), period)) or Fraction(0)
+    step = t.Product((t.number(ratio := near.limit_denominator(MOST_TURNS)), period))
+    pairs = ((following.low, interval.low), (following.high, interval.high))
+    return ratio if all(agrees(t.difference(*pair), step) for pair in pairs) else Fraction(0)
+
+
+def _meeting(interval: Range, counter: t.Name, window: Range) -> list[Range]:
+    """The members of a family of intervals that reach the window, and perhaps one more."""
+    first, second = (_at_count(interval, counter, n) for n in (t.ZERO, t.ONE))
+    step = t.difference(second.low, first.low)
+    gaps = (t.difference(window.low, first.high), t.difference(window.high, first.low))
+    counts = [count for gap in gaps if (count := numbers.approximate(t.Quotient(gap, step))) is not None]
+    if len(counts) < 2 or max(counts) - min(counts) > REACH:
+        raise Unsettled("the intervals #1 could not be listed", interval)
+    return [
+        _at_count(interval, counter, t.number(n)) for n in range(math.floor(min(counts)), math.ceil(max(counts)) + 1)
+    ]
 
 
 def _ranges(places: Places) -> list[Range]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -28,9 +29,27 @@ from symopt.notation.tree import Node
 from symopt.reals.compare.equality import Comparison
 
 _IN_WORDS = spellings.table(
-    (r"(?i)(?:\b(?:is|must be) )?(?:strictly )?\b(?:between|from) (\S+) (?:and|to) (\S+?)(?=\.?$|,? )", r"in (\1, \2)")
+    (r"(?i)(?:\b(?:is|must be) )?(?:strictly )?\b(?:between|from) (\S+) (?:and|to) (\S+?)(?=\.?$|,? )", r"in (\1, \2)"),
+    (r"(?i)\b(?:all|any|every) (?:real )?(?:numbers? |values of )?(?:[a-z] )?(?:such that|with|where|for which) ", ""),
+    (r"(?i)\b(?:all|any|every) (?:real )?(?:numbers? )?(?=[a-z] ?[<>≤≥≠!])", ""),
 )
 _WITHOUT_BRACKETS = spellings.table((r"^([^][(){}<>=,]+)(?:,|->|→| to )([^][(){}<>=,]+)$", r"(\1, \2)"))
+_ALL_NUMBERS = re.compile(r"(?i)\b(?:all|any|every) (?:real numbers?|reals|numbers?)(?=\s+[<>≤≥])")
+_EXCEPT = re.compile(
+    r"(?i)(?:(?:all|any|every)(?: the)? (?:reals?(?: numbers?)?(?: [a-z])?|numbers|[a-z])|everywhere|(?:the )?reals"
+    r"|real numbers|[rℝ]|\\mathbb ?\{?r\}?),? "
+    r"(?:except|excluding|but|other than|apart from)(?: for| at)? ([^<>≤≥]+?)\.?$"
+)
+
+
+def _with_exceptions(text: str) -> str:
+    """`all real numbers except x = 1 and x = 2` as a difference of sets."""
+
+    def difference(found: re.Match[str]) -> str:
+        members = re.sub(r"(?:^|(?<=, ))[A-Za-z] ?= ?", "", re.sub(r",? (?:and|or) ", ", ", found[1]))
+        return f"ℝ ∖ {members}" if members.startswith(("{", "\\{")) else f"ℝ ∖ {{{members}}}"
+
+    return _EXCEPT.sub(difference, text)
 
 
 @dataclass(frozen=True)
@@ -38,10 +57,11 @@ class IntervalsAnswer(PointSetAnswer):
     names = ("interval",)
 
     wants_solved: bool = False  # finding the interval is the task, so 6x - 6 > 0 is not enough
-    loose_ends: bool = False  # a closed end may be given as open
+    loose_ends: bool = False  # a closed end may be given as open, and an interval may be split
 
     def respelt(self, text: str, question: Question) -> str:
-        return super().respelt(spellings.applied(_IN_WORDS, text), question)
+        text = super().respelt(spellings.applied(_IN_WORDS, _with_exceptions(text)), question)
+        return _ALL_NUMBERS.sub(question.variables[0], text) if question.variables else text
 
     def rewrites(self, question: Question) -> list[spellings.Rewrite]:
         return super().rewrites(question) + _WITHOUT_BRACKETS
@@ -60,7 +80,7 @@ class IntervalsAnswer(PointSetAnswer):
         yield from ()
 
     def _reader(self, question: Question) -> PlaceReader:
-        return PlaceReader(question, 1, wants_intervals=True)
+        return PlaceReader(question, 1, wants_intervals=True, lists_intervals=self.loose_ends)
 
     def caveat(self, tree: Node, question: Question) -> Phrase | None:
         if self.wants_solved and inequalities.is_unsolved(tree, question):
@@ -77,3 +97,18 @@ class IntervalsAnswer(PointSetAnswer):
     @classmethod
     def _counters(cls, written: Written) -> set[str]:
         return set()
+
+
+@dataclass(frozen=True)
+class ValuesAnswer(IntervalsAnswer):
+    """Of a function, whose name may stand for the question's letter in an inequality."""
+
+    function: str = "f"
+    variable: str = "x"
+
+    def respelt(self, text: str, question: Question) -> str:
+        names = "|".join(map(re.escape, sorted({self.function, "f"} - question.names)))
+        applied = rf"(?:\\left)?\( ?\\?{re.escape(self.variable)} ?(?:\\right)?\)"
+        own = rf"(?<![\\A-Za-z_])(?:{names})(?:{applied}|(?![\w(]))"
+        is_compared = re.search(r"[<>≤≥≠∈]|!=|\\[lgn]e|\bin\b", text)
+        return super().respelt(re.sub(own, question.variables[0], text) if names and is_compared else text, question)

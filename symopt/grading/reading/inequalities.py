@@ -17,6 +17,7 @@ from symopt.notation.tree import Node
 from symopt.reals import domains
 
 EVERYTHING = Range(domains.MINUS_INFINITY, t.INFINITY, False, False)
+COUNTERS = set("jklmn")
 MOST_DEGREE = 100  # a fractional power p/q counts as p times q
 _FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
@@ -38,6 +39,11 @@ def checked(relation: Node) -> list[Node]:
 
 
 def solved(conditions: list[Node], x: Node, question: Question) -> Places:
+    match conditions:
+        case [t.Relation((a, b), ("!=",))] if (
+            a == x and len(own := t.names(b) - question.names) == 1 and own <= COUNTERS
+        ):
+            return Places(ranges=(_between_members(b, own.pop(), question),))
     found = EVERYTHING
     for condition in conditions:
         match condition:
@@ -51,6 +57,13 @@ def solved(conditions: list[Node], x: Node, question: Question) -> Places:
                 return on_a_line(conditions, x)
     order = numbers.order(found.low, found.high, question.where)
     return Places(ranges=(found,) if order < 0 or (order == 0 and found.has_low and found.has_high) else ())
+
+
+def _between_members(member: Node, counter: str, question: Question) -> Range:
+    """`x != k pi` holds between one member and the next."""
+    following = t.substitute(member, {counter: t.Sum((t.Name(counter), t.ONE))})
+    low, high = (member, following)[:: numbers.order(following, member, question.where) or 1]
+    return Range(low, high, False, False)
 
 
 def _narrowed(found: Range, end: Node, sign: str, question: Question) -> Range:

@@ -7,7 +7,7 @@ import re
 from symopt.evidence import Phrase, say
 from symopt.grading.questions import Question
 from symopt.grading.reading import values
-from symopt.grading.reading.places import COUNTERS
+from symopt.grading.reading.inequalities import COUNTERS
 from symopt.notation import tree as t
 from symopt.notation.tree import Node
 from symopt.reals.compare.equality import agrees
@@ -29,7 +29,7 @@ def other_unknown(tree: Node, question: Question) -> Node | None:
     counters = COUNTERS & {name for each in t.walk(line) for name in values.letters_in_values(each)}
     counters |= {name for each in t.walk(line) if isinstance(each, t.Group) for name in values.letters_in_values(each)}
     for relation in relations:
-        if values.is_chain(relation) and isinstance(relation.members[-1], t.Group | t.Matrix):
+        if values.is_chain(relation) and isinstance(relation.members[-1], t.Group | t.Matrix | t.Joined | t.Word):
             continue  # a point or a set may have any name
         if stems & {name.partition("_")[0] for name in t.names(relation)}:
             continue

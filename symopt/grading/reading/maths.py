@@ -17,7 +17,7 @@ from symopt.grading.reading import (
     own_function,
     remarks,
 )
-from symopt.grading.reading.places import COUNTERS
+from symopt.grading.reading.inequalities import COUNTERS
 from symopt.grading.reading.readings import Reading
 from symopt.notation.choices import Choices
 from symopt.notation.names import Vocabulary

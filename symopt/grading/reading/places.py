@@ -18,7 +18,7 @@ from symopt.grading.answers import (
 )
 from symopt.grading.questions import Question
 from symopt.grading.reading import values, vectors
-from symopt.grading.reading.inequalities import EVERYTHING, checked, solved
+from symopt.grading.reading.inequalities import COUNTERS, EVERYTHING, checked, solved
 from symopt.grading.reading.integer_ranges import DOTS, INTEGERS, MOST_LISTED, Notes
 from symopt.grading.reading.values import is_chain, last_member
 from symopt.notation import tree as t
@@ -27,7 +27,6 @@ from symopt.notation.tree import Node
 from symopt.reals import domains
 
 REALS = t.Word("reals")
-COUNTERS = set("jklmn")
 UNSOLVED = "an equation is left unsolved: give the points themselves"
 _MARKS_OF_A_DERIVATIVE = ("'", "′", "prime", "/d", "/∂", "frac", "nabla", "∇")
 
@@ -49,6 +48,7 @@ class PlaceReader:
     dimension: int
     wants_intervals: bool = False
     wants_family: bool = False
+    lists_intervals: bool = False  # so "and" may stand between two that do not meet
     habit: Habit | None = None
     notes: Notes = field(default_factory=lambda: Notes(set()))
 
@@ -153,6 +153,8 @@ class PlaceReader:
                 return self._listed([inner for part in parts for inner in values.items(part, (",",))], False)
             case t.Relation((_, region), ("in",)):
                 return self._places(region)
+            case t.Relation(_, ("!=",)) if self.dimension == 1:
+                return self._inequalities([node])
             case t.Word("reals") if self.dimension == 1:
                 return Places(ranges=(EVERYTHING,))
             case t.Product(factors) if any(isinstance(each, t.Group) for each in factors) and all(
@@ -170,10 +172,15 @@ class PlaceReader:
             ] or parts
         if self.dimension > 1:
             return union(map(self._places, parts)) if self.habit is Habit.AND_IS_OR else self._points(parts)
+        parts = _with_exclusions_spelt_out(parts)
+        holes, rest = [each for each in parts if _excludes(each)], [each for each in parts if not _excludes(each)]
+        if holes and rest and (whole := self._listed(rest, says_and)).ranges and whole == Places(ranges=whole.ranges):
+            within = t.Joined(tuple(each.tree for each in whole.ranges), "union")
+            return self._inequalities([domains.relation(t.children(holes[0])[0], "in", within), *holes])
         are_conditions = all(isinstance(part, t.Relation) and not is_chain(part) for part in parts)
         if are_conditions and len(parts) > 1 and any(map(_is_inequality, parts)) and self.habit is not Habit.AND_IS_OR:
             both = self._inequalities(parts)
-            if says_and or both != Places():
+            if (says_and and not self.lists_intervals) or both != Places():
                 return both
         return union(map(self._places, parts))
 
@@ -266,6 +273,7 @@ class PlaceReader:
         return Places(loci=(tuple(each for condition in conditions for each in checked(condition)),))
 
     def _inequalities(self, relations: list[Node]) -> Places:
+        relations = [each for own in relations for each in (values.sign_choices(own) if _excludes(own) else [own])]
         conditions = [each for relation in relations for each in checked(_without_asides(relation, self.question))]
         names = {name for each in conditions for name in t.names(each) if self._is_unknown(t.Name(name))}
         if names & set(self.question.variables):
@@ -277,6 +285,19 @@ class PlaceReader:
 
 def _is_inequality(node: Node) -> bool:
     return isinstance(node, t.Relation) and not is_chain(node) and "in" not in node.signs
+
+
+def _excludes(node: Node) -> bool:
+    return isinstance(node, t.Relation) and node.signs == ("!=",)
+
+
+def _with_exclusions_spelt_out(parts: list[Node]) -> list[Node]:
+    """`x != 1, 2` as `x != 1, x != 2`."""
+    found: list[Node] = []
+    for part in parts:
+        goes_on = found and _excludes(found[-1]) and _is_bare(values.sign_choices(part)[0])
+        found.append(domains.relation(t.children(found[-1])[0], "!=", part) if goes_on else part)
+    return found
 
 
 def _is_bare(node: Node) -> bool:
