@@ -50,8 +50,7 @@ def _factors(expr: Expr, unknown: Unknown) -> list[Expr]:
     written = expr.atoms(sp.Add)
     opposite = [each for each in found if each.is_Add and each not in written and -each in written]
     scale, found = scale * (-1) ** len(opposite), [-each if each in opposite else each for each in found]
-    sums = [each for each in found if each.is_Add]
-    if scale.is_negative and sums:  # 2 - x reads better than a row for -1
-        turned = min(sums, key=lambda each: not any(term.could_extract_minus_sign() for term in each.args))
-        return [-each if each == turned else each for each in found]
+    differences = [each for each in found if each.is_Add and any(t.could_extract_minus_sign() for t in each.args)]
+    if scale.is_negative and differences:  # 2 - x reads better than a row for -1
+        return [-each if each == differences[0] else each for each in found]
     return [scale, *found]
