@@ -11,6 +11,7 @@ from symopt.arrays.numeric import Vectorized
 from symopt.calculus import results as calculus
 from symopt.calculus.approximation import taylor
 from symopt.calculus.derivatives import vector_form
+from symopt.calculus.shape import results as shape
 from symopt.calculus.solving import solution_sets
 from symopt.descent import loop, worked
 from symopt.evidence import InputError, Result, Step
@@ -99,6 +100,21 @@ class Convexity(Displayed, calculus.Convexity): ...
 
 
 class Intervals(Displayed, calculus.Intervals): ...
+
+
+class RealSet(Intervals, shape.RealSet): ...
+
+
+class Domain(RealSet, shape.Domain): ...
+
+
+class Image(RealSet, shape.Image): ...
+
+
+class Landmarks(Displayed, shape.Landmarks): ...
+
+
+class MeanValue(Displayed, shape.MeanValue): ...
 
 
 class Invariance(Displayed, calculus.Invariance): ...

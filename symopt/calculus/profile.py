@@ -58,20 +58,21 @@ class Profile:
         """Of the derivative, the kinks and the natural domain, where the stated domain is one unbounded interval."""
         if self.window or not in_core_functions(self.problem.expr).has(sp.sin, sp.cos):
             return None
+        if may_jump(self.problem.expr) or (
+            not self.problem.natural and vanishes(derivative(self.problem.expr, self.x))
+        ):
+            return None
+        # A kink or an edge need not show in the derivative's formula: that of |x| is 0 the second time.
+        slope = reduce(derivative, [self.x] * self.order, self.problem.expr)
+        return self.period_of([slope, *switches(self.problem.expr)])
+
+    def period_of(self, formulas: list[Expr]) -> Expr | None:
+        """Together with the natural domain, where the stated domain is one unbounded interval."""
         whole = merged(self.stated)
         if len(whole) != 1 or (whole[0].low != -sp.oo and whole[0].high != sp.oo):
             return None
-        if not self.problem.natural and vanishes(derivative(self.problem.expr, self.x)):
-            return None
-        if may_jump(self.problem.expr):
-            return None
-        # A kink or an edge need not show in the derivative's formula: that of |x| is 0 the second time.
-        repeating = [
-            reduce(derivative, [self.x] * self.order, self.problem.expr),
-            *switches(self.problem.expr),
-            *(e for c in replace(self.problem, stated=()).natural for e in _exprs(c)),
-        ]
-        return trigonometric.period(repeating, self.x, self.problem.signs)
+        repeating = [*formulas, *(e for c in replace(self.problem, stated=()).natural for e in _exprs(c))]
+        return trigonometric.period(repeating, self.x, self.problem.signs) if repeating else None
 
     @cached_property
     def origin(self) -> Expr:

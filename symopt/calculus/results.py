@@ -45,6 +45,13 @@ def or_undecided(method: Callable[Arguments, Found]) -> Callable[Arguments, Foun
     return attempt
 
 
+def settled(found: Found | Undecided) -> Found:
+    """For a method that builds on another's result."""
+    if isinstance(found, Undecided):
+        raise Stopped(Unsettled("#1", found.reason), list(found.steps))
+    return found
+
+
 @dataclass(frozen=True, kw_only=True)
 class Formula(Result):
     problem: Problem = field(repr=False)
@@ -207,6 +214,7 @@ class Intervals(Result):
     intervals: tuple[Interval, ...]
     period: Expr | None = None  # with which the intervals repeat
     if_none: Phrase | None = None  # the answer where there is no interval
+    quality: str = ""  # of the graph on them, such as "increasing"
 
     @property
     def tree(self) -> Node:

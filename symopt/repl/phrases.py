@@ -37,7 +37,9 @@ _NOUNS = re.compile(
 )
 _LINK = r"(?:(?:and|of|with|to|up to|using)\s+(?:an?\s+)?)?"
 _COUNT = re.compile(r"\s(?:(?:for|with|and)\s+)?([0-9]+)\s+(?:iteration|step)s?(?=\s*$|,?\s+[a-z])", re.IGNORECASE)
-_PROPERTY = re.compile(r"(where\s+)?is\s+(.+?)\s+([a-z]{4,})(?:\s+or\s+[a-z]+)?(\s+(?:on|for)\s.*)?", re.IGNORECASE)
+_PROPERTY = re.compile(
+    r"(where\s+)?is\s+(.+?)\s+(concave (?:up|down)|[a-z]{4,})(?:\s+or\s+[a-z]+)?(\s+(?:on|for)\s.*)?", re.IGNORECASE
+)
 _UNKNOWNS_FIRST = re.compile(
     r"(?:solve for|find)\s+([a-z](?:(?:,\s*|\s+and\s+)[a-z])*)\s*(?::|\s(?:if|in|when|given|such that)\s)(.+=.+)", re.I
 )
@@ -99,7 +101,7 @@ def _whole_sentence(text: str) -> Request | None:
     if not (found := _PROPERTY.fullmatch(text)):
         return None
     word = found[3].lower()
-    command = (commands().get(f"{word}-on") or commands().get(word)) if found[1] else spellings().get(word)
+    command = (commands().get(f"{word}-on") if found[1] else None) or spellings().get(word)
     return Request(command, found[2] + (found[4] or "")) if command else None
 
 

@@ -194,9 +194,10 @@ def _may_be_outside(f: Function, near: Array) -> bool:
 
 @dataclass(frozen=True)
 class ConvexOn(Claim):
-    """On each of these intervals, and nowhere else."""
+    """On each of these intervals, and nowhere else. With the sign -1, concave."""
 
     places: Places
+    sign: int = 1
 
     def objections(self, f: Function) -> Iterator[Phrase]:
         period = f.nearest_float(self.places.period) if self.places.period else 0.0
@@ -214,17 +215,17 @@ class ConvexOn(Claim):
             points = points[np.abs(f.vectorized(edge)(points)) > 1e-6]
         is_short = points[:, 0] == np.round(points[:, 0], 6)  # there the curvature may just touch 0
         points = points[~is_short]
-        rises = _rises(f, points[:, None] + np.array([[-1e-3], [1e-3]]))
+        rises = self.sign * _rises(f, points[:, None] + np.array([[-1e-3], [1e-3]]))
         suspects = (
             points[np.argsort(np.nan_to_num(rises, nan=1))[:2]],
             points[(np.abs(rises) < 1e-15) & (np.abs(points[:, 0]) < 30)][:2],
         )
-        yield from confirmed(np.vstack(suspects), partial(_convex_around, f))
+        yield from confirmed(np.vstack(suspects), partial(_curved_around, f, self.sign))
 
     def _within(self, f: Function, interval: Range, shift: t.Node) -> Iterator[Phrase]:
         x, bounds = t.Name(f.variables[0]), bounds_of(interval, f, shift)
         part = Function(replace(f.posed, conditions=(*f.posed.conditions, *bounds)), f.values)
-        yield from Curved(self.posed, 1).objections(part)
+        yield from Curved(self.posed, self.sign).objections(part)
         claimed = Function(replace(f.posed, formula=x, conditions=bounds), f.values)
         points = Search(claimed).points
         strays = map(as_exact, points[np.isnan(f(points))][:MOST_SUSPECTS])
@@ -236,10 +237,10 @@ def _outside(f: Function, claimed: Function, point: Point) -> Phrase | None:
     return say("#1 is not in the domain", f.shown(point)) if f.is_outside(point) else None
 
 
-def _convex_around(f: Function, near: Array) -> Phrase | None:
+def _curved_around(f: Function, sign: int, near: Array) -> Phrase | None:
     point = as_exact(near)
     f.at(point)
     with balls.precision(PLATEAU_BITS):
         bend = differences.quotient(f.formula_at, tuple(map(arb, point)), [0, 0], differences.STEPS[1])
-    is_convex = bend > 0 or f.looks_zero(bend, point)
-    return say("it is convex around #1 too", f.shown(point)) if is_convex else None
+    is_curved = sign * bend > 0 or f.looks_zero(bend, point)
+    return say("it is #1 around #2 too", WORDS[sign], f.shown(point)) if is_curved else None

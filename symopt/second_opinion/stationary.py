@@ -48,7 +48,7 @@ def _slope_at(f: Function, point: Point) -> Phrase | None:
     return say("the slope at #1 is not 0", f.shown(point)) if any(each != 0 for each in slopes) else None
 
 
-def _is_interior(f: Function, point: Point) -> bool:
+def is_interior(f: Function, point: Point) -> bool:
     around = [point, *(moved(point, direction, STEPS[0]) for direction in directions(f.dimension))]
     if f.members or any(map(f.is_outside, around)):
         return False
@@ -91,7 +91,7 @@ class StationaryPoint(Claim):
 
     def objections(self, f: Function) -> Iterator[Phrase]:
         point = f.point(self.point)
-        if not _is_interior(f, point):
+        if not is_interior(f, point):
             yield say("#1 is not an interior point of the domain", f.shown(point))
         yield from confirmed([point], partial(_slope_at, f))
         yield from confirmed(_beside_on_seams(f, point), partial(self._on_a_seam, f, point))
@@ -213,7 +213,7 @@ class NoOtherStationaryPoint(Claim):
 
 def _missing_end(f: Function, end: Point) -> Phrase | None:
     f.at(end)
-    if isinstance(end[0], arb) or not _is_interior(f, end):
+    if isinstance(end[0], arb) or not is_interior(f, end):
         return None
     return say("#1 is stationary too", f.shown(_short_stationary_point(f, as_floats(end))))
 
@@ -239,6 +239,6 @@ def _missing(
         if any(x.q >= 10_000 for x in point):
             return None
         _short_stationary_point(f, as_floats(point))
-    if _is_interior(f, point) and claimed.lacks_point(point):
+    if is_interior(f, point) and claimed.lacks_point(point):
         return say("#1 is stationary too", f.shown(point))
     return None

@@ -33,7 +33,14 @@ derivative of x^3 at x = 2 | = 12
 (x^2+1)' | 2*x
 dy/dx | 1/x
 find dy/dx if y = x^2 | 2*x
-find the local minima of f | x = 1: local minimum
+find the local minima of f | x = 1
+where is f concave down | f is concave on (-oo, 0].
+where is f decreasing? | f is decreasing on [-1, 1].
+critical points of abs(x - 2) | x = 2
+what is the domain of ln(x - 1) | (1, oo).
+range of x^2 + 1 | [1, oo).
+points of inflection of f | x = 0
+mean value theorem for f on [0, 3] | c = sqrt(3)
 df/dx at 2 | = 9
 f'(2) | f'(2) = 9
 f''(x) | 6*x

@@ -21,6 +21,14 @@ from symopt.second_opinion.descent import StableSteps, Step
 from symopt.second_opinion.optima import EmptyDomain, Infimum, SameMinimizers
 from symopt.second_opinion.posed import settings
 from symopt.second_opinion.programs import Tangents
+from symopt.second_opinion.shape import (
+    CriticalPoints,
+    DefinedOn,
+    InflectionPoints,
+    LocalMinima,
+    MonotoneOn,
+    TakesValues,
+)
 from symopt.second_opinion.stationary import NoOtherStationaryPoint, PointKind, StationaryPoint
 
 
@@ -130,6 +138,25 @@ CLAIMS = [
     ("x^4 - 6x^2", [], ConvexOn, (on(("-oo", -1), (1, "oo")),), (on((1, "oo")),)),
     ("-ln(x)", [], ConvexOn, (on((0, "oo")),), (on((-1, "oo")),)),
     ("x^2 - |x|", [], ConvexOn, (on(("-oo", 0), (0, "oo")),), (on(("-oo", "oo")),)),
+    ("x^3", [], ConvexOn, (on(("-oo", 0)), -1), (on((0, "oo")), -1)),
+    ("ln(x)/(x - 2)", [], DefinedOn, (on((0, 2), (2, "oo")),), (on((0, "oo")),)),
+    ("sqrt(x)", [], DefinedOn, None, (on((0, "oo")),)),
+    ("ln(x^2 - 1)", [], DefinedOn, (on(("-oo", -1), (1, "oo")),), (on((1, "oo")),)),
+    ("e^x", [], TakesValues, (on((0, "oo")),), (on((-1, "oo")),)),
+    ("atan(x)", [], TakesValues, (on(("-pi/2", "pi/2")),), (on((-1, 1)),)),
+    ("x^2", [], TakesValues, None, (on((0, "oo")),)),
+    ("1/x", [], MonotoneOn, (on(("-oo", 0), (0, "oo")), -1), (on(("-oo", "oo")), -1)),
+    ("x^3 - 3x", [], MonotoneOn, (on(("-oo", -1), (1, "oo")), 1), (on((1, "oo")), 1)),
+    ("x^2", [], MonotoneOn, (on((0, "oo")), 1), (on((-1, "oo")), 1)),
+    ("|x^2 - 4|", [], CriticalPoints, (at(-2, 0, 2),), (at(0, 2),)),
+    ("x |x| + x", [], CriticalPoints, (at(),), (at(0),)),
+    ("sqrt(x^2 + y^2)", [], CriticalPoints, (at((0, 0)),), (at(),)),
+    ("x^4 - 4x^2", [], LocalMinima, (at("sqrt(2)", "-sqrt(2)"),), (at("sqrt(2)"),)),
+    ("x^4 - 4x^3", [], LocalMinima, (at(3),), (at(0, 3),)),
+    ("-|x - 1|^(1/2)", [], LocalMinima, (at(1), (), -1), (at(), (), -1)),
+    ("3x^5 - 5x^4", [], InflectionPoints, (at(1),), (at(0, 1),)),
+    ("e^(-x^2)", [], InflectionPoints, (at("1/sqrt(2)", "-1/sqrt(2)"),), (at("1/sqrt(2)"),)),
+    ("1/x", [], InflectionPoints, (at(),), (at(0),)),
     ("x |x - 30|", [], Derivatives, (slope("|x-30| + x (x-30)/|x-30|"),), (slope("30 - 2x"),)),
     ("|x - 7|", [], Derivatives, (slope("(x - 7)/|x - 7|"),), (slope("sign(x - 7)"),)),
     ("x |x|", [], Derivatives, (slope("2|x|"),), (slope("2 sign(x)", "xx"),)),
@@ -187,7 +214,7 @@ def test_an_ask_without_claims_cannot_be_made():
     assert all(kind.result is Ask.result for kind in known_asks().values())
 
 
-OPTIONS = {"degree": 1, "about": 1, "start": 1, "step": 0.1}
+OPTIONS = {"degree": 1, "about": 1, "start": 1, "step": 0.1, "on": [0, 1]}
 
 
 @pytest.mark.parametrize("name", sorted(set(known_asks()) - {"answer"}))

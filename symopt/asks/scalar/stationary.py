@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, ClassVar
 
 import sympy as sp
 
@@ -28,7 +28,7 @@ from symopt.asks.scalar.believed_points import (
 from symopt.asks.scalar.subject import ScalarFunction
 from symopt.asks.terms import KINDS_OF_POINT
 from symopt.calculus.optima.optimum import optimum
-from symopt.calculus.results import MAXIMIZE, MINIMIZE, Classified, Kind, Optimum, Stationary
+from symopt.calculus.results import MAXIMIZE, MINIMIZE, Classified, Kind, Optimum, Points
 from symopt.calculus.stationary import classification, stationary_points
 from symopt.evidence import Phrase, Result, Unsettled, say
 from symopt.grading.answers import (
@@ -88,9 +88,17 @@ def _classified(result: Classified) -> ClassifiedPoints:
     return ClassifiedPoints(tuple(zip(sets, map(word, result.kinds + result.family_kinds), strict=True)))
 
 
+def values_for_points(result: Points) -> Iterator[Mistake]:
+    problem = result.problem
+    if result.points and not result.families and len(problem.variables) == 1:
+        values = points.places((problem.value(point),) for point in result.points)
+        what = say("these are values of #1, not the points where it has them", problem.symbol)
+        yield Mistake("value-for-point", values, what)
+
+
 class StationaryPoints(FunctionAsk):
     names = ("stationary",)
-    mistake_codes = ("solved-f-zero", "value-for-point")
+    mistake_codes: ClassVar[tuple[str, ...]] = ("solved-f-zero", "value-for-point")
 
     def idea(self) -> Phrase:
         return say("Where is the slope zero?")
@@ -104,17 +112,17 @@ class StationaryPoints(FunctionAsk):
     def solve(self, subject: ScalarFunction) -> Result:
         return stationary_points.stationary_points(subject.problem)
 
-    def claims(self, subject: ScalarFunction, result: Stationary) -> Iterable[second_opinion.Claim]:
+    def claims(self, subject: ScalarFunction, result: Points) -> Iterable[second_opinion.Claim]:
         return claims.of_stationary(result)
 
-    def fields(self, result: Stationary) -> dict[str, Any]:
+    def fields(self, result: Points) -> dict[str, Any]:
         return points.point_fields(result)
 
-    def key(self, subject: ScalarFunction, result: Stationary) -> Key:
+    def key(self, subject: ScalarFunction, result: Points) -> Key:
         found = points.places(result.points, result.families)
         return self.new_key(subject, result, found, shown=result.answer, doubtful=points.without_bounds(found))
 
-    def mistakes(self, subject: ScalarFunction, result: Stationary) -> Iterator[Mistake]:
+    def mistakes(self, subject: ScalarFunction, result: Points) -> Iterator[Mistake]:
         problem = subject.problem
         if len(problem.variables) > 1:
             return
@@ -122,12 +130,9 @@ class StationaryPoints(FunctionAsk):
         with suppress(Unsettled):  # a mistake that cannot be worked out is not named
             for roots in filter(None, (common_zeros(problem, (problem.expr,), edges) for edges in (False, True))):
                 yield Mistake("solved-f-zero", points.places(roots), what)
-        if result.points and not result.families:
-            values = points.places((problem.value(point),) for point in result.points)
-            what = say("these are values of #1, not the points where it has them", problem.symbol)
-            yield Mistake("value-for-point", values, what)
+        yield from values_for_points(result)
 
-    def confirms(self, subject: ScalarFunction, result: Stationary, said: Claim) -> bool:
+    def confirms(self, subject: ScalarFunction, result: Points, said: Claim) -> bool:
         """The kinds that an answer gives with its points."""
         ask = Classify(ask="classify")
         found = ask.result(subject)
@@ -145,7 +150,7 @@ class StationaryPoints(FunctionAsk):
     def follows_from(self) -> tuple[type[Belief], ...]:
         return (Slopes,)
 
-    def follows(self, subject: ScalarFunction, result: Stationary, beliefs: Beliefs) -> Iterable[Value]:
+    def follows(self, subject: ScalarFunction, result: Points, beliefs: Beliefs) -> Iterable[Value]:
         found = zeros_of_slopes(subject.problem, beliefs)
         return [points.places(found)] if found else []
 

@@ -15,6 +15,7 @@ from symopt.calculus.convexity.one_variable import Bend
 from symopt.calculus.convexity.several_variables import Curved, convex_domain, is_curved
 from symopt.calculus.derivatives import smoothness
 from symopt.calculus.optima.reductions import by_equalities
+from symopt.calculus.periodic import EMPTY, all_intervals, examined, period_steps, require_line
 from symopt.calculus.profile import Profile
 from symopt.calculus.results import Convexity, Curvature, Intervals, Stopped, or_undecided
 from symopt.calculus.stationary.definiteness import inertia
@@ -24,14 +25,13 @@ from symopt.reals import domains
 from symopt.reals.conditions import Condition, plain
 from symopt.reals.exact import constants
 from symopt.reals.exact.polynomials import derivative
-from symopt.reals.line.sets import REALS, Interval, merged, union_tree
+from symopt.reals.line.sets import Interval, union_tree
 from symopt.reals.problem import Problem
 from symopt.reals.signs import z3_solver
 from symopt.reals.systems import solutions
 
 _CURVATURES = {(): Curvature.AFFINE, (-1,): Curvature.CONVEX, (1,): Curvature.CONCAVE, (1, -1): Curvature.NEITHER}
 FEW_CHORDS = 10  # with parameters, each needs a proof
-EMPTY = "the domain is empty: check its conditions"
 Witnesses = dict[int, tuple[Chord, Step]]  # against convex (1) and against concave (-1)
 
 
@@ -253,35 +253,21 @@ def _not_affine(found: Convexity, chord: Step) -> list[Step]:
 
 
 @or_undecided
-def convex_on(problem: Problem) -> Intervals:
+def curved_on(problem: Problem, sign: int) -> Intervals:
+    """The longest intervals on which it is convex, or with the sign -1 concave."""
     if len(problem.variables) != 1:
         raise InputError("intervals of convexity need a function of one variable: ask for `convexity` instead")
-    if problem.finite_sets:
-        raise InputError("a finite set holds no interval: remove it from the domain")
+    require_line(problem, "an interval of convexity")
     whole = Profile(problem, order=2)
-    profile = whole.three_periods if whole.period else whole
+    profile = examined(whole)
     bends = one_variable.bends(profile)
-    for bend in (bend for bend in bends if bend.partly_flat and -1 in bend.signs):
-        # For parameters that made the piece straight, it would be convex.
-        formula = next(formula for cell, formula in profile.open_pieces if cell == bend.cell)
-        if not one_variable.is_bent(profile, bend.cell, profile.slope(formula, 2)):
-            raise Unsettled("it could not be decided whether the graph is straight on #1", bend.cell)
-    intervals, period = one_variable.convex_intervals(bends, 1), whole.period
-    if period and [(each.low, each.high) for each in intervals] == [
-        (each.low, each.high) for each in merged(profile.stated)
-    ]:
-        intervals, period = merged(whole.stated), None
-    elif period and intervals:
-        if merged(whole.stated) != [REALS]:
-            raise Unsettled("intervals that repeat are listed only on the whole real line")
-        start, compare = whole.origin, problem.signs.compare
-        intervals = [each for each in intervals if compare(each.low, start) >= 0 > compare(each.low, start + period)]
-    claim = say("#1 is convex on", problem.symbol)
-    steps = _repeats(whole) + one_variable.bend_steps(profile, bends)
+    one_variable.require_bent(profile, (bend for bend in bends if -sign in bend.signs))
+    intervals, period = all_intervals(whole, one_variable.convex_intervals(bends, sign))
     return Intervals(
         problem=problem,
-        claim=claim,
-        intervals=tuple(intervals),
-        period=period if intervals else None,
-        steps=tuple(steps),
+        claim=say("#1 is #2 on", problem.symbol, WORD[sign]),
+        intervals=intervals,
+        period=period,
+        quality=WORD[sign],
+        steps=(*period_steps(whole, "The second derivative"), *one_variable.bend_steps(profile, bends)),
     )

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sympy as sp
 from sympy import Expr
 
 from symopt.calculus.derivatives.smoothness import may_jump
+from symopt.calculus.periodic import shown_part
 from symopt.calculus.profile import Profile
 from symopt.calculus.working.one_variable import (
     MOST_COLUMNS,
@@ -79,6 +81,14 @@ def is_bent(profile: Profile, cell: Interval, curvature: Expr) -> bool:
     return False
 
 
+def require_bent(profile: Profile, found: Iterable[Bend]) -> None:
+    """Parameters that made a piece straight would make it both convex and concave."""
+    for bend in (bend for bend in found if bend.partly_flat and bend.signs and not bend.cell.is_point):
+        formula = next(formula for cell, formula in profile.open_pieces if cell == bend.cell)
+        if not is_bent(profile, bend.cell, profile.slope(formula, 2)):
+            raise Unsettled("it could not be decided whether the graph is straight on #1", bend.cell)
+
+
 def _plain_sign(profile: Profile, cell: Interval, curvature: Expr) -> int:
     """A sign that the second derivative has except at isolated points, if that is easily shown."""
     signs = profile.problem.signs
@@ -120,13 +130,15 @@ def _at_joint(profile: Profile, cell: Interval, value: Expr) -> Bend:
 
 def bend_steps(profile: Profile, found: list[Bend]) -> list[Step]:
     steps, name = domain_steps(profile) + slope_steps(profile, 2), profile.problem.label(primes=2)
+    is_cut = sum(not bend.cell.is_point for bend in found) > len(profile.open_pieces)
+    found = [replace(bend, cell=cell) for bend in found if (cell := shown_part(profile, bend.cell))]
     rows = tuple((bend.cell.low if bend.cell.is_point else bend.cell, bend.note) for bend in found if bend.note)
     if len(rows) == 1:
         return [*steps, step("convex.sign", say("#1 is #2 on #3.", name, rows[0][1], rows[0][0]))]
     stretches = [bend for bend in found if not bend.cell.is_point]
     shown, finding = Table((profile.x, name), rows), None
     with suppress(Unsettled):
-        if len(stretches) > len(profile.open_pieces):
+        if is_cut:
             steps += zero_steps(profile, 2)
         is_smooth = all(bend.is_strict for bend in stretches) and not any(b.signs for b in found if b.cell.is_point)
         if has_one_formula(profile) and is_smooth and len(stretches) <= MOST_COLUMNS:

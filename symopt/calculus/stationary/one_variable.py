@@ -45,6 +45,7 @@ class Level:
     places: PointSet
     unlisted: list[tuple[Family, Piece]]
     steps: list[Step]
+    singular: list[Expr]  # the interior points that have no derivative
 
 
 def level_places(profile: Profile) -> Level:
@@ -72,7 +73,7 @@ def level_places(profile: Profile) -> Level:
                 joints.append(step("joint.smooth", say("At #1 the slopes from both sides are #2.", place, slopes[0])))
     if kinks[1:]:
         table = Table((profile.x, "slope from the left", "slope from the right"), tuple(kinks))
-        text = say("#1 has no derivative at these points, so they are not stationary:", problem.symbol)
+        text = say("#1 has no derivative at these points:", problem.symbol)
         joints.append(step("joint.kink", text, table))
     elif kinks:
         at, left, right = kinks[0]
@@ -81,7 +82,7 @@ def level_places(profile: Profile) -> Level:
     endless = "The derivative changes its sign infinitely often, and its zeros have no closed form."
     solving = [step("algorithm.endless", endless)] if unlisted else zero_steps(profile)
     steps = [*domain_steps(profile), *slope_steps(profile), *solving, *joints]
-    return Level(replace(PointSet.of(cells), sequences=sequences), unlisted, steps)
+    return Level(replace(PointSet.of(cells), sequences=sequences), unlisted, steps, [at for at, *_ in kinks])
 
 
 def _endless_zeros(profile: Profile, piece: Piece, error: Oscillates) -> Family:

@@ -125,7 +125,7 @@ def flat_places(problem: Problem) -> Flat:
         if c.expr not in [each.expr for each in part.conditions]
     ]
     for edge in dict.fromkeys(c for c in (*conditions, *cusps) if c.relation == ">="):
-        found.include(_level_among(problem, _inner_edge_points(problem, edge, conditions), parts))
+        found.include(_level_among(problem, inner_edge_points(problem, edge, conditions), parts))
     points = solutions.distinct(found.points, problem.signs)
     found = Solutions(points, solutions.widest(found.loci, problem.signs), found.searched)
     steps = [*partial_steps(problem), *period_steps(problem)]
@@ -154,7 +154,7 @@ def _has_no_interior(problem: Problem, equality: Condition, conditions: tuple[Co
     )
 
 
-def _inner_edge_points(problem: Problem, edge: Condition, conditions: tuple[Condition, ...]) -> Solutions:
+def inner_edge_points(problem: Problem, edge: Condition, conditions: tuple[Condition, ...]) -> Solutions:
     """Where g >= 0 is tight, a point can be interior only if g is least there, as under sqrt(x^2 + y^2)."""
     others = around_interior((c for c in conditions if c != edge), problem.variables)
     if prove(edge.expr, problem.signs.where(*others), strict=True, decide=False):

@@ -237,7 +237,7 @@ def slope_table(profile: Profile, signed: Signed) -> Step:
 
 
 def signs_in_words(name: Phrase, signed: Signed) -> Phrase:
-    cells = {sign: [cell for cell, own in signed if own == sign] for sign in (-1, 1)}
-    words = {-1: "negative", 1: "positive"}
+    cells = {sign: [cell for cell, own in signed if own == sign] for sign in (-1, 0, 1)}
+    words = {-1: "negative", 0: "zero", 1: "positive"}
     parts = [say("#1 on #2", words[sign], listed(own)) for sign, own in cells.items() if own]
     return say("#1 is #2", name, listed(parts, ", and "))

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cmp_to_key
 
 import sympy as sp
 from sympy import Expr, Symbol
@@ -80,6 +81,22 @@ def merged(cells: Iterable[Interval]) -> list[Interval]:
             joined[-1] = Interval(joined[-1].low, cell.high, joined[-1].has_low, cell.has_high)
         else:
             joined.append(cell)
+    return joined
+
+
+def united(intervals: list[Interval], signs: Signs) -> list[Interval]:
+    """In any order, and they may overlap."""
+
+    def order(a: Interval, b: Interval) -> int:
+        return signs.compare(a.low, b.low) or b.has_low - a.has_low
+
+    joined: list[Interval] = []
+    for each in sorted(intervals, key=cmp_to_key(order)):
+        gap = signs.compare(each.low, joined[-1].high) if joined else 1
+        if gap > 0 or (gap == 0 and not each.has_low and not joined[-1].has_high):
+            joined.append(each)
+        elif (beyond := signs.compare(each.high, joined[-1].high)) > 0 or (beyond == 0 and each.has_high):
+            joined[-1] = replace(joined[-1], high=each.high, has_high=each.has_high)
     return joined
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from symopt.calculus.results import Classified, Convexity, Formula, Intervals, Optimum, Points, Stationary, Tested
+from symopt.calculus.results import Classified, Convexity, Formula, Optimum, Points, Stationary, Tested
 from symopt.calculus.stationary.stationary_points import stationary_points
 from symopt.evidence import Result, say
 from symopt.notation.symbolic import to_sympy
@@ -49,9 +49,10 @@ def _with_rivals(problem: Problem, points: Any) -> Any:
     return np.concatenate([points, rivals[np.abs(rivals - points.T).min(axis=1) < NEARBY]])
 
 
-def function_picture(problem: Problem, marks: Marks) -> Picture:
+def function_picture(problem: Problem, marks: Marks, showing: Sequence[Point] = ()) -> Picture:
+    """`showing` are further points that must be in view."""
     picture, count = Picture(), len(problem.variables)
-    axes, marked = picture.axes[0], [point for points in marks.values() for point in points]
+    axes, marked = picture.axes[0], [point for points in (*marks.values(), showing) for point in points]
     draw_backdrop(axes, problem, _with_rivals(problem, as_floats([] if problem.parameters else marked, count)))
     if count == 1 and problem.finite_sets:
         low, high = axes.get_xlim()
@@ -83,7 +84,7 @@ def _marks(result: Result) -> Marks:
 
 
 @picture_of.register
-def _with_marks(result: Points | Tested | Intervals) -> Picture:
+def _with_marks(result: Points | Tested) -> Picture:
     return function_picture(result.problem, _marks(result))
 
 

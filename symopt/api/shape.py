@@ -1,0 +1,42 @@
+"""The methods of `Function` about the shape of its graph."""
+
+from __future__ import annotations
+
+from symopt.api import results
+from symopt.api.asking import Asking
+from symopt.api.results import Undecided
+
+
+class Shape(Asking):
+    def domain(self) -> results.Domain | Undecided:
+        return self._asked(results.Domain, "domain")
+
+    def range(self) -> results.Image | Undecided:
+        return self._asked(results.Image, "range")
+
+    def critical_points(self) -> results.Landmarks | Undecided:
+        """The interior points at which the derivative is zero or does not exist."""
+        return self._asked(results.Landmarks, "critical")
+
+    def increasing(self) -> results.Intervals | Undecided:
+        return self._asked(results.Intervals, "increasing")
+
+    def decreasing(self) -> results.Intervals | Undecided:
+        return self._asked(results.Intervals, "decreasing")
+
+    def concave_on(self) -> results.Intervals | Undecided:
+        return self._asked(results.Intervals, "concave-on")
+
+    def inflection_points(self) -> results.Landmarks | Undecided:
+        return self._asked(results.Landmarks, "inflection")
+
+    def local_minima(self) -> results.Landmarks | Undecided:
+        """The interior ones, kinks and cusps included."""
+        return self._asked(results.Landmarks, "local-min")
+
+    def local_maxima(self) -> results.Landmarks | Undecided:
+        return self._asked(results.Landmarks, "local-max")
+
+    def mean_value(self, on: object) -> results.MeanValue | Undecided:
+        """Every point inside `on = [a, b]` at which the tangent is parallel to the chord."""
+        return self._asked(results.MeanValue, "mean-value", on=on)
