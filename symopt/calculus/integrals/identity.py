@@ -61,6 +61,15 @@ def _by_exponentials(expr: Expr) -> Expr:
     return expr.replace(lambda part: isinstance(part, sp.sin | sp.cos), rewritten)
 
 
+def _opened(wave: Expr) -> Expr:
+    """By the addition theorems, where a part of the angle has a known sine."""
+    angle = wave.args[0]
+    phase, rest = angle.coeff(sp.pi).as_coeff_Add()[0] * sp.pi, sp.Dummy(real=True)
+    if phase != 0 and angle != phase:
+        return sp.expand_trig(wave.func(rest + phase)).xreplace({rest: angle - phase})
+    return sp.expand_trig(wave) if angle.has(sp.asin, sp.acos, sp.atan) else wave
+
+
 @lru_cache(maxsize=1024)
 def as_square(expr: Expr) -> Expr:
     """A sum of waves as a multiple of one wave's square, where it is one: 1 + cos 2x is 2 cos^2 x."""
@@ -111,7 +120,7 @@ class _Form:
             return sign * self.of(inner) if isinstance(expr, sp.Abs) else sp.Integer(sign)
         if definition := BY_SYMPY_NAME[type(expr).__name__].same_as:
             return self.of(table_formula(definition, inner))
-        if isinstance(expr, WAVES) and inner.has(sp.asin, sp.acos, sp.atan) and (wide := sp.expand_trig(expr)) != expr:
+        if isinstance(expr, WAVES) and (wide := _opened(expr)) != expr:
             return self.of(wide)
         return expr.func(expanded(self.of(inner)))
 
@@ -159,11 +168,11 @@ class _Form:
 
     def _known_sign(self, factor: Expr) -> int:
         if factor in self.chosen:
-            return self.chosen[factor]
+            return int(self.chosen[factor])
         meaning = self._meaning(factor)
         if not meaning.free_symbols:
-            return constants.sign(meaning)
-        return float_intervals.span(meaning, self.region.box).sign or 0
+            return int(constants.sign(meaning))
+        return int(float_intervals.span(meaning, self.region.box).sign or 0)
 
     def _sign(self, factor: Expr) -> int:
         if sign := self._known_sign(factor):

@@ -10,7 +10,8 @@ from sympy import Expr, Symbol
 from symopt.calculus.integrals.identity import is_zero
 from symopt.evidence import Unsettled
 from symopt.reals.conditions import Condition, Constraint, natural_domain, negated
-from symopt.reals.exact.polynomials import derivative, in_core_functions
+from symopt.reals.exact.polynomials import derivative, expanded, in_core_functions
+from symopt.reals.line.trigonometric import common_angle
 from symopt.reals.signs import z3_solver
 from symopt.reals.signs.positivity import Region, prove
 
@@ -59,12 +60,25 @@ def holds(need: Constraint, region: Region) -> bool:
                 return True
         if prove(need.expr, region, need.relation != ">=", decide=False):
             return True
-    return z3_solver.impossible([*region.constraints, *negated(need)])
+    return z3_solver.impossible(_in_one_angle([*region.constraints, *negated(need)]))
+
+
+def _in_one_angle(constraints: list[Constraint]) -> list[Constraint]:
+    """The decision procedure does not know how the waves of x and 2x are related."""
+    core = [Condition(in_core_functions(c.expr), c.relation) if isinstance(c, Condition) else c for c in constraints]
+    found = {wave for c in core if isinstance(c, Condition) for wave in c.expr.atoms(sp.sin, sp.cos)}
+    waves = sorted((wave for wave in found if wave.free_symbols), key=sp.default_sort_key)
+    if not waves or (angle := common_angle([wave.args[0] for wave in waves])) is None:
+        return constraints
+    theta = sp.Dummy(real=True)
+    opened = {w: sp.expand_trig(w.func(expanded(w.args[0] / angle) * theta)).xreplace({theta: angle}) for w in waves}
+    return [each.replaced(opened) for each in core]
 
 
 def _break(need: Constraint, x: Symbol, region: Region) -> Expr:
     if x not in need.free_symbols:
-        raise NeedsAssumption("the usual formula holds only if #1: assume that", need)
+        solved = Condition(need.expr, need.relation) if isinstance(need, Condition) else need
+        raise NeedsAssumption("the antiderivative depends on the parameters: assume, for example, #1", solved)
     if isinstance(need, Condition) and (need.relation == "!=" or holds(Condition(need.expr, ">="), region)):
         return need.expr
     raise Unsettled("a formula was found, but it holds only where #1", need)
