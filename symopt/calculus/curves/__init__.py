@@ -1,0 +1,1 @@
+"""Curves and surfaces: tangents, implicit derivatives and related rates."""
