@@ -10,10 +10,12 @@ from symopt.arrays.large import LargeNumeric
 from symopt.arrays.numeric import Vectorized
 from symopt.calculus import results as calculus
 from symopt.calculus.approximation import taylor
-from symopt.calculus.derivatives import vector_form
+from symopt.calculus.curves import implicit, rates, tangents
+from symopt.calculus.derivatives import inverse, vector_form
+from symopt.calculus.optima import multipliers
 from symopt.calculus.shape import results as shape
 from symopt.calculus.solving import solution_sets
-from symopt.descent import loop, worked
+from symopt.descent import loop, roots, worked
 from symopt.evidence import InputError, Result, Step
 from symopt.linear import forms, regression
 from symopt.notation.prose import maths_of, plain
@@ -82,6 +84,24 @@ class Taylor(Formula, taylor.Taylor): ...
 
 
 class Iterates(Formula, worked.Iterates): ...
+
+
+class Tangent(Displayed, tangents.Tangent): ...
+
+
+class ImplicitDerivative(Formula, implicit.ImplicitDerivative): ...
+
+
+class Rate(Formula, rates.Rate): ...
+
+
+class InverseDerivative(Formula, inverse.InverseDerivative): ...
+
+
+class Multipliers(Formula, multipliers.Multipliers): ...
+
+
+class RootIterates(Formula, roots.RootIterates): ...
 
 
 class Stationary(Displayed, calculus.Stationary): ...

@@ -39,6 +39,11 @@ OF_THE_SESSION = (
     Command("save", (), "save notes.tex", "All results so far, as .tex, .pdf, .html or .md.", is_literal=True),
     Command("help", (), "help taylor", "This list, or one command.", is_literal=True),
 )
+# For the asks that no plain function and number suit.
+EXAMPLES = {
+    "rate": ("rate of r if V = r^3 given dV/dt = 6 when r = 2", "A related rate."),
+    "multipliers": ("multipliers c subject to x + y = 1", "Lagrange's multipliers at the minimum; or add goal max."),
+}
 DEGREES = {"linear approximation": "1", "linearization": "1", "quadratic approximation": "2"}
 # A command's own name goes before these.
 SYNONYMS = {
@@ -63,6 +68,13 @@ SYNONYMS = {
     "taylor": ("maclaurin", *DEGREES),
     "gradient-descent": ("descend", "descent"),
     "newton": ("newton's",),
+    "newton-root": ("newton raphson",),
+    "tangent": ("tangent to", "tangent line to", "tangent plane", "tangent plane to"),
+    "normal": ("normal to", "normal line to"),
+    "implicit-derivative": ("implicit", "implicit differentiation", "differentiate implicitly"),
+    "inverse-derivative": ("derivative of inverse",),
+    "rate": ("related rate", "rate of change"),
+    "multipliers": ("multiplier", "lagrange multiplier"),
     "evaluate": ("eval",),
     "solve": ("roots", "zeros", "solutions"),
     "factor": ("factorize", "factorise"),
@@ -78,7 +90,10 @@ def own_options(kind: type[Ask]) -> dict[str, str]:
 
 
 def commands() -> dict[str, Command]:
-    asks = (Command(name, (*own_options(kind), *CONDITIONS)) for name, kind in sorted(known_asks().items()))
+    asks = (
+        Command(name, (*own_options(kind), *CONDITIONS), *EXAMPLES.get(name, ("", "")))
+        for name, kind in sorted(known_asks().items())
+    )
     return {each.name: each for each in (*ALGEBRA, *asks, *OF_THE_SESSION)}
 
 

@@ -14,19 +14,21 @@ OPTION_PHRASES = {
     ("with respect to", "w.r.t.", "wrt"): ("wrt", "for"),
     ("at", "at the point"): ("at", "about", "start"),
     ("about", "around", "near", "centered at", "centred at"): ("about", "at", "start"),
+    ("given that",): ("given", "where"),
     ("from", "starting from", "starting at"): ("start",),
+    ("in the direction", "in direction", "along"): ("direction",),
     ("order", "degree"): ("order", "degree"),
     ("step size", "learning rate"): ("step",),
     ("on", "over", "on the interval", "over the interval"): ("on", "where"),
     ("with",): ("other", "where"),
-    ("where", "subject to", "s.t.", "s.t", "st", "such that", "given", "given that", "for", "when"): ("where",),
+    ("where", "subject to", "s.t.", "s.t", "st", "such that", "given", "for", "when"): ("where",),
     ("assuming", "assume"): ("assuming",),
 }
 ORDINALS = {"first": "1", "second": "2", "third": "3", "fourth": "4", "fifth": "5", "sixth": "6"}
 
 _LEAD = re.compile(
     r"(?:please|can you|find|compute|calculate|determine|work out|give|show|get|take|run|do|use|me|what is|what's"
-    r"|what are|whats|where is|where are|the|all|an?(?= [a-z]{3})|global|absolute)\s+",
+    r"|what are|whats|where is|where are|the|all|an?(?= [a-z]{3})|global|absolute|equation of)\s+",
     re.IGNORECASE,
 )
 _ORDINAL = re.compile(rf"({'|'.join(ORDINALS)}|[0-9]+(?=st|nd|rd|th))\w*(?:[- ](?:order|degree))?\s+", re.IGNORECASE)
@@ -43,6 +45,7 @@ _PROPERTY = re.compile(
 _UNKNOWNS_FIRST = re.compile(
     r"(?:solve for|find)\s+([a-z](?:(?:,\s*|\s+and\s+)[a-z])*)\s*(?::|\s(?:if|in|when|given|such that)\s)(.+=.+)", re.I
 )
+_RATE_FIRST = re.compile(r"rate(?: of change)? of (\w+) (?:if|in|for) (.+=.+)", re.IGNORECASE)
 _LEIBNIZ = re.compile(
     r"[d∂](?:\^?([0-9])|(²))?\s*([A-Za-z]?)\s*/\s*[d∂]([A-Za-z](?:_?[0-9])?)(?:\^[0-9]|²)?(?![A-Za-z])"
 )
@@ -117,6 +120,8 @@ def _unpunctuated(text: str) -> str:
 
 
 def _command_at_start(text: str) -> Request | None:
+    if found := _RATE_FIRST.fullmatch(_unpunctuated(text)):
+        return Request(commands()["rate"], found[2], {"of": found[1]})
     if request := _named_command(text) or _written_derivative(_unpunctuated(text)):
         return request
     if (ordinal := _ORDINAL.match(text)) and (request := _named_command(text[ordinal.end() :])):
@@ -181,7 +186,8 @@ def split_list(text: str) -> list[str]:
 
 
 def named_values(text: str) -> dict[str, str]:
-    """Of `x = 1, y = 2`; empty for any other text."""
+    """Of `x = 1, y = 2`, or of `dx/dt = 1`; empty for any other text."""
+    text = re.sub(rf"\bd({_NAME})/dt(?=\s*=)", r"\1", text)
     inner = text[1:-1] if text.startswith(("(", "{")) and _closing(text) == len(text) else text
     items = [re.fullmatch(rf"({_NAME})\s*=\s*([^=]+)", item) for item in split_list(inner)]
     return {item[1]: item[2] for item in items if item} if all(items) else {}
@@ -218,6 +224,8 @@ def _option(command: Command, phrase: str, value: str) -> str:
     own = phrase.replace(" ", "-")
     if own in command.options and not (own == "for" and RELATION.search(value)):
         return own
+    if phrase == "when" and "at" in command.options and named_values(value):
+        return "at"
     meanings = (option for phrases, options in OPTION_PHRASES.items() if phrase in phrases for option in options)
     if option := next((each for each in meanings if each in command.options), None):
         return option

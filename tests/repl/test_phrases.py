@@ -104,7 +104,7 @@ def test_a_line_is_ours_and_is_answered(session, line, answer):
         ("derivitive of x^2", "Did you mean derivative?"),
         ("minimze x^2", "Did you mean minimize?"),
         ("hello", "'hello' is not a command"),
-        ("derivative x^2 of x", "'of' is not"),
+        ("derivative x^2 of x", "'of' does not belong"),
         ("derivative of x^2 by x", "'by' is not"),
         ("derivative of x^2 dx", "'dx' is not"),
         ("minimize the area", "'area' is not"),

@@ -215,13 +215,21 @@ def test_an_ask_without_claims_cannot_be_made():
 
 
 OPTIONS = {"degree": 1, "about": 1, "start": 1, "step": 0.1, "on": [0, 1]}
+OPTIONS |= {"at": 2, "direction": 1}
+EXERCISES = {
+    "inverse-derivative": {"function": "x^3 + x"},
+    "multipliers": {"function": "x^2 + y^2", "domain": "x + y = 1"},
+    "rate": {"function": "y = 2x", "parts": [{"ask": "rate", "of": "y", "given": {"x": 1}}]},
+}
 
 
 @pytest.mark.parametrize("name", sorted(set(known_asks()) - {"answer"}))
 def test_every_ask_makes_a_claim(name):
     options = {option: value for option, value in OPTIONS.items() if option in known_asks()[name].model_fields}
     function = "|x - 1|" if name in ("as-lp", "standard-form") else "(x - 2)^2"
-    source = json.dumps({"exercise": [{"function": function, "parts": [{"ask": name, **options}]}]})
+    source = json.dumps(
+        {"exercise": [{"function": function, "parts": [{"ask": name, **options}]} | EXERCISES.get(name, {})]}
+    )
     (exercise,) = from_source(source).exercises
     (ask,), subject = exercise.parts.values(), exercise.subject(())
     assert list(ask.claims(subject, ask.result(subject)))

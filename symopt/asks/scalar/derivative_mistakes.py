@@ -27,7 +27,7 @@ def _at(tree: Node, problem: Problem, at: Point | None) -> Node:
     return tree if at is None else t.substitute(tree, {x.name: from_sympy(c) for x, c in problem.at(at).items()})
 
 
-def _slips(problem: Problem, entries: list[By]) -> Iterator[tuple[str, list[Node], Phrase]]:
+def slips(problem: Problem, entries: list[By]) -> Iterator[tuple[str, list[Node], Phrase]]:
     """Each faulty rule, at each place and at all of them, in the last differentiation or the first."""
     order = len(entries[0])
     for stage in dict.fromkeys((order - 1, 0)):
@@ -88,7 +88,7 @@ def mistakes(problem: Problem, entries: list[By], columns: int | None, at: Point
     def exactly(by: By) -> Node:
         return from_sympy(reduce(derivative, by, problem.expr))
 
-    yield from (Mistake(code, value(trees), what) for code, trees, what in _slips(problem, entries))
+    yield from (Mistake(code, value(trees), what) for code, trees, what in slips(problem, entries))
     if at is not None:
         general = [exactly(by) for by in entries]
         yield Mistake(

@@ -118,10 +118,7 @@ class ScalarFunction(Subject):
     def point(self, value: object, option: str, allowing: Iterable[str] = (), spread: bool = False) -> Point:
         """With `spread`, one number serves for every coordinate."""
         count = len(self.variables)
-        try:
-            parts = self._coordinates(value)
-        except InputError as error:
-            raise error.within(option) from None
+        parts = self.coordinates(value, option)
         if len(parts) == 1 and (spread or (isinstance(value, Real) and value == 0)):
             parts *= count
         if len(parts) != count:
@@ -129,9 +126,12 @@ class ScalarFunction(Subject):
             raise InputError(f"{option}: give {wanted}, for {', '.join(self.variables)}; there are {len(parts)}")
         return tuple(self.number(part, option, allowing) for part in parts)
 
-    def _coordinates(self, value: object) -> list[object]:
+    def coordinates(self, value: object, option: str) -> list[object]:
         if isinstance(value, str):
-            tree = self._tree(value)
+            try:
+                tree = self._tree(value)
+            except InputError as error:
+                raise error.within(option) from None
             return [*(tree.items if isinstance(tree, t.Group) else values.items(tree, (",",)))]
         if isinstance(value, Iterable) and getattr(value, "ndim", 1) > 0:
             return list(value)

@@ -22,8 +22,10 @@ class Posing:
 
 
 def sheet_for(formula: str, posing: Posing) -> Sheet:
-    variables = read_statement(formula, posing.variables, posing.domain, posing.assume).variables
-    usual = ["derivative" if len(variables) == 1 else "gradient", "classify", "argmin", "argmax", "convexity"]
+    statement = read_statement(formula, posing.variables, posing.domain, posing.assume)
+    usual = ["derivative" if len(statement.variables) == 1 else "gradient", "classify", "argmin", "argmax", "convexity"]
+    if statement.is_equation:
+        usual = ["implicit-derivative"]
     exercise = {
         "id": "formula",
         "function": formula,

@@ -1,0 +1,65 @@
+"""`multipliers`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Literal
+
+from symopt.asks.scalar import claims
+from symopt.asks.scalar.base import FunctionAsk, new_question
+from symopt.asks.scalar.subject import ScalarFunction
+from symopt.calculus.optima.multipliers import Constraints, Multipliers, multipliers_at_optimum
+from symopt.calculus.results import MAXIMIZE, MINIMIZE, Sense
+from symopt.evidence import InputError, Phrase, Result, listed, maths, say
+from symopt.grading.keys import Key, Mistake
+from symopt.grading.kinds.formula import NumberAnswer
+from symopt.grading.kinds.matrix import VectorAnswer
+from symopt.grading.questions import Question
+from symopt.notation.from_sympy import as_tree
+from symopt.second_opinion import claims as second_opinion
+from symopt.second_opinion.curves import Balanced
+
+
+class LagrangeMultipliers(FunctionAsk):
+    names = ("multipliers",)
+    goal: Literal["min", "max"] = "min"
+
+    @property
+    def _sense(self) -> Sense:
+        return {"min": MINIMIZE, "max": MAXIMIZE}[self.goal]
+
+    def idea(self) -> Phrase:
+        return say("Find the optimum first. There, compare the function's gradient with those of the constraints.")
+
+    def question(self, subject: ScalarFunction) -> Phrase:
+        own = Constraints.of(subject.problem)
+        functions = [maths("#1 = #2", *pair) for pair in zip(own.functions, own.formulas, strict=True)]
+        text = "Find #1 such that #2 at the #3, where #4."
+        return say(text, listed(own.multipliers), own.condition, self._sense.optimum, listed(functions))
+
+    def expects(self, subject: ScalarFunction) -> Question:
+        names = tuple(each.name for each in Constraints.of(subject.problem).multipliers)
+        kind = NumberAnswer() if len(names) == 1 else VectorAnswer(len(names))
+        return new_question(subject, kind, variables=names, called="(lagrange )?multipliers?|value")
+
+    def solve(self, subject: ScalarFunction) -> Result:
+        if self.goal not in ("min", "max"):
+            raise InputError("goal must be min or max")
+        return multipliers_at_optimum(subject.problem, self._sense)
+
+    def claims(self, subject: ScalarFunction, result: Multipliers) -> Iterable[second_opinion.Claim]:
+        formulas, posed = tuple(Constraints.of(subject.problem).formulas), claims.posed(subject.problem)
+        point, values = map(claims.coordinates, (result.point, result.values))
+        return [claims.of_optimum(result.optimum), Balanced(posed, point, formulas, values)]
+
+    def key(self, subject: ScalarFunction, result: Multipliers) -> Key:
+        return self.new_key(subject, result, result.tree)
+
+    def mistakes(self, subject: ScalarFunction, result: Multipliers) -> Iterator[Mistake]:
+        with suppress(InputError):
+            other = multipliers_at_optimum(subject.problem, MAXIMIZE if self.goal == "min" else MINIMIZE)
+            if isinstance(other, Multipliers):
+                yield Mistake("max-for-min", other.tree, say("this belongs to the #1", other.optimum.sense.optimum))
+        if len(result.values) == 1:
+            yield Mistake("value-for-point", as_tree(result.optimum.value), say("this is the optimal value"))
