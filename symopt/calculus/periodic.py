@@ -4,19 +4,38 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+import sympy as sp
 from sympy import Expr
 
+from symopt.caching import cached_property
 from symopt.calculus import families
 from symopt.calculus.families import Family
 from symopt.calculus.profile import Profile
 from symopt.evidence import InputError, Step, Unsettled, say, step
 from symopt.notation.from_sympy import from_sympy
 from symopt.reals import domains
+from symopt.reals.conditions import natural_domain
 from symopt.reals.exact.constants import tidy, vanishes
+from symopt.reals.exact.polynomials import factors
+from symopt.reals.kinks import cusps, kinks
 from symopt.reals.line.sets import REALS, Interval, PointSet, merged
 from symopt.reals.problem import Point, Problem
 
 EMPTY = "the domain is empty: check its conditions"
+
+
+class SignProfile(Profile):
+    """Only the sign of the derivative needs to repeat, as that of e^(-x) sin x does."""
+
+    @cached_property
+    def period(self) -> Expr | None:
+        problem, own = self.problem, Profile(self.problem, order=self.order).period
+        if own or kinks(problem.expr) or cusps(problem.expr) or not problem.expr.has(sp.sin, sp.cos):
+            return own
+        parts = [factor for factor, _ in factors(self.slope(problem.expr, self.order))[1] if factor.has(self.x)]
+        waves = [each for each in parts if each.has(sp.sin, sp.cos)]
+        is_steady = (not natural_domain(each) and problem.signs.never_zero(each) for each in parts if each not in waves)
+        return self.period_of(waves) if waves and all(is_steady) else None
 
 
 def require_line(problem: Problem, what: str) -> None:

@@ -32,6 +32,7 @@ ROWS = [
     ("x^x", {}, {"local-min": "1/e", "range": "y >= e^(-1/e)"}),
     ("ln(x)/x", {}, {"local-max": "e", "inflection": "e^(3/2)", "range": "y <= 1/e"}),
     ("e^(-x) sin x", {}, {"local-max": "pi/4 + 2k pi", "range": "R", "inflection": "pi/2 + k pi"}),
+    ("e^x cos x", {}, {"increasing": "(2k pi - 3pi/4, 2k pi + pi/4)", "concave-on": "(2k pi, 2k pi + pi)"}),
     (STEP_UP, {}, {"increasing": "R", "range": "(-oo, 0) U [1, oo)", "critical": "0", "local-max": "none"}),
     (STEP_DOWN, {}, {"increasing": "(0, 1), (1, oo)", "local-min": "0, 1", "range": "y >= -2"}),
     (SPIKE, {}, {"local-max": "0", "local-min": "none", "range": "y > 0"}),

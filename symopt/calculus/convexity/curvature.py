@@ -15,7 +15,7 @@ from symopt.calculus.convexity.one_variable import Bend
 from symopt.calculus.convexity.several_variables import Curved, convex_domain, is_curved
 from symopt.calculus.derivatives import smoothness
 from symopt.calculus.optima.reductions import by_equalities
-from symopt.calculus.periodic import EMPTY, all_intervals, examined, period_steps, require_line
+from symopt.calculus.periodic import EMPTY, SignProfile, all_intervals, examined, period_steps, require_line
 from symopt.calculus.profile import Profile
 from symopt.calculus.results import Convexity, Curvature, Intervals, Stopped, or_undecided
 from symopt.calculus.stationary.definiteness import inertia
@@ -258,7 +258,7 @@ def curved_on(problem: Problem, sign: int) -> Intervals:
     if len(problem.variables) != 1:
         raise InputError("intervals of convexity need a function of one variable: ask for `convexity` instead")
     require_line(problem, "an interval of convexity")
-    whole = Profile(problem, order=2)
+    whole = SignProfile(problem, order=2)
     profile = examined(whole)
     bends = one_variable.bends(profile)
     one_variable.require_bent(profile, (bend for bend in bends if -sign in bend.signs))
@@ -269,5 +269,5 @@ def curved_on(problem: Problem, sign: int) -> Intervals:
         intervals=intervals,
         period=period,
         quality=WORD[sign],
-        steps=(*period_steps(whole, "The second derivative"), *one_variable.bend_steps(profile, bends)),
+        steps=(*period_steps(whole, "The sign of the second derivative"), *one_variable.bend_steps(profile, bends)),
     )

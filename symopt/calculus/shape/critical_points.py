@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from sympy import Expr
 
-from symopt.calculus.periodic import all_points, examined, period_steps, shown_part
+from symopt.calculus.periodic import SignProfile, all_points, examined, period_steps, shown_part
 from symopt.calculus.profile import Profile, profile_of
 from symopt.calculus.results import Kind, Stopped, or_undecided, settled
 from symopt.calculus.shape.results import Landmarks
@@ -85,7 +85,7 @@ def local_optima(problem: Problem, sign: int) -> Landmarks:
     """The interior points at which `sign` times the function is no higher than at any point nearby."""
     if is_on_a_line(problem):
         try:
-            return _by_first_derivative(profile_of(problem), sign)
+            return _by_first_derivative(SignProfile(problem), sign)
         except Unsettled:
             if level_places(examined(profile_of(problem))).singular:
                 raise
@@ -99,7 +99,7 @@ def _by_first_derivative(whole: Profile, sign: int) -> Landmarks:
     flat = [arc.cell for arc in chart.arcs if not arc.sign]
     order = [each for arc in chart.arcs for each in (arc.cell, point(arc.cell.high))]
     points, sets = all_points(whole, PointSet.of(each for each in order if each in cells + flat))
-    steps = [*period_steps(whole, "The slope"), *chart.steps, *_test_steps(chart, rises)]
+    steps = [*period_steps(whole, "The sign of the slope"), *chart.steps, *_test_steps(chart, rises)]
     if flat:
         steps.append(step("kind.first", say("On #1 the graph is #2.", listed(flat), FLAT)))
     return Landmarks(problem=problem, noun=KINDS[sign].value, points=points, families=sets, steps=tuple(steps))

@@ -5,8 +5,7 @@ from __future__ import annotations
 import itertools
 from functools import lru_cache
 
-from symopt.calculus.periodic import all_intervals, examined, period_steps, require_line, shown_part
-from symopt.calculus.profile import profile_of
+from symopt.calculus.periodic import SignProfile, all_intervals, examined, period_steps, require_line, shown_part
 from symopt.calculus.results import Intervals, or_undecided
 from symopt.calculus.shape.slopes import TRENDS, SlopeChart
 from symopt.evidence import Step, listed, say, step
@@ -18,7 +17,7 @@ from symopt.reals.problem import Problem
 @or_undecided
 def monotone_on(problem: Problem, sign: int) -> Intervals:
     require_line(problem, "where it rises and falls")
-    whole = profile_of(problem)
+    whole = SignProfile(problem)
     chart = SlopeChart(examined(whole))
     intervals, period = all_intervals(whole, _runs(chart, sign))
     return Intervals(
@@ -27,7 +26,7 @@ def monotone_on(problem: Problem, sign: int) -> Intervals:
         intervals=intervals,
         period=period,
         quality=TRENDS[sign],
-        steps=(*period_steps(whole, "The slope"), *chart.steps, *_meeting_steps(chart, sign)),
+        steps=(*period_steps(whole, "The sign of the slope"), *chart.steps, *_meeting_steps(chart, sign)),
     )
 
 

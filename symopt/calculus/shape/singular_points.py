@@ -12,6 +12,7 @@ from symopt.calculus.results import Kind
 from symopt.calculus.stationary.several_variables import inner_edge_points, periods
 from symopt.evidence import Step, Unsettled, listed, maths, say, step
 from symopt.reals.conditions import Condition, plain, strictly
+from symopt.reals.exact.polynomials import is_affine
 from symopt.reals.interior import NEARBY
 from symopt.reals.kinks import cusps
 from symopt.reals.line.limits import T, final_sign, limit
@@ -45,7 +46,7 @@ def _inner_zeros(problem: Problem, edge: Expr) -> solutions.Solutions:
     if problem.signs.where(*conditions).never_zero(edge):
         return solutions.Solutions()
     loose = tuple(c for c in conditions if c.relation != "=")
-    stated = strictly(c for c in loose if c.expr.is_polynomial() and c.expr.as_poly().is_linear)
+    stated = strictly(c for c in loose if is_affine(c.expr, problem.variables))
     return solutions.solve([edge], problem.variables, (*loose, *stated), problem.signs)
 
 

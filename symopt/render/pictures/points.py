@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from symopt.calculus.results import Classified, Convexity, Formula, Optimum, Points, Stationary, Tested
+from symopt.calculus.shape.results import Landmarks
 from symopt.calculus.stationary.stationary_points import stationary_points
 from symopt.evidence import Result, say
 from symopt.notation.symbolic import to_sympy
@@ -23,8 +24,8 @@ from symopt.render.pictures.backdrops import draw_backdrop, on_plane
 from symopt.render.pictures.base import figure_for, is_drawable, new_figure, picture_of, what_is_drawn
 from symopt.render.pictures.canvas import ACCENTS, INK, Picture, as_floats, finished
 
-MARKERS = {"local minimum": "v", "local maximum": "^", "saddle": "s"}
-COLOURS = dict(zip(("minim", "maxim", "saddle"), ACCENTS, strict=False))
+MARKERS = {"local minimum": "v", "local maximum": "^", "saddle": "s", "inflection point": "D"}
+COLOURS = dict(zip(("minim", "maxim", "saddle", "inflection", "intercept"), ACCENTS, strict=False))
 NEARBY = 10
 MOST_EDGES = 10
 Marks = dict[str, list[Point]]
@@ -75,6 +76,8 @@ def _marks(result: Result) -> Marks:
     sets = [[point] for point in result.points] + [list(family.samples) for family in result.families]
     if isinstance(result, Classified):
         names = [kind if isinstance(kind, str) else "stationary point" for kind in result.kinds + result.family_kinds]
+    elif isinstance(result, Landmarks):
+        names = [result.noun] * len(sets)
     else:
         names = [result.sense.optimizer if isinstance(result, Optimum) else "stationary point"] * len(sets)
     marks: Marks = {}
@@ -105,7 +108,7 @@ def _with_chords(result: Convexity) -> Picture:
 
 
 @figure_for.register
-def _figure(result: Classified | Optimum, kind: str) -> Figure | None:
+def _figure(result: Classified | Optimum | Landmarks, kind: str) -> Figure | None:
     if not (result.points or result.families) or not is_drawable(result.problem):
         return None
     return new_figure(picture_of(result), kind, say("#1.", what_is_drawn(result.problem)), replace(result, steps=()))

@@ -9,7 +9,7 @@ from sympy import Expr
 
 from symopt.calculus.periodic import within
 from symopt.calculus.results import Intervals, Points
-from symopt.calculus.shape.results import Image, Landmarks, MeanValue
+from symopt.calculus.shape.results import Image, MeanValue
 from symopt.evidence import say
 from symopt.reals.exact.constants import to_float
 from symopt.reals.problem import Point
@@ -39,12 +39,6 @@ def _spans(result: Intervals) -> list[tuple[float, float]]:
 def _finite_ends(result: Intervals) -> list[Point]:
     ends = [end.at for each in result.intervals for end in each.ends if not end.at.is_infinite]
     return [(at + turn * (result.period or 0),) for at in ends for turn in (-1, 0)]
-
-
-@picture_of.register
-def _of_landmarks(result: Landmarks) -> Picture:
-    name = f"{result.noun} (some of many)" if result.families else result.noun
-    return function_picture(result.problem, {name: some_points(result)})
 
 
 @picture_of.register
@@ -86,16 +80,16 @@ def _of_mean_value(result: MeanValue) -> Picture:
 
 
 @figure_for.register
-def _points_figure(result: Landmarks | MeanValue, kind: str) -> Figure | None:
-    problem = within(result.problem, result.on) if isinstance(result, MeanValue) else result.problem
-    if not some_points(result) or not is_drawable(problem):
+def _mean_value_figure(result: MeanValue, kind: str) -> Figure | None:
+    if not is_drawable(problem := within(result.problem, result.on)):
         return None
-    return new_figure(picture_of(result), kind, say("#1.", what_is_drawn(problem)))
+    caption = say("#1, with its chord over #2.", what_is_drawn(problem), result.on)
+    return new_figure(picture_of(result), kind, caption)
 
 
 @figure_for.register
 def _intervals_figure(result: Intervals, kind: str) -> Figure | None:
-    is_telling = isinstance(result, Image) or (result.quality and result.intervals)
-    if not is_telling or not is_drawable(result.problem):
+    if not (isinstance(result, Image) or (result.quality and result.intervals)) or not is_drawable(result.problem):
         return None
-    return new_figure(picture_of(result), kind, say("#1.", what_is_drawn(result.problem)))
+    marked = say("thick where it is #1", result.quality) if result.quality else "with its range shaded"
+    return new_figure(picture_of(result), kind, say("#1, #2.", what_is_drawn(result.problem), marked))
