@@ -13,6 +13,7 @@ from symopt.notation import input_limits
 from symopt.notation import tree as t
 from symopt.notation.choices import Choices
 from symopt.notation.functions import FORMULAS, KNOWN, OF_TWO
+from symopt.notation.integral_signs import is_differential
 from symopt.notation.lexer import Token
 from symopt.notation.names import Vocabulary
 from symopt.notation.parser import Parsed
@@ -228,6 +229,14 @@ class Builder:
             return self._index_sum(head, body)
         return t.Limit(body, token.value.variables, self.build(head.children[1]), token.value.side)
 
+    def _integral(self, integrand: Parsed, *ends: Parsed) -> Node:
+        body = self.build(integrand)
+        by = next((each.word[1:] for each in t.walk(body) if is_differential(each)), min(t.names(body), default="x"))
+        return t.Integral((_without_differentials(body), t.Name(by), *map(self.build, ends)))
+
+    def _evaluation(self, *parts: Parsed) -> Node:
+        return t.Evaluation(*map(self.build, parts))
+
     def _index_sum(self, head: Parsed, body: Node) -> Node:
         token, below, above = head.children
         match self.build(below):
@@ -317,7 +326,7 @@ class Builder:
 
 
 _RULES = "relation sets sum signed term run applied power postfix subscripted fraction root bracketed environment"
-_METHODS = {rule: getattr(Builder, "_" + rule) for rule in _RULES.split()}
+_METHODS = {rule: getattr(Builder, "_" + rule) for rule in (*_RULES.split(), "integral", "evaluation")}
 
 
 def _with_last_raised(node: Node, exponent: Node) -> Node:
@@ -328,6 +337,12 @@ def _with_last_raised(node: Node, exponent: Node) -> Node:
         return t.Power(node, exponent)
     *front, last = t.children(node)
     return type(node)((*front, _with_last_raised(last, exponent)))
+
+
+def _without_differentials(node: Node) -> Node:
+    if isinstance(node, t.Product):
+        node = t.product([factor for factor in node.factors if not is_differential(factor)])
+    return t.ONE if is_differential(node) else t.map_children(node, _without_differentials)
 
 
 def _is_comma_list(node: Node) -> bool:

@@ -11,7 +11,7 @@ from fractions import Fraction
 from typing import Any
 
 from symopt.evidence import PastLimit, UnknownLatex, Unreadable
-from symopt.notation import input_limits, labels, spelling
+from symopt.notation import input_limits, integral_signs, labels, spelling
 from symopt.notation.approaches import limit_head
 from symopt.notation.choices import Choices
 from symopt.notation.functions import SPELLINGS
@@ -62,6 +62,9 @@ class Lexer:
         self.side = ""  # after \left or \right
         self.owed: list[list[int]] = []  # [depth, count] of arguments that \frac and \sqrt still need
         self.stems = stems(words.declared)
+        self.has_integrals = not words.author and ("nt" in text or "∫" in text) and integral_signs.SIGN.search(text)
+        if self.has_integrals:
+            self._declare(tuple(map(canonical, integral_signs.DIFFERENTIAL.findall(text))))
 
     def read(self) -> list[Token]:
         has_labels, length = spelling.AFTER_LABEL.search(self.text), len(self.text)
@@ -75,6 +78,8 @@ class Lexer:
                 continue
             text = self.text
             if has_derivatives and text[start] in "d∂\\" and self._derivative():
+                continue
+            if self.has_integrals and self._integral():
                 continue
             found = spelling.LEXEME.match(text, start)
             if not found:
@@ -144,6 +149,26 @@ class Lexer:
         self.last = "LIMIT"  # what follows starts an operand
         self.at = head.end
         return True
+
+    def _integral(self) -> bool:
+        """Its sign, or a differential."""
+        if found := integral_signs.DIFFERENTIAL.match(self.text, self.at):
+            self.at = found.end()
+            self.emit("LEAF", Word("d" + canonical(found[1])))
+        elif found := integral_signs.SIGN.match(self.text, self.at):
+            self.at = found.end()
+            if not self._ends("_DEFINITE"):
+                self.emit("_INTEGRAL")
+            self.last = "_INTEGRAL"  # what follows starts an operand
+        return bool(found)
+
+    def _ends(self, kind: str) -> bool:
+        if ends := integral_signs.ends_at(self.text, self.at):
+            self.emit(kind)
+            self._group(ends.low)
+            self._group(ends.high)
+            self.at = ends.end
+        return bool(ends)
 
     def _declare(self, names: tuple[str, ...]) -> None:
         """Those that an operator binds."""
@@ -223,6 +248,8 @@ class Lexer:
         if self.wants_one_character:
             self.at = self.start + 1
             return self._word(run[0], True)
+        if self.has_integrals and run[2:] and integral_signs.DIFFERENTIAL.match(self.text, self.at - 2):
+            run, self.at = run[:-2], self.at - 2
         is_function = run in SPELLINGS and run not in self.stems and not self.words.definitions
         if is_function and self.text.startswith("(", self.at):
             return self.emit("FUNCTION", SPELLINGS[run])
@@ -447,6 +474,8 @@ class Lexer:
             self.emit(kind, value)
 
     def _bar(self, bar: str, side: str) -> None:
+        if bar == "|" != self.innermost and self.last in ENDS_OPERAND and self._ends("_AT_ENDS"):
+            return None
         if side:
             closes = "right" in side
         elif self.innermost in ("{", "\\{") and self.last == "LEAF" and self.text.count("|") % 2:
@@ -477,6 +506,8 @@ class Lexer:
             raise Unreadable("nothing is written inside these brackets", self.text, self.opened[-1].position)
         if self.opened.pop().type != "FONT":
             self.emit("CLOSE", bracket)
+        if bracket == "]" and not self.words.author and not spelling.SUM_INDEX.search(self.text):
+            self._ends("_BETWEEN_ENDS")
 
     def _side(self, command: str) -> None:
         self.side = command

@@ -1,13 +1,14 @@
 """Tokens to a parse tree, by recursive descent. Calculator syntax, LaTeX and Unicode have the same tokens.
 
 list     = member (SEPARATOR member)*           grouped by `LEVELS`
-member   = LABEL | term (ADD term)*
+member   = LABEL | term (ADD term)* [AT_ENDS atom atom]
 term     = signed (MULTIPLY signed)*
 signed   = ADD signed | (power | head)+         the builder finds each function's argument in such a run
 head     = SIGN | DERIVATIVE | SUM _ atom ^ atom | LIMIT atom | FUNCTION [_ atom] [^ [ADD] atom]
-power    = atom (POSTFIX | _ atom)* [^ exponent]
+power    = atom (POSTFIX | _ atom)* [^ exponent] | atom BETWEEN_ENDS atom atom
 exponent = power | ADD exponent | FUNCTION power
 atom     = NUMBER | LEAF | OPEN [list] CLOSE | FRACTION atom atom | ROOT [atom] atom | BEGIN rows END
+           | (INTEGRAL | DEFINITE atom atom) term (ADD term)*        up to the term that holds a differential
 """
 
 from __future__ import annotations
@@ -16,6 +17,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from symopt.evidence import Unreadable
+from symopt.notation.integral_signs import is_differential
 from symopt.notation.lexer import Token
 
 # From the loosest separator to the tightest, with the name of what it joins.
@@ -24,7 +26,7 @@ LEVELS = {
     "RELATION": "relation", "SET_OPERATOR": "sets",
 }  # fmt: skip
 _RANKS = {separator: rank for rank, separator in enumerate(LEVELS)}
-_STARTS_ATOM = {"NUMBER", "LEAF", "OPEN", "_FRACTION", "_ROOT", "_ROOT_WITH_INDEX", "BEGIN"}
+_STARTS_ATOM = {"NUMBER", "LEAF", "OPEN", "_FRACTION", "_ROOT", "_ROOT_WITH_INDEX", "BEGIN", "_INTEGRAL", "_DEFINITE"}
 _STARTS_HEAD = {"FUNCTION", "DERIVATIVE", "SUM", "LIMIT", "SIGN"}
 _STARTS_ITEM = _STARTS_ATOM | _STARTS_HEAD
 _STARTS_SCRIPT = {"POSTFIX", "_BELOW", "_ABOVE"}
@@ -43,6 +45,10 @@ def parse(tokens: list[Token], text: str) -> Parsed:
     parsed = parser.list_from(0)
     parser.take(_END)
     return parsed
+
+
+def _has_differential(part: Parsed | Token) -> bool:
+    return is_differential(part.value) if isinstance(part, Token) else any(map(_has_differential, part.children))
 
 
 class _Parser:
@@ -67,6 +73,8 @@ class _Parser:
         """Joined by separators of at least that rank."""
         pending = self.pending
         found = Parsed("label", [pending.pop()]) if pending[-1].type == "LABEL" else self.sum()
+        if self.skips("_AT_ENDS"):
+            found = self.sum(Parsed("evaluation", [found, self.atom(), self.atom()]))
         while (rank := _RANKS.get(separator := pending[-1].type, -1)) >= least:
             children: list[Any] = [found]
             while pending[-1].type == separator:
@@ -78,8 +86,8 @@ class _Parser:
             found = Parsed(LEVELS[separator], children)
         return found
 
-    def sum(self) -> Parsed:
-        first, pending = self.term(), self.pending
+    def sum(self, first: Parsed | None = None) -> Parsed:
+        first, pending = first or self.term(), self.pending
         if pending[-1].type != "ADD":
             return first
         children: list[Any] = [first]
@@ -129,6 +137,8 @@ class _Parser:
 
     def power(self) -> Parsed:
         base, pending = self.atom(), self.pending
+        if pending[-1].type == "_BETWEEN_ENDS" and pending.pop():
+            return Parsed("evaluation", [base, self.atom(), self.atom()])
         while (kind := pending[-1].type) in ("POSTFIX", "_BELOW"):
             token = pending.pop()
             base = Parsed("postfix", [base, token]) if kind == "POSTFIX" else Parsed("subscripted", [base, self.atom()])
@@ -153,10 +163,19 @@ class _Parser:
         if kind == "OPEN":
             inner = [] if self.pending[-1].type == "CLOSE" else [self.list_from(_RANKS["_WHERE"])]
             return Parsed("bracketed", [token, *inner, self.take("CLOSE")])
+        if kind in ("_INTEGRAL", "_DEFINITE"):
+            ends = [self.atom(), self.atom()] if kind == "_DEFINITE" else []
+            return Parsed("integral", [self.integrand(), *ends])
         if kind == "BEGIN":
             return Parsed("environment", [token, *self.rows()])
         operands = [self.atom()] if kind == "_ROOT" else [self.atom(), self.atom()]
         return Parsed("fraction" if kind == "_FRACTION" else "root", operands)
+
+    def integrand(self) -> Parsed:
+        children: list[Any] = [self.term()]
+        while self.pending[-1].type == "ADD" and not _has_differential(children[-1]):
+            children += (self.pending.pop(), self.term())
+        return Parsed("sum", children) if children[1:] else children[0]
 
     def rows(self) -> list[Parsed]:
         rows: list[Parsed] = []

@@ -23,7 +23,7 @@ _PRECEDENCE = {
     **dict.fromkeys((t.Relation, t.Joined), LOOSE),
     t.Sum: SUM,
     **dict.fromkeys((t.Negative, t.PlusMinus, t.IndexSum, t.Limit), SIGNED),
-    **dict.fromkeys((t.Product, t.Quotient, t.Derivative), PRODUCT),
+    **dict.fromkeys((t.Product, t.Quotient, t.Derivative, t.Integral, t.Evaluation), PRODUCT),
     **dict.fromkeys((t.Power, t.Transpose), POWER),
 }
 
@@ -44,6 +44,7 @@ class TextPrinter:
     joins = {",": ", ", ";": "; ", "line": " => ", "where": " : ", "union": " U ", "minus": " except "}
     words = {"reals": "ℝ", "integers": "ℤ"}
     plus_minus, minus_plus = "±", "∓"
+    thin_space = " "
 
     def __init__(self) -> None:
         self.methods: dict[type, Callable[[Node], str]] = {
@@ -174,6 +175,20 @@ class TextPrinter:
         names = self.commas(tuple(map(t.Name, node.by)))
         return f"({names})" if node.by[1:] else names
 
+    def _Integral(self, node: t.Integral) -> str:
+        of, by, *ends = node.pieces
+        sign = self.words.get("∫", "∫") + (self._ends(*ends) if ends else "")
+        return f"{sign} {self.print(of, PRODUCT)}{self.thin_space}d{self.print(by)}"
+
+    def _Evaluation(self, node: t.Evaluation) -> str:
+        return self.bracket(self.print(node.of), "[]") + self._ends(node.low, node.high)
+
+    def _ends(self, low: Node, high: Node) -> str:
+        low_text, high_text = (
+            text if re.fullmatch(r"\w|\d+|oo|pi", text) else f"({text})" for text in map(self.print, (low, high))
+        )
+        return f"_{low_text}^{high_text}"
+
     def _Indexed(self, node: t.Indexed) -> str:
         index = self.print(node.index)
         return f"{self.print(t.Name(node.name))}_" + (index if len(index) == 1 else "{" + index + "}")
@@ -197,12 +212,14 @@ class LatexPrinter(TextPrinter):
     joins = {",": r",\ ", ";": r";\ ", "line": r" \Rightarrow ", "where": " : ", "union": r" \cup "}
     joins |= {"minus": r" \setminus ", "and": r" \text{ and } ", "or": r" \text{ or } "}
     words = {"reals": r"\mathbb{R}", "integers": r"\mathbb{Z}", "...": r"\dots", "sum": r"\sum", "T": r"{\top}"}
+    words |= {"∫": r"\int"}
+    thin_space = r"\,"
     plus_minus, minus_plus = r"\pm ", r"\mp "
     fences = {"{": r"\{", "}": r"\}", "<": r"\langle ", ">": r"\rangle ", "‖": r"\|"}
 
     def bracket(self, inner: str, brackets: str = "()") -> str:
         left, right = (self.fences.get(bracket, bracket) for bracket in brackets)
-        if brackets == "||" or re.search(r"\\frac|\\begin|\\sum|\\left", inner):
+        if brackets == "||" or re.search(r"\\frac|\\int|\\begin|\\sum|\\left", inner):
             return rf"\left{left}{inner}\right{right}"
         return left + inner + right
 
@@ -289,6 +306,9 @@ class LatexPrinter(TextPrinter):
     def _Limit(self, node: t.Limit) -> str:
         to = "{" + self.print(node.to) + {-1: "}^{-}", 1: "}^{+}"}[node.side] if node.side else self.print(node.to)
         return rf"\lim_{{{self._moving(node)} \to {to}}} {self._after_sign(node.of)}"
+
+    def _ends(self, low: Node, high: Node) -> str:
+        return f"_{{{self.print(low)}}}^{{{self.print(high)}}}"
 
 
 def _is_whole(node: Node) -> bool:

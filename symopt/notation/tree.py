@@ -208,6 +208,24 @@ class Limit(Node):
 
 
 @dataclass(frozen=True, slots=True)
+class Integral(Node):
+    """An integral that is written down and not worked out."""
+
+    pieces: tuple[Node, ...]  # the function, its variable, and the two ends if it has any
+    branches = ("pieces",)
+
+
+@dataclass(frozen=True, slots=True)
+class Evaluation(Node):
+    """`[F]_a^b`, before the ends are put in."""
+
+    of: Node
+    low: Node
+    high: Node
+    branches = ("of", "low", "high")
+
+
+@dataclass(frozen=True, slots=True)
 class Indexed(Node):
     name: str
     index: Node
@@ -249,7 +267,7 @@ for _kind in Node.__subclasses__():
         _kind.parts = property(_getter_of_parts(_kind))  # type: ignore[assignment]
 
 ARITHMETIC = (Number, Name, Constant, Implicit, Negative, Sum, Product, Quotient, Power, Root, Call)
-UNEVALUATED = (Derivative, Limit)
+UNEVALUATED = (Derivative, Limit, Integral, Evaluation)
 INDEXING = (IndexSum, Indexed, Norm, Transpose)
 ZERO, ONE, TWO = (Number(Fraction(n)) for n in range(3))
 E, PI, INFINITY = Constant("e"), Constant("pi"), Constant("oo")
