@@ -59,5 +59,6 @@ def stray_names(answer: Value, key: Key) -> Phrase | None:
     places = places_in(answer)
     coordinates = [c for point in (*places.points, *(each.point for each in places.curves)) for c in point]
     trees = [answer] if isinstance(answer, Node) else coordinates
-    stray = sorted({name for tree in trees for name in t.names(tree)} - key.question.names)
+    used = {name for tree in trees for name in t.names(tree) - key.question.kind.own_letters(tree, key.question)}
+    stray = sorted(used - key.question.names)
     return say("this exercise has no #1", listed([*map(t.Name, stray)], " or ")) if stray else None

@@ -96,6 +96,10 @@ class AnswerKind(ABC):
         """Slips that any answer of this kind can have."""
         return ()
 
+    def own_letters(self, answer: Node, question: Question) -> set[str]:
+        """Those that a student may bring in."""
+        return set()
+
     def broken_step(self, tree: Node, key: Key) -> Phrase | None:
         return working.first_broken(working.links(tree), key)
 
