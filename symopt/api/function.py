@@ -9,6 +9,7 @@ import sympy as sp
 
 from symopt.api import results
 from symopt.api.curves import Curves
+from symopt.api.integrals import Integrals
 from symopt.api.results import Undecided
 from symopt.api.shape import Shape
 from symopt.arrays.data import split_data
@@ -60,7 +61,7 @@ def _signs_of_symbols(function: object) -> list[str]:
     return [f"{x.name} {sign} 0" for x, sign in signs.items() if sign]
 
 
-class Function(Curves, Shape):
+class Function(Integrals, Curves, Shape):
     """A real function, or an equation, from calculator syntax, LaTeX or a SymPy expression.
 
     Each method returns a result that prints its answer, and has `.steps` and `.latex()`.

@@ -75,6 +75,8 @@ SYNONYMS = {
     "inverse-derivative": ("derivative of inverse",),
     "rate": ("related rate", "rate of change"),
     "multipliers": ("multiplier", "lagrange multiplier"),
+    "antiderivative": ("indefinite integral", "general antiderivative", "anti-derivative", "primitive"),
+    "integral": ("integrate", "definite integral", "improper integral"),
     "evaluate": ("eval",),
     "solve": ("roots", "zeros", "solutions"),
     "factor": ("factorize", "factorise"),

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from symopt.evidence import InputError
+from symopt.repl import integrals
 from symopt.repl.commands import DEFINITION, DEGREES, EVALUATE, SOLVE, Command, commands, spellings
 
 # Each phrase gives the first of these options that the command has, unless it is the name of one itself.
@@ -123,10 +124,17 @@ def _command_at_start(text: str) -> Request | None:
     if found := _RATE_FIRST.fullmatch(_unpunctuated(text)):
         return Request(commands()["rate"], found[2], {"of": found[1]})
     if request := _named_command(text) or _written_derivative(_unpunctuated(text)):
-        return request
+        return _integral(request.command.name, request.rest) if request.command.name in integrals.ASKS else request
+    if (rest := integrals.after_sign(_unpunctuated(text))) is not None:
+        return _integral("integral", rest)
     if (ordinal := _ORDINAL.match(text)) and (request := _named_command(text[ordinal.end() :])):
         return Request(request.command, request.rest, {"order": ORDINALS.get(ordinal[1].lower(), ordinal[1])})
     return None
+
+
+def _integral(name: str, rest: str) -> Request:
+    name, rest = integrals.meant(name, rest)
+    return Request(commands()[name], rest)
 
 
 def _named_command(text: str) -> Request | None:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from numbers import Real
 
@@ -14,6 +16,7 @@ from symopt.asks.scalar.statement import remarks_on, statement_steps
 from symopt.asks.subjects import Subject
 from symopt.caching import cached_property
 from symopt.evidence import InputError, Step, Unsettled
+from symopt.grading.numbers import infinite
 from symopt.grading.reading import values
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import from_sympy
@@ -149,6 +152,24 @@ class ScalarFunction(Subject):
         if len(pairs) != len(self.problem.variables) or any(len(pair) != 2 for pair in pairs):
             raise InputError(f"{option}: give the two ends of an interval for each variable, as in [-1, 1]")
         return tuple(Interval(self.number(low, option), self.number(high, option), True, True) for low, high in pairs)
+
+    def ends(self, value: object, option: str) -> tuple[Expr, Expr]:
+        """`[a, b]`, in either order. Each may be infinite."""
+        pair = self._tree(value) if isinstance(value, str) else value
+        pair = pair.items if isinstance(pair, t.Group) else pair
+        if not isinstance(pair, list | tuple) or len(pair) != 2:
+            raise InputError(f'{option}: give the two ends of an interval, as in [0, 1] or [0, "oo"]')
+        low, high = (self.extended_number(end, option) for end in pair)
+        return low, high
+
+    def extended_number(self, value: object, option: str) -> Expr:
+        """A number, oo or -oo."""
+        if isinstance(value, float) and math.isinf(value):
+            return sp.S(value)
+        with suppress(InputError):
+            if sign := infinite(self._tree(value)):
+                return sign * sp.oo
+        return self.number(value, option)
 
     def by(self, wrt: object, order: int | None) -> tuple[Symbol, ...]:
         """The variables to differentiate by, in turn."""
