@@ -29,3 +29,4 @@ class Question:
     order: int = 0  # how many primes a label for the answer has
     iterate: int = 0  # its number, if earlier members of a sequence may be listed before it
     is_at_a_point: bool = False
+    quantity: str = ""  # the letter whose value or derivative is asked for, where it is no function's

@@ -12,6 +12,7 @@ from symopt.asks.beliefs import Beliefs, Earlier
 from symopt.asks.scalar.claims import posed
 from symopt.course.cells import Cell
 from symopt.course.service.examiner import Examiner
+from symopt.course.sheets.identity import Questions, compare
 from symopt.course.sheets.sheet import from_source
 from symopt.notation import tree as t
 from symopt.notation.statement import read_statement
@@ -72,6 +73,7 @@ MARKED = [  # the right answers, and then wrong ones, each with its mistake afte
     ),
     (CIRCLE + "; y>0", "implicit-derivative", "-x/sqrt(25-x^2)", "x/sqrt(25-x^2)"),
     (CIRCLE, "implicit-derivative order=2", r"-25/y^3 | \frac{d^2y}{dx^2}=-(x^2+y^2)/y^3", "-1/y:implicit-chain"),
+    ("x^3+y^3=1", "implicit-derivative order=2", "-2x/y^5", "-2x/y^2:implicit-chain"),
     (CIRCLE, "implicit-derivative order=3", "-75x/y^5", "75x/y^5"),
     (CIRCLE, "implicit-derivative order=2, at=[3, 4]", "-25/64", "-3/4:wrong-order"),
     ("(x-100)^2+(y-50)^2=1", "implicit-derivative", "((y-50)^2-1)/((x-100)(y-50))", "(100-x)/sqrt(1-(x-100)^2)"),
@@ -174,6 +176,31 @@ def test_marks(function, ask, right, wrong):
     for answer, _, code in (each.partition(":") for each in wrong.split(" | ")):
         assert (mark := own.mark(Cell(answer))[1]).verdict == "incorrect", (answer, mark)
         assert not code or code in mark.mistakes, (answer, mark)
+
+
+@pytest.mark.parametrize(
+    ("function", "ask", "answer"),
+    [
+        (CIRCLE, "implicit-derivative", "dx/dy = -x/y"),
+        (CIRCLE, "implicit-derivative", "-x/y(x)"),
+        (CIRCLE, "implicit-derivative order=2", "dy/dx = -25/y^3"),
+        ("V = pi r^2", "rate of='r', given={V=5}, at={r=10}", r"\frac{dV}{dt} = 1/(4pi)"),
+        ("x y; x+y=10", "multipliers goal='max'", "x = 5"),
+        ("x^2", "tangent at=3", "(y-9)/(x-3) = 6"),
+        ("atan(x^2 y) = x + x y^2", "implicit-derivative", "1"),  # its only points have x = 0
+    ],
+)
+def test_a_doubtful_answer_goes_to_a_person(function, ask, answer):
+    assert examiner(function, ask).mark(Cell(answer))[1].verdict == "review"
+
+
+def test_an_equation_keeps_its_identity_when_its_sides_are_swapped():
+    def sheet(function):
+        return from_source(json.dumps({"exercise": [{"function": function, "parts": ["implicit-derivative"]}]}))
+
+    recorded = compare(Questions(), sheet(CIRCLE)).questions
+    assert not compare(recorded, sheet("25 = y^2 + x^2")).edited
+    assert compare(recorded, sheet("x^2 + y^2 = 26")).edited
 
 
 @pytest.mark.parametrize(("function", "ask", "reason"), REFUSED)

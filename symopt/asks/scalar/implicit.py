@@ -81,7 +81,8 @@ class Implicit(FunctionAsk):
         kind = NumberAnswer() if known else OnCurveAnswer(zero=curve.problem.tree)
         called = r"value|slope|(\w+ )?derivative"
         question = new_question(subject, kind, variables=axes, names=subject.names | {*axes}, called=called)
-        return level_sets.with_letters(replace(question, order=self.order, is_at_a_point=bool(known)), known.values())
+        question = replace(question, order=self.order, is_at_a_point=bool(known), quantity=axes[1])
+        return level_sets.with_letters(question, known.values())
 
     def solve(self, subject: ScalarFunction) -> Result:
         curve, known = self._posed(subject)
@@ -189,7 +190,8 @@ class RelatedRate(FunctionAsk):
     def expects(self, subject: ScalarFunction) -> Question:
         motion = self._motion(subject)
         question = new_question(subject, NumberAnswer(), called="rate( of change)?|speed|value", is_at_a_point=True)
-        return level_sets.with_letters(question, [*motion.given.values(), *motion.at.values()])
+        letters = [*motion.curve.problem.variables, *motion.given.values(), *motion.at.values()]
+        return level_sets.with_letters(replace(question, quantity=motion.of.name), letters)
 
     def solve(self, subject: ScalarFunction) -> Result:
         return rates.related_rate(self._motion(subject))

@@ -41,7 +41,7 @@ class LagrangeMultipliers(FunctionAsk):
     def expects(self, subject: ScalarFunction) -> Question:
         names = tuple(each.name for each in Constraints.of(subject.problem).multipliers)
         kind = NumberAnswer() if len(names) == 1 else VectorAnswer(len(names))
-        return new_question(subject, kind, variables=names, called="(lagrange )?multipliers?|value")
+        return new_question(subject, kind, variables=names, quantity=names[0], called="(lagrange )?multipliers?|value")
 
     def solve(self, subject: ScalarFunction) -> Result:
         if self.goal not in ("min", "max"):

@@ -48,6 +48,8 @@ class TangentOrNormal(FunctionAsk):
         count = len(curve.problem.variables)
         if count < 2 or (self._is_normal and count > 2):
             raise InputError(f"a {self.ask} line needs a function of one variable, or an equation in two")
+        if self.at == {}:
+            raise InputError("at: give the point")
         if is_graph and not isinstance(self.at, dict) and len(subject.coordinates(self.at, "at")) != count:
             return curve, subject.problem.at(subject.point(self.at, "at"))
         return curve, level_sets.values_given(subject, self.at, "at", curve)

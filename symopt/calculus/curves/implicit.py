@@ -10,7 +10,7 @@ from sympy import Expr
 from symopt.calculus.curves.level_sets import LevelSet, Values, combination, differentiated, leibniz, refusal
 from symopt.calculus.derivatives import smoothness
 from symopt.calculus.results import Formula, or_undecided
-from symopt.evidence import Chain, Phrase, Step, Unsettled, chain, equation, listed, maths, say, step
+from symopt.evidence import Chain, Phrase, Step, chain, equation, listed, maths, say, step
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import as_tree
 from symopt.notation.prose import plain
@@ -52,8 +52,8 @@ def _printed(line: Chain) -> list[str]:
 
 
 def _one_fraction(formula: Expr) -> Expr:
-    short = simplified(formula)
-    return factored(short) if short.is_Add and fraction(short)[1].free_symbols else short
+    short, whole = simplified(formula), factored(formula)
+    return whole if fraction(short)[1].free_symbols and size(whole) < 2 * size(short) else short
 
 
 def along(formula: Expr, slope: Expr, problem: Problem) -> Expr:
@@ -63,7 +63,7 @@ def along(formula: Expr, slope: Expr, problem: Problem) -> Expr:
 
 
 def _shortened(formula: Expr, problem: Problem) -> Expr:
-    """On the curve, a factor may lose any multiple of the equation's difference."""
+    """On the curve, the numerator may lose any multiple of the equation's difference."""
     zero, (scale, parts) = fraction(problem.expr)[0], factors(formula)
 
     def shortest(factor: Expr) -> Expr:
@@ -73,8 +73,9 @@ def _shortened(formula: Expr, problem: Problem) -> Expr:
         )
         return min([factor, *(expanded(factor - each) for each in multiples)], key=size)
 
-    short = simplified(scale * sp.Mul(*((shortest(each) if power > 0 else each) ** power for each, power in parts)))
-    return min(formula, short, key=size)
+    sums = sp.Mul(*(each**power for each, power in parts if power > 0 and each.is_Add))
+    rest = sp.Mul(*(each**power for each, power in parts if power < 0 or not each.is_Add))
+    return min(formula, _one_fraction(scale * rest * shortest(expanded(sums))), key=size)
 
 
 def _formulas(curve: LevelSet, order: int) -> tuple[Expr, list[Step]]:
@@ -100,18 +101,18 @@ def _formulas(curve: LevelSet, order: int) -> tuple[Expr, list[Step]]:
     return found, steps
 
 
-def _require_branch(curve: LevelSet, where: Where) -> None:
-    """A formula would hold vacuously on a curve that is nowhere a graph."""
+def _has_branch(curve: LevelSet, where: Where) -> bool:
+    """Whether a point is found near which the curve is a graph. Refuses one that is proved to have none."""
     problem = curve.problem
     x, y = problem.variables
     if next(points_on(problem.tree, (x.name, y.name), where), None):
-        return
+        return True
     on_it = [*problem.signs.constraints, *problem.domain, Condition(problem.expr, "=")]
     if z3_solver.impossible(on_it):
         raise refusal("no point in the domain satisfies #1", curve.equation)
     if z3_solver.impossible([*on_it, Condition(partials(problem)[1], "!=")]):
         raise refusal("differentiating #1 determines #2 at none of its points", curve.equation, leibniz(y, x))
-    raise Unsettled("no point was found near which #1 makes #2 a function of #3", curve.equation, y, x)
+    return False
 
 
 def label(curve: LevelSet, order: int) -> Phrase:
@@ -134,7 +135,9 @@ def implicit_derivative(curve: LevelSet, order: int) -> ImplicitDerivative:
     kinks = [Condition(switch, "!=") for switch in smoothness.typed_switches(problem)]
     regular = (each.tree for each in (*kinks, Condition(partials(problem)[1], "!=")))
     where = Where((*problem.where.conditions, *regular), problem.where.defined)
-    _require_branch(curve, where)
+    provisos: list[object] = [*kinks]
+    if not _has_branch(curve, where):
+        provisos.append(say("the equation makes #2 a differentiable function of #1", *problem.variables))
     found, steps = _formulas(curve, order)
     return ImplicitDerivative(
         problem=problem,
@@ -142,7 +145,7 @@ def implicit_derivative(curve: LevelSet, order: int) -> ImplicitDerivative:
         expr=found,
         tree=as_tree(found),
         where=where,
-        proviso=say(" where #1", listed([*kinks])) if kinks else say(""),
+        proviso=say(" where #1", listed(provisos)) if provisos else say(""),
         steps=tuple(steps),
     )
 

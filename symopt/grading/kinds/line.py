@@ -93,9 +93,10 @@ def _as_rounded(pairs: Sequence[tuple[Node, Node]], wrong: Wrong, key: Key) -> C
 
 def _is_a_label(node: Node, question: Question) -> bool:
     """A name for the line. `m`, or one with a prime, names its slope."""
+    height = question.variables[-1]
     if isinstance(node, t.Label):
         return "'" not in node.text and "/" not in node.text
-    return isinstance(node, t.Name) and node.name not in question.names and node.name[0] in "yzfLlTNP"
+    return isinstance(node, t.Name) and node.name not in question.names and node.name[0] in "fLlTNP" + height
 
 
 def _difference(line: Places) -> Node | None:

@@ -14,6 +14,7 @@ from symopt.reals.compare.equality import agrees
 
 _PRIMED = re.compile(r"(?P<name>[A-Za-z])(?P<primes>'*)(?:\^\{?\((?P<order>\d+)\)\}?)?(?:\(.*\))?")
 _LEIBNIZ = re.compile(r"(?:frac)?[(d]?d\^?(?P<order>\d)?[A-Za-z]?\)?/?\(?d")
+_DIFFERENTIATED = re.compile(r"(?:frac)?\(?d\^?\d?(?P<top>[A-Za-z]+?)\)?/?\(?d|(?P<primed>[A-Za-z]+)'")
 _PRIMES = {"′": "'", "’": "'", "`": "'", "´": "'", "″": "''", '"': "''", "²": "2", "³": "3", "∂": "d"}
 
 
@@ -48,6 +49,8 @@ def other_quantity(tree: Node, question: Question) -> Node | None:
     if question.iterate or not isinstance(chain, t.Relation) or not values.is_chain(chain):
         return None
     first, last = chain.members[0], chain.members[-1]
+    if question.quantity and _is_about_another(first, question):
+        return first
     if isinstance(first, t.Label):
         return first if question.order and _order(first, question) not in (None, question.order) else None
     if isinstance(first, t.Name):
@@ -58,6 +61,13 @@ def other_quantity(tree: Node, question: Question) -> Node | None:
         return None
     is_equation = (t.names(first) - t.names(last)) & set(question.variables)
     return first if is_equation and not agrees(first, last, question.where) else None
+
+
+def _is_about_another(label: Node, question: Question) -> bool:
+    """A variable itself, or the derivative of another one: `dx/dy` for dy/dx."""
+    if isinstance(label, t.Label) and (found := _DIFFERENTIATED.match(_plain(label))):
+        return (found["top"] or found["primed"]) in question.names - {question.quantity}
+    return isinstance(label, t.Name) and label.name in question.names
 
 
 def _is_a_name(node: Node, question: Question) -> bool:
@@ -80,7 +90,7 @@ def _order(label: t.Label, question: Question) -> int | None:
     """Of the derivative that a label names, where that is plain."""
     text = _plain(label)
     if found := _LEIBNIZ.match(text):
-        return int(found["order"] or 1) if len(question.variables) == 1 else None
+        return int(found["order"] or 1) if len(question.variables) == 1 or question.quantity else None
     if not (found := _PRIMED.fullmatch(text)):
         return None
     order = int(found["order"] or len(found["primes"]))
