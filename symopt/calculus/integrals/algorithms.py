@@ -11,7 +11,7 @@ from sympy.integrals.rationaltools import ratint
 from sympy.integrals.risch import NonElementaryIntegral, risch_integrate
 from sympy.polys.polyerrors import BasePolynomialError
 
-from symopt.calculus.integrals.forms import formal
+from symopt.calculus.integrals.forms import formal, has_high_power
 from symopt.calculus.integrals.tasks import NotElementary
 from symopt.evidence import InputError
 from symopt.notation.from_sympy import from_sympy
@@ -33,7 +33,7 @@ def proposals(f: Expr, x: Symbol) -> Iterator[Expr]:
 
 
 def _proposal(f: Expr, x: Symbol) -> Expr | None:
-    if size(f) > LARGEST_FOR_RISCH or f.has(sp.Abs, sp.sign):
+    if size(f) > LARGEST_FOR_RISCH or f.has(sp.Abs, sp.sign) or has_high_power(f):
         return None
     if f.is_rational_function(x):
         return ratint(f, x, real=False)

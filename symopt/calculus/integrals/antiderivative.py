@@ -24,6 +24,7 @@ from symopt.notation import tree as t
 from symopt.notation.from_sympy import from_sympy
 from symopt.notation.symbolic import RealRoot, to_sympy
 from symopt.notation.tree import Node
+from symopt.reals.conditions import Condition
 from symopt.reals.exact.polynomials import size
 from symopt.reals.kinks import kinks
 from symopt.reals.line.cells import Piece
@@ -78,7 +79,9 @@ def _nonzero(breaks: tuple[Expr, ...]) -> Phrase:
 
 
 def _region(problem: Problem) -> Region:
-    return problem.signs.where(*problem.domain)
+    """A power that is not zero has a base that is not."""
+    divisors = (each.expr for each in problem.natural if isinstance(each, Condition) and each.relation == "!=")
+    return problem.signs.where(*problem.domain, *(Condition(each.base, "!=") for each in divisors if each.is_Pow))
 
 
 @lru_cache(maxsize=256)
@@ -122,21 +125,22 @@ def _ended(found: _Found, problem: Problem) -> list[Step]:
 
 
 def _found(f: Expr, x: Symbol, region: Region, typed: Node | None = None) -> _Found:
-    failure = Unsettled("none of the methods found a formula for an antiderivative of #1", f)
     for value, part in _candidates(f, x, region):
         tree = written(tidied(value, x), region)
         try:
             breaks = proved_breaks(to_sympy(tree), f, x, region)
-        except NeedsAssumption:
-            raise
         except Unsettled as unproved:
-            failure = unproved
+            if part is not None and isinstance(unproved, NeedsAssumption):
+                raise
             continue
         if part is None:
             return _Found(value, tree, breaks, _by_algorithm(tree, typed or from_sympy(f), x), False)
         is_shown = tree == part.derivation.task.written(value)
         return _Found(tidied(value, x), tree, breaks, explained(part, typed), is_shown)
-    raise failure
+    reason = "none of the methods found a formula for an antiderivative of #1"
+    if unsigned := [each for each in sorted(f.free_symbols - {x}, key=str) if not region.strict_sign(each)]:
+        raise Unsettled(reason + ": it may help to assume the sign of #2", f, listed(unsigned))
+    raise Unsettled(reason, f)
 
 
 def _candidates(f: Expr, x: Symbol, region: Region) -> Iterator[tuple[Expr, Part | None]]:
@@ -164,7 +168,9 @@ def _mended(problem: Problem, found: _Found) -> Antiderivative:
     places = listed([maths("#1 = 0", each) for each in breaks], " or ")
     flaw = say("This formula may fail where #1, though the integrand is defined there.", places)
     forms = (
-        gaps.gapless_forms(found.value, x) if found.value.has(sp.tan, sp.sec, sp.cot, sp.csc, sp.sin, sp.cos) else ()
+        gaps.gapless_forms(found.value, x, problem.signs)
+        if found.value.has(sp.tan, sp.sec, sp.cot, sp.csc, sp.sin, sp.cos)
+        else ()
     )
     for tree in dict.fromkeys(written(tidied(form, x), region) for form in sorted(forms, key=size)):
         with suppress(Unsettled):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -21,33 +22,41 @@ MOST_NOTES = 2
 
 
 def explained(part: Part, typed: Node | None = None) -> list[Step]:
+    return _steps(part, set(), typed)
+
+
+def _steps(part: Part, seen: set[Expr], typed: Node | None = None) -> list[Step]:
+    """An integral that has been worked is not worked again."""
     derivation, plan = part.derivation, part.derivation.plan
+    if derivation.task.f in seen:
+        return []
+    seen.add(derivation.task.f)
     task = derivation.task
     inner = plan.change.task if plan.change else task
     whole = integral(typed or task.written(part.coefficient * task.f), task.x)
     moves, line = _moves(part, inner)
     text = plan.words if plan.is_step else say("Integrate:" if len(moves) > 1 or not _pending(line) else "Rewrite:")
-    steps = list(_preparations(derivation))
+    steps = list(_preparations(derivation, seen))
     steps.append(step(plan.rule if plan.is_step else "antiderivative.rules", text, *plan.shown, _working(whole, moves)))
     pending = _pending(line)
-    for each in {each.derivation.task.f: each.derivation for each in pending}.values():
-        steps += explained(Part(sp.S.One, each))
+    later = [_steps(Part(sp.S.One, each.derivation), seen) for each in pending]
+    steps += itertools.chain(*later)
     value = task.written(part.value)
     if plan.change:
         reached = [inner.written(spread(part.coefficient, derivation.reached))] if pending else []
         steps.append(step("antiderivative.back", say("#1:", plan.change.undoing), chain(whole, *reached, value)))
-    elif pending and (len(line) > 1 or pending[0].coefficient != 1):
+    elif pending and (len(line) > 1 or pending[0].coefficient != 1 or not later[0]):
         steps.append(step("antiderivative.together", "So", chain(whole, *_put_in(line, task), value)))
     return steps
 
 
-def _preparations(derivation: Derivation) -> Iterator[Step]:
+def _preparations(derivation: Derivation, seen: set[Expr]) -> Iterator[Step]:
     first = derivation.plan.first
-    if first is not None and (first.derivation.plan.is_step or first.derivation.parts):
+    if first is not None and (first.derivation.plan.is_step or first.derivation.parts) and (own := _steps(first, seen)):
         task = first.derivation.task
         needed = integral(task.written(first.coefficient * task.f), task.x)
         yield step("antiderivative.prepare", say("To integrate by parts, first find #1.", needed))
-        yield from explained(first)
+        yield from own
     yield from derivation.plan.before
 
 

@@ -20,7 +20,9 @@ from symopt.reals.exact.polynomials import factored, simplified, size
 from symopt.reals.signs.positivity import Region, prove
 
 MOST_TERMS = 300
+HIGHEST_POWER = 16
 LARGEST_FACTORED = 40
+_OF_RECIPROCAL = {"acos": "asec", "asin": "acsc"}
 
 
 def formal(expr: Expr) -> Expr:
@@ -30,6 +32,11 @@ def formal(expr: Expr) -> Expr:
 
 def real(expr: Expr) -> Expr:
     return expr.replace(lambda e: e.is_Pow and e.exp.is_Rational and e.exp.q > 2, lambda e: real_power(*e.args))
+
+
+def has_high_power(expr: Expr) -> bool:
+    powers = (each for each in expr.atoms(sp.Pow) if not each.base.is_Atom)
+    return any(each.exp.is_Rational and abs(each.exp) > HIGHEST_POWER for each in powers)
 
 
 def is_never_negative(expr: Expr, region: Region) -> bool:
@@ -66,10 +73,12 @@ def written(expr: Expr, region: Region, integrand: Expr = sp.S.Zero) -> Node:
         match inside:
             case t.Call("ln", (inner,)) if node not in given:
                 return t.Call("ln", (_size(inner, region),))
+            case t.Call(name, (t.Quotient(top, bottom),)) if (
+                name in _OF_RECIPROCAL and t.names(bottom) and not t.names(top)
+            ):
+                return named(_OF_RECIPROCAL[name], [bottom if top == t.ONE else t.Quotient(bottom, top)])
             case t.Call("atan" | "asin" as name, (inner,)):
                 return t.Call(name, (_as_one_fraction(inner),))
-            case t.Call("acos", (t.Quotient(top, bottom),)) if t.names(bottom) and not t.names(top):
-                return named("asec", [bottom if top == t.ONE else t.Quotient(bottom, top)])
         return inside
 
     tree = finished(from_sympy(expr))

@@ -24,6 +24,7 @@ from symopt.reals.line.cells import Line, Piece
 from symopt.reals.line.limits import End, limit
 from symopt.reals.line.sets import Interval, PointSet
 from symopt.reals.problem import Problem
+from symopt.reals.signs.positivity import Region
 
 
 def zeros_in_domain(formula: Expr, problem: Problem) -> list[Expr] | None:
@@ -48,13 +49,13 @@ def _zeros(formula: Expr, profile: Profile) -> list[Expr]:
     return found.points
 
 
-def gapless_forms(value: Expr, x: Symbol) -> Iterator[Expr]:
+def gapless_forms(value: Expr, x: Symbol, signs: Region) -> Iterator[Expr]:
     """Each has the same derivative, and may have a value where tangents and secants have none."""
     tangents = {each for each in value.atoms(sp.tan) if each.has(x)}
     terms = sp.Add.make_args(value)
     if len(tangents) == 1:
         tangent = tangents.pop()
-        terms = sp.Add.make_args(sp.Add(*(_without_tangent(term, tangent, x) for term in terms)))
+        terms = sp.Add.make_args(sp.Add(*(_without_tangent(term, tangent, x, signs) for term in terms)))
     waves = [term for term in terms if term.has(*WAVES) and not term.has(sp.log, sp.atan, sp.sign)]
     others, fractions = sp.Add(*terms) - sp.Add(*waves), in_core_functions(sp.Add(*waves))
     yield others + factored(fractions)
@@ -69,7 +70,7 @@ def gapless_forms(value: Expr, x: Symbol) -> Iterator[Expr]:
             yield others + even / 2 + factored_form(odd * other / 2)
 
 
-def _without_tangent(term: Expr, tangent: Expr, x: Symbol) -> Expr:
+def _without_tangent(term: Expr, tangent: Expr, x: Symbol, signs: Region) -> Expr:
     coefficient, rest = term.as_independent(x, as_Add=False)
     angle, u = tangent.args[0], sp.Dummy("u", real=True)
     if not isinstance(rest, sp.log | sp.atan) or (inner := rest.args[0].xreplace({tangent: u})).has(x):
@@ -79,9 +80,8 @@ def _without_tangent(term: Expr, tangent: Expr, x: Symbol) -> Expr:
         logs = (power * sp.log(_on_circle(factor, angle)) for factor, power in parts if factor.has(x))
         return sp.Add(*(coefficient * each for each in logs))
     found = coefficients(inner, u)
-    if found is None or len(found) != 2 or not found[1].is_number:
+    if found is None or len(found) != 2 or not (side := signs.strict_sign(found[1])):
         return term
-    side = sp.sign(found[1])
     return coefficient * side * angle + coefficient * side * _turn_beyond(side * found[1], side * found[0], angle)
 
 
@@ -139,8 +139,7 @@ def _cases(before: Piece | None, after: Piece | None, line: Line) -> Iterator[tu
         if value.is_finite is not False and not is_reached:
             if not (is_joint and after is not None and _reaches(after[1], at, value, line)):
                 yield value, sp.Eq(x, at)
-            return
-        if is_reached and is_joint:
+        if value.is_finite is not False and is_joint:
             return
     if after is not None and (at := after[0].low) != -sp.oo:
         value = _limit(after[1], after[0].ends[0], line)

@@ -72,17 +72,29 @@ def _opened(wave: Expr) -> Expr:
 
 @lru_cache(maxsize=1024)
 def as_square(expr: Expr) -> Expr:
-    """A sum of waves as a multiple of one wave's square, where it is one: 1 + cos 2x is 2 cos^2 x."""
+    """A sum of waves as a multiple of a plain square, where it is one: 1 + cos 2x is 2 cos^2 x."""
     waves = [wave for wave in expr.atoms(*WAVES, *HYPERBOLIC) if wave.free_symbols]
     if not expr.has(sp.Add) or not waves:
         return expr
     first = min(waves, key=sp.default_sort_key)
     kinds = WAVES if isinstance(first, WAVES) else HYPERBOLIC
-    for angle, kind in itertools.product((first.args[0], first.args[0] / 2), kinds):
-        ratio = expanded(_by_exponentials(in_core_functions(expr / kind(angle) ** 2))).xreplace({_MINUS_ONE: -1})
-        if not ratio.has(sp.Function, sp.I) and ratio.free_symbols.isdisjoint(angle.free_symbols):
-            return ratio * kind(angle) ** 2
+    whole, half = first.args[0], first.args[0] / 2
+    roots = [sp.S.One, *(kind(angle) for angle, kind in itertools.product((whole, half), kinds))]
+    roots += [kinds[0](half) + side * kinds[1](half) for side in (1, -1)]
+    for root in roots:
+        ratio = expanded(_by_exponentials(in_core_functions(expr / root**2))).xreplace({_MINUS_ONE: -1})
+        if not ratio.has(sp.Function, sp.I) and ratio.free_symbols.isdisjoint(whole.free_symbols):
+            return ratio * root**2
     return expr
+
+
+def with_squares_shown(expr: Expr) -> Expr:
+    """As `as_square`, of the whole or else of each factor."""
+    if (whole := as_square(expr)) != expr or not expr.has(*WAVES, *HYPERBOLIC):
+        return whole
+    constant, parts = factors(expr)
+    squares = [(as_square(factor), power) for factor, power in parts]
+    return expr if squares == list(parts) else constant * sp.Mul(*(factor**power for factor, power in squares))
 
 
 @lru_cache(maxsize=4096)
@@ -145,7 +157,7 @@ class _Form:
         return exponent * sp.log(sp.Abs(-value if value.could_extract_minus_sign() else value, evaluate=False))
 
     def _size(self, base: Expr, exponent: Expr, is_positive: bool = False) -> Expr:
-        constant, parts = factors(self.of(as_square(base)))
+        constant, parts = factors(self.of(with_squares_shown(base)))
         odd = [factor for factor, power in parts if power % 2]
         if is_positive and len(open_ := [factor for factor in odd if not self._known_sign(factor)]) == 1:
             self.chosen[open_[0]] = self._sign_of_product(constant, [(f, 1) for f in odd if f != open_[0]])

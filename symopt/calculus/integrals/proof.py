@@ -60,6 +60,8 @@ def holds(need: Constraint, region: Region) -> bool:
                 return True
         if prove(need.expr, region, need.relation != ">=", decide=False):
             return True
+    elif any(all(holds(each, region) for each in option) for option in need.options):
+        return True
     return z3_solver.impossible(_in_one_angle([*region.constraints, *negated(need)]))
 
 

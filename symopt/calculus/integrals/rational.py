@@ -73,7 +73,7 @@ def _real_factors(bottom: Expr, task: Task) -> tuple[Expr, Factors]:
     constant, found = factors(bottom)
     parts: Factors = []
     for factor, power in found:
-        lead, own = _split_by_roots(factor, task) if factor.has(task.x) else (factor, [])
+        lead, own = _split_by_roots(factor, power, task) if factor.has(task.x) else (factor, [])
         constant *= lead**power
         parts += [(each, power) for each in own]
     return constant, sorted(parts, key=lambda part: (_degree(part[0], task), *_constant_term(part[0])))
@@ -84,12 +84,14 @@ def _constant_term(factor: Expr) -> tuple[Expr, Expr, str]:
     return abs(constant), constant, str(factor)
 
 
-def _split_by_roots(factor: Expr, task: Task) -> tuple[Expr, list[Expr]]:
+def _split_by_roots(factor: Expr, power: int, task: Task) -> tuple[Expr, list[Expr]]:
     """x^3 - 2 and x^4 + 1 have factors with roots in them."""
     x, found = task.x, task.polynomial(factor) or []
     if not all(c.is_Rational for c in found):
         return sp.S.One, [factor]
     match [c / found[-1] for c in found]:
+        case [q, p, 1] if power > 1 and p**2 > 4 * q:
+            return found[-1], [x + (p + side * sp.sqrt(p**2 - 4 * q)) / 2 for side in (-1, 1)]
         case [c, 0, 0, 1]:
             r = sp.sign(c) * abs(c) ** sp.Rational(1, 3)
             return found[-1], [x + r, x**2 - r * x + r**2]

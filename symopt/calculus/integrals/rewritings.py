@@ -8,11 +8,11 @@ import sympy as sp
 from sympy import Expr
 
 from symopt.calculus.integrals.forms import multiplied_out
-from symopt.calculus.integrals.identity import HYPERBOLIC, as_square
+from symopt.calculus.integrals.identity import HYPERBOLIC, with_squares_shown
 from symopt.calculus.integrals.table import is_in_table
 from symopt.calculus.integrals.tasks import Plan, Task, rewriting
 from symopt.evidence import say
-from symopt.reals.exact.polynomials import expanded, factored, factors, in_core_functions, size
+from symopt.reals.exact.polynomials import expanded, factored, factors, in_core_functions, simplified, size
 
 
 def _size_of(expr: Expr, task: Task) -> Expr:
@@ -34,19 +34,35 @@ def roots_in(expr: Expr, task: Task) -> list[Expr]:
 
 def simplify_roots(task: Task) -> Iterator[Plan]:
     for root in roots_in(task.f, task):
-        constant, parts = factors(as_square(root.base))
-        if all(abs(power) == 1 for _, power in parts) or (root.exp.q != 2 and len(parts) > 1):
+        constant, parts = factors(with_squares_shown(root.base))
+        own = [power for factor, power in parts if factor.has(task.x)]
+        is_reciprocal = all(power == -1 for power in own)
+        if not is_reciprocal and (all(abs(power) == 1 for power in own) or (root.exp.q != 2 and len(parts) > 1)):
             continue
-        if len(parts) == 1 and constant > 0 and (parts[0][1] % 2 or root.exp.q % 2):
+        square = constant * sp.Mul(*(factor**power for factor, power in parts))
+        if own and is_reciprocal:
+            taken = expanded(1 / square) ** -root.exp
+        elif len(parts) == 1 and constant > 0 and (parts[0][1] % 2 or root.exp.q % 2):
             taken = constant**root.exp * parts[0][0] ** (parts[0][1] * root.exp)
         else:
             halves = [(factor, int(power / 2), power - 2 * int(power / 2)) for factor, power in parts]
             left = expanded(constant * sp.Mul(*(factor**odd for factor, _, odd in halves)))
             sizes = (_size_of(factor, task) ** (2 * half * root.exp) for factor, half, _ in halves if half)
             taken = sp.Mul(*sizes) * left**root.exp
-        square = constant * sp.Mul(*(factor**power for factor, power in parts))
         note = say("since $#1 = #2$", root.base, square) if square != root.base else say("simplify the root")
-        yield rewriting("root", note, task.f.xreplace({root: taken}))
+        if taken != root:
+            yield rewriting("root", note, task.f.xreplace({root: taken}))
+
+
+def combine_roots(task: Task) -> Iterator[Plan]:
+    """Where something then cancels, as in the area of a surface of revolution."""
+    roots = [root for root in roots_in(task.f, task) if abs(root.exp) == sp.S.Half and root in task.f.args]
+    if len(roots) == 2:
+        apart = sum(abs(power) for root in roots for _, power in factors(root.base)[1])
+        radicand = sp.Mul(*(root**2 for root in roots))
+        if sum(abs(power) for _, power in factors(radicand)[1]) < apart:
+            f = task.f / sp.Mul(*roots) * sp.sqrt(simplified(radicand))
+            yield rewriting("root", say("put it under one root"), f)
 
 
 def combine_powers(task: Task) -> Iterator[Plan]:

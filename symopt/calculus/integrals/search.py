@@ -5,33 +5,39 @@ from __future__ import annotations
 from sympy import Expr, Symbol
 
 from symopt.calculus.integrals import parts, rational, rewritings, substitution, table, triangles, waves
-from symopt.calculus.integrals.forms import formal
+from symopt.calculus.integrals.forms import formal, has_high_power
 from symopt.calculus.integrals.tasks import Derivation, NotElementary, Part, Plan, Rule, Task, split_constant
 from symopt.evidence import Unsettled
 from symopt.reals.exact.polynomials import size
 from symopt.reals.signs.positivity import Region
 
-RULES: tuple[Rule, ...] = (
+# These multiply no high power out.
+FIRST_RULES: tuple[Rule, ...] = (
     table.from_table,
     table.linearity,
     table.refuse_known,
     rewritings.remove_bars,
     rewritings.combine_powers,
+    waves.into_table,
     substitution.substitute_into_table,
+    rewritings.combine_roots,
     rewritings.simplify_roots,
     waves.wave_powers,
-    waves.only_waves,
     substitution.substitute_bracket,
     rewritings.multiply_into_table,
+)
+LATER_RULES: tuple[Rule, ...] = (
+    waves.only_waves,
     substitution.substitute_power,
     rational.rational_function,
     rewritings.cancel,
     waves.sums_to_squares,
+    rewritings.conjugate_roots,
     substitution.complete_the_square,
     triangles.by_triangle,
-    rewritings.conjugate_roots,
     substitution.rationalize,
     substitution.substitute,
+    substitution.substitute_inverse,
     parts.product_rule_backwards,
     parts.by_repeated_parts,
     parts.by_cyclic_parts,
@@ -44,7 +50,6 @@ RULES: tuple[Rule, ...] = (
     waves.by_half_tangent,
     waves.to_sines_and_cosines,
     rewritings.by_exponentials,
-    substitution.substitute_inverse,
 )
 MOST_DEPTH = 24
 MOST_FAILURES = 40
@@ -75,7 +80,7 @@ class _Search:
         is_large = not task.f.is_Add and size(task.f) > self.largest
         if is_spent or is_large or task.f in task.within or task.f in self.failed:
             return None
-        for rule in RULES:
+        for rule in FIRST_RULES if has_high_power(task.f) else FIRST_RULES + LATER_RULES:
             if (found := self._by_rule(rule, task)) is not None:
                 return self.known.setdefault(key, found)
         self.failed.add(task.f)

@@ -47,11 +47,17 @@ def _change(task: Task, u: Symbol, inner: Expr) -> Change:
 
 
 def _put_in(value: Expr, u: Symbol, inner: Expr) -> Expr:
+    """A sum that loses its root, as u^2 + 1 does, becomes one fraction."""
     base, exponent = inner.as_base_exp()
-    powers = {
-        each: base ** (exponent * each.exp) for each in value.atoms(sp.Pow) if each.base == u and each.exp.is_Integer
-    }
-    return value.xreplace({**powers, u: inner})
+    whole = (each for each in value.atoms(sp.Pow) if each.base == u and each.exp.is_Integer)
+    images = {u: inner, **{each: base ** (exponent * each.exp) for each in whole}}
+    sums = (each for each in value.atoms(sp.Add) if each != value and each.is_polynomial(u) and each.has(u))
+    fractions = {each: new for each in sums if not (new := each.xreplace(images)).is_polynomial()}
+    plain = {each: factored(new) for each, new in fractions.items() if new.is_rational_function() and inner.is_Pow}
+    terms = sp.Add.make_args(value)
+    return sp.Add(
+        *(shortest(term.xreplace(images | plain)) if term.has(*plain) else term.xreplace(images) for term in terms)
+    )
 
 
 def _inner_functions(f: Expr, x: Symbol) -> list[Expr]:
@@ -108,14 +114,23 @@ def _options(f: Expr, x: Symbol, u: Symbol) -> list[tuple[Expr, Expr]]:
     return sorted(usable, key=lambda pair: _bulk(pair[0], pair[1], u))
 
 
-def _bulk(inner: Expr, g: Expr, u: Symbol) -> tuple[bool, float, bool]:
-    """A power or a reciprocal of a bracket is a worse choice than the bracket."""
-    is_roundabout = inner.is_Pow and inner.exp.is_number and (inner.base.is_Add or inner.base.is_Function)
-    return bool(is_roundabout), size(split_constant(g, u)[1]) if g.has(u) else 4.5, isinstance(inner, _LESS_USUAL)
+def _bulk(inner: Expr, g: Expr, u: Symbol) -> tuple[float, bool]:
+    return size(split_constant(g, u)[1]) if g.has(u) else 4.5, isinstance(inner, _LESS_USUAL)
 
 
 def _plain_options(task: Task, u: Symbol) -> list[tuple[Expr, Expr]]:
-    return [(inner, g) for inner, g in _options(task.f, task.x, u) if not _bulk(inner, g, u)[0]]
+    """Those that bring no new root come first."""
+    options = [(inner, g) for inner, g in _options(task.f, task.x, u) if not _is_roundabout(inner, g, task)]
+    own = len(roots_in(task.f, task))
+    return sorted(options, key=lambda option: len(roots_in(option[1], task.in_variable(u))) > own)
+
+
+def _is_roundabout(inner: Expr, g: Expr, task: Task) -> bool:
+    """A power of a bracket is a worse choice than the bracket, and 1/x serves only as a function's argument."""
+    base, exponent = inner.as_base_exp()
+    if base == task.x:
+        return _has_plain_function(task) or (exponent.is_negative and not _is_argument(inner, task.f, g))
+    return bool(inner.is_Pow and exponent.is_number and (base.is_Add or base.is_Function))
 
 
 def substitute_into_table(task: Task) -> Iterator[Plan]:
@@ -128,11 +143,6 @@ def substitute_into_table(task: Task) -> Iterator[Plan]:
 def substitute(task: Task) -> Iterator[Plan]:
     u = task.fresh()
     for inner, g in _plain_options(task, u)[:3]:
-        base, exponent = inner.as_base_exp()
-        if base == task.x and (
-            _has_plain_function(task) or (exponent.is_negative and not _is_argument(inner, task.f, g))
-        ):
-            continue
         yield substituting(task, u, inner, g)
 
 
@@ -214,19 +224,23 @@ def complete_the_square(task: Task) -> Iterator[Plan]:
 
 def _with_square_undone(u: Symbol, inner: Expr, square: Expr, base: Expr, value: Expr) -> Expr:
     ratios = {each: expanded(each / square) for each in value.atoms(sp.Add) if each.is_polynomial(u)}
-    return value.xreplace({u: inner, **{each: ratio * base for each, ratio in ratios.items() if ratio.is_Rational}})
+    images = {u: inner, **{each: ratio * base for each, ratio in ratios.items() if ratio.is_Rational}}
+    terms = (term.xreplace(images) for term in sp.Add.make_args(value))
+    return sp.Add(*(shortest(term) if term.is_rational_function() else term for term in terms))
 
 
 def rationalize(task: Task) -> Iterator[Plan]:
     """The new variable is a root that all the roots of one expression are powers of."""
     x, u = task.x, task.fresh()
     roots = roots_in(task.f, task)
-    for base in dict.fromkeys(root.base for root in roots if not _has_plain_function(task)):
+    for base in dict.fromkeys(root.base for root in roots):
         own = [root for root in roots if root.base == base]
         index = math.lcm(*(root.exp.q for root in own))
         if not (solved := _solved_for_kernel(base, u**index, x)):
             continue
         kernel, value = solved
+        if kernel.as_base_exp()[0] == x and _has_plain_function(task):
+            continue
         rational = task.f.xreplace({root: u ** (root.exp * index) for root in own})
         g = _with_kernel_replaced(rational, x, kernel, value)
         if g is None or len(roots_in(g, task.in_variable(u))) > len(roots) - len(own):
@@ -246,7 +260,8 @@ def substitute_inverse(task: Task) -> Iterator[Plan]:
     x, u = task.x, task.fresh()
     inverses = {sp.log(x): sp.exp(u), sp.asin(x): sp.sin(u), sp.acos(x): sp.cos(u), sp.atan(x): sp.tan(u)}
     for inner, value in inverses.items():
-        if task.f.has(inner) and not task.f.has(sp.sqrt(1 - x**2), 1 / sp.sqrt(1 - x**2)):
+        is_inside = any(each.args[0].has(inner) for each in task.f.atoms(sp.Function))
+        if is_inside and not task.f.has(sp.sqrt(1 - x**2), 1 / sp.sqrt(1 - x**2)):
             slope = derivative(value, u)
             g = task.f.xreplace({inner: u, x: value}) * slope
             words = say(

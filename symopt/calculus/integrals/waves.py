@@ -19,12 +19,15 @@ from symopt.calculus.integrals.tasks import Plan, Task, rewriting, split_constan
 from symopt.evidence import Phrase, maths, say
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import from_sympy
-from symopt.reals.exact.polynomials import derivative, expanded, factored, fraction, in_core_functions
+from symopt.reals.exact.polynomials import derivative, expanded, factored, fraction, in_core_functions, size
 from symopt.reals.line.trigonometric import common_angle
 
 SIN, COS, TAN, SEC, COT, CSC = range(6)  # places in `WAVES` and `HYPERBOLIC`
 _EXPONENTS = ((1, 0), (0, 1), (1, -1), (0, -1), (-1, 1), (-1, 0))  # of the sine and the cosine in each
 _PARTNER = (COS, SIN, SEC, TAN, CSC, COT)
+HIGHEST_LOWERED = 16
+LOWEST_REDUCED = 8
+_BY_DEFINITION = say("by the definitions of these functions")
 # The partner's square is a + b u^2.
 _PYTHAGORAS = {
     WAVES: ((1, -1), (1, -1), (1, 1), (-1, 1), (1, 1), (-1, 1)),
@@ -73,12 +76,15 @@ def monomial(f: Expr) -> Monomial | None:
     return Monomial(family, powers[0][0].args[0], m, n)
 
 
+def into_table(task: Task) -> Iterator[Plan]:
+    if (found := monomial(task.f)) and found.expr != task.f and is_in_table(found.expr, task):
+        yield rewriting("identity", _BY_DEFINITION, found.expr)
+
+
 def wave_powers(task: Task) -> Iterator[Plan]:
     found = monomial(task.f)
     if found is None or task.rate(found.angle) is None:
         return
-    if found.expr != task.f and is_in_table(found.expr, task):
-        yield rewriting("identity", say("by the definitions of these functions"), found.expr)
     options = [option for place in range(6) if (option := _saving(found, place, task)) is not None]
     if found.m + found.n == 0 and found.m.is_Integer and abs(found.m) > 1:
         place = SEC if found.m > 0 else CSC
@@ -87,7 +93,16 @@ def wave_powers(task: Task) -> Iterator[Plan]:
     if options:
         yield min(options, key=lambda option: option[0])[1]
     yield from by_reduction(task)
+    yield from _by_reduction_formula(task)
     yield from _lowering(found, task)
+
+
+def _by_reduction_formula(task: Task) -> Iterator[Plan]:
+    wave, n = task.f.as_base_exp()
+    if isinstance(wave, sp.sin | sp.cos) and n.is_even and n >= LOWEST_REDUCED:
+        v = -derivative(wave, task.x) / derivative(wave.args[0], task.x) ** 2
+        note = say("the reduction formula, which comes from integration by parts")
+        yield Plan("antiderivative.reduction", note, v * wave ** (n - 1) / n, ((n - 1) / n * wave ** (n - 2),))
 
 
 def _saving(found: Monomial, place: int, task: Task) -> tuple[tuple[object, ...], Plan] | None:
@@ -129,10 +144,10 @@ def _halving(wave: Expr) -> Phrase:
 
 def _lowering(found: Monomial, task: Task) -> Iterator[Plan]:
     m, n, sine, cosine = found.m, found.n, found.wave(SIN), found.wave(COS)
-    if not m.is_Integer or not n.is_Integer:
+    if not m.is_Integer or not n.is_Integer or abs(m) + abs(n) > HIGHEST_LOWERED:
         return
     if found.expr != task.f:
-        yield rewriting("identity", say("by the definitions of these functions"), found.expr)
+        yield rewriting("identity", _BY_DEFINITION, found.expr)
     elif m == n > 0:
         double = found.family[SIN](2 * found.angle) / 2
         yield rewriting("half-angle", say("since $#1 = #2$", sine * cosine, double), double**m)
@@ -201,7 +216,10 @@ def to_one_angle(task: Task) -> Iterator[Plan]:
         opened = {
             w: sp.expand_trig(w.func(expanded(w.args[0] / angle) * theta)).xreplace({theta: angle}) for w in waves
         }
-        yield rewriting("identity", say("write it by functions of #1 alone", angle), shortest(task.f.xreplace(opened)))
+        sine, cosine = sp.sin(angle), sp.cos(angle)
+        doubles = (2 * cosine**2 - 1, cosine**2 - sine**2, 1 - 2 * sine**2)
+        forms = (shortest(task.f.xreplace(opened | {sp.cos(2 * angle): each})) for each in doubles)
+        yield rewriting("identity", say("write it by functions of #1 alone", angle), min(forms, key=size))
 
 
 def to_sines_and_cosines(task: Task) -> Iterator[Plan]:
