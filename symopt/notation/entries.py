@@ -58,8 +58,11 @@ def _is_a_bound_on(name: str, condition: Node) -> bool:
     return all(each == t.Name(name) or not t.names(each) for each in condition.members)
 
 
-def check_indices(conditions: Sequence[Node]) -> None:
-    """A condition for each i cannot be narrowed by another, such as i >= 2."""
+def check_indices(formula: Node, conditions: Sequence[Node], declared: Collection[str]) -> None:
+    """An index means nothing outside its sum, and a condition for each i cannot be narrowed by another, as i >= 2."""
+    summed = {node.index for node in t.walk(formula) if isinstance(node, t.IndexSum)}
+    if loose := min(summed & t.names(formula) - {*declared}, default=None):
+        raise InputError(f"the index {loose} stands outside its sum: put all that is summed in brackets")
     indices = set(map(free_index, conditions))
     for condition in conditions:
         if not free_index(condition) and t.names(condition) & indices:

@@ -83,6 +83,7 @@ class ShapeCheck:
     intercepts: set[Node]
     links: list[tuple[Size, Size, Node]] = field(default_factory=list)
     measured: set[str] = field(default_factory=set)  # the vectors that stand whole in a norm or an inner product
+    unmarked: set[Node] = field(default_factory=set)  # inner products with no transpose
     doubt: str = ""  # why it must be refused, though it is sound
     passed: int = 0  # how many parts were found sound
 
@@ -112,6 +113,8 @@ class ShapeCheck:
         return found
 
     def _combined(self, node: Node, shapes: list[Shape], indices: frozenset[str]) -> Shape:
+        if set(shapes) - {NUMBER} and not isinstance(node, t.Product | t.Quotient):
+            self._doubt_products_in(node)
         match node:
             case t.Norm(of):
                 return self._norm(node, of, shapes[0], indices)
@@ -179,9 +182,13 @@ class ShapeCheck:
         raise InputError(f"it is not clear which vectors in {to_text(node)} multiply each other: write u^T v")
 
     def _check_inner_product(self, node: Node) -> None:
-        """Within a norm or a condition, u v may as well be meant entry by entry."""
+        """Within a norm, a condition or a vector, u v may as well be meant entry by entry."""
         around = (each for each in t.walk(self.statement.formula) if isinstance(each, t.Norm | t.Transpose))
-        if any(node in t.walk(tree) for tree in (*around, *self.statement.trees[1:])):
+        self.unmarked.add(node)
+        self._doubt_products_in(*around, *self.statement.trees[1:])
+
+    def _doubt_products_in(self, *trees: Node) -> None:
+        if node := next((each for tree in trees for each in t.walk(tree) if each in self.unmarked), None):
             self.doubt = (
                 f"it is not clear how the vectors in {to_text(node)} multiply: "
                 "write u^T v for the inner product, or u_i v_i for each entry"

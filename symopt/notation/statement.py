@@ -27,6 +27,7 @@ _HEAD = re.compile(
 )
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f]|\n(?=[a-z])")
 _FONT = re.compile(r"\\(?:mathbf|boldsymbol|bm|vec)")
+_ONES = re.compile(r"\\(?:math(?:bf|bb|ds)|boldsymbol|bm|vec|bf|textbf)\s*\{?\s*1(?![\d.])|[𝟏𝟙]")
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,8 @@ def read_as_author(text: str, words: Vocabulary) -> Node:
             text,
             control.start(),
         )
+    if ones := _ONES.search(text):
+        raise Unreadable("there is no name for a vector of ones: give it in data, or write a sum", text, ones.start())
     try:
         return read(text, words)
     except UnknownLatex as error:
@@ -169,9 +172,9 @@ def read_statement(
     arrays = vectors | entries.array_names(trees, declared or {name for tree in trees for name in t.names(tree)}, data)
     trees = [entries.with_entries(tree, arrays, words) if arrays else tree for tree in trees]
     formula, *given = (_with_decimal_powers(filled_in(tree, values)) for tree in trees)
-    entries.check_indices(given)
     conditions = tuple(entries.as_bound(each, data) for each in given)
     assumptions = tuple(filled_in(entries.with_entries(each, arrays, words), values) for each in assumed)
+    entries.check_indices(formula, [*given, *assumptions], declared or ())
     if declared is None:
         own = {name for tree in (formula, *conditions) for name in t.names(tree)} & {*sizes} - vectors
         inferred = entries.variables_in((formula, *conditions), data, vectors)

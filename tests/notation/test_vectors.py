@@ -488,3 +488,18 @@ def test_numpy_counts_the_norm_of_one_number():
     f = Function(r"\|w\|^2 + \|b - 1\|^2", variables=["w", "b"], shapes={"w": [2], "b": []}).to_numpy()
     assert f.value(np.array([0, 0, 3.0])) == 4
     assert f.gradient(np.array([0, 0, 3.0])).tolist() == [0, 0, 4]
+
+
+@pytest.mark.parametrize(
+    ("formula", "conditions", "cause"),
+    [
+        (r"\|w - a\|^2", {"domain": r"\mathbf{1} \cdot w = 1"}, "vector of ones"),
+        (r"\|w - a\|^2", {"domain": r"w \cdot \vec1 <= 1"}, "vector of ones"),
+        (r"\|w - a\|^2", {"domain": "w_i <= 1", "assume": "i >= 2"}, "cannot limit an index"),
+        (r"\sum_{i=1}^2 w_i^2 - i w_1", {}, "outside its sum"),
+        ("a^T (exp(w) - a*w)", {"shapes": {"w": [2]}}, "how the vectors"),
+    ],
+)
+def test_what_would_be_read_as_another_problem_is_refused(formula, conditions, cause):
+    with pytest.raises(InputError, match=cause):
+        Function(formula, variables=["w"], data={"a": [2, 3]}, **conditions)
