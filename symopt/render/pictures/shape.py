@@ -9,6 +9,8 @@ from sympy import Expr
 
 from symopt.calculus.periodic import within
 from symopt.calculus.results import Intervals, Points
+from symopt.calculus.shape.critical_points import critical_points
+from symopt.calculus.shape.domain import domain_of
 from symopt.calculus.shape.results import Image, MeanValue
 from symopt.evidence import say
 from symopt.reals.exact.constants import to_float
@@ -56,7 +58,10 @@ def _of_intervals(result: Intervals) -> Picture:
 
 @picture_of.register
 def _of_range(result: Image) -> Picture:
-    picture = function_picture(result.problem, {})
+    domain, turns = domain_of(result.problem), critical_points(result.problem)
+    showing = _finite_ends(domain) if isinstance(domain, Intervals) else []
+    showing += some_points(turns) if isinstance(turns, Points) else []
+    picture = function_picture(result.problem, {}, showing)
     axes = picture.axes[0]
     bottom, top = axes.get_ylim()
     for place, (low, high) in enumerate(_spans(result)):
