@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 from fractions import Fraction
 
 from symopt.evidence import Unsettled
@@ -83,6 +84,11 @@ def order(a: Node, b: Node, where: Where) -> int:
     for sign, (larger, smaller) in ((1, (a, b)), (-1, (b, a))) if gap is None else ():
         if agrees(t.Call("abs", (t.difference(larger, smaller),)), t.difference(larger, smaller), where):
             return sign
+    if gap is None and where.conditions and t.names(t.difference(a, b)):
+        from symopt.grading.reading.solving import sign_of
+
+        with suppress(Unsettled, ArithmeticError):
+            return sign_of(t.difference(a, b), where)
     if not gap:
         raise Unsettled("#1 and #2 could not be put in order", a, b)
     return 1 if gap > 0 else -1

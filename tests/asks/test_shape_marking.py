@@ -34,6 +34,19 @@ ROWS = [
         ["(-oo, -1] U [1, oo)", "x != 3"],
     ),
     (
+        "ln(x)/(x - 1)",
+        "domain",
+        ["x > 0 except 1", "x > 0 but x != 1", "(0, oo) \\ {1}", "dom f = (0,1) U (1,oo)"],
+        ["x > 0"],
+    ),
+    ("e^x", "range", ["all positive real numbers"], ["non-negative reals"]),
+    (
+        "1/(2cos x - 1)",
+        "domain",
+        ["x != ±pi/3 + 2k pi", "x != 5pi/3 + 2k pi, x != pi/3 + 2k pi"],
+        ["x != pi/3 + 2k pi", "x != ±pi/3 + k pi"],
+    ),
+    (
         "tan x",
         "domain",
         [
@@ -65,7 +78,15 @@ ROWS = [
     (
         "x^3 - 3x",
         "increasing",
-        ["x < -1 and x > 1", "x < -1, x > 1", "|x| > 1", "increasing on (-oo, -1) and (1, oo)", "(-oo,-1], [1,oo)"],
+        [
+            "x < -1 and x > 1",
+            "x < -1, x > 1",
+            "|x| > 1",
+            "increasing on (-oo, -1) and (1, oo)",
+            "(-oo,-1], [1,oo)",
+            "f is increasing on (-oo, -1] and on [1, oo)",
+            "increasing: |x| > 1",
+        ],
         ["(1, oo)", "R", "(-1, 1)"],
     ),
     ("x^3", "increasing", ["(-oo, 0) U (0, oo)", "x != 0", "everywhere"], ["none"]),
@@ -87,7 +108,13 @@ ROWS = [
     (
         "x^3 - 3x",
         "local-min",
-        ["(1, -2)", "local minimum at x = 1", "x = 1 (min)", "relative min at (1, -2)"],
+        [
+            "(1, -2)",
+            "local minimum at x = 1",
+            "x = 1 (min)",
+            "f has a local minimum at x = 1",
+            "relative min at (1, -2)",
+        ],
         ["-1", "-2", "x = ±1"],
     ),
     ("x^3", "local-max", ["none", "no local maximum", "no relative maxima"], ["0"]),

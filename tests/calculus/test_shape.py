@@ -38,6 +38,8 @@ ROWS = [
     (SPIKE, {}, {"local-max": "0", "local-min": "none", "range": "y > 0"}),
     ("x^3 - 3a^2 x", POSITIVE, {"decreasing": "(-a, a)", "local-max": "-a", "inflection": "0"}),
     ("x e^(-a x)", POSITIVE, {"range": "y <= 1/(a e)", "concave-on": "x < 2/a", "critical": "1/a"}),
+    ("x^3 - a x", POSITIVE, {"decreasing": "(-sqrt(a/3), sqrt(a/3))", "increasing": "|x| > sqrt(a/3)"}),
+    ("cos(a x)", POSITIVE, {"decreasing": "(2k pi/a, (2k + 1) pi/a)", "local-max": "2k pi/a"}),
     ("sqrt(a^2 - x^2)", POSITIVE, {"domain": "[-a, a]", "range": "[0, a]"}),
     ("1 - (x^2 + y^2)^(1/3)", {}, {"critical": "(0, 0)", "local-max": "(0, 0)", "local-min": "none"}),
     ("x^4 + y^4 - 4x y", {}, {"critical": "(0,0), (1,1), (-1,-1)", "local-min": "(1,1), (-1,-1)"}),

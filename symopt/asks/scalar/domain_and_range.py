@@ -26,7 +26,7 @@ from symopt.reals.line.sets import Interval
 from symopt.second_opinion.claims import Claim
 from symopt.second_opinion.shape import DefinedOn, TakesValues
 
-TERMS = replace(CALCULUS, nouns=f"domain|range|{CALCULUS.nouns}", predicates="defined")
+TERMS = replace(CALCULUS, nouns=f"domain|range|dom ?\\(?[a-z]\\)?|{CALCULUS.nouns}", predicates="defined")
 
 
 def _wrong_ends(result: Intervals) -> Iterator[Mistake]:
@@ -53,7 +53,7 @@ class DomainOf(IntervalsAsk):
         return say("Find the domain of #1.", subject.problem.symbol)
 
     def expects(self, subject: ScalarFunction) -> Question:
-        return new_question(subject, IntervalsAnswer(wants_solved=True), called="domain", terms=TERMS)
+        return new_question(subject, IntervalsAnswer(wants_solved=True), called="dom.*", terms=TERMS)
 
     def solve(self, subject: ScalarFunction) -> Result:
         return domain_of(subject.problem)

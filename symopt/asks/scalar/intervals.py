@@ -64,7 +64,8 @@ class WhereSigned(IntervalsAsk):
 
     def expects(self, subject: ScalarFunction) -> Question:
         said, kind = self.predicates[self.sign], IntervalsAnswer(wants_solved=True, loose_ends=True)
-        return new_question(subject, kind, called=f"intervals?|{said}", terms=replace(CALCULUS, predicates=said))
+        terms = replace(CALCULUS, predicates=said, nouns=f"(?:{said})(?=:)|{CALCULUS.nouns}")
+        return new_question(subject, kind, called=f"intervals?|{said}", terms=terms)
 
     def solve(self, subject: ScalarFunction) -> Result:
         return self.where(subject.problem, self.sign)

@@ -41,7 +41,7 @@ INFLECTION = "(?:points? of )?infle[xc]t?ions?(?: points?)?"
 TERMS = replace(
     CALCULUS,
     nouns=f"{INFLECTION}|{CALCULUS.nouns}",
-    adjectives="local|relative",
+    adjectives="local|relative|(?:it|[a-z]) has|there (?:is|are)",
     things=f"(?:{INFLECTION}|relative (?:m|extrem)\\w+|{CALCULUS.things})",
 )
 

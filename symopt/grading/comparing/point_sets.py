@@ -28,7 +28,8 @@ from symopt.grading.reading.values import is_chain
 from symopt.notation import tree as t
 from symopt.notation.filling import filled_in
 from symopt.notation.tree import Node
-from symopt.reals.compare.equality import Comparison, Equal, agrees
+from symopt.reals.compare import sampling
+from symopt.reals.compare.equality import Comparison, Equal, Where, agrees
 from symopt.reals.compare.identity import identical
 
 REACH = 30  # members on each side that are compared; families with a longer common period go to review
@@ -296,14 +297,14 @@ def _repeating(ranges: tuple[Range, ...], expected: Places, period: Node, key: K
         fault = say("the intervals repeat for ever, with gaps between them")
         return Wrong(witness=fault, hint=say("the answer needs infinitely many intervals"))
     counter = t.Name(min(counters))
-    turns = [_periods_in_a_step(each, counter, period) for each in ranges]
+    turns = [_periods_in_a_step(each, counter, period, key.where) for each in ranges]
     if len(counters) > 1 or not all(turns) or (common := math.lcm(*(each.numerator for each in turns))) > MOST_TURNS:
         raise Unsettled("these intervals could not be compared with ones that repeat every #1", period)
     start, shift = expected.ranges[0].low, t.Product((counter, period))
     window = Range(start, t.Sum((start, t.Product((t.number(common), period)))), True, True)
     moving = (replace(each, low=t.Sum((each.low, shift)), high=t.Sum((each.high, shift))) for each in expected.ranges)
     yours, keys = (
-        Places(ranges=tuple(member for each in own for member in _meeting(each, counter, window)))
+        Places(ranges=tuple(member for each in own for member in _meeting(each, counter, window, key.where)))
         for own in (ranges, moving)
     )
     return _on_a_line(yours, keys, key, loose_ends, window)
@@ -314,21 +315,31 @@ def _at_count(interval: Range, counter: t.Name, count: Node) -> Range:
     return replace(interval, low=low, high=high)
 
 
-def _periods_in_a_step(interval: Range, counter: t.Name, period: Node) -> Fraction:
+def _ratio(top: Node, bottom: Node, where: Where) -> Fraction | None:
+    """None if it depends on the parameters."""
+    ratio = t.Quotient(top, bottom)
+    if not (names := sorted(t.names(ratio))):
+        return numbers.approximate(ratio)
+    near = numbers.approximate(ratio, next(sampling.base_points(names)))
+    simple = None if near is None else near.limit_denominator(1000)
+    return simple if simple is not None and agrees(ratio, t.number(simple), where) else None
+
+
+def _periods_in_a_step(interval: Range, counter: t.Name, period: Node, where: Where) -> Fraction:
     """0 unless both ends always move by the same simple multiple of the period."""
     first, second, following = (_at_count(interval, counter, n) for n in (t.ZERO, t.ONE, t.Sum((counter, t.ONE))))
-    near = numbers.approximate(t.Quotient(t.difference(second.low, first.low), period)) or Fraction(0)
+    near = _ratio(t.difference(second.low, first.low), period, where) or Fraction(0)
     step = t.Product((t.number(ratio := near.limit_denominator(MOST_TURNS)), period))
     pairs = ((following.low, interval.low), (following.high, interval.high))
-    return ratio if all(agrees(t.difference(*pair), step) for pair in pairs) else Fraction(0)
+    return ratio if all(agrees(t.difference(*pair), step, where) for pair in pairs) else Fraction(0)
 
 
-def _meeting(interval: Range, counter: t.Name, window: Range) -> list[Range]:
+def _meeting(interval: Range, counter: t.Name, window: Range, where: Where) -> list[Range]:
     """The members of a family of intervals that reach the window, and perhaps one more."""
     first, second = (_at_count(interval, counter, n) for n in (t.ZERO, t.ONE))
     step = t.difference(second.low, first.low)
     gaps = (t.difference(window.low, first.high), t.difference(window.high, first.low))
-    counts = [count for gap in gaps if (count := numbers.approximate(t.Quotient(gap, step))) is not None]
+    counts = [count for gap in gaps if (count := _ratio(gap, step, where)) is not None]
     if len(counts) < 2 or max(counts) - min(counts) > REACH:
         raise Unsettled("the intervals #1 could not be listed", interval)
     return [

@@ -32,24 +32,27 @@ _IN_WORDS = spellings.table(
     (r"(?i)(?:\b(?:is|must be) )?(?:strictly )?\b(?:between|from) (\S+) (?:and|to) (\S+?)(?=\.?$|,? )", r"in (\1, \2)"),
     (r"(?i)\b(?:all|any|every) (?:real )?(?:numbers? |values of )?(?:[a-z] )?(?:such that|with|where|for which) ", ""),
     (r"(?i)\b(?:all|any|every) (?:real )?(?:numbers? )?(?=[a-z] ?[<>≤≥≠!])", ""),
+    (r"(?i)(?:\b(?:all|the) )*\bnon-?negative (?:real numbers|reals|numbers)\b", "[0, ∞)"),
+    (r"(?i)(?:\b(?:all|the) )*(?<![-\w])positive (?:real numbers|reals|numbers)\b", "(0, ∞)"),
+    (r"(?<=[])]),? and on (?=[(\[])", " and "),
+    (r"(?<=[])]) ?\\(?: +(?=\\?\{)|(?=\{[^{}\\]*\}))", " ∖ "),
 )
 _WITHOUT_BRACKETS = spellings.table((r"^([^][(){}<>=,]+)(?:,|->|→| to )([^][(){}<>=,]+)$", r"(\1, \2)"))
 _ALL_NUMBERS = re.compile(r"(?i)\b(?:all|any|every) (?:real numbers?|reals|numbers?)(?=\s+[<>≤≥])")
-_EXCEPT = re.compile(
+_EVERYTHING = re.compile(
     r"(?i)(?:(?:all|any|every)(?: the)? (?:reals?(?: numbers?)?(?: [a-z])?|numbers|[a-z])|everywhere|(?:the )?reals"
-    r"|real numbers|[rℝ]|\\mathbb ?\{?r\}?),? "
-    r"(?:except|excluding|but|other than|apart from)(?: for| at)? ([^<>≤≥]+?)\.?$"
+    r"|real numbers)$"
 )
+_EXCEPT = re.compile(r"(?i),? (?:except|excluding|but(?: not)?|other than|apart from)(?: for| at)? ([^<>≤≥]+?)\.?$")
 
 
-def _with_exceptions(text: str) -> str:
-    """`all real numbers except x = 1 and x = 2` as a difference of sets."""
-
-    def difference(found: re.Match[str]) -> str:
-        members = re.sub(r"(?:^|(?<=, ))[A-Za-z] ?= ?", "", re.sub(r",? (?:and|or) ", ", ", found[1]))
-        return f"ℝ ∖ {members}" if members.startswith(("{", "\\{")) else f"ℝ ∖ {{{members}}}"
-
-    return _EXCEPT.sub(difference, text)
+def _with_exceptions(text: str, x: str) -> str:
+    """`all real numbers except x = 1 and x = 2` as `ℝ, x ≠ 1, 2`."""
+    if not (found := _EXCEPT.search(text)):
+        return text
+    listed = re.sub(r"^\\?\{(.*?)\\?\}$", r"\1", re.sub(r",? (?:and|or) ", ", ", found[1]))
+    members = re.sub(rf"(?:^|(?<=, )){re.escape(x)} ?(?:=|!=|≠|\\neq?\b) ?", "", listed)
+    return f"{_EVERYTHING.sub('ℝ', text[: found.start()])}, {x} ≠ {members}"
 
 
 @dataclass(frozen=True)
@@ -60,8 +63,8 @@ class IntervalsAnswer(PointSetAnswer):
     loose_ends: bool = False  # a closed end may be given as open, and an interval may be split
 
     def respelt(self, text: str, question: Question) -> str:
-        text = super().respelt(spellings.applied(_IN_WORDS, _with_exceptions(text)), question)
-        return _ALL_NUMBERS.sub(question.variables[0], text) if question.variables else text
+        x = question.variables[0] if question.variables else "x"
+        return _ALL_NUMBERS.sub(x, super().respelt(spellings.applied(_IN_WORDS, _with_exceptions(text, x)), question))
 
     def rewrites(self, question: Question) -> list[spellings.Rewrite]:
         return super().rewrites(question) + _WITHOUT_BRACKETS
@@ -80,7 +83,7 @@ class IntervalsAnswer(PointSetAnswer):
         yield from ()
 
     def _reader(self, question: Question) -> PlaceReader:
-        return PlaceReader(question, 1, wants_intervals=True, lists_intervals=self.loose_ends)
+        return PlaceReader(question, 1, wants_intervals=True, lists_intervals=self.wants_solved)
 
     def caveat(self, tree: Node, question: Question) -> Phrase | None:
         if self.wants_solved and inequalities.is_unsolved(tree, question):

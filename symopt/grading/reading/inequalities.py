@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from dataclasses import replace
 
 from symopt.evidence import InputError, Unsettled
@@ -15,6 +16,7 @@ from symopt.grading.reading import values
 from symopt.notation import tree as t
 from symopt.notation.tree import Node
 from symopt.reals import domains
+from symopt.reals.compare.equality import agrees
 
 EVERYTHING = Range(domains.MINUS_INFINITY, t.INFINITY, False, False)
 COUNTERS = set("jklmn")
@@ -39,11 +41,8 @@ def checked(relation: Node) -> list[Node]:
 
 
 def solved(conditions: list[Node], x: Node, question: Question) -> Places:
-    match conditions:
-        case [t.Relation((a, b), ("!=",))] if (
-            a == x and len(own := t.names(b) - question.names) == 1 and own <= COUNTERS
-        ):
-            return Places(ranges=(_between_members(b, own.pop(), question),))
+    if families := _excluded_families(conditions, x, question):
+        return Places(ranges=_between_members(families, question))
     found = EVERYTHING
     for condition in conditions:
         match condition:
@@ -54,16 +53,39 @@ def solved(conditions: list[Node], x: Node, question: Question) -> Places:
             case _:
                 from symopt.grading.reading.solving import on_a_line
 
-                return on_a_line(conditions, x)
+                return on_a_line(conditions, x, question.where)
     order = numbers.order(found.low, found.high, question.where)
     return Places(ranges=(found,) if order < 0 or (order == 0 and found.has_low and found.has_high) else ())
 
 
-def _between_members(member: Node, counter: str, question: Question) -> Range:
-    """`x != k pi` holds between one member and the next."""
-    following = t.substitute(member, {counter: t.Sum((t.Name(counter), t.ONE))})
-    low, high = (member, following)[:: numbers.order(following, member, question.where) or 1]
-    return Range(low, high, False, False)
+def _excluded_families(conditions: list[Node], x: Node, question: Question) -> list[Node]:
+    """Those of `x != k pi, x != 1 + k pi`, if that is all that the conditions say."""
+    sides = [each.members for each in conditions if isinstance(each, t.Relation) and each.signs == ("!=",)]
+    letters = {frozenset(t.names(right) - question.names) for _, right in sides}
+    has_one_counter = len(letters) == 1 and len(own := letters.pop()) == 1 and own <= COUNTERS
+    is_all = len(sides) == len(conditions) and all(left == x for left, _ in sides)
+    return [right for _, right in sides] if has_one_counter and is_all else []
+
+
+def _between_members(families: list[Node], question: Question) -> tuple[Range, ...]:
+    """The gaps that families with the same step leave, from a member of the first to its next."""
+    (counter,), first = t.names(families[0]) - question.names, families[0]
+
+    def moved(family: Node, turns: int) -> Node:
+        return t.substitute(family, {counter: t.Sum((t.Name(counter), t.number(turns)))})
+
+    start, end = (first, moved(first, 1))[:: numbers.order(moved(first, 1), first, question.where) or 1]
+    step, inner = t.difference(end, start), {}
+    for family in families[1:]:
+        turns = numbers.approximate(t.substitute(t.Quotient(t.difference(family, start), step), {counter: t.ZERO}))
+        if turns is None or not agrees(
+            t.difference(moved(family, 1), family), t.difference(moved(first, 1), first), question.where
+        ):
+            raise Unsettled("the families #1 and #2 could not be put in order", first, family)
+        if share := round(turns, 20) % 1:
+            inner[share] = t.difference(family, t.Product((t.number(round(turns, 20) // 1), step)))
+    ends = [start, *(inner[share] for share in sorted(inner)), end]
+    return tuple(Range(low, high, False, False) for low, high in itertools.pairwise(ends))
 
 
 def _narrowed(found: Range, end: Node, sign: str, question: Question) -> Range:

@@ -11,10 +11,12 @@ from symopt.notation.from_sympy import as_tree
 from symopt.notation.symbolic import to_sympy
 from symopt.notation.tree import Node
 from symopt.reals import domains
+from symopt.reals.compare.equality import Where
 from symopt.reals.conditions import Condition, Constraint, from_trees
-from symopt.reals.exact.constants import CONSTANT_SIGNS
+from symopt.reals.exact.constants import CONSTANT_SIGNS, Signs
 from symopt.reals.line.cells import Line
 from symopt.reals.line.sets import merged
+from symopt.reals.signs.positivity import Region
 
 MOST_DEGREE = 24
 
@@ -37,8 +39,21 @@ def constraints(conditions: list[Node] | tuple[Node, ...]) -> tuple[Constraint, 
     return found
 
 
-def on_a_line(conditions: list[Node], x: Node) -> Places:
-    whole = merged(Line(to_sympy(x), CONSTANT_SIGNS).domain(constraints(conditions)))
+def _assumed(where: Where) -> Signs:
+    return Region(from_trees(where.conditions)) if where.conditions else CONSTANT_SIGNS
+
+
+def sign_of(formula: Node, where: Where) -> int:
+    """For all the values that its letters may take."""
+    if _degree(formula) > MOST_DEGREE:
+        raise Unsettled("#1 has too high a degree for its sign to be found", formula)
+    return _assumed(where).sign(to_sympy(formula))
+
+
+def on_a_line(conditions: list[Node], x: Node, where: Where) -> Places:
+    """Of `where`, only what it says of the parameters is used."""
+    signs = _assumed(Where(tuple(each for each in where.conditions if x not in t.walk(each))))
+    whole = merged(Line(to_sympy(x), signs).domain(constraints(conditions)))
     return Places(
         ranges=tuple(Range(as_tree(each.low), as_tree(each.high), each.has_low, each.has_high) for each in whole)
     )
