@@ -35,7 +35,7 @@ def real(expr: Expr) -> Expr:
 
 
 def has_high_power(expr: Expr) -> bool:
-    powers = (each for each in expr.atoms(sp.Pow) if not each.base.is_Atom)
+    powers = (each for each in expr.atoms(sp.Pow) if not each.base.is_Atom and not isinstance(each.base, sp.log))
     return any(each.exp.is_Rational and abs(each.exp) > HIGHEST_POWER for each in powers)
 
 

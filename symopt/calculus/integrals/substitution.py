@@ -128,7 +128,7 @@ def _plain_options(task: Task, u: Symbol) -> list[tuple[Expr, Expr]]:
 def _is_roundabout(inner: Expr, g: Expr, task: Task) -> bool:
     """A power of a bracket is a worse choice than the bracket, and 1/x serves only as a function's argument."""
     base, exponent = inner.as_base_exp()
-    if base == task.x:
+    if base == task.x and not exponent.has(base):
         return _has_plain_function(task) or (exponent.is_negative and not _is_argument(inner, task.f, g))
     return bool(inner.is_Pow and exponent.is_number and (base.is_Add or base.is_Function))
 

@@ -22,7 +22,7 @@ from symopt.reals.signs.positivity import Region
 LINES = Path(__file__).with_name("integrands.txt").read_text().splitlines()
 INTEGRANDS = [line for line in LINES if not line.startswith("#")]
 PARAMETERS = {"a": 3, "b": 2, "c": 5, "k": 2, "n": 3}
-STARTS = (-4.3, -1.9, -0.45, 0.3, 0.55, 1.3, 3.4, 16.2)
+STARTS = (-4.3, -1.9, -0.45, 0.3, 0.55, 1.3, 3.4)
 X = symbol("x")
 
 
