@@ -14,6 +14,7 @@ LONGEST_INLINE = 60  # characters of a formula that is restated within a sentenc
 # Steps that only lead to a later one, which holds what they found.
 ON_THE_WAY = re.compile(
     r"diff\.(parts?|logarithms)|solve\.(factor|gradient)|system\..*|optimum\.lagrange"
+    r"|implicit\.(differentiate|collect)"
     r"|lp\.(pivot|tableau|slack|artificial|crossings)"
 )
 # Steps whose display holds what the steps just before them found, and how the rules of those start.

@@ -290,3 +290,11 @@ def test_python():
     assert Function("x^2-2").newton_root(1, 2).expr == sp.Rational(17, 12)
     for result in (Function(FOLIUM).normal([3, 3]), Function("x^2").tangent(1), Function("x^2-2").newton_root(1, 2)):
         assert result.plot().axes[0].lines
+
+
+def test_random_values_reach_the_equation_and_the_options():
+    part = {"ask": "rate", "of": "y", "given": {"x": "v"}, "at": {"x": "3n"}}
+    table = {"function": "x^2+y^2=25n^2", "domain": "y>0", "random": {"n": [1, 2], "v": [4]}, "parts": [part]}
+    (exercise,) = from_source(json.dumps({"exercise": [table]})).exercises
+    (ask,) = exercise.parts.values()
+    assert [ask.result(exercise.subject(variant)).expr for variant in exercise.variants] == [-3, -3]

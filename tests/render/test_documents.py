@@ -58,7 +58,7 @@ def test_displayed_equalities_are_true(own, exercise, part):
         for tree in trees[1:]:
             entries = (each.entries if isinstance(each, t.Matrix) else [each] for each in (tree, trees[0]))
             for own_entry, first in zip(*entries, strict=True):
-                assert isinstance(equal(own_entry, first, exercise.subject(()).problem.where), Equal), plain(tree)
+                assert isinstance(equal(own_entry, first, exercise.subject(()).where), Equal), plain(tree)
 
 
 @every_part

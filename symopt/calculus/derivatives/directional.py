@@ -8,7 +8,7 @@ from sympy import Expr
 from symopt.calculus.curves.level_sets import are_all_zero, refusal
 from symopt.calculus.derivatives import differentiation, smoothness
 from symopt.calculus.results import Formula, or_undecided
-from symopt.evidence import Step, Undecided, Unsettled, chain, maths, say, step
+from symopt.evidence import Step, Undecided, Unsettled, chain, equation, maths, say, step
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import as_tree
 from symopt.notation.names import unused
@@ -69,7 +69,7 @@ def directional_derivative(problem: Problem, at: Point, direction: Point) -> For
         text = say("The direction is a unit vector already:")
     products = t.total([t.Product((as_tree(m), as_tree(c))) for m, c in zip(slopes, unit, strict=True)])
     last = (
-        step("directional.unit", text, chain(u, unit)),
+        step("directional.unit", text, equation(u, unit)),
         step("directional.dot", "Take the dot product of the gradient with it:", chain(name, products, value)),
     )
     return Formula(
