@@ -19,6 +19,8 @@ ON_THE_WAY = re.compile(
 )
 # Steps whose display holds what the steps just before them found, and how the rules of those start.
 SUMMARIES = {"diff.collect": "diff", "optimum.table": "", "optimum.only": ""}
+# The same for each family whose last step, whichever that is, has the finding.
+CONCLUSIONS = {"antiderivative": "antiderivative", "integral": ""}
 
 
 def referring_back(parts: Iterable[Part]) -> tuple[Part, ...]:
@@ -68,7 +70,8 @@ def _has_result(own: Passage) -> bool:
 def _findings(run: list[Passage]) -> list[Passage]:
     found: list[Passage] = []
     for each in (each for each in run if _has_result(each)):
-        while found and each.rule in SUMMARIES and found[-1].rule.startswith(SUMMARIES[each.rule]):
+        summed_up = SUMMARIES.get(each.rule, CONCLUSIONS.get(each.rule.partition(".")[0]) if each.finding else None)
+        while found and summed_up is not None and found[-1].rule.startswith(summed_up):
             found.pop()
         found.append(each)
     return found

@@ -21,7 +21,7 @@ from symopt.reals.bounds.balls import enclose
 from symopt.reals.compare.equality import ANYWHERE, agrees
 
 ROUNDING = 1e-3  # a decimal this near to an answer gives it away
-_SAYS_NONE = r"no|none|not|never|cannot|nothing|unbounded|infeasible|empty|without|only a limit"
+_SAYS_NONE = r"no|none|not|never|cannot|nothing|unbounded|infeasible|empty|without|only a limit|diverges"
 
 
 @dataclass(frozen=True)

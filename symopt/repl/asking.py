@@ -81,7 +81,7 @@ def described(command: Command) -> tuple[str, str]:
 
 def help_text(topic: str = "") -> str:
     if topic and (request := request_in(topic)):
-        return _help_on(request.command)
+        return _help_on(commands().get(topic, request.command))
     table = "\n".join(map(_row, (DEFINITION, *commands().values())))
     return (
         f"{table}\n\nPlain English works too: find the minimum of x + 1/x for x > 0.\n"

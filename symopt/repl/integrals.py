@@ -22,12 +22,14 @@ def after_sign(text: str) -> str | None:
     ends = ends_at(text, sign.end())
     if sign[0].isalpha() and not ends and not DIFFERENTIAL.search(text):
         return None  # it is Python's int
-    return f"{text[ends.end :]} on [{ends.low}, {ends.high}]" if ends else text[sign.end() :]
+    return f"{text[ends.end :].removesuffix('=')} on [{ends.low}, {ends.high}]" if ends else text[sign.end() :]
 
 
 def meant(name: str, rest: str) -> tuple[str, str]:
     """The ask, which depends on whether there are ends; and the rest, whose differential names the variable."""
-    rest = _RANGE.sub(r" on [\1, \2]", _BY.sub(" d", re.sub(r"\\[,;:! ]", " ", rest))).strip()
+    rest = (
+        _RANGE.sub(r" on [\1, \2]", _BY.sub(" d", re.sub(r"\\[,;:! ]", " ", rest))).strip().removesuffix("=").rstrip()
+    )
     if name == "integral" and not _INTERVAL.search(rest):
         name = "antiderivative"
     if not (found := list(DIFFERENTIAL.finditer(rest))):

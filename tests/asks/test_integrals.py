@@ -14,7 +14,15 @@ ANTIDERIVATIVES = {
     "2x": {
         "correct": [
             *("x^2 + C", "c + x^2", "x^2 - K", "x^2 + C_1", "x^2+C1", "(2x^2 + C)/2", "x^2 + const", "x^2 ± C"),
-            *("x^2 + 7 + C", "F(x) = x^2 + c", "x^2 + ln C", r"x^2 + \text{constant}", r"x^2 + C, C \in \mathbb{R}"),
+            *(
+                "x^2 + 7 + C",
+                "x^2 + C'",
+                r"u = x, du = dx, \int 2u du = u^2 + C = x^2 + C",
+                "F(x) = x^2 + c",
+                "x^2 + ln C",
+                r"x^2 + \text{constant}",
+                r"x^2 + C, C \in \mathbb{R}",
+            ),
             *("x^2 + C, where C is a constant", "x^2 + an arbitrary constant", "The antiderivative is x^2 + C"),
             *(r"\int 2x\,dx = 2\int x dx = x^2 + C", r"x^2+C\text{ for some constant }C", "x^2 + C (C constant)"),
         ],
@@ -63,7 +71,11 @@ INTEGRALS = {
         "across-pole": ["-2"],
         "incorrect": ["-oo", "diverges to -oo", "converges to 2"],
     },
-    ("1/x", -1, 1): {"correct": ["diverges", "undefined"], "across-pole": ["0"], "incorrect": ["oo"]},
+    ("1/x", -1, 1): {
+        "correct": ["diverges", "undefined", "oo - oo, so it diverges", "diverges (p-test)"],
+        "across-pole": ["0"],
+        "incorrect": ["oo"],
+    },
     ("1/x^2", 1, "oo"): {"correct": [r"\lim_{t \to \infty} [-1/x]_1^t = 1", "1 (converges)", "Convergent; 1"]},
     ("e^(-x^2)", 0, 1): {"correct": ["0.7468", "0.746824132812427"], "rounded": ["0.75"], "incorrect": ["1 - 1/e"]},
     ("ln(1 + x)/x", 0, 1): {"correct": ["pi^2/12", "0.8225"]},
@@ -102,7 +114,7 @@ def test_the_feedback_differentiates_the_answer():
 
 def test_an_average():
     assert not wrongly_marked(
-        "x^2", on(0, 3, "average"), {"correct": ["3"], "not-divided": ["9"], "mean-of-ends": ["4.5"]}
+        "x^2", on(0, 3, "average"), {"correct": ["3", "f_avg = 3"], "not-divided": ["9"], "mean-of-ends": ["4.5"]}
     )
 
 

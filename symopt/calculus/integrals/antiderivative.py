@@ -108,7 +108,8 @@ def antiderivative(problem: Problem) -> Antiderivative:
 def _result(problem: Problem, tree: Node, steps: list[Step], breaks: tuple[Expr, ...] = ()) -> Antiderivative:
     if any(isinstance(node, t.Power) and t.names(node.exponent) and t.names(node.base) for node in t.walk(tree)):
         tree = problem.with_formula(tree).tree
-    return Antiderivative(problem=problem, expr=to_sympy(tree), tree=tree, breaks=breaks, steps=tuple(steps))
+    found = Antiderivative(problem=problem, expr=to_sympy(tree), tree=tree, breaks=breaks)
+    return replace(found, steps=(*steps[:-1], steps[-1] if breaks else steps[-1].establishing(found.answer)))
 
 
 def _stating(rule: str, text: Phrase | str, problem: Problem, tree: Node) -> Step:

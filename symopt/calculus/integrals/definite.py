@@ -68,21 +68,28 @@ def require_one_variable(problem: Problem) -> None:
 
 @or_undecided
 def integral(problem: Problem, low: Expr, high: Expr, digits: int = 0) -> Integral:
-    return _integral(problem, low, high, digits)
+    return _concluded(_integral(problem, low, high, digits))
 
 
 @or_undecided
 def average(problem: Problem, low: Expr, high: Expr, digits: int = 0) -> Average:
-    found, length = _integral(problem, low, high, digits), problem.signs.tidy(high - low)
+    found, length = _concluded(_integral(problem, low, high, digits)), problem.signs.tidy(high - low)
     if not found.converges:
         raise InputError(plain(say("#1 has no average value there, since #2 diverges", problem.symbol, found.label)))
     value = found.value
     assert value is not None
     value = value.over(length) if isinstance(value, quadrature.Enclosed) else problem.signs.tidy(value / length)
     scale = t.Quotient(t.ONE, t.difference(as_tree(high), as_tree(low)))
-    lines = [t.Product((scale, found.label)), t.Quotient(as_tree(found.value), as_tree(length)), as_tree(value)]
+    lines = [t.Product((scale, found.label)), t.Product((as_tree(1 / length), as_tree(found.value))), as_tree(value)]
     last = step("integral.average", "Divide the integral by the length of the interval:", chain(*dict.fromkeys(lines)))
     return Average(**vars(replace(found, value=value, steps=(*found.steps, last))))
+
+
+def _concluded(found: Integral) -> Integral:
+    """A later part cites only its value."""
+    *steps, last = found.steps
+    finding = maths("#1 = #2", found.label, found.value)
+    return replace(found, steps=(*steps, last.establishing(finding))) if found.converges else found
 
 
 def _integral(problem: Problem, low: Expr, high: Expr, digits: int) -> Integral:

@@ -26,7 +26,7 @@ from symopt.reals.exact.polynomials import simplified
 
 BITS = 256
 NEAR = fmpq(1, 2**36)  # well beyond the error in the place of a cut
-MOST_SIMPLIFIED_NODES = 80
+MOST_SIMPLIFIED_NODES = 200
 _QUARTER_TURNS = [balls.exact(n * math.pi / 2) for n in range(-4, 5)]  # a scan misses where a wave only touches 0
 MISSING_CONSTANT = say("the constant of integration is missing")
 MISSING_ABS = say(

@@ -34,6 +34,7 @@ _ABOUT_THE_CONSTANT = re.compile(
 )
 _IN_TEXT = rf"(?:\\(?:text|mathrm)\{{\s*{_CONSTANT}\s*\}}|{_CONSTANT})"
 _NAMED_CONSTANT = re.compile(rf"(?i)(?<=[-+±])\s*{_IN_TEXT}(?=\s*(?:$|[-+=,]))|^\s*{_IN_TEXT}(?=\s*[-+])")
+_PRIMED_CONSTANT = re.compile(r"(?<![A-Za-z])([CKck])['′]+(?!\s*[(='′])")
 _EITHER_SIGN = re.compile(rf"(?:±|\\pm|\+/?-)(?=\s*({_LETTER})\s*$)")
 
 
@@ -48,6 +49,7 @@ class AntiderivativeAnswer(FormulaAnswer):
     def respelt(self, text: str, question: Question) -> str:
         text = _ABOUT_THE_CONSTANT.sub("", super().respelt(text, question))
         text = _NAMED_CONSTANT.sub(unused("C K", set(question.names)), text)
+        text = _PRIMED_CONSTANT.sub(lambda found: found[0] if found[1] in question.names else found[1], text)
         return _EITHER_SIGN.sub(lambda found: found[0] if found[1] in question.names else "+", text)
 
     def parse(self, text: str, known: Vocabulary, choices: Choices) -> Node:
@@ -84,7 +86,9 @@ _IT = r"(?:(?:it|this|i|(?:the |this )?(?:improper )?integral) (?:is )?)?"
 _DIVERGES = rf"{_IT}(?:diverge(?:s|nt|nce)?|div|(?:does not|doesn't|doesnt|fails to) converge|not convergent)"
 _NO_VALUE = rf"{_IT}(?:does not exist|doesn't exist|dne|undefined|not defined)"
 _LINK = r"[\s,;:(=]*(?:(?:so|hence|thus|therefore|and|which|i\.e\.|=>|⇒|\\rightarrow|\\implies)[\s,]*)?"
-_REASON = r"[\s,;:(]+(?:since|because|as|by|at|due to)\b(?!.*converge).*"
+_REASON = (
+    r"[\s,;:(]+(?:since|because|as|by|at|due to|(?:it )?oscillat\w+|p.(?:test|integral)|comparison)\b(?!.*converge).*"
+)
 _ONLY_DIVERGES = re.compile(rf"(?:{_DIVERGES}|{_NO_VALUE})(?:{_LINK}(?:{_DIVERGES}|{_NO_VALUE})\)?|{_REASON})?")
 _VERDICTS = (_DIVERGES, rf"{_IT}converge(?:s|nt)?")
 _OPENING, _CLOSING = (
@@ -94,12 +98,25 @@ _OPENING, _CLOSING = (
         (r"(?<=[^\s,;:(=])" + _LINK, r"[\s.)}]*$"),
     )
 )
+_UNBOUNDED = re.compile(rf"(?i)^\s*{_IT}(?:infinite|unbounded)\.?\s*$")
+_AVERAGE = re.compile(r"^\s*[A-Za-z]_?(?:avg|ave|av|average|mean)\s*=")
 AGREEING = Equal(claim=say("it agrees with all the digits that are proved"), exact=False)
+
+
+def _has_no_value(reading: Reading) -> bool:
+    """As the integral itself has none, or `oo - oo`."""
+    if isinstance(reading.value, Node):
+        return t.INFINITY in t.walk(reading.value) and not numbers.infinite(reading.value)
+    return isinstance(reading.fault, Wrong) and "unevaluated" in reading.fault.codes
 
 
 @dataclass(frozen=True)
 class IntegralAnswer(NumberAnswer):
     nothing = DIVERGES
+
+    def respelt(self, text: str, question: Question) -> str:
+        text = _UNBOUNDED.sub("oo", _AVERAGE.sub("", text))
+        return super().respelt(text, question)
 
     def read(self, text: str, question: Question) -> Iterator[Reading]:
         """A verdict may stand before or after the value."""
@@ -118,7 +135,7 @@ class IntegralAnswer(NumberAnswer):
             return
         for reading in super().read(rest.removesuffix(")") if rest.count(")") > rest.count("(") else rest, question):
             is_finite = isinstance(reading.value, Node) and not numbers.infinite(reading.value)
-            if not converges and isinstance(reading.fault, Wrong) and "unevaluated" in reading.fault.codes:
+            if not converges and _has_no_value(reading):
                 yield Reading(DIVERGES)
             else:
                 yield reading.doubted(None if is_finite == converges else say("its words contradict that value"))

@@ -79,6 +79,8 @@ def _is_working(before: Node, final: Node, question: Question) -> bool:
     if t.names(values.last_member(before)) - t.names(values.last_member(final)):
         return True
     first, second = (t.children(each)[0] for each in (before, final))
+    if any(isinstance(each, t.Integral | t.Evaluation) for each in t.walk(second)):
+        return True  # du = 2x dx, and then the integral
     if isinstance(first, t.Label) and isinstance(second, t.Label) and second.text.replace("'", "", 1) == first.text:
         return True  # f'(x) = ..., f''(x) = ...
     if isinstance(first, t.Name) and isinstance(second, t.Name):

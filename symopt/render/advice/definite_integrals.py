@@ -5,7 +5,7 @@ BY_RULE = {
     "integral.ends": "Put both ends into the antiderivative, and subtract.",
     "integral.improper": "Put a letter in place of the end at which the integral is improper, and take a limit.",
     "integral.converges": "What does that limit say about the integral?",
-    "integral.diverges": "What does that limit say about the integral?",
+    "integral.diverges": "What does that say about the integral?",
     "integral.sum": "Put the parts together.",
     "integral.average": "Divide the integral by the length of the interval.",
     "integral.reversed": "Which end is the larger one?",

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from symopt.arrays.numeric import Numeric
@@ -31,6 +33,15 @@ def _reach(numeric: Numeric, start: float, side: int) -> float:
     return float(start + side * (REACHES[large[-1] + 1] if is_dying else 10))
 
 
+def _vertical_range(heights: Any) -> tuple[float, float]:
+    """Holds the axis and the region, but not all of a pole."""
+    low, high = np.percentile(heights, [4, 96]) if len(heights) else (0.0, 0.0)
+    reach = 2 * (max(high, 0) - min(low, 0)) or 1.0
+    bottom, top = max(heights.min(initial=0), low - reach), min(heights.max(initial=0), high + reach)
+    slack = 0.12 * (top - bottom) or 1.0
+    return min(bottom, 0) - slack, max(top, 0) + slack
+
+
 @picture_of.register
 def area_picture(result: Integral) -> Picture:
     if not _has_picture(result):
@@ -43,7 +54,6 @@ def area_picture(result: Integral) -> Picture:
     margins = [0.12 * (right - left) * np.isfinite(end) for end in (low, high)]
     ends = np.array([[end] for end in (low, high) if np.isfinite(end)]).reshape(-1, 1)
     draw_graph(axes, problem, ends, (left - margins[0], right + margins[1]))
-    bottom, top = axes.get_ylim()
     x = np.linspace(left, right, 1200)
     y = heights_at(numeric, x)
     for side, colour, name in ((1, INK, "above the axis"), (-1, ACCENTS[0], "below the axis")):
@@ -52,8 +62,7 @@ def area_picture(result: Integral) -> Picture:
     axes.axhline(0, color="black", linewidth=0.8)
     if isinstance(result, Average):
         axes.hlines(to_float(result.value), left, right, ACCENTS[1], "dashed", label="average value")
-    slack = 0.04 * (top - bottom)
-    axes.set_ylim(min(bottom, -slack), max(top, slack))
+    axes.set_ylim(_vertical_range(y[np.isfinite(y)]))
     return finished(picture)
 
 
@@ -61,5 +70,6 @@ def area_picture(result: Integral) -> Picture:
 def _figure(result: Integral, kind: str) -> Figure | None:
     if not _has_picture(result):
         return None
-    caption = say("#1, with the region between it and the axis.", what_is_drawn(result.problem))
+    mean = ", and its average value there" if isinstance(result, Average) else ""
+    caption = say("#1, shaded from #2 to #3#4.", what_is_drawn(result.problem), result.low, result.high, mean)
     return new_figure(area_picture(result), kind, caption)
