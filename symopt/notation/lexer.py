@@ -143,6 +143,10 @@ class Lexer:
     def _limit(self) -> bool:
         if not (head := limit_head(self.text, self.at)):
             return False
+        if self.text[head.end :].lstrip().startswith("="):  # its formula is understood
+            self.emit("LABEL", Label(self.text[self.at : head.end]))
+            self.at = head.end
+            return True
         self._declare(head.variables)
         self.emit("LIMIT", head)
         self._group(head.target)

@@ -14,11 +14,10 @@ from symopt.calculus.limits.branches import on_branch
 from symopt.calculus.limits.forms import hard_parts
 from symopt.calculus.limits.oscillation import two_sequences
 from symopt.calculus.limits.parameters import Posed, for_all_parameters
-from symopt.calculus.limits.results import Limit
+from symopt.calculus.limits.results import Limit, label_of
 from symopt.calculus.limits.routes import Method, Search
 from symopt.calculus.limits.series import by_series
 from symopt.evidence import InputError, Step, Unsettled, say, step
-from symopt.notation import tree as t
 from symopt.notation.from_sympy import as_tree
 from symopt.notation.prose import plain
 from symopt.notation.symbolic import to_sympy
@@ -56,7 +55,7 @@ def limit_at(problem: Problem, at: Expr, side: int = 0) -> Limit:
     if problem.finite_sets:
         raise InputError("a limit needs a domain with intervals, and this one holds only separate points")
     found = worked_limit(problem.tree, problem.domain, way)
-    return replace(found, label=way.of(t.Applied(problem.name, (t.Name(way.x.name),))))
+    return replace(found, label=label_of(problem, (at,), way.side))
 
 
 def worked_limit(tree: Node, domain: Sequence[Constraint], way: Approach, methods: Sequence[Method] = METHODS) -> Limit:
