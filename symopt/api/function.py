@@ -10,6 +10,7 @@ import sympy as sp
 from symopt.api import results
 from symopt.api.curves import Curves
 from symopt.api.integrals import Integrals
+from symopt.api.limits import Limits
 from symopt.api.results import Undecided
 from symopt.api.shape import Shape
 from symopt.arrays.data import split_data
@@ -61,7 +62,7 @@ def _signs_of_symbols(function: object) -> list[str]:
     return [f"{x.name} {sign} 0" for x, sign in signs.items() if sign]
 
 
-class Function(Integrals, Curves, Shape):
+class Function(Limits, Integrals, Curves, Shape):
     """A real function, or an equation, from calculator syntax, LaTeX or a SymPy expression.
 
     Each method returns a result that prints its answer, and has `.steps` and `.latex()`.
@@ -121,9 +122,10 @@ class Function(Integrals, Curves, Shape):
         return tidy(self.problem.value(at))
 
     def derivative(
-        self, order: int | None = None, wrt: object = None, at: object = None
+        self, order: int | None = None, wrt: object = None, at: object = None, method: str = "rules"
     ) -> results.Formula | Undecided:
-        return self._asked(results.Formula, "derivative", order=order, wrt=wrt, at=at)
+        """With `method="definition"`, the steps work the difference quotient."""
+        return self._asked(results.Formula, "derivative", order=order, wrt=wrt, at=at, method=method)
 
     def gradient(self, at: object = None) -> results.Formula | results.LargeGradient | Undecided:
         return cast(

@@ -12,6 +12,8 @@ from symopt.calculus import results as calculus
 from symopt.calculus.approximation import taylor
 from symopt.calculus.curves import implicit, rates, tangents
 from symopt.calculus.derivatives import inverse, vector_form
+from symopt.calculus.limits import asymptotes, continuity
+from symopt.calculus.limits import results as limits
 from symopt.calculus.optima import multipliers
 from symopt.calculus.shape import results as shape
 from symopt.calculus.solving import solution_sets
@@ -102,6 +104,15 @@ class Multipliers(Formula, multipliers.Multipliers): ...
 
 
 class RootIterates(Formula, roots.RootIterates): ...
+
+
+class Limit(Displayed, limits.Limit): ...
+
+
+class Discontinuities(Displayed, continuity.Discontinuities): ...
+
+
+class Asymptotes(Displayed, asymptotes.Asymptotes): ...
 
 
 class Stationary(Displayed, calculus.Stationary): ...

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from symopt.evidence import InputError
-from symopt.repl import integrals
+from symopt.repl import integrals, limits
 from symopt.repl.commands import DEFINITION, DEGREES, EVALUATE, SOLVE, Command, commands, spellings
 
 # Each phrase gives the first of these options that the command has, unless it is the name of one itself.
@@ -121,9 +121,14 @@ def _unpunctuated(text: str) -> str:
 
 
 def _command_at_start(text: str) -> Request | None:
+    if meant := limits.written(_unpunctuated(text)):
+        return Request(commands()["limit"], *meant)
+    text = limits.BY_DEFINITION.sub(" method definition", text)
     if found := _RATE_FIRST.fullmatch(_unpunctuated(text)):
         return Request(commands()["rate"], found[2], {"of": found[1]})
     if request := _named_command(text) or _written_derivative(_unpunctuated(text)):
+        if request.command.name == "limit":
+            return Request(request.command, *limits.spoken(request.rest))
         return _integral(request.command.name, request.rest) if request.command.name in integrals.ASKS else request
     if (rest := integrals.after_sign(_unpunctuated(text))) is not None:
         return _integral("integral", rest)

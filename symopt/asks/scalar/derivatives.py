@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import reduce
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from pydantic import StrictInt
 
@@ -23,8 +23,9 @@ from symopt.asks.scalar.derivative_mistakes import By
 from symopt.asks.scalar.subject import ScalarFunction
 from symopt.calculus.derivatives import differentiation, vector_form
 from symopt.calculus.derivatives.rules import SLIPS
+from symopt.calculus.limits.definition import by_definition
 from symopt.calculus.results import Formula
-from symopt.evidence import Phrase, Result, say
+from symopt.evidence import InputError, Phrase, Result, say
 from symopt.grading.answers import (
     Value,
 )
@@ -144,6 +145,7 @@ class Derivative(Derivatives):
     names = ("derivative",)
     order: StrictInt | None = None
     wrt: str | list[str] | None = None
+    method: Literal["rules", "definition"] = "rules"
 
     @property
     def _order(self) -> int:
@@ -151,18 +153,28 @@ class Derivative(Derivatives):
         return self.order or len(names) or 1
 
     def _entries(self, subject: ScalarFunction) -> list[By]:
-        return [subject.by(self.wrt, self.order)]
+        by = subject.by(self.wrt, self.order)
+        if self.method not in ("rules", "definition"):
+            raise InputError('method: give "rules" or "definition"')
+        if self.method == "definition" and (len(by) > 1 or by[0] not in subject.problem.variables):
+            raise InputError("method: the definition gives a first derivative, by one of the function's variables")
+        return [by]
 
     def _columns(self, subject: ScalarFunction) -> None:
         return None
 
     def idea(self) -> Phrase:
+        if self.method == "definition":
+            return say("Write down the difference quotient, and simplify it until the step cancels.")
         return say("How is the function built? The operation that is done last decides which rule comes first.")
 
     def question(self, subject: ScalarFunction) -> Phrase:
         (by,), problem = self._entries(subject), subject.problem
         name = ORDINALS.get(len(by), "the derivative") if len(problem.variables) == 1 else "the partial derivative"
-        return say("Find #1 #2.", name, differentiation.label(problem, by, self._point(subject)))
+        task = "Use the limit of the difference quotient to find" if self.method == "definition" else "Find"
+        return say("#1 #2 #3.", task, name, differentiation.label(problem, by, self._point(subject)))
 
     def solve(self, subject: ScalarFunction) -> Result:
-        return differentiation.derivative(subject.problem, self._entries(subject)[0], self._point(subject))
+        (by,), at = self._entries(subject), self._point(subject)
+        found = differentiation.derivative(subject.problem, by, at)
+        return by_definition(found, by[0], at) if self.method == "definition" and isinstance(found, Formula) else found
