@@ -20,7 +20,7 @@ LATEX_SIGNS = {
     "≥": r"\ge ", "≤": r"\le ", "≠": r"\ne ", "→": r"\to ", "∞": r"\infty ", "∇": r"\nabla ", "∂": r"\partial ",
     "η": r"\eta ", "λ": r"\lambda ", "∈": r"\in ", "≈": r"\approx ", "·": r"\cdot ", "±": r"\pm ", "…": r"\dots ",
     "ℝ": r"\mathbb{R}", "ℤ": r"\mathbb{Z}", "ᵀ": r"^{\top}", "‖": r"\|", "ξ": r"\xi ", "×": r"\times ",
-    "′": "{}'", "⁺": "^{+}", "⁻": "^{-}", "∫": r"\int ",
+    "′": "{}'", "⁺": "^{+}", "⁻": "^{-}",
 }  # fmt: skip
 
 

@@ -22,6 +22,7 @@ from symopt.reals.compare.equality import ANYWHERE, agrees
 
 ROUNDING = 1e-3  # a decimal this near to an answer gives it away
 _SAYS_NONE = r"no|none|not|never|cannot|nothing|unbounded|infeasible|empty|without|only a limit|diverges"
+_NEARLY_RIGHT = frozenset({"missing-constant", "missing-abs", "jump"})  # such an answer gives it away too
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,10 @@ class Secret:
             return False
 
     def _earns_the_mark(self, formula: str) -> bool:
-        return self.key is not None and mark(formula, self.key).verdict is Verdict.CORRECT
+        if self.key is None:
+            return False
+        found = mark(formula, self.key)
+        return found.verdict is Verdict.CORRECT or not _NEARLY_RIGHT.isdisjoint(found.mistakes)
 
 
 def _parts(thing: object) -> tuple[object, ...] | None:

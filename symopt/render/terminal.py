@@ -19,6 +19,7 @@ LONGEST_LABEL = 24  # a longer start of some working has a line to itself
 _TIE = "\N{NO-BREAK SPACE}"
 # The reader takes each of these too, so a formula can still be pasted back.
 _SYMBOLS = {name: symbol for symbol, name in reversed(GREEK_LETTERS.items())}
+_SYMBOLS |= {"d" + name: "d" + _SYMBOLS[name] for name in ("theta", "phi", "alpha")}  # as in an integral
 _SYMBOLS |= {"oo": "∞", "<=": "≤", ">=": "≥", "!=": "≠"}
 _BRACKETED = re.compile(r"[(\[](?:[^()\[\]]|\([^()]*\))*[)\]]")
 

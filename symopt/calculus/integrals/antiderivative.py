@@ -12,9 +12,9 @@ from sympy import Expr, Symbol
 
 from symopt.calculus.integrals import gaps
 from symopt.calculus.integrals.algorithms import proposals
-from symopt.calculus.integrals.explaining import explained, plus, with_constant
+from symopt.calculus.integrals.explaining import ending_in, explained
 from symopt.calculus.integrals.forms import tidied, written
-from symopt.calculus.integrals.notation import integral
+from symopt.calculus.integrals.notation import integral, plus
 from symopt.calculus.integrals.proof import NeedsAssumption, proved_breaks, slope
 from symopt.calculus.integrals.search import derive
 from symopt.calculus.integrals.tasks import NotElementary, Part
@@ -70,7 +70,7 @@ def _constant(problem: Problem) -> Node:
     return t.Name(next(name for name in ("C", "K", "c", "C_0") if name not in used))
 
 
-def _whole(problem: Problem) -> Phrase:
+def _whole(problem: Problem) -> Node:
     return integral(problem.tree, problem.variables[0])
 
 
@@ -118,7 +118,7 @@ def _stating(rule: str, text: Phrase | str, problem: Problem, tree: Node) -> Ste
 
 def _ended(found: _Found, problem: Problem) -> list[Step]:
     if found.is_shown:
-        return with_constant(found.steps, _constant(problem))
+        return ending_in(found.steps, plus(found.tree, _constant(problem)))
     text = say("Simplify, and let the constant of integration #1 take up what is constant:", _constant(problem))
     if found.steps[-1].rule == "antiderivative.check":
         text = say("Add the constant of integration:")

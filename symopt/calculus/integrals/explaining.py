@@ -12,8 +12,7 @@ from sympy import Expr
 from symopt.calculus.integrals.forms import spread
 from symopt.calculus.integrals.notation import combination, integral
 from symopt.calculus.integrals.tasks import Derivation, Part, Plan, Task
-from symopt.evidence import Move, Phrase, Step, Working, chain, listed, maths, say, step
-from symopt.notation import tree as t
+from symopt.evidence import Chain, Move, Step, Working, chain, listed, say, step
 from symopt.notation.prose import plain
 from symopt.notation.tree import Node
 
@@ -60,7 +59,7 @@ def _preparations(derivation: Derivation, seen: set[Expr]) -> Iterator[Step]:
     yield from derivation.plan.before
 
 
-def _working(start: Phrase, moves: list[Move]) -> Working:
+def _working(start: Node, moves: list[Move]) -> Working:
     """A line that only repeats the one before it is left out."""
     texts = [plain(start), *(plain(move.line) for move in moves)]
     return Working(start, tuple(move for n, move in enumerate(moves) if texts[n] != texts[n + 1]), "=")
@@ -99,7 +98,7 @@ def _uses(each: Expr | Part, plans: list[Plan]) -> bool:
     return isinstance(each, Part) and any(each.derivation.plan is plan for plan in plans)
 
 
-def _shown(line: Line, task: Task) -> Phrase | Node:
+def _shown(line: Line, task: Task) -> Node:
     done = sp.Add(*(each for each in line if not isinstance(each, Part)))
     if not (pending := _pending(line)):
         return task.written(done)
@@ -107,11 +106,11 @@ def _shown(line: Line, task: Task) -> Phrase | Node:
     return combination([*([(sp.S.One, task.written(done))] if done != 0 else []), *integrals])
 
 
-def _integral(task: Task) -> Phrase:
+def _integral(task: Task) -> Node:
     return integral(task.written(task.f), task.x)
 
 
-def _put_in(line: Line, task: Task) -> list[Phrase]:
+def _put_in(line: Line, task: Task) -> list[Node]:
     """The line with each integral's value in brackets, where that shows how the result arises."""
     values = [(each.coefficient, each.derivation.value) for each in _pending(line)]
     if all(coefficient == 1 or not value.is_Add for coefficient, value in values):
@@ -121,18 +120,11 @@ def _put_in(line: Line, task: Task) -> list[Phrase]:
     return [combination([(coefficient, task.written(value)) for coefficient, value in terms])]
 
 
-def with_constant(steps: list[Step], constant: Node) -> list[Step]:
-    """The last line gets the constant of integration."""
+def ending_in(steps: list[Step], result: Node) -> list[Step]:
+    """The result takes the place of the last line."""
     *lines, last = steps[-1].shown
-    if isinstance(last, Working) and last.moves:
-        move = last.moves[-1]
-        last = replace(last, moves=(*last.moves[:-1], replace(move, line=plus(move.line, constant))))
-    else:
-        last = chain(*last.members[:-1], plus(last.members[-1], constant))  # type: ignore[union-attr]
+    if isinstance(last, Working):
+        last = replace(last, moves=(*last.moves[:-1], replace(last.moves[-1], line=result)))
+    elif isinstance(last, Chain):
+        last = chain(*last.members[:-1], result)
     return [*steps[:-1], replace(steps[-1], shown=(*lines, last))]
-
-
-def plus(value: object, constant: Node) -> object:
-    if isinstance(value, Node):
-        return t.Sum((*(value.terms if isinstance(value, t.Sum) else [value] if value != t.ZERO else []), constant))
-    return maths("#1 + #2", value, constant)

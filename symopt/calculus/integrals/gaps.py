@@ -136,11 +136,11 @@ def _cases(before: Piece | None, after: Piece | None, line: Line) -> Iterator[tu
         is_reached = value.is_finite is not False and _reaches(formula, at, value, line)
         if after is not None:
             yield formula, (x <= at if is_reached else x < at)
-        if value.is_finite is not False and not is_reached:
-            if not (is_joint and after is not None and _reaches(after[1], at, value, line)):
+        if value.is_finite is not False:
+            if not is_reached and not (is_joint and after is not None and _reaches(after[1], at, value, line)):
                 yield value, sp.Eq(x, at)
-        if value.is_finite is not False and is_joint:
-            return
+            if is_joint:
+                return
     if after is not None and (at := after[0].low) != -sp.oo:
         value = _limit(after[1], after[0].ends[0], line)
         if value.is_finite is not False and not _reaches(after[1], at, value, line):

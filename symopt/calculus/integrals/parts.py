@@ -134,7 +134,7 @@ def _solving(task: Task, before: tuple[Step, ...], known: Expr, multiple: Expr, 
     """The integral is what is known, plus a multiple of itself, plus the integral of what is left."""
     whole, divisor = integral(task.f, task.x), expanded(1 - multiple)
     coefficient, rest = split_constant(left, task.x)
-    others: list[tuple[Expr, Phrase | Node]] = [(sp.S.One, task.written(known))]
+    others: list[tuple[Expr, Node]] = [(sp.S.One, task.written(known))]
     others += [(coefficient, integral(rest, task.x))] if left != 0 else []
     words = say("The integral that we want has come back. Bring it to the left, and divide by #1:", divisor)
     gathered = equation(combination([(divisor, whole)]), combination(others))

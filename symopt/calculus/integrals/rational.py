@@ -14,7 +14,7 @@ from symopt.calculus.integrals.substitution import complete_the_square
 from symopt.calculus.integrals.table import quadratic
 from symopt.calculus.integrals.tasks import Plan, Task, rewriting
 from symopt.calculus.integrals.triangles import by_triangle
-from symopt.evidence import Step, equation, listed, maths, say, step
+from symopt.evidence import Step, Table, equation, listed, maths, say, step
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import from_sympy
 from symopt.notation.symbolic import symbol
@@ -148,7 +148,7 @@ def _partial_fractions(task: Task, top: Expr, parts: Factors) -> Plan:
     values: dict[Symbol, Expr] = {}
     steps += _at_roots(task, top, total, parts, values)
     if unknowns := [name for each in fractions for name in each.unknowns if name not in values]:
-        steps.append(_by_coefficients(task, top, total, unknowns, values))
+        steps += _by_coefficients(task, top, total, unknowns, values)
     terms = (_over(each.top.xreplace(values), each.factor**each.power) for each in fractions)
     rest = tuple(term for term in terms if term != 0)
     return Plan(
@@ -169,26 +169,27 @@ def _times(top: Expr, cofactor: Expr) -> Node:
 
 
 def _at_roots(task: Task, top: Expr, total: Expr, parts: Factors, values: dict[Symbol, Expr]) -> list[Step]:
-    lines = []
+    rows = []
     for factor in (factor for factor, _ in parts if _degree(factor, task) == 1):
         at = {task.x: expanded(task.x - factor / derivative(factor, task.x))}
         left, right = expanded(top.xreplace(at)), expanded(total.xreplace(at))
         (name,) = (each for each in right.free_symbols if each.name not in task.letters)
         values[name] = tidy(left / derivative(right, name))
-        found = maths("#1 = #2", name, values[name])
-        said = found if right == name else say("$#1 = #2$, so #3", left, shortest(right), found)
-        lines.append(say("$#1 = #2$ gives #3", task.x, at[task.x], said))
-    text = say("; ".join(f"#{n + 1}" for n in range(len(lines))), *lines)
-    return [step("antiderivative.roots", say("Put in the zero of each linear factor: #1.", text))] if lines else []
+        rows.append((at[task.x], maths("#1 = #2", left, shortest(right)), maths("#1 = #2", name, values[name])))
+    table = Table((task.x, say("equation"), say("so")), tuple(rows))
+    return [step("antiderivative.roots", "Put in the zero of each linear factor:", table)] if rows else []
 
 
-def _by_coefficients(task: Task, top: Expr, total: Expr, unknowns: list[Symbol], values: dict[Symbol, Expr]) -> Step:
+def _by_coefficients(
+    task: Task, top: Expr, total: Expr, unknowns: list[Symbol], values: dict[Symbol, Expr]
+) -> list[Step]:
     rights = task.polynomial(total.xreplace(values)) or []
     lefts = [*(task.polynomial(top) or []), *[sp.S.Zero] * len(rights)]
-    pairs = [(right, left) for right, left in zip(rights, lefts, strict=False) if right.has(*unknowns)][::-1]
-    (solution,) = sp.linsolve([right - left for right, left in pairs], unknowns)
+    powers = [n for n, right in enumerate(rights) if right.has(*unknowns)][::-1]
+    (solution,) = sp.linsolve([rights[n] - lefts[n] for n in powers], unknowns)
     values.update(zip(unknowns, map(tidy, solution), strict=True))
+    rows = tuple((task.x**n, maths("#1 = #2", rights[n], lefts[n])) for n in powers)
     found = listed([maths("#1 = #2", name, values[name]) for name in unknowns])
-    equations = listed([maths("#1 = #2", right, left) for right, left in pairs])
-    text = say("Compare the coefficients of the powers of #1: #2. So #3.", task.x, equations, found)
-    return step("antiderivative.coefficients", text)
+    text = say("Compare the coefficients of the powers of #1:", task.x)
+    comparing = step("antiderivative.coefficients", text, Table((say("power"), say("equation")), rows))
+    return [comparing, step("antiderivative.values", say("These give #1.", found))]

@@ -49,7 +49,7 @@ def simplify_roots(task: Task) -> Iterator[Plan]:
             left = expanded(constant * sp.Mul(*(factor**odd for factor, _, odd in halves)))
             sizes = (_size_of(factor, task) ** (2 * half * root.exp) for factor, half, _ in halves if half)
             taken = sp.Mul(*sizes) * left**root.exp
-        note = say("since $#1 = #2$", root.base, square) if square != root.base else say("simplify the root")
+        note = say("use $#1 = #2$", root.base, square) if square != root.base else say("simplify the root")
         if taken != root:
             yield rewriting("root", note, task.f.xreplace({root: taken}))
 

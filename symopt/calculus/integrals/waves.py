@@ -126,7 +126,7 @@ def _saving(found: Monomial, place: int, task: Task) -> tuple[tuple[object, ...]
 
 
 def _by_identity(identity: Phrase, f: Expr) -> Plan:
-    return Plan("antiderivative.identity", say("since #1", identity), rest=(multiplied_out(f),), via=(f,))
+    return Plan("antiderivative.identity", say("use #1", identity), rest=(multiplied_out(f),), via=(f,))
 
 
 def _half_angle(wave: Expr) -> Expr:
@@ -150,7 +150,7 @@ def _lowering(found: Monomial, task: Task) -> Iterator[Plan]:
         yield rewriting("identity", _BY_DEFINITION, found.expr)
     elif m == n > 0:
         double = found.family[SIN](2 * found.angle) / 2
-        yield rewriting("half-angle", say("since $#1 = #2$", sine * cosine, double), double**m)
+        yield rewriting("half-angle", say("use $#1 = #2$", sine * cosine, double), double**m)
     elif m >= 0 and n >= 0:
         used = [_halving(wave) for wave, power in ((sine, m), (cosine, n)) if power]
         f = _half_angle(sine) ** (m / 2) * _half_angle(cosine) ** (n / 2)
@@ -185,7 +185,7 @@ def products_to_sums(task: Task) -> Iterator[Plan]:
         total = (sp.cos(a - b) + (1 if first.func is sp.cos else -1) * sp.cos(a + b)) / 2
     identity = maths("#1 = #2", first * second, t.Quotient(from_sympy(2 * total), t.TWO))
     f = multiplied_out(task.f / (first * second) * total)
-    yield rewriting("product-to-sum", say("since #1", identity), f)
+    yield rewriting("product-to-sum", say("use #1", identity), f)
 
 
 def only_waves(task: Task) -> Iterator[Plan]:
@@ -205,7 +205,7 @@ def sums_to_squares(task: Task) -> Iterator[Plan]:
         if base.is_Add and exponent.is_Integer and (square := as_square(base)) != base:
             f = task.f / factor * square**exponent
             if monomial(split_constant(f, task.x)[1]) or not f.has(task.x):
-                yield rewriting("identity", say("since $#1 = #2$", base, square), f)
+                yield rewriting("identity", say("use $#1 = #2$", base, square), f)
 
 
 def to_one_angle(task: Task) -> Iterator[Plan]:

@@ -155,3 +155,9 @@ def test_a_formula_that_holds_on_a_part_of_the_domain_is_not_proved(text, wrong)
 )
 def test_a_faulty_rule_explains_a_typical_mistake(text, answer, code):
     assert code in [name for name, _, wrong in mistaken(problem(text)) if agrees(problem(answer).tree, wrong)]
+
+
+def test_no_hint_holds_the_result_but_for_its_constant(cli):
+    hints = cli("solve", "x ln(1+x^2)", "--ask", "antiderivative", "--detail", "hint").out
+    assert "u = x^2 + 1" in hints
+    assert "ln(x^2 + 1)" not in hints
