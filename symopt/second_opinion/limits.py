@@ -210,10 +210,11 @@ class FarLines(_Near):
         def gap(line: Node, sign: int) -> _Trend | None:
             return _far(lambda x: f.at((x,)) - f.number(line, (x,)), sign)
 
+        ends = [sign for sign in (1, -1) if not f.is_outside((arb(sign / DISTANCES[-1]),))]
         for line in self.lines:
-            if all((trend := gap(line, sign)) and trend.leaves(fmpq(0)) for sign in (1, -1)):
+            if all((trend := gap(line, sign)) and trend.leaves(fmpq(0)) for sign in ends):
                 yield say("the function stays away from the line #1", line)
-        for sign in (1, -1):
+        for sign in ends:
             if self._has_line(f, sign) and all(
                 (trend := gap(line, sign)) and trend.leaves(fmpq(0)) for line in self.lines
             ):

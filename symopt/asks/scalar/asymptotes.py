@@ -20,8 +20,7 @@ from symopt.evidence import InputError, Phrase, Result, Unsettled, say
 from symopt.grading.answers import Claim
 from symopt.grading.keys import Key, Mistake
 from symopt.grading.kinds.breaks import BreaksAnswer, KindsOfBreak
-from symopt.grading.kinds.lines import Lines, LinesAnswer
-from symopt.grading.kinds.points import PointsAnswer
+from symopt.grading.kinds.lines import Lines, LinesAnswer, VerticalLinesAnswer
 from symopt.grading.questions import Question
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import as_tree
@@ -110,7 +109,9 @@ class VerticalAsymptotes(_AboutBreaks):
         return say("Find every vertical asymptote of #1.", _of_one_variable(subject, self).symbol)
 
     def expects(self, subject: ScalarFunction) -> Question:
-        return new_question(subject, PointsAnswer(), terms=TERMS, called=r"((vertical )?asymptotes?|v\.?a\.?s?)( at)?")
+        return new_question(
+            subject, VerticalLinesAnswer(), terms=TERMS, called=r"((vertical )?asymptotes?|v\.?a\.?s?)( at)?"
+        )
 
     def solve(self, subject: ScalarFunction) -> Result:
         return or_undecided(asymptotes.vertical_asymptotes)(subject.problem)

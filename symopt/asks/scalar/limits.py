@@ -36,7 +36,10 @@ from symopt.second_opinion import claims as second_opinion
 from symopt.second_opinion.limits import Tends
 from symopt.second_opinion.posed import Posed
 
-TERMS = replace(CALCULUS, nouns=f"(?:(?:left|right)(?:[- ]hand)? )?limit|{CALCULUS.nouns}")
+_METHODS = "lhopital|squeeze|sandwich|theorem|standard|limits?|substitution|direct|continuity|conjugate|factoring"
+TERMS = replace(
+    CALCULUS, nouns=f"(?:(?:left|right)(?:[- ]hand)? )?limit|{CALCULUS.nouns}", asides=f"{_METHODS}|{CALCULUS.asides}"
+)
 _INFINITY = re.compile(r"\s*([-+−]?)\s*(?:oo|∞|\\infty|inf|infinity)\s*", re.IGNORECASE)
 # What each form is taken for by those who treat its symbols as numbers.
 NAIVE: dict[Form, tuple[Value, ...]] = {

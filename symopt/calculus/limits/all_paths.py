@@ -6,7 +6,7 @@ import itertools
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sympy as sp
 from sympy import Expr, Symbol
@@ -14,8 +14,9 @@ from sympy import Expr, Symbol
 from symopt.calculus.derivatives.smoothness import may_jump
 from symopt.calculus.limits.approach import Approach, is_infinite
 from symopt.calculus.limits.one_variable import limit_of
+from symopt.calculus.limits.theorems import LIKE_THEIR_ARGUMENT
 from symopt.calculus.working.values import put_in
-from symopt.evidence import Chain, InputError, Step, Unsettled, chain, equation, maths, say, step
+from symopt.evidence import Chain, InputError, Step, Unsettled, chain, equation, listed, maths, say, step
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import as_tree, from_sympy
 from symopt.notation.names import unused
@@ -23,7 +24,7 @@ from symopt.notation.symbolic import symbol
 from symopt.reals.bounds.float_intervals import span
 from symopt.reals.conditions import natural_domain
 from symopt.reals.exact.constants import vanishes
-from symopt.reals.exact.polynomials import expanded, factored, simplified, size
+from symopt.reals.exact.polynomials import expanded, factored, fraction, simplified, size
 from symopt.reals.problem import Point, Problem
 from symopt.reals.signs.directions import is_negligible
 from symopt.reals.signs.positivity import prove
@@ -41,8 +42,8 @@ class Near:
     value: Expr
 
     def proof(self) -> Proof:
-        methods = (self._continuous, self._cancelled, self._one_quantity, self._pole, self._polar, self._squeezed)
-        for method in (*methods, self._enclosed):
+        methods = (self._continuous, self._cancelled, self._one_quantity, self._standard, self._pole, self._polar)
+        for method in (*methods, self._squeezed, self._enclosed):
             with suppress(Unsettled):
                 if steps := method():
                     return steps
@@ -67,7 +68,7 @@ class Near:
 
     def _cancelled(self) -> Proof:
         problem = self.problem
-        if may_jump(problem.expr) or self._value_of(short := factored(problem.expr)) is None:
+        if may_jump(problem.expr) or self._value_of(short := _in_lowest_terms(problem.expr)) is None:
             return None
         return [
             step("limit.cancel", "Factor and cancel. Within the domain,", chain(problem.tree, short)),
@@ -95,6 +96,20 @@ class Near:
         variables = self.problem.variables
         parts = (each.as_independent(*variables)[1] for each in sp.preorder_traversal(self.problem.expr) if each.args)
         return iter(sorted({part for part in parts if part.has(*variables)}, key=lambda e: (size(e), str(e))))
+
+    def _standard(self) -> Proof:
+        """A factor such as sin(xy) is its small argument, times something that tends to 1."""
+        powers = [factor.as_base_exp() for factor in sp.Mul.make_args(self.problem.expr)]
+        small = [base for base, n in powers if isinstance(base, LIKE_THEIR_ARGUMENT) and n.is_Integer]
+        small = [each for each in small if self._value_of(each.args[0]) == 0]
+        rest = sp.Mul(*((base.args[0] if base in small else base) ** n for base, n in powers))
+        if not small or self._value_of(rest := _in_lowest_terms(rest)) is None:
+            return None
+        u = self._letter("u t s")
+        known = listed([maths("#1 → 1", each.func(u) / u) for each in small])
+        swapped = listed([say("#1 by #2", each, each.args[0]) for each in small])
+        text = say("Since #1 as $#2 → 0$, replacing the factor #3 keeps the limit:", known, u, swapped)
+        return [step("limit.standard", text, chain(self.label, replace(self.label, of=from_sympy(rest)), self.value))]
 
     def _pole(self) -> Proof:
         top, bottom = sp.fraction(self.problem.expr)
@@ -152,7 +167,9 @@ class Near:
                     return None
                 bounds.append(sp.Abs(bound))
         reasons = (
-            ["a sum of terms that are not negative is at least each of them"] if sp.fraction(gap)[1].has(sp.Add) else []
+            ["a sum of terms that are not negative is at least each of them, and at least the geometric mean of two"]
+            if sp.fraction(gap)[1].has(sp.Add)
+            else []
         )
         reasons += ["$|\\sin u|$ is at most 1 and at most $|u|$"] if gap.has(sp.sin) else []
         reasons += ["$|\\cos u|$ is at most 1"] if gap.has(sp.cos) else []
@@ -174,7 +191,10 @@ class Near:
         for factor in sp.Mul.make_args(bottom):
             base, exponent = factor.as_base_exp()
             is_sum = base.is_Add and exponent.is_positive and all(term.is_nonnegative for term in base.args)
-            options.append([factor, *(term**exponent for term in base.args if is_sum and term.is_polynomial())])
+            terms = [term for term in base.args if is_sum and term.is_polynomial()]
+            means = [sp.sqrt(a * b) for a, b in itertools.combinations(terms, 2)]
+            sizes = (_unsigned(each**exponent) for each in terms + means)
+            options.append([factor, *(each for each in sizes if each.is_polynomial())])
         return (sp.Mul(*chosen) for chosen in itertools.product(*options))
 
     def _enclosed(self) -> Proof:
@@ -186,6 +206,17 @@ class Near:
             self._gap,
         )
         return [step("limit.algorithm", text, chain(self.label, self.value))]
+
+
+def _in_lowest_terms(expr: Expr) -> Expr:
+    top, bottom = fraction(expr)
+    return factored(top / bottom)
+
+
+def _unsigned(expr: Expr) -> Expr:
+    """Of the same size, and without bars, so that it cancels."""
+    powers = (each.as_base_exp() for each in sp.Mul.make_args(expr))
+    return sp.Mul(*((base.args[0] if isinstance(base, sp.Abs) and n.is_Integer else base) ** n for base, n in powers))
 
 
 def _on_circle(expr: Expr, angle: Symbol) -> Expr:

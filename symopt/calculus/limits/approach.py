@@ -96,7 +96,10 @@ class Approach:
 
     def is_unbounded(self, formula: Expr | Node) -> bool:
         """Whether its size tends to infinity."""
-        return all(is_infinite(way.value(formula)) for way in self.each_side)
+        expr = to_sympy(formula) if isinstance(formula, Node) else formula
+        if expr.free_symbols - {self.x} and self.value(expr) is None:  # a parameter may leave its sign open
+            return self.is_never_zero(expr) and self.value(1 / expr) == 0
+        return all(is_infinite(way.value(expr)) for way in self.each_side)
 
     def is_never_zero(self, expr: Expr) -> bool:
         """Near the place. Its sign may be open."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import sympy as sp
@@ -11,13 +12,14 @@ from symopt.calculus.derivatives.smoothness import may_jump
 from symopt.calculus.limits.approach import Approach, is_infinite, sides_of
 from symopt.calculus.limits.breaks import breaks
 from symopt.calculus.limits.continuity import worked_places
-from symopt.calculus.limits.one_variable import limit_at, one_sided_limits, worked_limit
+from symopt.calculus.limits.one_variable import one_sided_limits, worked_limit
 from symopt.calculus.limits.oscillation import subsequences
 from symopt.calculus.results import Points
 from symopt.evidence import InputError, Phrase, Step, Unsettled, chain, listed, maths, say, step
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import from_sympy
 from symopt.notation.names import unused
+from symopt.notation.symbolic import to_sympy
 from symopt.reals.exact.constants import OpenSign
 from symopt.reals.exact.polynomials import expanded, fraction, simplified
 from symopt.reals.problem import Problem
@@ -89,9 +91,9 @@ def horizontal_asymptotes(problem: Problem) -> Asymptotes:
         if way.at < 0 and lines and problem.expr.is_rational_function(way.x):
             steps.append(step("asymptote.both", say("The same working gives the same limit as #1.", way.shown)))
             continue
-        found = limit_at(problem, way.at)
-        lines += [found.value] if _is_number(found.value) else []
-        steps += [*found.steps, _conclusion(problem, "horizontal", found.value, way)]
+        value, own = _far_limit(problem.tree, problem, way, is_infinite)
+        lines += [value] if _is_number(value) else []
+        steps += [*own, _conclusion(problem, "horizontal", value, way)]
     return Asymptotes(problem=problem, kind="horizontal", lines=_distinct(lines), steps=tuple(steps))
 
 
@@ -137,26 +139,26 @@ def _by_division(problem: Problem) -> tuple[list[Expr], list[Step]]:
 
 
 def _slant(problem: Problem, way: Approach) -> tuple[Expr | None, list[Step]]:
-    slope, steps = _slope(problem, way)
+    slope, steps = _far_limit(t.Quotient(problem.tree, t.Name(way.x.name)), problem, way, lambda _: True)
     if slope is None or is_infinite(slope) or problem.signs.is_zero(slope):
         return None, [*steps, step("asymptote.slope", "A slant line needs a finite slope other than 0.")]
-    gap = worked_limit(t.Sum((problem.tree, from_sympy(-slope * way.x))), problem.domain, way)
-    steps += [
-        step("asymptote.slope", say("That is the slope. Subtract #1, to find the intercept.", slope * way.x)),
-        *gap.steps,
-    ]
-    return slope * way.x + gap.value if _is_number(gap.value) else None, steps
+    lead = step("asymptote.slope", say("That is the slope. Subtract #1, to find the intercept.", slope * way.x))
+    intercept, own = _far_limit(t.Sum((problem.tree, from_sympy(-slope * way.x))), problem, way, is_infinite)
+    return slope * way.x + intercept if _is_number(intercept) else None, [*steps, lead, *own]
 
 
-def _slope(problem: Problem, way: Approach) -> tuple[Expr | None, list[Step]]:
-    """The only one that an asymptote can have."""
+def _far_limit(
+    tree: t.Node, problem: Problem, way: Approach, suffices: Callable[[Expr], bool]
+) -> tuple[Expr | None, list[Step]]:
+    """Where the limit is not settled, one along a sequence may suffice: it is the only one that there can be."""
     try:
-        found = worked_limit(t.Quotient(problem.tree, t.Name(way.x.name)), problem.domain, way)
+        found = worked_limit(tree, problem.domain, way)
     except OpenSign:
         raise
     except Unsettled:
-        if not (along := next(subsequences(problem.expr / way.x, problem.domain, way), None)):
-            raise
-        text = say("Along the points #1 $#2/#3 → #4$.", along.points, problem.label(), way.x, along.value)
-        return along.value, [step("asymptote.sequence", text)]
+        for along in subsequences(to_sympy(tree), problem.domain, way):
+            if suffices(along.value):
+                text = say("Along the points #1 $#2 → #3$.", along.points, tree, along.value)
+                return along.value, [step("asymptote.sequence", text)]
+        raise
     return found.value, list(found.steps)

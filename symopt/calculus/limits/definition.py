@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import sympy as sp
 from sympy import Symbol
 
-from symopt.algebra.terms import is_sum, one_fraction, summands
+from symopt.algebra.terms import is_sum, summands
 from symopt.calculus.limits.approach import Approach
 from symopt.calculus.limits.branches import on_branch
 from symopt.calculus.limits.forms import Form, Ratio
@@ -24,7 +24,7 @@ from symopt.notation.names import unused
 from symopt.notation.symbolic import symbol, to_sympy
 from symopt.notation.tree import Node
 from symopt.reals.conditions import Condition, Constraint, smooth_domain, strictly
-from symopt.reals.exact.constants import vanishes
+from symopt.reals.exact.constants import OpenSign
 from symopt.reals.kinks import kinks
 from symopt.reals.problem import Point, Problem
 from symopt.reals.signs.positivity import Region
@@ -36,7 +36,10 @@ class _Generic(Region):
     the rules, and each move of the working is an identity wherever both sides have values."""
 
     def is_zero(self, expr: sp.Expr) -> bool:
-        return vanishes(expr) if expr.free_symbols else super().is_zero(expr)
+        try:
+            return super().is_zero(expr)
+        except OpenSign:
+            return False
 
 
 @dataclass
@@ -58,38 +61,37 @@ class _Quotients:
         return tree
 
     def apart(self, tree: Node, form: Form, way: Approach) -> Iterator[Route]:
-        if (function := self.functions.get(tree)) is None:
-            return
+        if (function := self.functions.get(tree)) is not None and (opened := self._opened(function)) != tree:
+            has_product = any(len(self._parted(term)[1].top) > 1 for term in summands(function))
+            note = "subtract and add a mixed product, and regroup" if has_product else "take the terms one at a time"
+            yield Route((line("terms", way, opened, note),))
+
+    def _opened(self, function: Node) -> Node:
+        """Its quotient, in terms of those of its terms and factors."""
         if is_sum(function):
-            terms = [self._scaled(term) for term in summands(function) if self._varies(term)]
-            yield Route((line("terms", way, t.total(terms), "take the terms one at a time"),))
-            return
-        ratio = Ratio.of(function)
-        first = next((each for each in ratio.top if self._varies(each)), None)
-        if first is None or function == first:
-            return
-        place = ratio.top.index(first)
-        rest = replace(ratio, top=ratio.top[:place] + ratio.top[place + 1 :]).tree
-        if not self._varies(rest):
-            yield Route((line("terms", way, self._scaled(function), "take out the constant"),))
-            return
-        start = t.substitute(first, self.centre)
-        terms = [t.Product((self.of(first), self.moved(rest))), t.Product((start, self.of(rest)))]
-        note = say("subtract and add #1", one_fraction(t.Product((start, self.moved(rest)))))
-        yield Route((line("terms", way, t.total(terms), note),))
+            return t.total([self._opened(term) for term in summands(function) if self._varies(term)])
+        fixed, varying = self._parted(function)
+        if len(varying.factors) < 2 or not varying.top:
+            size = self._opened(varying.tree) if is_sum(varying.tree) else self.of(varying.tree)
+        else:
+            first, rest = varying.top[0], replace(varying, top=varying.top[1:]).tree
+            start = t.substitute(first, self.centre)
+            size = t.Sum((t.Product((self._opened(first), self.moved(rest))), t.Product((start, self._opened(rest)))))
+        scale = t.substitute(replace(fixed, sign=1).tree, self.centre)
+        size = size if scale == t.ONE else t.Product((scale, size))
+        return t.Negative(size) if fixed.sign < 0 else size
 
     def _varies(self, tree: Node) -> bool:
         return self.x.name in t.names(tree)
 
-    def _scaled(self, term: Node) -> Node:
-        """The quotient of a term, with its constant factors in front."""
+    def _parted(self, term: Node) -> tuple[Ratio, Ratio]:
+        """Its constant factors with its sign, and the others."""
         ratio = Ratio.of(term)
         fixed, varying = (
-            Ratio(1, *(tuple(f for f in side if self._varies(f) == moves) for side in (ratio.top, ratio.bottom))).tree
+            [tuple(each for each in side if self._varies(each) == moves) for side in (ratio.top, ratio.bottom)]
             for moves in (False, True)
         )
-        size = t.product([*([t.substitute(fixed, self.centre)] if fixed != t.ONE else []), self.of(varying)])
-        return t.Negative(size) if ratio.sign < 0 else size
+        return Ratio(ratio.sign, *fixed), Ratio(1, *varying)
 
 
 def by_definition(found: Formula, x: Symbol, at: Point | None) -> Formula:
@@ -105,7 +107,11 @@ def by_definition(found: Formula, x: Symbol, at: Point | None) -> Formula:
     except Unsettled:
         lead = "Elementary moves did not settle this limit, so the rules of differentiation give its value."
         steps = [step("limit.algorithm", lead), *found.steps]
-    conclusion = step("limit.derivative", say("Therefore#1", found.proviso), chain(found.label, found.tree))
+    conclusion = step(
+        "limit.derivative",
+        say("Therefore,#1," if found.proviso.template else "Therefore", found.proviso),
+        chain(found.label, found.tree),
+    )
     return replace(found, steps=(step("limit.definition", "By definition,", opening), *steps, conclusion))
 
 

@@ -101,8 +101,9 @@ def form_of(tree: Node, way: Approach) -> Form | None:
         return _of_ratio(Ratio.of(tree), way)
     match tree:
         case t.Sum():
-            values = ({side.value(term) for term in summands(tree)} for side in way.each_side)
-            return Form.DIFFERENCE if any({sp.oo, -sp.oo} <= each for each in values) else None
+            large = [term for term in summands(tree) if way.is_unbounded(term)]
+            values = ({side.value(term) for term in large} for side in way.each_side)
+            return Form.DIFFERENCE if large[1:] and any(each not in ({sp.oo}, {-sp.oo}) for each in values) else None
         case t.Power(base, exponent) if way.moves(base) and way.moves(exponent):
             return _of_power(way.value(base), way.value(exponent), way.is_unbounded(exponent))
         case t.Call("sign", (argument,)) if way.value(argument) == 0:

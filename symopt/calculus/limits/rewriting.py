@@ -36,6 +36,11 @@ def _open_sums(tree: Node, form: Form, way: Approach) -> Iterator[tuple[Node, in
                 yield factor, exponent
 
 
+def divided(top: Expr, bottom: Expr) -> Expr:
+    """SymPy does not cancel e^(x + 1) by itself."""
+    return sp.powsimp(top / bottom, combine="exp")
+
+
 def plain_roots(expr: Expr, way: Approach) -> Expr:
     """An odd root of what is positive is a power, which the polynomial ring knows."""
     return expr.replace(
@@ -122,7 +127,7 @@ def conjugate(tree: Node, form: Form, way: Approach) -> Iterator[Route]:
             continue
         pieces = (a, b) if index == 2 else (a**2, a * b, b**2)
         other = t.total([term for each in pieces for term in summands(from_sympy(each))])
-        ratio, plain = Ratio.of(tree), from_sympy(expanded(a**index - b**index))
+        ratio, plain = Ratio.of(tree), from_sympy(sp.collect(expanded(a**index - b**index), way.x))
         widened = line("conjugate", way, ratio.times(other).times(other, -1).tree, "multiply by the conjugate")
         rule = say("$(a - b)(a + b) = a^2 - b^2$" if index == 2 else "$(a - b)(a^2 + ab + b^2) = a^3 - b^3$")
         freed = one_fraction(ratio.replacing(factor, plain).times(other, -exponent).tree)
@@ -163,48 +168,53 @@ def combine_logarithms(tree: Node, form: Form, way: Approach) -> Iterator[Route]
 
 
 def difference_formula(tree: Node, form: Form, way: Approach) -> Iterator[Route]:
-    """g(A) - g(B) as one term."""
+    """g(A) - g(B) as one term. A constant in place of g(B) is the limit of g(A), since the difference tends to 0."""
     for factor, _ in _open_sums(tree, form, way):
-        terms = [to_sympy(term) for term in summands(factor)]
-        if len(terms) != 2:
+        terms = sorted(sp.Add.make_args(to_sympy(factor)), key=lambda term: not term.has(way.x))
+        if len(terms) != 2 or way.value(factor) != 0:
             continue
-        (scale, first), (other, second) = (_outer_function(term) for term in terms)
-        if scale + other == 0 and first.func == second.func and (found := _as_one_term(first, second, way)):
-            joined = one_fraction(t.Product((from_sympy(scale), found[0])))
-            yield Route((line("identity", way, one_fraction(Ratio.of(tree).replacing(factor, joined).tree), found[1]),))
+        scale, first = _outer_function(terms[0])
+        if not first.args or (first.is_Pow and first.base.has(way.x)):
+            continue
+        if terms[1].has(way.x):
+            other, second = _outer_function(terms[1])
+            is_alike = scale + other == 0 and (first.func, first.args[:-1]) == (second.func, second.args[:-1])
+            start = second.args[-1] if is_alike else None
+        else:
+            start = None if scale.has(way.x) else way.value(first.args[-1])
+        if start is not None and way.is_finite(start) and (found := _as_one_term(first, start, way)):
+            joined = one_fraction(t.Product((from_sympy(scale), from_sympy(found[0]))))
+            whole = one_fraction(Ratio.of(tree).replacing(factor, joined).tree)
+            yield Route((line("identity", way, whole, found[1]),))
 
 
 def _outer_function(term: Expr) -> tuple[Expr, Expr]:
     """Its coefficient, and a function that it holds as a factor: one that varies, if there is one."""
     functions = [each for each in sp.Mul.make_args(term) if each.is_Function or (each.is_Pow and each.exp.free_symbols)]
     functions.sort(key=lambda each: len(each.free_symbols))
-    return (term / functions[-1], functions[-1]) if functions else (term, sp.S.One)
+    return (divided(term, functions[-1]), functions[-1]) if functions else (term, sp.S.One)
 
 
-def _as_one_term(first: Expr, second: Expr, way: Approach) -> tuple[Node, Phrase] | None:
-    if not first.args:
-        return None
-    a, b = first.args[-1], second.args[-1]
+def _as_one_term(function: Expr, b: Expr, way: Approach) -> tuple[Expr, str] | None:
+    """The function, less the same function of b; and the identity that says so."""
+    a = function.args[-1]
     gap, mean = simplified(a - b), simplified((a + b) / 2)
     if way.value(gap) != 0:
         return None
-    if isinstance(first, sp.exp) or (first.is_Pow and first.base == second.base and not first.base.has(way.x)):
-        less_one = t.difference(from_sympy(first.as_base_exp()[0] ** gap), t.ONE)
-        return t.Product((from_sympy(second), less_one)), say("take out #1", second)
-    if isinstance(first, sp.sin):
-        return from_sympy(2 * sp.cos(mean) * sp.sin(gap / 2)), say(
-            r"$\sin A - \sin B = 2\cos((A + B)/2) \sin((A - B)/2)$"
-        )
-    if isinstance(first, sp.cos):
-        return from_sympy(-2 * sp.sin(mean) * sp.sin(gap / 2)), say(
-            r"$\cos A - \cos B = -2\sin((A + B)/2) \sin((A - B)/2)$"
-        )
-    if isinstance(first, sp.tan):
-        return from_sympy(sp.sin(gap) / sp.cos(a) / sp.cos(b)), say(r"$\tan A - \tan B = \sin(A - B)/(\cos A \cos B)$")
-    if isinstance(first, sp.atan) and way.value(a) is not None and not way.is_unbounded(a):
-        return from_sympy(sp.atan(gap / (1 + a * b))), say(
-            r"$\arctan A - \arctan B = \arctan((A - B)/(1 + AB))$ for close $A$ and $B$"
-        )
+    if isinstance(function, sp.exp) or function.is_Pow:
+        base = function.as_base_exp()[0]
+        return sp.Mul(base**b, base**gap - 1, evaluate=False), "use the laws of powers"
+    match type(function):
+        case sp.log:
+            return sp.log(a / b), r"$\ln A - \ln B = \ln(A/B)$"
+        case sp.sin:
+            return 2 * sp.cos(mean) * sp.sin(gap / 2), r"$\sin A - \sin B = 2 \cos((A + B)/2) \sin((A - B)/2)$"
+        case sp.cos:
+            return -2 * sp.sin(mean) * sp.sin(gap / 2), r"$\cos A - \cos B = -2 \sin((A + B)/2) \sin((A - B)/2)$"
+        case sp.tan:
+            return sp.sin(gap) / sp.cos(a) / sp.cos(b), r"$\tan A - \tan B = \sin(A - B)/(\cos A \cos B)$"
+        case sp.atan:
+            return sp.atan(gap / (1 + a * b)), r"$\arctan A - \arctan B = \arctan((A - B)/(1 + AB))$ for close angles"
     return None
 
 
@@ -220,7 +230,7 @@ def leading_terms(tree: Node, form: Form, way: Approach) -> Iterator[Route]:
         below, bottom = -below, -bottom
     if above.could_extract_minus_sign():
         above, top = -above, -top
-    scale = _merged_exponentials(above / below, way)
+    scale = _merged_exponentials(divided(above, below), way)
     rest = Ratio(1, (), ()).times(from_sympy(top)).times(from_sympy(bottom), -1).tree
     if scale == 1:
         note, scaled = say("divide the top and the bottom by #1", below), rest
@@ -244,7 +254,7 @@ def _scaled(expr: Expr, way: Approach) -> tuple[Expr, Expr]:
         largest = parts[0][0]
         for scale, _ in parts[1:]:
             largest = scale if way.is_unbounded(scale / largest) else largest
-        return largest, sp.Add(*(_merged_exponentials(scale / largest, way) * rest for scale, rest in parts))
+        return largest, sp.Add(*(_merged_exponentials(divided(scale, largest), way) * rest for scale, rest in parts))
     if isinstance(expr, RealRoot) or (expr.is_Pow and expr.exp.is_Rational):
         scale, rest = _scaled(expr.args[0], way)
         power = 1 / expr.args[1] if isinstance(expr, RealRoot) else expr.exp

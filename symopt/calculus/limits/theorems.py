@@ -12,7 +12,7 @@ from sympy import Expr
 from symopt.algebra.terms import is_sum, one_fraction, summands
 from symopt.calculus.limits.approach import Approach, is_infinite
 from symopt.calculus.limits.forms import POWERS, RATIOS, Form, Ratio, hard_parts, quotient
-from symopt.calculus.limits.rewriting import line
+from symopt.calculus.limits.rewriting import divided, line
 from symopt.calculus.limits.routes import Route
 from symopt.evidence import Chain, Move, Phrase, equation, listed, maths, say, step
 from symopt.notation import tree as t
@@ -35,7 +35,10 @@ def squeeze(tree: Node, form: Form, way: Approach) -> Iterator[Route]:
     join = sp.Add if is_sum(tree) else sp.Mul
     parts = map(to_sympy, summands(tree)) if is_sum(tree) else (to_sympy(f) ** n for f, n in Ratio.of(tree).factors)
     bounded = join(*(part for part in parts if way.value(part) is None and not way.is_unbounded(part)))
-    rest, values = to_sympy(tree) - bounded if is_sum(tree) else to_sympy(tree) / bounded, span(bounded, way.signs.box)
+    rest, values = (
+        to_sympy(tree) - bounded if is_sum(tree) else divided(to_sympy(tree), bounded),
+        span(bounded, way.signs.box),
+    )
     if not values.bounded or not bounded.has(way.x) or any(hard_parts(from_sympy(rest), way)):
         return
     low, high, value = _rounded(values.low, -1), _rounded(values.high, 1), way.value(tree)
@@ -154,7 +157,7 @@ def lhopital(tree: Node, form: Form, way: Approach) -> Iterator[Route]:
 
 
 def _shortest(expr: Expr) -> Expr:
-    return min(expr, factored(expr), expanded(expr), key=size)
+    return min(expr, factored(expr), expanded(expr), sp.powsimp(expr, combine="exp"), key=size)
 
 
 def _quotients(tree: Node, form: Form, way: Approach) -> list[tuple[Expr, Expr, Form]]:
@@ -163,7 +166,7 @@ def _quotients(tree: Node, form: Form, way: Approach) -> list[tuple[Expr, Expr, 
     parts = [to_sympy(factor) ** exponent for factor, exponent in ratio.factors]
     small, large = (sp.Mul(*filter(test, parts)) for test in (lambda part: way.value(part) == 0, way.is_unbounded))
     whole = ratio.sign * sp.Mul(*parts)
-    options = [(whole / small, 1 / small, Form.INFINITIES), (whole / large, 1 / large, Form.ZEROS)]
+    options = [(divided(whole, small), 1 / small, Form.INFINITIES), (divided(whole, large), 1 / large, Form.ZEROS)]
     options = [each for each in options if _has_form(*each, way)]
     options.sort(key=lambda each: size(_shortest(derivative(each[0], way.x) / derivative(each[1], way.x))))
     if (

@@ -13,7 +13,7 @@ from symopt.grading.reading import words
 from symopt.grading.reading.readings import Reading
 
 _KIND = r"(?:an? )?(non-?removable|removable|jump|infinite|oscillating|essential|hole|pole)(?: discontinuit(?:y|ies))?"
-_BESIDE = re.compile(rf"(?i)\({_KIND}\)|\b{_KIND}(?: at\b|:)|(?:[,:]| is)? ?\b{_KIND}")
+_BESIDE = re.compile(rf"(?i)\({_KIND}\)|\b{_KIND}(?: at\b|:)|(?:[,:]| is)? ?\b{_KIND}\b(?! at\b| disc|:)")
 _NOWHERE = (
     r"(?:(?:it|[a-z]|the function) is |none[,;:] (?:it is )?)?(?:continuous(?: everywhere)?|everywhere continuous)"
 )

@@ -13,6 +13,7 @@ from symopt.grading.questions import Question
 from symopt.grading.reading import values, words
 from symopt.grading.reading.readings import Reading
 from symopt.notation import tree as t
+from symopt.notation.approaches import limit_head
 from symopt.notation.tree import Node
 
 _NO_LIMIT = re.compile(
@@ -24,11 +25,19 @@ _BEFORE_IT = re.compile(
 _REASON = re.compile(r"[,;:]? ?(?:\(|because|since|as\b|(?:the|it)\b)")
 _INFINITY = re.compile(r"([-+−±]|minus |negative )? ?(?:∞|\\infty|\binf(?:inity)?\b|\boo\b)")
 _APPROACH = re.compile(r"\b[a-z] ?(?:->|→|\\to|\\rightarrow) ?[-+−]? ?\S+")
+_LIM = re.compile(r"\\?\blim\b(?!\s*(?:\\limits|[_=]))")
+_LHOPITAL = re.compile(r"(?i)\bl['’]? ?h[oô]s?pital(?:['’]?s)?")
 _TENDS = re.compile(r"(?i)^\s*(?:it |[a-z]\([a-z]\) ?)?(?:(?:tends|goes|diverges|converges) to|approaches|->|→|\\to\b)")
 
 
 @dataclass(frozen=True)
 class LimitAnswer(NumberAnswer):
+    def respelt(self, text: str, question: Question) -> str:
+        """A bare `lim` leaves its approach understood."""
+        understood = f" {question.variables[0]}→... "
+        text = _LIM.sub(lambda found: found[0] + ("" if limit_head(found.string, found.start()) else understood), text)
+        return super().respelt(_LHOPITAL.sub("lhopital", text), question)
+
     def read(self, text: str, question: Question) -> Iterator[Reading]:
         plain = words.plain_words(text)
         if re.fullmatch(r"(?:it |the limit )?(?:diverges|is divergent|divergent|(?:is )?unbounded)", plain):

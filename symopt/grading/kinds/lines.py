@@ -1,9 +1,9 @@
-"""Lines that are not vertical, as `y = 2, y = x + 1` or as their bare formulas."""
+"""Lines, as `y = 2, y = x + 1` or `x = 1`, or as their bare formulas."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from symopt.evidence import Unsettled, listed, maths, say
@@ -12,6 +12,7 @@ from symopt.grading.answers import Composite, Misshapen, Value, Wrong, differs
 from symopt.grading.comparing import formulas
 from symopt.grading.keys import Key, Mistake
 from symopt.grading.kinds.base import AnswerKind
+from symopt.grading.kinds.points import PointsAnswer
 from symopt.grading.questions import Question
 from symopt.grading.reading import values
 from symopt.notation import tree as t
@@ -26,6 +27,18 @@ _WHICH_END = re.compile(
     rf"(?i)\(?(?:\\text\{{ ?)?\b(?:(?:as|when|for)(?: ?\}})? ?[a-z]{ARROW}|at ?){_FAR}\)?"
     r"|\((?:left|right|both (?:sides|ends))\)|\b(?:on|to) the (?:left|right)\b"
 )
+
+
+def _as_equations(text: str, x: str, y: str) -> str:
+    """Without the words of "the line x = 1" and "the y-axis"."""
+    text = re.sub(r"(?i)\b(?:the )?lines? (?=[a-z] ?=)", "", text)
+    return re.sub(r"(?i)\b(?:the )?([a-z])[- ]axis\b", lambda found: f"{y if found[1] == x else x} = 0", text)
+
+
+@dataclass(frozen=True)
+class VerticalLinesAnswer(PointsAnswer):
+    def respelt(self, text: str, question: Question) -> str:
+        return super().respelt(_as_equations(text, question.variables[0], "y"), question)
 
 
 @dataclass(frozen=True)
@@ -48,12 +61,7 @@ class LinesAnswer(AnswerKind):
 
     def respelt(self, text: str, question: Question) -> str:
         text = _WHICH_END.sub(lambda found: " " * len(found[0]), text)
-        text = re.sub(r"(?i)\b(?:the )?[a-z][- ]axis\b", self._axis(question), text)
-        return super().respelt(text, question)
-
-    def _axis(self, question: Question) -> Callable[[re.Match[str]], str]:
-        x = question.variables[0]
-        return lambda found: f"{self.height} = 0" if found[0][-6] == x else f"{x} = 0"
+        return super().respelt(_as_equations(text, question.variables[0], self.height), question)
 
     def in_words(self, text: str, question: Question) -> Value | None:
         said = super().in_words(text, question)

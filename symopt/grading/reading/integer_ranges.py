@@ -81,6 +81,8 @@ class Notes:
                     and listed.brackets == "{}"
                 ):
                     return _listed(family, listed)
+                if note.signs == ("!=",) and sum(each.members[-1] != INTEGERS for each in self.found) == 1:
+                    return Places(progressions=tuple(_bounded(family, replace(note, signs=(s,))) for s in "<>"))
                 family = _bounded(family, note)
         if family.first is not None and family.last is not None:
             return _at(family, [t.number(n) for n in range(family.first, family.last + 1)])
