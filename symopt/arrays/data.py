@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from decimal import Decimal
 from fractions import Fraction
 from numbers import Real
 from typing import TYPE_CHECKING, Any
@@ -42,13 +43,19 @@ def split_data(data: Mapping[str, object]) -> tuple[dict[str, Node], dict[str, A
     return numbers, arrays
 
 
+def _exact(text: str) -> Fraction | Decimal:
+    """A decimal stays one, since x^0.6 is not x^(3/5)."""
+    value = Fraction(text)
+    return Decimal(text) if "." in text else value
+
+
 def checked_array(name: str, value: object) -> NDArray[Any]:
     import numpy as np
 
     try:
         array = np.asarray(value)
         if array.dtype.kind == "U":
-            array = np.vectorize(Fraction, otypes=[object])(array)
+            array = np.vectorize(_exact, otypes=[object])(array)
         floats = array.astype(float, copy=False) if array.dtype.kind != "c" else None
     except (TypeError, ValueError, ZeroDivisionError):
         floats = None

@@ -122,7 +122,8 @@ class Decomposition:
                 left, *right = (factor for factor in factors if self._rank(factor))
                 sides = (left.of if isinstance(left, t.Transpose) else left, t.product(right))
                 scalars = [self._outer(factor) for factor in factors if not self._rank(factor)]
-                return t.product([*scalars, self._sum(Sum(written=t.Product((left, *right))), *sides)])
+                written = t.Product((t.Transpose(sides[0]), *right))
+                return t.product([*scalars, self._sum(Sum(written=written), *sides)])
             case t.Name() | t.Indexed() if self._is_input(node) and not self._rank(node):
                 return self._sum(Sum(count=1, written=node), node)
         if self._rank(node) or isinstance(node, t.Norm):

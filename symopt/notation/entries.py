@@ -63,10 +63,17 @@ def check_indices(formula: Node, conditions: Sequence[Node], declared: Collectio
     summed = {node.index for node in t.walk(formula) if isinstance(node, t.IndexSum)}
     if loose := min(summed & t.names(formula) - {*declared}, default=None):
         raise InputError(f"the index {loose} stands outside its sum: put all that is summed in brackets")
-    indices = set(map(free_index, conditions))
-    for condition in conditions:
-        if not free_index(condition) and t.names(condition) & indices:
-            raise InputError(f"{to_text(condition)} cannot limit an index: write the condition for each entry")
+    relations = [node for tree in conditions for node in t.walk(tree) if isinstance(node, t.Relation)]
+    indices = {index for each in relations for index in _subscripts(each)} & {*FREE_INDICES} - {*declared}
+    for relation in relations:
+        if t.names(relation) & indices - _subscripts(relation):
+            raise InputError(f"{to_text(relation)} cannot limit an index: write the condition for each entry")
+
+
+def _subscripts(node: Node) -> set[str]:
+    """The free ones, whether they are read as part of a name or as an index."""
+    indices = {name for each in t.walk(node) if isinstance(each, t.Indexed) for name in t.names(each.index)}
+    return indices & t.names(node) | {name.partition("_")[2] for name in t.names(node)}
 
 
 def check_superscripts(text: str) -> None:

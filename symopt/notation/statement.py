@@ -158,6 +158,7 @@ def read_statement(
     unknowns = {*(declared or ()), *(name for name in named if name.partition("_")[0] not in letters)}
     if isinstance(typed, t.Relation) and (typed.signs != ("=",) or name != "c" or letter):
         raise InputError(f"function: {to_text(typed)} is neither a formula nor one equation. Put conditions in domain")
+    entries.check_indices(typed, [*stated, *assumed], words.declared)
     stated, assumed = (
         [each for tree in given for each in entries.for_each_number(tree, unknowns, words.declared | t.names(typed))]
         for given in (stated, assumed)
@@ -174,7 +175,6 @@ def read_statement(
     formula, *given = (_with_decimal_powers(filled_in(tree, values)) for tree in trees)
     conditions = tuple(entries.as_bound(each, data) for each in given)
     assumptions = tuple(filled_in(entries.with_entries(each, arrays, words), values) for each in assumed)
-    entries.check_indices(formula, [*given, *assumptions], declared or ())
     if declared is None:
         own = {name for tree in (formula, *conditions) for name in t.names(tree)} & {*sizes} - vectors
         inferred = entries.variables_in((formula, *conditions), data, vectors)

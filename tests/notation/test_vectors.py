@@ -496,6 +496,8 @@ def test_numpy_counts_the_norm_of_one_number():
         (r"\|w - a\|^2", {"domain": r"\mathbf{1} \cdot w = 1"}, "vector of ones"),
         (r"\|w - a\|^2", {"domain": r"w \cdot \vec1 <= 1"}, "vector of ones"),
         (r"\|w - a\|^2", {"domain": "w_i <= 1", "assume": "i >= 2"}, "cannot limit an index"),
+        (r"\|w - a\|^2", {"domain": "w_i <= 1 and i >= 2"}, "cannot limit an index"),
+        ("w_1^2 + w_2^2", {"domain": ["w_i >= 1", "i >= 2"]}, "cannot limit an index"),
         (r"\sum_{i=1}^2 w_i^2 - i w_1", {}, "outside its sum"),
         ("a^T (exp(w) - a*w)", {"shapes": {"w": [2]}}, "how the vectors"),
     ],
@@ -503,3 +505,13 @@ def test_numpy_counts_the_norm_of_one_number():
 def test_what_would_be_read_as_another_problem_is_refused(formula, conditions, cause):
     with pytest.raises(InputError, match=cause):
         Function(formula, variables=["w"], data={"a": [2, 3]}, **conditions)
+
+
+def test_a_decimal_beside_a_fraction_in_the_data_stays_a_decimal():
+    f = Function(r"\sum_{i=1}^2 w_i^{a_i}", variables=["w"], domain="w <= 1", data={"a": ["1/2", 0.6]})
+    assert f.minimize().points == ((0, 0),)
+
+
+def test_the_vector_form_of_a_gradient_marks_an_inner_product_however_it_was_typed():
+    dotted, transposed = (Function(f"ln(a{sign} exp(w))", "w", data={"a": [1, 2]}) for sign in (r"\cdot", "^T"))
+    assert str(dotted.gradient()) == str(transposed.gradient())
