@@ -16,6 +16,7 @@ from symopt.calculus.limits import asymptotes, continuity
 from symopt.calculus.limits import results as limits
 from symopt.calculus.optima import multipliers
 from symopt.calculus.shape import results as shape
+from symopt.calculus.shape import sketch
 from symopt.calculus.solving import solution_sets
 from symopt.descent import loop, roots, worked
 from symopt.evidence import InputError, Result, Step
@@ -146,6 +147,9 @@ class Landmarks(Displayed, shape.Landmarks): ...
 
 
 class MeanValue(Displayed, shape.MeanValue): ...
+
+
+class Sketch(Displayed, sketch.Sketch): ...
 
 
 class Invariance(Displayed, calculus.Invariance): ...

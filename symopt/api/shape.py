@@ -40,3 +40,7 @@ class Shape(Asking):
     def mean_value(self, on: object) -> results.MeanValue | Undecided:
         """Every point inside `on = [a, b]` at which the tangent is parallel to the chord."""
         return self._asked(results.MeanValue, "mean-value", on=on)
+
+    def sketch(self) -> results.Sketch | Undecided:
+        """Its `plot()` is the labelled graph."""
+        return self._asked(results.Sketch, "sketch")

@@ -87,7 +87,8 @@ SYNONYMS = {
     "factor": ("factorize", "factorise"),
     "expand": ("multiply out",),
     "steps": ("working", "explain"),
-    "plot": ("graph", "draw", "sketch"),
+    "plot": ("graph", "draw"),
+    "sketch": ("sketch graph", "sketch curve"),
 }
 
 

@@ -15,8 +15,11 @@ from symopt.api.function import Function
 from symopt.api.results import Displayed, Run, displayed
 from symopt.caching import cached_property
 from symopt.calculus.results import Formula, Optimum, Points
+from symopt.calculus.shape.sketch import Sketch
 from symopt.course.papers.detail import Detail, main_steps
+from symopt.calculus.shape.sketch import Sketch
 from symopt.course.service.examiner import Examiner
+from symopt.calculus.shape.sketch import Sketch
 from symopt.course.storage import write_files
 from symopt.evidence import InputError, Phrase, Result, harmless, say
 from symopt.grading import marking
@@ -101,6 +104,8 @@ class Session:
             return self._define(text, options)
         if command.name == "plot":
             return self._plot(text, options)
+        if command.name == "sketch":
+            return self._sketch(text, options)
         if command is EVALUATE and not options and (derivative := self._primed(text)):
             return self._ask("derivative", *derivative)
         return self._work_out(request, text, options) if command in ALGEBRA else self._ask(command.name, text, options)
@@ -206,6 +211,10 @@ class Session:
         if path.suffix not in (".png", ".pdf", ".svg"):
             raise InputError("the name of a picture must end in .png, .pdf or .svg")
         return self._write({path: picture.content(path.suffix[1:])}, path)
+
+    def _sketch(self, text: str, options: Options) -> str:
+        said, found = self._ask("sketch", text, options), self._last.result
+        return f"{said}\n{self._plot('', {})}" if isinstance(found, Sketch) and not found.problem.parameters else said
 
     def _save(self, name: str) -> str:
         formats.check_format(path := self._writable(name or "notes.tex"))

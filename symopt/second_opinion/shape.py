@@ -280,3 +280,31 @@ def _sign_changes(f: Function, claimed: ClaimedSet, order: int, towards: tuple[i
         return None
 
     return confirmed(_few(starts), changes)
+
+
+@dataclass(frozen=True)
+class Zeros(Claim):
+    places: Places
+
+    def objections(self, f: Function) -> Iterator[Phrase]:
+        def is_no_zero(point: Point) -> Phrase | None:
+            return _is_outside(f, point) or (say("#1 is no zero", f.shown(point)) if arb(f.at(point)) != 0 else None)
+
+        yield from confirmed(map(f.point, self.places.points[:MOST_CHECKED]), is_no_zero)
+        yield from _sign_changes(f, ClaimedSet(self.places, f), 0, (1, -1))
+
+
+@dataclass(frozen=True)
+class Symmetric(Claim):
+    """Even, or with the sign -1 odd."""
+
+    sign: int
+
+    def objections(self, f: Function) -> Iterator[Phrase]:
+        def breaks_it(point: Point) -> Phrase | None:
+            value, mirrored = f.at(point), (-point[0],)
+            is_broken = f.is_outside(mirrored) or arb(f.at(mirrored) - self.sign * value) != 0
+            return say("the symmetry fails at #1", f.shown(point)) if is_broken else None
+
+        x = np.concatenate([GRID[:, None], Search(f).points])
+        yield from confirmed(_few(x[~np.isnan(f(x)) & ~np.isclose(f(-x), self.sign * f(x)), 0]), breaks_it)

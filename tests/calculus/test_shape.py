@@ -87,3 +87,19 @@ def test_the_mean_value_theorem_needs_its_hypotheses(function, on, reason):
 def test_these_need_one_variable(method):
     with pytest.raises(InputError, match="one variable"):
         getattr(Function("x y"), method)()
+
+
+def test_a_sketch_holds_what_there_is_to_draw():
+    found = Function("f(x) = (x^2 + 1)/x").sketch()  # x + 1/x, with slope 1 - 1/x^2 and curvature 2/x^3
+    for fact in ("never 0", "asymptote is x = 0", "asymptote is y = x", "maximum at (-1, -2)", "concave on (-oo, 0)"):
+        assert fact in str(found)
+    labels = {each.get_text() for each in found.plot().axes[0].texts}
+    assert labels == {r"$(-1,\ -2)$", r"$(1,\ 2)$"}
+
+
+@pytest.mark.parametrize(
+    ("function", "domain", "parity"),
+    [("x^4 - x^2", "-1 < x < 1", 1), ("tan x", None, -1), ("x^2", "-1 < x <= 1", 0), ("x^2 + x", None, 0)],
+)
+def test_symmetry_needs_a_symmetric_domain(function, domain, parity):
+    assert Function(function, domain=domain).sketch().parity == parity

@@ -27,7 +27,7 @@ from symopt.second_opinion.shape import (
     InflectionPoints,
     LocalMinima,
     MonotoneOn,
-    TakesValues,
+    Symmetric, TakesValues, Zeros,
 )
 from symopt.second_opinion.stationary import NoOtherStationaryPoint, PointKind, StationaryPoint
 
@@ -157,6 +157,9 @@ CLAIMS = [
     ("3x^5 - 5x^4", [], InflectionPoints, (at(1),), (at(0, 1),)),
     ("e^(-x^2)", [], InflectionPoints, (at("1/sqrt(2)", "-1/sqrt(2)"),), (at("1/sqrt(2)"),)),
     ("1/x", [], InflectionPoints, (at(),), (at(0),)),
+    ("x^2 - 2", [], Zeros, (at("sqrt(2)", "-sqrt(2)"),), (at("sqrt(2)"),)),
+    ("x^3 + x", [], Symmetric, (-1,), (1,)),
+    ("x^2", ["x > -1"], Symmetric, None, (1,)),
     ("x |x - 30|", [], Derivatives, (slope("|x-30| + x (x-30)/|x-30|"),), (slope("30 - 2x"),)),
     ("|x - 7|", [], Derivatives, (slope("(x - 7)/|x - 7|"),), (slope("sign(x - 7)"),)),
     ("x |x|", [], Derivatives, (slope("2|x|"),), (slope("2 sign(x)", "xx"),)),

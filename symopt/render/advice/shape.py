@@ -8,6 +8,8 @@ BY_RULE = {
     "shape.inflection": "At each such point, compare the signs on the two sides, and check that the graph is unbroken.",
     "shape.meeting": "Where two such intervals meet, ask whether they make one.",
     "shape.smooth": "Ask where in the domain the derivative fails to exist.",
+    "shape.symmetry": "Compare the values at opposite points, and ask whether the function repeats.",
+    "sketch.found": "Note what this tells you about the graph.",
     "shape.values": "Find the value, or the limit, at each end of each interval.",
 }
 BY_FAMILY = {

@@ -87,6 +87,7 @@ def draw_graph(axes: Axes, problem: Problem, points: Any, ends: tuple[float, flo
     finite = y[np.isfinite(y)]
     if len(finite):
         marked = numeric.value(points[:, 0])
+        marked = marked[~(np.abs(marked) > 1e9 * (1 + np.abs(finite).min()))]  # a pole that a float just misses
         reach = np.ptp([*np.percentile(finite, [6, 94]), *marked[np.isfinite(marked)]]) or 1.0
         axes.set_ylim(_vertical_range(y, y[np.isin(x, edges)], marked, reach))
         y[1:][np.abs(np.diff(y)) > 0.6 * reach] = np.nan  # a pole or a jump is not drawn as a line

@@ -22,7 +22,7 @@ from symopt.reals.systems import solutions
 from symopt.render.document import Figure
 from symopt.render.pictures.backdrops import draw_backdrop, on_plane
 from symopt.render.pictures.base import figure_for, is_drawable, new_figure, picture_of, what_is_drawn
-from symopt.render.pictures.canvas import ACCENTS, INK, Picture, as_floats, finished
+from symopt.render.pictures.canvas import ACCENTS, INK, Axes, Picture, as_floats, finished
 
 MARKERS = {"local minimum": "v", "local maximum": "^", "saddle": "s", "inflection point": "D"}
 COLOURS = dict(zip(("minim", "maxim", "saddle", "inflection", "intercept"), ACCENTS, strict=False))
@@ -60,12 +60,16 @@ def function_picture(problem: Problem, marks: Marks, showing: Sequence[Point] = 
         members = as_floats([(to_sympy(m),) for m in domains.members(*problem.finite_sets.values())[:2000]], 1)
         visible = members[(members[:, 0] >= low) & (members[:, 0] <= high)]
         axes.plot(*on_plane(problem, visible), "o", color=INK, markersize=4)
+    draw_marks(axes, problem, marks)
+    return finished(picture)
+
+
+def draw_marks(axes: Axes, problem: Problem, marks: Marks) -> None:
     for (name, points), spare in zip(marks.items(), itertools.cycle(ACCENTS)):
         if points:
             colour = next((own for word, own in COLOURS.items() if word in name), spare)
-            x, y = on_plane(problem, as_floats(points, count))
+            x, y = on_plane(problem, as_floats(points, len(problem.variables)))
             axes.plot(x, y, MARKERS.get(name, "o"), color=colour, label=name, clip_on=False, zorder=5)
-    return finished(picture)
 
 
 def _marks(result: Result) -> Marks:
