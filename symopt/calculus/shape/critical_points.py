@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from sympy import Expr
 
+from symopt.calculus.families import Stretch
 from symopt.calculus.periodic import SignProfile, all_points, examined, period_steps, shown_part
 from symopt.calculus.profile import Profile, profile_of
 from symopt.calculus.results import Kind, Stopped, or_undecided, settled
@@ -130,7 +131,8 @@ def _test_steps(chart: SlopeChart, rises: dict[Expr, list[int]]) -> list[Step]:
 
 def _by_classifying(problem: Problem, sign: int) -> Landmarks:
     found, wanted = settled(classify(problem)), KINDS[sign]
-    if any(not isinstance(kind, Kind) for kind in found.family_kinds):
+    has_stretch = any(isinstance(each, Stretch) for each in found.families)  # whose inner points are of both kinds
+    if has_stretch or not all(isinstance(kind, Kind) for kind in found.family_kinds):
         raise Stopped(Unsettled("the kind of point varies along a set of stationary points"), list(found.steps))
     singular = [] if is_on_a_line(problem) else singular_points(problem, found.points)
     own = [kind_of_singular(problem, each) for each in singular]
