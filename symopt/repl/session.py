@@ -17,9 +17,7 @@ from symopt.caching import cached_property
 from symopt.calculus.results import Formula, Optimum, Points
 from symopt.calculus.shape.sketch import Sketch
 from symopt.course.papers.detail import Detail, main_steps
-from symopt.calculus.shape.sketch import Sketch
 from symopt.course.service.examiner import Examiner
-from symopt.calculus.shape.sketch import Sketch
 from symopt.course.storage import write_files
 from symopt.evidence import InputError, Phrase, Result, harmless, say
 from symopt.grading import marking

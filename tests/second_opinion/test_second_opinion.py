@@ -27,7 +27,9 @@ from symopt.second_opinion.shape import (
     InflectionPoints,
     LocalMinima,
     MonotoneOn,
-    Symmetric, TakesValues, Zeros,
+    Symmetric,
+    TakesValues,
+    Zeros,
 )
 from symopt.second_opinion.stationary import NoOtherStationaryPoint, PointKind, StationaryPoint
 

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
-
 from functools import partial
 
 import sympy as sp
@@ -13,19 +11,19 @@ from sympy import Expr
 
 from symopt.calculus.convexity.curvature import curved_on
 from symopt.calculus.limits.asymptotes import Asymptotes, horizontal_asymptotes, slant_asymptotes, vertical_asymptotes
-from symopt.calculus.results import Intervals, Points, or_undecided, settled, valued
+from symopt.calculus.results import Intervals, Points, or_undecided, settled
 from symopt.calculus.shape.critical_points import local_optima
 from symopt.calculus.shape.domain import domain_of
 from symopt.calculus.shape.inflection import inflection_points
 from symopt.calculus.shape.monotonicity import monotone_on
+from symopt.calculus.shape.results import Landmarks
 from symopt.calculus.shape.symmetry import symmetry
 from symopt.calculus.solving.conditions import solution_set
 from symopt.calculus.solving.solution_sets import SolutionSet
-from symopt.evidence import Phrase, Result, Step, Undecided, Unsettled, listed, maths, say, step
+from symopt.evidence import Phrase, Result, Step, listed, maths, say, step
 from symopt.reals import domains
 from symopt.reals.exact.decimals import briefly
 from symopt.reals.line.sets import union_tree
-from symopt.calculus.shape.results import Landmarks
 from symopt.reals.problem import Problem
 
 HEADING = "sketch.heading"
@@ -74,7 +72,11 @@ def sketch(problem: Problem) -> Sketch:
     height = problem.signs.tidy(problem.value(origin)) if problem.contains(origin) else None
     parity, symmetry_steps = symmetry(problem, domain)
     steps = [_heading("domain", []), *domain.steps, step("sketch.found", domain.answer)]
-    steps += [_heading("intercepts", steps), *zeros.steps, step("sketch.found", _sentences(_intercepts(problem, zeros, height)))]
+    steps += [
+        _heading("intercepts", steps),
+        *zeros.steps,
+        step("sketch.found", _sentences(_intercepts(problem, zeros, height))),
+    ]
     steps += [_heading("symmetry", steps), *symmetry_steps] if symmetry_steps else []
     parts: dict[str, Result] = {"domain": domain}
     for title, methods in SECTIONS.items():

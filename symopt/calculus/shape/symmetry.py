@@ -42,7 +42,9 @@ def _parity(problem: Problem, domain: Intervals) -> tuple[int, list[Step]]:
         there, opposite = (problem.signs.tidy(problem.value((each,))) for each in (at, -at))
         if not problem.signs.is_zero(there - opposite) and not problem.signs.is_zero(there + opposite):
             values = valued(problem, (at,), briefly(there)), valued(problem, (-at,), briefly(opposite))
-            return 0, [step("shape.symmetry", say("#1 and #2, so #3 is neither even nor odd.", *values, problem.symbol))]
+            return 0, [
+                step("shape.symmetry", say("#1 and #2, so #3 is neither even nor odd.", *values, problem.symbol))
+            ]
     return 0, []
 
 
@@ -52,7 +54,9 @@ def _is_symmetric(problem: Problem, domain: Intervals) -> bool:
         if domain.period and not (shift / domain.period).is_Rational:
             raise Unsettled("the domain could not be compared with its mirror image")
         is_whole = not domain.period or (shift / domain.period).is_Integer
-        ends_agree = not problem.signs.compare(a.low, shift - b.high) and not problem.signs.compare(a.high, shift - b.low)
+        ends_agree = not problem.signs.compare(a.low, shift - b.high) and not problem.signs.compare(
+            a.high, shift - b.low
+        )
         return is_whole and ends_agree and (a.has_low, a.has_high) == (b.has_high, b.has_low)
 
     return all(any(is_mirror(a, b) for b in domain.intervals) for a in domain.intervals)

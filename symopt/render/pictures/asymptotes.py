@@ -70,23 +70,26 @@ def asymptotes_picture(result: Asymptotes) -> Picture:
     return finished(picture)
 
 
-@picture_of.register
-def breaks_picture(result: Discontinuities) -> Picture:
+def draw_dots(axes: Axes, result: Discontinuities, low: float, high: float) -> None:
     """An open dot is a limit that the graph does not reach, and a full one is the value."""
-    (picture, low, high), problem = _graph(result, is_wide=False), result.problem
-    axes = picture.axes[0]
+    problem = result.problem
     for at in _places(result, low, high):
         for value in one_sided_limits(problem, at).values():
-            if value is not None and value.is_infinite:
-                axes.axvline(to_float(at), linestyle="--", color=ACCENTS[0], linewidth=1.1)
-            elif value is not None:
-                axes.plot(
-                    to_float(at), to_float(value), "o", color=INK, markerfacecolor="white", markersize=5, scaley=True
-                )
+            if value is not None and not value.is_infinite:
+                axes.plot(to_float(at), to_float(value), "o", color=INK, markerfacecolor="white", markersize=5)
         if problem.contains((at,)):
             height, (bottom, top) = to_float(problem.value((at,))), axes.get_ylim()
             axes.plot(to_float(at), height, "o", color=INK, markersize=5)
             axes.set_ylim(min(bottom, height - 0.1 * (top - bottom)), max(top, height + 0.1 * (top - bottom)))
+
+
+@picture_of.register
+def breaks_picture(result: Discontinuities) -> Picture:
+    picture, low, high = _graph(result, is_wide=False)
+    for at in _places(result, low, high):
+        if any(value is not None and value.is_infinite for value in one_sided_limits(result.problem, at).values()):
+            picture.axes[0].axvline(to_float(at), linestyle="--", color=ACCENTS[0], linewidth=1.1)
+    draw_dots(picture.axes[0], result, low, high)
     return finished(picture)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from symopt.arrays.numeric import Numeric, Vectorized
+from symopt.calculus.derivatives.smoothness import may_jump
 from symopt.calculus.profile import Profile
 from symopt.evidence import InputError, Unsettled
 from symopt.reals.conditions import Condition
@@ -91,6 +92,8 @@ def draw_graph(axes: Axes, problem: Problem, points: Any, ends: tuple[float, flo
         reach = np.ptp([*np.percentile(finite, [6, 94]), *marked[np.isfinite(marked)]]) or 1.0
         axes.set_ylim(_vertical_range(y, y[np.isin(x, edges)], marked, reach))
         y[1:][np.abs(np.diff(y)) > 0.6 * reach] = np.nan  # a pole or a jump is not drawn as a line
+    for (at,) in _breaks(problem) if may_jump(problem.expr) else ():  # nor is a jump that is small
+        y[np.abs(x - at) <= (high - low) / 1500] = np.nan
     axes.plot(x, y, color=INK, linewidth=1.8, label=maths_label(problem.label()))
     axes.set_xlabel(maths_label(problem.variables[0]))
     axes.grid(alpha=0.25)

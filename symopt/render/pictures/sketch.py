@@ -7,12 +7,11 @@ import sympy as sp
 from sympy import Expr
 
 from symopt.calculus.limits.asymptotes import Asymptotes
+from symopt.calculus.limits.continuity import Discontinuities, discontinuities
+from symopt.calculus.results import Points, or_undecided
 from symopt.calculus.shape.results import Landmarks
 from symopt.calculus.shape.sketch import Sketch
 from symopt.evidence import InputError, say
-from symopt.calculus.results import Points, or_undecided
-from symopt.calculus.limits.continuity import Discontinuities, discontinuities
-from symopt.render.pictures.backdrops import draw_graph, window_for
 from symopt.notation.from_sympy import as_tree
 from symopt.notation.prose import maths_of
 from symopt.reals.exact.constants import to_float
@@ -20,6 +19,7 @@ from symopt.reals.exact.implicit_numbers import has_closed_form
 from symopt.reals.problem import Point, Problem
 from symopt.render.document import Figure
 from symopt.render.pictures.asymptotes import draw_asymptotes, draw_dots
+from symopt.render.pictures.backdrops import draw_graph, window_for
 from symopt.render.pictures.base import figure_for, is_drawable, new_figure, picture_of, what_is_drawn
 from symopt.render.pictures.canvas import Axes, Picture, as_floats, finished
 from symopt.render.pictures.points import Marks, draw_marks
