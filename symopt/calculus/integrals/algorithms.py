@@ -44,5 +44,6 @@ def _proposal(f: Expr, x: Symbol) -> Expr | None:
         if found.has(NonElementaryIntegral) and f.free_symbols == {x}:
             raise NotElementary("#1 has no elementary antiderivative, as the Risch algorithm shows", f)
         return found
-    is_small = size(f) <= LARGEST_FOR_HEURISTICS and len(functions) <= MOST_FUNCTIONS and f.free_symbols == {x}
-    return heurisch(in_core_functions(f), x, retries=1) if is_small else None
+    is_plain = not has_roots and f.free_symbols == {x} and all(each.args == (x,) for each in functions)
+    is_small = size(f) <= LARGEST_FOR_HEURISTICS and len(functions) <= MOST_FUNCTIONS
+    return heurisch(in_core_functions(f), x, retries=1) if is_plain and is_small and f.has(sp.Add) else None

@@ -13,6 +13,7 @@ from functools import lru_cache
 from typing import Any
 
 import sympy as sp
+from flint import arb
 from sympy import Expr
 
 from symopt.evidence import Unsettled
@@ -21,6 +22,7 @@ from symopt.notation.symbolic import RealRoot, table_formula
 from symopt.reals.bounds import float_intervals
 from symopt.reals.conditions import Condition
 from symopt.reals.exact import constants
+from symopt.reals.exact.implicit_numbers import evaluator
 from symopt.reals.exact.polynomials import Polynomial, Ring, by_absolute_values, expanded, factors, in_core_functions
 from symopt.reals.signs import z3_solver
 from symopt.reals.signs.positivity import Region
@@ -81,11 +83,22 @@ def as_square(expr: Expr) -> Expr:
     whole, half = first.args[0], first.args[0] / 2
     roots = [sp.S.One, *(kind(angle) for angle, kind in itertools.product((whole, half), kinds))]
     roots += [kinds[0](half) + side * kinds[1](half) for side in (1, -1)]
-    for root in roots:
+    for root in (each for each in roots if _looks_constant(expr / each**2, whole)):
         ratio = expanded(_by_exponentials(in_core_functions(expr / root**2))).xreplace({_MINUS_ONE: -1})
         if not ratio.has(sp.Function, sp.I) and ratio.free_symbols.isdisjoint(whole.free_symbols):
             return ratio * root**2
     return expr
+
+
+def _looks_constant(expr: Expr, angle: Expr) -> bool:
+    """At two points. It only spares the exact test."""
+    names = sorted(expr.free_symbols, key=str)
+    fixed = {x.name: arb(0.4817 + 0.2371 * n) for n, x in enumerate(names)}
+    moved = fixed | {max(angle.free_symbols, key=str).name: arb(0.3529)}
+    try:
+        return bool(arb(evaluator(expr)(fixed)).overlaps(arb(evaluator(expr)(moved))))
+    except ArithmeticError:
+        return True
 
 
 def with_squares_shown(expr: Expr) -> Expr:

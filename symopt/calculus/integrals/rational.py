@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import string
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -14,7 +15,7 @@ from symopt.calculus.integrals.substitution import complete_the_square
 from symopt.calculus.integrals.table import quadratic
 from symopt.calculus.integrals.tasks import Plan, Task, rewriting
 from symopt.calculus.integrals.triangles import by_triangle
-from symopt.evidence import Step, Table, equation, listed, maths, say, step
+from symopt.evidence import Step, Table, Unsettled, equation, listed, maths, say, step
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import from_sympy
 from symopt.notation.symbolic import symbol
@@ -71,12 +72,12 @@ def _sides(task: Task) -> tuple[Expr, Expr]:
 
 def _real_factors(bottom: Expr, task: Task) -> tuple[Expr, Factors]:
     constant, found = factors(bottom)
-    parts: Factors = []
+    powers = Counter[Expr]()
     for factor, power in found:
         lead, own = _split_by_roots(factor, power, task) if factor.has(task.x) else (factor, [])
         constant *= lead**power
-        parts += [(each, power) for each in own]
-    return constant, sorted(parts, key=lambda part: (_degree(part[0], task), *_constant_term(part[0])))
+        powers.update(dict.fromkeys(own, power))
+    return constant, sorted(powers.items(), key=lambda part: (_degree(part[0], task), *_constant_term(part[0])))
 
 
 def _constant_term(factor: Expr) -> tuple[Expr, Expr, str]:
@@ -186,7 +187,9 @@ def _by_coefficients(
     rights = task.polynomial(total.xreplace(values)) or []
     lefts = [*(task.polynomial(top) or []), *[sp.S.Zero] * len(rights)]
     powers = [n for n, right in enumerate(rights) if right.has(*unknowns)][::-1]
-    (solution,) = sp.linsolve([rights[n] - lefts[n] for n in powers], unknowns)
+    solution = next(iter(sp.linsolve([rights[n] - lefts[n] for n in powers], unknowns)), None)
+    if solution is None or solution.has(*unknowns):
+        raise Unsettled("the factors of the denominator are not distinct")
     values.update(zip(unknowns, map(tidy, solution), strict=True))
     rows = tuple((task.x**n, maths("#1 = #2", rights[n], lefts[n])) for n in powers)
     found = listed([maths("#1 = #2", name, values[name]) for name in unknowns])

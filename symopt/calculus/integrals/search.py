@@ -43,6 +43,7 @@ LATER_RULES: tuple[Rule, ...] = (
     parts.by_cyclic_parts,
     parts.by_parts,
     waves.to_one_angle,
+    waves.to_one_phase,
     waves.by_conjugate,
     rewritings.multiply_out,
     waves.by_symmetry,
@@ -52,7 +53,7 @@ LATER_RULES: tuple[Rule, ...] = (
     rewritings.by_exponentials,
 )
 MOST_DEPTH = 24
-MOST_FAILURES = 40
+MOST_FAILURES = 12
 MOST_TASKS = 600
 LARGEST_GROWTH = 4  # of an integrand, beyond a small one
 
@@ -76,11 +77,12 @@ class _Search:
         if key in self.known:
             return self.known[key]
         self.tasks += 1
-        is_spent = self.tasks > MOST_TASKS or len(self.failed) > MOST_FAILURES or len(task.within) > MOST_DEPTH
         is_large = not task.f.is_Add and size(task.f) > self.largest
-        if is_spent or is_large or task.f in task.within or task.f in self.failed:
+        if len(task.within) > MOST_DEPTH or is_large or task.f in task.within or task.f in self.failed:
             return None
         for rule in FIRST_RULES if has_high_power(task.f) else FIRST_RULES + LATER_RULES:
+            if self.tasks > MOST_TASKS or len(self.failed) > MOST_FAILURES:
+                return None
             if (found := self._by_rule(rule, task)) is not None:
                 return self.known.setdefault(key, found)
         self.failed.add(task.f)

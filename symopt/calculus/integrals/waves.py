@@ -222,6 +222,21 @@ def to_one_angle(task: Task) -> Iterator[Plan]:
         yield rewriting("identity", say("write it by functions of #1 alone", angle), min(forms, key=size))
 
 
+def to_one_phase(task: Task) -> Iterator[Plan]:
+    """Angles that differ by constants are written by the one below the line."""
+    angles = list(dict.fromkeys(wave.args[0] for wave in _waves(task)))
+    below = in_core_functions(task.f).as_numer_denom()[1]
+    if len(angles) < 2 or len(own := {wave.args[0] for wave in below.atoms(*WAVES) if wave.has(task.x)}) != 1:
+        return
+    angle, theta, opened = own.pop(), sp.Dummy("theta", real=True), {}
+    for wave in _waves(task):
+        multiple = expanded(derivative(wave.args[0], task.x) / derivative(angle, task.x))
+        if abs(multiple) != 1 or (phase := expanded(wave.args[0] - multiple * angle)).has(task.x):
+            return
+        opened[wave] = sp.expand_trig(wave.func(multiple * theta + phase)).xreplace({theta: angle})
+    yield rewriting("identity", say("write it by functions of #1 alone", angle), task.f.xreplace(opened))
+
+
 def to_sines_and_cosines(task: Task) -> Iterator[Plan]:
     if any(not isinstance(wave, sp.sin | sp.cos) for wave in _waves(task)) and not monomial(task.f):
         f = task.f.replace(lambda e: isinstance(e, WAVES), in_core_functions)
