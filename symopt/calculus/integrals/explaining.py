@@ -42,7 +42,9 @@ def _steps(part: Part, seen: set[Expr], typed: Node | None = None) -> list[Step]
     steps += itertools.chain(*later)
     value = task.written(part.value)
     if plan.change:
-        reached = [inner.written(spread(part.coefficient, derivation.reached))] if pending else []
+        total = spread(part.coefficient, derivation.reached)
+        forms = dict.fromkeys((total, plan.change.opened(total)))
+        reached = [inner.written(form) for form in forms if pending or form != total]
         steps.append(step("antiderivative.back", say("#1:", plan.change.undoing), chain(whole, *reached, value)))
     elif pending and (len(line) > 1 or pending[0].coefficient != 1 or not later[0]):
         steps.append(step("antiderivative.together", "So", chain(whole, *_put_in(line, task), value)))

@@ -50,6 +50,8 @@ def simplify_roots(task: Task) -> Iterator[Plan]:
             sizes = (_size_of(factor, task) ** (2 * half * root.exp) for factor, half, _ in halves if half)
             taken = sp.Mul(*sizes) * left**root.exp
         note = say("use $#1 = #2$", root.base, square) if square != root.base else say("simplify the root")
+        if taken.has(sp.sign):
+            note = say("#1; the root of a square is an absolute value, and its sign goes in front", note)
         if taken != root:
             yield rewriting("root", note, task.f.xreplace({root: taken}))
 

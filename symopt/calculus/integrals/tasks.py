@@ -79,6 +79,7 @@ class Change:
     undoing: Phrase
     inner: Expr | None = None  # what the variable stands for, if it was defined by that
     unsimplified: Node | None = None  # the new integrand
+    opened: Callable[[Expr], Expr] = sp.S  # prepares a result for the way back
 
 
 @dataclass(frozen=True)

@@ -63,7 +63,8 @@ def _plan(task: Task, base: Expr, a: Expr, b: Expr, signs: tuple[int, int]) -> P
     undoing = say("Go back to #1 by the right triangle in which #2, where #3", x, ratios, angle)
     put_in = t.substitute(from_sympy(f), {x.name: from_sympy(value), root.name: from_sympy(new_root)})
     unsimplified = t.Product((put_in, from_sympy(slope)))
-    change = Change(task.in_variable(theta), partial(_back, theta, sides, arc), undoing, unsimplified=unsimplified)
+    back, opened = partial(_back, theta, sides, arc), partial(_in_one_angle, theta)
+    change = Change(task.in_variable(theta), back, undoing, unsimplified=unsimplified, opened=opened)
     template = "Substitute $#1 = #2$ with #3, so that $d#1 = #4$ and $#5 = #6$:"
     shown = (sp.sqrt(base), new_root) if f.xreplace({root: -root}) != f else (base, new_root**2)
     words = say(template, x, value, say(angles, theta), differential(slope, theta), *shown)
@@ -77,7 +78,11 @@ def _triangle(kind: sp.FunctionClass, side: Expr, a: Expr, root: Expr) -> dict[s
     return dict(zip(WAVES, (sine, cosine, sine / cosine, 1 / cosine, cosine / sine, 1 / sine), strict=True))
 
 
-def _back(theta: Symbol, sides: dict[sp.FunctionClass, Expr], arc: Expr, value: Expr) -> Expr:
+def _in_one_angle(theta: Symbol, value: Expr) -> Expr:
     value = value.xreplace({sp.tan(theta / 2): sp.sin(theta) / (1 + sp.cos(theta))})
-    value = value.xreplace({wave: sp.expand_trig(wave) for wave in value.atoms(*WAVES) if wave.args[0] != theta})
-    return multiplied_out(value.xreplace({**{kind(theta): ratio for kind, ratio in sides.items()}, theta: arc}))
+    return value.xreplace({wave: sp.expand_trig(wave) for wave in value.atoms(*WAVES) if wave.args[0] != theta})
+
+
+def _back(theta: Symbol, sides: dict[sp.FunctionClass, Expr], arc: Expr, value: Expr) -> Expr:
+    ratios = {kind(theta): ratio for kind, ratio in sides.items()}
+    return multiplied_out(_in_one_angle(theta, value).xreplace({**ratios, theta: arc}))

@@ -99,7 +99,8 @@ def wave_powers(task: Task) -> Iterator[Plan]:
 
 def _by_reduction_formula(task: Task) -> Iterator[Plan]:
     wave, n = task.f.as_base_exp()
-    if isinstance(wave, sp.sin | sp.cos) and n.is_even and n >= LOWEST_REDUCED:
+    is_next = n > 0 and task.within[-1:] == (wave ** (n + 2),)
+    if isinstance(wave, sp.sin | sp.cos) and n.is_even and (n >= LOWEST_REDUCED or is_next):
         v = -derivative(wave, task.x) / derivative(wave.args[0], task.x) ** 2
         note = say("the reduction formula, which comes from integration by parts")
         yield Plan("antiderivative.reduction", note, v * wave ** (n - 1) / n, ((n - 1) / n * wave ** (n - 2),))
