@@ -22,6 +22,7 @@ _PLAIN = str.maketrans(SUBSCRIPTS | SUPERSCRIPTS | {"₋": "-"})
 SIGN = re.compile(
     r"∫|\\int(?![A-Za-z])(?:\s*\\(?:no)?limits)?|(?<![A-Za-z\\])(?:int|[Ii]ntegra(?:l|te))(?=\s*[_(]| \S)"
 )
+_SUBSTITUTION = re.compile(r"(?:^|[,;\n])\s*d[uvw]\s*=[^,;=/]*d[a-z]\b")
 _GREEK = "|".join(sorted(GREEK, key=len, reverse=True))
 DIFFERENTIAL = re.compile(
     r"(?:\\(?:mathrm|text|operatorname)\{d\}\s*|\\differentialD\s*|d)"
@@ -34,6 +35,13 @@ class Ends:
     low: str
     high: str
     end: int  # where the text goes on
+
+
+def are_in(text: str, declared: frozenset[str]) -> bool:
+    """A substitution, as in `du = 2x dx`, has differentials without an integral's sign."""
+    if "d" in text and "d" not in declared and _SUBSTITUTION.search(text):
+        return True
+    return ("nt" in text or "∫" in text) and bool(SIGN.search(text))
 
 
 def is_differential(thing: object) -> TypeGuard[Word]:

@@ -23,6 +23,8 @@ def meaning_of(found: re.Match[str], words: Vocabulary, choices: Choices) -> Mea
     """Of a match of `spelling.LABEL`."""
     if found["leibniz"] or found["operator"]:
         return Meaning.LABEL
+    if found["place"]:  # `y'|_(3, 4)`; other words and bars are not a place
+        return Meaning.LABEL if found["marks"] else Meaning.VALUE
     name = _DRESSING.sub("", found["name"] or "")
     letters = _AFTER_LETTERS.sub("", GREEK_LETTERS.get(name[:1], name))
     if not name or letters in SPELLINGS or letters in spelling.SIGNS:

@@ -62,7 +62,7 @@ class Lexer:
         self.side = ""  # after \left or \right
         self.owed: list[list[int]] = []  # [depth, count] of arguments that \frac and \sqrt still need
         self.stems = stems(words.declared)
-        self.has_integrals = not words.author and ("nt" in text or "∫" in text) and integral_signs.SIGN.search(text)
+        self.has_integrals = not words.author and integral_signs.are_in(text, words.declared)
         if self.has_integrals:
             self._declare(tuple(map(canonical, integral_signs.DIFFERENTIAL.findall(text))))
 
@@ -77,7 +77,7 @@ class Lexer:
             if has_labels and self.last in STARTS_ITEM and self._label():
                 continue
             text = self.text
-            if has_derivatives and text[start] in "d∂\\" and self._derivative():
+            if has_derivatives and text[start] in "d∂\\" and (self._derivative() or self._rate()):
                 continue
             if self.has_integrals and self._integral():
                 continue
@@ -138,6 +138,17 @@ class Lexer:
         order = int(groups[0] or spelling.SUPERSCRIPTS.get(groups[1], 1))
         self.at = found.end()
         self.emit("DERIVATIVE", (canonical(groups[2] + (groups[3] or "")), order))
+        return True
+
+    def _rate(self) -> bool:
+        """The dy/dx of `2x + 2y dy/dx = 0`, in a student's working."""
+        found, declared = spelling.LEIBNIZ.match(self.text, self.at), self.words.declared
+        if not found or self.words.author or "d" in declared:
+            return False
+        if canonical("".join(filter(None, found.groups()))) not in declared:
+            return False
+        self.at = found.end()
+        self.emit("LEAF", Derivative(Label(found[0]), ""))
         return True
 
     def _limit(self) -> bool:

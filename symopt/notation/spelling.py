@@ -134,15 +134,23 @@ _DRESSED = rf"(?:\\(?:{_FONTS}|hat|bar|tilde|widehat)\s*(?:\{{\s*{NAME}\s*\}}|{N
 _MARK = r"(?:['`´′’″\"*∗⋆]|\^\{?(?:\*|\\ast|\\star|(?:\\prime\s*|\\doubleprime|')+)\}?|\^\{?\([0-9]+\)\}?|_\{?\*\}?)"
 _ARGUMENTS = r"(?:\\m?left)?\((?:[^()=]|\([^()=]*\)){1,60}\)"
 _D_PART = rf"{_D}{_ORDER}\s*(?:{NAME}{_ORDER})?"
+_PLACE = rf"(?:{_ARGUMENTS}|\{{(?:[^{{}}]|\{{[^{{}}]*\}}){{1,60}}\}}|{NAME}\s*=\s*[-−]?[\w./]+|[-−]?[0-9.]+)"
+_BAR = r"(?:\\(?:right|[Bb]igg?r?)\s*)?(?:\||\\r?vert|\\mid)"
+_EVALUATED = rf"\s*(?:{_BAR}\s*(?:_\s*|(?=\())|(?(operator)(?!)|(?<=\s)at\s+)){_PLACE}"
 LABEL = re.compile(
-    rf"""(?P<label>
+    rf"""(?:\\left\.\s*)?(?P<label>
           (?P<leibniz>\\[dt]?frac\s*\{{\s*{_D_PART}\s*\}}\s*\{{\s*(?:{_D_PART}\s*){{1,3}}\}}
                      |{_D_PART}\s*/\s*(?:{_D_PART}){{1,3}})(?:\s*[A-Za-z])?
         | (?P<operator>(?:(?:\\partial|∂|D)_\{{?\w+\}}?(?=\s*[A-Za-z])|\\nabla|∇|grad\b
                          |(?:\\?arg\s*)?\\?(?:min|max)(?:imum|imi[sz]er)?(?![A-Za-z(])(?:_\{{?\w+\}}?)?)
                        (?:\^\{{?2\}}?|²)?\s*)?
           (?P<name>{_DRESSED})?(?P<marks>{_MARK}*)(?:_\{{?\w+\}}?)?
-        )(?P<arguments>\s*{_ARGUMENTS})?(?=\s*&?\s*(?:=(?![<>/])|:=|≈|\\approx|∈|\\in(?![A-Za-z])))""",
+        )(?P<arguments>\s*{_ARGUMENTS})?
+        (?(operator)(?:\s*(?:[·⋅•]|\\cdot)\s*{_DRESSED})?)(?P<place>{_EVALUATED})?
+        (?=\s*&?\s*(?:=(?![<>/])|:=|≈|\\approx|∈|\\in(?![A-Za-z])))""",
     re.VERBOSE,
+)
+LEIBNIZ = re.compile(
+    rf"\\[dt]?frac\s*\{{\s*{_D}\s*{_ONE_NAME}\s*\}}\s*\{{\s*{_D}\s*[a-z]\s*\}}|{_D}{_ONE_NAME}/{_D}[a-z](?![A-Za-z])"
 )
 PRIMED_CALL = re.compile(rf"[A-Za-z](?:['′’″]+|\^\{{?(?:\\prime)+\}}?)\s*{_ARGUMENTS}")

@@ -18,6 +18,7 @@ from symopt.grading.reading.readings import Reading
 from symopt.notation import tree as t
 from symopt.notation.choices import Choices
 from symopt.notation.names import Vocabulary, unused
+from symopt.notation.printer import to_text
 from symopt.notation.tree import Node
 from symopt.reals.bounds import balls
 from symopt.reals.compare.equality import Comparison, Equal
@@ -63,6 +64,13 @@ class AntiderivativeAnswer(FormulaAnswer):
         if len(strays) == 1 and x not in t.names(last):
             yield maths.reading(t.substitute(last, {strays.pop(): t.Name(x)}), question)
 
+    def _given_in(self, line: Node, question: Question) -> Node:
+        """A substitution, or a choice of parts, may stand before it."""
+        *before, final = values.items(line, (",", ";"))
+        named = (to_text(t.children(each)[0]) if values.is_chain(each) else "" for each in before)
+        is_working = all(re.fullmatch("d?[tuvw]|dx", name) and name not in question.names for name in named)
+        return super()._given_in(final if is_working else line, question)
+
     def compare(self, answer: Node, expected: Node, key: Key, explain: bool) -> Comparison:
         from symopt.grading.comparing import antiderivatives  # other answers do not wait for SymPy
 
@@ -82,7 +90,7 @@ class AntiderivativeAnswer(FormulaAnswer):
         return super().broken_step(tree, replace(key, question=lenient))
 
 
-_IT = r"(?:(?:it|this|i|(?:the |this )?(?:improper )?integral) (?:is )?)?"
+_IT = r"(?:(?:it|this|i|(?:the |this )?(?:(?:improper )?integral|limit)) (?:is )?)?"
 _DIVERGES = rf"{_IT}(?:diverge(?:s|nt|nce)?|div|(?:does not|doesn't|doesnt|fails to) converge|not convergent)"
 _NO_VALUE = rf"{_IT}(?:does not exist|doesn't exist|dne|undefined|not defined)"
 _LINK = r"[\s,;:(=]*(?:(?:so|hence|thus|therefore|and|which|i\.e\.|=>|⇒|\\rightarrow|\\implies)[\s,]*)?"
@@ -99,7 +107,7 @@ _OPENING, _CLOSING = (
     )
 )
 _UNBOUNDED = re.compile(rf"(?i)^\s*{_IT}(?:infinite|unbounded)\.?\s*$")
-_AVERAGE = re.compile(r"^\s*[A-Za-z]_?(?:avg|ave|av|average|mean)\s*=")
+_AVERAGE = re.compile(r"^\s*[A-Za-z]_?\{?(?:\\(?:text|mathrm)\{)?(?:avg|ave|av|average|mean)\}*\s*=")
 AGREEING = Equal(claim=say("it agrees with all the digits that are proved"), exact=False)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -20,6 +21,9 @@ from symopt.reals.compare.equality import IDENTICAL, Comparison, Equal, Where, a
 from symopt.reals.domains import relation, requirements
 
 NOT_LINEAR = say("this is not the equation of a line or a plane: its coefficients must be numbers")
+_DIRECTION = re.compile(r"(?i)^\s*(?:the |a )?(?:vertical|horizontal) line[ :,]|\((?:vertical|horizontal)(?: line)?\)")
+_AXIS = re.compile(r"\s*(?:[Tt]he )?(\w)[- ]axis\.?\s*")
+_SLOPE_INTERCEPT = re.compile(r"=\s*m ?x ?\+ ?[bc]\s*(?==)")
 
 
 def line_of(equation: Node) -> Places:
@@ -29,6 +33,11 @@ def line_of(equation: Node) -> Places:
 @dataclass(frozen=True)
 class LineAnswer(EquationAnswer):
     alias: str = ""  # another name for the last variable
+
+    def respelt(self, text: str, question: Question) -> str:
+        if (axis := _AXIS.fullmatch(text)) and axis[1] in question.variables and self.dimension == 2:
+            return f"{min(set(question.variables) - {axis[1]})} = 0"
+        return _SLOPE_INTERCEPT.sub("", _DIRECTION.sub("", super().respelt(text, question)))
 
     def of_tree(self, tree: Node, question: Question) -> Iterator[Reading]:
         yield from super().of_tree(tree, question)
@@ -40,6 +49,8 @@ class LineAnswer(EquationAnswer):
 
     def value_of(self, tree: Node, question: Question) -> Places:
         height, last = t.Name(question.variables[-1]), values.lines(tree)[-1]
+        *before, final = values.items(last, (",", ";"))
+        last = final if all(_is_working(each, question) for each in before) else last
         last = t.substitute(last, {self.alias: height}) if self.alias not in question.names else last
         if isinstance(last, t.Relation) and values.is_chain(last):
             first, *rest = last.members
@@ -92,11 +103,22 @@ def _as_rounded(pairs: Sequence[tuple[Node, Node]], wrong: Wrong, key: Key) -> C
 
 
 def _is_a_label(node: Node, question: Question) -> bool:
-    """A name for the line. `m`, or one with a prime, names its slope."""
+    """A name for the line. `m`, or one with a prime, names its slope, and `f(3)` a height."""
     height = question.variables[-1]
     if isinstance(node, t.Label):
-        return "'" not in node.text and "/" not in node.text
+        _, bracket, arguments = node.text.partition("(")
+        is_a_value = bracket and set(re.findall(r"[^\W\d]\w*", arguments)).isdisjoint(question.variables)
+        return not is_a_value and "'" not in node.text and "/" not in node.text
     return isinstance(node, t.Name) and node.name not in question.names and node.name[0] in "fLlTNP" + height
+
+
+def _is_working(node: Node, question: Question) -> bool:
+    """The slope or the height before the line, as in `m = 6`, `f'(x) = 2x` or `f(3) = 9`."""
+    if not values.is_chain(node):
+        return False
+    first = t.children(node)[0]
+    is_a_name = isinstance(first, t.Label) or (isinstance(first, t.Name) and first.name not in question.names)
+    return is_a_name and not _is_a_label(first, question)
 
 
 def _difference(line: Places) -> Node | None:

@@ -6,6 +6,7 @@ from symopt.evidence import Unsettled
 from symopt.grading import numbers
 from symopt.grading.questions import Question
 from symopt.grading.reading import (
+    labels,
     values,
 )
 from symopt.notation import tree as t
@@ -55,8 +56,8 @@ def _with_own_letters_put_in(node: Node, question: Question) -> Node:
 
 def _uses_a_lower_derivative(node: Node, question: Question) -> bool:
     """As `3f'(x)` does for a second derivative."""
-    labels = [each.text for each in t.walk(node) if isinstance(each, t.Label)]
-    return bool(labels) and all(0 < text.count("'") < question.order for text in labels)
+    texts = [each.text for each in t.walk(node) if isinstance(each, t.Label)]
+    return bool(texts) and all(0 < text.count("'") < question.order for text in texts)
 
 
 def _are_one_value(options: list[Node], question: Question) -> bool:
@@ -81,6 +82,8 @@ def _is_working(before: Node, final: Node, question: Question) -> bool:
     first, second = (t.children(each)[0] for each in (before, final))
     if any(isinstance(each, t.Integral | t.Evaluation) for each in t.walk(second)):
         return True  # du = 2x dx, and then the integral
+    if question.quantity and labels.is_about_another(first, question):
+        return not labels.is_about_another(second, question)  # y = 8, dy/dt = -3/4
     if isinstance(first, t.Label) and isinstance(second, t.Label) and second.text.replace("'", "", 1) == first.text:
         return True  # f'(x) = ..., f''(x) = ...
     if isinstance(first, t.Name) and isinstance(second, t.Name):

@@ -12,7 +12,7 @@ from symopt.notation import tree as t
 from symopt.notation.tree import Node
 from symopt.reals.compare.equality import agrees
 
-_PRIMED = re.compile(r"(?P<name>[A-Za-z])(?P<primes>'*)(?:\^\{?\((?P<order>\d+)\)\}?)?(?:\(.*\))?")
+_PRIMED = re.compile(r"(?P<name>[A-Za-z])(?P<primes>'*)(?:\^\{?\((?P<order>\d+)\)\}?)?(?:\(.*\))?(?:\|.*|at.*)?")
 _LEIBNIZ = re.compile(r"(?:frac)?[(d]?d\^?(?P<order>\d)?[A-Za-z]?\)?/?\(?d")
 _DIFFERENTIATED = re.compile(r"(?:frac)?\(?d\^?\d?(?P<top>[A-Za-z]+?)\)?/?\(?d|(?P<primed>[A-Za-z]+)'")
 _PRIMES = {"′": "'", "’": "'", "`": "'", "´": "'", "″": "''", '"': "''", "²": "2", "³": "3", "∂": "d"}
@@ -49,7 +49,7 @@ def other_quantity(tree: Node, question: Question) -> Node | None:
     if question.iterate or not isinstance(chain, t.Relation) or not values.is_chain(chain):
         return None
     first, last = chain.members[0], chain.members[-1]
-    if question.quantity and _is_about_another(first, question):
+    if question.quantity and (is_about_another(first, question) or _is_unsolved(first, question)):
         return first
     if isinstance(first, t.Label):
         return first if question.order and _order(first, question) not in (None, question.order) else None
@@ -63,11 +63,21 @@ def other_quantity(tree: Node, question: Question) -> Node | None:
     return first if is_equation and not agrees(first, last, question.where) else None
 
 
-def _is_about_another(label: Node, question: Question) -> bool:
+def is_about_another(label: Node, question: Question) -> bool:
     """A variable itself, or the derivative of another one: `dx/dy` for dy/dx."""
     if isinstance(label, t.Label) and (found := _DIFFERENTIATED.match(_plain(label))):
         return (found["top"] or found["primed"]) in question.names - {question.quantity}
     return isinstance(label, t.Name) and label.name in question.names
+
+
+def _is_unsolved(side: Node, question: Question) -> bool:
+    """The derivative that was asked for is only a part of it, as of `2y dy/dx`."""
+    inner = (each.of for each in t.walk(side) if isinstance(each, t.Derivative) and each is not side)
+    for each in inner:
+        found = _DIFFERENTIATED.match(_plain(each)) if isinstance(each, t.Label) else None
+        if each == t.Name(question.quantity) or (found and found["top"] == question.quantity):
+            return True
+    return False
 
 
 def _is_a_name(node: Node, question: Question) -> bool:
@@ -82,7 +92,7 @@ def _is_a_name(node: Node, question: Question) -> bool:
 
 def _plain(label: t.Label) -> str:
     text = label.text.replace("\\partial", "d").replace("\\prime", "'").translate(str.maketrans(_PRIMES))
-    text = re.sub(r"\\(?:left|right|mathrm|text)|\\[dt]?(?=frac)|[\\{}\s]", "", text)
+    text = re.sub(r"\\(?:left\.?|right|[Bb]igg?r?|mathrm|text)|\\[dt]?(?=frac)|[\\{}\s]", "", text)
     return re.sub(r"\^(?=')", "", text)
 
 

@@ -50,8 +50,9 @@ def _by_names(node: Node, question: Question) -> t.Matrix | None:
     if not values.is_chain(node) or len(question.variables) < 2:
         return None
     assert isinstance(node, t.Relation)
-    wanted, first, last = [t.Name(name) for name in question.variables], node.members[0], values.last_member(node)
-    if all(name in node.members for name in wanted) and last not in wanted:
+    wanted, first, last = question.variables, node.members[0], values.last_member(node)
+    named = [values.coordinate_named(member, wanted) for member in node.members]
+    if set(named) >= set(wanted) and named[-1] is None and not values.grid(last):
         return t.Matrix((last,) * len(wanted), 1)
     grid = values.grid(last)
     if isinstance(first, t.Group) and grid and len(first.items) == len(grid.entries) == len(wanted):
