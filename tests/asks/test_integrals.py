@@ -42,7 +42,14 @@ ANTIDERIVATIVES = {
     },
     "ln(x)/x": {"correct": ["ln(x)^2/2 + C", "(ln|x|)^2/2 + C"]},
     "2x/(x^2 + 1)": {"correct": ["ln(C(x^2 + 1))"]},
-    "1/(1 + x^2)": {"correct": ["-acot(x) + C"], "jump": ["-atan(1/x) + C", "atan((1 + x)/(1 - x)) + C"]},
+    "1/(1 + x^2)": {"correct": ["-acot(x) + C"], "review": ["-atan(1/x) + C", "atan((1 + x)/(1 - x)) + C"]},
+    "1/(2 + cos x)": {
+        "review": ["(2/sqrt(3)) atan(tan(x/2)/sqrt(3)) + C"],
+        "missing-constant": ["(2/sqrt(3)) atan(tan(x/2)/sqrt(3))"],
+        "incorrect": ["atan(tan(x/2)/sqrt(3)) + C"],
+    },
+    "sec x": {"correct": ["ln((1 + sin x)/(1 - sin x))/2 + C"]},
+    "x e^x": {"correct": ["u = x, dv = e^x dx, x e^x - e^x + C"], "incorrect": ["u = x, du = dx, x e^x + C"]},
     "|x|": {
         "correct": ["x|x|/2 + C", "x^3/(2|x|) + C"],
         "incorrect": ["x^2/2 + C"],
@@ -72,7 +79,13 @@ INTEGRALS = {
         "incorrect": ["-oo", "diverges to -oo", "converges to 2"],
     },
     ("1/x", -1, 1): {
-        "correct": ["diverges", "undefined", "oo - oo, so it diverges", "diverges (p-test)"],
+        "correct": [
+            "diverges",
+            "the limit does not exist",
+            "undefined",
+            "oo - oo, so it diverges",
+            "diverges (p-test)",
+        ],
         "across-pole": ["0"],
         "incorrect": ["oo"],
     },
@@ -114,7 +127,9 @@ def test_the_feedback_differentiates_the_answer():
 
 def test_an_average():
     assert not wrongly_marked(
-        "x^2", on(0, 3, "average"), {"correct": ["3", "f_avg = 3"], "not-divided": ["9"], "mean-of-ends": ["4.5"]}
+        "x^2",
+        on(0, 3, "average"),
+        {"correct": ["3", "f_avg = 3", r"f_{\text{ave}} = 3"], "not-divided": ["9"], "mean-of-ends": ["4.5"]},
     )
 
 

@@ -11,6 +11,7 @@ from functools import lru_cache
 from flint import arb, fmpq
 
 from symopt.calculus.derivatives.rules import Engine
+from symopt.calculus.derivatives.smoothness import may_jump
 from symopt.evidence import InputError, Phrase, Refuted, Undecided, Unsettled, say
 from symopt.grading.answers import Wrong
 from symopt.notation import tree as t
@@ -67,7 +68,7 @@ class Integrand:
         return arb(balls.evaluator(self.formula)(point))
 
     def _is_inside(self, point: Point) -> bool:
-        with suppress(ArithmeticError):
+        with balls.precision(BITS), suppress(ArithmeticError):
             return self.height(point).is_finite()
         return False
 
@@ -83,11 +84,14 @@ def compare(answer: Node, expected: Node, f: Integrand, needs_constant: bool, ex
     faults = [_without_value(f.with_constants(answer), f)] if particular is None else []
     if isinstance(found, Undecided) and not faults:
         return found
-    if particular is not None and (at := jump(particular, f)):
+    if at := particular and jump(particular, f):
         fault = say("its derivative is right, but it jumps #1although the function is continuous there", at)
         faults.append(Wrong(witness=fault, hint=fault, codes=("jump",)))
     if needs_constant and not (t.names(answer) - f.names and (faults or _has_constant(answer, f))):
         faults.append(Wrong(witness=MISSING_CONSTANT, hint=MISSING_CONSTANT, codes=("missing-constant",)))
+    if [fault.codes for fault in faults] == [("jump",)] and not may_jump(to_sympy(answer)):
+        # Made of continuous functions, it can jump only where it has no value.
+        return Undecided(reason=say("its derivative is right, but it has no value #1and jumps: instructors differ", at))
     if faults:
         return replace(faults[0], codes=tuple(code for fault in faults for code in fault.codes))
     assert isinstance(found, Equal)
