@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 import sympy as sp
+from scripts import marks
 
 from symopt import Function, InputError
 from symopt.asks.beliefs import Beliefs, Earlier
@@ -125,6 +126,27 @@ MARKED = [  # the right answers, and then wrong ones, each with its mistake afte
     ("x^2+y^2+z^2; x+y+z=3; x-y=2", "multipliers goal='min'", "(2, 2) | lambda=2, mu=2", "(1, 1)"),
     ("x+y; x^2+y^2<=2; x<=5", "multipliers goal='max'", r"(1/2, 0) | \lambda_2=0, \lambda_1=1/2", "(0, 1/2)"),
     ("x^2+y^2; x+y=k; k>0", "multipliers goal='min'", "k", "k/2"),
+    (
+        CIRCLE,
+        "implicit-derivative at=[3, 4]",
+        r"dy/dx|_(3,4) = -3/4 | \left.\frac{dy}{dx}\right|_{x=3,y=4}=-0.75 | y' at (3, 4) = -3/4",
+        "dy/dx|_(3,4) = 3/4:sign | dy/dx",
+    ),
+    (CIRCLE, "implicit-derivative", r"2x+2y dy/dx=0, dy/dx=-x/y | x+y\frac{dy}{dx}=0 => y'=-x/y", "x+y dy/dx=0"),
+    ("x^2+y^2", "gradient at=[1, 1]", "∇f|_(1,1) = (2, 2)", "∇f|_(1,1) = (1, 1)"),
+    ("x^2", "derivative at=3", "f'(x)|_{x=3} = 6 | df/dx|_x=3 = 6", "f'(x)|_{x=3} = 3"),
+    ("x^2", "tangent at=3", "f'(3)=6, f(3)=9, y=6x-9 | m=6, b=-9, y=mx+b=6x-9", "m=6, y=6x"),
+    ("x^2", "normal at=0", "the y-axis", "the x-axis"),
+    ("x^3-3x", "normal at=1", "the vertical line x=1 | x=1 (vertical)", "horizontal line y=-2"),
+    (
+        "x^2+y^2=100; y>0",
+        "rate of='y', given={x=1}, at={x=6}",
+        r"y=8, dy/dt=-3/4 | 12+16dy/dt=0, dy/dt=-3/4 | \dot y=-3/4 | decreasing at a rate of 3/4",
+        "increasing at 3/4:sign",
+    ),
+    ("x^2 y", "directional-derivative at=[1, 2], direction=[3, 4]", "∇f·u = 16/5", "∇f·u = 16"),
+    ("x y; x+y=10", "multipliers goal='max'", "x=5, y=5, λ=5", "x=4, y=6, λ=4"),
+    ("x^2+y^2+z^2; x+y+z=3; x-y=2", "multipliers goal='min'", "λ_1 = λ_2 = 2", "λ_1 = λ_2 = 1"),
 ]
 REFUSED = [
     (CIRCLE, "tangent at=[1, 1]", "does not satisfy"),
@@ -183,9 +205,13 @@ def test_marks(function, ask, right, wrong):
     [
         (CIRCLE, "implicit-derivative", "dx/dy = -x/y"),
         (CIRCLE, "implicit-derivative", "-x/y(x)"),
+        (CIRCLE, "implicit-derivative", "2x+2yy' = -x/y"),
+        (CIRCLE, "implicit-derivative", "y dy/dx = -x/y"),
+        (CIRCLE, "implicit-derivative at=[3, 4]", "y''|_(3,4) = -3/4"),
         (CIRCLE, "implicit-derivative order=2", "dy/dx = -25/y^3"),
         ("V = pi r^2", "rate of='r', given={V=5}, at={r=10}", r"\frac{dV}{dt} = 1/(4pi)"),
         ("x y; x+y=10", "multipliers goal='max'", "x = 5"),
+        ("x^3-3x", "tangent at=1", "f(1) = -2"),
         ("x^2", "tangent at=3", "(y-9)/(x-3) = 6"),
         ("atan(x^2 y) = x + x y^2", "implicit-derivative", "1"),  # its only points have x = 0
     ],
@@ -238,6 +264,26 @@ def test_follow_through(function, first, slip, later, follows):
     beliefs = Beliefs((before.ask.belief(before.subject, wrong, Beliefs()),))
     answer = own.mark(Cell(follows))[0].first.value
     assert any(own.key.matches(answer, each) for each in own.ask.follows(own.subject, own.result, beliefs))
+
+
+def rate(of, given, at):
+    return {"ask": "rate", "of": of, "given": given, "at": at}
+
+
+@pytest.mark.parametrize(
+    ("function", "domain", "first", "slip", "later", "follows"),
+    [
+        (CIRCLE, [], "implicit-derivative", "x/y", rate("y", {"x": 2}, {"x": 3, "y": 4}), "3/2"),
+        (CIRCLE, [], "implicit-derivative", "x/y", rate("x", {"y": 3}, {"x": 3, "y": 4}), "4"),
+        ("V = r^3+r", [], "derivative", "3r^2", rate("r", {"V": 6}, {"r": 1}), "2"),
+        ("A(r) = (2r+1)^2", [], "derivative", "2(2r+1)", rate("A", {"r": 5}, {"r": 1}), "30"),
+        ("x y", ["x^2+4y^2=8"], "argmin", "(2, 1)", "multipliers", "1/4"),
+        ("x^2+y^2", ["x+y=4"], "gradient", "(3x, 3y)", "multipliers", "6"),
+    ],
+)
+def test_rates_and_multipliers_follow_through(function, domain, first, slip, later, follows):
+    found = marks(function, (first, slip), (later, follows), (later, "17"), domain=domain)
+    assert [each.verdict for each in found] == ["incorrect", "follow-through", "incorrect"]
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from symopt.asks.base import Maths, Place
 from symopt.asks.beliefs import Belief, Beliefs, Earlier
 from symopt.asks.scalar import claims, level_sets
 from symopt.asks.scalar.base import FunctionAsk, new_question
+from symopt.asks.scalar.believed_derivatives import Slopes, believed_slopes
 from symopt.asks.scalar.likeness import Likeness, likeness
 from symopt.asks.scalar.subject import ScalarFunction
 from symopt.calculus.curves import implicit, rates
@@ -25,6 +26,7 @@ from symopt.grading.answers import Value
 from symopt.grading.keys import Key, Mistake
 from symopt.grading.kinds.formula import NumberAnswer
 from symopt.grading.kinds.on_curve import OnCurveAnswer
+from symopt.grading.kinds.rate import RateAnswer
 from symopt.grading.questions import Question
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import as_tree
@@ -189,7 +191,7 @@ class RelatedRate(FunctionAsk):
 
     def expects(self, subject: ScalarFunction) -> Question:
         motion = self._motion(subject)
-        question = new_question(subject, NumberAnswer(), called="rate( of change)?|speed|value", is_at_a_point=True)
+        question = new_question(subject, RateAnswer(), called="rate( of change)?|speed|value", is_at_a_point=True)
         letters = [*motion.curve.problem.variables, *motion.given.values(), *motion.at.values()]
         return level_sets.with_letters(replace(question, quantity=motion.of.name), letters)
 
@@ -219,3 +221,23 @@ class RelatedRate(FunctionAsk):
             with suppress(Unsettled):
                 if found := own.solution([gradient, *others]):
                     yield Mistake(code, as_tree(found.values[-1]), what)
+
+    def follows_from(self) -> tuple[type[Belief], ...]:
+        return Slopes, ImplicitSlope
+
+    def follows(self, subject: ScalarFunction, result: Rate, beliefs: Beliefs) -> Iterator[Value]:
+        """The student's own slopes of one variable take the place of the true ones."""
+        motion, problem = self._motion(subject), result.problem
+        true, *others = motion.gradients(result.point)
+        if subject.statement.equation:
+            (*across, up), slopes = subject.underlying.variables, believed_slope(beliefs)
+        else:
+            across, slopes = list(subject.problem.variables), believed_slopes(subject.problem, beliefs) or ()
+            up = next(x for x in problem.variables if x.name not in subject.names)
+        if not slopes or not (values := level_sets.evaluated(problem, slopes, result.point)):
+            return
+        gradient = problem.at(true)
+        gradient |= {x: -slope * gradient[up] for x, slope in zip(across, values, strict=True)}
+        found = motion.solution([tuple(gradient.values()), *others])
+        if found and found.is_determined[-1]:
+            yield as_tree(found.values[-1])

@@ -6,12 +6,17 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Literal
 
-from symopt.asks.scalar import claims
+from symopt.asks.beliefs import Belief, Beliefs
+from symopt.asks.scalar import claims, level_sets
 from symopt.asks.scalar.base import FunctionAsk, new_question
+from symopt.asks.scalar.believed_derivatives import Slopes, believed_slopes
+from symopt.asks.scalar.believed_points import Maximizers, Minimizers, WrongPoints
 from symopt.asks.scalar.subject import ScalarFunction
-from symopt.calculus.optima.multipliers import Constraints, Multipliers, multipliers_at_optimum
+from symopt.calculus.curves.implicit import partials
+from symopt.calculus.optima.multipliers import Constraints, Multipliers, as_answer, multipliers_at_optimum
 from symopt.calculus.results import MAXIMIZE, MINIMIZE, Sense
 from symopt.evidence import InputError, Phrase, Result, listed, maths, say
+from symopt.grading.answers import Value
 from symopt.grading.keys import Key, Mistake
 from symopt.grading.kinds.formula import NumberAnswer
 from symopt.grading.kinds.matrix import VectorAnswer
@@ -63,3 +68,19 @@ class LagrangeMultipliers(FunctionAsk):
                 yield Mistake("max-for-min", other.tree, say("this belongs to the #1", other.optimum.sense.optimum))
         if len(result.values) == 1:
             yield Mistake("value-for-point", as_tree(result.optimum.value), say("this is the optimal value"))
+
+    @property
+    def _optima(self) -> type[WrongPoints]:
+        return Minimizers if self.goal == "min" else Maximizers
+
+    def follows_from(self) -> tuple[type[Belief], ...]:
+        return Slopes, self._optima
+
+    def follows(self, subject: ScalarFunction, result: Multipliers, beliefs: Beliefs) -> Iterator[Value]:
+        """At the student's own optimum, or else the true one, wherever their gradient has multipliers."""
+        problem, stated = subject.problem, beliefs.latest(self._optima)
+        formulas = believed_slopes(problem, beliefs) or partials(problem)
+        for point in filter(problem.contains, stated.points if stated and stated.points else [result.point]):
+            with suppress(InputError):
+                if slopes := level_sets.evaluated(problem, formulas, point):
+                    yield as_answer(Constraints.of(problem).at(point, slopes)[0])

@@ -82,7 +82,7 @@ def _shifts(axes: Sequence[Symbol], point: Point, scales: Sequence[Expr]) -> Phr
 
 
 def _line_steps(axes: Sequence[Symbol], point: Point, gradient: Point, is_normal: bool, signs: Region) -> list[Step]:
-    (_, y), (across, up), steps = axes, perpendicular(gradient) if is_normal else gradient, []
+    (x, y), (across, up), steps = axes, perpendicular(gradient) if is_normal else gradient, []
     name = "normal" if is_normal else "tangent"
     if not up.free_symbols and signs.is_zero(up):
         lead = "The tangent is horizontal, so the normal is" if is_normal else "So the tangent is"
@@ -97,7 +97,8 @@ def _line_steps(axes: Sequence[Symbol], point: Point, gradient: Point, is_normal
         text = say("The normal is at right angles to the tangent, so its slope is the negative reciprocal, #1.", slope)
         steps.append(step("tangent.reciprocal", text))
     text = say(f"The {name} passes through #1 with slope #2:", point, slope)
-    return [*steps, step("tangent.line", text, equation(_shift(y, point[1]), _shifts(axes, point, [slope])))]
+    rise = _shift(x, point[0]) if slope == 1 else _shifts(axes, point, [slope])
+    return [*steps, step("tangent.line", text, equation(_shift(y, point[1]), rise))]
 
 
 def _ending(steps: Sequence[Step], found: t.Relation) -> tuple[Step, ...]:

@@ -73,9 +73,11 @@ class Constraints:
         gap = problem.signs.value_at(to_sympy(t.difference(*relation.members)), problem.at(point))
         return LevelSet(problem, relation).gradient(point) if problem.signs.is_zero(gap) else None
 
-    def at(self, point: Point) -> tuple[Point, list[Step]]:
+    def at(self, point: Point, slopes: Point | None = None) -> tuple[Point, list[Step]]:
+        """A student may have other `slopes` there."""
         problem, place = self.problem, self.problem.named(point)
-        slopes, normals = slopes_at(problem, point)[0], [self._gradient(each, point) for each in self.relations]
+        slopes = slopes or slopes_at(problem, point)[0]
+        normals = [self._gradient(each, point) for each in self.relations]
         tight = [each for each in normals if each]
         found = linear_solution(list(zip(*tight, slopes, strict=True)), problem.signs)
         if found is None:
@@ -92,6 +94,10 @@ class Constraints:
         steps.append(step("multipliers.gradients", say("At #1, the gradients are", place), *lines))
         solution = (equation(name, value) for name, value in zip(self.multipliers, values, strict=True))
         return values, [*steps, step("multipliers.solve", say("Compare components in #1:", self.condition), *solution)]
+
+
+def as_answer(values: Point) -> t.Node:
+    return as_tree(values[0]) if len(values) == 1 else t.Matrix(tuple(map(as_tree, values)), 1)
 
 
 @or_undecided
@@ -120,7 +126,7 @@ def multipliers_at_optimum(problem: Problem, sense: Sense) -> Multipliers | Unde
         problem=problem,
         label=names[0] if is_single else t.Group(tuple(names), "()"),
         expr=values[0] if is_single else sp.ImmutableMatrix(values),
-        tree=as_tree(values[0]) if is_single else t.Matrix(tuple(map(as_tree, values)), 1),
+        tree=as_answer(values),
         where=problem.where_parameters,
         optimum=best,
         point=points[0],
