@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -41,11 +41,6 @@ class _Trend:
         return bool(self.spread < 1e-12 * (1 + abs(self.values[-1])) and abs(self.values[-1]) < 1e30)
 
     @property
-    def closes_in(self) -> bool:
-        steps = [abs(b - a) for a, b in itertools.pairwise(self.values)]
-        return all(later * 10**6 < earlier for earlier, later in itertools.pairwise(steps))
-
-    @property
     def blows_up(self) -> int:
         """The sign with which it does, or 0."""
         pairs = list(itertools.pairwise(self.values))
@@ -81,9 +76,18 @@ def _sides(f: Function, at: Value) -> list[_Trend]:
     return [trend for side in (-1, 1) if (trend := _towards(f, (at,), (side,)))]
 
 
-def _has_waves(f: Function) -> bool:
-    """Then a few samples may agree by chance."""
-    return any(isinstance(node, t.Call) and node.name in WAVES for node in t.walk(f.formula))
+def _oscillates(f: Function, near: Iterable[Value]) -> bool:
+    """Whether the angle of one of its waves is huge at one of the places. Then a few samples may miss what matters."""
+    angles = (node.arguments[0] for node in t.walk(f.formula) if isinstance(node, t.Call) and node.name in WAVES)
+    for angle, x in itertools.product(angles, near):
+        with suppress(ArithmeticError):
+            if abs(arb(f.number(angle, (arb(x),)))) > 100:
+                return True
+    return False
+
+
+def _beside(at: Value) -> list[Value]:
+    return [at + side * DISTANCES[-1] for side in (1, -1)]
 
 
 @dataclass(frozen=True)
@@ -105,10 +109,12 @@ class Tends(_Near):
             wrong = (each for each in trends if each and each.contradicts(self.value, f))
             yield from (say("very near there, the function is #1", shown(each.values[-1])) for each in wrong)
         elif f.dimension == 1 and (known := [each for each in trends if each]) == trends:
-            converges = all(each.has_settled and (not _has_waves(f) or each.closes_in) for each in known)
-            if converges and abs(known[0].values[-1] - known[-1].values[-1]) < 1e-40:
+            at = self.at[0]
+            if _oscillates(f, [_FAR[at] / DISTANCES[-1]] if at in _FAR else _beside(f.number(at))):
+                return
+            if all(each.has_settled for each in known) and abs(known[0].values[-1] - known[-1].values[-1]) < 1e-40:
                 yield say("the function settles at #1", shown(known[0].values[-1]))
-            elif not _has_waves(f) and known[0].blows_up and known[0].blows_up == known[-1].blows_up:
+            elif known[0].blows_up and known[0].blows_up == known[-1].blows_up:
                 yield say("the function grows without bound, with one sign")
 
     def _trends(self, f: Function) -> list[_Trend | None]:
@@ -173,22 +179,12 @@ class BreaksAt(_Near):
     def _breaks(self, f: Function, at: Value) -> bool:
         sides, value = _sides(f, at), _value(f, at)
         if self.only_poles:
-            return any(each.blows_up for each in sides) and not _oscillates(f, at)
+            return any(each.blows_up for each in sides) and not _oscillates(f, _beside(at))
         if value is not None:
             return any(each.leaves(value) for each in sides)
-        if len(sides) < 2 or _oscillates(f, at):
+        if len(sides) < 2 or _oscillates(f, _beside(at)):
             return False
         return (isinstance(at, fmpq) and f.is_outside((at,))) or sides[0].leaves(sides[1].values[-1])
-
-
-def _oscillates(f: Function, at: Value) -> bool:
-    """Whether the angle of one of its waves is huge near there."""
-    angles = (node.arguments[0] for node in t.walk(f.formula) if isinstance(node, t.Call) and node.name in WAVES)
-    for angle, side in itertools.product(angles, (1, -1)):
-        with suppress(ArithmeticError):
-            if abs(arb(f.number(angle, (arb(at + side * DISTANCES[-1]),)))) > 100:
-                return True
-    return False
 
 
 def _value(f: Function, at: Value) -> Value | None:
@@ -229,5 +225,5 @@ class FarLines(_Near):
         intercept = _far(lambda x: 2 * f.at((x,)) - f.at((2 * x,)), sign)
         if not (slope and intercept and slope.has_settled and intercept.has_settled):
             return False
-        is_steady = not _has_waves(f) or intercept.closes_in
+        is_steady = not _oscillates(f, [sign / DISTANCES[-1]])
         return is_steady and bool(abs(slope.values[-1]) > 1e-30) == self.are_slant

@@ -68,12 +68,27 @@ class Near:
 
     def _cancelled(self) -> Proof:
         problem = self.problem
-        if may_jump(problem.expr) or self._value_of(short := _in_lowest_terms(problem.expr)) is None:
-            return None
-        return [
-            step("limit.cancel", "Factor and cancel. Within the domain,", chain(problem.tree, short)),
-            step("limit.substitute", "That is continuous, so put in the point:", chain(self.label, self.value)),
-        ]
+        for lead, short in () if may_jump(problem.expr) else self._without_shared_factors():
+            if self._value_of(short) is not None:
+                return [
+                    step(
+                        "limit.cancel",
+                        f"{lead} and cancel. Within the domain, near the point,",
+                        chain(problem.tree, short),
+                    ),
+                    step("limit.substitute", "That is continuous, so put in the point:", chain(self.label, self.value)),
+                ]
+        return None
+
+    def _without_shared_factors(self) -> Iterator[tuple[str, Expr]]:
+        expr = self.problem.expr
+        yield "Factor", _in_lowest_terms(expr)
+        for base, power in (factor.as_base_exp() for factor in sp.Mul.make_args(expr)):
+            if base.is_Add and len(base.args) == 2 and power.is_Integer and not base.is_polynomial():
+                conjugate = base.args[0] - base.args[1]
+                if (value := self._value_of(conjugate)) is not None and not self.problem.signs.is_zero(value):
+                    freed = _in_lowest_terms(expr * (expanded(base * conjugate) / base) ** power)
+                    yield "Multiply by the conjugate", factored(freed / conjugate**power)
 
     def _one_quantity(self) -> Proof:
         """A function of one continuous quantity, such as xy. Where that has no value, the domain has no point."""

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import sympy as sp
 from sympy import Expr, Symbol
 
+from symopt.caching import cached_property
 from symopt.evidence import Phrase, Unsettled, maths
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import as_tree
@@ -52,7 +54,7 @@ class Approach:
         """As it is written."""
         return 0 if self.is_far else sum(self.sides)
 
-    @property
+    @cached_property
     def each_side(self) -> list[Approach]:
         return [replace(self, sides=(side,)) for side in self.sides]
 
@@ -76,8 +78,7 @@ class Approach:
         return _limit(self.each_side[0], expr)
 
     def value(self, formula: Expr | Node) -> Expr | None:
-        expr = to_sympy(formula) if isinstance(formula, Node) else formula
-        return self._common(lambda way: _limit(way, expr))
+        return _value(self, formula)
 
     def sign(self, expr: Expr) -> int | None:
         sign = self._common(lambda way: sp.Integer(final_sign(expr, way.curve, self.signs)))
@@ -96,7 +97,7 @@ class Approach:
 
     def is_unbounded(self, formula: Expr | Node) -> bool:
         """Whether its size tends to infinity."""
-        expr = to_sympy(formula) if isinstance(formula, Node) else formula
+        expr = _expr(formula)
         if expr.free_symbols - {self.x} and self.value(expr) is None:  # a parameter may leave its sign open
             return self.is_never_zero(expr) and self.value(1 / expr) == 0
         return all(is_infinite(way.value(expr)) for way in self.each_side)
@@ -142,9 +143,22 @@ class Approach:
 
 
 @lru_cache(maxsize=4096)
+def _expr(formula: Expr | Node) -> Expr:
+    return to_sympy(formula) if isinstance(formula, Node) else formula
+
+
+@lru_cache(maxsize=4096)
+def _value(way: Approach, formula: Expr | Node) -> Expr | None:
+    return way._common(lambda side: _limit(side, _expr(formula)))
+
+
+@lru_cache(maxsize=4096)
 def _limit(way: Approach, expr: Expr) -> Expr:
     if not expr.has(way.x):
         return way.signs.tidy(expr)
     if not way.is_far and expr.is_polynomial(way.x):
         return way.signs.tidy(expr.xreplace({way.x: way.at}))
+    if not way.is_far and expr.free_symbols | way.at.free_symbols == {way.x} and not expr.has(sp.sign, sp.Piecewise):
+        with suppress(Undefined):  # it is continuous wherever it has a value
+            return way.signs.tidy(way.signs.value_at(expr, {way.x: way.at}))
     return way.signs.tidy(limit(expr, way.curve, way.signs))

@@ -160,5 +160,9 @@ def _far_limit(
             if suffices(along.value):
                 text = say("Along the points #1 $#2 → #3$.", along.points, tree, along.value)
                 return along.value, [step("asymptote.sequence", text)]
+        for poles in breaks(problem, _is_pole).families:
+            if way.at in (poles.first, poles.last):
+                text = say("The function is unbounded beside each of the points #1, however far out.", poles.statement)
+                return None, [step("asymptote.sequence", text)]
         raise
     return found.value, list(found.steps)

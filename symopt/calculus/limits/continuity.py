@@ -97,7 +97,11 @@ def worked_places(
 
     def through(function: Problem, places: list[Expr]) -> Iterator[Step]:
         for at in places:
-            yield from limit_at(function, at).steps
+            yield step(
+                "break.limit",
+                say("Take the limit at #1.", function.named((at,))),
+                substeps=limit_at(function, at).steps,
+            )
             yield step("break.verdict", verdict(function, at))
 
     places = [at for at in found.examined if needs_a_look(problem, at)]

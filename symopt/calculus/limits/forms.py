@@ -83,18 +83,23 @@ def quotient(top: Expr, bottom: Expr) -> Node:
     return from_sympy(top) if bottom == 1 else t.Quotient(from_sympy(top), from_sympy(bottom))
 
 
-def operands(tree: Node) -> list[Node]:
-    if is_product(tree):
+def _is_plain_quotient(tree: Node, way: Approach) -> bool:
+    """Its top and bottom settle it as they stand, whatever their own factors do."""
+    return isinstance(tree, t.Quotient) and way.is_regular(tree.bottom) and way.is_finite(tree.top)
+
+
+def operands(tree: Node, way: Approach) -> list[Node]:
+    if is_product(tree) and not _is_plain_quotient(tree, way):
         return [factor for factor, _ in Ratio.of(tree).factors]
     return list(summands(tree)) if is_sum(tree) else t.children(tree)
 
 
 def form_of(tree: Node, way: Approach) -> Form | None:
     """None where the limits of its operands give its own."""
-    if not way.moves(tree) or isinstance(tree, t.Name):
+    if not way.moves(tree) or isinstance(tree, t.Name) or _is_plain_quotient(tree, way):
         return None
     if isinstance(tree, t.Cases) or any(
-        way.value(each) is None and not way.is_unbounded(each) for each in operands(tree)
+        way.value(each) is None and not way.is_unbounded(each) for each in operands(tree, way)
     ):
         return Form.UNSTEADY
     if is_product(tree):
@@ -134,4 +139,4 @@ def hard_parts(tree: Node, way: Approach) -> Iterator[Node]:
     if form_of(tree, way):
         yield tree
     elif way.moves(tree):
-        yield from (part for operand in operands(tree) for part in hard_parts(operand, way))
+        yield from (part for operand in operands(tree, way) for part in hard_parts(operand, way))

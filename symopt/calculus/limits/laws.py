@@ -36,7 +36,7 @@ def by_limit_laws(tree: Node, way: Approach, known: Sequence[Node] = ()) -> Iter
 
 def _is_continuous(tree: Node, way: Approach) -> bool:
     """Whether its operands tend to numbers at which its outermost operation has a value."""
-    return not way.moves(tree) or all(map(way.is_finite, (tree, *operands(tree))))
+    return not way.moves(tree) or all(map(way.is_finite, (tree, *operands(tree, way))))
 
 
 def _put_in(tree: Node, way: Approach, known: Sequence[Node]) -> Node:
@@ -57,7 +57,7 @@ def _tendencies(tree: Node, way: Approach) -> Phrase | None:
     if isinstance(tree, t.Call) and tree.name in ("tan", "cot", "sec", "csc"):
         written = t.substitute(formula_in_u(KNOWN[tree.name].same_as), {"u": tree.arguments[0]})
         return say("$#1 = #2$, where #3", tree, written, _tendencies(written, way))
-    parts = t.children(shorthand(tree) or tree) if not is_product(tree) else operands(tree)
+    parts = t.children(shorthand(tree) or tree) if not is_product(tree) else operands(tree, way)
     if is_product(tree) and (ratio := Ratio.of(tree)).bottom:
         parts = [t.product(ratio.top), t.product(ratio.bottom)]
     moving = [each for each in parts if way.moves(each)]

@@ -16,7 +16,7 @@ from symopt.calculus.limits.oscillation import two_sequences
 from symopt.calculus.limits.parameters import Posed, for_all_parameters
 from symopt.calculus.limits.results import Limit, label_of
 from symopt.calculus.limits.routes import Method, Search
-from symopt.calculus.limits.series import by_series
+from symopt.calculus.limits.series import by_series, has_one_expansion
 from symopt.evidence import InputError, Step, Unsettled, say, step
 from symopt.notation.from_sympy import as_tree
 from symopt.notation.prose import plain
@@ -29,6 +29,7 @@ from symopt.reals.problem import Problem
 
 ELEMENTARY: tuple[Method, ...] = (
     theorems.squeeze,
+    rewriting.by_exponentials,
     rewriting.common_denominator,
     rewriting.leading_terms,
     rewriting.cancel,
@@ -113,9 +114,11 @@ class _Work:
         exists = not way.differ(values[0], values[-1])
         if exists and way.sides[1:] and (both := self._by_school_methods(way)):
             return values[0], both
-        steps = [
-            each for side, value in zip(way.each_side, values, strict=True) for each in self._one_side(side, value)
-        ]
+        worked = [self._by_school_methods(side) for side in way.each_side]
+        if exists and not any(worked) and has_one_expansion(tree, way):
+            return values[0], self._by_series(way, values[0])
+        sides = zip(worked, way.each_side, values, strict=True)
+        steps = [each for own, side, value in sides for each in own or self._by_series(side, value)]
         if way.sides[1:]:
             verdict = (
                 "The two sides agree, so the limit is #1." if exists else "The two sides differ, so there is no limit."
@@ -133,6 +136,6 @@ class _Work:
         found = Search(way, self.methods).steps(tree)
         return found and steps + found
 
-    def _one_side(self, way: Approach, value: Expr) -> list[Step]:
+    def _by_series(self, way: Approach, value: Expr) -> list[Step]:
         tree, steps = self._branch(way)
-        return self._by_school_methods(way) or steps + by_series(tree, value, way)
+        return steps + by_series(tree, value, way)

@@ -16,6 +16,8 @@ from symopt.calculus.limits.routes import Route
 from symopt.evidence import Move, Phrase, say
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import from_sympy
+from symopt.notation.functions import KNOWN
+from symopt.notation.reader import formula_in_u
 from symopt.notation.symbolic import RealRoot, to_sympy
 from symopt.notation.tree import Node
 from symopt.reals.exact.polynomials import Ring, expanded, factored, factors, in_core_functions, simplified, size
@@ -123,13 +125,13 @@ def conjugate(tree: Node, form: Form, way: Approach) -> Iterator[Route]:
             continue
         a = to_sympy(terms[0 if len(terms) == 2 else indices.index(index)])
         b = a - to_sympy(factor)
-        if way.value(factor) != 0 and way.value(a / b) != 1:
+        if b == 0 or (way.value(factor) != 0 and way.value(a / b) != 1):
             continue
         pieces = (a, b) if index == 2 else (a**2, a * b, b**2)
         other = t.total([term for each in pieces for term in summands(from_sympy(each))])
         ratio, plain = Ratio.of(tree), from_sympy(sp.collect(expanded(a**index - b**index), way.x))
         widened = line("conjugate", way, ratio.times(other).times(other, -1).tree, "multiply by the conjugate")
-        rule = say("$(a - b)(a + b) = a^2 - b^2$" if index == 2 else "$(a - b)(a^2 + ab + b^2) = a^3 - b^3$")
+        rule = f"multiply out to a difference of {'squares' if index == 2 else 'cubes'}"
         freed = one_fraction(ratio.replacing(factor, plain).times(other, -exponent).tree)
         yield Route((widened, line("tidy", way, freed, rule)))
         return
@@ -216,6 +218,17 @@ def _as_one_term(function: Expr, b: Expr, way: Approach) -> tuple[Expr, str] | N
         case sp.atan:
             return sp.atan(gap / (1 + a * b)), r"$\arctan A - \arctan B = \arctan((A - B)/(1 + AB))$ for close angles"
     return None
+
+
+def by_exponentials(tree: Node, form: Form, way: Approach) -> Iterator[Route]:
+    def written(node: Node) -> Node:
+        node = t.map_children(node, written)
+        if isinstance(node, t.Call) and node.name in ("sinh", "cosh") and way.is_unbounded(node):
+            return t.substitute(formula_in_u(KNOWN[node.name].same_as), {"u": node.arguments[0]})
+        return node
+
+    if form is not Form.UNSTEADY and (plain := written(tree)) != tree:
+        yield Route((line("identity", way, plain, "write it with exponentials"),))
 
 
 def leading_terms(tree: Node, form: Form, way: Approach) -> Iterator[Route]:

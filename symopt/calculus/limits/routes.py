@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from symopt.calculus.limits.approach import Approach
 from symopt.calculus.limits.forms import Form, form_of, hard_parts
 from symopt.calculus.limits.laws import by_limit_laws
-from symopt.evidence import Move, Phrase, Step, Unsettled, Working, say, step
+from symopt.evidence import InputError, Move, Phrase, Step, Unsettled, Working, say, step
 from symopt.notation import tree as t
 from symopt.notation.printer import to_text
 from symopt.notation.prose import tree_of
@@ -17,7 +17,7 @@ from symopt.notation.symbolic import to_sympy
 from symopt.notation.tree import Node
 from symopt.reals.exact.constants import OpenSign
 
-MOST_FORMULAS = 40  # that one search may look at
+MOST_FORMULAS = 20  # that one search may look at
 MOST_METHODS_IN_TURN = 6
 LONGEST_FORMULA = 140  # nodes
 
@@ -27,6 +27,7 @@ class Route:
     """Lines that equal a limit, and steps between them. It is finished once its last line is no limit."""
 
     parts: tuple[Move | Step, ...]
+    needs: tuple[Node, ...] = ()  # formulas whose limits it uses, and which are to be worked first
 
     @property
     def rest(self) -> Node | None:
@@ -57,35 +58,40 @@ class Search:
         if to_sympy(tree) == 0:
             return Route((Move("limit.constant", t.ZERO),))
         if (form := form_of(tree, self.way)) is None:
-            return self._by_parts(tree, trail)
-        for method in self.methods:
-            for opening in self._openings(method, tree, form):
-                if opening.rest is None:
-                    return opening
-                if self._keeps_the_limit(tree, opening.rest) and (later := self._route(opening.rest, (*trail, tree))):
-                    return Route(opening.parts + later.parts)
-        return None
+            hard = tuple(dict.fromkeys(hard_parts(tree, self.way)))
+            return self._completed(Route(tuple(by_limit_laws(tree, self.way, hard)), hard), tree, trail)
+        openings = (opening for method in self.methods for opening in self._openings(method, tree, form))
+        return next(filter(None, (self._completed(opening, tree, trail) for opening in openings)), None)
+
+    def _completed(self, opening: Route, tree: Node, trail: tuple[Node, ...]) -> Route | None:
+        asides: list[Step] = []
+        for part in opening.needs:
+            if (steps := self.steps(part, True, (*trail, tree))) is None:
+                return None
+            asides += steps
+        if opening.rest is None:
+            return Route((*asides, *opening.parts))
+        later = self._route(opening.rest, (*trail, tree))
+        return (
+            Route((*asides, *opening.parts, *later.parts))
+            if later and self._keeps_the_limit(tree, opening.rest)
+            else None
+        )
 
     def _openings(self, method: Method, tree: Node, form: Form) -> list[Route]:
+        if self.seen > MOST_FORMULAS:
+            return []
         try:
             return list(method(tree, form, self.way))
         except OpenSign:
             raise
-        except Unsettled:
+        except (Unsettled, InputError):  # the latter where a move meets a part that is 0 throughout
             return []
 
     def _keeps_the_limit(self, before: Node, after: Node) -> bool:
         """L'Hôpital's rule holds only if the new limit exists."""
         old, new = self.way.value(before), self.way.value(after)
         return new is not None and self.way.agree(old, new)
-
-    def _by_parts(self, tree: Node, trail: tuple[Node, ...]) -> Route | None:
-        hard, asides = list(dict.fromkeys(hard_parts(tree, self.way))), list[Step]()
-        for part in hard:
-            if (steps := self.steps(part, True, (*trail, tree))) is None:
-                return None
-            asides += steps
-        return Route((*asides, *by_limit_laws(tree, self.way, hard)))
 
 
 def written_out(tree: Node, way: Approach, route: Route, is_part: bool = False) -> list[Step]:

@@ -15,8 +15,12 @@ from symopt.notation.tree import Node
 from symopt.reals.line.limits import leading_power
 
 
+def has_one_expansion(tree: Node, way: Approach) -> bool:
+    """Whether its series starts alike on every side."""
+    return all(len({_leading_term(part, each) for each in way.each_side}) == 1 for part in Ratio.of(tree).sides)
+
+
 def by_series(tree: Node, value: Expr, way: Approach) -> list[Step]:
-    """For one side."""
     sides = Ratio.of(tree).sides
     leading = [_leading_term(side, way) for side in sides]
     if form_of(tree, way) in (None, Form.UNSTEADY) or None in leading:

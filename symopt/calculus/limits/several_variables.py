@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import sympy as sp
@@ -17,6 +18,8 @@ from symopt.evidence import InputError, Step, Unsettled, chain, listed, maths, s
 from symopt.notation import tree as t
 from symopt.notation.filling import filled_in
 from symopt.notation.from_sympy import as_tree
+from symopt.notation.prose import plain
+from symopt.reals.conditions import Condition
 from symopt.reals.exact.polynomials import coefficients, factors, simplified
 from symopt.reals.problem import Point, Problem
 
@@ -38,6 +41,8 @@ def limit_in_several(problem: Problem, at: Point) -> Limit:
         raise InputError("a limit needs a domain with intervals, and this one holds only separate points")
     if len(at) > MOST_VARIABLES:
         raise Unsettled("there is no method for a limit in more than #1 variables", MOST_VARIABLES)
+    with suppress(Unsettled):
+        _require_nearby_points(problem, at)
     label, paths = label_of(problem, at), _paths(problem, at)
     if (first := next(paths, None)) is None:
         raise Unsettled("no path to #1 within the domain was found", problem.named(at))
@@ -51,6 +56,14 @@ def limit_in_several(problem: Problem, at: Point) -> Limit:
     raise Unsettled("every path that was tried gives #1, but that does not prove the limit", first.value)
 
 
+def _require_nearby_points(problem: Problem, at: Point) -> None:
+    for bound in (c for c in problem.domain if isinstance(c, Condition) and c.relation in (">", ">=")):
+        if bound.expr.is_polynomial() and Condition(-bound.expr, ">").holds_at(problem.at(at), problem.signs):
+            raise InputError(
+                plain(say("the function is not defined near #1, so it has no limit there", problem.named(at)))
+            )
+
+
 def _curves(problem: Problem, at: Point) -> Iterator[tuple[Symbol, dict[Symbol, Expr]]]:
     """Lines, then parabolas and steeper curves, then curves that hug one on which a denominator is 0."""
     centre = problem.at(at)
@@ -59,6 +72,8 @@ def _curves(problem: Problem, at: Point) -> Iterator[tuple[Symbol, dict[Symbol, 
             others = [y for y in centre if y != x]
             for chosen in itertools.product(slopes, repeat=len(others)):
                 yield x, {y: centre[y] + m * (x - centre[x]) ** power for y, m in zip(others, chosen, strict=True)}
+    for x in centre:  # slower than any power
+        yield x, {y: centre[y] + 1 / sp.log(sp.Abs(x - centre[x])) for y in centre if y != x}
     below = (power.base for power in problem.expr.atoms(sp.Pow) if power.exp.is_negative)
     edges = sorted({factor for base in below for factor, _ in factors(base)[1]}, key=sp.default_sort_key)
     for edge, (x, y) in itertools.product(edges, itertools.permutations(centre, 2)):

@@ -25,6 +25,8 @@ from symopt.reals.exact.polynomials import derivative, expanded, factored, simpl
 from symopt.reals.kinks import BRANCHING
 
 LIKE_THEIR_ARGUMENT = (sp.sin, sp.tan, sp.asin, sp.atan, sp.sinh, sp.tanh)
+MOST_GROWTH = 14  # of a formula in one round of l'Hôpital's rule, past which the rule only makes things worse
+LONGEST_DIFFERENTIATED = 60
 MOST_ROUNDS = 3  # of l'Hôpital's rule that a race between a power and an exponential is worth
 
 
@@ -39,12 +41,12 @@ def squeeze(tree: Node, form: Form, way: Approach) -> Iterator[Route]:
         to_sympy(tree) - bounded if is_sum(tree) else divided(to_sympy(tree), bounded),
         span(bounded, way.signs.box),
     )
-    if not values.bounded or not bounded.has(way.x) or any(hard_parts(from_sympy(rest), way)):
+    if not values.bounded or not bounded.has(way.x):
         return
     low, high, value = _rounded(values.low, -1), _rounded(values.high, 1), way.value(tree)
     since = say("Since $#1 ≤ #2 ≤ #3$,", low, bounded, high)
     if value == 0 and not is_sum(tree):
-        bound = max(-low, high) * (sign * rest if (sign := way.sign(rest)) else sp.Abs(rest))
+        bound = max(-low, high) * (sign * rest if (sign := way.sign(rest)) else sp.Abs(rest, evaluate=False))
         shown, note = Chain((-bound, tree, bound), "≤", identity=False), say("squeeze: $#1 → 0$", bound)
     elif is_infinite(value):
         bounds = [each for each in (join(rest, low), join(rest, high)) if way.value(each) == value]
@@ -54,7 +56,8 @@ def squeeze(tree: Node, form: Form, way: Approach) -> Iterator[Route]:
         shown, note = equation(tree, bound, "≥" if value == sp.oo else "≤"), maths("#1 → #2", bound, value)
     else:
         return
-    yield Route((step("limit.bounds", since, shown), Move("limit.squeeze", as_tree(value), note)))
+    needs = (from_sympy(rest),) if any(hard_parts(from_sympy(rest), way)) else ()
+    yield Route((step("limit.bounds", since, shown), Move("limit.squeeze", as_tree(value), note)), needs)
 
 
 def _rounded(end: float, outwards: int) -> Expr:
@@ -109,8 +112,9 @@ def standard_limits(tree: Node, form: Form, way: Approach) -> Iterator[Route]:
         shown.append(own if abs(power) == 1 else t.Power(own, t.number(abs(power))))
         values.append(known.value**power)
         used[maths("#1 → #2", quotient(known.top, known.bottom), known.value)] = None
-    if not shown or any(way.value(part) == 0 and not part.is_algebraic_expr(way.x) for part in _sums(rest)):
-        return  # it would take l'Hôpital's rule all the same
+    is_left_hard = any(way.value(each) == 0 and not each.is_algebraic_expr(way.x) for each in _sums(rest))
+    if not shown or (is_left_hard and sum(not way.is_regular(factor) for factor, _ in ratio.factors) <= 2):
+        return  # l'Hôpital's rule is needed all the same, and meets no product
     rest = min(rest, simplified(rest), key=size) if not way.is_regular(rest) or way.is_far else rest
     apart = line("apart", way, t.product([*shown, from_sympy(rest)] if rest != 1 else shown))
     note = say("#1 as $#2 → 0$", listed([*used]), u)
@@ -142,6 +146,8 @@ def growth(tree: Node, form: Form, way: Approach) -> Iterator[Route]:
 
 
 def lhopital(tree: Node, form: Form, way: Approach) -> Iterator[Route]:
+    if size(to_sympy(tree)) > LONGEST_DIFFERENTIATED:
+        return
     if form not in RATIOS or any(kink.has(way.x) for kink in to_sympy(tree).atoms(*BRANCHING[:-1])):
         return
     for top, bottom, own in _quotients(tree, form, way):
@@ -151,12 +157,17 @@ def lhopital(tree: Node, form: Form, way: Approach) -> Iterator[Route]:
         is_natural = own is form and (top, bottom) == Ratio.of(tree).sides
         moves = [] if is_natural else [line("quotient", way, quotient(top, bottom), "write it as a quotient")]
         moves.append(line("lhopital", way, quotient(*slopes), say("l'Hôpital's rule, for #1", own.symbol)))
-        if any(sp.fraction(each)[1].has(way.x) for each in slopes):
-            moves.append(line("tidy", way, from_sympy(_shortest(slopes[0] / slopes[1])), "simplify"))
+        is_settled = way.is_finite(slopes[0]) and way.is_regular(slopes[1])
+        if not is_settled and size(short := _shortest(slopes[0] / slopes[1])) > size(top / bottom) + MOST_GROWTH:
+            continue
+        if not is_settled and any(sp.fraction(each)[1].has(way.x) for each in slopes):
+            moves.append(line("tidy", way, from_sympy(short), "simplify"))
         yield Route(tuple(moves))
 
 
 def _shortest(expr: Expr) -> Expr:
+    if size(expr) > LONGEST_DIFFERENTIATED:
+        return expr
     return min(expr, factored(expr), expanded(expr), sp.powsimp(expr, combine="exp"), key=size)
 
 
@@ -166,16 +177,12 @@ def _quotients(tree: Node, form: Form, way: Approach) -> list[tuple[Expr, Expr, 
     parts = [to_sympy(factor) ** exponent for factor, exponent in ratio.factors]
     small, large = (sp.Mul(*filter(test, parts)) for test in (lambda part: way.value(part) == 0, way.is_unbounded))
     whole = ratio.sign * sp.Mul(*parts)
+    decays = any(isinstance(each, sp.exp) and way.value(each) == 0 for each in parts)
+    if form is Form.INFINITIES or (form is Form.ZEROS and not decays):
+        return [(*ratio.sides, form)]
     options = [(divided(whole, small), 1 / small, Form.INFINITIES), (divided(whole, large), 1 / large, Form.ZEROS)]
     options = [each for each in options if _has_form(*each, way)]
-    options.sort(key=lambda each: size(_shortest(derivative(each[0], way.x) / derivative(each[1], way.x))))
-    if (
-        form is Form.PRODUCT
-        or any(isinstance(each, sp.exp) and way.value(each) == 0 for each in parts)
-        and form is Form.ZEROS
-    ):
-        return options
-    return [(*ratio.sides, form)]
+    return sorted(options, key=lambda each: size(_shortest(derivative(each[0], way.x) / derivative(each[1], way.x))))
 
 
 def _has_form(top: Expr, bottom: Expr, form: Form, way: Approach) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from symopt.evidence import Unsettled, listed, maths, say
 from symopt.grading import diagnosis
-from symopt.grading.answers import Composite, Misshapen, Value, Wrong, differs
+from symopt.grading.answers import Composite, Misshapen, Places, Value, Wrong, differs
 from symopt.grading.comparing import formulas
 from symopt.grading.keys import Key, Mistake
 from symopt.grading.kinds.base import AnswerKind
@@ -50,6 +50,10 @@ class Lines(Composite):
     def described(self) -> object:
         equations = [maths("#1 = #2", t.Name(self.height), each) for each in self.formulas]
         return listed(equations, ", ") if equations else "none"
+
+    @property
+    def places(self) -> Places:
+        return Places(tuple((each,) for each in self.formulas))
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ BY_RULE = {
     "asymptote.slope": "Subtract the slope's term from the function, and see what is left far out.",
     "asymptote.verdict": "Ask what that says about an asymptote.",
     "break.candidates": "Find the points at which the formula loses its value or changes.",
+    "break.limit": "Find the limit at each of those points, from each side.",
     "break.rest": "Ask whether the rest of the formula changes that at any point.",
     "break.verdict": "Ask what the limits there say about the function.",
     "limit.algorithm": "This limit is beyond school methods: expand in series.",

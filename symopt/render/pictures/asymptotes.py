@@ -34,11 +34,14 @@ def _graph(result: Points, is_wide: bool) -> tuple[Picture, float, float]:
     if not is_drawable(problem, 1):
         raise InputError("a picture needs numbers for the function's parameters")
     shown = as_floats([*result.points, *(sample for family in result.families for sample in family.samples)], 1)
-    ends = None
-    if is_wide:
-        low, high = window_for(problem, np.array([[-FAR], [FAR]]))[0]
-        ends = (low, high) if low < high else None
-    x = draw_graph(picture.axes[0], problem, shown[:0], ends or (window_for(problem, shown)[0] if len(shown) else None))
+    around = np.array([[-FAR], [FAR]]) if is_wide else np.concatenate([shown - 1, shown + 1])
+    low, high = window_for(problem, around)[0]
+    x = draw_graph(picture.axes[0], problem, shown[:0], (low, high) if low < high else None)
+    graph = picture.axes[0].lines[0]
+    y = np.array(graph.get_ydata())
+    for at in map(to_float, _places(result, x[0], x[-1])):  # however small a jump is, no line crosses it
+        y[np.abs(x - at) <= 1.01 * np.diff(x).max()] = np.nan
+    graph.set_ydata(y)
     return picture, x[0], x[-1]
 
 
