@@ -6,5 +6,5 @@ import pytest
 
 @pytest.mark.parametrize("seed", ["first", "second"])
 def test_keys_where_two_features_meet_agree_with_each_other(seed):
-    hunt = pairs.Hunt().run(150, seed)
+    hunt = pairs.Hunt().run(200, seed)
     assert hunt.counts["relations checked"] and not hunt.faults
