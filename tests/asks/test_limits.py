@@ -89,6 +89,7 @@ ANSWERS = [
     ("level", "y=0 y=2", "correct"),
     ("level", "y = 0, 2", "correct"),
     ("level", "y = 2", "missing-point"),
+    ("level", "y = 0, y = 2, y = 7", "extra-point"),
     ("level", "x = 0, x = 2", "incorrect"),
     ("level", "no horizontal asymptote", "incorrect"),
     ("slant", "x + 1", "correct"),

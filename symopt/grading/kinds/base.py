@@ -45,7 +45,7 @@ class AnswerKind(ABC):
 
     def rewrites(self, question: Question) -> list[spellings.Rewrite]:
         """To what a person may have meant. If only such a text is right, the answer goes to review."""
-        return spellings.IN_A_VALUE
+        return spellings.IN_A_SET if self.lists_points else spellings.IN_A_VALUE
 
     def read(self, text: str, question: Question) -> Iterator[Reading]:
         """The likeliest reading first. Only that one can raise."""

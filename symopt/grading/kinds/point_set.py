@@ -64,9 +64,6 @@ class PointSetAnswer(AnswerKind):
             text = re.sub(rf"(?i)\b(?:{question.terms.unknowns})(?=\s*(?:[<>≤≥]|in\b))", question.variables[0], text)
         return text
 
-    def rewrites(self, question: Question) -> list[spellings.Rewrite]:
-        return spellings.IN_A_SET
-
     def in_words(self, text: str, question: Question) -> Value | None:
         if text.strip() not in (*question.names, "r") and _REALS.fullmatch(words.plain_words(text)):
             return Places(ranges=(inequalities.EVERYTHING,)) if self.dimension == 1 else Places(loci=((),))
