@@ -27,11 +27,11 @@ lint: .venv/installed
 	$(BIN)/lint-imports
 
 answers: .venv/installed
-	$(BIN)/python tests/typists.py 1000000
+	PYTHONPATH=tests $(BIN)/python -m typists 1000000
 
 keys: .venv/installed
-	$(BIN)/python tests/pairs.py 20000
+	PYTHONPATH=tests $(BIN)/python -m pairs 20000
 
 benchmarks: .venv/installed
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev,benchmarks]"
-	for name in solving grading arrays scale startup; do $(BIN)/python benchmarks/$$name.py || exit 1; done
+	for name in solving calculus grading arrays scale startup; do $(BIN)/python benchmarks/$$name.py || exit 1; done
