@@ -33,7 +33,7 @@ class Order:
         return Order(tuple(power * to for power in self.powers), exponent)
 
     def over(self, other: Order) -> Order:
-        return _product(self, other.power(-1))
+        return _quotient(self, other)
 
 
 @lru_cache(maxsize=8192)
@@ -43,6 +43,11 @@ def _product(a: Order, b: Order) -> Order:
         exponent[order] = exponent.get(order, ZERO) + coefficient
     powers = tuple(p + q for p, q in zip(a.powers, b.powers, strict=True))
     return Order(powers, frozenset(item for item in exponent.items() if item[1] != 0))
+
+
+@lru_cache(maxsize=8192)
+def _quotient(a: Order, b: Order) -> Order:
+    return _product(a, b.power(-1))
 
 
 CONSTANT = Order()
