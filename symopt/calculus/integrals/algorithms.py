@@ -20,6 +20,7 @@ from symopt.reals.exact.polynomials import in_core_functions, size
 LARGEST_FOR_RISCH = 60
 LARGEST_FOR_HEURISTICS = 30
 MOST_FUNCTIONS = 3
+FOR_HEURISTICS = (sp.sin, sp.cos, sp.tan, sp.cot, sp.sec, sp.csc, sp.exp)  # beside others, it fails, and slowly
 
 
 def proposals(f: Expr, x: Symbol) -> Iterator[Expr]:
@@ -44,6 +45,6 @@ def _proposal(f: Expr, x: Symbol) -> Expr | None:
         if found.has(NonElementaryIntegral) and f.free_symbols == {x}:
             raise NotElementary("#1 has no elementary antiderivative, as the Risch algorithm shows", f)
         return found
-    is_plain = not has_roots and f.free_symbols == {x} and all(each.args == (x,) for each in functions)
+    is_plain = not has_roots and f.free_symbols == {x} and functions <= {each(x) for each in FOR_HEURISTICS}
     is_small = size(f) <= LARGEST_FOR_HEURISTICS and len(functions) <= MOST_FUNCTIONS
     return heurisch(in_core_functions(f), x, retries=1) if is_plain and is_small and f.has(sp.Add) else None

@@ -8,6 +8,7 @@ import pytest
 import sympy as sp
 
 from symopt import Function
+from symopt.calculus.integrals import algorithms
 from symopt.calculus.integrals.antiderivative import NotElementary, antiderivative
 from symopt.calculus.integrals.mistakes import mistaken
 from symopt.calculus.integrals.proof import proved_breaks
@@ -161,3 +162,9 @@ def test_no_hint_holds_the_result_but_for_its_constant(cli):
     hints = cli("solve", "x ln(1+x^2)", "--ask", "antiderivative", "--detail", "hint").out
     assert "u = x^2 + 1" in hints
     assert "ln(x^2 + 1)" not in hints
+
+
+def test_the_heuristic_is_not_asked_about_inverse_functions(monkeypatch):
+    monkeypatch.setattr(algorithms, "heurisch", lambda *_, **__: pytest.fail("it would run for seconds"))
+    with pytest.raises(Unsettled):
+        antiderivative(problem("(1 + atan x) cosh(x)"))
