@@ -59,7 +59,7 @@ def _tendencies(tree: Node, way: Approach) -> Phrase | None:
         return say("$#1 = #2$, where #3", tree, written, _tendencies(written, way))
     parts = t.children(shorthand(tree) or tree) if not is_product(tree) else operands(tree, way)
     if is_product(tree) and (ratio := Ratio.of(tree)).bottom:
-        parts = [t.product(ratio.top), t.product(ratio.bottom)]
+        parts = [Ratio(ratio.sign, ratio.top, ()).tree, t.product(ratio.bottom)]
     moving = [each for each in parts if way.moves(each)]
     is_wrapping = len(moving) == 1 and isinstance(tree, t.Negative | t.Sum | t.Product)
     if is_wrapping and not _is_continuous(moving[0], way) and (inner := _tendencies(moving[0], way)):
