@@ -41,7 +41,7 @@ CALCULUS = Terms(
     nouns=(
         r"(?:(?:first|second|third|fourth|\d(?:st|nd|rd|th)) )?(?:partial )?derivative|slope|gradient"
         r"|hessian(?: matrix)?|(?:arg ?)?(?:min|max)(?:imum|ima|imi[sz]ers?)?(?: value| points?)?"
-        r"|(?:stationary|critical) (?:points?|numbers?)|(?:taylor|maclaurin) (?:polynomial|expansion|series)"
+        r"|(?:stationary|critical) (?:points?|numbers?|values?)|(?:taylor|maclaurin) (?:polynomial|expansion|series)"
         r"|step size|step|learning rate|iterate|value|limit|tangent(?: line| plane)?"
     ),
     adjectives="global|absolute|best|optimal",

@@ -26,6 +26,14 @@ QUESTIONS = {
     "slope": ("x^2", "derivative", {"method": "definition"}),
 }
 ANSWERS = [
+    ("one", "the limit is one", "correct"),
+    ("one", "Zero.", "incorrect"),
+    ("left", "negative one", "correct"),
+    ("vertical", "x = 0 (hole at x = 1)", "correct"),
+    ("vertical", "x = 0 and a hole at x = 2", "review"),
+    ("vertical", "x = 1, hole at x = 0", "incorrect"),
+    ("breaks", "hole at x=1, VA at x=0", "correct"),
+    ("breaks", "hole at x=0, vertical asymptote at x=1", "review"),
     ("one", r"\lim_{x\to 0} \frac{\sin x}{x} = 1", "correct"),
     ("one", "lim x->0 sin(x)/x = lim x->0 cos(x)/1 = 1", "correct"),
     ("one", "lim_{x->0} f(x) = 0/0 = 1", "correct"),
@@ -149,3 +157,8 @@ def test_pictures_show_the_lines_and_the_holes():
     (x, y), *_ = f.slant_asymptotes().plot().axes[0].lines[1].get_xydata()
     assert y == pytest.approx(x + 2)
     assert [1, -1] in [line.get_xydata()[0].tolist() for line in f.discontinuities().plot().axes[0].lines]
+
+
+def test_a_minus_before_the_top_counts_in_its_limit():
+    steps = symopt.Function("|x - 2|/(x + 2)").limit(at=-2, side="right").steps
+    assert "-(x - 2) → 4" in repr(steps)

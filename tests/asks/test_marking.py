@@ -295,7 +295,7 @@ def test_the_last_entry_of_a_vector_outside_a_sum():
         ("[pi, 2pi]", "incorrect"),
         ("all real numbers", "incorrect"),
         ("[(2k-1)pi, 2k pi], k > 0", "review"),
-        ("[(4k-1)pi, 4k pi]", "review"),
+        ("[(4k-1)pi, 4k pi]", "incorrect"),
     ],
 )
 def test_intervals_that_repeat(answer, verdict):

@@ -123,6 +123,19 @@ ROWS = [
     ("sin x", "inflection", ["k pi", "x = n pi, n in Z"], ["2k pi", "0"]),
     ("|x^2 - 1|", "critical", ["0, ±1", "critical numbers are -1, 0, 1", "(0,1), (1,0), (-1,0)"], ["0"]),
     ("f(x) = x^3", MEAN, ["c = sqrt(3)", "x = sqrt(3)", "c = 3/sqrt(3) ≈ 1.732"], ["c = ±sqrt(3)", "9"]),
+    (
+        "x^3 - 3x",
+        "local-max",
+        ["f(-1) = 2", "local max: x=-1", "local maximum of 2 at x=-1", "local max f(-1)=2", "rel. max: (-1, 2)"],
+        ["f(1) = -2", "local maximum of -2 at x=1", "f(-1)=2, f(1)=-2", "local max: 2"],
+    ),
+    ("x^4 - 2x^2", "local-min", ["f(-1)=f(1)=-1", "f(±1) = -1", "local minimum of -1 at x=±1"], ["f(1) = -1"]),
+    ("x^4 + y^4 - 4x y", "local-min", ["f(1,1) = f(-1,-1) = -2"], ["f(1,1) = -2"]),
+    ("x - x^2", "local-max", [r"f\left(\frac{1}{2}\right)=\frac{1}{4}"], []),
+    ("f(x) = x^4 - 2x^2", "critical", ["f(-1)=f(1)=-1, f(0)=0", "c = 0, ±1", "critical values: 0, ±1"], ["c = 0"]),
+    ("x^3 - 3x^2", "inflection", ["POI: (1,-2)", "IP at x=1", "f(1) = -2"], ["POI: (0, 0)"]),
+    ("x^3 - 3x", "decreasing", ["dec: (-1, 1)"], []),
+    ("1/(x^2 - 1)", "domain", ["x cannot be 1 or -1"], ["x can't equal 1"]),
 ]
 
 
@@ -140,6 +153,10 @@ def test_verdicts(function, ask, right, wrong):
         ("x^3", "concave-on", "concave up on (-oo, 0)"),
         ("x^3 - 3x", "local-min", "local maximum at x = 1"),
         ("x^3 - 3x", "local-min", "global minimum at x = 1"),
+        ("x^3 - 3x", "local-min", "f(1) = 5"),
+        ("x^3 - 3x", "local-min", "local minimum of 5 at x = 1"),
+        ("x^3 - 3x", "local-min", "local maximum of -2 at x = 1"),
+        ("x^3 - 3x", "local-min", "the minimum value is 1"),
         ("sqrt(x)", "range", "x >= 0"),
         ("sqrt(x - 1)", "domain", "x - 1 >= 0"),
         ("sqrt(x)", "domain", "range: [0, oo)"),
@@ -147,6 +164,10 @@ def test_verdicts(function, ask, right, wrong):
 )
 def test_a_right_set_under_a_wrong_name_is_not_correct(function, ask, answer):
     assert marks(function, (ask, answer))[0].verdict != "correct"
+
+
+def test_points_named_only_inside_the_derivative_go_to_a_person():
+    assert marks("x^3 - 3x", ("critical", "f'(-1) = f'(1) = 0"))[0].verdict == "review"
 
 
 @pytest.mark.parametrize(

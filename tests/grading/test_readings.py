@@ -176,7 +176,7 @@ TO_AN_ASK = [
         "stationary",
         {"correct": ["x=1 v x=-1", "x=1. x=-1.", "1. x=1\n2. x=-1", "x=1 (y=-2), x=-1 (y=2)"], "review": ["x=0 o x=1"]},
     ),
-    ("x^3 - 3x", "classify", {"review": ["f''(1)>0 min, f''(-1)<0 max", "f(1)=-2 min, f(-1)=2 max"]}),
+    ("x^3 - 3x", "classify", {"review": ["f''(1)>0 min, f''(-1)<0 max"], "correct": ["f(1)=-2 min, f(-1)=2 max"]}),
     ("(x-2)^2 + 1/3", "min", {"correct": ["1/3 (x=2)", "y=1/3 x=2", "1/3 = 0.333..."], "review": ["0.333..."]}),
     ("4w^2", "stable-steps", {"correct": ["0 < lr < 0.25", "0 < s < 1/4", "alpha between 0 and 1/4"]}),
 ]

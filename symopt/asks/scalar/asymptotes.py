@@ -37,7 +37,7 @@ TERMS = replace(CALCULUS, nouns=f"{_THINGS}|{CALCULUS.nouns}", things=f"(?:{_THI
 ALSO_CALLED = {
     Break.REMOVABLE: ("hole",),
     Break.JUMP: ("nonremovable", "non-removable"),
-    Break.INFINITE: ("pole", "essential", "nonremovable", "non-removable"),
+    Break.INFINITE: ("pole", "asymptote", "va", "essential", "nonremovable", "non-removable"),
     Break.OSCILLATING: ("essential", "nonremovable", "non-removable"),
 }
 
@@ -59,6 +59,14 @@ class _AboutBreaks(FunctionAsk):
 
     def fields(self, result: Points) -> dict[str, Any]:
         return points.point_fields(result)
+
+    def confirms(self, subject: ScalarFunction, result: Points, said: Claim) -> bool:
+        if not isinstance(said, KindsOfBreak) or not said.points.is_finite:
+            return False
+        kinds = [kind_of_break(subject.problem, to_sympy(at)) for (at,) in said.points.points]
+        words = said.words * len(kinds) if len(said.words) == 1 else said.words
+        pairs = zip(kinds, words, strict=False)
+        return len(words) == len(kinds) and all(kind and word in (kind, *ALSO_CALLED[kind]) for kind, word in pairs)
 
 
 class DiscontinuitiesAsk(_AboutBreaks):
@@ -84,14 +92,6 @@ class DiscontinuitiesAsk(_AboutBreaks):
     def fields(self, result: Points) -> dict[str, Any]:
         assert isinstance(result, Discontinuities)
         return {**super().fields(result), "kinds": [kind.value for kind in result.kinds]}
-
-    def confirms(self, subject: ScalarFunction, result: Discontinuities, said: Claim) -> bool:
-        if not isinstance(said, KindsOfBreak) or not said.points.is_finite:
-            return False
-        kinds = [kind_of_break(subject.problem, to_sympy(at)) for (at,) in said.points.points]
-        words = said.words * len(kinds) if len(said.words) == 1 else said.words
-        pairs = zip(kinds, words, strict=False)
-        return len(words) == len(kinds) and all(kind and word in (kind, *ALSO_CALLED[kind]) for kind, word in pairs)
 
     def mistakes(self, subject: ScalarFunction, result: Discontinuities) -> Iterator[Mistake]:
         kept = [at for at, kind in zip(result.points, result.kinds, strict=True) if kind is not Break.REMOVABLE]

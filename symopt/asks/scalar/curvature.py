@@ -117,7 +117,7 @@ class Curvature(FunctionAsk):
 class CurvedOn(WhereSigned):
     names = ("convex-on", "concave-on")
     derivative = "second derivative"
-    predicates = {1: "convex|concave up(?:wards?)?", -1: "concave(?: down(?:wards?)?)?"}
+    predicates = {1: "convex|concave up(?:wards?)?|cc?u", -1: "concave(?: down(?:wards?)?)?|cc?d"}
 
     def idea(self) -> Phrase:
         return say("Where does the slope #1? The second derivative tells you.", "rise" if self.sign > 0 else "fall")

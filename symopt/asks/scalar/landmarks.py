@@ -37,11 +37,11 @@ from symopt.second_opinion import claims as second_opinion
 from symopt.second_opinion import shape
 from symopt.second_opinion.posed import Posed
 
-INFLECTION = "(?:points? of )?infle[xc]t?ions?(?: points?)?"
+INFLECTION = "(?:points? of )?infle[xc]t?ions?(?: points?)?|pois?|ips?"
 TERMS = replace(
     CALCULUS,
     nouns=f"{INFLECTION}|{CALCULUS.nouns}",
-    adjectives="local|relative|(?:it|[a-z]) has|there (?:is|are)",
+    adjectives=r"local|loc\.?|relative|rel\.?|(?:it|[a-z]) has|there (?:is|are)",
     things=f"(?:{INFLECTION}|relative (?:m|extrem)\\w+|{CALCULUS.things})",
 )
 
@@ -135,7 +135,7 @@ class LocalOptima(LandmarksAsk):
 
     def expects(self, subject: ScalarFunction) -> Question:
         stem = self.ask.removeprefix("local-")
-        called = rf"{stem}\w* at|{stem}\w* points?( at)?|{stem}imi[sz]ers?( at)?"
+        called = rf"{stem}\w*( points?)?( at)?|{stem}\w* value at"
         return replace(about_points(subject, called), terms=TERMS)
 
     def solve(self, subject: ScalarFunction) -> Result:
@@ -176,7 +176,7 @@ class Inflection(LandmarksAsk):
         return say(text, subject.problem.symbol)
 
     def expects(self, subject: ScalarFunction) -> Question:
-        return replace(about_points(subject, f"{INFLECTION}( at)?"), terms=TERMS)
+        return replace(about_points(subject, f"({INFLECTION})( at)?"), terms=TERMS)
 
     def solve(self, subject: ScalarFunction) -> Result:
         return inflection_points(subject.problem)

@@ -35,7 +35,7 @@ class Monotone(WhereSigned):
     names = ("increasing", "decreasing")
     mistake_codes = ("solved-f-zero", "wrong-order")
     derivative = "derivative"
-    predicates = {1: "(?:strictly )?(?:increasing|increases)", -1: "(?:strictly )?(?:decreasing|decreases)"}
+    predicates = {1: "(?:strictly )?inc(?:r|reasing|reases)?", -1: "(?:strictly )?dec(?:r|reasing|reases)?"}
 
     def idea(self) -> Phrase:
         return say("What does the sign of the slope tell you, and where can that sign change?")

@@ -107,7 +107,7 @@ class StationaryPoints(FunctionAsk):
         return say("Find all stationary points of #1.", subject.problem.symbol)
 
     def expects(self, subject: ScalarFunction) -> Question:
-        return about_points(subject, "(stationary|critical) (points?|numbers?)( at)?")
+        return about_points(subject, "(stationary|critical) (points?|numbers?|values?)( at)?")
 
     def solve(self, subject: ScalarFunction) -> Result:
         return stationary_points.stationary_points(subject.problem)

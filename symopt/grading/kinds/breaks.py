@@ -12,7 +12,10 @@ from symopt.grading.questions import Question
 from symopt.grading.reading import words
 from symopt.grading.reading.readings import Reading
 
-_KIND = r"(?:an? )?(non-?removable|removable|jump|infinite|oscillating|essential|hole|pole)(?: discontinuit(?:y|ies))?"
+_KIND = (
+    r"(?:an? )?(?:vertical )?(non-?removable|removable|jump|infinite|oscillating|essential|hole|pole|asymptote|va)s?"
+    r"(?: discontinuit(?:y|ies))?"
+)
 _BESIDE = re.compile(rf"(?i)\({_KIND}\)|\b{_KIND}(?: at\b|:)|(?:[,:]| is)? ?\b{_KIND}\b(?! at\b| disc|:)")
 _NOWHERE = (
     r"(?:(?:it|[a-z]|the function) is |none[,;:] (?:it is )?)?(?:continuous(?: everywhere)?|everywhere continuous)"

@@ -34,6 +34,11 @@ from symopt.reals.compare.equality import Comparison
 
 _EVERYWHERE = re.compile(r",? \(?for (?:all|any|every)(?: real)? [a-z]\)?\.?\s*$")
 
+_NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_NUMBER_WORD = re.compile(
+    rf"(?i)((?:^|=|\b(?:is|equals|to|approaches|minus|negative) )\s*)({'|'.join(_NUMBERS)})(?=\.?\s*$)"
+)
+
 
 @dataclass(frozen=True)
 class FormulaAnswer(AnswerKind):
@@ -76,6 +81,10 @@ class FormulaAnswer(AnswerKind):
 class NumberAnswer(FormulaAnswer):
     names = ("number",)
     is_constant = True
+
+    def respelt(self, text: str, question: Question) -> str:
+        text = _NUMBER_WORD.sub(lambda found: found[1] + str(_NUMBERS.index(found[2].lower())), text)
+        return super().respelt(text, question)
 
     def _given_in(self, line: Node, question: Question) -> Node:
         last = values.last_member(line)

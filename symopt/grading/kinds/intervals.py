@@ -43,11 +43,13 @@ _EVERYTHING = re.compile(
     r"(?i)(?:(?:all|any|every)(?: the)? (?:reals?(?: numbers?)?(?: [a-z])?|numbers|[a-z])|everywhere|(?:the )?reals"
     r"|real numbers)$"
 )
+_CANNOT_BE = r"(?:(?:can ?not|can['’]?t|must not|does not) (?:be(?: equal to)?|equal)|is not equal to)"
 _EXCEPT = re.compile(r"(?i),? (?:except|excluding|but(?: not)?|other than|apart from)(?: for| at)? ([^<>≤≥]+?)\.?$")
 
 
 def _with_exceptions(text: str, x: str) -> str:
     """`all real numbers except x = 1 and x = 2` as `ℝ, x ≠ 1, 2`."""
+    text = re.sub(rf"(?i)^\s*{re.escape(x)} {_CANNOT_BE} ", "all reals except ", text)
     if not (found := _EXCEPT.search(text)):
         return text
     listed = re.sub(r"^\\?\{(.*?)\\?\}$", r"\1", re.sub(r",? (?:and|or) ", ", ", found[1]))

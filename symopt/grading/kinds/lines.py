@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from symopt.evidence import Unsettled, listed, maths, say
 from symopt.grading import diagnosis
@@ -12,9 +12,11 @@ from symopt.grading.answers import Composite, Misshapen, Places, Value, Wrong, d
 from symopt.grading.comparing import formulas
 from symopt.grading.keys import Key, Mistake
 from symopt.grading.kinds.base import AnswerKind
+from symopt.grading.kinds.breaks import KindsOfBreak
 from symopt.grading.kinds.points import PointsAnswer
 from symopt.grading.questions import Question
 from symopt.grading.reading import values
+from symopt.grading.reading.readings import Reading
 from symopt.notation import tree as t
 from symopt.notation.approaches import ARROW
 from symopt.notation.filling import filled_in, neat
@@ -27,6 +29,8 @@ _WHICH_END = re.compile(
     rf"(?i)\(?(?:\\text\{{ ?)?\b(?:(?:as|when|for)(?: ?\}})? ?[a-z]{ARROW}|at ?){_FAR}\)?"
     r"|\((?:left|right|both (?:sides|ends))\)|\b(?:on|to) the (?:left|right)\b"
 )
+_HOLE_AT = r"(?:there is |with )?(?:an? )?holes?(?: at|:) "
+_HOLES = re.compile(rf"(?i)(?<=\S)(?: ?\({_HOLE_AT}(.+)\)|(?:[,;.]|,? and|,? but)? {_HOLE_AT}(.+?))\.?\s*$")
 
 
 def _as_equations(text: str, x: str, y: str) -> str:
@@ -39,6 +43,16 @@ def _as_equations(text: str, x: str, y: str) -> str:
 class VerticalLinesAnswer(PointsAnswer):
     def respelt(self, text: str, question: Question) -> str:
         return super().respelt(_as_equations(text, question.variables[0], "y"), question)
+
+    def read(self, text: str, question: Question) -> Iterator[Reading]:
+        """Holes may be named after the lines."""
+        if not (holes := _HOLES.search(text)):
+            return super().read(text, question)
+        beside = next(super().read(holes[1] or holes[2], question))
+        if not isinstance(beside.value, Places):
+            raise Unsettled("the holes that it names could not be understood")
+        claim = KindsOfBreak(beside.value, ("hole",))
+        return (replace(each, claim=claim) for each in super().read(text[: holes.start()], question))
 
 
 @dataclass(frozen=True)

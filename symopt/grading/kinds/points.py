@@ -12,6 +12,7 @@ from symopt.grading.kinds.point_set import PointSetAnswer, tuples_in
 from symopt.grading.kinds.written import Written
 from symopt.grading.questions import Question
 from symopt.grading.reading import (
+    function_values,
     spellings,
     words,
 )
@@ -25,7 +26,7 @@ class PointsAnswer(PointSetAnswer):
     names = ("set", "points")
 
     def respelt(self, text: str, question: Question) -> str:
-        return spellings.with_origin(super().respelt(text, question), self.dimension)
+        return spellings.with_origin(super().respelt(function_values.with_each_value(text), question), self.dimension)
 
     def rewrites(self, question: Question) -> list[spellings.Rewrite]:
         return super().rewrites(question) + (_WITHOUT_A_BOUND if self.dimension == 1 else [])

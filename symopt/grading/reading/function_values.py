@@ -1,15 +1,16 @@
-"""Answers that give a point together with the function's value there: `(3, -25)`, or `65 at x = 5`.
+"""Answers that give a point together with the function's value there: `(3, -25)`, `f(3) = -25`, or `65 at x = 5`.
 
 The part that was not asked for is set aside only where it is true.
 """
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from symopt.evidence import Unsettled
+from symopt.evidence import Unreadable, Unsettled
 from symopt.grading import numbers
 from symopt.grading.answers import (
     Coordinates,
@@ -21,16 +22,33 @@ from symopt.grading.reading import maths, values
 from symopt.grading.reading.places import PlaceReader
 from symopt.grading.reading.readings import Reading
 from symopt.notation import tree as t
+from symopt.notation.names import Vocabulary
+from symopt.notation.reader import read
 from symopt.notation.tree import Node
 
 UNCONFIRMED = "it gives values or reasons along with the points, and they could not be confirmed"
+_BRACKETS = r"(?:\\left)?\((?:[^()]|\([^()]*\))*\)"
+_SHARED_VALUE = re.compile(
+    rf"\b(([A-Za-z]'*){_BRACKETS})\s*=\s*((?:\2{_BRACKETS}\s*=\s*)+)([^,;=\n]+?)(?=[,;\n]| and |$)"
+)
 
 
 @dataclass
 class _Given:
     points: list[Node] = field(default_factory=list)
     paired: list[tuple[Coordinates, Node]] = field(default_factory=list)
+    applied: list[tuple[Coordinates, Node]] = field(default_factory=list)  # as in f(3) = -25
     heights: list[Node] = field(default_factory=list)  # each belongs to some of the points
+
+
+def with_each_value(text: str) -> str:
+    """`f(-1) = f(1) = 2` as `f(-1) = 2, f(1) = 2`."""
+
+    def apart(found: re.Match[str]) -> str:
+        labels = [found[1], *found[3].split("=")[:-1]]
+        return ", ".join(f"{label.strip()} = {found[4]}" for label in labels)
+
+    return _SHARED_VALUE.sub(apart, text)
 
 
 def names_no_coordinate(label: Node, question: Question) -> bool:
@@ -57,9 +75,26 @@ def _given(node: Node, question: Question) -> _Given:
             given.paired.append((tuple(point), height))
         elif values.is_chain(part) and names_no_coordinate(t.children(part)[0], question) and not values.grid(last):
             given.heights.append(last)
+            given.applied += [(point, last) for point in _arguments(t.children(part)[0], question)]
         else:
             given.points.append(part)
+    if question.kind.lists_points and not given.points and not given.paired:
+        given.paired = given.applied
     return given
+
+
+def _arguments(label: Node, question: Question) -> list[Coordinates]:
+    """The points that `f(3)`, `f(±1)` or `f(1, 2)` names."""
+    assert question.function is not None
+    found = re.fullmatch(rf"(\w+)\s*({_BRACKETS})", label.text.strip()) if isinstance(label, t.Label) else None
+    if not found or found[1] not in (question.function.name, "f", "y"):
+        return []
+    try:
+        inner = read(found[2], Vocabulary(question.names, several=True))
+    except Unreadable:
+        return []
+    choices = values.sign_choices(inner) if t.names(inner).isdisjoint(question.variables) else []
+    return [tuple(map(values.formula, each.items if isinstance(each, t.Group) else [each])) for each in choices]
 
 
 def _is_height(height: Node, point: Coordinates, question: Question) -> bool:

@@ -29,6 +29,9 @@ def other_unknown(tree: Node, question: Question) -> Node | None:
     relations = [each for each in t.walk(line) if isinstance(each, t.Relation)]
     counters = COUNTERS & {name for each in t.walk(line) for name in values.letters_in_values(each)}
     counters |= {name for each in t.walk(line) if isinstance(each, t.Group) for name in values.letters_in_values(each)}
+    known = question.names | counters
+    if question.function and question.function.name != "c" and len(stems) == 1:
+        known |= {"c"}  # as books call a critical number
     for relation in relations:
         if values.is_chain(relation) and isinstance(relation.members[-1], t.Group | t.Matrix | t.Joined | t.Word):
             continue  # a point or a set may have any name
@@ -38,7 +41,7 @@ def other_unknown(tree: Node, question: Question) -> Node | None:
         if isinstance(first, t.Label) and values.is_chain(relation) and re.fullmatch(r"\w\^?\(.*\)", _plain(first)):
             return first
         subjects = t.names(first) if values.is_chain(relation) else t.names(relation)
-        if strangers := subjects - question.names - counters:
+        if strangers := subjects - known:
             return t.Name(min(strangers))
     return None
 

@@ -66,7 +66,8 @@ def _naming(terms: Terms) -> re.Pattern[str]:
     return re.compile(
         rf"(?i)\s*(?:(?:the|its|an?|only|unique|last|final|{terms.adjectives}) )*(?P<noun>{terms.nouns})"
         r"(?: of (?:the function|[a-z](?:\([a-z, ]*\))?))?"
-        r"(?:(?: is| are| equals| occurs?| lies| ?:| ?=(?![=>]))(?: equal to| attained| reached| given by)?|(?= at ))"
+        r"(?:(?: is| are| equals| occurs?| lies| ?:| ?=(?![=>])| of(?=.* at ))"
+        r"(?: equal to| attained| reached| given by)?|(?= at | [a-z]\([^a-z]))"
         r"(?P<at> at)?(?![a-z])"
     )
 
