@@ -130,7 +130,7 @@ class _Search:
         if float_intervals.span(expr, {self.x: self.cell.span}).nonzero:
             return PointSet()
         methods = (self._polynomial, self._one_kernel, self._unwrapped, self._one_angle, self._radicals)
-        for method in (*methods, self._hidden_square):
+        for method in (*methods, self._hidden_square, self._powers_of_one_base):
             if (found := method(expr)) is not None:
                 return found
         if constants.vanishes(expr):
@@ -162,6 +162,23 @@ class _Search:
             ):
                 return self._everywhere if side < 0 else self.zeros(a)
         return None
+
+    def _powers_of_one_base(self, expr: Expr) -> PointSet | None:
+        """u^p = c u^k, by logarithms. A line u that has a power on the whole cell is positive there."""
+        powers, name = [each for each in expr.atoms(sp.exp) if each.has(self.x)], sp.Dummy(real=True)
+        logs = [each for each in expr.atoms(sp.log) if each.has(self.x)]
+        if len(powers) != 1 or len(logs) != 1 or len(coefficients(logs[0].args[0], self.x) or []) != 2:
+            return None
+        line = coefficients(expr.xreplace({powers[0]: name}), name) or []
+        if len(line) != 2 or line[1].has(self.x) or not powers[0].has(logs[0]) or line[0].has(logs[0]):
+            return None
+        degree, base = len(coefficients(line[0], self.x) or []) - 1, logs[0].args[0]
+        if degree < 1 or (scale := tidy(-line[0] / line[1] / base**degree)).has(self.x):
+            return None
+        if self.signs.is_zero(line[1]) or self.signs.is_zero(derivative(base, self.x)):
+            return None
+        is_possible = self.signs.sign(scale) > 0
+        return self.zeros(powers[0].args[0] - degree * logs[0] - sp.log(scale)) if is_possible else PointSet()
 
     def _unwrapped(self, expr: Expr) -> PointSet | None:
         simpler = unwrapped(expr, [self.x], self.signs)
