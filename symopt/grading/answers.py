@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, fields, is_dataclass, replace
 from functools import reduce
 from operator import or_
+from typing import Any, TypeVar, cast
 
 from symopt.evidence import Phrase, Refuted, listed, say
 from symopt.notation import tree as t
 from symopt.notation.tree import Node
 
 Coordinates = tuple[Node, ...]
+Part = TypeVar("Part")
 
 
 def point_tree(point: Coordinates) -> Node:
@@ -132,6 +134,40 @@ class Word(Composite):
 
 
 NONE = Word("none")
+
+
+@dataclass(frozen=True)
+class CaseTable(Composite):
+    """Values with conditions on the parameters. A last value with no condition holds otherwise."""
+
+    values: tuple[Value, ...]
+    conditions: tuple[Node, ...]
+    is_ordered: bool = False  # only the first value whose condition holds is meant
+
+    @property
+    def described(self) -> object:
+        whens = [*(say("if #1", each) for each in self.conditions), "otherwise"]
+        rows = [say("#1 #2", described(value), when) for value, when in zip(self.values, whens, strict=False)]
+        return say("; ".join(f"#{n + 1}" for n in range(len(rows))), *rows)
+
+
+def with_formulas(value: Part, change: Callable[[Node], Node]) -> Part:
+    """The same value, with each of its formulas changed."""
+    part: Any = value
+    if isinstance(part, Node):
+        part = change(part)
+    elif isinstance(part, tuple):
+        part = tuple(with_formulas(each, change) for each in part)
+    elif is_dataclass(part) and not isinstance(part, type):
+        part = replace(part, **{f.name: with_formulas(getattr(part, f.name), change) for f in fields(part)})
+    return cast(Part, part)
+
+
+def formulas_in(value: object) -> list[Node]:
+    if isinstance(value, Node):
+        return [value]
+    parts = tuple(getattr(value, f.name) for f in fields(value)) if is_dataclass(value) else value
+    return [tree for part in parts for tree in formulas_in(part)] if isinstance(parts, tuple) else []
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,16 @@ from symopt.notation import tree as t
 from symopt.notation.tree import Node
 from symopt.reals.compare import sampling
 
-GENERAL_MISTAKES = ("missing-point", "extra-point", "sign", "constant-factor", "swapped", "rounded", "unevaluated")
+GENERAL_MISTAKES = (
+    "missing-point",
+    "extra-point",
+    "sign",
+    "constant-factor",
+    "swapped",
+    "rounded",
+    "unevaluated",
+    "missing-case",
+)
 
 
 def mistakes(answer: Value, key: Key) -> list[Mistake]:

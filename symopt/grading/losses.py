@@ -69,7 +69,9 @@ def _has_inequality(key: Key) -> bool:
     conditions = [condition for locus in key.places.loci for condition in locus]
     if isinstance(key.value, Node):
         conditions += [each for each in t.walk(key.value) if isinstance(each, t.Relation)]
-    return bool(key.places.ranges) or any(not isinstance(c, t.Relation) or c.signs != ("=",) for c in conditions)
+    return bool(key.places.ranges or key.cases) or any(
+        not isinstance(c, t.Relation) or c.signs != ("=",) for c in conditions
+    )
 
 
 def _starts_alike(given: Places, key: Key) -> bool:

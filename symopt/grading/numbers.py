@@ -75,6 +75,16 @@ def restates(later: Node, exact: Node, where: Where) -> bool:
     return agrees(later, exact, where) or is_rounded(later, exact)
 
 
+def stated_order(low: Node, high: Node, where: Where) -> int:
+    """Of an interval's ends. Where the parameters leave that open, they are taken as they are written."""
+    try:
+        return order(low, high, where)
+    except Unsettled:
+        if not t.names(low) | t.names(high):
+            raise
+        return -1
+
+
 def order(a: Node, b: Node, where: Where) -> int:
     if infinite(a) or infinite(b):
         return max(-1, min(1, infinite(a) - infinite(b)))

@@ -12,8 +12,6 @@ from symopt.grading.reading.readings import Reading, Readings
 from symopt.notation.tree import Node
 from symopt.reals.compare.equality import Comparison, Equal
 
-ALSO_RIGHT = Equal(claim=say("it is an accepted form of the key"), exact=True)
-
 
 @dataclass(frozen=True, kw_only=True)
 class Lost(Undecided):
@@ -47,11 +45,9 @@ def _compared(reading: Reading, key: Key, explain: bool) -> Comparison:
     if isinstance(value, Node) and (fault := key.scheme.fault_of_form(value)):
         return Wrong(witness=fault, hint=fault, codes=("unevaluated",))
     try:
-        found = key.compare(value, explain)
+        return key.accepted(value, explain)
     except InputError as error:  # such as a case whose condition is no relation
         return Undecided(reason=say("#1", str(error)))
-    is_accepted = not isinstance(found, Equal) and any(key.matches(value, other) for other in key.also)
-    return ALSO_RIGHT if is_accepted else found
 
 
 def _vetted(reading: Reading, found: Equal, key: Key) -> Comparison:

@@ -54,7 +54,7 @@ def solved(conditions: list[Node], x: Node, question: Question) -> Places:
                 from symopt.grading.reading.solving import on_a_line
 
                 return on_a_line(conditions, x, question.where)
-    order = numbers.order(found.low, found.high, question.where)
+    order = numbers.stated_order(found.low, found.high, question.where)
     return Places(ranges=(found,) if order < 0 or (order == 0 and found.has_low and found.has_high) else ())
 
 

@@ -236,7 +236,7 @@ class PlaceReader:
         if self.habit is Habit.BRACKETS_LIST or len(node.items) != 2:
             return union(map(self._places, node.items))
         low, high = map(values.formula, node.items)
-        if numbers.order(low, high, self.question.where) > 0:
+        if numbers.stated_order(low, high, self.question.where) > 0:
             raise Misshapen("#1 is read as an interval, and its ends are in the wrong order", node)
         closed = (
             bracket in "[]" and not numbers.infinite(end)

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field, replace
 
 from symopt.caching import cached_property
 from symopt.evidence import PastLimit, Phrase, Refuted, Undecided, UnknownLatex, Unreadable, Unsettled, say
-from symopt.grading.answers import Claim, Value, described
+from symopt.grading.answers import CaseTable, Claim, Value, described
 from symopt.grading.channels import Channel
 from symopt.grading.questions import Question
-from symopt.grading.reading import damage, remarks, spellings
+from symopt.grading.reading import cases, damage, remarks, spellings
 from symopt.notation import input_limits
 from symopt.notation.prose import plain
 from symopt.notation.tree import Node
@@ -57,6 +57,8 @@ def read_answer(text: str, question: Question, channel: Channel = Channel.DIRECT
     """Raises `Unreadable` for a text that has no reading."""
     if len(text) > input_limits.ANSWER_LENGTH:
         raise PastLimit(f"the text is longer than {input_limits.ANSWER_LENGTH} characters")
+    if (rows := cases.rows_in(text, question)) and (table := _of_rows(rows, text, question, channel)):
+        return table
     usual = question.kind.respelt(spellings.squeezed(text), question)
     literal, rewritten = _of_text(usual, question), _of_rewrites(usual, question, channel)
     try:
@@ -74,6 +76,30 @@ def read_answer(text: str, question: Question, channel: Channel = Channel.DIRECT
     if not first.caveat and channel and (caveat := damage.caveat(usual, channel, question.names)):
         first = replace(first, caveat=say(caveat))
     return Readings(text, channel, first, itertools.chain(literal, rewritten))
+
+
+def _of_rows(rows: cases.Rows, text: str, question: Question, channel: Channel) -> Readings | None:
+    """Each row is read as an answer of its own. None if that fails, so that the text may be no table."""
+    try:
+        parts = [read_answer(each, question, channel) for each in rows.texts]
+    except Unreadable:
+        return None
+    firsts = [each.first for each in parts]
+
+    def table(readings: list[Reading], is_ordered: bool = False) -> Reading:
+        if faulty := next((each for each in readings if each.value is None), None):
+            return Reading(fault=faulty.fault)
+        values = tuple(each.value for each in readings if each.value is not None)
+        caveats = (each.caveat or (say("a case adds a claim of its own") if each.claim else None) for each in readings)
+        return Reading(CaseTable(values, rows.conditions, is_ordered), caveat=next(filter(None, caveats), None))
+
+    def others() -> Iterator[Reading]:
+        yield replace(table(firsts, is_ordered=True), is_usual=rows.says_else)
+        for n, part in enumerate(parts):
+            for other in part.others:
+                yield replace(table([*firsts[:n], other, *firsts[n + 1 :]]), is_usual=other.is_usual)
+
+    return Readings(text, channel, table(firsts), others())
 
 
 def _of_rewrites(text: str, question: Question, channel: Channel) -> Iterator[Reading]:
