@@ -11,7 +11,7 @@ from symopt.api import results
 from symopt.api.curves import Curves
 from symopt.api.integrals import Integrals
 from symopt.api.limits import Limits
-from symopt.api.results import Undecided
+from symopt.api.results import ByCases, Undecided
 from symopt.api.shape import Shape
 from symopt.arrays.data import split_data
 from symopt.arrays.large import LargeNumeric
@@ -67,6 +67,7 @@ class Function(Limits, Integrals, Curves, Shape):
 
     Each method returns a result that prints its answer, and has `.steps` and `.latex()`.
     Where something cannot be established, the result is an `Undecided`.
+    Where it takes cases on a parameter, the result is a `ByCases`.
     """
 
     def __init__(
@@ -139,27 +140,27 @@ class Function(Limits, Integrals, Curves, Shape):
         """With `on`, an interval for each variable, it also proves a bound on the error there."""
         return self._asked(results.Taylor, "taylor", about=about, degree=degree, on=on)
 
-    def stationary_points(self) -> results.Stationary | Undecided:
+    def stationary_points(self) -> results.Stationary | ByCases | Undecided:
         """All of them. The result is `Classified` where their kinds can be established."""
         found = self.classify()
         return found if isinstance(found, results.Classified) else self._asked(results.Stationary, "stationary")
 
-    def classify(self, at: object = None) -> results.Classified | Undecided:
+    def classify(self, at: object = None) -> results.Classified | ByCases | Undecided:
         return self._asked(results.Classified, "classify", at=at)
 
     def second_derivative_test(self, at: object = None) -> results.Tested | Undecided:
         return self._asked(results.Tested, "second-derivative-test", at=at)
 
-    def minimize(self) -> results.Optimum | Undecided:
+    def minimize(self) -> results.Optimum | ByCases | Undecided:
         return self._asked(results.Optimum, "argmin")
 
-    def maximize(self) -> results.Optimum | Undecided:
+    def maximize(self) -> results.Optimum | ByCases | Undecided:
         return self._asked(results.Optimum, "argmax")
 
-    def convexity(self) -> results.Convexity | Undecided:
+    def convexity(self) -> results.Convexity | ByCases | Undecided:
         return self._asked(results.Convexity, "convexity")
 
-    def convex_on(self) -> results.Intervals | Undecided:
+    def convex_on(self) -> results.Intervals | ByCases | Undecided:
         return self._asked(results.Intervals, "convex-on")
 
     def invariance(self, other: str | None = None) -> results.Invariance | Undecided:
@@ -169,7 +170,7 @@ class Function(Limits, Integrals, Curves, Shape):
     def best_step(self, start: object) -> results.Formula | Undecided:
         return self._asked(results.Formula, "best-step", start=start)
 
-    def stable_steps(self) -> results.Intervals | Undecided:
+    def stable_steps(self) -> results.Intervals | ByCases | Undecided:
         return self._asked(results.Intervals, "stable-steps")
 
     def as_lp(self, maximize: bool = False) -> results.Rewritten | Undecided:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from symopt.api import results
 from symopt.api.asking import Asking
-from symopt.api.results import Displayed, Undecided
+from symopt.api.results import ByCases, Displayed, Undecided
 from symopt.arrays.numeric import Vectorized
 from symopt.calculus.integrals import antiderivative, definite
 
@@ -34,9 +34,9 @@ class Integrals(Asking):
         """Its `expr` has no constant."""
         return self._asked(Antiderivative, "antiderivative")
 
-    def integral(self, low: object, high: object) -> Integral | Undecided:
+    def integral(self, low: object, high: object) -> Integral | ByCases | Undecided:
         """An end may be "oo", "-oo" or a letter. Look at `converges`, and then at `value`."""
         return self._asked(Integral, "integral", on=[low, high])
 
-    def average(self, low: object, high: object) -> Average | Undecided:
+    def average(self, low: object, high: object) -> Average | ByCases | Undecided:
         return self._asked(Average, "average", on=[low, high])

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from symopt.api.asking import Asking
-from symopt.api.results import Asymptotes, Discontinuities, Limit, Undecided
+from symopt.api.results import Asymptotes, ByCases, Discontinuities, Limit, Undecided
 
 
 class Limits(Asking):
-    def limit(self, at: object, side: str | None = None) -> Limit | Undecided:
+    def limit(self, at: object, side: str | None = None) -> Limit | ByCases | Undecided:
         """`at` is a number, "oo", "-oo" or a point, and `side` is "left" or "right"."""
         return self._asked(Limit, "limit", at=at, side=side)
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from dataclasses import replace
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from symopt import evidence
 from symopt.arrays.large import LargeNumeric
 from symopt.arrays.numeric import Vectorized
+from symopt.asks.cases import result as by_cases
 from symopt.calculus import results as calculus
 from symopt.calculus.approximation import taylor
 from symopt.calculus.curves import implicit, rates, tangents
@@ -167,6 +169,9 @@ class Run(Displayed, loop.Run): ...
 class Fit(Displayed, regression.Fit): ...
 
 
+class ByCases(Displayed, by_cases.ByCases): ...
+
+
 class Undecided(Displayed, evidence.Undecided): ...
 
 
@@ -190,4 +195,7 @@ def displayed(result: Result, kind: type[Shown]) -> Shown:
 
 
 def displayed_or_undecided(result: Result, kind: type[Shown]) -> Shown | Undecided:
+    if isinstance(result, by_cases.ByCases):  # only with parameters, and each of its cases is of that kind
+        cases = tuple((condition, displayed(each, kind)) for condition, each in result.cases)
+        return cast(Shown, displayed(replace(result, cases=cases), ByCases))
     return displayed(result, Undecided) if isinstance(result, evidence.Undecided) else displayed(result, kind)

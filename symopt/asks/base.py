@@ -78,10 +78,14 @@ class Ask(Options):
     def result(self, subject: Subject) -> Result:
         """The only way from a question to its answer, so that nothing is called proved without a second opinion."""
         with precision(FLOAT_BITS):  # whatever the caller or another thread has set
-            found = self.solve(subject)
-        if isinstance(found, Undecided) or not (objection := second_opinion.refutation(self.claims(subject, found))):
+            found, claims = self.derived(subject)
+        if not (objection := second_opinion.refutation(claims)):
             return found
         return Undecided(reason=say("a check refutes what symopt derived (#1): please report it", objection))
+
+    def derived(self, subject: Any) -> tuple[Result, Iterable[second_opinion.Claim]]:
+        found = self.solve(subject)
+        return found, () if isinstance(found, Undecided) else self.claims(subject, found)
 
     @abstractmethod
     def solve(self, subject: Any) -> Result: ...

@@ -21,6 +21,8 @@ ON_THE_WAY = re.compile(
 SUMMARIES = {"diff.collect": "diff", "optimum.table": "", "optimum.only": ""}
 # The same for each family whose last step, whichever that is, has the finding.
 CONCLUSIONS = {"antiderivative": "antiderivative", "integral": ""}
+# What follows these holds only in one case, so it is neither cited nor replaced by a citation.
+CASE_HEADINGS = ("cases.case", "cases.tie")
 
 
 def referring_back(parts: Iterable[Part]) -> tuple[Part, ...]:
@@ -28,10 +30,12 @@ def referring_back(parts: Iterable[Part]) -> tuple[Part, ...]:
     found = []
     for place, part in enumerate(parts):
         passages: list[Passage] = []
-        working, conclusion = part.passages[:-1], part.passages[-1:]
+        common = list(itertools.takewhile(lambda each: each.rule not in CASE_HEADINGS, part.passages))
+        working = part.passages[:-1][: len(common)]
+        conclusion = part.passages[len(working) :]
         for source, run in itertools.groupby(working, key=shown_in.get):
             passages += _taken_over(list(run), source)
-        shown_in = {each: place for each in part.passages if each.rule != HINT} | shown_in
+        shown_in = {each: place for each in common if each.rule not in (HINT, "cases.split")} | shown_in
         found.append(replace(part, passages=(*passages, *conclusion)))
     return _with_shared_figures(found)
 

@@ -4,7 +4,7 @@ import mpmath as mp
 import pytest
 import sympy as sp
 
-from symopt import Function, InputError, Undecided
+from symopt import Function, InputError
 from symopt.reals.exact.constants import to_float
 
 STEP = r"\begin{cases} 1 & x < 1 \\ 3x^2 & x \ge 1 \end{cases}"
@@ -62,8 +62,8 @@ def test_letters():
     assert Function("1/x", assume="b > 0").integral(1, "b").value == sp.log(b)
     assert Function("f(x) = e^(-k x)", assume="k > 0").integral(0, "oo").value == 1 / k
     assert sp.expand(Function("2x").average("a", "b").value) == a + b
-    assert isinstance(Function("1/x^2").integral(1, "b"), Undecided)
-    assert isinstance(Function("f(x) = e^(-k x)").integral(0, "oo"), Undecided)
+    assert "if b <= 0, it diverges" in str(Function("1/x^2").integral(1, "b"))
+    assert "if k > 0, it is 1/k; if k <= 0, it diverges" in str(Function("f(x) = e^(-k x)").integral(0, "oo"))
 
 
 @pytest.mark.parametrize(

@@ -142,9 +142,9 @@ def test_a_limit_is_taken_within_the_stated_domain():
     assert symopt.Function("1/x", domain="x > 0").limit(0).value.is_infinite
 
 
-@pytest.mark.parametrize("function", ["x/(x + a)", "a |x|/x", "a/x^2"])
-def test_a_limit_that_depends_on_a_parameter_is_undecided(function):
-    assert "depends on the sign of a" in repr(symopt.Function(function, variables="x").limit(0))
+@pytest.mark.parametrize(("function", "value"), [("x/(x + a)", 1), ("a |x|/x", 0), ("a/x^2", 0)])
+def test_a_limit_that_depends_on_a_parameter_goes_by_cases(function, value):
+    assert f"if a = 0, the limit is {value}." in repr(symopt.Function(function, variables="x").limit(0))
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,6 @@ import pytest
 import sympy as sp
 
 from symopt.course.sheets.sheet import from_source
-from symopt.evidence import Undecided
 from symopt.notation.prose import plain
 
 OO, PI = sp.oo, sp.pi
@@ -103,8 +102,7 @@ SPLITS = [
 def test_a_key_holds_for_every_value_of_a_parameter(row):
     function, ask, domain, options, wide, narrow, answer = row
     split = solved(function, ask, domain, [wide], **options)
-    assert isinstance(split, Undecided)
-    assert "assume, for example" in plain(split.reason)
+    assert ("assume, for example" if ask == "invariance" else "By cases") in plain(split.answer)
     assert answer in plain(solved(function, ask, domain, [narrow], **options).answer)
 
 

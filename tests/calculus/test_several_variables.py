@@ -28,7 +28,7 @@ def test_a_point_is_interior_though_a_condition_is_tight_there(text, domain):
 )
 def test_an_equation_may_hold_on_an_open_set(equation, assume):
     found = plane("(x - 1)^2 + (y - 1)^2", equation, assume).stationary_points()
-    assert isinstance(found, Undecided) or found.points == ((1, 1),)
+    assert isinstance(found, Undecided) or "(1, 1)" in str(found)
 
 
 @pytest.mark.parametrize("equation", ["x^2 + y^2 = 1", "y = |x|", "x y = 0", "sqrt(x) + sqrt(y) = 1"])
@@ -62,7 +62,7 @@ def test_a_line_may_miss_the_flat_direction(text, domain):
 @pytest.mark.parametrize("domain", ["0 <= x <= a + |a|", "x >= 0, a x >= 0"])
 def test_a_domain_may_have_no_interior_for_some_parameters(domain):
     found = Function("a y^2 + z^2 + x^4", variables="x y z", domain=domain).convexity()
-    assert isinstance(found, Undecided)  # for a < 0 the domain is the plane x = 0, and the function a saddle
+    assert "if a < 0, c is neither" in str(found)  # the domain is then the plane x = 0, and the function a saddle
 
 
 def test_the_hessian_with_listed_values_of_a_parameter():
@@ -82,7 +82,7 @@ def test_a_norm_on_a_domain_that_moves_with_a_parameter(domain):
 
 @pytest.mark.parametrize("text", ["sqrt(x) + y^2", "y^2 (1 + sqrt(x))", "y^2 + 1/x"])
 def test_removing_a_variable_assumes_nothing_of_a_parameter(text):
-    assert isinstance(plane(text, "x = a").minimize(), Undecided)  # for some a the domain is empty
+    assert "there is no minimum" in str(plane(text, "x = a").minimize())  # for some a the domain is empty
     assert plane(text, "x = a", "a > 0").minimize().outcome == "attained"
 
 

@@ -5,7 +5,7 @@ import pytest
 import sympy as sp
 from sympy import E, Rational, oo, pi, sqrt
 
-from symopt import Function, InputError, Undecided
+from symopt import Function, InputError
 
 MIN, MAX, SADDLE = "local minimum", "local maximum", "saddle"
 CASES = r"\begin{cases} x^2 & x < 1 \\ 3 - x & x \ge 1 \end{cases}"
@@ -241,7 +241,7 @@ def test_parameters():
         Function("a w^2", variables=["w"]).minimize(),
         Function("-a w^2", variables=["w"], assume="a >= 0").convex_on(),
     ):
-        assert isinstance(unknown, Undecided) and "a > 0" in str(unknown)
+        assert str(unknown).startswith("By cases: if a > 0")
 
 
 @pytest.mark.parametrize(

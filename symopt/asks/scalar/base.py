@@ -2,21 +2,48 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
+from typing import Any, ClassVar
 
 from symopt.asks.base import Ask
+from symopt.asks.cases.result import by_cases
 from symopt.asks.scalar.subject import ScalarFunction
 from symopt.asks.terms import CALCULUS
+from symopt.evidence import Phrase, Result, Undecided, Unsettled, listed, maths, say
+from symopt.grading.answers import NONE, Places, Value, described, point_tree
+from symopt.grading.keys import Key
 from symopt.grading.kinds.base import AnswerKind
 from symopt.grading.kinds.points import PointsAnswer
 from symopt.grading.questions import Question
 from symopt.notation.names import Definition
+from symopt.notation.tree import Name
 from symopt.reals.domains import requirements
+from symopt.second_opinion.claims import Claim
 
 
 class FunctionAsk(Ask):
     about_a = ScalarFunction
+    goes_by_cases: ClassVar[bool] = False  # where its answer depends on the parameters
+
+    def derived(self, subject: ScalarFunction) -> tuple[Result, Iterable[Claim]]:
+        found, claims = super().derived(subject)
+        if not isinstance(found, Undecided) or not self.goes_by_cases:
+            return found, claims
+        try:
+            return by_cases(self, subject, found.reason)
+        except Unsettled as error:
+            return replace(found, reason=error.reason), ()
+
+    def key_in_a_case(self, subject: ScalarFunction, result: Any) -> Key:
+        return self.key(subject, result)
+
+    def worded(self, subject: ScalarFunction, value: Value) -> Phrase:
+        """An answer that was merged from cases, as a clause."""
+        if isinstance(value, Places) and value.points and value.is_finite:
+            names = point_tree(tuple(map(Name, self.expects(subject).variables)))
+            return listed([maths("#1 = #2", names, point_tree(point)) for point in value.points])
+        return say("there is none") if value in (NONE, Places()) else say("the answer is #1", described(value))
 
 
 def new_question(subject: ScalarFunction, kind: AnswerKind, **more: Any) -> Question:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from sympy import Expr
@@ -32,6 +33,7 @@ from symopt.grading.answers import (
     Claim,
     Value,
     Word,
+    described,
 )
 from symopt.grading.keys import Key
 from symopt.grading.kinds.word import WordAnswer
@@ -53,6 +55,7 @@ def misleading_hessian(problem: Problem, beliefs: Beliefs) -> Any:
 
 class Curvature(FunctionAsk):
     names = ("convexity",)
+    goes_by_cases = True
 
     def idea(self) -> Phrase:
         return say("Which way does the graph bend, and does it bend that way on the whole domain?")
@@ -89,6 +92,15 @@ class Curvature(FunctionAsk):
 
     def key(self, subject: ScalarFunction, result: Convexity) -> Key:
         return self.new_key(subject, result, Word(result.curvature.replace("affine", "both")))
+
+    def key_in_a_case(self, subject: ScalarFunction, result: Convexity) -> Key:
+        """Where a convex function turns concave it is both, and either case may take that in."""
+        key = self.key(subject, result)
+        return replace(key, also=(Word("convex"), Word("concave"))) if key.value == Word("both") else key
+
+    def worded(self, subject: ScalarFunction, value: Value) -> Phrase:
+        rest = {"both": " convex and concave", "neither": " convex nor concave"}.get(str(described(value)), "")
+        return say("#1 is #2#3", subject.problem.symbol, described(value), rest)
 
     def confirms(self, subject: ScalarFunction, result: Convexity, said: Claim) -> bool:
         return said == Word(result.curvature, "strictly") and result.strict is True

@@ -249,6 +249,7 @@ class BestStep(FunctionAsk):
 
 class StableSteps(FunctionAsk):
     names = ("stable-steps",)
+    goes_by_cases = True
 
     def idea(self) -> Phrase:
         return say("Does each step bring the point nearer to the stationary point?")

@@ -140,6 +140,7 @@ def _with_antiderivative(result: definite.Integral, formula: Node) -> Area:
 
 class DefiniteIntegral(FunctionAsk):
     names: ClassVar[tuple[str, ...]] = ("integral",)
+    goes_by_cases = True
     mistake_codes: ClassVar[tuple[str, ...]] = (
         *("ends-swapped", "lower-end", "ends-added", "across-pole", "not-integrated"),
         *mistakes.CODES,
@@ -183,6 +184,9 @@ class DefiniteIntegral(FunctionAsk):
     def key(self, subject: ScalarFunction, result: definite.Integral) -> Key:
         also = (as_tree(result.value),) if result.value is not None and not result.converges else ()
         return self.new_key(subject, result, _as_value(result.value), also=also)
+
+    def worded(self, subject: ScalarFunction, value: Value) -> Phrase:
+        return say("it diverges") if value == DIVERGES else say("it is #1", value)
 
     def fields(self, result: definite.Integral) -> dict[str, Any]:
         if not result.converges:

@@ -15,7 +15,7 @@ from symopt.asks.scalar.subject import ScalarFunction
 from symopt.asks.terms import CALCULUS
 from symopt.calculus.derivatives.smoothness import may_jump
 from symopt.calculus.results import Intervals
-from symopt.evidence import Result, say
+from symopt.evidence import Phrase, Result, say
 from symopt.grading.answers import Places, Value
 from symopt.grading.keys import Key, Mistake
 from symopt.grading.kinds.intervals import IntervalsAnswer
@@ -38,8 +38,13 @@ def where_not_negative(problem: Problem, expr: Expr) -> list[Interval]:
 
 
 class IntervalsAsk(FunctionAsk):
+    goes_by_cases = True
+
     def fields(self, result: Intervals) -> dict[str, Any]:
         return super().fields(result) | ({"period": str(result.period)} if result.period else {})
+
+    def worded(self, subject: ScalarFunction, value: Value) -> Phrase:
+        return say("there is no such interval") if value == Places() else super().worded(subject, value)
 
     def key(self, subject: ScalarFunction, result: Intervals) -> Key:
         return self.new_key(subject, result, as_places(result.intervals, result.period), shown=result.answer)

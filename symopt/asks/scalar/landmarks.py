@@ -80,6 +80,7 @@ def _are_all(said: Claim, word: str) -> bool:
 
 class Critical(StationaryPoints):
     names = ("critical",)
+    goes_by_cases = True
     mistake_codes = (*StationaryPoints.mistake_codes, "stationary-only")
 
     def idea(self) -> Phrase:
@@ -119,6 +120,7 @@ class LandmarksAsk(FunctionAsk):
 
 class LocalOptima(LandmarksAsk):
     names = ("local-min", "local-max")
+    goes_by_cases = True
     mistake_codes = ("max-for-min", "value-for-point", "untested")
 
     @property
@@ -165,6 +167,7 @@ class LocalOptima(LandmarksAsk):
 
 class Inflection(LandmarksAsk):
     names = ("inflection",)
+    goes_by_cases = True
     mistake_codes = ("value-for-point", "untested", "wrong-order")
 
     def idea(self) -> Phrase:

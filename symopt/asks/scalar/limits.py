@@ -30,6 +30,7 @@ from symopt.grading.kinds.limit import LimitAnswer
 from symopt.grading.questions import Question
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import as_tree
+from symopt.notation.tree import Node
 from symopt.reals.exact.polynomials import derivative
 from symopt.reals.problem import Point, Problem
 from symopt.second_opinion import claims as second_opinion
@@ -59,6 +60,7 @@ def _answer(value: Expr | None) -> Value:
 
 class LimitAsk(FunctionAsk):
     names = ("limit",)
+    goes_by_cases = True
     mistake_codes = ("indeterminate", "one-path", "wrong-side", "value-not-limit", "infinite-limit", "lhopital")
     at: Place
     side: Literal["left", "right"] | None = None
@@ -107,6 +109,9 @@ class LimitAsk(FunctionAsk):
 
     def key(self, subject: ScalarFunction, result: Limit) -> Key:
         return self.new_key(subject, result, _answer(result.value))
+
+    def worded(self, subject: ScalarFunction, value: Value) -> Phrase:
+        return say("the limit is #1", value) if isinstance(value, Node) else say("the limit does not exist")
 
     def fields(self, result: Limit) -> dict[str, Any]:
         if result.tree is None:

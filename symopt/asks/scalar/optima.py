@@ -35,6 +35,7 @@ from symopt.grading.answers import (
     Places,
     Value,
     Word,
+    described,
 )
 from symopt.grading.keys import Key, Mistake
 from symopt.grading.kinds.classification import ClassifiedPoints
@@ -53,6 +54,7 @@ def _best_of(problem: Problem, sense: Sense, among: Iterable[Point]) -> tuple[Po
 
 class Optimize(FunctionAsk):
     names = ("argmin", "argmax", "min", "max")
+    goes_by_cases = True
     mistake_codes = ("not-attained", "value-for-point", "endpoint-ignored", "max-for-min", "local-for-global")
 
     @property
@@ -111,6 +113,13 @@ class Optimize(FunctionAsk):
             right = points.places(result.points, result.families)
             doubtful += points.without_bounds(right)
         return self.new_key(subject, result, right, shown=result.answer, also=tuple(also), doubtful=tuple(doubtful))
+
+    def worded(self, subject: ScalarFunction, value: Value) -> Phrase:
+        if value in (NONE, Places()):
+            return say("there is no #1", self.sense.optimum)
+        if isinstance(value, Places) and value.is_finite:
+            return say("the #1 is at #2", self.sense.optimum, super().worded(subject, value))
+        return say("the #1 is #2#3", self.sense.optimum, "taken on " if self.wants_points else "", described(value))
 
     def confirms(self, subject: ScalarFunction, result: Optimum, said: Claim) -> bool:
         """That each point is called what it was asked to be."""

@@ -30,9 +30,10 @@ from symopt.asks.terms import KINDS_OF_POINT
 from symopt.calculus.optima.optimum import optimum
 from symopt.calculus.results import MAXIMIZE, MINIMIZE, Classified, Kind, Optimum, Points
 from symopt.calculus.stationary import classification, stationary_points
-from symopt.evidence import Phrase, Result, Unsettled, say
+from symopt.evidence import Phrase, Result, Unsettled, listed, say
 from symopt.grading.answers import (
     Claim,
+    Places,
     Value,
     Word,
 )
@@ -96,8 +97,12 @@ def values_for_points(result: Points) -> Iterator[Mistake]:
         yield Mistake("value-for-point", values, what)
 
 
+_DESCRIBED = {"minimum": "a local minimum", "maximum": "a local maximum", "saddle": "a saddle point"}
+
+
 class StationaryPoints(FunctionAsk):
     names = ("stationary",)
+    goes_by_cases = True
     mistake_codes: ClassVar[tuple[str, ...]] = ("solved-f-zero", "value-for-point")
 
     def idea(self) -> Phrase:
@@ -204,6 +209,7 @@ class SecondDerivativeTest(FunctionAsk):
 
 class Classify(SecondDerivativeTest):
     names = ("classify",)
+    goes_by_cases = True
     mistake_codes = ("max-for-min",)
 
     def question(self, subject: ScalarFunction) -> Phrase:
@@ -228,6 +234,17 @@ class Classify(SecondDerivativeTest):
         for entry, kind in zip(fields["points"] + fields["families"], result.kinds + result.family_kinds, strict=True):
             entry["kind"] = kind.value if isinstance(kind, Kind) else "varies"
         return fields
+
+    def worded(self, subject: ScalarFunction, value: Value) -> Phrase:
+        parts = value.parts if isinstance(value, ClassifiedPoints) else ()
+        said = [
+            say("there is #1 at #2", _DESCRIBED.get(kind.word, "a change of kind"), self._named(subject, places))
+            for places, kind in parts
+        ]
+        return listed(said, ", and ") if said else say("there is no stationary point")
+
+    def _named(self, subject: ScalarFunction, places: Places) -> object:
+        return super().worded(subject, places) if places.is_finite else say("each point of #1", places.described)
 
     def key(self, subject: ScalarFunction, result: Classified) -> Key:
         return self.new_key(subject, result, _classified(result), shown=result.answer)

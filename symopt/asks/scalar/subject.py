@@ -88,8 +88,8 @@ class ScalarFunction(Subject):
         if isinstance(value, str):
             return t.substitute(read_as_author(value, self.words), self.given)
         if isinstance(value, sp.Basic):
-            return from_sympy(value)
-        return value if isinstance(value, Node) else number_tree(value)
+            value = from_sympy(value)
+        return t.substitute(value, self.given) if isinstance(value, Node) else number_tree(value)
 
     def formula(self, text: str) -> Node:
         """In which the function's name stands for the function."""

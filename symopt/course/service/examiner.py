@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import TypeVar
 
 from symopt.asks.base import Ask
+from symopt.asks.cases.result import ByCases
 from symopt.asks.subjects import Subject
 from symopt.caching import cached_property
 from symopt.course.cells import Cell
@@ -52,6 +53,8 @@ class Examiner:
         """The key; or else the result of a part that takes no answer, or why there is no key."""
         if isinstance(self.result, Undecided) or not self.ask.is_graded:
             return self.result
+        if isinstance(self.result, ByCases):
+            return self.result.key
         return self._or_undecided(lambda: self.ask.key(self.subject, self.result))
 
     @property

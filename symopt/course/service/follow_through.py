@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from symopt.asks.beliefs import Beliefs, Earlier
+from symopt.asks.cases.result import ByCases
 from symopt.course.service.examiner import examiner_of
 from symopt.course.sheets.sheet import Exercise
 from symopt.course.sheets.variants import Variant
@@ -121,4 +122,6 @@ def _beliefs(exercise: Exercise, variant: Variant, history: History) -> Beliefs:
 @lru_cache(maxsize=4096)
 def _consequences(exercise: Exercise, part: str, variant: Variant, beliefs: Beliefs) -> tuple[Value, ...]:
     result = examiner_of(exercise, part, variant).result
+    if isinstance(result, ByCases):
+        raise Unsettled("what that leads to is not worked out case by case")
     return tuple(exercise.parts[part].follows(exercise.subject(variant), result, beliefs))

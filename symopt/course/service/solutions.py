@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from symopt.arrays.data import number_tree
+from symopt.asks.cases.result import ByCases
 from symopt.course.service.examiner import examiner_of
 from symopt.course.sheets.sheet import Exercise
 from symopt.course.sheets.variants import Variant
@@ -65,7 +66,8 @@ def solution(exercise: Exercise, part: str, variant: Variant, with_steps: bool, 
         from symopt.render.pictures.base import figure_for
 
         shown = replace(shown, figure=figure_for(result, figures))
-    return Solution(shown, {"status": "proved", **ask.fields(result), "answer": plain(answer)}, digits)
+    own = result.fields(ask) if isinstance(result, ByCases) else ask.fields(result)
+    return Solution(shown, {"status": "proved", **own, "answer": plain(answer)}, digits)
 
 
 def hints(exercise: Exercise, part: str, variant: Variant) -> tuple[Hint, ...]:
