@@ -17,6 +17,7 @@ from symopt.arrays.data import split_data
 from symopt.arrays.large import LargeNumeric
 from symopt.arrays.numeric import Numeric, Objective
 from symopt.arrays.sums import NotVectorized
+from symopt.asks.matrices.subject import MatrixFunction
 from symopt.asks.scalar.subject import ScalarFunction
 from symopt.calculus.derivatives.smoothness import require_inside
 from symopt.evidence import InputError, Phrase, listed, maths, say
@@ -79,6 +80,7 @@ class Function(Limits, Integrals, Curves, Shape):
         data: Mapping[str, object] | None = None,
         definitions: tuple[Definition, ...] = (),
         shapes: Sizes | None = None,
+        let: Mapping[str, str] | None = None,
     ) -> None:
         if isinstance(variables, str):
             variables = variables.replace(",", " ").split()
@@ -86,9 +88,11 @@ class Function(Limits, Integrals, Curves, Shape):
         numbers, arrays = split_data(data or {})
         assumed = _sources(assume) + _signs_of_symbols(function)
         statement = read_statement(
-            _source(function), names, _sources(domain), assumed, numbers, arrays, definitions, shapes
+            _source(function), names, _sources(domain), assumed, numbers, arrays, definitions, shapes, let
         )
-        if is_indexed(statement):  # it may be too large to write out, and is checked by its shapes alone
+        if statement.in_letters:
+            self.subject = MatrixFunction.of(statement)
+        elif is_indexed(statement):  # it may be too large to write out, and is checked by its shapes alone
             Shapes.of(statement)
             self.subject = ScalarFunction(statement)
         else:
@@ -97,7 +101,7 @@ class Function(Limits, Integrals, Curves, Shape):
     @classmethod
     def of(cls, statement: Statement) -> Function:
         function = cls.__new__(cls)
-        function.subject = ScalarFunction(statement)
+        function.subject = (MatrixFunction if statement.in_letters else ScalarFunction)(statement)
         return function
 
     @property
@@ -105,8 +109,15 @@ class Function(Limits, Integrals, Curves, Shape):
         return self.subject.statement
 
     @property
+    def scalar(self) -> ScalarFunction:
+        """The subject, for what works coordinate by coordinate."""
+        if isinstance(self.subject, MatrixFunction):
+            raise InputError("the sizes or the arrays of this function are letters: for this, give them in data")
+        return self.subject
+
+    @property
     def problem(self) -> Problem:
-        return self.subject.problem
+        return self.scalar.problem
 
     @property
     def expr(self) -> sp.Expr:
@@ -118,7 +129,7 @@ class Function(Limits, Integrals, Curves, Shape):
 
     def __call__(self, *point: object) -> sp.Expr:
         """The exact value."""
-        at = self.subject.point(point[0] if len(point) == 1 else point, "the point")
+        at = self.scalar.point(point[0] if len(point) == 1 else point, "the point")
         require_inside(self.problem, at)
         return tidy(self.problem.value(at))
 
@@ -184,13 +195,13 @@ class Function(Limits, Integrals, Curves, Shape):
 
     def to_numpy(self, **parameters: float) -> Objective:
         """An object with `value(w)`, `gradient(w)` and `hessian(w)`."""
-        if is_indexed(self.statement):
+        if is_indexed(self.scalar.statement):
             try:
                 vectorized = LargeNumeric(self.statement, parameters)
-                if vectorized.size > 2 or self.subject.is_large:
+                if vectorized.size > 2 or self.scalar.is_large:
                     return vectorized
             except NotVectorized:
-                if self.subject.is_large:
+                if self.scalar.is_large:
                     raise
         return Numeric(self.problem, parameters)
 
@@ -203,15 +214,15 @@ class Function(Limits, Integrals, Curves, Shape):
 
     @property
     def _written(self) -> Phrase:
-        statement = self.statement
+        statement, subject = self.statement, self.subject
         head = maths(
             "#1(#2) = #3",
             t.Name(statement.name),
             t.Joined(tuple(map(t.Name, statement.variables)), ","),
-            statement.formula,
+            subject.model.tree if isinstance(subject, MatrixFunction) else statement.formula,
         )
         head = maths("#1", statement.equation) if statement.equation else head
-        conditions = [*statement.domain, *statement.assumptions]
+        conditions = subject.conditions if isinstance(subject, MatrixFunction) else statement.trees[1:]
         return say("#1 where #2", head, listed([*conditions])) if conditions else head
 
     def __repr__(self) -> str:

@@ -62,7 +62,7 @@ def _posed(function: Function | str, start: ArrayLike, step: StepSize) -> tuple[
     function = function if isinstance(function, Function) else Function(function)
     objective = function.to_numpy()
     if isinstance(start, str):
-        start = [float(c) for c in function.subject.point(start, "start", spread=True)]
+        start = [float(c) for c in function.scalar.point(start, "start", spread=True)]
     return objective, start, _rule(step, objective.size)
 
 

@@ -46,7 +46,7 @@ def authored_key(
     if none := _for_none(written):
         return none
     try:
-        if kind == "word" or (kind is None and _is_word(text, known.declared)):
+        if kind == "word" or (kind is None and is_word(text, known.declared)):
             return kinds["word"].key_for(written)
         written = replace(written, tree=t.substitute(read_as_author(text, known), given or {}))
         key = kinds[kind or _kind_of(written.tree)].key_for(written)
@@ -90,7 +90,7 @@ def _kind_of(node: Node) -> str:
     return "vector" if 1 in (grid.columns, len(grid.rows)) else "matrix"
 
 
-def _is_word(text: str, names: frozenset[str]) -> bool:
+def is_word(text: str, names: frozenset[str]) -> bool:
     """`no` and `diverges` are words. `xy`, `theta`, `sin x` and a run of the question's own letters are formulas."""
     runs = text.strip().removesuffix(".").split()
     if not runs or not all(run.isascii() and run.isalpha() for run in runs) or len(text.strip()) == 1:

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import pkgutil
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib import import_module
-from typing import Annotated, Any, ClassVar, final
+from typing import Annotated, Any, ClassVar, cast, final
 
 from pydantic import BaseModel, ConfigDict, Field, StrictFloat, StrictInt
 
 from symopt.asks.beliefs import Belief, Beliefs, Earlier
 from symopt.asks.subjects import Subject
 from symopt.caching import cached_property
-from symopt.evidence import Phrase, Result, Undecided, say
+from symopt.evidence import InputError, Phrase, Result, Undecided, say
 from symopt.grading.answers import (
     Claim,
     Value,
@@ -91,7 +91,7 @@ class Ask(Options):
     def solve(self, subject: Any) -> Result: ...
 
     @abstractmethod
-    def claims(self, subject: Any, result: Any) -> Iterable[second_opinion.Claim]:
+    def claims(self, subject: Any, result: Any) -> Iterable[second_opinion.Refutable]:
         """All that the result asserts, for the second opinion to attack."""
 
     def key(self, subject: Any, result: Any) -> Key:
@@ -176,16 +176,36 @@ def in_words(word: str) -> dict[str, Any]:
 
 
 @cache
-def known_asks() -> dict[str, type[Ask]]:
+def known_asks(about: type[Subject] | None = None) -> dict[str, type[Ask]]:
+    """Those that can be asked about such a subject; by default, about one scalar function."""
+    from symopt.asks.scalar.subject import ScalarFunction
+
+    _import_asks()
+    fitting = (kind for kind in _all_asks() if issubclass(about or ScalarFunction, kind.about_a))
+    return {name: kind for kind in fitting for name in kind.names}
+
+
+def ask_class(name: str, about: type[Subject]) -> type[Ask]:
+    if name not in (known := known_asks(cast(Hashable, about))):
+        raise InputError(
+            f"{name} needs numbers for the sizes and the data. In letters, ask for {', '.join(sorted(known))}"
+        )
+    return known[name]
+
+
+def _import_asks() -> None:
     package = import_module(__package__)
     for module in pkgutil.walk_packages(package.__path__, f"{__package__}."):
         import_module(module.name)
+
+
+def _all_asks() -> list[type[Ask]]:
     kinds = Ask.__subclasses__()
     for kind in kinds:  # grows as it goes
         kinds += kind.__subclasses__()
-    return {name: kind for kind in kinds for name in kind.names}
+    return kinds
 
 
 def known_mistakes() -> list[str]:
-    own = (code for ask in known_asks().values() for code in ask.mistake_codes)
+    own = (code for ask in (*known_asks().values(), *_all_asks()) for code in ask.mistake_codes)
     return sorted({*own, *GENERAL_MISTAKES})

@@ -26,6 +26,7 @@ GENERAL_MISTAKES = (
     "rounded",
     "unevaluated",
     "missing-case",
+    "shape",
 )
 
 

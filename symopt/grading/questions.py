@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from symopt.grading.terms import Terms
@@ -12,6 +12,7 @@ from symopt.reals.compare.equality import ANYWHERE, Where
 
 if TYPE_CHECKING:
     from symopt.grading.kinds.base import AnswerKind
+    from symopt.grading.reading.data_names import DataNames
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class Question:
     called: str = ""  # a pattern for what is asked for, such as "second derivative"; empty if that is not known
     function: Definition | None = None  # whose points, values or derivatives are asked for
     edges: tuple[Node, ...] = ()  # the conditions that bound the function's domain
+    let: tuple[Definition, ...] = ()  # the author's names for formulas
+    data: DataNames | None = field(default=None, compare=False)
     order: int = 0  # how many primes a label for the answer has
     iterate: int = 0  # its number, if earlier members of a sequence may be listed before it
     is_at_a_point: bool = False

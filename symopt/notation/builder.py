@@ -12,7 +12,7 @@ from symopt.evidence import PastLimit, Unreadable
 from symopt.notation import input_limits
 from symopt.notation import tree as t
 from symopt.notation.choices import Choices
-from symopt.notation.functions import FORMULAS, KNOWN, OF_TWO
+from symopt.notation.functions import FORMULAS, KNOWN, MATRIX_OPERATIONS, OF_TWO
 from symopt.notation.integral_signs import is_differential
 from symopt.notation.lexer import Token
 from symopt.notation.names import Vocabulary
@@ -23,6 +23,8 @@ JOINS = {"lines": "line", "where": "where", "rows": ";", "commas": ",", "either"
 LEAVES = {"leaf", "number", "label"}
 BINDERS = ("sum_head", "limit_head")  # each takes in the rest of its term
 HEADS = ("head", "derivative_head", *BINDERS)
+_NORMS: dict[Node, str] = {t.ONE: "1", t.TWO: "2", t.INFINITY: "oo"}
+_MATRIX_NORMS = _NORMS | {t.TWO: "two", t.Name("F"): "F"}  # of a matrix, the 2-norm is not the plain one
 _SEVERAL_ITEMS = {"run", "signed", *BINDERS}
 
 
@@ -85,13 +87,18 @@ class Builder:
                 more = self._after_operator(operator, operand)
             if operator.value == "/":
                 factors = [t.Quotient(t.product(factors), more.pop(0))]
+            factors += self._kept(operator)
             factors += more
         return _with_signs(signs, t.product(factors))
 
+    def _kept(self, operator: Token) -> list[Node]:
+        """Between vectors, it matters which sign of multiplication was written."""
+        return [t.Word(operator.value)] if self.words.matrices and operator.value in "·⊙" else []
+
     def _with_last_binder(self, factors: list[Node], operator: Token, rest: tuple[Any, ...]) -> Node:
         """The rest of the term holds a sum or a limit, which takes in all that follows it."""
-        if operator.value == "*":
-            return t.product([*factors, self._term(*rest)])
+        if operator.value != "/":
+            return t.product([*factors, *self._kept(operator), self._term(*rest)])
         signs, items = _unsigned(rest[0])
         place = _place_of_binder(items)
         below, *after = [*self._factors(items[:place]), self._term(Parsed("run", items[place:]), *rest[1:])]
@@ -161,6 +168,9 @@ class Builder:
         if first.rule == "power" and _is_bracketed(first.children[0], "(["):
             base, exponent = map(self.build, items.pop(0).children)
             return base, exponent
+        is_transposed = self.words.matrices and first.rule == "postfix" and first.children[1].value != "!"
+        if is_transposed and _is_bracketed(first.children[0], "(["):
+            return self.build(items.pop(0).children[0]), t.Word("T")
         if _is_bracketed(first, "([{|") or first.rule in HEADS:
             return self._take_factor(items), None
         factors = [self._take_factor(items)]
@@ -195,6 +205,8 @@ class Builder:
             if len(arguments) != len(definition.variables):
                 raise self.error(f"{name} takes {len(definition.variables)} value(s)", token)
             return t.substitute(definition.body, dict(zip(definition.variables, arguments, strict=True)))
+        if name in MATRIX_OPERATIONS:
+            return t.Call(name, arguments)
         if name in KNOWN and KNOWN[name].many:
             if len(arguments) < 2:
                 raise self.error(f"{name} needs two or more values in brackets, as in {name}(0, x)", token)
@@ -265,15 +277,15 @@ class Builder:
             if value > input_limits.FACTORIAL:
                 raise PastLimit(f"a factorial is of a number larger than {input_limits.FACTORIAL}")
             return t.Number(Fraction(math.factorial(int(value))), f"{value}!")
-        return t.Transpose(of) if token.value == "T" else t.Derivative(of, "")
+        return t.Transpose(of) if token.value == "T" or self.words.matrices else t.Derivative(of, "")
 
     def _subscripted(self, operand: Parsed, subscript: Parsed) -> Node:
-        index = self.build(subscript)
+        index, orders = self.build(subscript), _MATRIX_NORMS if self.words.matrices else _NORMS
         match self.build(operand):
             case t.Name(name):
                 return t.Indexed(name, index)
-            case t.Norm(of) | t.Call("abs", (t.Call("abs", (of,)),)) if index in (t.ONE, t.TWO, t.INFINITY):
-                return t.Norm(of, {t.ONE: "1", t.TWO: "2", t.INFINITY: "oo"}[index])
+            case t.Norm(of) | t.Call("abs", (t.Call("abs", (of,)),)) if index in orders:
+                return t.Norm(of, orders[index])
         raise self.error("only a variable or a norm takes a subscript", _first_token(subscript))
 
     def _fraction(self, top: Parsed, bottom: Parsed) -> Node:

@@ -8,11 +8,9 @@ from typing import Any
 
 from symopt.evidence import InputError
 from symopt.notation import tree as t
-from symopt.notation.names import Vocabulary, natural_key
+from symopt.notation.names import FREE_INDICES, Vocabulary, natural_key
 from symopt.notation.printer import to_text
 from symopt.notation.tree import Node
-
-FREE_INDICES = ("i", "j", "k")  # the p of r_p is seldom one
 
 
 def _numbered(names: Collection[str]) -> dict[str, list[str]]:

@@ -114,4 +114,8 @@ SPELLINGS = {
     "expit": "sigmoid",
 }
 
+# Read only where the arrays are letters.
+MATRIX_OPERATIONS = {"tr", "det", "inv", "pinv", "diag", "mean", "median", "total", "norm", "dot", "transpose"}
+
 LATEX_HAS = {"exp", "ln", "sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth", "max", "min"}
+LATEX_HAS |= {"det"}

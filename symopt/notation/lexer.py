@@ -14,7 +14,7 @@ from symopt.evidence import PastLimit, UnknownLatex, Unreadable
 from symopt.notation import input_limits, integral_signs, labels, spelling
 from symopt.notation.approaches import limit_head
 from symopt.notation.choices import Choices
-from symopt.notation.functions import SPELLINGS
+from symopt.notation.functions import MATRIX_OPERATIONS, SPELLINGS
 from symopt.notation.names import BUILT_IN, GREEK_LETTERS, INFINITIES, Vocabulary, canonical, split_run, stems
 from symopt.notation.tree import INFINITY, Constant, Derivative, Label, Name, Node, Number, Word, number
 
@@ -374,6 +374,8 @@ class Lexer:
         if (definition := self.words.definition(word)) and not is_subscripted:
             is_call = ends_run and _POWER_AND_BRACKET.match(self.text, self.at)
             self.emit("FUNCTION" if is_call else "LEAF", word if is_call else definition.body)
+        elif self.words.matrices and word in MATRIX_OPERATIONS:
+            self.emit("FUNCTION", word)
         elif word in SPELLINGS and not declared:
             self.emit("FUNCTION", SPELLINGS[word])
             if ends_run and (base := spelling.SUBSCRIPT.match(self.text, self.at)) and (base[3] or "")[:1].isdigit():
@@ -405,7 +407,7 @@ class Lexer:
         leaf: Node = Name(stem)
         if found := spelling.SUBSCRIPT.match(self.text, self.at):
             subscript = found[1] or found[2] or "".join(spelling.SUBSCRIPTS[c] for c in found[3])
-            if not set(spelling.SUM_INDEX.findall(self.text)) & set(subscript):
+            if self.words.matrices or not set(spelling.SUM_INDEX.findall(self.text)) & set(subscript):
                 word = re.compile(r"_([A-Za-z]+)").match(self.text, self.at)
                 if word and (f"{stem}_{word[1]}" in self.words.declared or word[1] in ("min", "max", "opt")):
                     subscript, found = word[1], word
@@ -434,6 +436,8 @@ class Lexer:
         name = command[1:]
         if command in spelling.SIGNS:
             self._symbol(command)
+        elif command in spelling.MATRIX_SIGNS and self.words.matrices:
+            self.emit(*spelling.MATRIX_SIGNS[command])
         elif name in spelling.LETTER_COMMANDS:
             self._word(spelling.LETTER_COMMANDS[name], True)
         elif name == "log":

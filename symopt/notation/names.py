@@ -24,6 +24,7 @@ def _greek_letter(name: str) -> str:
 
 GREEK_LETTERS = {_greek_letter(name): name for name in GREEK}
 GREEK_LETTERS |= {"ϵ": "epsilon", "ϕ": "phi", "ϑ": "theta", "µ": "mu"}
+FREE_INDICES = ("i", "j", "k")  # the p of r_p is seldom one
 INFINITIES = {"oo", "inf", "infty", "infinity"}
 _LETTERS_AND_DIGITS = re.compile(r"(\D+)(\d*)")
 _SUBSCRIPT_DIGITS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
@@ -74,6 +75,7 @@ class Vocabulary:
     definitions: tuple[Definition, ...] = ()
     iterates: bool = False  # `w^(2)` names an iterate, and is no square
     counters: frozenset[str] = frozenset()  # letters of a student's own that may be joined to others, as in `2kpi`
+    matrices: bool = False  # names may stand for vectors and matrices: see `matrices.spelling`
 
     @cached_property
     def joinable(self) -> frozenset[str]:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from flint import fmpq
 
 from symopt.notation import tree as t
-from symopt.notation.functions import KNOWN, LATEX_HAS
+from symopt.notation.functions import KNOWN, LATEX_HAS, MATRIX_OPERATIONS
 from symopt.notation.names import GREEK
 from symopt.notation.shorthands import as_called
 from symopt.notation.tree import Node
@@ -34,6 +34,8 @@ def precedence(node: Node) -> int:
         return PRODUCT if is_compound else ATOM
     if type(node) is t.Implicit:
         return SIGNED if node.number.decimal(3).startswith("-") else PRODUCT
+    if type(node) is t.Call and node.name == "odot":
+        return SIGNED
     return ATOM if as_called(node) else _PRECEDENCE.get(type(node), ATOM)
 
 
@@ -102,9 +104,17 @@ class TextPrinter:
 
     def _Product(self, node: t.Product) -> str:
         printed = ""
-        for factor in node.factors[:-1]:
-            printed += self.print(factor, POWER if isinstance(factor, t.Quotient) else PRODUCT) + "*"
-        return printed + self._after_sign(node.factors[-1])
+        for factor, following in zip(node.factors, node.factors[1:], strict=False):
+            sign = " " if {factor, following} & {t.DOT, t.ENTRYWISE} else "*"
+            printed += self._factor(factor, node, POWER if isinstance(factor, t.Quotient) else PRODUCT) + sign
+        return printed + self._factor(node.factors[-1], node)
+
+    def _factor(self, factor: Node, product: t.Product, least: int | None = None) -> str:
+        """The last has no `least`. An inner product keeps its brackets beside other letters, as in (a^T x) b."""
+        is_inner = isinstance(factor, t.Product) and isinstance(factor.factors[0], t.Transpose)
+        if is_inner and sum(t.rational(each) is None for each in product.factors) > 1:
+            least = ATOM
+        return self._after_sign(factor) if least is None else self.print(factor, least)
 
     def _Quotient(self, node: t.Quotient) -> str:
         return f"{self.print(node.top, PRODUCT)}/{self.print(node.bottom, POWER)}"
@@ -121,6 +131,8 @@ class TextPrinter:
         return f"sqrt({self.print(node.of)})" if node.index == 2 else f"{self._beside_caret(node.of)}^(1/{node.index})"
 
     def _Call(self, node: t.Call) -> str:
+        if node.name == "odot":
+            return " ⊙ ".join(self.print(each, POWER) for each in node.arguments)
         if node.name == "log":
             of, base = node.arguments
             return f"log_{self.print(base) if _is_whole(base) else '{' + self.print(base) + '}'}({self.print(of)})"
@@ -199,9 +211,15 @@ class TextPrinter:
 
     def _Norm(self, node: t.Norm) -> str:
         norm = self.bracket(self.print(node.of), "‖‖")
-        if node.order == "2":
+        if node.order in ("2", "two"):
             return norm
-        return norm + "_" + self.print(t.ONE if node.order == "1" else t.INFINITY)
+        return norm + "_" + (self.print(t.INFINITY) if node.order == "oo" else node.order)
+
+    def _Identity(self, node: t.Identity) -> str:
+        return "I"
+
+    def _Ones(self, node: t.Ones) -> str:
+        return self.words.get("ones", "ones")
 
     def _Transpose(self, node: t.Transpose) -> str:
         return self.print(node.of, ATOM) + "^" + self.words.get("T", "T")
@@ -212,7 +230,7 @@ class LatexPrinter(TextPrinter):
     joins = {",": r",\ ", ";": r";\ ", "line": r" \Rightarrow ", "where": " : ", "union": r" \cup "}
     joins |= {"minus": r" \setminus ", "and": r" \text{ and } ", "or": r" \text{ or } "}
     words = {"reals": r"\mathbb{R}", "integers": r"\mathbb{Z}", "...": r"\dots", "sum": r"\sum", "T": r"{\top}"}
-    words |= {"∫": r"\int"}
+    words |= {"∫": r"\int", "ones": r"\mathbf{1}", "·": r"\cdot", "⊙": r"\odot", "†": r"\dagger"}
     thin_space = r"\,"
     plus_minus, minus_plus = r"\pm ", r"\mp "
     fences = {"{": r"\{", "}": r"\}", "<": r"\langle ", ">": r"\rangle ", "‖": r"\|"}
@@ -247,9 +265,9 @@ class LatexPrinter(TextPrinter):
         return mantissa + r"\ldots" + (rf" \times 10^{{{int(exponent)}}}" if exponent else "")
 
     def _Product(self, node: t.Product) -> str:
-        printed = self.print(node.factors[0], PRODUCT)
+        printed = self._factor(node.factors[0], node, PRODUCT)
         for place, (before, factor) in enumerate(zip(node.factors, node.factors[1:], strict=False), 2):
-            following = self._after_sign(factor) if place == len(node.factors) else self.print(factor, PRODUCT)
+            following = self._factor(factor, node, None if place == len(node.factors) else PRODUCT)
             is_fraction = following.startswith(r"\frac") and not isinstance(factor, t.Derivative)
             runs_on = following[0].isdigit() or (isinstance(factor, t.Name) and printed.split()[-1] == following)
             needs_dot = runs_on or is_fraction or isinstance(before, t.Implicit | t.Derivative)
@@ -269,7 +287,9 @@ class LatexPrinter(TextPrinter):
         if called := as_called(node.base):
             return f"{self.bracket(self.print(called))}^{{{exponent}}}"
         match node.base:
-            case t.Call(name, (argument,)) if name not in ("abs", "ln") and exponent.isdigit():
+            case t.Call("mean", (t.Name(),)):
+                return f"{self.print(node.base)}^{{{exponent}}}"
+            case t.Call(name, (argument,)) if name not in ("abs", "ln", *MATRIX_OPERATIONS) and exponent.isdigit():
                 return f"{_operator(name)}^{{{exponent}}}{self.bracket(self.print(argument))}"
             case t.Call(name) if name not in ("abs", "max", "min"):
                 return f"{self.bracket(self.print(node.base))}^{{{exponent}}}"
@@ -283,6 +303,12 @@ class LatexPrinter(TextPrinter):
         return rf"\sqrt{'' if node.index == 2 else [node.index]}{{{self.print(node.of)}}}"
 
     def _Call(self, node: t.Call) -> str:
+        if node.name == "odot":
+            return r" \odot ".join(self.print(each, POWER) for each in node.arguments)
+        if node.name == "mean":
+            return (
+                "\\bar" if isinstance(node.arguments[0], t.Name) else "\\overline"
+            ) + f"{{{self.commas(node.arguments)}}}"
         if node.name == "abs":
             return self.bracket(self.commas(node.arguments), "||")
         if node.name == "log":

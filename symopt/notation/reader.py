@@ -13,6 +13,7 @@ from symopt.notation import input_limits
 from symopt.notation.builder import Builder
 from symopt.notation.choices import Choices, Place
 from symopt.notation.lexer import Lexer
+from symopt.notation.matrices.spelling import respelt
 from symopt.notation.names import Vocabulary, vocabulary
 from symopt.notation.parser import parse
 from symopt.notation.tree import Node
@@ -28,6 +29,8 @@ def read(text: str, words: Vocabulary, choices: Choices | None = None) -> Node:
     if len(text) > longest:
         raise PastLimit(f"the text is longer than {longest} characters")
     choices = choices or Choices()
+    if words.matrices:
+        text = respelt(text, words)
     if not text.isascii():
         text = _STYLED_LETTERS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
     text = text.rstrip()

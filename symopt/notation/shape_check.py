@@ -31,6 +31,14 @@ class Shape(NamedTuple):
         return len(self.sizes) == 2
 
     @property
+    def is_square(self) -> bool:
+        return self.is_matrix and self.rows == self.columns
+
+    @property
+    def transposed(self) -> Shape:
+        return Shape(self.columns, self.rows)
+
+    @property
     def is_column(self) -> bool:
         return self.rows is not None and self.columns is None
 
@@ -125,7 +133,7 @@ class ShapeCheck:
             case _ if isinstance(node, t.Joined) or set(shapes) <= {NUMBER}:
                 return NUMBER
             case t.Transpose():
-                return Shape(shapes[0].columns, shapes[0].rows)
+                return shapes[0].transposed
             case t.Power(_, t.Name("t")) if "t" not in indices:
                 raise InputError(f"{to_text(node)} may be a power or a transpose: write ^T, or give t another name")
             case t.Negative():

@@ -10,7 +10,8 @@ _SPELLINGS: list[tuple[str, object, str]] = [
     ("ADD", "-", "- − – — ‐ ‑"),
     ("ADD", "±", r"± \pm +- +/- +/−"),
     ("ADD", "∓", r"∓ \mp -/+"),
-    ("MULTIPLY", "*", r"* · × ⋅ ∙ ∗ • \cdot \times \ast \cdotp"),
+    ("MULTIPLY", "*", r"* × ∗ \times \ast"),
+    ("MULTIPLY", "·", r"· ⋅ ∙ • \cdot \cdotp"),
     ("MULTIPLY", "/", r"/ ÷ ⁄ ∕ \div"),
     ("_ABOVE", "^", "^ ** ˆ"),
     ("_BELOW", "_", "_"),
@@ -63,6 +64,7 @@ _SPELLINGS: list[tuple[str, object, str]] = [
     ("LEAF", Word("T"), r"\top \intercal ⊤"),
 ]
 SIGNS = {spelling: (kind, value) for kind, value, spellings in _SPELLINGS for spelling in spellings.split()}
+MATRIX_SIGNS = {"⊙": ("MULTIPLY", "⊙"), r"\odot": ("MULTIPLY", "⊙"), r"\dagger": ("LEAF", Word("†"))}
 
 LETTER_COMMANDS = {name: name for name in GREEK} | {"exponentialE": "e", "ell": "l"}
 LETTER_COMMANDS |= {"var" + name: name for name in ("epsilon", "phi", "theta", "rho")}
@@ -100,7 +102,7 @@ LEXEME = re.compile(
       | (?P<begin>\\begin\s*\{{(?:array\}}\s*\{{[lcr| ]*|[A-Za-z]+\*?)\}})
       | (?P<end>\\end\s*\{{[A-Za-z]+\*?\}})
       | (?P<symbol>{_SYMBOLS})
-      | (?P<command>\\[A-Za-z]+)
+      | (?P<command>\\[A-Za-z]+|⊙)
       | (?P<greek>[{_GREEK}])
       | (?P<superscript>[{"".join(SUPERSCRIPTS)}]+)
       | (?P<vulgar>[{VULGAR_FRACTIONS}])""",

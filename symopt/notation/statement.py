@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from symopt.evidence import InputError, UnknownLatex, Unreadable
-from symopt.notation import entries
+from symopt.notation import entries, letting
 from symopt.notation import tree as t
 from symopt.notation.filling import filled_in
 from symopt.notation.functions import SPELLINGS
+from symopt.notation.matrices import properties
+from symopt.notation.matrices.spelling import ONES, with_matrices
 from symopt.notation.names import Definition, Vocabulary, canonical, natural_key, vocabulary
 from symopt.notation.printer import to_text
 from symopt.notation.reader import read
@@ -27,7 +30,7 @@ _HEAD = re.compile(
 )
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f]|\n(?=[a-z])")
 _FONT = re.compile(r"\\(?:mathbf|boldsymbol|bm|vec)")
-_ONES = re.compile(r"\\(?:math(?:bf|bb|ds)|boldsymbol|bm|vec|bf|textbf)\s*\{?\s*1(?![\d.])|[𝟏𝟙]")
+_ONES = re.compile(ONES)
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,10 @@ class Statement:
     values: Mapping[str, Node] = field(default_factory=dict, compare=False)
     shapes: Mapping[str, tuple[Node, ...]] = field(default_factory=dict, compare=False)  # as the author declares them
     letter: str = field(default="", compare=False)  # the y of `y = ...`, where no variables follow it
+    let: letting.Let = field(default=(), compare=False)  # which are put in, in all the trees above
+    named: Node | None = field(default=None, compare=False)  # the formula with the names of `let`, if it has any
+    in_letters: bool = False  # its arrays or their sizes are letters: see `matrices.model`
+    properties: tuple[tuple[str, str], ...] = ()  # what is assumed of matrices, such as ("S", "symmetric")
 
     @property
     def is_equation(self) -> bool:
@@ -78,7 +85,7 @@ def read_as_author(text: str, words: Vocabulary) -> Node:
             text,
             control.start(),
         )
-    if ones := _ONES.search(text):
+    if not words.matrices and (ones := _ONES.search(text)):
         raise Unreadable("there is no name for a vector of ones: give it in data, or write a sum", text, ones.start())
     try:
         return read(text, words)
@@ -127,18 +134,8 @@ def _is_left_side(head: re.Match[str], declared: Sequence[str]) -> bool:
     return len(name) > 1 and not inside and (set(name) <= {*declared, *"xyz"} or is_constant)
 
 
-def read_statement(
-    function: str | Node,
-    variables: Sequence[str] | None = None,
-    domain: Sequence[str | Node] = (),
-    assume: Iterable[str | Node] = (),
-    values: Mapping[str, Node] | None = None,
-    data: Mapping[str, Any] | None = None,
-    definitions: tuple[Definition, ...] = (),
-    shapes: Sizes | None = None,
-) -> Statement:
-    values, data = values or {}, data or {}
-    sizes = {canonical(name): _read_sizes(name, given, values) for name, given in (shapes or {}).items()}
+def _with_head(function: str | Node, variables: Sequence[str] | None) -> tuple[str | Node, Statement]:
+    """The formula alone, and what the head and `variables` say."""
     name, declared = "c", None if variables is None else tuple(map(canonical, variables))
     letter = ""
     if isinstance(function, str) and (head := _HEAD.match(function)) and not _is_left_side(head, declared or ()):
@@ -149,14 +146,82 @@ def read_statement(
         declared, letter = in_head, "" if head[2] else name
     if declared is not None and (not declared or len(set(declared)) < len(declared)):
         raise InputError("name each variable once")
-    words = vocabulary(*(declared or ()), *values, *data, *sizes, *(d.name for d in definitions), author=True)
-    words = replace(words, definitions=definitions)
-    typed = entries.with_numbered_entries(_named("function", function, words), declared or ())
-    stated, assumed = [_named("domain", text, words) for text in domain], [_named("assume", a, words) for a in assume]
+    return function, Statement(name, t.ZERO, declared or (), letter=letter)
+
+
+def is_in_letters(function: str | Node, variables: Sequence[str] | None, shapes: Sizes, given: Collection[str]) -> bool:
+    """Whether a size or an array has no values, or a variable is a matrix. `given` are the names that have values."""
+    if not shapes:
+        return False
+    known, declared = set(map(canonical, given)), _with_head(function, variables)[1].variables
+    for name, sizes in ((canonical(name), sizes) for name, sizes in shapes.items()):
+        read = _read_sizes(name, sizes, dict.fromkeys(known, t.ONE))
+        is_letter = bool(sizes[1:] or (sizes and declared and name not in declared))
+        if name not in known and (is_letter or any(map(t.names, read))):
+            return True
+    return False
+
+
+def _in_letters(head: Statement, typed: Node, domain: list[Node], assumed: list[Node]) -> Statement:
+    """Its trees are as they were typed. `Model` checks them."""
+    if isinstance(typed, t.Relation):
+        raise InputError(f"function: {to_text(typed)} is not a formula. Put conditions in domain")
+    usual = [name for name in ("w", "W", "theta", "beta") if name in t.names(typed)] or t.names(typed) & {"x"}
+    variables = head.variables or tuple(usual)
+    if not head.variables and len(variables) != 1 and typed != t.ZERO:
+        raise InputError("say which letter is the variable, as in f(w) = ...")
+    formula, *conditions = (_with_decimal_powers(filled_in(each, head.values)) for each in (typed, *domain))
+    assumptions = tuple(filled_in(each, head.values) for each in assumed)
+    return replace(head, formula=formula, variables=variables, domain=tuple(conditions), assumptions=assumptions)
+
+
+def read_statement(
+    function: str | Node,
+    variables: Sequence[str] | None = None,
+    domain: Sequence[str | Node] = (),
+    assume: Iterable[str | Node] = (),
+    values: Mapping[str, Node] | None = None,
+    data: Mapping[str, Any] | None = None,
+    definitions: tuple[Definition, ...] = (),
+    shapes: Sizes | None = None,
+    let: Mapping[str, object] | None = None,
+) -> Statement:
+    values, data = values or {}, data or {}
+    sizes = {canonical(name): _read_sizes(name, given, values) for name, given in (shapes or {}).items()}
+    in_letters = is_in_letters(function, variables, shapes or {}, [*values, *data])
+    function, head = _with_head(function, variables)
+    words = vocabulary(*head.variables, *values, *data, *sizes, *(d.name for d in definitions), author=True)
+    for taken in {each.name for each in letting.heads(let or ())} & words.declared:
+        raise InputError(f"let: {taken} already names a variable, an array or a given value: rename one of them")
+    words = letting.with_let(replace(words, definitions=definitions), letting.heads(let or ()))
+    if in_letters:
+        lengths = {name for given in sizes.values() for size in given for name in t.names(size)}
+        words = with_matrices(replace(words, declared=words.declared | lengths), [*sizes, *data])
+        assume = [*assume, *(each for each in domain if properties.stated_in(each))]
+        head = replace(head, properties=tuple(pair for each in assume for pair in properties.stated_in(each)))
+        domain, assume = ([each for each in given if not properties.stated_in(each)] for given in (domain, assume))
+    meanings = letting.read_let(let or {}, words, partial(_named, "let"))
+    typed = _named("function", function, words)
+    stated = [letting.put_in(_named("domain", text, words), meanings) for text in domain]
+    assumed = [letting.put_in(_named("assume", text, words), meanings) for text in assume]
+    filled = tuple(replace(each, body=_with_decimal_powers(filled_in(each.body, values))) for each in meanings)
+    named = _with_decimal_powers(filled_in(typed, values)) if let else None
+    head = replace(head, data=data, values=values, shapes=sizes, let=filled, named=named, in_letters=in_letters)
+    typed = letting.put_in(typed, meanings)
+    if in_letters:
+        return _in_letters(head, typed, stated, assumed)
+    return _in_numbers(head, typed, stated, assumed, words, [function, *domain])
+
+
+def _in_numbers(
+    head: Statement, typed: Node, stated: list[Node], assumed: list[Node], words: Vocabulary, texts: list[str | Node]
+) -> Statement:
+    name, declared, values, data, sizes = head.name, head.variables or None, head.values, head.data, head.shapes
+    typed = entries.with_numbered_entries(typed, head.variables)
     named = {name for tree in (typed, *stated, *assumed) for name in t.names(tree)} - {*values, *data}
     letters = {name.partition("_")[0] for name in declared or () if "_" in name}  # x_0 is then no entry of x
     unknowns = {*(declared or ()), *(name for name in named if name.partition("_")[0] not in letters)}
-    if isinstance(typed, t.Relation) and (typed.signs != ("=",) or name != "c" or letter):
+    if isinstance(typed, t.Relation) and (typed.signs != ("=",) or name != "c" or head.letter):
         raise InputError(f"function: {to_text(typed)} is neither a formula nor one equation. Put conditions in domain")
     entries.check_indices(typed, [*stated, *assumed], words.declared)
     stated, assumed = (
@@ -168,7 +233,7 @@ def read_statement(
     if data or vectors or any(isinstance(node, t.INDEXING) for tree in trees for node in t.walk(tree)):
         for tree in trees:
             entries.check_powers_of_t(tree)
-        for text in (each for each in (function, *domain) if isinstance(each, str)):
+        for text in (each for each in texts if isinstance(each, str)):
             entries.check_superscripts(text)
     arrays = vectors | entries.array_names(trees, declared or {name for tree in trees for name in t.names(tree)}, data)
     trees = [entries.with_entries(tree, arrays, words) if arrays else tree for tree in trees]
@@ -183,4 +248,4 @@ def read_statement(
         raise InputError(f"{min(clash)} is both a variable and a given value: rename one of them")
     if name == "c" and any("c" in t.names(tree) for tree in (formula, *conditions)):
         name = "f"
-    return Statement(name, formula, declared, conditions, assumptions, data, values, sizes, letter)
+    return replace(head, name=name, formula=formula, variables=declared, domain=conditions, assumptions=assumptions)

@@ -244,7 +244,7 @@ class IndexSum(Node):
 @dataclass(frozen=True, slots=True)
 class Norm(Node):
     of: Node
-    order: str = "2"  # "1", "2" or "oo"
+    order: str = "2"  # "1", "2", "oo", or "F" for Frobenius's
     branches = ("of",)
 
 
@@ -252,6 +252,18 @@ class Norm(Node):
 class Transpose(Node):
     of: Node
     branches = ("of",)
+
+
+@dataclass(frozen=True, slots=True)
+class Identity(Node):
+    size: int | str | None = None  # None until its neighbours settle it
+
+
+@dataclass(frozen=True, slots=True)
+class Ones(Node):
+    """A column of ones."""
+
+    size: int | str | None = None
 
 
 def _getter_of_parts(kind: type[Node]) -> Callable[[Node], tuple[Node, ...]]:
@@ -271,6 +283,7 @@ UNEVALUATED = (Derivative, Limit, Integral, Evaluation)
 INDEXING = (IndexSum, Indexed, Norm, Transpose)
 ZERO, ONE, TWO = (Number(Fraction(n)) for n in range(3))
 E, PI, INFINITY = Constant("e"), Constant("pi"), Constant("oo")
+DOT, ENTRYWISE = Word("·"), Word("⊙")  # among a product's factors, until their shapes say what is meant
 
 
 def number(value: Fraction | int) -> Node:

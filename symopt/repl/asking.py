@@ -10,7 +10,9 @@ from contextlib import suppress
 from pydantic import TypeAdapter, ValidationError
 
 from symopt.api.function import Function
-from symopt.asks.base import Ask, known_asks
+from symopt.asks.base import Ask, ask_class, known_asks
+from symopt.asks.scalar.subject import ScalarFunction
+from symopt.asks.subjects import Subject
 from symopt.course.sheets.sheet import validated
 from symopt.evidence import InputError
 from symopt.notation.prose import plain
@@ -22,9 +24,11 @@ _SAMPLE_VALUES = ("2", "[0, 1]", "(1, 2)", "x = 1")
 _FLAGS = {"": True, "true": True, "yes": True, "false": False, "no": False}
 
 
-def ask_for(name: str, options: Mapping[str, str], variables: tuple[str, ...]) -> Ask:
+def ask_for(
+    name: str, options: Mapping[str, str], variables: tuple[str, ...], about: type[Subject] = ScalarFunction
+) -> Ask:
     """The part that a sheet would have for this command. The conditions belong to the function."""
-    kind, table = known_asks()[name], dict[str, object](ask=name)
+    kind, table = ask_class(name, about), dict[str, object](ask=name)
     for option, field in own_options(kind).items():
         if option in options:
             adapter: TypeAdapter[object] = TypeAdapter(kind.model_fields[field].rebuild_annotation())

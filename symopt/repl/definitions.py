@@ -85,7 +85,8 @@ def restricted_function(function: Function, names: Names, options: Options) -> F
 
 def _checked(statement: Statement) -> Function:
     function = Function.of(statement)
-    function.subject.underlying.check()
+    if not statement.in_letters:
+        function.scalar.underlying.check()
     return function
 
 

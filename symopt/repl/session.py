@@ -140,13 +140,15 @@ class Session:
 
     def _ask(self, name: str, text: str, options: Options) -> str:
         function = self._function(text, options)
-        variables = function.statement.variables if function.subject.is_large else function.subject.variables
-        if name in ("gradient-descent", "newton") and not {"iterations", "line-search"} & options.keys():
+        is_whole = function.statement.in_letters or function.scalar.is_large
+        variables = function.statement.variables if is_whole else function.subject.variables
+        is_worked = function.statement.in_letters or {"iterations", "line-search"} & options.keys()
+        if name in ("gradient-descent", "newton") and not is_worked:
             asked = _numerical_run(name, function, options)
         else:
             if name == "derivative" and len(variables) > 1 and not {"wrt", "order"} & options.keys():
                 name = "gradient"
-            examiner = Examiner(ask_for(name, options, variables), function.subject)
+            examiner = Examiner(ask_for(name, options, variables, type(function.subject)), function.subject)
             question = examiner.ask.question(examiner.subject)
             asked = Asked(function, question, displayed(examiner.result, Displayed), examiner)
         is_named = function is self.names.get(text)
@@ -246,11 +248,11 @@ def _numerical_run(name: str, function: Function, options: Options) -> Asked:
     start, step = options.get("start", "0"), options.get("step")
     if (named := phrases.named_values(start)).keys() == set(function.statement.variables):
         start = ", ".join(named[x] for x in function.statement.variables)
-    given = function.subject.point(step, "step", spread=True) if step else ()
+    given = function.scalar.point(step, "step", spread=True) if step else ()
     sizes = [float(c) for c in given] if given and all(c.is_number for c in given) else step
     run = methods.newton(function, start) if name == "newton" else methods.gradient_descent(function, start, sizes)
     method = "Newton's method" if name == "newton" else "gradient descent"
-    return Asked(function, say("Run #1 from #2.", method, function.subject.point(start, "from", spread=True)), run)
+    return Asked(function, say("Run #1 from #2.", method, function.scalar.point(start, "from", spread=True)), run)
 
 
 def _main_formula(result: Result) -> t.Node | None:

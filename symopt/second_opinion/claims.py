@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields, is_dataclass, replace
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from symopt.second_opinion.search import Search
 BITS = 384
 PLATEAU_BITS = 9000  # for telling whether something is exactly 0
 LOG = logging.getLogger("symopt.second_opinion")
+WRONG_KEY = "symopt derived a key for %s that is wrong: %s. Please report this."
 Suspect = TypeVar("Suspect")
 
 
@@ -39,6 +40,15 @@ class Claim:
         """Each is a counterexample. `Undefined` may escape only from one of the claim's own formulas."""
         raise NotImplementedError
 
+    def refutation(self) -> Phrase | None:
+        if found := counterexample(self):
+            LOG.error(WRONG_KEY, plain(self.posed.formula), plain(found))
+        return found
+
+
+class Refutable(Protocol):
+    def refutation(self) -> Phrase | None: ...
+
 
 def confirmed(suspects: Iterable[Suspect], objection: Callable[[Suspect], Phrase | None]) -> Iterator[Phrase]:
     """A suspect that ball arithmetic cannot evaluate is let go."""
@@ -51,22 +61,17 @@ def confirmed(suspects: Iterable[Suspect], objection: Callable[[Suspect], Phrase
             yield found
 
 
-def refutation(claims: Iterable[Claim]) -> Phrase | None:
+def refutation(claims: Iterable[Refutable]) -> Phrase | None:
     """The first counterexample to any of them. It is our own bug, and is reported as one."""
-    for claim in claims:
-        posed = claim.posed
-        tried = settings(posed, sorted(_names(claim) - set(posed.variables)))
-        ruled = [with_power_rules(tree, posed.variables, tried) for tree in posed.trees]
-        posed = replace(posed, formula=ruled[0], conditions=tuple(ruled[1:]))
-        for values in tried:
-            if found := _objection(claim, posed, values):
-                LOG.error(
-                    "symopt derived a key for %s that is wrong: %s. Please report this.",
-                    plain(claim.posed.formula),
-                    plain(found),
-                )
-                return found
-    return None
+    return next(filter(None, (claim.refutation() for claim in claims)), None)
+
+
+def counterexample(claim: Claim) -> Phrase | None:
+    posed = claim.posed
+    tried = settings(posed, sorted(_names(claim) - set(posed.variables)))
+    ruled = [with_power_rules(tree, posed.variables, tried) for tree in posed.trees]
+    posed = replace(posed, formula=ruled[0], conditions=tuple(ruled[1:]))
+    return next(filter(None, (_objection(claim, posed, values) for values in tried)), None)
 
 
 def _objection(claim: Claim, posed: Posed, values: Values) -> Phrase | None:

@@ -47,9 +47,8 @@ class FunctionAsk(Ask):
 
 
 def new_question(subject: ScalarFunction, kind: AnswerKind, **more: Any) -> Question:
-    return replace(
-        Question(kind, CALCULUS, subject.variables, subject.names, subject.underlying.where_parameters), **more
-    )
+    question = Question(kind, CALCULUS, subject.variables, subject.names, subject.underlying.where_parameters)
+    return replace(question, let=subject.statement.let, data=subject.data_names, **more)
 
 
 def about_function(subject: ScalarFunction, kind: AnswerKind, **more: Any) -> Question:

@@ -14,7 +14,7 @@ from symopt.calculus.shape.sketch import Sketch, sketch
 from symopt.evidence import InputError, Phrase, Result, say
 from symopt.notation.from_sympy import as_tree
 from symopt.notation.prose import maths_of, plain
-from symopt.second_opinion.claims import Claim
+from symopt.second_opinion.claims import Refutable
 from symopt.second_opinion.shape import Symmetric, Zeros
 
 
@@ -38,7 +38,7 @@ class SketchOf(FunctionAsk):
     def solve(self, subject: ScalarFunction) -> Result:
         return sketch(subject.problem)
 
-    def claims(self, subject: ScalarFunction, result: Sketch) -> Iterable[Claim]:
+    def claims(self, subject: ScalarFunction, result: Sketch) -> Iterable[Refutable]:
         posed, zeros = claims.posed(subject.problem), result.zeros
         yield Zeros(posed, points.places(zeros.points, zeros.families) | as_places(zeros.intervals))
         if result.parity:

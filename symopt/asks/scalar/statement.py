@@ -9,6 +9,7 @@ from typing import Any
 from symopt.arrays.data import number_tree
 from symopt.evidence import Chain, Step, Unsettled, equation, listed, say, step
 from symopt.notation import tree as t
+from symopt.notation.letting import head_of
 from symopt.notation.printer import to_text
 from symopt.notation.statement import Statement
 from symopt.notation.symbolic import to_sympy
@@ -22,22 +23,30 @@ _TWO_READINGS = re.compile(r"/\d+[A-Za-z]|e\^-?\d+[A-Za-z]")
 
 def statement_steps(statement: Statement, problem: Problem) -> list[Step]:
     head = Problem(problem.name, statement.formula, tuple(map(t.Name, statement.variables))).label()
-    steps = [step("statement", "Consider the function", equation(head, statement.formula))]
+    steps = [step("statement", "Consider the function", equation(head, statement.named or statement.formula))]
     if statement.equation:
         steps = [step("statement", "Consider the equation", Chain(statement.equation.members, identity=False))]
+    steps += let_steps([(head_of(each), each.body) for each in statement.let])
     conditions = [c for c in (*statement.domain, *statement.assumptions) if t.names(c)]
     conditions += problem.cuts_by_powers
     if conditions:
         steps.append(step("statement", say("where #1.", listed(conditions))))
-    if statement.data:
-        shown = (line for name, array in statement.data.items() for line in _data(t.Name(name), array.tolist()))
-        steps.append(step("statement", "The data are:", *shown))
+    steps += data_steps(statement)
     is_written_out = t.with_bare_powers(problem.tree) != t.with_bare_powers(statement.formula)
     if is_written_out and not statement.equation and len(list(t.walk(problem.tree))) < 300:
         steps.append(step("statement", "Written out, this is", equation(problem.label(), problem.tree)))
     if len(problem.variables) > len(statement.variables) or len(problem.variables) > 6:
         steps.append(step("statement", say("Give coordinates in the order #1.", listed([*problem.variables], ", "))))
     return steps
+
+
+def let_steps(meanings: list[tuple[t.Node, t.Node]]) -> list[Step]:
+    return [step("statement", "with", *(equation(*each) for each in meanings))] if meanings else []
+
+
+def data_steps(statement: Statement) -> list[Step]:
+    shown = [line for name, array in statement.data.items() for line in _data(t.Name(name), array.tolist())]
+    return [step("statement", "The data are:", *shown)] if shown else []
 
 
 def _data(name: t.Name, values: list[Any]) -> list[Chain]:

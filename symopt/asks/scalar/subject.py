@@ -18,11 +18,14 @@ from symopt.caching import cached_property
 from symopt.evidence import InputError, Step, Unsettled
 from symopt.grading.numbers import infinite
 from symopt.grading.reading import values
+from symopt.grading.reading.data_names import DataNames
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import from_sympy
 from symopt.notation.indexed import TooLarge
+from symopt.notation.letting import put_in, with_let
 from symopt.notation.names import Definition, Vocabulary, canonical, vocabulary
 from symopt.notation.printer import to_text
+from symopt.notation.shapes import is_indexed
 from symopt.notation.statement import Statement, read_as_author
 from symopt.notation.symbolic import symbol, to_sympy
 from symopt.notation.tree import Node
@@ -80,13 +83,20 @@ class ScalarFunction(Subject):
         assumed = (name for tree in self.underlying.assumed for name in t.names(tree))
         return frozenset((*(x.name for x in self.underlying.variables + self.underlying.parameters), *assumed))
 
+    @cached_property
+    def data_names(self) -> DataNames | None:
+        return DataNames(self.statement, self.names) if is_indexed(self.statement) else None
+
     @property
     def words(self) -> Vocabulary:
-        return vocabulary(*self.names, *self.given, author=True)
+        return with_let(vocabulary(*self.names, *self.given, author=True), self.statement.let)
+
+    def _read(self, text: str, words: Vocabulary) -> Node:
+        return t.substitute(put_in(read_as_author(text, words), self.statement.let), self.given)
 
     def _tree(self, value: object) -> Node:
         if isinstance(value, str):
-            return t.substitute(read_as_author(value, self.words), self.given)
+            return self._read(value, self.words)
         if isinstance(value, sp.Basic):
             value = from_sympy(value)
         return t.substitute(value, self.given) if isinstance(value, Node) else number_tree(value)
@@ -95,8 +105,10 @@ class ScalarFunction(Subject):
         """In which the function's name stands for the function."""
         problem = self.problem
         own = Definition(problem.name, self.variables, problem.tree)
-        words = replace(self.words, declared=self.words.declared | {problem.name}, definitions=(own,))
-        return t.substitute(read_as_author(text, words), self.given)
+        words = replace(
+            self.words, declared=self.words.declared | {problem.name}, definitions=(own, *self.words.definitions)
+        )
+        return self._read(text, words)
 
     def number(self, value: object, option: str, allowing: Iterable[str] = ()) -> Expr:
         try:

@@ -6,6 +6,7 @@ Records keep what the author wrote, and both sides are read afresh, so a better 
 from __future__ import annotations
 
 import itertools
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -18,7 +19,7 @@ from symopt.notation.names import canonical, vocabulary
 from symopt.notation.statement import read_as_author, read_statement
 
 Table = dict[str, Any]
-STATEMENT = ("function", "variables", "domain", "assume", "data", "shapes")
+STATEMENT = ("function", "variables", "domain", "assume", "data", "shapes", "let")
 NOT_MATHEMATICS = {"id", "text", "marks", "credit"}
 
 
@@ -107,18 +108,27 @@ def _statement_meaning(table: Table) -> object:
             numbers,
             arrays,
             shapes=table.get("shapes"),
+            let=table.get("let"),
         )
     except InputError:  # an earlier symopt read it, so it can still be told from what the sheet says now
         return {name: table.get(name) for name in STATEMENT}
+    meaning = _in_order if read.in_letters else t.unordered
     return (
-        set(map(t.unordered, read.equation.members)) if read.equation else t.unordered(read.formula),
+        set(map(meaning, read.equation.members)) if read.equation else meaning(read.formula),
         read.variables,
-        set(map(t.unordered, read.domain)),
-        set(map(t.unordered, read.assumptions)),
+        set(map(meaning, read.domain)),
+        {*map(meaning, read.assumptions), *read.properties},
+        {(each.name, each.variables, meaning(each.body)) for each in read.let},
         {name: array.tolist() for name, array in arrays.items()},
         set(map(canonical, table.get("random", ()))),
         read.shapes,
     )
+
+
+def _in_order(node: t.Node) -> object:
+    """Matrices may be added in any order, but not multiplied."""
+    parts = tuple(map(_in_order, node.parts))
+    return (t.Sum, frozenset(Counter(parts).items())) if isinstance(node, t.Sum) else (t.head(node), parts)
 
 
 def _option_meaning(value: object, numbers: Mapping[str, t.Node]) -> object:

@@ -16,7 +16,8 @@ from typing import Any, Literal, TypeVar
 from pydantic import Field, StrictInt, ValidationError
 
 from symopt.arrays.data import number_tree, split_data
-from symopt.asks.base import Ask, Identifier, Maths, Options, Share, known_asks, known_mistakes
+from symopt.asks.base import Ask, Identifier, Maths, Options, Share, ask_class, known_asks, known_mistakes
+from symopt.asks.matrices.subject import MatrixFunction
 from symopt.asks.scalar.subject import ScalarFunction
 from symopt.asks.subjects import Subject
 from symopt.caching import cached_property
@@ -25,7 +26,7 @@ from symopt.evidence import InputError, Unsettled
 from symopt.notation import tree as t
 from symopt.notation.names import canonical
 from symopt.notation.prose import plain
-from symopt.notation.statement import read_statement
+from symopt.notation.statement import is_in_letters, read_statement
 from symopt.tables import read_text
 
 SHEET_VERSION = 1
@@ -41,6 +42,7 @@ class ExerciseForm(Options):
     text: str | None = None
     data: dict[str, Any] = {}
     shapes: dict[str, list[StrictInt | str]] = {}
+    let: dict[str, Maths] = {}
     random: dict[str, str | list[Maths]] = {}
     require: str | list[str] = []
     parts: list[str | dict[str, Any]] = Field(min_length=1)
@@ -119,7 +121,9 @@ class Exercise:
     def fingerprint(self, part: str | None = None) -> str:
         """Of the mathematics as it is spelt. It seeds the draws, and stored files hold it, so keep it stable."""
         drawing = () if part else ("random", "require")
-        form = self.form.model_dump(include={"function", "variables", "domain", "assume", "data", "shapes", *drawing})
+        form = self.form.model_dump(
+            include={"function", "variables", "domain", "assume", "data", "shapes", "let", *drawing}
+        )
         wording = {"text", "marks", "credit"}
         options = self.parts[part].model_dump(exclude=wording, exclude_defaults=True) if part else None
         given = {name: value for name, value in form.items() if value}
@@ -142,7 +146,10 @@ def _subject(exercise: Exercise, variant: Variant) -> Subject:
         numbers | drawn,
         arrays,
         shapes=form.shapes,
+        let=form.let,
     )
+    if statement.in_letters:
+        return MatrixFunction.of(statement)
     return Subject(statement) if form.function is None else ScalarFunction.of(statement)
 
 
@@ -197,14 +204,15 @@ class Sheet:
 def _exercise(source: str, default_id: str) -> Exercise:
     form = validated(ExerciseForm, json.loads(source))
     name, parts = form.id or default_id, dict[str, Ask]()
+    in_letters = is_in_letters(str(form.function), form.variables, form.shapes, [*form.data, *form.random])
     for count, part in enumerate(form.parts, 1):
         options = {"ask": part} if isinstance(part, str) else part
         try:
             if (kind := known_asks().get(str(options.get("ask")))) is None:
                 problem = f"{options['ask']!r} is not a known ask" if "ask" in options else "ask is missing"
                 raise InputError(f"{problem}: {choose_from(options.get('ask', ''), sorted(known_asks()))}")
-            ask = validated(kind, options)
-            if form.function is None and ask.about_a is not Subject:
+            ask = validated(ask_class(str(options["ask"]), MatrixFunction) if in_letters else kind, options)
+            if form.function is None and kind.about_a is not Subject:
                 raise InputError("the exercise has no function: add one")
             if (full := f"{name}.{ask.id or ask.ask}") in parts:
                 raise InputError(f"two parts are called {full}: give each an id of its own")

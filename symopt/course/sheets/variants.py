@@ -11,6 +11,7 @@ from symopt.arrays.data import number_tree
 from symopt.asks.base import Maths
 from symopt.evidence import InputError
 from symopt.notation import tree as t
+from symopt.notation.matrices import properties
 from symopt.notation.names import canonical, vocabulary
 from symopt.notation.statement import read_as_author
 from symopt.reals import domains
@@ -71,7 +72,7 @@ def _conditions(names: set[str], require: list[str], assume: list[str]) -> list[
         words = vocabulary(*sorted(names), author=True)
         return [each for text in texts for each in domains.stated(read_as_author(text, words))]
 
-    required = stated(require)
+    required, assume = stated(require), [each for each in assume if not properties.stated_in(each)]
     if unknown := {name for condition in required for name in t.names(condition)} - names:
         raise InputError(f"require: {min(unknown)} is not one of the random values")
     return [domains.spelt_out(each) for each in required + stated(assume) if t.names(each) <= names]

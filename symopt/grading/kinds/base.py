@@ -65,6 +65,9 @@ class AnswerKind(ABC):
     def of_maths(self, text: str, question: Question) -> Iterator[Reading]:
         return maths.of_text(text, question)
 
+    def vocabulary(self, known: Vocabulary) -> Vocabulary:
+        return known
+
     def separated(self, text: str, question: Question, known: Vocabulary, even_unspaced: bool) -> str:
         return separators.with_commas_between_equations(text, question, known, even_unspaced)
 

@@ -17,8 +17,10 @@ from symopt.grading.reading import (
     own_function,
     remarks,
 )
+from symopt.grading.reading.data_names import DataNames
 from symopt.grading.reading.inequalities import COUNTERS
 from symopt.grading.reading.readings import Reading
+from symopt.notation import letting
 from symopt.notation.choices import Choices
 from symopt.notation.names import Vocabulary
 from symopt.notation.reader import read, second_readings
@@ -27,12 +29,24 @@ from symopt.notation.tree import Node
 
 def of_text(text: str, question: Question) -> Iterator[Reading]:
     """What looks like a new equation, as in `y=2x=1`, may just as well be a factor."""
-    known = _vocabulary(text, question)
+    if question.data and (tree := question.data.tree_of(text)):
+        yield from _in_data_names(tree, question.data, question)
+        return
+    known = question.kind.vocabulary(letting.with_let(_vocabulary(text, question), question.let))
     parted, spaced = (question.kind.separated(text, question, known, even_unspaced) for even_unspaced in (True, False))
     yield from _of_separated(parted, question, known)
     for other in dict.fromkeys(each for each in (spaced, text) if each != parted):
         with suppress(Unreadable):
             yield replace(next(_of_separated(other, question, known)), is_usual=other == spaced)
+
+
+def _in_data_names(tree: Node, data: DataNames, question: Question) -> Iterator[Reading]:
+    try:
+        entries = data.written_out(tree)
+    except Misshapen as error:
+        yield Reading(tree=tree, fault=error.fault)
+    else:
+        yield from question.kind.of_tree(entries, question)
 
 
 def _vocabulary(text: str, question: Question) -> Vocabulary:
@@ -48,9 +62,11 @@ def _vocabulary(text: str, question: Question) -> Vocabulary:
 def _of_separated(text: str, question: Question, known: Vocabulary) -> Iterator[Reading]:
     kind, choices = question.kind, Choices()
     text, *rivals = kind.listed(text, question)
-    yield from kind.of_tree(kind.parse(text, known, choices), question)
+    yield from kind.of_tree(letting.put_in(kind.parse(text, known, choices), question.let), question)
     for other in second_readings(text, known, choices.places):
-        yield from (replace(each, is_usual=False) for each in kind.of_tree(other, question))
+        yield from (
+            replace(each, is_usual=False) for each in kind.of_tree(letting.put_in(other, question.let), question)
+        )
     for rival in rivals:
         with suppress(Unreadable):
             yield reading(read(rival, known), question)

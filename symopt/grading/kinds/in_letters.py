@@ -1,0 +1,174 @@
+"""A formula in vectors, matrices and sums whose sizes are letters; or one for each of several unknowns."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from symopt.evidence import Refuted, Undecided, Unsettled, listed, say
+from symopt.grading import diagnosis
+from symopt.grading.answers import Misshapen, Value, Wrong
+from symopt.grading.keys import Key, Mistake
+from symopt.grading.kinds.base import AnswerKind
+from symopt.grading.questions import Question
+from symopt.grading.reading import alternatives, endings, maths, spellings, values
+from symopt.grading.reading.readings import Reading
+from symopt.notation import tree as t
+from symopt.notation.matrices.dimensions import NUMBER, Misfit, described, size_tree
+from symopt.notation.matrices.model import Model
+from symopt.notation.names import Vocabulary
+from symopt.notation.tree import Node
+from symopt.reals.bounds import balls
+from symopt.reals.compare import matrices
+from symopt.reals.compare.equality import Comparison, Equal
+from symopt.reals.instances import instances
+from symopt.reals.matrix_values import entries
+
+_STARRED = re.compile(r"\^\s*(?:\{\s*(?:\*|\\ast|\\star)\s*\}|\*|\\ast|\\star)|\\(?:wide)?hat(?![A-Za-z])|\u0302")
+_OTHER_MEANINGS = spellings.table(
+    (r"(?<![|\\])\|(?!\|)", "‖"),  # |w| for a length
+    (r"(?<![*^])\*(?!\*)", "⊙"),
+    (r"(?<![*^])\*(?!\*)", "·"),
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class InLetters(AnswerKind):
+    model: Model
+    either_way: bool = False  # a row is as good as the column
+    unknowns: tuple[str, ...] = ()  # if there are several, the value is a group with a formula for each
+
+    def respelt(self, text: str, question: Question) -> str:
+        return super().respelt(_STARRED.sub("", text.replace(".*", "⊙")).replace("ŵ", "w"), question)
+
+    def rewrites(self, question: Question) -> list[spellings.Rewrite]:
+        return _OTHER_MEANINGS
+
+    def vocabulary(self, known: Vocabulary) -> Vocabulary:
+        return self.model.words
+
+    def separated(self, text: str, question: Question, known: Vocabulary, even_unspaced: bool) -> str:
+        return super().separated(text, question, known, even_unspaced) if self.unknowns[1:] else text
+
+    def of_tree(self, tree: Node, question: Question) -> Iterator[Reading]:
+        yield maths.reading(tree, question)
+        others = [*alternatives.shortened(tree, question), *alternatives.one_of_several(tree)]
+        last = values.last_member(values.lines(tree)[-1])
+        if len(strays := self._strays(last)) == 1:  # N for n, or x for w
+            meant = [*map(size_tree, self.model.dimensions.sizes), *map(t.Name, self.model.variables)]
+            others += [t.substitute(last, dict.fromkeys(strays, each)) for each in meant]
+        yield from (maths.reading(other, question) for other in others)
+
+    def value_of(self, tree: Node, question: Question) -> Value:
+        if not self.unknowns[1:]:
+            return self._formula(values.last_member(endings.last_result(endings.checked(tree, question), question)))
+        last = values.lines(tree)[-1]
+        parts = values.items(tree if len(values.lines(tree)) == len(self.unknowns) else last)
+        if len(parts) == 1 and isinstance(listing := _without_transpose(values.last_member(last)), t.Group | t.Matrix):
+            parts = self._as_labelled(last, t.children(listing))
+        if len(parts) != len(self.unknowns):
+            raise Misshapen("give one formula for each of #1", listed([*map(t.Name, self.unknowns)]))
+        return t.Group(tuple(map(self._formula, values.in_order(parts, self.unknowns))), "()")
+
+    def _as_labelled(self, line: Node, parts: list[Node]) -> list[Node]:
+        """`(b, w) = (..., ...)` says which is which."""
+        labels = t.children(line)[0] if values.is_chain(line) else None
+        if not isinstance(labels, t.Group) or len(labels.items) != len(parts):
+            return parts
+        return [t.Relation(pair, ("=",)) for pair in zip(labels.items, parts, strict=True)]
+
+    def _formula(self, node: Node) -> Node:
+        if undone := next((each for each in t.walk(node) if isinstance(each, t.UNEVALUATED)), None):
+            raise Misshapen(
+                "the #1 is written down, but not carried out", type(undone).__name__.lower(), code="unevaluated"
+            )
+        if isinstance(node, t.Relation | t.Joined | t.Label):
+            raise Unsettled("it is not one formula")
+        try:
+            checked = self.model.checked(node)
+        except Misfit as error:
+            raise Misshapen("#1", str(error), code="shape") from None
+        for index in self.model.free_indices(checked):
+            if self.model.dimensions.shape(checked) != NUMBER or not self.either_way:
+                raise Misshapen("the index #1 stands outside a sum", t.Name(index), code="shape")
+        return checked
+
+    def _strays(self, node: Node) -> set[str]:
+        return t.names(node) - self.model.names - self.own_letters(node)
+
+    def own_letters(self, answer: Node, question: Question | None = None) -> set[str]:
+        """The rows of a matrix go by its small letter."""
+        return {each.name for each in t.walk(answer) if isinstance(each, t.Indexed)} | {
+            *self.model.free_indices(answer)
+        }
+
+    def compare(self, answer: Node, expected: Node, key: Key, explain: bool) -> Comparison:
+        if not (isinstance(answer, t.Group) and isinstance(expected, t.Group)):
+            return self._compared(answer, expected, explain)
+        yours = answer.items if t.names(expected) & {*self.unknowns} else self._solved(answer.items)
+        found = [self._compared(*pair, explain) for pair in zip(yours, expected.items, strict=True)]
+        for name, each in zip(self.unknowns, found, strict=True):
+            if isinstance(each, Refuted):
+                return replace(each, witness=say("in #1: #2", t.Name(name), each.witness))
+        return next((each for each in found if not isinstance(each, Equal) or not each.exact), found[0])
+
+    def _solved(self, parts: tuple[Node, ...]) -> tuple[Node, ...]:
+        """An intercept may be given in terms of the slope."""
+        parts = tuple(map(self.model.expanded, parts))
+        for place, name in enumerate(self.unknowns):
+            if name not in t.names(parts[place]):
+                parts = tuple(t.substitute(each, {name: parts[place]}) for each in parts)
+        return parts
+
+    def _compared(self, answer: Node, expected: Node, explain: bool) -> Comparison:
+        model = self.model
+        try:
+            expected, wanted = model.dimensions.shaped(model.expanded(expected))
+            if self.either_way and wanted.is_row:
+                expected, wanted = t.Transpose(expected), wanted.transposed
+            answer, own = model.dimensions.shaped(model.expanded(answer), wanted)
+        except Misfit as error:
+            return _misfit(str(error))
+        if strays := sorted(self._strays(answer) | self._strays(expected) | self._bare_rows(answer)):
+            return Wrong(witness=say("this exercise has no #1", listed([*map(t.Name, strays)], " or ")))
+        if model.free_indices(answer) or model.free_indices(expected):
+            if wanted.is_column:
+                return Undecided(reason=say("it gives one entry, and the whole vector was asked for"))
+            return _misfit(f"the index {min(model.free_indices(t.Sum((answer, expected))))} stands outside a sum")
+        if self.either_way and own.is_row:
+            answer, own = t.Transpose(answer), own.transposed
+        if own == wanted or 0 in (t.rational(answer), t.rational(expected)):
+            return matrices.equal(answer, expected, model, explain)
+        if own == NUMBER and wanted.is_column and isinstance(matrices.equal(answer, expected, model, False), Equal):
+            return Undecided(reason=say("it is one number, and right if that is meant for every entry"))
+        return _misfit(f"the sizes do not fit: yours is {described(own)}, and the answer is {described(wanted)}")
+
+    def _bare_rows(self, node: Node) -> set[str]:
+        """The x of x_i has no value by itself, nor the i."""
+        if isinstance(node, t.Name):
+            return {node.name} if self.model.dimensions.array(node.name) != node.name not in self.model.names else set()
+        return {name for part in node.parts for name in self._bare_rows(part)}
+
+    def mistakes(self, answer: Node, expected: Node) -> Iterable[Mistake]:
+        if isinstance(answer, t.Group) and isinstance(expected, t.Group):
+            return [diagnosis.out_of_order(replace(expected, items=expected.items[::-1]))]
+        if self._strays(answer) or self._bare_rows(answer) or self.model.free_indices(answer):
+            return []
+        instance = instances(self.model)[-1]
+        yours, keys = (matrices.key_value(self.model.expanded(each), instance) for each in (answer, expected))
+        if yours is None or keys is None or not abs(entries(keys)[0]) > 0:
+            return []
+        factor = (balls.fraction(entries(yours)[0]) / balls.fraction(entries(keys)[0])).limit_denominator(200)
+        scaled = t.Product((t.number(factor), expected))
+        if factor == -1:
+            return [diagnosis.wrong_sign(scaled)]
+        return [Mistake("constant-factor", scaled, say("it is off by a constant factor"))] if factor else []
+
+
+def _misfit(text: str) -> Wrong:
+    return Wrong(witness=say("#1", text), hint=say("#1", text), codes=("shape",))
+
+
+def _without_transpose(node: Node) -> Node:
+    return node.of if isinstance(node, t.Transpose) else node

@@ -1,0 +1,50 @@
+"""What an author may assume of a matrix, in words."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from symopt.notation.names import canonical
+
+SYMMETRIC, DEFINITE, SEMIDEFINITE = "symmetric", "positive definite", "positive semidefinite"
+INVERTIBLE, COLUMN_RANK, ROW_RANK = "invertible", "full column rank", "full row rank"
+OF_SQUARES = (SYMMETRIC, DEFINITE, SEMIDEFINITE, INVERTIBLE)
+
+_SPELLINGS = {
+    SYMMETRIC: "symmetric",
+    DEFINITE: "positive[ -]definite|s?pd",
+    SEMIDEFINITE: "positive[ -]semi[ -]?definite|psd",
+    INVERTIBLE: "invertible|non-?singular",
+    COLUMN_RANK: "full[ -]column[ -]rank|(?:linearly )?independent columns",
+    ROW_RANK: "full[ -]row[ -]rank|(?:linearly )?independent rows",
+}
+_ANY = "|".join(_SPELLINGS.values())
+_NAME, _AND = r"\\?[^\W\d_]+(?:_?\{?\w\}?)?", r"(?:,? and |, ?)"
+_SENTENCE = re.compile(
+    rf"\s*({_NAME}(?:{_AND}{_NAME})*?) (?:(?:is|are|has|have|of) )?((?:{_ANY})(?:(?:{_AND}| )(?:{_ANY}))*)\s*", re.I
+)
+_IMPLIED = (
+    ({DEFINITE}, {SEMIDEFINITE, INVERTIBLE}),
+    ({SEMIDEFINITE}, {SYMMETRIC}),
+    ({INVERTIBLE}, {COLUMN_RANK, ROW_RANK}),
+    ({SEMIDEFINITE, INVERTIBLE}, {DEFINITE}),
+)
+
+
+def stated_in(text: object) -> list[tuple[str, str]]:
+    """Each name with each property, of `A and B are symmetric`. Any other assumption has none."""
+    if not isinstance(text, str) or not (found := _SENTENCE.fullmatch(text)):
+        return []
+    stated = [each for each, pattern in _SPELLINGS.items() if re.search(rf"\b(?:{pattern})\b", found[2], re.I)]
+    return [(canonical(name), each) for name in re.split(_AND, found[1]) for each in stated]
+
+
+def implied(stated: Iterable[str], is_square: bool) -> frozenset[str]:
+    known = set(stated)
+    if is_square and known & {COLUMN_RANK, ROW_RANK}:
+        known.add(INVERTIBLE)
+    for premises, conclusions in _IMPLIED:
+        if premises <= known:
+            known |= conclusions
+    return frozenset(known)

@@ -1,0 +1,76 @@
+"""The many spellings of matrix algebra, rewritten to the few that the lexer knows."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+from symopt.notation.functions import MATRIX_OPERATIONS
+from symopt.notation.names import FREE_INDICES, Vocabulary
+
+_BOLD = r"\\(?:math(?:bf|bb|ds)|boldsymbol|bm|vec|bf|textbf)\s*"
+ONES = rf"{_BOLD}(?:\{{\s*1\s*\}}|1(?![\d.]))|[𝟏𝟙]"
+_LETTER = r"\\[A-Za-z]+|[^\W\d_]"
+_BRACED = r"\{((?:[^{}]|\{[^{}]*\})+)\}"
+_SUM = re.compile(
+    r"(?:\\sum|(?<![A-Za-z])sum|∑)(?:\\(?:no)?limits)?\s*(?P<early>\^(?:\w|\{[^{}]*\}))?"
+    r"(?:_(?:(?P<index>[a-z])(?:=1(?=\^))?|[{(]\s*(?P<braced>[a-z])\s*(?:=(?P<first>[^{}()]+))?[})]))?(?P<last>\s*\^)?"
+)
+_REWRITES = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"\b(?:np|numpy)\.(?:linalg\.)?", ""),
+        (rf"{ONES}|(?<![\w.^])1(?=_)", " ones"),
+        (r"\\mathbb\s*\{?I\}?|\bId\b", " I"),
+        (r"\bones\((\w)\)", r"ones_\1"),
+        (r"\b(?:eye|identity)\((\w)\)", r"I_\1"),
+        (r"\\?(?<![A-Za-z])(?:[Tt]race|Tr)(?![A-Za-z])|\\tr(?![A-Za-z])", " tr"),
+        (r"\\(det|diag)(?![A-Za-z])|\bDiag\b", lambda found: " " + (found[1] or "diag")),
+        (r"\^\s*(?:\{\s*(?:\+|\\dagger)\s*\}|\+|\\dagger|†)|†", r"^{\\dagger}"),
+        (rf"\\(?:bar|overline)\s*(?:{_BRACED}|({_LETTER}))", lambda found: f" mean({found[1] or found[2]})"),
+        (r"([^\W\d_])(?:[\u0304\u0305]|_?bar(?![A-Za-z]))", r" mean(\1)"),
+        ("ȳ", " mean(y)"),
+        (r"\.\*|∘|\\circ(?![A-Za-z])", "⊙"),
+        (r"\.(?=/|\^)", ""),
+        (r"\.dot\(", "·("),
+        (r"(?<=[|‖])_(?:\{(?:\\\w+\{)?F(?:ro)?\}?\}|F(?:ro)?)|(?<=Vert)_\{?F\}?", "_{F}"),
+    )
+]
+
+
+def with_matrices(words: Vocabulary, arrays: Iterable[str]) -> Vocabulary:
+    """`arrays` have entries, or rows that go by the small letter."""
+    more = {*MATRIX_OPERATIONS, "I", "ones", *FREE_INDICES, *(name.lower() for name in arrays if name != "E")}
+    return replace(words, declared=words.declared | more, matrices=True)
+
+
+def respelt(text: str, words: Vocabulary) -> str:
+    text = _with_transposes(text, words.declared)
+    if "@" in text:  # as in NumPy, where * goes entry by entry
+        text = re.sub(r"(?<![*.^])\*(?![*\s]*[*=])", "⊙", text.replace("**", "^")).replace("@", "*")
+    for pattern, replacement in _REWRITES:
+        text = pattern.sub(replacement, text)
+    if "Sigma" not in words.declared:
+        text = re.sub(r"Σ|\\Sigma", "∑", text)
+    if "sigma" not in words.joinable and not words.author:
+        text = re.sub(r"(?:σ|\\?sigma)\s*(?=\(|\\left\()", " sigmoid", text)
+    return _SUM.sub(_whole_sum, text)
+
+
+def _with_transposes(text: str, declared: Collection[str]) -> str:
+    letters = "".join(f"|{letter}" for letter in "Tt" if letter not in declared)
+    mark = rf"(?:\\top|\\intercal|⊤|\\(?:math(?:sf|rm)|text)\s*\{{T\}}{letters})"
+    text = re.sub(rf"\^\s*(?:\{{\s*-\s*{mark}\s*\}}|\(-{mark}\)|-{mark})", "ᵀ^{-1}", text)
+    return re.sub(rf"\^\s*(?:\{{\s*(?:{mark}|\\prime)\s*\}}|\({mark}\)|{mark})(?![(]*\s*=)|\.T", "ᵀ", text)
+
+
+def _whole_sum(found: re.Match[str]) -> str:
+    """With its index and both ends. The dots stand for the length of what the index runs through."""
+    index = found["index"] or found["braced"]
+    if not index:
+        if not (entry := re.search(r"_\{?([ijk])|ᵢ", found.string[found.end() :])):
+            return " total"
+        index = entry[1] or "i"
+    last = found["early"] or found["last"] or "^{...} "
+    return rf"\sum_{{{index}={found['first'] or 1}}}{last.lstrip()}"
