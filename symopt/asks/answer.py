@@ -61,9 +61,9 @@ class AuthorsAnswer(Ask):
     kind: str | None = None
 
     def _key(self, subject: Subject) -> Key:
-        conditions = subject.where.conditions
+        conditions, let = subject.where.conditions, subject.statement.let
         key = authored_key(
-            str(self.given), self.kind, subject.variables, conditions, self.digits, subject.given, subject.names
+            str(self.given), self.kind, subject.variables, conditions, self.digits, subject.given, subject.names, let
         )
         formulas = [key.value] if isinstance(key.value, Node) else [c for point in key.places.points for c in point]
         for formula in formulas:

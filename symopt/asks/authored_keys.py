@@ -15,6 +15,7 @@ from symopt.grading.kinds.written import Written
 from symopt.grading.marking import Mark, mark
 from symopt.grading.reading import values, words
 from symopt.notation import tree as t
+from symopt.notation.letting import Let, put_in, with_let
 from symopt.notation.names import Vocabulary, canonical, split_run
 from symopt.notation.prose import plain
 from symopt.notation.statement import read_as_author
@@ -33,6 +34,7 @@ def authored_key(
     digits: int | None = None,
     given: Mapping[str, Node] | None = None,
     parameters: Iterable[str] = (),
+    let: Let = (),
 ) -> Key:
     kinds = known_kinds()
     if kind is not None and kind not in kinds:
@@ -46,16 +48,18 @@ def authored_key(
     if none := _for_none(written):
         return none
     try:
-        if kind == "word" or (kind is None and is_word(text, known.declared)):
+        if kind == "word" or (kind is None and is_word(text, with_let(known, let).declared)):
             return kinds["word"].key_for(written)
-        written = replace(written, tree=t.substitute(read_as_author(text, known), given or {}))
+        written = replace(
+            written, tree=t.substitute(put_in(read_as_author(text, with_let(known, let)), let), given or {})
+        )
         key = kinds[kind or _kind_of(written.tree)].key_for(written)
     except (Misshapen, Unsettled) as error:
         reason = error.reason if isinstance(error, Unsettled) else error.fault.witness
         raise InputError(f"key: {plain(reason)}; check the key and its kind") from None
     except InputError as error:
         raise error.within("key") from None
-    return replace(key, digits=digits) if digits else key
+    return replace(key, question=replace(key.question, let=let), digits=digits or key.digits)
 
 
 def _for_none(written: Written) -> Key | None:

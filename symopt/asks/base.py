@@ -83,7 +83,7 @@ class Ask(Options):
             return found
         return Undecided(reason=say("a check refutes what symopt derived (#1): please report it", objection))
 
-    def derived(self, subject: Any) -> tuple[Result, Iterable[second_opinion.Claim]]:
+    def derived(self, subject: Any) -> tuple[Result, Iterable[second_opinion.Refutable]]:
         found = self.solve(subject)
         return found, () if isinstance(found, Undecided) else self.claims(subject, found)
 

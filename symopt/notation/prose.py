@@ -72,6 +72,7 @@ def _without_latex(template: str) -> str:
     if "\\" not in template and "{" not in template and "}" not in template:
         return template
     template = _FRACTION.sub(_with_slash, template).replace("^{*}", "*")
+    template = re.sub(r"\^\{(#\d×#\d)\}", r"^(\1)", template)
     template = re.sub(r"_\{([a-z]\+1)\}", r"_(\1)", template).replace("\\hat{#1}", "#1̂")
     template = re.sub(r"\\(?:text|mathrm|operatorname|hat|left|right)|[{}]", "", template)
     return re.sub(r" *\\[, ] *", " ", template).replace("\\", "")

@@ -143,7 +143,8 @@ LABEL = re.compile(
     rf"""(?:\\left\.\s*)?(?P<label>
           (?P<leibniz>\\[dt]?frac\s*\{{\s*{_D_PART}\s*\}}\s*\{{\s*(?:{_D_PART}\s*){{1,3}}\}}
                      |{_D_PART}\s*/\s*(?:{_D_PART}){{1,3}})(?:\s*[A-Za-z])?
-        | (?P<operator>(?:(?:\\partial|∂|D)_\{{?\w+\}}?(?=\s*[A-Za-z])|\\nabla|∇|grad\b
+        | (?P<operator>(?:(?:\\partial|∂|D)_\{{?\w+\}}?(?=\s*[A-Za-z])|grad\b
+                         |(?:\\nabla|∇)(?:(?:\^\{{?2\}}?|²)?_(?:\{{(?:[^{{}}]|\{{\w+\}})+\}}|\\[a-z]+|\w))?
                          |(?:\\?arg\s*)?\\?(?:min|max)(?:imum|imi[sz]er)?(?![A-Za-z(])(?:_\{{?\w+\}}?)?)
                        (?:\^\{{?2\}}?|²)?\s*)?
           (?P<name>{_DRESSED})?(?P<marks>{_MARK}*)(?:_\{{?\w+\}}?)?

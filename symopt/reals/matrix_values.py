@@ -19,7 +19,7 @@ from symopt.reals.bounds import balls
 from symopt.reals.bounds.balls import Uncertain, Undefined, Value
 
 Grid = list[list[Value]]  # its rows. A number is 1×1, and a vector one column.
-MOST_TERMS = 1_000  # of a sum
+MOST_TERMS = 10_000  # of a sum, with those of the sums within it
 LARGEST_POWER = 64  # of a matrix
 
 
@@ -29,12 +29,13 @@ class Instance:
 
     sizes: Mapping[str, int]  # and the indices of the sums that are under way
     values: Mapping[str, Grid]
+    repeats: int = 1  # how often the sums that are under way take what is evaluated
 
     def having(self, values: Mapping[str, Grid]) -> Instance:
         return replace(self, values={**self.values, **values})
 
-    def at(self, index: str, place: int) -> Instance:
-        return replace(self, sizes={**self.sizes, index: place})
+    def at(self, index: str, place: int, count: int = 1) -> Instance:
+        return type(self)({**self.sizes, index: place}, self.values, self.repeats * count)
 
     def length(self, size: Size | None) -> int:
         if isinstance(size, str) and size not in self.sizes:
@@ -57,9 +58,9 @@ class Instance:
                     raise Undefined
                 return [[entry] for entry in rows[place - 1]]
             case t.IndexSum(body, index, first, last):
-                if len(places := range(self._whole(first), self._whole(last) + 1)) > MOST_TERMS:
+                if len(places := range(self._whole(first), self._whole(last) + 1)) * self.repeats > MOST_TERMS:
                     raise Unsettled("a sum in it has more than #1 terms", str(MOST_TERMS))
-                summands = [self.at(index, place).value(body) for place in places]
+                summands = [self.at(index, place, len(places)).value(body) for place in places]
                 return entrywise(self.total, summands or [[[self.number(0)]]])
             case t.Identity(size):
                 return self._diagonal([self.number(1)] * self.length(size))
@@ -242,10 +243,6 @@ def _template(node: Node) -> tuple[Node, tuple[Node, ...]]:
 def _function(template: Node) -> Callable[..., Value]:
     evaluate, slots = balls.evaluator(template), [str(n) for n in range(len(template.parts))]
     return lambda *arguments: evaluate(dict(zip(slots, arguments, strict=False)))
-
-
-def value(tree: Node, instance: Instance) -> Grid:
-    return instance.value(tree)
 
 
 def differ(left: Grid, right: Grid) -> bool:

@@ -56,7 +56,9 @@ class _InEveryCase(MarkScheme):
         return all(key.scheme.confirms(claim) for key in self.keys)
 
 
-def by_cases(ask: FunctionAsk, subject: ScalarFunction, reason: Phrase) -> tuple[ByCases, list[second_opinion.Claim]]:
+def by_cases(
+    ask: FunctionAsk, subject: ScalarFunction, reason: Phrase
+) -> tuple[ByCases, list[second_opinion.Refutable]]:
     cases = solved_cases(ask, subject, reason)
     partition = Partition([each.case for each in cases])
     rows = merging.merged(cases, partition.switches)

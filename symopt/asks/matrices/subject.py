@@ -55,16 +55,17 @@ class MatrixFunction(Subject):
 
     def steps(self) -> list[Step]:
         model, statement = self.model, self.statement
-        steps = [step("statement", "Consider the function", equation(model.label, model.named))]
-        bodies = [
-            (letting.head_of(each), model.let.get(each.name) or model.checked(each.body)) for each in statement.let
-        ]
+        formula, *bodies = map(model.as_typed, (statement.named or statement.formula, *(e.body for e in statement.let)))
+        steps = [step("statement", "Consider the function", equation(model.label, formula))]
         spaces = [_in_space(name, shape) for name, shape in model.letters.items() if shape != NUMBER]
         facts = [*spaces, *self.conditions]
-        steps = [*(steps if model.variables else ()), *let_steps(bodies)]
+        steps = [
+            *(steps if model.variables else ()),
+            *let_steps([*zip(map(letting.head_of, statement.let), bodies, strict=True)]),
+        ]
         if facts:
             steps.append(step("statement", say("Here #1.", listed(facts))))
-        trees = (model.tree, *model.domain, *model.assumptions, *(body for _, body in bodies))
+        trees = (model.named, *model.domain, *model.assumptions, *model.let.values())
         for row in sorted({each.name for tree in trees for each in t.walk(tree) if isinstance(each, t.Indexed)}):
             if model.dimensions.shapes[matrix := model.dimensions.array(row)].is_matrix:
                 entry = t.Indexed(row, t.Name("i"))
@@ -73,5 +74,5 @@ class MatrixFunction(Subject):
 
 
 def _in_space(name: str, shape: Shape) -> Phrase:
-    size = say(r"#1 \times #2" if shape.is_matrix else "#1", *map(size_tree, shape.sizes))
-    return maths(rf"#{len(shape.sizes) + 1} \in \mathbb{{R}}^{{{size.template}}}", *size.arguments, t.Name(name))
+    template = "#1 ∈ ℝ^{#2×#3}" if shape.is_matrix else "#1 ∈ ℝ^{#2}"
+    return maths(template, t.Name(name), *map(size_tree, shape.sizes))

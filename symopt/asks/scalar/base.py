@@ -19,14 +19,14 @@ from symopt.grading.questions import Question
 from symopt.notation.names import Definition
 from symopt.notation.tree import Name
 from symopt.reals.domains import requirements
-from symopt.second_opinion.claims import Claim
+from symopt.second_opinion.claims import Refutable
 
 
 class FunctionAsk(Ask):
     about_a = ScalarFunction
     goes_by_cases: ClassVar[bool] = False  # where its answer depends on the parameters
 
-    def derived(self, subject: ScalarFunction) -> tuple[Result, Iterable[Claim]]:
+    def derived(self, subject: ScalarFunction) -> tuple[Result, Iterable[Refutable]]:
         found, claims = super().derived(subject)
         if not isinstance(found, Undecided) or not self.goes_by_cases:
             return found, claims

@@ -12,7 +12,7 @@ from typing import Any, ClassVar
 
 from symopt.evidence import Phrase
 from symopt.grading import working
-from symopt.grading.answers import NONE, Value
+from symopt.grading.answers import NONE, CaseTable, Value
 from symopt.grading.keys import Key, Mistake
 from symopt.grading.kinds.written import Written
 from symopt.grading.questions import Question
@@ -84,6 +84,9 @@ class AnswerKind(ABC):
     @abstractmethod
     def value_of(self, tree: Node, question: Question) -> Value:
         """Raises `Misshapen` for another kind of thing, and `Unsettled` where the meaning is not certain."""
+
+    def of_cases(self, table: CaseTable) -> Value:
+        return table
 
     def caveat(self, tree: Node, question: Question) -> Phrase | None:
         """Why a person must look even if the value is right."""

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from symopt.evidence import Refuted, Undecided, Unsettled, listed, say
 from symopt.grading import diagnosis
-from symopt.grading.answers import Misshapen, Value, Wrong
+from symopt.grading.answers import CaseTable, Misshapen, Value, Wrong
 from symopt.grading.keys import Key, Mistake
 from symopt.grading.kinds.base import AnswerKind
 from symopt.grading.questions import Question
 from symopt.grading.reading import alternatives, endings, maths, spellings, values
+from symopt.grading.reading.data_names import misshapen
 from symopt.grading.reading.readings import Reading
 from symopt.notation import tree as t
 from symopt.notation.matrices.dimensions import NUMBER, Misfit, described, size_tree
@@ -55,8 +57,9 @@ class InLetters(AnswerKind):
         yield maths.reading(tree, question)
         others = [*alternatives.shortened(tree, question), *alternatives.one_of_several(tree)]
         last = values.last_member(values.lines(tree)[-1])
-        if len(strays := self._strays(last)) == 1:  # N for n, or x for w
-            meant = [*map(size_tree, self.model.dimensions.sizes), *map(t.Name, self.model.variables)]
+        if len(strays := self._strays(last)) == 1:  # m for n, or x for w
+            counts = map(size_tree, self.model.dimensions.sizes) if strays <= {*"mnMN"} else ()
+            meant = [*counts, *(t.Name(name) for name in self.model.variables if name not in t.names(last))]
             others += [t.substitute(last, dict.fromkeys(strays, each)) for each in meant]
         yield from (maths.reading(other, question) for other in others)
 
@@ -70,6 +73,13 @@ class InLetters(AnswerKind):
         if len(parts) != len(self.unknowns):
             raise Misshapen("give one formula for each of #1", listed([*map(t.Name, self.unknowns)]))
         return t.Group(tuple(map(self._formula, values.in_order(parts, self.unknowns))), "()")
+
+    def of_cases(self, table: CaseTable) -> Value:
+        """Its conditions are about arrays, so they are told on each instance."""
+        formulas = tuple(each for each in table.values if isinstance(each, Node))
+        with suppress(Misfit, Unsettled):
+            return self.model.checked(t.Cases(formulas, table.conditions)) if formulas == table.values else table
+        return table
 
     def _as_labelled(self, line: Node, parts: list[Node]) -> list[Node]:
         """`(b, w) = (..., ...)` says which is which."""
@@ -88,10 +98,10 @@ class InLetters(AnswerKind):
         try:
             checked = self.model.checked(node)
         except Misfit as error:
-            raise Misshapen("#1", str(error), code="shape") from None
+            raise misshapen(error) from None
         for index in self.model.free_indices(checked):
             if self.model.dimensions.shape(checked) != NUMBER or not self.either_way:
-                raise Misshapen("the index #1 stands outside a sum", t.Name(index), code="shape")
+                raise _loose(index)
         return checked
 
     def _strays(self, node: Node) -> set[str]:
@@ -129,20 +139,22 @@ class InLetters(AnswerKind):
                 expected, wanted = t.Transpose(expected), wanted.transposed
             answer, own = model.dimensions.shaped(model.expanded(answer), wanted)
         except Misfit as error:
-            return _misfit(str(error))
+            return misshapen(error).fault
         if strays := sorted(self._strays(answer) | self._strays(expected) | self._bare_rows(answer)):
             return Wrong(witness=say("this exercise has no #1", listed([*map(t.Name, strays)], " or ")))
         if model.free_indices(answer) or model.free_indices(expected):
             if wanted.is_column:
                 return Undecided(reason=say("it gives one entry, and the whole vector was asked for"))
-            return _misfit(f"the index {min(model.free_indices(t.Sum((answer, expected))))} stands outside a sum")
+            return _loose(min(model.free_indices(t.Sum((answer, expected))))).fault
         if self.either_way and own.is_row:
             answer, own = t.Transpose(answer), own.transposed
         if own == wanted or 0 in (t.rational(answer), t.rational(expected)):
             return matrices.equal(answer, expected, model, explain)
         if own == NUMBER and wanted.is_column and isinstance(matrices.equal(answer, expected, model, False), Equal):
             return Undecided(reason=say("it is one number, and right if that is meant for every entry"))
-        return _misfit(f"the sizes do not fit: yours is {described(own)}, and the answer is {described(wanted)}")
+        return misshapen(
+            Misfit(f"the sizes do not fit: yours is {described(own)}, and it should be {described(wanted)}")
+        ).fault
 
     def _bare_rows(self, node: Node) -> set[str]:
         """The x of x_i has no value by itself, nor the i."""
@@ -166,8 +178,8 @@ class InLetters(AnswerKind):
         return [Mistake("constant-factor", scaled, say("it is off by a constant factor"))] if factor else []
 
 
-def _misfit(text: str) -> Wrong:
-    return Wrong(witness=say("#1", text), hint=say("#1", text), codes=("shape",))
+def _loose(index: str) -> Misshapen:
+    return Misshapen("the index #1 stands outside a sum", t.Name(index), code="shape")
 
 
 def _without_transpose(node: Node) -> Node:

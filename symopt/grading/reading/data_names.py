@@ -23,6 +23,12 @@ from symopt.reals.matrix_entries import WrittenOut
 from symopt.reals.matrix_values import Grid, Instance, entries
 
 
+def misshapen(error: Misfit) -> Misshapen:
+    """A word that starts the sentence takes a capital, and a name does not."""
+    text = str(error)
+    return Misshapen("the #1" if text.startswith("the ") else "#1", text.removeprefix("the "), code="shape")
+
+
 @dataclass(frozen=True, eq=False)
 class DataNames:
     statement: Statement
@@ -79,7 +85,7 @@ class DataNames:
         try:
             grid = self._instance.value(self._checked(t.substitute(node, self.statement.values)))
         except Misfit as error:
-            raise Misshapen("#1", str(error), code="shape") from None
+            raise misshapen(error) from None
         except ArithmeticError:
             raise Misshapen("#1 has no value for these data", node) from None
         found = t.Matrix(tuple(entries(grid)), len(grid[0])) if entries(grid)[1:] else grid[0][0]

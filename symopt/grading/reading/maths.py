@@ -21,6 +21,7 @@ from symopt.grading.reading.data_names import DataNames
 from symopt.grading.reading.inequalities import COUNTERS
 from symopt.grading.reading.readings import Reading
 from symopt.notation import letting
+from symopt.notation import tree as t
 from symopt.notation.choices import Choices
 from symopt.notation.names import Vocabulary
 from symopt.notation.reader import read, second_readings
@@ -62,14 +63,21 @@ def _vocabulary(text: str, question: Question) -> Vocabulary:
 def _of_separated(text: str, question: Question, known: Vocabulary) -> Iterator[Reading]:
     kind, choices = question.kind, Choices()
     text, *rivals = kind.listed(text, question)
-    yield from kind.of_tree(letting.put_in(kind.parse(text, known, choices), question.let), question)
+    yield from kind.of_tree(_without_let(kind.parse(text, known, choices), question), question)
     for other in second_readings(text, known, choices.places):
-        yield from (
-            replace(each, is_usual=False) for each in kind.of_tree(letting.put_in(other, question.let), question)
-        )
+        yield from (replace(each, is_usual=False) for each in kind.of_tree(_without_let(other, question), question))
     for rival in rivals:
         with suppress(Unreadable):
             yield reading(read(rival, known), question)
+
+
+def _without_let(tree: Node, question: Question) -> Node:
+    """A student may say again what a name stands for, as in `2rx where r = wx - y`."""
+    tree = letting.put_in(tree, question.let)
+    match tree:
+        case t.Joined((value, t.Relation((name, meaning), ("=",))), "where" | ",") if question.let and name == meaning:
+            return value
+    return tree
 
 
 def reading(tree: Node, question: Question, meaning: Callable[[Node], Value] | None = None) -> Reading:

@@ -91,7 +91,10 @@ def _of_rows(rows: cases.Rows, text: str, question: Question, channel: Channel) 
             return Reading(fault=faulty.fault)
         values = tuple(each.value for each in readings if each.value is not None)
         caveats = (each.caveat or (say("a case adds a claim of its own") if each.claim else None) for each in readings)
-        return Reading(CaseTable(values, rows.conditions, is_ordered), caveat=next(filter(None, caveats), None))
+        return Reading(
+            question.kind.of_cases(CaseTable(values, rows.conditions, is_ordered)),
+            caveat=next(filter(None, caveats), None),
+        )
 
     def others() -> Iterator[Reading]:
         yield replace(table(firsts, is_ordered=True), is_usual=rows.says_else)

@@ -166,7 +166,7 @@ class _Check:
                 return Shaped(replace(node, members=(self.read(member).node, node.members[1])), NUMBER)
             case t.Relation((member, t.Group((low, high), ends)), ("in",)):
                 return self.read(t.Relation((low, member, high), tuple("<" if each in "()" else "<=" for each in ends)))
-            case t.Negative() | t.Sum() | t.Quotient() | t.Root() | t.Call() | t.Relation():
+            case t.Negative() | t.Sum() | t.Quotient() | t.Root() | t.Call() | t.Relation() | t.Applied():
                 return self._entrywise(node, [*map(self.read, node.parts)])
             case t.Cases() | t.Joined():
                 parts = [*map(self.read, node.parts)]

@@ -125,9 +125,20 @@ class Model:
 
     def checked(self, node: Node) -> Node:
         """A name of `let` that takes an argument or an index is put in."""
-        return self.dimensions.checked(self.without_calls(node))
+        return self.dimensions.checked(self._without_calls(node))
 
-    def without_calls(self, node: Node) -> Node:
+    def as_typed(self, node: Node) -> Node:
+        """Checked, with all the names of `let` kept."""
+        shapes = dict(self.dimensions.shapes)
+        for named in (each for each in self.statement.let if not each.variables and not letting.is_plain(each)):
+            (stem, _, index), body = named.name.partition("_"), self.checked(named.body)
+            shapes[stem] = Shape(self.dimensions.length(body, index), self.dimensions.shape(body).rows)
+        try:
+            return Dimensions(shapes).checked(node)
+        except (Misfit, Unsettled):  # a named function need not go entry by entry
+            return node
+
+    def _without_calls(self, node: Node) -> Node:
         return letting.put_in(node, tuple(each for each in self.statement.let if not letting.is_plain(each)))
 
     def expanded(self, node: Node) -> Node:
@@ -170,16 +181,38 @@ class Model:
         relations = [each for each in t.walk(condition) if isinstance(each, t.Relation)]
         if not isinstance(condition, t.Relation | t.Joined) or not relations:
             raise InputError(f"{to_text(node)} is not a condition such as lambda > 0, or S symmetric")
-        for relation in relations:
-            if any(self.dimensions.shape(each).is_matrix for each in relation.members) and {"<", ">", "<=", ">="} & {
-                *relation.signs
-            }:
+        for relation in (each for each in relations if {"<", ">", "<=", ">="} & {*each.signs}):
+            if any(self.dimensions.shape(each).is_matrix for each in relation.members):
                 raise InputError(f"{to_text(relation)} compares a matrix: write it in words, as S positive definite")
         if not {*FREE_INDICES}.issuperset(self.free_indices(condition)):
             raise InputError(f"a condition for every entry has the index i, j or k, and {to_text(node)} has another")
         return condition
 
+    def _used_as_arrays(self, node: Node) -> list[Node]:
+        """What is written as an array would be: transposed, measured, added to one, or a capital beside one."""
+        if isinstance(node, t.Norm):
+            return [node.of]
+        if not isinstance(node, t.Sum | t.Product) or all(self.dimensions.shape(e) == NUMBER for e in node.parts):
+            return []
+        if isinstance(node, t.Sum):
+            return [each.of if isinstance(each, t.Negative) else each for each in node.terms]
+        return [each for each in node.factors if isinstance(each, t.Name) and each.name[0].isupper()]
+
+    def _check_declared(self) -> None:
+        """A letter that `shapes` leaves out is a number, and must not pass for one where an array may be meant."""
+        typed = (node for tree in self.statement.trees for node in t.walk(tree))
+        suspects = [node.of for node in typed if isinstance(node, t.Transpose)]
+        suspects += [
+            each for tree in (self.tree, *self.domain) for node in t.walk(tree) for each in self._used_as_arrays(node)
+        ]
+        undeclared = self.letters.keys() - self.dimensions.shapes.keys()
+        for name in sorted({each.name for each in suspects if isinstance(each, t.Name)} & undeclared):
+            raise InputError(
+                f"{name} may be an array: give its sizes in shapes, or none for a number, as in {name} = []"
+            )
+
     def _check(self) -> None:
+        self._check_declared()
         if (shape := self.dimensions.shape(self.tree)) != NUMBER:
             kind = "matrix" if shape.is_matrix else "vector"
             raise Misfit(f"{to_text(self.named)} is a {kind}, and a function needs one value: take a norm or a sum")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 
 from symopt.notation.functions import MATRIX_OPERATIONS
@@ -20,7 +20,7 @@ _SUM = re.compile(
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
-        (r"\b(?:np|numpy)\.(?:linalg\.)?", ""),
+        (r"\b(?:np|numpy|linalg)\.", ""),
         (rf"{ONES}|(?<![\w.^])1(?=_)", " ones"),
         (r"\\mathbb\s*\{?I\}?|\bId\b", " I"),
         (r"\bones\((\w)\)", r"ones_\1"),
@@ -46,7 +46,7 @@ def with_matrices(words: Vocabulary, arrays: Iterable[str]) -> Vocabulary:
 
 
 def respelt(text: str, words: Vocabulary) -> str:
-    text = _with_transposes(text, words.declared)
+    text = _with_transposes(text, words)
     if "@" in text:  # as in NumPy, where * goes entry by entry
         text = re.sub(r"(?<![*.^])\*(?![*\s]*[*=])", "⊙", text.replace("**", "^")).replace("@", "*")
     for pattern, replacement in _REWRITES:
@@ -58,11 +58,12 @@ def respelt(text: str, words: Vocabulary) -> str:
     return _SUM.sub(_whole_sum, text)
 
 
-def _with_transposes(text: str, declared: Collection[str]) -> str:
-    letters = "".join(f"|{letter}" for letter in "Tt" if letter not in declared)
+def _with_transposes(text: str, words: Vocabulary) -> str:
+    """An author's t may be a parameter that is declared nowhere."""
+    letters = "".join(f"|{letter}" for letter in ("T" if words.author else "Tt") if letter not in words.declared)
     mark = rf"(?:\\top|\\intercal|⊤|\\(?:math(?:sf|rm)|text)\s*\{{T\}}{letters})"
     text = re.sub(rf"\^\s*(?:\{{\s*-\s*{mark}\s*\}}|\(-{mark}\)|-{mark})", "ᵀ^{-1}", text)
-    return re.sub(rf"\^\s*(?:\{{\s*(?:{mark}|\\prime)\s*\}}|\({mark}\)|{mark})(?![(]*\s*=)|\.T", "ᵀ", text)
+    return re.sub(rf"\^\s*(?:\{{\s*(?:{mark}|\\prime)\s*\}}|\({mark}\)|{mark})|\.T", "ᵀ", text)
 
 
 def _whole_sum(found: re.Match[str]) -> str:

@@ -63,6 +63,7 @@ def _has_pieces(node: Node) -> bool:
     """A root may hide an absolute value."""
     return any(
         isinstance(each, t.Cases | t.Root)
+        or (isinstance(each, t.Power) and (t.rational(each.exponent) or 1).denominator > 1)
         or (isinstance(each, t.Call) and each.name in ("abs", "sign", "max", "min", "median"))
         or (isinstance(each, t.Norm) and each.order in ("1", "oo"))
         for each in t.walk(node)
