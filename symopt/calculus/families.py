@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sympy as sp
 from sympy import Expr, Symbol
@@ -133,6 +133,21 @@ def curve(problem: Problem, locus: Locus, periods: dict[Symbol, Expr] | None = N
         moves = listed([say("#1 in #2", period, x) for x, period in periods.items()])
         return Family(say("#1, moved by whole multiples of #2", statement, moves), locus.samples)
     return Curve(statement, locus.samples, locus, (*equations, *bounds))
+
+
+def with_their_ends(problem: Problem, loci: list[Locus], points: list[Point]) -> tuple[list[Locus], list[Point]]:
+    """An open segment and its end points, as one closed segment."""
+
+    def closed(locus: Locus, bound: Condition) -> Condition:
+        others = tuple(Condition(c.expr, ">=") for c in locus.conditions)
+        end = replace(locus, conditions=(*others, Condition(bound.expr, "=")))
+        is_segment = len(locus.branch.free) == 1 and not locus.branch.equations
+        return (
+            Condition(bound.expr, ">=") if is_segment and any(end.contains(p, problem.signs) for p in points) else bound
+        )
+
+    loci = [replace(locus, conditions=tuple(closed(locus, bound) for bound in locus.conditions)) for locus in loci]
+    return loci, [point for point in points if not any(locus.contains(point, problem.signs) for locus in loci)]
 
 
 def _as_ranges(bounds: list[Condition]) -> list[object]:

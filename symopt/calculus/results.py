@@ -97,7 +97,7 @@ class Stationary(Points):
 @dataclass(frozen=True, kw_only=True)
 class Classified(Stationary):
     kinds: tuple[Kind, ...]  # of the points
-    family_kinds: tuple[Kind | Phrase, ...] = ()  # a phrase where the kind varies along the family
+    family_kinds: tuple[Kind | Phrase, ...] = ()  # a phrase where the points are not of just one kind
     moves: tuple[Point, ...] = field(default=(), repr=False)  # short ones, that show the degenerate saddles
 
     @property
@@ -151,10 +151,14 @@ class Optimum(Points):
     outcome: Reach
     value: Expr  # the infimum or supremum
     certificate: Step | None = field(default=None, repr=False)  # a linear program's multiples of its constraints
+    example: Point | None = None  # one optimizer, where only the value was asked and they are not all known
 
     @property
     def answer(self) -> Phrase:
         sense = self.sense
+        if self.example:
+            text = "The #1 is #2, for example at #3."
+            return say(text, sense.optimum, readable(self.value), self.problem.named(self.example))
         if self.outcome is Reach.ATTAINED:
             return say(
                 "The #1 is #2, at #3.",

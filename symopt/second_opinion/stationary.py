@@ -133,7 +133,8 @@ class StationaryPoint(Claim):
             sizes, axes = np.linalg.eigh(differences.hessian(f, point))
         except Uncertain:
             sizes, axes = np.zeros(f.dimension), np.eye(f.dimension)
-        if any(_beside_on_seams(f, point)):  # differences miss the formula on a curve
+        is_kinked = f.dimension > 1 and not self.by_hessian and f.is_on_an_edge(point)  # there may be no Hessian
+        if is_kinked or any(_beside_on_seams(f, point)):  # differences miss the formula on a curve
             sizes = np.zeros(f.dimension)
         signs = set(np.where(np.abs(sizes) > 1e-6 * np.abs(sizes).max(), np.sign(sizes), 0))
         if {1, -1} <= signs or 0 not in signs:

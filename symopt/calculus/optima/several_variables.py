@@ -33,7 +33,6 @@ from symopt.reals.line.limits import T
 from symopt.reals.problem import Point, Problem
 from symopt.reals.signs import z3_solver
 from symopt.reals.systems import solutions
-from symopt.reals.systems.solutions import Locus
 
 QUICK_CURVES = 60
 MOST_REDUCTIONS = 2
@@ -216,7 +215,7 @@ def _attained(problem: Problem, sense: Sense, leaders: list[Candidate], steps: l
         for p in solutions.distinct([c.point for c in leaders if c.point], signs)
         if not any(each.contains(p, signs) for each in loci)
     ]
-    loci, points = _with_their_ends(problem, loci, points)
+    loci, points = families.with_their_ends(problem, loci, points)
     text = say("So the #1 is the #2 candidate value, #3.", sense.optimum, sense.least, leaders[0].value)
     if any(each.rule == "optimum.only" for each in steps):
         text = say("So the #1 is #2.", sense.optimum, leaders[0].value)
@@ -233,21 +232,6 @@ def _attained(problem: Problem, sense: Sense, leaders: list[Candidate], steps: l
         families=tuple(sets),
         steps=tuple(steps),
     )
-
-
-def _with_their_ends(problem: Problem, loci: list[Locus], points: list[Point]) -> tuple[list[Locus], list[Point]]:
-    """An open segment and its end points, as one closed segment."""
-
-    def closed(locus: Locus, bound: Condition) -> Condition:
-        others = tuple(Condition(c.expr, ">=") for c in locus.conditions)
-        end = replace(locus, conditions=(*others, Condition(bound.expr, "=")))
-        is_segment = len(locus.branch.free) == 1 and not locus.branch.equations
-        return (
-            Condition(bound.expr, ">=") if is_segment and any(end.contains(p, problem.signs) for p in points) else bound
-        )
-
-    loci = [replace(locus, conditions=tuple(closed(locus, bound) for bound in locus.conditions)) for locus in loci]
-    return loci, [point for point in points if not any(locus.contains(point, problem.signs) for locus in loci)]
 
 
 def _by_confining(problem: Problem, sense: Sense) -> Optimum | None:

@@ -21,7 +21,7 @@ from symopt.evidence import Phrase, Step, Table, Unsettled, equation, maths, say
 from symopt.notation.names import unused
 from symopt.notation.symbolic import symbol
 from symopt.reals.bounds import float_intervals
-from symopt.reals.conditions import Condition
+from symopt.reals.conditions import Condition, natural_domain
 from symopt.reals.exact.constants import Signs, tidy
 from symopt.reals.exact.polynomials import derivative, factored, factors, simplified
 from symopt.reals.line.limits import T, final_sign
@@ -30,6 +30,7 @@ from symopt.reals.problem import Point, Problem
 from symopt.reals.signs.positivity import prove
 from symopt.reals.systems.solutions import Locus, determinant, solve
 
+Kinds = list[tuple[Locus | Point, Kind | Phrase]]
 _BY_SIGN = {1: Kind.MINIMUM, -1: Kind.MAXIMUM, 0: Kind.INCONCLUSIVE}
 _SIGN = {1: ">", -1: "<", 0: "="}
 MOST_CORRECTIONS = 5
@@ -241,10 +242,14 @@ def _along_valley(problem: Problem, point: Point, form: Inertia) -> _CloserLook 
     return None
 
 
-def kind_of_locus(problem: Problem, locus: Locus) -> tuple[Kind | Phrase, Step | None]:
+def kinds_along(problem: Problem, locus: Locus) -> tuple[Kinds, list[Step]]:
+    """The locus, cut into parts whose points are of one kind."""
     if not locus.equations:
-        return FLAT, None
+        return [(locus, FLAT)], []
+    switches, on_it = smoothness.switches(problem.expr), problem.signs.where(*locus.conditions)
     level = locus.restricted(problem.expr, problem.signs)
+    if switches:
+        level = on_it.value_at(level, {x: x for x in problem.variables})
     rise, region = problem.expr - level, problem.signs.where(*problem.domain)
     if not level.free_symbols.isdisjoint(problem.variables):
         raise Unsettled("the value of the function along a curve of stationary points could not be found")
@@ -252,8 +257,12 @@ def kind_of_locus(problem: Problem, locus: Locus) -> tuple[Kind | Phrase, Step |
         if reason := prove(sign * rise, region, decide=False):
             words = (level, "below" if sign > 0 else "above", _BY_SIGN[sign].described)
             text = say("On this set the function is #1, and it never goes #2 that, so each point is #3.", *words)
-            return _BY_SIGN[sign], step("kind.sign", text, substeps=(reason,))
-    return _by_bending(problem, locus) or _by_factoring(problem, locus, level)
+            return [(locus, _BY_SIGN[sign])], [step("kind.sign", text, substeps=(reason,))]
+    if not all(on_it.strict_sign(locus.restricted(switch, problem.signs)) for switch in switches):
+        raise Unsettled("the kind of the stationary points along a kink could not be established")
+    if bent := _by_bending(problem, locus):
+        return [(locus, bent[0])], [bent[1]]
+    return _by_factoring(problem, locus, level)
 
 
 def _by_bending(problem: Problem, locus: Locus) -> tuple[Kind, Step] | None:
@@ -289,18 +298,27 @@ def _changes_sign_across(problem: Problem, rise: Expr, factor: Expr, power: int)
     return bool(apart.loci)
 
 
-def _by_factoring(problem: Problem, locus: Locus, level: Expr) -> tuple[Kind | Phrase, Step]:
+def _is_crossed(problem: Problem, locus: Locus, factor: Expr, rest: Expr) -> bool:
+    """Whether, all along the locus, the factor has a gradient and the rest is not zero."""
+    region = problem.signs.where(*locus.conditions, *(Condition(e, "=") for e in locus.equations))
+    steepness = sp.Add(*(derivative(factor, x) ** 2 for x in problem.variables))
+    if not factor.is_polynomial() or natural_domain(rest := simplified(rest)):
+        return False
+    return all(region.strict_sign(locus.restricted(each, problem.signs)) for each in (steepness, rest))
+
+
+def _by_factoring(problem: Problem, locus: Locus, level: Expr) -> tuple[Kinds, list[Step]]:
     rise = problem.expr - level
     vanishing = [(f, n) for f, n in factors(rise)[1] if n > 0 and locus.restricted(f, problem.signs) == 0]
     rest = tidy(rise / sp.Mul(*(f**n for f, n in vanishing)))
     shown = equation(maths("#1 - #2", problem.label(), level) if level else problem.label(), factored(rise))
     for factor, power in vanishing:
-        if power % 2 and _changes_sign_across(problem, rise, factor, power):
-            return Kind.SADDLE, step(
-                "kind.factor",
-                say("The factor #1 changes its sign at each of these points, so they are saddle points:", factor),
-                shown,
-            )
+        if power % 2 and (
+            _changes_sign_across(problem, rise, factor, power)
+            or _is_crossed(problem, locus, factor, rise / factor**power)
+        ):
+            text = say("The factor #1 changes its sign at each of these points, so they are saddle points:", factor)
+            return [(locus, Kind.SADDLE)], [step("kind.factor", text, shown)]
     if not vanishing or any(power % 2 for _, power in vanishing):
         raise Unsettled("the kind of the points on a curve of stationary points could not be established")
     reason = step(
@@ -308,11 +326,24 @@ def _by_factoring(problem: Problem, locus: Locus, level: Expr) -> tuple[Kind | P
     )
     on_locus = locus.restricted(rest, problem.signs)
     if sign := problem.signs.where(*locus.conditions).strict_sign(on_locus):
-        return _BY_SIGN[sign], reason
+        return [(locus, _BY_SIGN[sign])], [reason]
     turning = solve([*locus.equations, rest], problem.variables, locus.conditions, problem.signs)
     if turning.loci:
         raise Unsettled("the kind of the points on a curve of stationary points could not be established")
-    general = say("local minima where $#1 > 0$, local maxima where $#1 < 0$", on_locus)
-    for point in turning.points:
-        general = say("#1, #2 at #3", general, kind_of(problem, point)[0].described, point)
-    return general, reason
+    stretches: Kinds = [
+        (each, _BY_SIGN[sign]) for sign in (1, -1) for each in _part_of(problem, locus, Condition(sign * rest, ">"))
+    ]
+    closer = [kind_of(problem, point) for point in turning.points]
+    text = say(
+        "On this set they come to #1. Where that is positive there are minima, and where it is negative maxima.",
+        on_locus,
+    )
+    return (
+        [*stretches, *zip(turning.points, (kind for kind, _ in closer), strict=True)],
+        [reason, step("kind.sign", text), *(each for _, steps in closer for each in steps)],
+    )
+
+
+def _part_of(problem: Problem, locus: Locus, condition: Condition) -> list[Locus | Point]:
+    found = solve([*locus.equations], problem.variables, (*locus.conditions, condition), problem.signs)
+    return [*found.points, *found.loci]

@@ -115,7 +115,7 @@ def flat_places(problem: Problem) -> Flat:
         own = (
             smooth_stationary(problem, needs) if len(parts) == 1 else critical(problem, part.formula, part.kinks, needs)
         )
-        found.include(_level_among(problem, own, parts) if part.kinks else own)
+        found.include(_level_on_kink(problem, part, own, parts, needs) if part.kinks else own)
     on_pieces = Solutions(list(found.points), list(found.loci), found.searched)
     cusps = [
         c
@@ -169,6 +169,36 @@ def _level_zeros(problem: Problem, expr: Expr, conditions: tuple[Condition, ...]
         equations = [part.formula, *part.kinks, *_dependence((part.formula, *part.kinks), problem.variables)]
         found.include(solutions.solve(equations, problem.variables, conditions + part.conditions, problem.signs))
     return found
+
+
+def _level_on_kink(
+    problem: Problem, kink: Part, candidates: Solutions, parts: list[Part], needs: tuple[Condition, ...]
+) -> Solutions:
+    """Where a kink is a smooth border of two pieces, the function is stationary just if both formulas are."""
+    (switch, *others), variables = kink.kinks, problem.variables
+    above, below = (_beside(kink, Condition(side * switch, ">"), parts) for side in (1, -1))
+    crossing = dict.fromkeys(c.expr for further in above for c in further)
+    is_border = not others and above and above.keys() == below.keys() and not smoothness.may_jump(problem.expr)
+    is_smooth = is_border and not any(map(smooth_domain, (switch, *crossing, *above.values(), *below.values())))
+    if not is_smooth or all(_is_crease(problem, locus, parts) for locus in candidates.loci):
+        return _level_among(problem, candidates, parts)
+
+    def on_it(equations: list[Expr], further: tuple[Condition, ...] = ()) -> Solutions:
+        return solutions.solve([switch, *equations], variables, one_period(problem) + needs + further, problem.signs)
+
+    found = Solutions()
+    for further, formula in above.items():
+        found.include(on_it([derivative(each, x) for each in (formula, below[further]) for x in variables], further))
+    for singular in ([derivative(switch, x) for x in variables], *([each] for each in crossing)):
+        found.include(_level_among(problem, on_it(singular), parts))
+    return found
+
+
+def _beside(kink: Part, side: Condition, parts: list[Part]) -> dict[tuple[Condition, ...], Expr]:
+    """The formulas on one side of a kink, by the further conditions under which each holds."""
+    own = {*kink.conditions, side}
+    beside = (part for part in parts if not part.kinks and own <= set(part.conditions))
+    return {tuple(c for c in part.conditions if c not in own): part.formula for part in beside}
 
 
 def _level_among(problem: Problem, candidates: Solutions, parts: list[Part]) -> Solutions:

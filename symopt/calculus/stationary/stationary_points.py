@@ -19,6 +19,7 @@ from symopt.evidence import InputError, Phrase, Step, Unsettled, say, step
 from symopt.notation.prose import plain
 from symopt.reals.line.sets import Interval, merged
 from symopt.reals.problem import Point, Problem
+from symopt.reals.systems.solutions import Locus
 
 
 class _Collector:
@@ -107,21 +108,35 @@ class _Collector:
             family = families.repeated_stretch(self.problem, interval, profile.period, interior)
             self.families.append((family, say("flat")))
 
+    def _kinds_along(self, locus: Locus) -> Iterable[tuple[Locus | Point, Kind | Phrase | None]]:
+        if not self.with_kinds:
+            return [(locus, None)]
+        parts, reasons = classification.kinds_along(self.problem, locus)
+        self.steps += reasons
+        for place, kind in parts:
+            if kind is Kind.SADDLE and isinstance(place, tuple):
+                self.moves += classification.moves_from_saddle(self.problem, place)
+        return parts
+
     def _space(self) -> None:
         problem = self.problem
         flat = flat_places(problem)
         self.steps += flat.steps
-        for point, kind in zip(flat.points, self.kinds_of(problem, flat.points), strict=True):
-            if periods(problem):
-                self.families.append((families.lifted(problem, point, periods(problem)), kind))
-            else:
-                self.points.append((point, kind))
-        for locus in flat.loci:
-            varying, reason = classification.kind_of_locus(problem, locus) if self.with_kinds else (None, None)
-            self.steps += filter(None, [reason])
-            if varying is Kind.SADDLE:
-                self.moves += classification.moves_from_saddles(problem, locus)
-            self.families.append((families.curve(problem, locus, periods(problem)), varying))
+        points = dict(zip(flat.points, self.kinds_of(problem, flat.points), strict=True))
+        parts = [part for locus in flat.loci for part in self._kinds_along(locus)]
+        points |= {place: kind for place, kind in parts if isinstance(place, tuple) and isinstance(kind, Kind)}
+        for locus, kind in parts:
+            if isinstance(locus, Locus):
+                if kind is Kind.SADDLE:
+                    self.moves += classification.moves_from_saddles(problem, locus)
+                alike = [point for point, own in points.items() if own == kind]
+                (whole,), apart = families.with_their_ends(problem, [locus], alike)
+                points = {point: own for point, own in points.items() if point in apart or point not in alike}
+                self.families.append((families.curve(problem, whole, periods(problem)), kind))
+        if periods(problem):
+            self.families[:0] = [(families.lifted(problem, p, periods(problem)), kind) for p, kind in points.items()]
+        else:
+            self.points += points.items()
 
 
 def _second_derivatives(problem: Problem, profile: Profile | None = None) -> Iterable[Step]:

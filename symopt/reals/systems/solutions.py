@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cmp_to_key, partial
 
 import sympy as sp
@@ -147,6 +147,7 @@ class _Sorter:
         if not branch.free:
             self.found.points += filter(None, [self._point(branch, {})])
             return
+        branch = replace(branch, equations=tuple(map(self._without_a_root, branch.equations)))
         try:
             remaining = self._remaining(branch)
         except Undefined:
@@ -157,6 +158,15 @@ class _Sorter:
             self._add_curve(branch, remaining)
         else:
             self._add_surface(branch, remaining)
+
+    def _without_a_root(self, equation: Expr) -> Expr:
+        """2 sqrt(g) = 1 as 4g = 1."""
+        constant, varying = equation.as_independent(*self.variables, as_Add=True)
+        scale, root = varying.as_independent(*self.variables, as_Add=False)
+        is_root = root.is_Pow and root.exp == sp.S.Half and self.signs.never_zero(scale)
+        if is_root and self.signs.strict_sign(constant / scale) == -1:
+            return fraction(root.base - (constant / scale) ** 2)[0]
+        return equation
 
     def _remaining(self, branch: Branch) -> list[Condition] | None:
         """The conditions on the free unknowns; None if one of the conditions fails all along the branch."""
