@@ -187,7 +187,7 @@ def _tidy_constant(expr: Expr) -> Expr:
     if inner.has(sp.asin, sp.acos, sp.atan):
         forms.append(expanded(sp.expand_trig(inner)))
     if inner.has(sp.log):
-        forms.append(expanded(_tidy_arguments(inner)))
+        forms += [expanded(_tidy_arguments(inner)), expanded(sp.expand_log(inner))]
     return min(forms, key=size)
 
 
