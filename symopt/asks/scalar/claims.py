@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from symopt.asks.scalar import points
 from symopt.calculus.results import Classified, Kind, Optimum, Points, Reach
-from symopt.grading.answers import Coordinates
+from symopt.grading.answers import Coordinates, Places
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import as_tree
 from symopt.notation.tree import Node
@@ -39,6 +39,8 @@ def of_optimum(found: Optimum) -> Claim:
         return EmptyDomain(posed(found.problem))
     samples = tuple(coordinates(sample) for family in found.families for sample in family.samples)
     places = points.places(found.points, found.families)
+    if found.example:
+        places, samples = Places(has_more=True), (coordinates(found.example),)
     return Infimum(posed(found.problem), found.sense.sign, as_tree(found.value), places, samples)
 
 

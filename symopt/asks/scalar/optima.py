@@ -24,7 +24,7 @@ from symopt.asks.scalar.believed_points import (
 from symopt.asks.scalar.subject import ScalarFunction
 from symopt.asks.terms import INFEASIBLE
 from symopt.calculus.optima.candidates import Candidate, best
-from symopt.calculus.optima.optimum import optimum
+from symopt.calculus.optima.optimum import optimal_value, optimum
 from symopt.calculus.profile import profile_of
 from symopt.calculus.results import MAXIMIZE, MINIMIZE, Classified, Kind, Optimum, Reach, Sense, Stationary
 from symopt.calculus.stationary.stationary_points import classify, stationary_points
@@ -88,13 +88,16 @@ class Optimize(FunctionAsk):
         return about_points(subject, place)
 
     def solve(self, subject: ScalarFunction) -> Result:
-        return optimum(subject.problem, self.sense)
+        return (optimum if self.wants_points else optimal_value)(subject.problem, self.sense)
 
     def claims(self, subject: ScalarFunction, result: Optimum) -> Iterable[second_opinion.Claim]:
         return [claims.of_optimum(result)]
 
     def fields(self, result: Optimum) -> dict[str, Any]:
         value = {"exact": exact_text(as_tree(result.value)), "value": points.nearest_float(result.value)}
+        if result.example:
+            (example,) = points.point_fields(replace(result, points=(result.example,)))["points"]
+            return {"outcome": result.outcome.value, **value, "example": example}
         return {"outcome": result.outcome.value, **value, **points.point_fields(result)}
 
     def _answer(self, problem: Problem, optimizers: tuple[Point, ...]) -> Value:

@@ -34,7 +34,7 @@ FEW = 12
 
 def optimum_on_finite_set(problem: Problem, sense: Sense) -> Optimum:
     if len(problem.finite_sets) < len(problem.variables):
-        raise Unsettled("there is no method for a mix of finite and continuous variables")
+        raise Unsettled("the continuous variables could not be optimized for every choice of the finite ones")
     points, steps = _near_turning_points(problem) or _every_member(problem, sense)
     candidates = [Candidate(tidy(problem.value(p)), "member", p) for p in points if problem.contains(p)]
     if not candidates:
