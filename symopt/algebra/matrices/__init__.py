@@ -1,0 +1,1 @@
+"""Algebra of vectors and matrices whose sizes are letters."""
