@@ -1,0 +1,1 @@
+"""Calculus of functions of vectors and matrices whose sizes are letters."""
