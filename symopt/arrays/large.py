@@ -160,28 +160,30 @@ class LargeNumeric:
         return np.array(list(map(self.hessian_times(self._point(w)), np.eye(self.size))))
 
     def bounds(self) -> tuple[Array, Array] | None:
-        statement = self.parts.statement
-        assumed = (tree for tree in statement.assumptions if t.names(tree) & {*statement.variables})
-        conditions = [each for tree in (*statement.domain, *assumed) for each in domains.stated(tree)]
-        low, high = np.full(self.size, -np.inf), np.full(self.size, np.inf)
-        places = self.parts.places
-        tighter: np.ufunc
-        for condition in conditions:
-            match condition:
-                case t.Relation((t.Name(name), end), (">=",)) | t.Relation((end, t.Name(name)), ("<=",)):
-                    ends, tighter = low, np.maximum
-                case t.Relation((t.Name(name), end), ("<=",)) | t.Relation((end, t.Name(name)), (">=",)):
-                    ends, tighter = high, np.minimum
-                case _:
-                    name, end = "", t.ZERO
-            if name not in places or t.names(end):
-                shown = to_text(condition)
-                raise InputError(f"for vectors, descent keeps to bounds such as w >= 0, and {shown} is not one")
-            ends[places[name]] = tighter(ends[places[name]], nearest_float(end))
-        return (low, high) if conditions else None
+        return stated_bounds(self.parts.statement, self.parts.places, self.size)
 
     def contains(self, w: Array) -> bool:
         return True  # outside its natural domain the value is not a number, which the loop notices
+
+
+def stated_bounds(statement: Statement, places: Mapping[str, slice], size: int) -> tuple[Array, Array] | None:
+    assumed = (tree for tree in statement.assumptions if t.names(tree) & {*statement.variables})
+    conditions = [each for tree in (*statement.domain, *assumed) for each in domains.stated(tree)]
+    low, high = np.full(size, -np.inf), np.full(size, np.inf)
+    tighter: np.ufunc
+    for condition in conditions:
+        match condition:
+            case t.Relation((t.Name(name), end), (">=",)) | t.Relation((end, t.Name(name)), ("<=",)):
+                ends, tighter = low, np.maximum
+            case t.Relation((t.Name(name), end), ("<=",)) | t.Relation((end, t.Name(name)), (">=",)):
+                ends, tighter = high, np.minimum
+            case _:
+                name, end = "", t.ZERO
+        if name not in places or t.names(end):
+            shown = to_text(condition)
+            raise InputError(f"for vectors, descent keeps to bounds such as w >= 0, and {shown} is not one")
+        ends[places[name]] = tighter(ends[places[name]], nearest_float(end))
+    return (low, high) if conditions else None
 
 
 def _blocks(own: Sum) -> list[slice]:
