@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 import sympy as sp
 
@@ -17,9 +17,11 @@ from symopt.arrays.data import split_data
 from symopt.arrays.large import LargeNumeric
 from symopt.arrays.numeric import Numeric, Objective
 from symopt.arrays.sums import NotVectorized
+from symopt.asks.base import ask_class
 from symopt.asks.matrices.subject import MatrixFunction
 from symopt.asks.scalar.subject import ScalarFunction
 from symopt.calculus.derivatives.smoothness import require_inside
+from symopt.calculus.matrices.numeric import MatrixNumeric
 from symopt.evidence import InputError, Phrase, listed, maths, say
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import condition_tree, from_sympy
@@ -36,6 +38,7 @@ if TYPE_CHECKING:
     from symopt.render.pictures.canvas import Picture
 
 Conditions: TypeAlias = str | sp.Basic | Iterable[str | sp.Basic] | None
+Derived: TypeAlias = results.Formula | results.LargeGradient | results.MatrixDerivative | Undecided
 _SIGNS = {"is_positive": ">", "is_negative": "<", "is_nonnegative": ">=", "is_nonpositive": "<="}
 
 
@@ -63,6 +66,13 @@ def _signs_of_symbols(function: object) -> list[str]:
     return [f"{x.name} {sign} 0" for x, sign in signs.items() if sign]
 
 
+def _of_any_size(arrays: Mapping[str, Any], shapes: Sizes, numbers: Mapping[str, Node]) -> dict[str, Any]:
+    """Arrays whose sizes are letters stay letters in the formulas. Only NumPy needs their numbers."""
+    sizes = {canonical(name): own for name, own in shapes.items() if isinstance(own, list | tuple)}
+    letters = {str(size) for own in sizes.values() for size in own if str(size).isalpha()} - numbers.keys()
+    return {name: array for name, array in arrays.items() if letters.intersection(sizes.get(name, ()))}
+
+
 class Function(Limits, Integrals, Curves, Shape):
     """A real function, or an equation, from calculator syntax, LaTeX or a SymPy expression.
 
@@ -86,6 +96,8 @@ class Function(Limits, Integrals, Curves, Shape):
             variables = variables.replace(",", " ").split()
         names = None if variables is None else [str(x) for x in variables]
         numbers, arrays = split_data(data or {})
+        self.arrays = _of_any_size(arrays, shapes or {}, numbers)
+        arrays = {name: array for name, array in arrays.items() if name not in self.arrays}
         assumed = _sources(assume) + _signs_of_symbols(function)
         statement = read_statement(
             _source(function), names, _sources(domain), assumed, numbers, arrays, definitions, shapes, let
@@ -101,6 +113,7 @@ class Function(Limits, Integrals, Curves, Shape):
     @classmethod
     def of(cls, statement: Statement) -> Function:
         function = cls.__new__(cls)
+        function.arrays = {}
         function.subject = (MatrixFunction if statement.in_letters else ScalarFunction)(statement)
         return function
 
@@ -135,17 +148,24 @@ class Function(Limits, Integrals, Curves, Shape):
 
     def derivative(
         self, order: int | None = None, wrt: object = None, at: object = None, method: str = "rules"
-    ) -> results.Formula | Undecided:
+    ) -> Derived:
         """With `method="definition"`, the steps work the difference quotient."""
-        return self._asked(results.Formula, "derivative", order=order, wrt=wrt, at=at, method=method)
-
-    def gradient(self, at: object = None) -> results.Formula | results.LargeGradient | Undecided:
-        return cast(
-            results.Formula | results.LargeGradient | Undecided, self._asked(results.Displayed, "gradient", at=at)
+        return self._derived(
+            "derivative", order=order, wrt=wrt, at=at, **({} if method == "rules" else {"method": method})
         )
 
-    def hessian(self, at: object = None) -> results.Formula | Undecided:
-        return self._asked(results.Formula, "hessian", at=at)
+    def gradient(self, at: object = None, wrt: object = None) -> Derived:
+        """`wrt` picks some of the variables of a function in letters."""
+        return self._derived("gradient", at=at, wrt=wrt)
+
+    def hessian(self, at: object = None, wrt: object = None) -> Derived:
+        return self._derived("hessian", at=at, wrt=wrt)
+
+    def _derived(self, ask: str, **options: object) -> Derived:
+        given = {name: value for name, value in options.items() if value is not None}
+        if unknown := given.keys() - ask_class(ask, type(self.subject)).model_fields.keys():
+            raise InputError(f"{min(unknown)} does not apply to the {ask} of this kind of function")
+        return cast(Derived, self._asked(results.Displayed, ask, **given))
 
     def taylor(self, about: object = 0, degree: int = 2, on: object = None) -> results.Taylor | Undecided:
         """With `on`, an interval for each variable, it also proves a bound on the error there."""
@@ -193,9 +213,11 @@ class Function(Limits, Integrals, Curves, Shape):
     def linearize(self, about: object) -> results.Rewritten | Undecided:
         return self._asked(results.Rewritten, "linearize", about=about)
 
-    def to_numpy(self, **parameters: float) -> Objective:
+    def to_numpy(self, **parameters: Any) -> Objective:
         """An object with `value(w)`, `gradient(w)` and `hessian(w)`."""
-        if is_indexed(self.scalar.statement):
+        if isinstance(self.subject, MatrixFunction):
+            return MatrixNumeric(self.subject.model, self.arrays | parameters)
+        if is_indexed(self.statement):
             try:
                 vectorized = LargeNumeric(self.statement, parameters)
                 if vectorized.size > 2 or self.scalar.is_large:

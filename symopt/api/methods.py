@@ -16,6 +16,7 @@ from symopt.arrays.columns import numeric_columns
 from symopt.arrays.data import checked_array
 from symopt.arrays.numeric import Objective, Vectorized
 from symopt.arrays.program import Array
+from symopt.calculus.matrices.numeric import MatrixNumeric
 from symopt.calculus.results import or_undecided
 from symopt.descent import directions
 from symopt.descent.exact import TIME
@@ -63,6 +64,8 @@ def _posed(function: Function | str, start: ArrayLike, step: StepSize) -> tuple[
     objective = function.to_numpy()
     if isinstance(start, str):
         start = [float(c) for c in function.scalar.point(start, "start", spread=True)]
+    elif isinstance(objective, MatrixNumeric) and [np.shape(start)] == objective.axes:
+        start = np.ravel(start)
     return objective, start, _rule(step, objective.size)
 
 

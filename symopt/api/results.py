@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from symopt import evidence
 from symopt.arrays.large import LargeNumeric
@@ -16,6 +16,8 @@ from symopt.calculus.curves import implicit, rates, tangents
 from symopt.calculus.derivatives import inverse, vector_form
 from symopt.calculus.limits import asymptotes, continuity
 from symopt.calculus.limits import results as limits
+from symopt.calculus.matrices import differentiation
+from symopt.calculus.matrices.numeric import MatrixNumeric
 from symopt.calculus.optima import multipliers
 from symopt.calculus.shape import results as shape
 from symopt.calculus.shape import sketch
@@ -83,6 +85,17 @@ class LargeGradient(Displayed, vector_form.LargeGradient):
 
 
 class VectorGradient(Formula, vector_form.VectorGradient): ...
+
+
+class MatrixDerivative(Displayed, differentiation.MatrixDerivative):
+    def to_numpy(self, **parameters: Any) -> Callable[..., Array]:
+        """The whole gradient or Hessian. The parameters give the arrays too."""
+        numeric, names = MatrixNumeric(self.model, parameters), self.model.variables
+        if self.at is None and list(self.entries) == [(x,) for x in names]:
+            return numeric.gradient
+        if self.at is None and list(self.entries) == [(x, y) for x in names for y in names]:
+            return numeric.hessian
+        raise InputError("only the whole gradient or Hessian converts to NumPy")
 
 
 class Taylor(Formula, taylor.Taylor): ...

@@ -7,7 +7,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from symopt.api.function import Function
-from symopt.evidence import InputError, Undecided
+from symopt.api.results import Formula
+from symopt.evidence import InputError
 from symopt.notation import tree as t
 from symopt.notation.names import Definition, canonical, natural_key
 from symopt.notation.statement import Statement, read_statement
@@ -98,7 +99,7 @@ def _known(text: str, names: Names) -> dict[str, Statement]:
         if each.statement.in_letters and re.search(rf"(?<![A-Za-z]){name}(?![A-Za-z])", text):
             raise InputError(f"the arrays of {name} are letters, so it cannot be part of another formula")
         for primes in re.findall(f"{name}('+)", text):
-            if isinstance(slope := each.derivative(len(primes)), Undecided):
+            if not isinstance(slope := each.derivative(len(primes)), Formula):
                 raise InputError(f"{name}{primes}: {slope!r}")
             domain = (*each.statement.domain, *slope.where.conditions, *requirements(each.statement.formula))
             found[name + primes] = replace(each.statement, formula=slope.tree, domain=domain)
