@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from symopt import Function, InputError, gradient_descent
-from symopt.arrays import written
+from symopt.calculus.matrices import derivatives
 
 A, U, Y = np.array([[1, 2, 0], [3, 5, 1], [0, 4, 1]]), np.array([1, 2, -1]), np.array([2, 7, 3])
 W = np.array([2, -1, 3])
@@ -52,8 +52,8 @@ def test_what_is_not_meant_entry_by_entry_is_refused(formula):
         (r"(w^T A) u", "= A*u,"),
         (r"\|w^T A - y\|^2", "= 2*A*(A^T*w - y),"),
         (r"\|A w + w_1 - y\|^2", "2*ones^T*(A*w + w_1 - y) for w_1 alone"),
-        (r"y^T e^{A w}", "= A^T*(y*e^(A*w)), where vectors multiply and divide entry by entry"),
-        (r"\|w\|_1", "= sign(w), away from the kinks"),
+        (r"y^T e^{A w}", "= A^T*(y ⊙ e^(A*w)),"),
+        (r"\|w\|_1", "= sign(w), where no entry of w is 0"),
     ],
 )
 def test_vector_form_of_a_gradient(formula, form):
@@ -147,9 +147,10 @@ def test_a_bound_by_rows_holds_for_each_row():
     assert function(r"\|w\|^2", domain="w_i >= a_i").minimize().points == ((2, 5, 4),)
 
 
-def test_a_wrong_vector_form_is_left_out(monkeypatch):
-    monkeypatch.setattr(written, "slope", lambda expr, x: 2 * expr.diff(x))
-    assert repr(function(r"\|w\|^2").gradient()) == "∇c(w_1, w_2, w_3) = [2*w_1, 2*w_2, 2*w_3]"
+def test_a_wrong_vector_form_is_refuted(monkeypatch, refuted_keys):
+    monkeypatch.setattr(derivatives, "slope", lambda expr, x: 2 * expr.diff(x))
+    assert "a check refutes" in repr(function(r"\|w\|^2").gradient())
+    refuted_keys.write_text("")
 
 
 @pytest.mark.parametrize(

@@ -41,6 +41,7 @@ from symopt.reals.exact.polynomials import derivative
 from symopt.reals.problem import Point
 from symopt.second_opinion import claims as second_opinion
 from symopt.second_opinion import derivatives as measured
+from symopt.second_opinion import matrices
 
 ORDINALS = {1: "the derivative", 2: "the second derivative", 3: "the third derivative"}
 
@@ -92,14 +93,17 @@ class Derivatives(FunctionAsk):
             return vector_form.large_gradient(subject.statement)
         return vector_form.with_vector_form(differentiation.gradient(subject.problem), subject.statement)
 
-    def claims(self, subject: ScalarFunction, result: Result) -> Iterable[second_opinion.Claim]:
+    def claims(self, subject: ScalarFunction, result: Result) -> Iterable[second_opinion.Refutable]:
         if not isinstance(result, Formula):
             return ()
         trees = result.tree.entries if isinstance(result.tree, t.Matrix) else (result.tree,)
         by, at = (tuple(x.name for x in each) for each in self._entries(subject)), self._point(subject)
         entries = tuple(zip(by, trees, strict=True))
         posed, provisos = claims.posed(subject.problem), result.where.conditions
-        return [measured.Derivatives(posed, entries, at and claims.coordinates(at), provisos)]
+        by_entries = measured.Derivatives(posed, entries, at and claims.coordinates(at), provisos)
+        if isinstance(result, vector_form.VectorGradient) and (model := vector_form.in_letters(subject.statement)):
+            return [by_entries, *(matrices.Gradient(model, *each) for each in result.formulas.items())]
+        return [by_entries]
 
     def key(self, subject: ScalarFunction, result: Formula) -> Key:
         return self.new_key(subject, result, result.tree, where=result.where)

@@ -1,31 +1,29 @@
-"""The gradient of a function of vectors, in the function's own notation."""
+"""The gradient of a function of vectors with data, in the function's own notation."""
 
 from __future__ import annotations
 
-import itertools
-import random
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 
-import sympy as sp
-
 from symopt.arrays.sums import Decomposition, NotVectorized
-from symopt.arrays.written import written_gradient
+from symopt.arrays.written import WrittenGradient, written_gradient
+from symopt.calculus.matrices.differentiation import derivatives
 from symopt.calculus.results import Formula
-from symopt.evidence import InputError, Phrase, Result, say
+from symopt.evidence import InputError, Phrase, Result, Unsettled, say
 from symopt.notation import tree as t
-from symopt.notation.indexed import entries_of
-from symopt.notation.shapes import has_vectors
+from symopt.notation.matrices.dimensions import Dimensions, Shape
+from symopt.notation.matrices.model import Model
+from symopt.notation.shapes import Shapes, has_vectors
 from symopt.notation.statement import Statement
-from symopt.notation.symbolic import to_sympy
 from symopt.notation.tree import Node
 
 MOST_SHOWN_ENTRIES = 6
-DIGITS, STEP = 60, sp.Rational(1, 10**25)
 
 
 @dataclass(frozen=True, kw_only=True)
 class VectorGradient(Formula):
     vector_form: Phrase
+    formulas: dict[str, Node] = field(repr=False, compare=False)  # those in the vector form, by variable
 
     @property
     def answer(self) -> Phrase:
@@ -46,31 +44,40 @@ class LargeGradient(Result):
         return self.vector_form
 
 
+def in_letters(statement: Statement) -> Model | None:
+    """The same function, of arrays that have their sizes and no numbers."""
+    shapes = Shapes.of(statement)
+    sizes = {name: (shapes.length(name),) for name in shapes.last} | {x: a.shape for x, a in statement.data.items()}
+    declared = {name: tuple(map(t.number, own)) for name, own in sizes.items()}
+    if 0 not in shapes.first.values():
+        with suppress(InputError, Unsettled):
+            formula = _with_dots(statement.formula, Dimensions({name: Shape(*own) for name, own in sizes.items()}))
+            return Model.of(Statement(statement.name, formula, statement.variables, shapes=declared, in_letters=True))
+    return None
+
+
+def _with_dots(node: Node, dimensions: Dimensions) -> Node:
+    """With data, `u v` is the inner product."""
+    node = t.map_children(node, lambda part: _with_dots(part, dimensions))
+    if isinstance(node, t.Product):
+        shapes = [(place, shape) for place, each in enumerate(node.factors) if (shape := dimensions.shape(each)).sizes]
+        if shapes[1:] and shapes[0][1].is_column and shapes[-1][1].is_column and not shapes[1][1].is_row:
+            return t.Product((*node.factors[: shapes[1][0]], t.DOT, *node.factors[shapes[1][0] :]))
+    return node
+
+
+def _written(statement: Statement) -> WrittenGradient:
+    """Entries such as w_1 and w_{i+1} are beyond matrix algebra, and go coordinate by coordinate."""
+    if model := in_letters(statement):
+        with suppress(Unsettled):
+            found = derivatives(model, [(name,) for name in statement.variables], None)
+            return WrittenGradient(found.stated, found.steps, {name: tree for (name,), tree in found.entries.items()})
+    return written_gradient(Decomposition(statement))
+
+
 def large_gradient(statement: Statement) -> LargeGradient:
-    form, steps, _ = written_gradient(Decomposition(statement))
+    form, steps, _ = _written(statement)
     return LargeGradient(statement=statement, vector_form=form, steps=steps)
-
-
-def _is_refuted(gradient: Node, variable: str, statement: Statement) -> bool:
-    """Whether it misses the written-out function's slope, at one general point and in one general direction."""
-    try:
-        (function,), coordinates, slopes = (
-            [to_sympy(each) for each in entries_of(node, statement)]
-            for node in (statement.formula, t.Name(variable), gradient)
-        )
-    except InputError:
-        return False
-    if len(slopes) not in (1, len(coordinates)):
-        return True
-    draw = random.Random(0).uniform
-    letters = sorted(sp.Tuple(function, *coordinates, *slopes).free_symbols, key=str)
-    point = {x: sp.Float(draw(0.1, 0.9), DIGITS) for x in letters}
-    direction = {x: sp.Float(draw(0.5, 1.5), DIGITS) for x in coordinates}
-    moved = point | {x: point[x] + STEP * along for x, along in direction.items()}
-    measured = ((function.xreplace(moved) - function.xreplace(point)) / STEP).evalf(DIGITS)
-    shares = zip(direction.values(), itertools.cycle(slopes))
-    claimed = sp.Add(*(along * each.xreplace(point) for along, each in shares)).evalf(DIGITS)
-    return bool(measured.is_Float and claimed.is_comparable and abs(measured - claimed) > 1e-9 * (1 + abs(measured)))
 
 
 def with_vector_form(entries: Result, statement: Statement) -> Result:
@@ -78,10 +85,8 @@ def with_vector_form(entries: Result, statement: Statement) -> Result:
     if not isinstance(entries, Formula) or not has_vectors(statement):
         return entries
     try:
-        form, steps, formulas = written_gradient(Decomposition(statement))
+        form, steps, formulas = _written(statement)
     except NotVectorized:
         return entries
-    if any(_is_refuted(formula, variable, statement) for variable, formula in formulas.items()):
-        return entries
     found = {each.name: getattr(entries, each.name) for each in fields(entries) if each.name != "steps"}
-    return VectorGradient(**found, vector_form=form, steps=steps + entries.steps)
+    return VectorGradient(**found, vector_form=form, formulas=formulas, steps=steps + entries.steps)
