@@ -96,7 +96,7 @@ def _known(text: str, names: Names) -> dict[str, Statement]:
     own = {name: each for name, each in functions_in(names).items() if _is_meant(name, text)}
     found = {name: each.statement for name, each in own.items()}
     for name, each in own.items():
-        if each.statement.in_letters and re.search(rf"(?<![A-Za-z]){name}(?![A-Za-z])", text):
+        if each.statement.in_letters and re.search(rf"(?<![A-Za-z]){name}(?![A-Za-z])", _HEAD.sub("", text)):
             raise InputError(f"the arrays of {name} are letters, so it cannot be part of another formula")
         for primes in re.findall(f"{name}('+)", text):
             if not isinstance(slope := each.derivative(len(primes)), Formula):

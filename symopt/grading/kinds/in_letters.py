@@ -30,6 +30,7 @@ from symopt.reals.matrix_values import entries
 _STARRED = re.compile(r"\^\s*(?:\{\s*(?:\*|\\ast|\\star)\s*\}|\*|\\ast|\\star)|\\(?:wide)?hat(?![A-Za-z])|\u0302")
 _OTHER_MEANINGS = spellings.table(
     (r"(?<![|\\])\|(?!\|)", "‖"),  # |w| for a length
+    (r"(?:\\?sum|[∑Σ])(?:_\w|_\{[^{}]*\})?(?:\^\w)?\([^()]*\)(?=\^|²|\*\*)", r"(\g<0>)"),  # sum(x_i)^2
     (r"(?<![*^])\*(?!\*)", "⊙"),
     (r"(?<![*^])\*(?!\*)", "·"),
 )
