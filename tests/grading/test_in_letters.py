@@ -74,6 +74,12 @@ def test_an_intercept_may_be_given_by_the_slope():
     assert mark(rf"{own}, b = \bar y", key).verdict == "incorrect"
 
 
+def test_a_gradient_in_several_unknowns_may_be_a_summed_list():
+    function = symopt.Function(r"c(w, b) = \sum_i (w x_i + b - y_i)^2", shapes={"x": ["n"], "y": ["n"]})
+    answers = (rf"2 \sum_i (w x_i + b - y_i) {each}" for each in ("[x_i, 1]^T", "(1, x_i)"))
+    assert [mark(each, key_of(function, "gradient")).verdict for each in answers] == ["correct", "incorrect"]
+
+
 def test_with_data_an_answer_may_use_their_names():
     function = symopt.Function("f(x) = x^T S x/2 - b^T x", data={"S": [[2, 1], [1, 3]], "b": [1, 2]})
     gradient = key_of(function, "gradient")

@@ -69,8 +69,8 @@ class InLetters(AnswerKind):
             return self._formula(values.last_member(endings.last_result(endings.checked(tree, question), question)))
         last = values.lines(tree)[-1]
         parts = values.items(tree if len(values.lines(tree)) == len(self.unknowns) else last)
-        if len(parts) == 1 and isinstance(listing := _without_transpose(values.last_member(last)), t.Group | t.Matrix):
-            parts = self._as_labelled(last, t.children(listing))
+        if len(parts) == 1 and (components := _components(values.last_member(last))):
+            parts = self._as_labelled(last, components)
         if len(parts) != len(self.unknowns):
             raise Misshapen("give one formula for each of #1", listed([*map(t.Name, self.unknowns)]))
         return t.Group(tuple(map(self._formula, values.in_order(parts, self.unknowns))), "()")
@@ -183,5 +183,22 @@ def _loose(index: str) -> Misshapen:
     return Misshapen("the index #1 stands outside a sum", t.Name(index), code="shape")
 
 
-def _without_transpose(node: Node) -> Node:
-    return node.of if isinstance(node, t.Transpose) else node
+def _components(node: Node) -> list[Node]:
+    """Of a list, also one that is scaled or summed, as in `2 sum_i r_i (x_i, 1)`. None of any other formula."""
+    if isinstance(node, t.Matrix) or (isinstance(node, t.Group) and node.brackets in ("()", "[]")):
+        return t.children(node)
+    lists = [*map(_components, node.parts)]
+    if not any(lists):
+        return []
+    if isinstance(node, t.Transpose):
+        return lists[0]
+    is_a_sum = isinstance(node, t.Sum) and len({*map(len, lists)}) == 1
+    is_scaled = isinstance(node, t.Product) or (isinstance(node, t.Negative | t.Quotient | t.IndexSum) and lists[0])
+    if not is_a_sum and not (is_scaled and sum(map(bool, lists)) == 1):
+        raise Unsettled("#1 is not worked out to one formula for each unknown", node)
+
+    def component(place: int) -> Node:
+        chosen = iter([each[place] if each else part for each, part in zip(lists, node.parts, strict=True)])
+        return t.map_children(node, lambda _: next(chosen))
+
+    return [*map(component, range(max(map(len, lists))))]
