@@ -22,7 +22,7 @@ from symopt.reals.exact.implicit_numbers import has_closed_form
 from symopt.reals.exact.polynomials import coefficients, fraction
 from symopt.reals.line.cells import Line
 from symopt.reals.signs import z3_solver
-from symopt.reals.signs.positivity import Region
+from symopt.reals.signs.positivity import Region, prove
 
 RELATIONS = {(-1,): "<", (0,): "=", (1,): ">", (-1, 0): "<=", (0, 1): ">=", (-1, 1): "!="}
 
@@ -103,9 +103,10 @@ class Case:
             else:
                 yield Switch(x, self.region.tidy(-constant / slope))
                 return
+        if top.is_polynomial() and not prove(top, self.region) and not prove(-top, self.region):
+            constant, varying = top.as_coeff_Add()
+            yield Switch(varying, -constant)
         yield from (Switch(x, sp.S.Zero) for x in parameters)
-        if parameters:
-            yield Switch(top, sp.S.Zero)
 
     def _sign_changes(self, expr: Expr, x: Symbol) -> list[Expr]:
         line, own = Line(x, CONSTANT_SIGNS), [c for c in self.region.constraints if c.free_symbols == {x}]

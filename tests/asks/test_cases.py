@@ -67,6 +67,7 @@ def test_cases_merge_into_one_formula(posed, formula):
         (("e^(a x)", {"ask": "limit", "at": "oo"}), "oo if a > 0, 1 if a = 0, 0 if a < 0", "oo if a > 0, else 0"),
         (("x^(-p)", {"ask": "integral", "on": [1, "oo"]}), "1/(p - 1) if p > 1, else diverges", "1/(p - 1)"),
         (("a x^2 + y^2", "stable-steps", [], ["a > 0"], "xy"), "0 < eta < min(1/a, 1)", "0 < eta < 1"),
+        (("a x^2 + 2b x y + c y^2", "min", [], ["a > 0", "a c >= b^2"], "xy"), "0", "none"),
         (("(1 + x)^r - r x", "argmin", ["x > -1"], ["r > 1"]), "0", "none"),
         (("|a| x + x^2", "derivative"), "2x + a if a > 0, else 2x - a", "2x + a if a > 1, else 2x - a"),
     ],
@@ -109,6 +110,10 @@ def test_cases_that_contradict_each_other_earn_nothing(projection):
 
 def test_a_formula_with_a_hole_on_a_boundary_needs_a_person(projection):
     assert mark(projection, "(a^2 + a|a|)/(2a)").verdict == "review"
+
+
+def test_a_needless_proviso_needs_a_person():
+    assert mark(examiner("(x - a)^2", "argmin"), "a if a > 0").verdict == "review"
 
 
 def test_the_working_that_cases_share_is_shown_once(projection):

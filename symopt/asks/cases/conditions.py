@@ -9,6 +9,7 @@ from symopt.notation import tree as t
 from symopt.notation.tree import Node
 from symopt.reals import domains
 from symopt.reals.cases import Case, Switch
+from symopt.reals.definedness import is_defined
 
 Pattern = dict[Switch, frozenset[int]]  # the signs that each switch may have
 ANY_SIGN = frozenset({-1, 0, 1})
@@ -35,9 +36,12 @@ class Partition:
 
 
 def _signs(switch: Switch, case: Case) -> frozenset[int]:
-    chosen = dict(case.choices)
+    """A switch that came from dividing may have no value in another case."""
+    if switch in (chosen := dict(case.choices)):
+        return frozenset({chosen[switch]})
+    gap = (switch.left - switch.right).xreplace(dict(case.values))
     try:
-        return frozenset({chosen[switch] if switch in chosen else case.sign(switch.left - switch.right)})
+        return frozenset({case.sign(gap)}) if is_defined(gap, case.region) else ANY_SIGN
     except Unsettled:
         return ANY_SIGN
 

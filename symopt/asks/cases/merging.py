@@ -113,9 +113,16 @@ def _equals(formula: Node, known: Node, case: Case, splits: int = 0) -> bool:
         except OpenSign as doubt:
             parts = case.split(doubt.expr) if splits < MOST_SPLITS else []
             return bool(parts) and all(_equals(formula, known, part, splits + 1) for part in parts)
-        return is_defined(expr, case.region) and case.region.is_zero(expr - to_sympy(case.put_in(known)))
+        return is_defined(expr, case.region) and _vanishes(expr - to_sympy(case.put_in(known)), case)
     except (ArithmeticError, InputError, Unsettled):
         return False
+
+
+def _vanishes(expr: Expr, case: Case) -> bool:
+    try:
+        return case.region.is_zero(expr)
+    except OpenSign:
+        return case.region.forces_zero(expr)
 
 
 class _Sample(dict[str, fmpq]):
@@ -158,9 +165,10 @@ def _only_item(value: Value) -> _Item | None:
     return _items(value)[0]
 
 
-def _bulk(tree: Node) -> tuple[int, int]:
+def _bulk(tree: Node) -> tuple[int, bool, int]:
+    """A max of the cases' own formulas is easier to recognize than one deep inside."""
     calls = {node for node in t.walk(tree) if isinstance(node, t.Call) and node.name in ("max", "min")}
-    return len(calls), len(to_text(tree))
+    return len(calls), tree not in calls, len(to_text(tree))
 
 
 def _candidates(known: list[tuple[Node, Case]], switches: Sequence[Switch]) -> Iterator[Node]:

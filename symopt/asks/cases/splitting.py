@@ -100,7 +100,7 @@ def _still_stated(condition: Node, case: Case, problem: Problem) -> list[Node]:
 def _split(case: Case, problem: Problem, parameters: set[Symbol], reason: Phrase) -> list[Case]:
     for doubt in itertools.chain(_doubts(reason), _suspects(problem)):
         for expr in _in_parameters(doubt, doubt.free_symbols - parameters):
-            with suppress(Unsettled):
+            with suppress(Unsettled, InputError):  # it may have no value in this case
                 try:
                     case.sign(expr)
                 except OpenSign as error:

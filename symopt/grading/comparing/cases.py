@@ -31,7 +31,7 @@ def compare(answer: Value, key: Key, explain: bool) -> Comparison:
         (part, found)
         for case, own in key.cases or _as_one_case(key)
         for part, values in _parts(answer, case, key)
-        for found in _in_case(values, part, own, explain, forgives_gaps=not isinstance(key.value, CaseTable))
+        for found in _in_case(values, part, own, key, explain)
     ]
     for case, found in verdicts:
         if isinstance(found, Refuted):
@@ -111,8 +111,10 @@ def _has_gap(value: Value) -> bool:
     return False
 
 
-def _in_case(said: list[Value], case: Case, key: Key, explain: bool, forgives_gaps: bool) -> Iterator[Comparison]:
-    if not said:
+def _in_case(said: list[Value], case: Case, key: Key, whole: Key, explain: bool) -> Iterator[Comparison]:
+    if not said and not whole.cases:  # a needless proviso may be only caution
+        yield Undecided(reason=say("it gives no answer"))
+    elif not said:
         yield Wrong(witness=say("it gives no answer"), hint=UNCOVERED, codes=("missing-case",))
     here = partial(with_formulas, change=case.put_in)
     on_variables = (each for each in key.where.conditions if t.names(each) & set(key.question.variables))
@@ -122,7 +124,7 @@ def _in_case(said: list[Value], case: Case, key: Key, explain: bool, forgives_ga
     for value in said:
         if not _has_gap(value):
             yield _compared(value, key, explain)
-        elif forgives_gaps and case.is_tie:
+        elif case.is_tie and not isinstance(whole.value, CaseTable):
             yield Undecided(reason=say("its formula has no value"))
         else:
             yield Wrong(witness=say("its formula has no value"))

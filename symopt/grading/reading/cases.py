@@ -57,7 +57,7 @@ class Rows:
 def rows_in(text: str, question: Question) -> Rows | None:
     """None unless its conditions are about the parameters alone."""
     parameters = question.names - set(question.variables)
-    if not parameters or not re.search(r"[<>=≤≥≠∈]|\\[lgn]e|\bin\b|tive\b|zero\b", text):
+    if not (parameters and question.variables) or not re.search(r"[<>=≤≥≠∈]|\\[lgn]e|\bin\b|tive\b|zero\b", text):
         return None
     text, label = _untabled(spellings.applied(_IN_PLAIN_WORDS, text))
     found = _rows(text, parameters)

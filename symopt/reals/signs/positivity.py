@@ -77,6 +77,9 @@ class Region(Signs):
     def never_both_zero(self, a: Expr, b: Expr) -> bool:
         return z3_solver.impossible([*self.constraints, Condition(a, "="), Condition(b, "=")])
 
+    def forces_zero(self, expr: Expr) -> bool:
+        return z3_solver.impossible([*self.constraints, Condition(expr, "!=")])
+
     def tidy(self, expr: Expr) -> Expr:
         """Also uses the signs that are known: where a > 0, sqrt(a^2) is a."""
         plain = constants.tidy(expr)
@@ -104,6 +107,9 @@ class Region(Signs):
             return 0
         if short != expr and (direction := self.strict_sign(short)):
             return direction
+        has_equation = any(isinstance(c, Condition) and c.relation == "=" for c in self.constraints)
+        if has_equation and self.forces_zero(expr):
+            return 0
         open_factors = [f for f, _ in factors(expr)[1] if not self.strict_sign(f)]
         needed = (open_factors or [expr])[0]
         needed = -needed if needed.could_extract_minus_sign() else needed
