@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from symopt.asks.cases.result import ByCases
 from symopt.asks.terms import CALCULUS
 from symopt.caching import cached_property
 from symopt.evidence import Chain, InputError, Phrase, Result, Step, Table, Unsettled, Working
@@ -38,7 +39,15 @@ class Secret:
             any(self._verdicts.search(words) for words in _words(thing))
             or any(map(self._is_answer, dict.fromkeys(_values(thing))))
             or any(map(self._earns_the_mark, dict.fromkeys(_formulas(thing))))
+            or any(each.is_told_by(thing) for each in self._of_cases)
         )
+
+    @cached_property
+    def _of_cases(self) -> list[Secret]:
+        if not isinstance(self.result, ByCases):
+            return []
+        pairs = zip(self.result.cases, self.result.key.cases, strict=True)
+        return list({key.value: Secret(result, key) for (_, result), (_, key) in pairs}.values())
 
     @cached_property
     def _is_none(self) -> bool:

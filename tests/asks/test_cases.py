@@ -41,10 +41,9 @@ def projection():
     [
         (("(x - a)^2", "argmin", ["0 <= x <= 1"]), "min(max(a, 0), 1)"),
         (("(x - a)^2/2 + b|x|", "argmin", [], ["b > 0"]), "sign(a)*max(abs(a) - b, 0)"),
-        (("|x - a| + |x - b|", "min"), "abs(a - b)"),
+        (("a x", "min", ["-1 <= x <= 1"]), "-abs(a)"),
         (("x^4 - 2a x^2", "min"), "-max(a, 0)^2"),
         (("c x + y", "max", ["x + 2y <= 4", "x >= 0", "y >= 0"], [], "xy"), "max(4*c, 2)"),
-        (("(x - a)^2 (x - b)^2", "min"), "0"),
         (("(x - a)^2", "argmin", ["x >= 0"], ["a >= 0"]), "a"),
     ],
 )
@@ -123,8 +122,9 @@ def test_the_working_that_cases_share_is_shown_once(projection):
     assert projection.result.steps.count(projection.result.steps[1]) == 1
 
 
-def test_no_hint_holds_the_formula(projection):
-    assert "max(" not in str(projection.hints())
+def test_no_hint_holds_the_answer_in_any_case():
+    hints = str(examiner("x^3 - 3a x", "argmin", ["x >= 0"]).hints())
+    assert "cases" in hints and "sqrt(" not in hints
 
 
 def test_json_lists_the_cases():

@@ -11,7 +11,7 @@ from symopt.asks.cases.result import by_cases
 from symopt.asks.scalar.subject import ScalarFunction
 from symopt.asks.terms import CALCULUS
 from symopt.evidence import Phrase, Result, Undecided, Unsettled, listed, maths, say
-from symopt.grading.answers import NONE, Places, Value, described, point_tree
+from symopt.grading.answers import Places, Value, described, point_tree
 from symopt.grading.keys import Key
 from symopt.grading.kinds.base import AnswerKind
 from symopt.grading.kinds.points import PointsAnswer
@@ -43,7 +43,7 @@ class FunctionAsk(Ask):
         if isinstance(value, Places) and value.points and value.is_finite:
             names = point_tree(tuple(map(Name, self.expects(subject).variables)))
             return listed([maths("#1 = #2", names, point_tree(point)) for point in value.points])
-        return say("there is none") if value in (NONE, Places()) else say("the answer is #1", described(value))
+        return say("there is no such point") if value == Places() else say("the answer is #1", described(value))
 
 
 def new_question(subject: ScalarFunction, kind: AnswerKind, **more: Any) -> Question:

@@ -8,13 +8,12 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from symopt.asks.beliefs import Beliefs, Earlier
-from symopt.asks.cases.result import ByCases
 from symopt.course.service.examiner import examiner_of
 from symopt.course.sheets.sheet import Exercise
 from symopt.course.sheets.variants import Variant
 from symopt.evidence import InputError, Unsettled
 from symopt.grading import marking
-from symopt.grading.answers import Value
+from symopt.grading.answers import CaseTable, Value
 from symopt.grading.marking import Mark, Verdict, for_review
 from symopt.grading.reading.readings import Readings
 from symopt.notation.prose import plain
@@ -98,6 +97,11 @@ def _other_histories(used: list[Answered]) -> Iterator[History]:
 def _given(exercise: Exercise, variant: Variant, answer: Answered, history: History) -> Mark:
     key = examiner_of(exercise, answer.part, variant).key
     assert key is not None and answer.readings is not None
+    mistaken = [earlier.wrong for _, earlier in history if earlier.wrong is not None]
+    if (key.cases and mistaken) or any(isinstance(each, CaseTable) for each in mistaken):
+        raise Unsettled("what that leads to is not worked out case by case")
+    if key.cases:
+        return answer.mark
     try:
         beliefs = _beliefs(exercise, variant, history)
         consequences = _consequences(exercise, answer.part, variant, beliefs)
@@ -122,6 +126,4 @@ def _beliefs(exercise: Exercise, variant: Variant, history: History) -> Beliefs:
 @lru_cache(maxsize=4096)
 def _consequences(exercise: Exercise, part: str, variant: Variant, beliefs: Beliefs) -> tuple[Value, ...]:
     result = examiner_of(exercise, part, variant).result
-    if isinstance(result, ByCases):
-        raise Unsettled("what that leads to is not worked out case by case")
     return tuple(exercise.parts[part].follows(exercise.subject(variant), result, beliefs))

@@ -11,7 +11,7 @@ from symopt.evidence import Phrase
 # The words of these steps only repeat the question.
 RESTATEMENTS = {"algebra.expand", "algebra.factor", "algebra.simplify", "solutions.equation"}
 # These steps only add a remark to the answer.
-REMARKS = {"matrix.proviso", "optimum.multipliers", "taylor.cruder", "solve.define"}
+REMARKS = {"cases.found", "matrix.proviso", "optimum.multipliers", "taylor.cruder", "solve.define"}
 _BY_RULE: dict[str, str] = {}
 _BY_FAMILY: dict[str, str] = {}
 for _module in (import_module(each.name) for each in pkgutil.iter_modules(__path__, f"{__name__}.")):
