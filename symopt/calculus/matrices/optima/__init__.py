@@ -1,0 +1,1 @@
+"""Optima, curvature and steps of descent, for all the sizes and values that the assumptions allow."""
