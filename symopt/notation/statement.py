@@ -197,7 +197,7 @@ def read_statement(
     if in_letters:
         lengths = {name for given in sizes.values() for size in given for name in t.names(size)}
         words = with_matrices(replace(words, declared=words.declared | lengths), [*sizes, *data])
-        assume = [*assume, *(each for each in domain if properties.stated_in(each))]
+        assume = [*map(properties.as_condition, assume), *(each for each in domain if properties.stated_in(each))]
         head = replace(head, properties=tuple(pair for each in assume for pair in properties.stated_in(each)))
         domain, assume = ([each for each in given if not properties.stated_in(each)] for given in (domain, assume))
     meanings = letting.read_let(let or {}, words, partial(_named, "let"))

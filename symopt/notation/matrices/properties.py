@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from typing import TypeVar
 
 from symopt.notation.names import canonical
 
+Said = TypeVar("Said")
 SYMMETRIC, DEFINITE, SEMIDEFINITE = "symmetric", "positive definite", "positive semidefinite"
 INVERTIBLE, COLUMN_RANK, ROW_RANK = "invertible", "full column rank", "full row rank"
 OF_SQUARES = (SYMMETRIC, DEFINITE, SEMIDEFINITE, INVERTIBLE)
@@ -24,6 +26,9 @@ _NAME, _AND = r"\\?[^\W\d_]+(?:_?\{?\w\}?)?", r"(?:,? and |, ?)"
 _SENTENCE = re.compile(
     rf"\s*({_NAME}(?:{_AND}{_NAME})*?) (?:(?:is|are|has|have|of) )?((?:{_ANY})(?:(?:{_AND}| )(?:{_ANY}))*)\s*", re.I
 )
+_UNEQUAL = re.compile(
+    r"\s*(?:the )?(\\?[^\W\d_]+)(?:_\{?[ijk]\}?)? (?:is |are |must )?not all (?:be )?(?:equal|the same)\s*"
+)
 _IMPLIED = (
     ({DEFINITE}, {SEMIDEFINITE, INVERTIBLE}),
     ({SEMIDEFINITE}, {SYMMETRIC}),
@@ -38,6 +43,12 @@ def stated_in(text: object) -> list[tuple[str, str]]:
         return []
     stated = [each for each, pattern in _SPELLINGS.items() if re.search(rf"\b(?:{pattern})\b", found[2], re.I)]
     return [(canonical(name), each) for name in re.split(_AND, found[1]) for each in stated]
+
+
+def as_condition(text: Said) -> Said | str:
+    """`x_i not all equal` as an inequality. Any other assumption stays as it is."""
+    found = _UNEQUAL.fullmatch(text) if isinstance(text, str) else None
+    return rf"\sum_i ({found[1]}_i - mean({found[1]}))^2 > 0" if found else text
 
 
 def implied(stated: Iterable[str], is_square: bool) -> frozenset[str]:
