@@ -69,7 +69,7 @@ class Composer:
     def _because(self, expr: Expr, sign: int, why: Phrase) -> Step:
         return step("convex.rule", say("#1 is #2, as it is #3.", self.names.get(expr, expr), WORD[sign], why))
 
-    def _outer(self, expr: Expr) -> tuple[int, int, tuple[Expr, ...]]:
+    def outer(self, expr: Expr) -> tuple[int, int, tuple[Expr, ...]]:
         """The outer function's curvature and monotonicity on the values that it gets, and its arguments."""
         if isinstance(expr, RealRoot):
             return -(self._keeps_sign(expr.args[0]) or 0), 1, expr.args[:1]
@@ -96,7 +96,7 @@ class Composer:
         return (1, -1) if monotone else (0, 0)
 
     def _composed(self, expr: Expr, sign: int) -> list[Step] | None:
-        curvature, monotone, arguments = self._outer(expr)
+        curvature, monotone, arguments = self.outer(expr)
         if curvature != sign:
             return None
         if all(each in self.variables for each in arguments):
