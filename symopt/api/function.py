@@ -171,24 +171,26 @@ class Function(Limits, Integrals, Curves, Shape):
         """With `on`, an interval for each variable, it also proves a bound on the error there."""
         return self._asked(results.Taylor, "taylor", about=about, degree=degree, on=on)
 
-    def stationary_points(self) -> results.Stationary | ByCases | Undecided:
+    def stationary_points(self) -> results.Stationary | results.InLetters | ByCases | Undecided:
         """All of them. The result is `Classified` where their kinds can be established."""
         found = self.classify()
-        return found if isinstance(found, results.Classified) else self._asked(results.Stationary, "stationary")
+        if isinstance(found, results.Classified | results.InLetters):
+            return found
+        return self._asked(results.Stationary, "stationary")
 
-    def classify(self, at: object = None) -> results.Classified | ByCases | Undecided:
+    def classify(self, at: object = None) -> results.Classified | results.InLetters | ByCases | Undecided:
         return self._asked(results.Classified, "classify", at=at)
 
     def second_derivative_test(self, at: object = None) -> results.Tested | Undecided:
         return self._asked(results.Tested, "second-derivative-test", at=at)
 
-    def minimize(self) -> results.Optimum | ByCases | Undecided:
+    def minimize(self) -> results.Optimum | results.InLetters | ByCases | Undecided:
         return self._asked(results.Optimum, "argmin")
 
-    def maximize(self) -> results.Optimum | ByCases | Undecided:
+    def maximize(self) -> results.Optimum | results.InLetters | ByCases | Undecided:
         return self._asked(results.Optimum, "argmax")
 
-    def convexity(self) -> results.Convexity | ByCases | Undecided:
+    def convexity(self) -> results.Convexity | results.InLetters | ByCases | Undecided:
         return self._asked(results.Convexity, "convexity")
 
     def convex_on(self) -> results.Intervals | ByCases | Undecided:
@@ -198,8 +200,15 @@ class Function(Limits, Integrals, Curves, Shape):
         """Whether `other` has the same minimizers. Without it, the proof for c + k, c - k and kc."""
         return self._asked(results.Invariance, "invariance", other=other)
 
-    def best_step(self, start: object) -> results.Formula | Undecided:
+    def best_step(self, start: object) -> results.Formula | results.InLetters | Undecided:
         return self._asked(results.Formula, "best-step", start=start)
+
+    def descent_step(self, start: object, step: object) -> results.Displayed:
+        """One exact step. In letters, `start` may be the variable itself, and `step` a letter."""
+        return self._asked(results.Displayed, "gradient-descent", start=start, step=step)
+
+    def newton_step(self, start: object) -> results.Displayed:
+        return self._asked(results.Displayed, "newton", start=start)
 
     def stable_steps(self) -> results.Intervals | ByCases | Undecided:
         return self._asked(results.Intervals, "stable-steps")

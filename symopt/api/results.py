@@ -18,6 +18,7 @@ from symopt.calculus.limits import asymptotes, continuity
 from symopt.calculus.limits import results as limits
 from symopt.calculus.matrices import differentiation
 from symopt.calculus.matrices.numeric import MatrixNumeric
+from symopt.calculus.matrices.optima import results as in_letters
 from symopt.calculus.optima import multipliers
 from symopt.calculus.shape import results as shape
 from symopt.calculus.shape import sketch
@@ -185,6 +186,10 @@ class Fit(Displayed, regression.Fit): ...
 class ByCases(Displayed, by_cases.ByCases): ...
 
 
+class InLetters(Displayed, in_letters.InLetters):
+    """An optimum, a stationary point, a curvature or a step, where sizes and entries are letters."""
+
+
 class Undecided(Displayed, evidence.Undecided): ...
 
 
@@ -200,7 +205,8 @@ def displayed(result: Result, kind: type[Shown]) -> Shown:
     """The same result, as one that can show itself."""
     own = type(result)
     if own not in DISPLAYED:
-        DISPLAYED[own] = type(own.__name__, (Displayed, own), {})
+        bases = (own, InLetters) if isinstance(result, in_letters.InLetters) else (Displayed, own)
+        DISPLAYED[own] = type(own.__name__, bases, {"__repr__": Displayed.__repr__})
     shown = object.__new__(DISPLAYED[own])
     shown.__dict__.update(vars(result), steps=Steps(result.steps))
     assert isinstance(shown, kind)
@@ -211,4 +217,6 @@ def displayed_or_undecided(result: Result, kind: type[Shown]) -> Shown | Undecid
     if isinstance(result, by_cases.ByCases):  # only with parameters, and each of its cases is of that kind
         cases = tuple((condition, displayed(each, kind)) for condition, each in result.cases)
         return cast(Shown, displayed(replace(result, cases=cases), ByCases))
+    if isinstance(result, in_letters.InLetters):
+        return cast(Shown, displayed(result, InLetters))
     return displayed(result, Undecided) if isinstance(result, evidence.Undecided) else displayed(result, kind)

@@ -6,6 +6,7 @@ function of a few numbers.
 
 from __future__ import annotations
 
+import itertools
 import operator
 import random
 from collections.abc import Iterator, Sequence
@@ -157,6 +158,41 @@ class Step(ClaimInLetters):
         elif (size := max(abs(arb(each)).mid() for each in entries(back))) > 0:
             bend = self._slope(instance, [(name, entrywise(lambda each: each / size, [back])), along])
             yield from _against(bend * size, slope, "the gradient, which the Hessian must make of the step,")
+
+
+@dataclass(frozen=True)
+class BestStep(ClaimInLetters):
+    """After a step of this size against the direction, the function is level along it."""
+
+    direction: Node
+    size: Node
+
+    def objections(self, instance: Instance) -> Iterator[Phrase]:
+        name = self.model.variables[0]
+        along = instance.value(self._checked(self.direction, self.model.letters[name]))
+        there = _moved(instance, name, along, -instance.value(self._checked(self.size, NUMBER))[0][0])
+        before, after = (self._slope(each, [(name, along)]) for each in (instance, there))
+        yield from _against(before, before - after, "the fall in the slope along the step")
+
+
+@dataclass(frozen=True)
+class Level(ClaimInLetters):
+    """A stationary point, with a formula for each variable. With a `side`, a local minimum (1) or maximum (-1)."""
+
+    point: tuple[Node, ...]
+    side: int = 0
+
+    def objections(self, instance: Instance) -> Iterator[Phrase]:
+        model, pairs = self.model, zip(self.model.variables, self.point, strict=True)
+        found = {name: instance.value(self._checked(tree, model.letters[name])) for name, tree in pairs}
+        there = instance.having(
+            {name: entrywise(lambda x, _: x, [found[name], instance.values[name]]) for name in found}
+        )
+        for name, seed in itertools.product(model.variables, range(3)):
+            move = (name, self._direction(name, instance, seed))
+            yield from _against(fmpq(0), self._slope(there, [move]), "the slope in a random direction")
+            if self.side and arb(self.side * self._slope(there, [move, move])) < -TOLERANCE:
+                yield say("the function bends the other way in a random direction")
 
 
 @dataclass(frozen=True)

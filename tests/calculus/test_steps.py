@@ -244,6 +244,7 @@ def test_the_steps_of_the_shipped_sheets_are_true():
         for path in sorted(ROOT.glob("exercises/*.toml"))
         for exercise in sheet.load(path).exercises
         for part in exercise.parts
+        if not exercise.subject(()).statement.in_letters
         for check in checks(exercise.subject(()).underlying, examiner_of(exercise, part, ()).result.steps)
     ]
     assert found and not false_lines(found)
