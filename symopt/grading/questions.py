@@ -26,6 +26,7 @@ class Question:
     where: Where = ANYWHERE  # what is assumed of the parameters
     called: str = ""  # a pattern for what is asked for, such as "second derivative"; empty if that is not known
     function: Definition | None = None  # whose points, values or derivatives are asked for
+    unworked: tuple[Definition, ...] = ()  # functions that an answer may name, though it then earns nothing
     edges: tuple[Node, ...] = ()  # the conditions that bound the function's domain
     let: tuple[Definition, ...] = ()  # the author's names for formulas
     data: DataNames | None = field(default=None, compare=False)

@@ -41,6 +41,7 @@ OF_THE_SESSION = (
 )
 # For the asks that no plain function and number suit.
 EXAMPLES = {
+    "value": ("value c at 2", "The value at a point."),
     "rate": ("rate of r if V = r^3 given dV/dt = 6 when r = 2", "A related rate."),
     "multipliers": ("multipliers c subject to x + y = 1", "Lagrange's multipliers at the minimum; or add goal max."),
 }

@@ -89,6 +89,7 @@ def valued(tree: Node, question: Question, meaning: Callable[[Node], Value]) -> 
     node, caveat = remarks.without_roundings(tree, question)
     try:
         value, remainder = meaning(node), None
+        own_function.require_worked_out(value, question)
     except Misshapen as error:
         return Reading(tree=node, fault=error.fault)
     except Unsettled as error:

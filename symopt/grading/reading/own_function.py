@@ -2,21 +2,37 @@
 
 from __future__ import annotations
 
-from symopt.grading.answers import Misshapen
+from symopt.grading.answers import Misshapen, Value, formulas_in
 from symopt.grading.questions import Question
 from symopt.notation import tree as t
 from symopt.notation.names import Definition
 from symopt.notation.tree import Node
 
+MOST_PRIMES = 4
+
 
 def definitions(text: str, question: Question) -> tuple[Definition, ...]:
     """Each use is read as a call, to be put in later. A bare c is more likely a constant than the function."""
-    function = question.function
-    if function is None or not question.order or function.name in question.names or function.name not in text:
-        return ()
-    if function.name == "c" and "c(" not in text.replace("\\left", ""):
-        return ()
-    return (Definition(function.name, function.variables, _call(function)),)
+    own = [question.function] if question.function and question.order else []
+    return tuple(
+        Definition(each.name, each.variables, _call(each))
+        for each in (*own, *question.unworked)
+        if each.name not in question.names and each.name in text
+        if (each in own and each.name != "c") or f"{each.name}(" in text.replace("\\left", "")
+    )
+
+
+def by_name(name: str, variables: tuple[str, ...]) -> tuple[Definition, ...]:
+    """A function and its first derivatives, each with its own use in place of a formula."""
+    names = [name + "'" * order for order in range(MOST_PRIMES + 1 if len(variables) == 1 else 1)]
+    return tuple(Definition(each, variables, t.Applied(each, tuple(map(t.Name, variables)))) for each in names)
+
+
+def require_worked_out(value: Value, question: Question) -> None:
+    names = {each.name for each in question.unworked}
+    nodes = (node for tree in formulas_in(value) for node in t.walk(tree)) if names else ()
+    if any(isinstance(node, t.Applied) and node.name in names for node in nodes):
+        raise Misshapen("the function's name is no answer: work it out", code="unevaluated")
 
 
 def _call(function: Definition) -> t.Applied:
