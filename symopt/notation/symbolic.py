@@ -87,6 +87,8 @@ def _authors_power(base: Expr, exponent: Expr, bases: t.Bases) -> Expr:
 
 
 def _plain_power(base: Expr, exponent: Expr) -> Expr:
+    if base == 0 and exponent.free_symbols:  # wherever it has a value; the methods would take it for positive
+        return base
     if not exponent.is_Rational or exponent.is_Integer:
         return base**exponent
     factors = sp.Mul.make_args(base)

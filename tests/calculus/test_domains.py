@@ -78,7 +78,7 @@ def test_a_formula_that_is_defined_nowhere_is_refused(text):
 
 def test_a_power_of_a_base_that_may_be_zero_is_not_positive():
     scaled = Function("f(x) = b^a (b + 1) x^2", assume=["b >= 0", "a > 0"])  # it is constant for b = 0
-    assert "assume" in repr(scaled.minimize())
+    assert "if b = 0, the minimum is taken on (-oo, oo)" in repr(scaled.minimize())
     assert Function("f(x) = b^a (b + 1) x^2", assume=["b > 0", "a > 0"]).minimize().points == ((0,),)
     assert not Function("f(x) = |x|^a (x^2 + 1)", assume="a > 0").invariance("ln(|x|^a (x^2 + 1))").same
 
