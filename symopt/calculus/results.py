@@ -30,6 +30,7 @@ class Stopped(Unsettled):
     def __init__(self, error: Unsettled, steps: list[Step]) -> None:
         super().__init__("#1", error.reason)
         self.steps = (*steps, *getattr(error, "steps", ()))
+        self.first: Unsettled = getattr(error, "first", error)
 
 
 def or_undecided(method: Callable[Arguments, Found]) -> Callable[Arguments, Found | Undecided]:

@@ -55,7 +55,7 @@ def _inner_expressions(problem: Problem) -> Iterator[Expr]:
         yield variables[0] - variables[1]
 
 
-def _in_terms_of(expr: Expr, inner: Expr, u: Symbol, variables: tuple[Symbol, ...]) -> Expr | None:
+def in_terms_of(expr: Expr, inner: Expr, u: Symbol, variables: tuple[Symbol, ...]) -> Expr | None:
     def proposals() -> Iterator[Expr]:
         yield expr.subs(inner, u)
         x, *others = variables
@@ -78,13 +78,13 @@ def by_inner_expression(problem: Problem, sense: Sense, solve: Solve) -> Optimum
     u = fresh(problem, "u s t")
     for inner in itertools.islice(dict.fromkeys(_inner_expressions(problem)), MOST_TRIED):
         with suppress(Unsettled):
-            if (outer := _in_terms_of(problem.expr, inner, u, problem.variables)) is not None:
+            if (outer := in_terms_of(problem.expr, inner, u, problem.variables)) is not None:
                 return _through(problem, sense, solve, inner, u, outer)
     return None
 
 
 def _through(problem: Problem, sense: Sense, solve: Solve, inner: Expr, u: Symbol, outer: Expr) -> Optimum:
-    rewritten = {c: _in_terms_of(c.expr, inner, u, problem.variables) for c in binding(problem)}
+    rewritten = {c: in_terms_of(c.expr, inner, u, problem.variables) for c in binding(problem)}
     on_u = [Condition(expr, c.relation) for c, expr in rewritten.items() if expr is not None]
     others = [c for c, expr in rewritten.items() if expr is None]
     part = posed(problem, inner, problem.variables, others, u.name)

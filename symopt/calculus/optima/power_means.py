@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import sympy as sp
 from sympy import Expr, Symbol
 
+from symopt.calculus.derivatives.smoothness import with_plain_roots
 from symopt.calculus.optima.subproblems import Solve, binding, concluded, follows, fresh
 from symopt.calculus.results import Optimum, Sense
 from symopt.evidence import Chain, Phrase, Step, chain, equation, maths, say, step
@@ -74,21 +75,22 @@ def _as_mean(expr: Expr, variables: tuple[Symbol, ...], signs: Region) -> Mean |
     return Mean(tuple(weights), order, scale, power) if sides == {1} else None
 
 
-def _constraints(problem: Problem) -> Iterator[tuple[Condition, Mean, Expr]]:
+def _constraints(problem: Problem, region: Region) -> Iterator[tuple[Condition, Mean, Expr]]:
     """With the level at which each is tight."""
     for condition in binding(problem):
-        constant, varying = condition.expr.as_independent(*problem.variables, as_Add=True)
+        constant, varying = with_plain_roots(condition.expr, region).as_independent(*problem.variables, as_Add=True)
         if condition.relation in ("=", ">=") and (mean := _as_mean(varying, problem.variables, problem.signs)):
             yield condition, mean, -constant
 
 
 def by_power_means(problem: Problem, sense: Sense, _: Solve) -> Optimum | None:
     signs, variables = problem.signs, problem.variables
-    shift, varying = problem.expr.as_independent(*variables, as_Add=True)
-    goal, region = _as_mean(varying, variables, signs), signs.where(*problem.domain)
+    region = signs.where(*problem.domain)
+    shift, varying = with_plain_roots(problem.expr, region).as_independent(*variables, as_Add=True)
+    goal = _as_mean(varying, variables, signs)
     if not goal or not all(follows(Condition(x, ">="), region) for x in variables):
         return None
-    for condition, limit, level in _constraints(problem):
+    for condition, limit, level in _constraints(problem, region):
         above = signs.sign(goal.order - limit.order)  # the side of the constraint's mean on which the goal's lies
         is_held = condition.relation == "=" or limit.trend(signs) == above
         if not is_held or not limit.trend(signs) or above * goal.trend(signs) != sense.sign:

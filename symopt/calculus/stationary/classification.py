@@ -21,7 +21,7 @@ from symopt.evidence import Phrase, Step, Table, Unsettled, equation, maths, say
 from symopt.notation.names import unused
 from symopt.notation.symbolic import symbol
 from symopt.reals.bounds import float_intervals
-from symopt.reals.conditions import Condition, natural_domain
+from symopt.reals.conditions import Condition, natural_domain, smooth_domain
 from symopt.reals.exact.constants import Signs, tidy
 from symopt.reals.exact.polynomials import derivative, factored, factors, simplified
 from symopt.reals.line.limits import T, final_sign
@@ -302,7 +302,7 @@ def _is_crossed(problem: Problem, locus: Locus, factor: Expr, rest: Expr) -> boo
     """Whether, all along the locus, the factor has a gradient and the rest is not zero."""
     region = problem.signs.where(*locus.conditions, *(Condition(e, "=") for e in locus.equations))
     steepness = sp.Add(*(derivative(factor, x) ** 2 for x in problem.variables))
-    if not factor.is_polynomial() or natural_domain(rest := simplified(rest)):
+    if smooth_domain(factor) or natural_domain(rest := simplified(rest)):
         return False
     return all(region.strict_sign(locus.restricted(each, problem.signs)) for each in (steepness, rest))
 

@@ -10,6 +10,7 @@ BY_RULE = {
     "strategy.means": "Use an inequality between weighted means to show that the point is best.",
     "strategy.monotone": "Look for a part with which the whole function rises or falls.",
     "strategy.part": "Solve the simpler problem.",
+    "strategy.radius": "Fix the distance from the origin, and ask which direction is best.",
     "strategy.ray": "Find the ratio of the variables, and then use the constraint.",
     "strategy.separate": "Look for parts that share no variable.",
     "strategy.substitute": "Look for one expression on which the whole function depends, and give it a name.",
