@@ -219,5 +219,7 @@ def _html_tables(path: Path) -> list[Iterator[Row]]:
 
 
 def _html_rows(table: Any) -> Iterator[Row]:
+    for line_break in table.iter("br"):
+        line_break.tail = "\n" + (line_break.tail or "").removeprefix("\n")
     for number, row in enumerate(table.iter("tr"), 1):
         yield Row(number, [str(cell.text_content()) for cell in row.iterchildren("th", "td")])

@@ -21,6 +21,7 @@ from symopt.grading.answers import (
     Value,
 )
 from symopt.grading.diagnosis import GENERAL_MISTAKES
+from symopt.grading.inputs import Input
 from symopt.grading.keys import Key, MarkScheme, Mistake
 from symopt.grading.questions import Question
 from symopt.notation.printer import to_latex, to_text
@@ -61,6 +62,10 @@ class Ask(Options):
     digits: StrictInt | None = Field(default=None, ge=1, le=30)
     text: str | None = None
     credit: dict[str, Share] = {}
+
+    @property
+    def input(self) -> Input:
+        return Input.TEXT
 
     @abstractmethod
     def question(self, subject: Any) -> Phrase:

@@ -155,7 +155,7 @@ def review(
 
     record, groups = groups_to_review(folder, part, incorrect)
     if as_json:
-        listed = [{"group": group, "marks": list(map(vars, entries))} for group, entries in groups.items()]
+        listed = [summaries.group_json(record, *each) for each in groups.items()]
         show_json({"version": 1, "groups": listed})
         return
     is_interactive = sys.stdin.isatty() and sys.stdout.isatty()

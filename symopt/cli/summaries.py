@@ -9,8 +9,9 @@ from symopt.course.marks.classes import Outcome
 from symopt.course.marks.record import Entry, Record
 from symopt.course.papers.validation import Report
 from symopt.course.sheets.variants import shown_variant
+from symopt.grading.inputs import Input
 from symopt.grading.marking import Verdict
-from symopt.render.terminal import columns
+from symopt.render.terminal import columns, passages
 
 MOST_LINES = 20
 MOST_NAMES = 6
@@ -111,8 +112,20 @@ def of_group(record: Record, group: str, entries: list[Entry]) -> Iterator[str]:
     wording = record.wordings[first.part][first.variant]
     yield f"\n{group}  {first.part}, from {_names([entry.student for entry in entries])}"
     yield f"  {wording.statement}\n  {wording.question}"
-    yield _some([text[:300] for text in texts], "  Answer:").replace("\n", "\n  ")
+    part = decisions.part_called(record, first.part)
+    if part.input is Input.ESSAY:
+        yield "\n    ".join(["  Answer:", *first.answer.splitlines()])
+        rubric = list(passages(wording.printed.rubric, "    ")) if wording.printed else []
+        yield "\n".join([f"  Out of {part.marks:g}{', by this rubric:' if rubric else '.'}", *rubric])
+    else:
+        yield _some([text[:300] for text in texts], "  Answer:").replace("\n", "\n  ")
     yield f"  {first.explanation}" if first.verdict is Verdict.REVIEW else f"  {first.feedback} {first.explanation}"
+
+
+def group_json(record: Record, group: str, entries: list[Entry]) -> dict[str, object]:
+    printed = record.wordings[entries[0].part][entries[0].variant].printed
+    rubric = {"rubric": "\n".join(passages(printed.rubric))} if printed and printed.rubric else {}
+    return {"group": group, "marks": list(map(vars, entries)), **rubric}
 
 
 def of_decision(record: Record, group: str = "") -> Iterator[str]:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from symopt.evidence import Chain, Result, Step, Table, Working
+from symopt.grading.inputs import Input
 from symopt.notation.prose import maths_of, pieces
 
 
@@ -83,6 +84,12 @@ class Figure:
 
 
 @dataclass(frozen=True)
+class Option:
+    label: str  # such as (A) or true, which is also the answer that chooses it
+    text: tuple[Passage, ...]  # nothing, if the label says it all
+
+
+@dataclass(frozen=True)
 class Part:
     id: str
     question: tuple[Passage, ...]
@@ -91,6 +98,13 @@ class Part:
     answer: Text = ()
     is_undecided: bool = False
     figure: Figure | None = None
+    input: Input = Input.TEXT
+    options: tuple[Option, ...] = ()
+
+    @property
+    def asked(self) -> tuple[Passage, ...]:
+        """The question with its options, for a page that has no buttons."""
+        return (*self.question, *listed_options(self.options))
 
 
 @dataclass(frozen=True)
@@ -131,6 +145,14 @@ def _shown(shown: Chain | Working | Table) -> Line | Grid:
     members = [_member(each) for each in shown.members]
     distinct = [next(run) for _, run in itertools.groupby(members, key=lambda member: member.latex)]
     return Line(tuple(distinct if shown.identity else members), shown.sign, label=shown.label)
+
+
+def listed_options(options: Iterable[Option]) -> tuple[Passage, ...]:
+    return tuple(
+        each if place else replace(each, text=(Piece(f"{option.label} "), *each.text))
+        for option in options
+        for place, each in enumerate(option.text)
+    )
 
 
 def paragraph(thing: object) -> tuple[Passage, ...]:

@@ -134,7 +134,7 @@ def files(document: Document, path: Path, fragment: bool = False) -> dict[Path, 
 def _words(document: Document) -> list[str]:
     """Those that may be the user's own."""
     passages = [passage for exercise in document.exercises for passage in exercise.statement]
-    passages += [passage for exercise in document.exercises for part in exercise.parts for passage in part.question]
+    passages += [passage for exercise in document.exercises for part in exercise.parts for passage in part.asked]
     prose = (piece.text for text in texts_in(passages) for piece in text if piece.latex is None)
     return " ".join([document.title, document.subtitle, *(each.id for each in document.exercises), *prose]).split()
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from symopt.grading.inputs import Input
 from symopt.notation.prose import LATEX_SIGNS
 from symopt.render.breaks import sides, width
 from symopt.render.document import Document, Grid, Line, Part, Text
@@ -80,4 +81,8 @@ def has_contents(document: Document) -> bool:
 
 def working_space(part: Part) -> int:
     """In millimetres. A part with more marks needs more."""
+    if part.options:
+        return 0
+    if part.input is Input.ESSAY:
+        return min(160, round(40 + 20 * (part.marks or 0)))
     return min(100, round(20 + 15 * (2 if part.marks is None else part.marks)))

@@ -10,7 +10,20 @@ from collections.abc import Iterable, Iterator
 
 from symopt.evidence import harmless
 from symopt.notation.names import GREEK_LETTERS
-from symopt.render.document import Code, Document, Grid, Items, Line, Part, Passage, Shown, Text, continued, letter
+from symopt.render.document import (
+    Code,
+    Document,
+    Grid,
+    Items,
+    Line,
+    Part,
+    Passage,
+    Shown,
+    Text,
+    continued,
+    letter,
+    listed_options,
+)
 
 WIDEST = 110
 LONGEST_UNBROKEN = 30
@@ -146,6 +159,7 @@ def passages(items: Iterable[Passage], indent: str = "") -> Iterator[str]:
 def _part(part: Part, place: int) -> Iterator[str]:
     yield ""
     yield from _led_by(f"  ({letter(place)}) ", continued(part.question, f"  [{part.id}]"))
+    yield from passages(listed_options(part.options), "      ")
     yield from passages(part.passages, "      ")
     if part.answer:
         yield from _wrapped(_sentence(part.answer), "      " if part.is_undecided else "      Answer: ")

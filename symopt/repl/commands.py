@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from symopt.asks.base import Ask, known_asks
+from symopt.asks.choices import AuthorsQuestion
 
 CONDITIONS = ("where", "assuming")
 
@@ -102,6 +103,7 @@ def commands() -> dict[str, Command]:
     asks = (
         Command(name, (*own_options(kind), *CONDITIONS), *EXAMPLES.get(name, ("", "")))
         for name, kind in sorted(known_asks().items())
+        if not issubclass(kind, AuthorsQuestion)  # there is nothing to work out
     )
     return {each.name: each for each in (*ALGEBRA, *asks, *OF_THE_SESSION)}
 

@@ -16,6 +16,10 @@ from symopt.grading.channels import Channel
 
 TEXT = Channel.CUTS_AT_TAGS | Channel.FLATTENS_SCRIPTS  # the file does not tell an essay from a short answer
 NOT_DRAWN = Cell(doubt="Canvas did not draw this question for the student")
+NOT_SHOWN = Cell(
+    doubt="Canvas gave points for an answer that the file does not show, such as an option that is only an equation",
+    is_personal=True,
+)
 _NEW_QUIZZES = {"itemid", "itemtype"}
 _BLANK_NAME = re.compile(r"(?<!\\)\[([A-Za-z]\w*)\]")
 _BARE_COMMA = re.compile(r"(?<!\\),")  # between blanks, where a student's own comma is written \,
@@ -44,6 +48,8 @@ def _read(columns: Columns, attempt: Counted) -> Export:
             export.unordered.append(questions)
         for script, row, cells in zip(scripts, columns.rows, answers, strict=True):
             is_drawn = any(map(str.strip, row.cells[n : n + 2]))  # then it has points, in the next column
+            if not row.cells[n].strip() and re.search("[1-9]", "".join(row.cells[n + 1 : n + 2])):
+                cells = [NOT_SHOWN] * len(questions)
             script.cells.update(zip(questions, cells, strict=True) if is_drawn else dict.fromkeys(questions, NOT_DRAWN))
     return replace(export, scripts=attempts.chosen(scripts, attempt))
 

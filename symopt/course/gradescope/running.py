@@ -18,6 +18,7 @@ from symopt.course.sheets import assignments, sheet
 from symopt.course.storage import json_bytes, write_files
 from symopt.course.students import Student, clean_id
 from symopt.evidence import InputError
+from symopt.grading.inputs import Input
 from symopt.tables import read_text
 
 # By default Gradescope gives ten minutes and 768 MB, and a zero to a run that is not over by then.
@@ -58,8 +59,9 @@ def mark_submission(root: Path) -> Json:
     deadline = time.monotonic() + MARKING_SECONDS
     paper = sheet.load(root / "source" / "sheet.toml")
     known = assignments.load_for(paper, root / "source" / "sheet.variants.json")
+    essays = [part for each in paper.exercises for part, ask in each.parts.items() if ask.input is Input.ESSAY]
     try:
-        student, (cells, remarks) = _student(root, paper, known), submitted(root / "submission", paper.graded)
+        student, (cells, remarks) = _student(root, paper, known), submitted(root / "submission", paper.graded, essays)
     except InputError as error:
         return results.unmarked(results.readable([f"Not marked. {error}"], False), paper.graded, str(error))
     variants = assignments.variants_of(paper, known, student)

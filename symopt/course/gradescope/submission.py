@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from pathlib import Path
 
 from symopt.course.cells import Cell
@@ -33,13 +34,13 @@ def _text(folder: Path) -> str:
         raise InputError(f"{files[0].name} is not UTF-8 text. Save it again as plain text in that encoding.") from None
 
 
-def submitted(folder: Path, parts: list[str]) -> tuple[dict[str, Cell], list[str]]:
-    """The answers by part, and remarks on the file."""
-    answers: dict[str, list[str]] = {}  # the lines that are not empty
+def submitted(folder: Path, parts: list[str], essays: Collection[str] = ()) -> tuple[dict[str, Cell], list[str]]:
+    """The answers by part, and remarks on the file. An essay keeps every line up to the next part."""
+    answers: dict[str, list[str]] = {}
     doubts: dict[str, str] = {}
     remarks, part, latest = [], None, 0
     for number, line in enumerate(_text(folder).splitlines(), 1):
-        if not line.strip():
+        if not line.strip() and part not in essays:
             continue
         head, follows_gap, latest = _PART_ID.match(line), number > latest + 1, number
         if head and head[1] in parts:
@@ -47,6 +48,10 @@ def submitted(folder: Path, parts: list[str]) -> tuple[dict[str, Cell], list[str
             if part in answers:
                 remarks.append(f"Line {number}: {part} is answered again, and this answer counts.")
             answers[part], doubts[part] = [rest] if rest.strip() else [], ""
+        elif part is not None and part in essays:
+            if head and any(each.startswith(head[1].partition(".")[0] + ".") for each in parts):
+                remarks.append(f"Line {number} counts as a line of {part}, since {head[1]} is not the id of a part.")
+            answers[part].append(line)
         elif part is None or (head and not head[1].replace(".", "").isdigit()):
             remarks.append(f"Line {number} does not start with the id of a part. The ids are {', '.join(parts)}.")
             part = None

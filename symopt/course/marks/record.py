@@ -9,11 +9,15 @@ from symopt.course.marks.submissions import Submissions
 from symopt.course.sheets.identity import Questions
 from symopt.course.storage import Written
 from symopt.course.students import Student
+from symopt.grading.inputs import Input
 from symopt.grading.marking import Verdict
-from symopt.render.document import Passage
+from symopt.render.document import Option, Passage, listed_options
 
 VERSION = 2
-SHARED, PERSONAL = "g", "p"  # how a group id starts; a personal group holds one student, whose answer is lost
+SHARED, PERSONAL = (
+    "g",
+    "p",
+)  # how a group id starts; a personal group holds one essay, or one lost answer
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,7 @@ class PartInfo:
     id: str
     marks: float
     fingerprint: str
+    input: Input = Input.TEXT
 
 
 @dataclass(frozen=True)
@@ -56,6 +61,12 @@ class Printed:
     letter: str
     statement: tuple[Passage, ...]
     question: tuple[Passage, ...]
+    options: tuple[Option, ...] = ()
+    rubric: tuple[Passage, ...] = ()  # for markers only
+
+    @property
+    def asked(self) -> tuple[Passage, ...]:
+        return (*self.question, *listed_options(self.options))
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from symopt.course.cells import Cell
 from symopt.course.files.base import Script
 from symopt.course.marks import decisions, record
 from symopt.course.marks.record import Attendance, Entry, PartInfo, Printed, Record, Wording
-from symopt.course.service import solutions
+from symopt.course.service import authored, solutions
 from symopt.course.service.scripts import Marks
 from symopt.course.service.service import Item, Response, Service
 from symopt.course.sheets import assignments
@@ -21,6 +21,7 @@ from symopt.course.sheets.identity import Questions
 from symopt.course.sheets.sheet import Exercise, Sheet
 from symopt.course.sheets.variants import Variant, shown_variant
 from symopt.course.students import Student
+from symopt.grading.inputs import Input
 from symopt.grading.marking import Mark, Verdict
 from symopt.render import terminal
 from symopt.render.document import Passage, letter
@@ -64,7 +65,7 @@ def grade(
     marks = service.mark(sheet, [*(own for _, _, own in handed), *blanks.values()])
     marked = [each for student, exercise, own in handed for each in _scored(sheet, student, exercise, own, marks[own])]
     parts = [
-        PartInfo(part, exercise.parts[part].marks, exercise.fingerprint(part))
+        PartInfo(part, exercise.parts[part].marks, exercise.fingerprint(part), exercise.parts[part].input)
         for exercise in sheet.exercises
         for part in exercise.graded
     ]
@@ -99,7 +100,8 @@ def _scored(sheet: Sheet, student: Student, exercise: Exercise, response: Respon
             mark.evidence,
             shown_variant(response.variant),
         )
-        yield _Marked(entry, Item(part, response.variant), cell, cell.is_personal or mark.is_text_lost)
+        is_personal = cell.is_personal or mark.is_text_lost or exercise.parts[part].input is Input.ESSAY
+        yield _Marked(entry, Item(part, response.variant), cell, is_personal)
 
 
 def _wordings(sheet: Sheet, blanks: dict[tuple[Exercise, Variant], Marks]) -> dict[str, dict[str, Wording]]:
@@ -107,10 +109,12 @@ def _wordings(sheet: Sheet, blanks: dict[tuple[Exercise, Variant], Marks]) -> di
     for (exercise, variant), marks in blanks.items():
         number, statement = sheet.exercises.index(exercise) + 1, solutions.statement(exercise, variant)
         for part, blank in marks.items():
-            question = solutions.question(exercise, part, variant).question
-            printed = Printed(number, letter(list(exercise.parts).index(part)), statement, question)
+            own, rubric = solutions.question(exercise, part, variant), authored.rubric_of(exercise.parts[part], variant)
+            printed = Printed(
+                number, letter(list(exercise.parts).index(part)), statement, own.question, own.options, rubric
+            )
             right_answer = blank.explanation if blank.verdict is Verdict.BLANK else ""
-            wording = Wording(_on_one_line(statement), _on_one_line(question), right_answer, printed)
+            wording = Wording(_on_one_line(statement), _on_one_line(own.asked), right_answer, printed)
             found[part][shown_variant(variant)] = wording
     return dict(found)
 

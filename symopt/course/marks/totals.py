@@ -9,6 +9,7 @@ from symopt.course.marks import decisions
 from symopt.course.marks.decisions import Groups
 from symopt.course.marks.record import Attendance, Entry, PartInfo, Record
 from symopt.course.students import Student
+from symopt.grading.inputs import Input
 from symopt.grading.marking import Verdict
 
 
@@ -70,6 +71,7 @@ class Summary:
     mean: float | None
     verdicts: Counter[Verdict]
     mistakes: list[Mistake]  # the commonest first
+    options: dict[str, int]  # how many chose each, by its label
 
 
 def _mistakes(entries: list[Entry]) -> list[Mistake]:
@@ -81,10 +83,24 @@ def _mistakes(entries: list[Entry]) -> list[Mistake]:
     return sorted(found.values(), key=lambda mistake: -mistake.count)
 
 
-def _summary(part: PartInfo, entries: list[Entry]) -> Summary:
+def _option_counts(record: Record, part: PartInfo, entries: list[Entry]) -> dict[str, int]:
+    """An answer that names its options for certain is read as their labels."""
+    printed = next((each.printed for each in record.wordings.get(part.id, {}).values()), None)
+    if not printed or not printed.options:
+        return {}
+    unread = {entry.student for entry in record.entries if entry.part == part.id and entry.score is None}
+    chosen = Counter(label for e in entries if e.student not in unread for label in (e.read_as or "").split(", "))
+    return {option.label: chosen[option.label] for option in printed.options}
+
+
+def _summary(record: Record, part: PartInfo, entries: list[Entry]) -> Summary:
     scores = [entry.score for entry in entries if entry.score is not None]
     mean = sum(scores) / len(scores) if scores else None
-    return Summary(part, mean, Counter(entry.verdict for entry in entries), _mistakes(entries))
+    verdicts, mistakes = (
+        Counter(entry.verdict for entry in entries),
+        [] if part.input is Input.ESSAY else _mistakes(entries),
+    )
+    return Summary(part, mean, verdicts, mistakes, _option_counts(record, part, entries))
 
 
 def summaries(record: Record, entries: list[Entry]) -> list[Summary]:
@@ -92,4 +108,4 @@ def summaries(record: Record, entries: list[Entry]) -> list[Summary]:
     by_part: dict[str, list[Entry]] = defaultdict(list)
     for entry in (entry for entry in entries if entry.student in present):
         by_part[entry.part].append(entry)
-    return [_summary(part, by_part[part.id]) for part in record.parts]
+    return [_summary(record, part, by_part[part.id]) for part in record.parts]

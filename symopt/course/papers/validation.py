@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from symopt.course.service import authored
 from symopt.course.service.service import Item, Refusal, Service
 from symopt.course.service.solutions import Solution, worded
 from symopt.course.sheets import assignments
@@ -72,6 +73,9 @@ def wording_faults(sheet: Sheet) -> Iterator[Finding]:
         texts = {exercise.id: exercise.form.text} | {part: ask.text for part, ask in exercise.parts.items()}
         for place, text in texts.items():
             yield from (Finding(place, (), f"text: {fault}") for fault in worded(text, exercise.variants[0]).faults)
+        for part, ask in exercise.parts.items():
+            faults = (fault for text in authored.texts_of(ask) for fault in worded(text, exercise.variants[0]).faults)
+            yield from (Finding(part, (), fault) for fault in faults)
 
 
 def wording_notes(sheet: Sheet) -> list[str]:
@@ -143,6 +147,8 @@ def _problems(outcomes: Outcomes) -> Iterator[tuple[Variant, str]]:
             yield variant, f"cannot be asked: {found.reason}"
         elif found.part.is_undecided:
             yield variant, f"undecided: {found.fields['reason']}"
+        elif found.faults:
+            yield variant, "; ".join(found.faults)
         elif (shape := _shape(found.fields)) != usual:
             yield variant, f"it has {shape}, where most variants have {usual}"
         elif len(outcomes) > 1 and is_ugly(found):

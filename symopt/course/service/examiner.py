@@ -13,10 +13,13 @@ from symopt.asks.cases.result import ByCases
 from symopt.asks.subjects import Subject
 from symopt.caching import cached_property
 from symopt.course.cells import Cell
+from symopt.course.service import authored
 from symopt.course.sheets.sheet import Exercise
 from symopt.course.sheets.variants import Variant
 from symopt.evidence import InputError, PastLimit, Result, Undecided, UnknownLatex, Unreadable, Unsettled, say
 from symopt.grading import marking
+from symopt.grading.channels import Channel
+from symopt.grading.inputs import Input
 from symopt.grading.keys import Key
 from symopt.grading.marking import Mark, Verdict, for_review
 from symopt.grading.reading.readings import Readings, read_answer
@@ -51,7 +54,7 @@ class Examiner:
     @cached_property
     def outcome(self) -> Key | Result:
         """The key; or else the result of a part that takes no answer, or why there is no key."""
-        if isinstance(self.result, Undecided) or not self.ask.is_graded:
+        if isinstance(self.result, Undecided) or not self.ask.is_graded or self.ask.input is Input.ESSAY:
             return self.result
         if isinstance(self.result, ByCases):
             return self.result.key
@@ -83,7 +86,7 @@ class Examiner:
     def read(self, cell: Cell) -> Preview:
         """Students see this at once, so it solves nothing: even a failure would tell them something of the key."""
         self._require_graded()
-        if cell.doubt or marking.is_blank(cell.text):
+        if cell.doubt or marking.is_blank(cell.text) or self.ask.input is Input.ESSAY:
             return Preview()
         try:
             return Preview(read_answer(cell.text, self.ask.expects(self.subject), cell.channel).shown)
@@ -97,6 +100,8 @@ class Examiner:
         key = self.outcome
         if cell.doubt:
             return None, for_review(cell.doubt)
+        if self.ask.input is Input.ESSAY:
+            return None, _of_essay(cell)
         if isinstance(key, Undecided):
             return None, without_key(cell, plain(key.reason))
         assert isinstance(key, Key)
@@ -107,6 +112,13 @@ class Examiner:
             raise InputError("it is only worked, and takes no answer")
 
 
+def _of_essay(cell: Cell) -> Mark:
+    if marking.is_blank(cell.text):
+        return Mark(Verdict.BLANK, feedback=marking.NO_ANSWER)
+    warning = ". This download cuts an answer off at a <: if text seems to be missing, look at the quiz itself"
+    return for_review("a person marks this part" + (warning if Channel.STRIPS_TAGS in cell.channel else ""))
+
+
 def without_key(cell: Cell, reason: str) -> Mark:
     if marking.is_blank(cell.text) and not cell.doubt:
         return Mark(Verdict.BLANK, feedback=marking.NO_ANSWER)
@@ -115,4 +127,4 @@ def without_key(cell: Cell, reason: str) -> Mark:
 
 @lru_cache(maxsize=KEPT_KEYS)
 def examiner_of(exercise: Exercise, part: str, variant: Variant) -> Examiner:
-    return Examiner(exercise.parts[part], exercise.subject(variant), part)
+    return Examiner(authored.as_printed(exercise.parts[part], variant), exercise.subject(variant), part)

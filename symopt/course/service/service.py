@@ -9,7 +9,7 @@ from functools import partial
 from typing import NamedTuple, Self, TypeVar
 
 from symopt.course.cells import Cell
-from symopt.course.service import scripts, solutions
+from symopt.course.service import authored, scripts, solutions
 from symopt.course.service.batches import BatchMarker
 from symopt.course.service.examiner import Preview
 from symopt.course.service.scripts import Answers, Marks
@@ -127,6 +127,10 @@ class Service:
             return self._run(self._solvers, sheet, item, task)
         except Stopped as error:
             return self._solvers.run(partial(solutions.unsolved, exercise, *item, str(error)), WORDING_LIMITS)
+
+    def rubric(self, sheet: Sheet, item: Item) -> tuple[document.Passage, ...]:
+        """For whoever marks a manual part. No question holds it."""
+        return authored.rubric_of(_exercise_of(sheet, item).parts[item.part], item.variant)
 
     def equal_groups(self, sheet: Sheet, item: Item, cells: list[Cell]) -> list[int]:
         """For each cell, the place of the first that is known to mean the same."""

@@ -8,15 +8,19 @@ from typing import Any
 
 from symopt.arrays.data import number_tree
 from symopt.asks.cases.result import ByCases
+from symopt.asks.choices import Choice
+from symopt.course.service import authored
 from symopt.course.service.examiner import examiner_of
 from symopt.course.sheets.sheet import Exercise
 from symopt.course.sheets.variants import Variant
 from symopt.evidence import InputError, Undecided
+from symopt.grading.inputs import Input
 from symopt.notation import tree as t
 from symopt.notation.authors_notation import Notation
 from symopt.notation.prose import plain
+from symopt.render import terminal
 from symopt.render.authored.prose import Wording, authors_text
-from symopt.render.document import Part, Passage, Piece, continued, paragraph, passage, text_of
+from symopt.render.document import Part, Passage, Piece, Style, continued, paragraph, passage, text_of
 from symopt.render.hints import Hint
 from symopt.render.spoilers import Secret
 
@@ -26,10 +30,11 @@ class Solution:
     part: Part
     fields: dict[str, Any]  # for JSON
     digits: int | None = None  # that an answer needs, if it may be rounded
+    faults: tuple[str, ...] = ()  # of the question, which can be asked all the same
 
     @property
     def unanswered(self) -> Part:
-        return Part(self.part.id, self.part.question, self.part.marks)
+        return replace(self.part, passages=(), answer=(), is_undecided=False, figure=None)
 
 
 def worded(text: str | None, variant: Variant) -> Wording:
@@ -45,7 +50,10 @@ def question(exercise: Exercise, part: str, variant: Variant, digits: int | None
     asked = worded(ask.text, variant).passages or paragraph(ask.question(exercise.subject(variant)))
     if digits:
         asked = continued(asked, f" Give it exactly, or to at least {digits} significant figures.")
-    return Part(part, asked, ask.marks if ask.is_graded else None)
+    options = authored.options_of(ask, variant)
+    if options and ask.text:
+        asked = continued(asked, f" {plain(ask.question(exercise.subject(variant)))}")
+    return Part(part, asked, ask.marks if ask.is_graded else None, input=ask.input, options=options)
 
 
 def solution(exercise: Exercise, part: str, variant: Variant, with_steps: bool, figures: str | None) -> Solution:
@@ -60,6 +68,8 @@ def solution(exercise: Exercise, part: str, variant: Variant, with_steps: bool, 
         known = [plain(step.text) for step in result.steps]
         fields = {"status": "undecided", "reason": plain(result.reason), "known": known}
         return Solution(replace(shown, is_undecided=True), fields)
+    if ask.input is Input.ESSAY:
+        return _with_rubric(shown, authored.rubric_of(ask, variant), with_steps)
     if ask.is_given:
         shown = replace(shown, answer=(*shown.answer, Piece(" (given by the author, not proved)")))
     if figures:
@@ -67,7 +77,16 @@ def solution(exercise: Exercise, part: str, variant: Variant, with_steps: bool, 
 
         shown = replace(shown, figure=figure_for(result, figures))
     own = result.fields(ask) if isinstance(result, ByCases) else ask.fields(result)
-    return Solution(shown, {"status": "proved", **own, "answer": plain(answer)}, digits)
+    faults = tuple(ask.equal_options()) if isinstance(ask, Choice) else ()
+    return Solution(shown, {"status": "proved", **own, "answer": plain(answer)}, digits, faults)
+
+
+def _with_rubric(shown: Part, rubric: tuple[Passage, ...], with_steps: bool) -> Solution:
+    if rubric and with_steps:
+        heading = Passage((Piece("Rubric", styles=(Style.STRONG,)),))
+        shown = replace(shown, passages=(*shown.passages, heading, *rubric), answer=())
+    text = "\n".join(terminal.passages(rubric))
+    return Solution(shown, {"status": "manual", "source": "author", "rubric": text})
 
 
 def hints(exercise: Exercise, part: str, variant: Variant) -> tuple[Hint, ...]:

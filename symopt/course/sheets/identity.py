@@ -20,7 +20,7 @@ from symopt.notation.statement import read_as_author, read_statement
 
 Table = dict[str, Any]
 STATEMENT = ("function", "variables", "domain", "assume", "data", "shapes", "let")
-NOT_MATHEMATICS = {"id", "text", "marks", "credit"}
+NOT_MATHEMATICS = {"id", "rubric", "figure", "text", "marks", "credit"}
 
 
 @dataclass(frozen=True)

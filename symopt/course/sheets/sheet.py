@@ -124,7 +124,7 @@ class Exercise:
         form = self.form.model_dump(
             include={"function", "variables", "domain", "assume", "data", "shapes", "let", *drawing}
         )
-        wording = {"text", "marks", "credit"}
+        wording = {"rubric", "figure", "text", "marks", "credit"}
         options = self.parts[part].model_dump(exclude=wording, exclude_defaults=True) if part else None
         given = {name: value for name, value in form.items() if value}
         text = json.dumps([given, options], sort_keys=True, default=str)

@@ -13,6 +13,7 @@ from typing import Any, ClassVar
 from symopt.evidence import Phrase
 from symopt.grading import working
 from symopt.grading.answers import NONE, CaseTable, Value
+from symopt.grading.channels import Channel
 from symopt.grading.keys import Key, Mistake
 from symopt.grading.kinds.written import Written
 from symopt.grading.questions import Question
@@ -38,6 +39,10 @@ class AnswerKind(ABC):
     dimension: int = 1  # how many coordinates a vector or each point has
 
     # Reading, which never gets a key.
+
+    def verbatim(self, text: str, channel: Channel) -> Reading | None:
+        """The only reading, for a kind whose answers are not read as maths."""
+        return None
 
     def respelt(self, text: str, question: Question) -> str:
         """With the spellings that have one meaning rewritten."""

@@ -55,6 +55,8 @@ class Readings:
 
 def read_answer(text: str, question: Question, channel: Channel = Channel.DIRECT) -> Readings:
     """Raises `Unreadable` for a text that has no reading."""
+    if only := question.kind.verbatim(text, channel):
+        return Readings(text, channel, only, iter(()))
     if len(text) > input_limits.ANSWER_LENGTH:
         raise PastLimit(f"the text is longer than {input_limits.ANSWER_LENGTH} characters")
     if (rows := cases.rows_in(text, question)) and (table := _of_rows(rows, text, question, channel)):
