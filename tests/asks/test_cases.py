@@ -67,6 +67,7 @@ def test_cases_merge_into_one_formula(posed, formula):
         (("x^(-p)", {"ask": "integral", "on": [1, "oo"]}), "1/(p - 1) if p > 1, else diverges", "1/(p - 1)"),
         (("a x^2 + y^2", "stable-steps", [], ["a > 0"], "xy"), "0 < eta < min(1/a, 1)", "0 < eta < 1"),
         (("a x^2 + 2b x y + c y^2", "min", [], ["a > 0", "a c >= b^2"], "xy"), "0", "none"),
+        (("(1 - x)^2 + a (y - x^2)^2", "min", [], [], "xy"), "0 if a >= 0, else none", "0"),
         (("(1 + x)^r - r x", "argmin", ["x > -1"], ["r > 1"]), "0", "none"),
         (("|a| x + x^2", "derivative"), "2x + a if a > 0, else 2x - a", "2x + a if a > 1, else 2x - a"),
     ],

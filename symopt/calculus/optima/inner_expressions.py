@@ -63,7 +63,8 @@ def in_terms_of(expr: Expr, inner: Expr, u: Symbol, variables: tuple[Symbol, ...
             yield from (expr.xreplace({x: freed}).xreplace(dict.fromkeys(others, c)) for c in (sp.S.Zero, sp.S.One))
 
     usable = (each for each in proposals() if not each.has(*variables, sp.zoo, sp.nan, sp.I, sp.oo, -sp.oo))
-    return next((each for each in usable if vanishes(_with_split_logs(each.xreplace({u: inner}) - expr))), None)
+    gaps = ((each, _with_split_logs(each.xreplace({u: inner}) - expr)) for each in usable)
+    return next((each for each, gap in gaps if not gap.has(sp.I) and vanishes(gap)), None)
 
 
 def _with_split_logs(expr: Expr) -> Expr:
