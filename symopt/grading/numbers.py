@@ -6,7 +6,7 @@ import math
 from contextlib import suppress
 from fractions import Fraction
 
-from symopt.evidence import Unsettled
+from symopt.evidence import InputError, Unsettled
 from symopt.notation import tree as t
 from symopt.notation.tree import Node
 from symopt.reals.bounds import balls
@@ -23,7 +23,7 @@ def approximate(node: Node, point: balls.Point | None = None) -> Fraction | None
     try:
         value = balls.enclose(node, 160, point)
         return Fraction(0) if not (value > 0 or value < 0) else balls.fraction(value)
-    except (ArithmeticError, KeyError):
+    except (ArithmeticError, InputError, KeyError):
         return None
 
 

@@ -128,7 +128,7 @@ class Instance:
         of = arguments[0]
         match name:
             case "odot":
-                return entrywise(self.times, arguments)
+                return reduce(lambda left, right: entrywise(self.times, [left, right]), arguments)
             case "tr":
                 return [[self.total(*(row[place] for place, row in enumerate(of)))]]
             case "diag" if min(len(of), len(of[0])) == 1:

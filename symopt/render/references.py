@@ -15,6 +15,7 @@ LONGEST_INLINE = 60  # characters of a formula that is restated within a sentenc
 ON_THE_WAY = re.compile(
     r"diff\.(parts?|logarithms)|solve\.(factor|gradient)|system\..*|optimum\.lagrange"
     r"|implicit\.(differentiate|collect)"
+    r"|matrix\..*"
     r"|lp\.(pivot|tableau|slack|artificial|crossings)"
 )
 # Steps whose display holds what the steps just before them found, and how the rules of those start.

@@ -13,13 +13,14 @@ from symopt.caching import cached_property
 from symopt.evidence import Chain, InputError, Phrase, Result, Step, Table, Unsettled, Working
 from symopt.grading.answers import Places, described
 from symopt.grading.keys import Key
+from symopt.grading.kinds.in_letters import InLetters
 from symopt.grading.marking import Verdict, mark
 from symopt.grading.reading.values import sign_choices
 from symopt.notation import tree as t
 from symopt.notation.prose import maths_of, pieces, tree_of
 from symopt.notation.tree import Node
 from symopt.reals.bounds.balls import enclose
-from symopt.reals.compare.equality import ANYWHERE, agrees
+from symopt.reals.compare.equality import ANYWHERE, Equal, agrees
 
 ROUNDING = 1e-3  # a decimal this near to an answer gives it away
 _SAYS_NONE = r"no|none|not|never|cannot|nothing|unbounded|infeasible|empty|without|only a limit|diverges"
@@ -90,6 +91,9 @@ class Secret:
         if value == answer or isinstance(value, t.Group) or isinstance(answer, t.Group):
             return value == answer
         try:
+            if self.key and isinstance(kind := self.key.question.kind, InLetters):
+                value = kind.model.checked(value)
+                return isinstance(InLetters.compare(kind, value, answer, self.key, explain=False), Equal)
             if not t.names(value) and not t.names(answer):
                 return math.isclose(float(enclose(value)), float(enclose(answer)), rel_tol=ROUNDING, abs_tol=1e-12)
             return agrees(value, answer, self.key.where if self.key else ANYWHERE)

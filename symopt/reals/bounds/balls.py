@@ -87,7 +87,7 @@ def evaluator(node: Node) -> Evaluator:
     if type(node) is t.Number:
         value = fmpq(*node.value.as_integer_ratio())
         return lambda _: value
-    if type(node) not in _BUILDERS:
+    if type(node) not in _BUILDERS or (type(node) is t.Call and node.name not in KNOWN):
         raise InputError(f"{to_text(node)} is not a formula with one real value")
     return _BUILDERS[type(node)](node)
 
