@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 import sympy as sp
@@ -165,7 +166,8 @@ class Function(Limits, Integrals, Curves, Shape):
         given = {name: value for name, value in options.items() if value is not None}
         if unknown := given.keys() - ask_class(ask, type(self.subject)).model_fields.keys():
             raise InputError(f"{min(unknown)} does not apply to the {ask} of this kind of function")
-        return cast(Derived, self._asked(results.Displayed, ask, **given))
+        found = cast(Derived, self._asked(results.Displayed, ask, **given))
+        return replace(found, arrays=self.arrays) if isinstance(found, results.MatrixDerivative) else found
 
     def taylor(self, about: object = 0, degree: int = 2, on: object = None) -> results.Taylor | Undecided:
         """With `on`, an interval for each variable, it also proves a bound on the error there."""

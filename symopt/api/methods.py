@@ -62,10 +62,10 @@ def _rule(step: StepSize, size: int) -> StepRule:
 def _posed(function: Function | str, start: ArrayLike, step: StepSize) -> tuple[Objective, ArrayLike, StepRule]:
     function = function if isinstance(function, Function) else Function(function)
     objective = function.to_numpy()
-    if isinstance(start, str):
+    if isinstance(objective, MatrixNumeric):
+        start = np.ravel(start) if [np.shape(start)] == objective.axes else start
+    elif isinstance(start, str):
         start = [float(c) for c in function.scalar.point(start, "start", spread=True)]
-    elif isinstance(objective, MatrixNumeric) and [np.shape(start)] == objective.axes:
-        start = np.ravel(start)
     return objective, start, _rule(step, objective.size)
 
 

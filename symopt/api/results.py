@@ -90,8 +90,8 @@ class VectorGradient(Formula, vector_form.VectorGradient): ...
 
 class MatrixDerivative(Displayed, differentiation.MatrixDerivative):
     def to_numpy(self, **parameters: Any) -> Callable[..., Array]:
-        """The whole gradient or Hessian. The parameters give the arrays too."""
-        numeric, names = MatrixNumeric(self.model, parameters), self.model.variables
+        """The whole gradient or Hessian. A parameter may be an array."""
+        numeric, names = MatrixNumeric(self.model, {**self.arrays, **parameters}), self.model.variables
         if self.at is None and list(self.entries) == [(x,) for x in names]:
             return numeric.gradient
         if self.at is None and list(self.entries) == [(x, y) for x in names for y in names]:

@@ -3,8 +3,12 @@ from matrix_functions import CASES, setting
 from scripts import marks
 
 from symopt import Function, InputError
+from symopt.asks.base import ask_class
 from symopt.calculus.matrices import slopes
+from symopt.course.service.examiner import Examiner
 from symopt.evidence import Undecided
+from symopt.notation.printer import to_text
+from symopt.render import terminal
 
 RIDGE = "f(w) = ||X w - y||^2 + lambda ||w||^2"
 
@@ -108,3 +112,27 @@ def test_a_faulty_engine_gives_no_key(monkeypatch, refuted_keys):
     monkeypatch.setattr(slopes, "_outer", lambda expr, place: expr)
     assert isinstance(Function("f(w) = ln(2 + w^T w)", **setting("w")).gradient(), Undecided)
     refuted_keys.write_text("")
+
+
+def test_a_name_may_stand_for_a_vector_whose_entries_are_summed():
+    function, let = r"f(w) = -\sum_i (y_i ln(p_i) + (1 - y_i) ln(1 - p_i))", {"p": "sigmoid(X w)"}
+    script = ("gradient", "X^T (p - y)"), ("hessian", r"\sum_i p_i (1 - p_i) x_i x_i^T")
+    assert verdicts(function, "X w y", *script, let=let) == ["correct"] * 2
+    assert "(p_i - y_i)*x_i" in repr(Function(function, let=let, **setting("X w y")).gradient().steps)
+
+
+@pytest.mark.parametrize("function", ["f(W, c) = ||sigmoid(W x + c) - t||^2", "f(W) = tr(W^T W) + c^T W x"])
+def test_no_hint_holds_a_gradient(function):
+    subject = Function(function, **setting("W x c t")).subject
+    examiner = Examiner(ask_class("gradient", type(subject))(ask="gradient"), subject)
+    hints = "".join(terminal.passages(each for hint in examiner.hints() for each in hint))
+    assert "?" in hints and not any(to_text(each) in hints for each in examiner.result.entries.values())
+    assert Function(function, **setting("W x c t")).gradient().hint()
+
+
+def test_a_class_is_graded_with_its_wrong_answers_grouped(cli, tmp_path):
+    sheet = """[[exercise]]\nid = "e"\nfunction = "f(A) = tr(A^T A)"\nshapes.A = ["d", "d"]\nparts = ["gradient"]"""
+    (tmp_path / "sheet.toml").write_text(sheet)
+    (tmp_path / "answers.csv").write_text("student,e.gradient\na,2A\nb,2A^T\nc,tr(A) I\nd,A ⊙ A ⊙ A\n", "utf-8")
+    done = cli("grade", "sheet.toml", "answers.csv", "--out", "marks")
+    assert done.code == 0 and "failed" not in done.err

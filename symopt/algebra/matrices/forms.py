@@ -398,8 +398,9 @@ def _number(chain: Chain) -> Expr:
         case [Unit(), Entrywise(formula)]:
             picked = of_factors(chain[:1])
             return formula.xreplace({atom: (picked * of).value for atom, of in entries_in(formula).items()})
-        case [Unit(), Bracket(of, "")] if not chain[1].flipped:
-            return sp.Add(*(scale * of_factors(chain[:1] + rest).value for rest, scale in of.terms))
+        case [Unit(index), Bracket(of, name)] if not chain[1].flipped:
+            entry = sp.Add(*(scale * of_factors(chain[:1] + rest).value for rest, scale in of.terms))
+            return named(scalar(entry), f"{name}_{index}").value if name else entry
         case [Entrywise(sp.S.One, size), Entrywise(sp.S.One)]:
             return size_value(size)
     return Atom(Trace(chain))

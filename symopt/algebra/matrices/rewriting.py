@@ -122,7 +122,35 @@ def _has_bare_bracket(form: Form) -> bool:
 
 
 def _summed_inside(chain: Chain, scale: Expr, body: Form, index: str, size: Size) -> Form:
-    return m.summed(Form(*body.shape, ((chain, scale),)), index, size)
+    """By the index i where that is free, so that like sums collect."""
+    term = Form(*body.shape, ((chain, scale),))
+    if index != "i":
+        with suppress(Unsettled):
+            return _Reindexing(index).form(m.summed(term, index, size))
+    return m.summed(term, index, size)
+
+
+@dataclass
+class _Reindexing(Rewriting):
+    """Renames the index of one sum that holds no other."""
+
+    old: str
+    is_inside: bool = False
+
+    def summed(self, body: Form, index: str, size: Size) -> Form:
+        if self.is_inside or (index == self.old and "i" in body.names):
+            raise Unsettled("the index is taken")
+        if index != self.old:
+            return m.summed(body, index, size)
+        return m.summed(_Reindexing(index, is_inside=True).form(body), "i", size)
+
+    def core(self, core: Core) -> Form:
+        if self.is_inside and isinstance(core, m.Unit) and core.index == self.old:
+            return m.unit("i", core.size)
+        return super().core(core)
+
+    def value(self, expr: Expr) -> Expr:
+        return super().value(expr).xreplace({symbol(self.old): symbol("i")} if self.is_inside else {})
 
 
 def _all_pairs(left: tuple[Expr, ...], right: tuple[Expr, ...]) -> list[tuple[Expr, Expr]]:

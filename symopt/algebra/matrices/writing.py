@@ -27,8 +27,8 @@ def tree_of(form: Form) -> Node:
         is_broadcast = len(form.terms) > 1 and form.columns == 1 and chain == m.ones(form.rows).terms[0][0]
         term = value_tree(scale) if is_broadcast else _term(chain, scale, form.rows)
         terms += term.terms if isinstance(term, t.Sum) and not t.name_of(term) else [term]
-    if len(terms) == 2 and isinstance(terms[0], t.Negative) and not isinstance(terms[1], t.Negative):
-        terms.reverse()
+    if terms and isinstance(terms[0], t.Negative):
+        terms.sort(key=lambda term: isinstance(term, t.Negative))
     return t.total(terms)
 
 
@@ -87,7 +87,7 @@ def _core(factor: Factor) -> Node:
         case m.Entrywise(sp.S.One, rows, columns):
             return t.Ones(rows) if columns == 1 else t.Product((t.Ones(rows), t.Transpose(t.Ones(columns))))
         case m.Entrywise(formula, rows, columns):
-            return value_tree(formula, is_square=rows == columns)
+            return value_tree(formula, None if columns == 1 else tree_of(m.ones(rows, columns)))
         case m.Diagonal(of):
             return t.Call("diag", (tree_of(of),))
         case m.Summed(of, index, size):
@@ -125,8 +125,8 @@ def _atom(atom: Atom) -> Node:
     return tree_of(atom.meaning.of)
 
 
-def value_tree(expr: Expr, is_square: bool = False) -> Node:
-    """A coefficient, or the formula of an `Entrywise`, whose operands may be square matrices."""
+def value_tree(expr: Expr, ones: Node | None = None) -> Node:
+    """A coefficient, or the formula of an `Entrywise`, with the matrix of ones if its operands are matrices."""
     trees = {atom: _atom(atom) for atom in m.atoms_in(expr)}
     order = sorted(
         trees, key=lambda x: (not isinstance(trees[x], t.Indexed), isinstance(trees[x], t.IndexSum), to_text(trees[x]))
@@ -136,7 +136,7 @@ def value_tree(expr: Expr, is_square: bool = False) -> Node:
     tree = _arranged(from_sympy(plain.replace(Sigmoid, lambda u: Shorthand(symbol("sigmoid"), u))))
     tree = _with_sums_last(tree, {t.Name(names[atom]) for atom in order if isinstance(trees[atom], t.IndexSum)})
     if arrays := {names[atom] for atom in m.entries_in(expr)}:
-        tree = _entry_by_entry(tree, arrays, is_square)
+        tree = _entry_by_entry(tree, arrays, ones)
     return t.substitute(tree, {name: trees[atom] for atom, name in names.items()})
 
 
@@ -169,15 +169,17 @@ def _with_sums_last(node: Node, sums: set[Node]) -> Node:
     return node
 
 
-def _entry_by_entry(node: Node, arrays: set[str], is_square: bool) -> Node:
-    """A product of arrays, or a whole power of a square one, would be read as a matrix product."""
+def _entry_by_entry(node: Node, arrays: set[str], ones: Node | None) -> Node:
+    """A product of arrays, or a whole power of a matrix, would be read as a matrix product."""
 
     def odot(factors: list[Node]) -> Node:
         return t.Call("odot", tuple(factors))
 
-    match node := t.map_children(node, lambda part: _entry_by_entry(part, arrays, is_square)):
+    match node := t.map_children(node, lambda part: _entry_by_entry(part, arrays, ones)):
         case t.Product(factors) if len(own := [each for each in factors if t.names(each) & arrays]) > 1:
             return t.product([*(each for each in factors if each not in own), odot(own)])
-        case t.Power(base, t.Number(times)) if is_square and t.names(base) & arrays and times.denominator == 1:
+        case t.Power(base, t.Number(times)) if ones and t.names(base) & arrays and times.denominator == 1:
             return odot([base] * int(times))
+        case t.Sum(terms) if ones and any(isinstance(x, t.Call) and x.name == "odot" for x in t.walk(node)):
+            return t.Sum(tuple(x if t.names(x) & arrays else t.product([*_scalars(x), ones]) for x in terms))
     return node

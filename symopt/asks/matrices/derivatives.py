@@ -90,7 +90,8 @@ class MatrixDerivatives(MatrixAsk):
                 listed([t.Name(y) for x, y in entries if x == y]),
             )
         labels = listed([differentiation.label(model, by, self._point(model)) for by in entries])
-        what = self.ask.replace("h", "H") if not entries[1:] else "derivatives"
+        are_numbers = all(model.letters[by[0]] == NUMBER for by in entries)
+        what = self.ask.replace("h", "H") if not entries[1:] else "partial derivatives" if are_numbers else "gradients"
         asked = say("Find the #1 #2.", what, labels)
         for name in (by[0] for by in entries if model.letters[by[0]].is_matrix):
             asked = say("#1 The gradient in #2 has the shape of #2.", asked, t.Name(name))
@@ -117,7 +118,7 @@ class MatrixDerivatives(MatrixAsk):
     def claims(self, subject: MatrixFunction, result: MatrixDerivative) -> Iterator[claims.Refutable]:
         model, at = subject.model, self._point(subject.model)
         for by, tree in result.entries.items():
-            general = tree_of(differentiation.worked_derivative(model, by).form)
+            general = tree if at is None else tree_of(differentiation.worked_derivative(model, by).form)
             yield matrices.Hessian(model, by[0], general, by[1]) if by[1:] else matrices.Gradient(model, by[0], general)
             if at is not None and model.dimensions.shape(at) == model.letters[model.variables[0]]:
                 yield matrices.Same(model, t.substitute(general, {model.variables[0]: at}), tree)

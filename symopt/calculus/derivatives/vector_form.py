@@ -49,7 +49,7 @@ def in_letters(statement: Statement) -> Model | None:
     shapes = Shapes.of(statement)
     sizes = {name: (shapes.length(name),) for name in shapes.last} | {x: a.shape for x, a in statement.data.items()}
     declared = {name: tuple(map(t.number, own)) for name, own in sizes.items()}
-    if 0 not in shapes.first.values():
+    if 0 not in shapes.first.values() and all(1 not in own for own in sizes.values()):
         with suppress(InputError, Unsettled):
             formula = _with_dots(statement.formula, Dimensions({name: Shape(*own) for name, own in sizes.items()}))
             return Model.of(Statement(statement.name, formula, statement.variables, shapes=declared, in_letters=True))

@@ -46,6 +46,9 @@ class Rules:
 
     def of_symbol(self, atom: Expr) -> Form:
         match atom.meaning if isinstance(atom, Atom) else None:
+            case m.Trace((m.Factor(m.Bracket(of)),)) if of.is_scalar and not of.value.is_Atom:  # a name, such as p
+                found = self.gradient(of.value)
+                return Form(*found.shape, tuple((chain, x.xreplace({of.value: atom})) for chain, x in found.terms))
             case m.Trace(chain):
                 return self.through_chain(chain, m.identity(chain[0].shape[0]))
             case m.Determinant(of) as whole:
@@ -157,12 +160,16 @@ class Rules:
 
 
 def _summed(body: Form, index: str, size: m.Size) -> Form:
-    return unindexed(m.summed(body, index, size), only_units=True)
+    return unindexed(m.summed(tidied(body), index, size), only_units=True)
+
+
+def tidied(form: Form) -> Form:
+    return Form(*form.shape, tuple((chain, each) for chain, scale in form.terms if (each := tidy(scale)) != 0))
 
 
 def finished(form: Form) -> Form:
     """With a common factor taken out, unless that is only a number: `(A + A^T) x`, but `2 X^T X + 2 λ I`."""
-    terms = (_with_minus_inside(chain, each) for chain, scale in form.terms if (each := tidy(scale)) != 0)
+    terms = (_with_minus_inside(*term) for term in tidied(form).terms)
     form = m.added((Form(*form.shape, (term,)) for term in terms), form.shape)
     if len(form.terms) < 2:
         return form

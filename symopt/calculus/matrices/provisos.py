@@ -49,7 +49,7 @@ def _provisos(expr: Expr, order: int, power: Expr = sp.S.One) -> Iterator[tuple[
     match expr:
         case sp.Pow(args=(base, exponent)):
             is_whole_or_high = exponent.is_Integer or (exponent.is_number and not 0 < exponent < order)
-            if not is_whole_or_high and not base.is_positive:
+            if not is_whole_or_high and not base.is_positive and not isinstance(base, sp.Abs):
                 yield _not_zero(base), base
             yield from _provisos(base, order, exponent)
             yield from _provisos(exponent, order)
@@ -66,7 +66,7 @@ def _provisos(expr: Expr, order: int, power: Expr = sp.S.One) -> Iterator[tuple[
         case sp.Max() | sp.Min():
             yield say("no two arguments of #1 are equal", value_tree(expr)), expr
         case sp.Piecewise():
-            yield say("no two cases meet"), expr
+            yield say("the argument is not where two cases meet"), expr
         case m.Atom(meaning=m.Determinant(of)) if not power.is_negative:
             yield say("#1 is invertible", tree_of(of)), expr
     for part in expr.args:

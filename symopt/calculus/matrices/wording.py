@@ -53,8 +53,7 @@ def of_atom(atom: Atom, rules: Rules) -> tuple[str, Phrase]:
     if not others:
         return "matrix.linear-form", say(LINEAR[is_vector, is_number])
     if m.gram_root(chain) and len(chain) == 2:
-        norm = r"∇_u ‖u‖^2 = 2u" if is_vector else r"∇_U ‖U‖_F^2 = 2U"
-        return "matrix.norm", say(f"For a squared norm, ${norm}$.")
+        return "matrix.norm", say("A squared norm is the sum of the squares of the entries, so each entry is doubled.")
     if is_vector and places == [0, len(chain) - 1] and chain[-1] == chain[0].T:
         return "matrix.quadratic", say(QUADRATIC[True, m.transposed(chain) == chain])
     rule = "By the product rule, take each factor that holds #1 in turn, with the others fixed, and add the results."
@@ -68,7 +67,10 @@ def back(inner: Form, name: Node, rules: Rules) -> Phrase:
         return say(
             "By the chain rule, multiply each entry by that of the derivative of #1 by #2, and add up:", name, variable
         )
-    if rules.variable.columns != 1 or inner.columns != 1:
+    if rules.variable.columns != 1 and inner.columns == 1:
+        rule = "By the chain rule, a product $M #1 q$ within #2 turns that gradient $g$ into $Mᵀ g qᵀ$:"
+        return say(rule, variable, name)
+    if inner.columns != 1:
         rule = r"By the chain rule, a product $M #1 N$ within #2 turns that gradient $G$ into $Mᵀ G Nᵀ$:"
         return say(rule, variable, name)
     jacobian = rules.jacobian(inner)

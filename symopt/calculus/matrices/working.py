@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+import sympy as sp
 from sympy import Expr
 
 from symopt.algebra.matrices import forms as m
 from symopt.algebra.matrices.forms import Atom, Core, Form
 from symopt.algebra.matrices.writing import tree_of, value_tree
 from symopt.calculus.matrices import wording
-from symopt.calculus.matrices.derivatives import Rules, finished
+from symopt.calculus.matrices.derivatives import Rules, finished, tidied
 from symopt.evidence import Chain, Move, Phrase, Step, Unsettled, Working, chain, listed, maths, say, step
 from symopt.notation import tree as t
 from symopt.notation.names import unused
@@ -176,7 +177,10 @@ def _with(tree: Node, names: list[tuple[Node, Node]]) -> Node:
 
 
 def worked(label: object, form: Form) -> Chain | Working:
-    raw, short = tree_of(form), tree_of(finished(form))
+    raw, short = tree_of(tidied(form)), tree_of(finished(form))
+    number, rest = sp.factor_terms(form.value).as_coeff_Mul() if form.is_scalar else (1, sp.S.One)
+    if rest.is_Add and number > 1:  # SymPy would multiply it out
+        return chain(label, t.Product((value_tree(number), value_tree(rest))))
     if t.unordered(raw) == t.unordered(short):
         return chain(label, short)
     return Working(label, (Move("matrix.rule", raw), Move("matrix.collect", short, say("collect the terms"))), "=")
