@@ -34,4 +34,4 @@ keys: .venv/installed
 
 benchmarks: .venv/installed
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev,benchmarks]"
-	for name in solving calculus grading arrays scale startup; do $(BIN)/python benchmarks/$$name.py || exit 1; done
+	for name in solving calculus grading arrays matrices scale startup; do $(BIN)/python benchmarks/$$name.py || exit 1; done
