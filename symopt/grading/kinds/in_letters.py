@@ -28,6 +28,9 @@ from symopt.reals.instances import instances
 from symopt.reals.matrix_values import entries
 
 _STARRED = re.compile(r"\^\s*(?:\{\s*(?:\*|\\ast|\\star)\s*\}|\*|\\ast|\\star)|\\(?:wide)?hat(?![A-Za-z])|\u0302")
+_AVERAGE = re.compile(
+    r"(.*= *)?(?i:(?:the |a )?(?:sample )?(mean|average|median))(?: of (?:the data|(?:the )?([A-Za-z])(?:_i)?))?\.?"
+)
 _OTHER_MEANINGS = spellings.table(
     (r"(?<![|\\])\|(?!\|)", "‖"),  # |w| for a length
     (r"(?:\\?sum|[∑Σ])(?:_\w|_\{[^{}]*\})?(?:\^\w)?\([^()]*\)(?=\^|²|\*\*)", r"(\g<0>)"),  # sum(x_i)^2
@@ -42,7 +45,16 @@ class InLetters(AnswerKind):
     either_way: bool = False  # a row is as good as the column
     unknowns: tuple[str, ...] = ()  # if there are several, the value is a group with a formula for each
 
+    def _without_words(self, text: str) -> str:
+        """`the median of y` is median(y). The vector need not be named if there is only one."""
+        vectors = [name for name, shape in self.model.letters.items() if shape.is_column]
+        found = _AVERAGE.fullmatch(text)
+        if not found or not (name := found[3] or (len(vectors) == 1 and vectors[0])):
+            return text
+        return f"{found[1] or ''}{found[2].lower().replace('average', 'mean')}({name})"
+
     def respelt(self, text: str, question: Question) -> str:
+        text = self._without_words(text)
         return super().respelt(_STARRED.sub("", text.replace(".*", "⊙")).replace("ŵ", "w"), question)
 
     def rewrites(self, question: Question) -> list[spellings.Rewrite]:
