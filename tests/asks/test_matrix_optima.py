@@ -38,7 +38,7 @@ KEYS = [
     (r"f(u) = \sum_i ln(u e^{-u y_i})", ["y", "y_i > 0"], {"argmax": "1/mean(y)", "classify": "u = 1/mean(y): max"}),
     (r"f(u) = \sum_i (y_i ln(u) - u)", ["y", "y_i >= 0; mean(y) > 0"], {"argmax": "mean(y)", "convexity": "concave"}),
     (r"f(u) = \sum_i ln(u^{y_i} (1 - u)^{1 - y_i})", ["y", "0 < y_i < 1", "0 < u < 1"], {"argmax": "mean(y)"}),
-    (r"f(u) = \sum_i |y_i - u|", ["y"], {"argmin": "median(y)", "convexity": "convex"}),
+    (r"f(u) = \sum_i |y_i - u|", ["y"], {"argmin": "the median of y", "convexity": "convex"}),
     (r"f(w) = \sum_i ||x_i - w||^2", ["X w"], {"argmin": r"\frac1n \sum_i x_i"}),
     (BOWL, ["S b w", DEFINITE],
      {"argmin": "S^-1 b", "min": "-b^T S^-1 b/2", "max": "none", "convexity": "strictly convex", "newton": "S^-1 b",
@@ -53,6 +53,8 @@ KEYS = [
     ("f(w) = b^T w", ["S b w", f"{DEFINITE}; b != 0", "w^T S w <= 1"], {"argmax": "S^-1 b/sqrt(b^T S^-1 b)"}),
     ("f(w) = ||w - b||^2", ["b w", "r > 0", "||w|| <= r"], {"argmin": "r b/max(r, ||b||)"}),
     ("f(w) = ||w - b||^2", ["b w", "", "w >= 0"], {"argmin": "(b + |b|)/2"}),
+    (r"f(w) = \sum_i a_i ln(w_i)", ["a w", "a_i > 0", r"\sum_i w_i = 1"], {"argmax": r"a/\sum_i a_i"}),
+    (r"f(w) = \sum_i (e^{w_i} - a_i w_i)", ["a w", "a_i > 0"], {"stationary": "ln(a)", "classify": "minimum"}),
     ("f(w) = a^T w", ["a w", "a != 0"], {"stationary": "none", "min": "-oo", "convexity": "both"}),
     (r"f(w) = \sum_i ln(1 + e^{-y_i x_i^T w})", ["X y w"], {"convexity": "convex"}),
     (r"f(w) = \sum_i max(0, 1 - y_i x_i^T w) + ||w||_1", ["X y w"], {"convexity": "convex"}),
@@ -130,6 +132,11 @@ def test_a_start_and_a_step_size_may_be_new_letters():
     assert repr(function.descent_step(0, "1/4")) == "w⁺ = (1/2)*X^T*y"
     with pytest.raises(InputError, match="shape of w"):
         function.descent_step("y", 1)
+
+
+def test_a_denominator_that_cancels_still_leaves_a_hole():
+    function = Function("f(w) = ||w||^2 (a^T w)/(a^T w)", **setting("a w"))
+    assert isinstance(function.minimize(), Undecided) and isinstance(function.convexity(), Undecided)
 
 
 def test_the_median_says_what_happens_for_an_even_count():

@@ -101,8 +101,13 @@ def _at_most_zero(facts: Facts, value: Expr) -> Expr:
     return {1: sp.S.Zero, -1: value}.get(side, -extremum(sp.Max, [sp.S.Zero, -value]))
 
 
+def with_known_signs(facts: Facts, value: Expr) -> Expr:
+    """Without the absolute values that the assumptions make needless."""
+    return value.replace(sp.Abs, lambda inside: (facts.sign(inside, Level.WEAK) * inside) or sp.Abs(inside))
+
+
 def _root(facts: Facts, square: Expr) -> Expr:
-    return sp.sqrt(square).replace(sp.Abs, lambda inside: (facts.sign(inside, Level.WEAK) * inside) or sp.Abs(inside))
+    return with_known_signs(facts, sp.sqrt(square))
 
 
 def _on_a_ball(goal: Quadratic, ball: Quadratic, is_sphere: bool, sense: Sense) -> Found:

@@ -81,6 +81,8 @@ class Facts:
             if (t.rational(node.exponent) or 0) >= 0:
                 return []
             return [domains.relation(t.Call("det", (node.base,)), "!=")]
+        if isinstance(node, t.Quotient) and not t.rational(node.bottom):  # a^T x is 0 though neither factor is
+            return [self._of_each_entry(domains.relation(node.bottom, "!="))]
         return [self._of_each_entry(each) for each in domains.own_requirement(node)]
 
     def _of_each_entry(self, condition: Node) -> Node:
@@ -134,8 +136,11 @@ class Facts:
     def _of_atom(self, atom: Atom) -> Iterator[Condition]:
         levels = {1: Level.WEAK if atom.is_nonnegative else Level.OPEN, -1: Level.OPEN}
         match atom.meaning:
-            case m.Total(body):
+            case m.Total(body, index, size):
                 levels = {side: self.level(side * body) for side in levels}
+                weights, rest = m.split_off(body, lambda factor: self.level(factor) < Level.STRICT)
+                if levels[1] is Level.WEAK and weights != 1 and self.level(rest):  # positive weights keep it positive
+                    levels[1] = max(Level.WEAK, self.level(m.summed(m.scalar(rest), index, size).value))
             case m.Trace(chain) if len(chain) > 2 or chain[0].shape[0] != 1:
                 levels[1] = self._of_chain(chain)
             case m.Determinant(of):

@@ -12,8 +12,9 @@ from symopt.calculus import results as scalar
 from symopt.calculus.matrices.derivatives import gradient
 from symopt.calculus.matrices.differentiation import worked_derivative
 from symopt.calculus.matrices.optima.affine import spread_over
-from symopt.calculus.matrices.optima.constraints import constrained
+from symopt.calculus.matrices.optima.constraints import Found, constrained, with_known_signs
 from symopt.calculus.matrices.optima.facts import Facts, Level
+from symopt.calculus.matrices.optima.lagrange import by_a_multiplier
 from symopt.calculus.matrices.optima.median import at_the_median, data_of_median
 from symopt.calculus.matrices.optima.missing import Lacking, naming_what_lacks
 from symopt.calculus.matrices.optima.quadratics import NotQuadratic, Quadratic, definite_step, tidied
@@ -91,12 +92,24 @@ class _Eliminated:
         return found
 
 
+def _level_entries(separated: Separated) -> tuple[Stationary, Kind | None]:
+    """The point is of the kind that each of its entries is."""
+    found = separated.reduction.settled(scalar_points.classify(separated.reduction.problem))
+    if len(points := _listed(found, separated.vector)) > 1:
+        raise Unsettled("each entry has several stationary values")
+    steps = (separated.first_step, *separated.reduction.steps(found.steps))
+    return Stationary(model=separated.facts.model, points=points, steps=steps), next(iter(found.kinds), None)
+
+
 def _level_points(facts: Facts) -> tuple[Stationary, Kind | None]:
     """With the kind of the point, where that is known."""
     model = facts.model
     if facts.domain:
         raise Unsettled("stationary points in vectors are found only where there is no constraint")
-    found = _Eliminated(facts, model.tree)
+    try:
+        found = _Eliminated(facts, model.tree)
+    except NotQuadratic:
+        return _level_entries(Separated.of(facts, ()))
     first = found.stages[0]
     if first.matrix.is_zero and facts.level(m.squared_norm(first.constant).value) is Level.STRICT:
         steps = (*found.slope_steps(first)[1], step("quadratic.none", "This is never 0."))
@@ -121,6 +134,8 @@ def _classified(facts: Facts) -> Classified:
         return Classified(model=facts.model, steps=found.steps)
     if kind is None:
         raise Lacking("the kind of the point depends on whether the Hessian is definite")
+    if found.steps[0].rule == "sums.separate":
+        return Classified(model=facts.model, points=found.points, kind=kind, steps=found.steps)
     side, word = ("positive", "convex") if kind is Kind.MINIMUM else ("negative", "concave")
     text = say(
         "The Hessian is #1 definite, so #2 is strictly #3, and this point is #4.",
@@ -154,14 +169,21 @@ def optimum(model: Model, sense: Sense, of_numbers: ScalarMethod = scalar_optimu
     try:
         return naming_what_lacks(facts, lambda each: _of_quadratic(each, sense))
     except Unsettled as error:
-        try:
-            separated = Separated.of(facts)
-        except Unsettled:
-            raise error from None
-        try:
-            return _of_entries(separated, sense, of_numbers)
-        except Unsettled as other:
-            raise (other if isinstance(error, NotQuadratic) else error) from None
+        others: tuple[Callable[[], Optimum], ...] = (
+            lambda: _of_entries(Separated.of(facts, facts.domain), sense, of_numbers),
+            lambda: _of_found(model, sense, by_a_multiplier(facts, sense)),
+        )
+        reasons = [error]
+        for method in others:
+            try:
+                return method()
+            except Unsettled as other:
+                reasons.append(other)
+        raise next((each for each in reasons if not isinstance(each, NotQuadratic)), error) from None
+
+
+def _of_found(model: Model, sense: Sense, found: Found, before: Sequence[Step] = ()) -> Optimum:
+    return _valued(model, sense, ((tree_of(found.point),),), tree_of(found.value), [*before, *found.steps])
 
 
 def _valued(model: Model, sense: Sense, points: tuple[Point, ...], value: Node, steps: Sequence[Step]) -> Optimum:
@@ -184,7 +206,7 @@ def _of_split(split: Split, sense: Sense, method: ScalarMethod) -> Optimum:
     found = split.settled(method(reduction.problem, sense))
     if found.outcome is not Reach.ATTAINED:
         return _without_optimum(model, found, reduction.tree, split.steps(found.steps))
-    return _valued(model, sense, _listed(found, reduction.tree), reduction.tree(found.value), split.steps(found.steps))
+    return _valued(model, sense, _listed(found, reduction.tree), split.value(found.value), split.steps(found.steps))
 
 
 def _of_entries(separated: Separated, sense: Sense, method: ScalarMethod) -> Optimum:
@@ -237,7 +259,7 @@ def _of_quadratic(facts: Facts, sense: Sense) -> Optimum:
         core,
         sense.optimizer,
     )
-    value = tree_of(tidied(facts.form(outer(found.value))))
+    value = tree_of(tidied(m.scalar(with_known_signs(facts, facts.form(outer(found.value)).value))))
     return _valued(model, sense, found.points, value, [step("optimum.monotone", text), *found.steps])
 
 
@@ -249,7 +271,7 @@ def _of_plain_quadratic(facts: Facts, function: Node, sense: Sense) -> Optimum:
             raise Unsettled("in vectors, the methods take one constraint on one vector")
         best = constrained(first, facts.domain[0], sense)
         steps = found.slope_steps(first)[1] if any(each.rule == "optimum.lagrange" for each in best.steps) else []
-        return _valued(model, sense, ((tree_of(best.point),),), tree_of(best.value), [*steps, *best.steps])
+        return _of_found(model, sense, best, steps)
     if found.side == sense.sign:
         reason = "The Hessian is #1 definite, so #2 is strictly #3, and this point is its one global #4."
         why = say(reason, "positive" if sense.sign > 0 else "negative", name, sense.convex, sense.optimizer)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import reduce
+from operator import mul
 
 import sympy as sp
 
@@ -68,14 +70,22 @@ class Quadratic:
 
     @cached_property
     def _normal(self) -> tuple[Form, Form]:
-        """The matrix and the right side, divided by what multiplies the first term."""
-        scale = self.matrix.terms[0][1] if self.matrix.terms else sp.S.One
+        """The matrix and the right side, divided by the plainest coefficient of a product."""
+        sizes = {*self.facts.model.dimensions.sizes}
+        scales = [scale for factors, scale in self.matrix.terms if factors or not self.matrix.terms[1:]]
+        scale = min(scales, key=lambda each: len(m.names_in(each) - sizes), default=sp.S.One)
         if self.matrix.is_scalar or self.matrix.terms[:1] and not self.matrix.terms[0][0] or not self.facts.sign(scale):
             scale = sp.factor_terms(scale).as_coeff_Mul()[0]
         return tidied(self.matrix.scaled(1 / scale)), collected(tidied(self.constant.scaled(-1 / scale)))
 
     def _applied(self, matrix: Form, to: Form) -> Form:
         return to * matrix if self.is_on_the_right else matrix * to
+
+    @property
+    def _is_of_invertibles(self) -> bool:
+        """A product such as A^T A, whose factors can be inverted one by one."""
+        (factors, _), *others = self._normal[0].terms
+        return not others and len(factors) > 1 and all(self.facts.is_invertible(m.of_factors((x,))) for x in factors)
 
     def require_one_point(self) -> None:
         if not self.facts.is_invertible(self.matrix):
@@ -87,6 +97,9 @@ class Quadratic:
         self.require_one_point()
         matrix, right = self._normal
         found = right if right.is_zero else self._applied(m.inverse(matrix), right)
+        if self._is_of_invertibles:
+            undone = (m.inverse(m.of_factors((each,))) for each in reversed(matrix.terms[0][0]))
+            return multiplied_out(self._applied(reduce(mul, undone), right).scaled(1 / matrix.terms[0][1]))
         return min(found, tidied(multiplied_out(found)), key=_length) if _is_plain(matrix) else found
 
     @property
@@ -146,7 +159,7 @@ def tidied(form: Form) -> Form:
 
     def shortest(scale: sp.Expr) -> sp.Expr:
         wide = multiplied_out(m.scalar(scale)).value
-        return min(wide, sp.factor(wide), scale, key=lambda each: _length(m.scalar(each)))
+        return min(wide, sp.factor_terms(wide), sp.factor(wide), scale, key=lambda each: _length(m.scalar(each)))
 
     terms = ((chain, shortest(scale)) for chain, scale in form.terms)
     return Form(*form.shape, tuple(term for term in terms if term[1] != 0))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import sympy as sp
@@ -30,12 +31,12 @@ class Separated:
     rest: Expr  # the part of the function that is constant
 
     @classmethod
-    def of(cls, facts: Facts) -> Separated:
+    def of(cls, facts: Facts, stated: Sequence[Node]) -> Separated:
         model, (name, *others) = facts.model, facts.model.variables
         vector = facts.form(t.Name(name))
         if others or vector.columns != 1:
             raise NotQuadratic
-        facts, domain = with_domain(facts)
+        facts, domain = with_domain(facts, stated)
         function, own, u = as_sums(facts.form(model.tree).value), entry(vector), symbol(unused("u z s", {*model.names}))
         varying = [atom for atom in m.atoms_in(function) if name in atom.names]
         totals = {x: x.meaning for x in varying if isinstance(x.meaning, m.Total)}
@@ -53,17 +54,17 @@ class Separated:
         return cls(facts, reduction, function.xreplace(dict.fromkeys(totals, sp.S.Zero)))
 
     @property
-    def _size(self) -> m.Size:
+    def size(self) -> m.Size:
         return self.facts.letters[self.facts.model.variables[0]].rows
 
-    def _in_atoms(self, value: Expr) -> Expr:
+    def in_atoms(self, value: Expr) -> Expr:
         return value.xreplace({letter: atom for atom, letter in self.reduction.plain.items()})
 
     def vector(self, each: Expr) -> Node:
-        return tree_of(Stacking(INDEX, self._size).vector(self._in_atoms(each)))
+        return tree_of(Stacking(INDEX, self.size).vector(self.in_atoms(each)))
 
     def total(self, each: Expr) -> Node:
-        return value_tree(self.rest + m.summed(m.scalar(self._in_atoms(each)), INDEX, self._size).value)
+        return value_tree(self.rest + m.summed(m.scalar(self.in_atoms(each)), INDEX, self.size).value)
 
     @property
     def first_step(self) -> Step:

@@ -38,7 +38,7 @@ class Split:
     @classmethod
     def of(cls, facts: Facts) -> Split:
         model, unknowns = facts.model, tuple(map(symbol, facts.model.variables))
-        facts, domain = with_domain(facts)
+        facts, domain = with_domain(facts, facts.domain)
         function = split_logarithms(facts.form(model.tree).value, facts.given(*domain))
         whole = {x: sp.Dummy() for x in m.atoms_in(function) if _is_fixed_square(x, model.variables)}
         function = split(function.xreplace(whole)).xreplace({mask: x for x, mask in whole.items()})
@@ -68,6 +68,9 @@ class Split:
                 name = f"{unused('S Q T', {each.partition('_')[0] for each in self.facts.model.names})}_"
                 found[letter] = t.Name(name + "".join((vectors * 2)[:2]))
         return found
+
+    def value(self, found: Expr) -> Node:
+        return self.reduction.tree(min(found, _by_data(found, ()), key=sp.count_ops))
 
     def settled(self, found: Found | Undecided) -> Found:
         reason = found.reason if isinstance(found, Undecided) else say("")
@@ -116,12 +119,12 @@ def _is_fixed_square(atom: m.Atom, variables: Sequence[str]) -> bool:
     return False
 
 
-def with_domain(facts: Facts) -> tuple[Facts, list[Constraint]]:
+def with_domain(facts: Facts, stated: Sequence[Node]) -> tuple[Facts, list[Constraint]]:
     """What the formula requires of the data is assumed. What it requires of the variables is part of the domain."""
     model = facts.model
-    needs = [each for tree in (model.tree, *facts.domain) for each in facts.requirements(tree)]
+    needs = [each for tree in (model.tree, *stated) for each in facts.requirements(tree)]
     facts = facts.where(*(each for each in needs if not facts.varies(each)))
-    domain = [each for tree in facts.domain for each in facts.constraints(tree)]
+    domain = [each for tree in stated for each in facts.constraints(tree)]
     for need in (each for tree in needs if facts.varies(tree) for each in facts.constraints(tree)):
         if not facts.holds(need):
             domain.append(_without_signed_factors(need, facts))
@@ -142,24 +145,29 @@ def _is_exponential(factor: Expr) -> bool:
     return isinstance(factor, sp.exp) or (factor.is_Pow and not factor.exp.is_number)
 
 
-def split_logarithms(value: Expr, inside: Facts) -> Expr:
-    """Under a sum, the logarithm of a product of positive factors is a sum of logarithms."""
-
-    def logarithm(of: Expr) -> Expr:
-        base, exponent = of.as_base_exp()
-        if isinstance(of, sp.exp):
-            return exponent
-        if exponent != 1 and inside.level(base) is Level.STRICT:
-            return exponent * logarithm(base)
-        positive, others = sp.sift(sp.Mul.make_args(of), is_positive, binary=True)
-        return sp.Add(*map(logarithm, positive), sp.log(sp.Mul(*others))) if of.is_Mul and positive else sp.log(of)
+def logarithm(of: Expr, facts: Facts) -> Expr:
+    """That of a product of positive factors is a sum."""
 
     def is_positive(factor: Expr) -> bool:
-        return isinstance(factor, sp.exp) or inside.level(factor.as_base_exp()[0]) is Level.STRICT
+        return isinstance(factor, sp.exp) or facts.level(factor.as_base_exp()[0]) is Level.STRICT
+
+    base, exponent = of.as_base_exp()
+    if isinstance(of, sp.exp):
+        return exponent
+    if exponent != 1 and is_positive(of):
+        return exponent * logarithm(base, facts)
+    positive, others = sp.sift(sp.Mul.make_args(of), is_positive, binary=True)
+    if not of.is_Mul or not positive:
+        return sp.log(of)
+    return sp.Add(*(logarithm(each, facts) for each in positive), sp.log(sp.Mul(*others)))
+
+
+def split_logarithms(value: Expr, facts: Facts) -> Expr:
+    """Those under a sum that depend on its index."""
 
     def in_sum(total: m.Total) -> Expr:
         body = without_sigmoid(total.body).replace(
-            sp.log, lambda of: logarithm(of) if INDEX in m.names_in(of) else sp.log(of)
+            sp.log, lambda of: logarithm(of, facts) if INDEX in m.names_in(of) else sp.log(of)
         )
         return sp.Add(*(m.summed(m.scalar(each), total.index, total.size).value for each in sp.Add.make_args(body)))
 
