@@ -27,7 +27,7 @@ def equal_groups(answers: Sequence[tuple[Reading | None, Hashable]], question: Q
             found.append(place)
             continue
         value = reading.value
-        alike = leaders[tag, reading.caveat, reading.claim, _fingerprint(value)]
+        alike = leaders[tag, reading.caveat, reading.claim, _fingerprint(value) if question.kind.is_scalar else None]
         found.append(next((n for n, other in alike[:MOST_LEADERS] if _are_equal(value, other, question)), place))
         if found[-1] == place:
             alike.append((place, value))

@@ -4,8 +4,10 @@ import symopt
 from symopt.asks.base import ask_class
 from symopt.asks.matrices.base import formula_question
 from symopt.course.service.examiner import Examiner
+from symopt.grading.grouping import equal_groups
 from symopt.grading.keys import Key
 from symopt.grading.marking import mark
+from symopt.grading.reading.readings import read_answer
 from symopt.notation import tree as t
 
 SHAPES = {"X": ["n", "d"], "y": ["n"], "w": ["d"]}
@@ -49,6 +51,16 @@ def test_a_wrong_answer_is_explained(answer, mistakes, said):
     found = mark(answer, GRADIENT)
     assert (found.verdict, found.mistakes) == ("incorrect", mistakes)
     assert said in found.feedback + found.explanation
+
+
+def test_two_orders_of_a_product_are_two_answers():
+    function = symopt.Function("f(w) = w^T A B w", shapes={"w": ["d"], "A": ["d", "d"], "B": ["d", "d"]})
+    assert mark("g = ABw or g = BAw", key_of(function, "answer", key="ABw")).verdict == "review"
+
+
+def test_equal_answers_are_grouped():
+    readings = (read_answer(each, GRADIENT.question).first for each in ("X^T r", "X'Xw - X'y", "w ||r||"))
+    assert equal_groups([(each, None) for each in readings], GRADIENT.question) == [0, 0, 2]
 
 
 def test_an_answer_may_use_only_what_is_assumed():

@@ -35,6 +35,7 @@ class AnswerKind(ABC):
     nothing: ClassVar[Value] = NONE  # what "none" means
     lists_points: ClassVar[bool] = False  # so `+-` is ±, and k may count
     is_constant: ClassVar[bool] = False  # it holds no variable, so `x=1 y=2` is no product
+    is_scalar: ClassVar[bool] = True  # each name in it stands for one number
 
     dimension: int = 1  # how many coordinates a vector or each point has
 

@@ -41,6 +41,8 @@ _OTHER_MEANINGS = spellings.table(
 
 @dataclass(frozen=True, kw_only=True)
 class InLetters(AnswerKind):
+    is_scalar = False
+
     model: Model
     either_way: bool = False  # a row is as good as the column
     unknowns: tuple[str, ...] = ()  # if there are several, the value is a group with a formula for each

@@ -103,7 +103,9 @@ def _before_the_end(node: Node, question: Question) -> Node:
     ends = t.children(final) if isinstance(final, t.Group | t.Matrix) else [final]
     is_set_to_zero = not question.kind.lists_points and all(each == t.ZERO for each in ends) and t.names(earlier[-1])
     is_label = any(isinstance(each, (t.Label, *t.UNEVALUATED)) for each in t.walk(final))
-    is_rounding = numbers.decimals(final) and numbers.restates(final, earlier[-1], question.where)
+    is_rounding = (
+        question.kind.is_scalar and numbers.decimals(final) and numbers.restates(final, earlier[-1], question.where)
+    )
     if not (is_set_to_zero or is_label or is_rounding):
         return node
     return t.Relation(tuple(earlier), node.signs[:-1]) if earlier[1:] else earlier[0]

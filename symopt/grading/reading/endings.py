@@ -62,6 +62,8 @@ def _uses_a_lower_derivative(node: Node, question: Question) -> bool:
 
 def _are_one_value(options: list[Node], question: Question) -> bool:
     """`7/3 or 2.33`, or `2x - 6 or 2(x - 3)`."""
+    if not question.kind.is_scalar:  # AB and BA would pass for one value
+        return False
     first, *others = map(values.last_member, options)
     is_restated = all(each != first and numbers.restates(each, first, question.where) for each in others)
     return bool(others) and is_restated
