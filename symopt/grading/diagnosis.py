@@ -27,6 +27,7 @@ GENERAL_MISTAKES = (
     "unevaluated",
     "missing-case",
     "shape",
+    "units",
 )
 
 

@@ -121,6 +121,7 @@ def _marked(readings: Readings, key: Key) -> Mark:
     if isinstance(found, Undecided):
         return replace(for_review(found.reason, readings.shown), is_text_lost=isinstance(found, policy.Lost))
     slip = key.question.kind.broken_step(readings.first.tree, key) if readings.first.tree else None
+    slip = None if key.question.is_hidden else slip
     if isinstance(found, Refuted):
         return _incorrect(readings, found, slip, key)
     feedback = f"Correct. In the working, though, {plain(slip)}." if slip else "Correct."
@@ -137,13 +138,17 @@ def _incorrect(readings: Readings, found: Refuted, slip: Phrase | None, key: Key
     elif value is not None:
         hint = diagnosis.stray_names(value, key) or hint
     feedback = ["Not correct."]
-    if hint:
+    if hint and (_is_only_words(hint) or not key.question.is_hidden):
         feedback.append(sentence(hint))
     if slip:
         feedback.append(f"In the working, {plain(slip)}.")
     all_codes = list(dict.fromkeys([*(mistake.code for mistake in named), *codes]))
     explanation = f"{sentence(found.witness)} {_right_answer(key)}"
     return Mark(Verdict.INCORRECT, readings.shown, " ".join(feedback), explanation, all_codes, "proof")
+
+
+def _is_only_words(thing: object) -> bool:
+    return all(map(_is_only_words, thing.arguments)) if isinstance(thing, Phrase) else isinstance(thing, str)
 
 
 def _unread(error: Unreadable, text: str, key: Key, channel: Channel) -> Mark:

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 
 from symopt.evidence import InputError, Refuted, Undecided, say
 from symopt.grading import losses
-from symopt.grading.answers import Wrong, described
+from symopt.grading.answers import Value, Wrong, described
 from symopt.grading.keys import Key
+from symopt.grading.reading.quantities import scaled
 from symopt.grading.reading.readings import Reading, Readings
+from symopt.notation import tree as t
 from symopt.notation.tree import Node
 from symopt.reals.compare.equality import Comparison, Equal
 
@@ -45,9 +47,18 @@ def _compared(reading: Reading, key: Key, explain: bool) -> Comparison:
     if isinstance(value, Node) and (fault := key.scheme.fault_of_form(value)):
         return Wrong(witness=fault, hint=fault, codes=("unevaluated",))
     try:
-        return key.accepted(value, explain)
+        found = key.accepted(value, explain)
+        return _in_own_units(*reading.as_typed, key, found) if reading.as_typed else found
     except InputError as error:  # such as a case whose condition is no relation
         return Undecided(reason=say("#1", str(error)))
+
+
+def _in_own_units(typed: Value, factor: Node, key: Key, found: Comparison) -> Comparison:
+    """Significant figures are counted in the units that the student chose."""
+    if not isinstance(found, Refuted) or key.cases:
+        return found
+    own = key.expecting(scaled(key.value, t.Quotient(t.ONE, factor))).compare(typed)
+    return own if isinstance(own, Equal) or (isinstance(own, Wrong) and "rounded" in own.codes) else found
 
 
 def _vetted(reading: Reading, found: Equal, key: Key) -> Comparison:

@@ -13,6 +13,7 @@ from symopt.reals.compare.equality import ANYWHERE, Where
 if TYPE_CHECKING:
     from symopt.grading.kinds.base import AnswerKind
     from symopt.grading.reading.data_names import DataNames
+    from symopt.grading.units import Units
 
 
 @dataclass(frozen=True)
@@ -34,3 +35,5 @@ class Question:
     iterate: int = 0  # its number, if earlier members of a sequence may be listed before it
     is_at_a_point: bool = False
     quantity: str = ""  # the letter whose value or derivative is asked for, where it is no function's
+    units: Units | None = None  # of a bare number
+    is_hidden: bool = False  # students are not shown the function, so feedback holds no formula

@@ -26,6 +26,7 @@ class Reading:
     caveat: Phrase | None = None  # why a person must look even if the value is right
     claim: Claim | None = None
     is_usual: bool = False  # it follows a convention that is as common as the first reading's
+    as_typed: tuple[Value, Node] | None = None  # in other units: the value in those, and the factor that converts it
 
     def doubted(self, caveat: Phrase | None) -> Reading:
         return replace(self, caveat=caveat) if caveat else self
@@ -59,6 +60,12 @@ def read_answer(text: str, question: Question, channel: Channel = Channel.DIRECT
         return Readings(text, channel, only, iter(()))
     if len(text) > input_limits.ANSWER_LENGTH:
         raise PastLimit(f"the text is longer than {input_limits.ANSWER_LENGTH} characters")
+    if question.units:
+        from symopt.grading.reading.quantities import read_quantity
+
+        bare = replace(question, units=None)
+        found = read_quantity(text, question.units, bare, lambda rest: read_answer(rest, bare, channel))
+        return replace(found, text=text)
     if (rows := cases.rows_in(text, question)) and (table := _of_rows(rows, text, question, channel)):
         return table
     usual = question.kind.respelt(spellings.squeezed(text), question)

@@ -1,0 +1,147 @@
+"""Answers that come with units: taking those off the text, and converting what is left."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from symopt.evidence import Undecided, Unreadable, Unsettled, say
+from symopt.grading import numbers
+from symopt.grading.answers import CaseTable, Places, Value, Word, Wrong, formulas_in, with_formulas
+from symopt.grading.questions import Question
+from symopt.grading.reading.readings import Reading, Readings
+from symopt.grading.units import LONGEST, SYMBOLS, Units, units_in
+from symopt.notation import tree as t
+from symopt.notation.tree import Node
+
+_DELIMITED = re.compile(r"(?<!\\)\$\$?((?:[^$\\]|\\.)*[^$\\\s])\$\$?(?!\d)|\\\((.*?)\\\)")
+_MONEY = re.compile(r"(\\?\$|€)\s*(-?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d*)\.?\d+|\(.*\))")
+_SUM_OF_MONEY = re.compile(r"(\\?\$|€)\s*(-?\d{1,3}(?:(?:,|\{,\})\d{3})+(?!\d)(?:\.\d+)?)")
+_END = re.compile(r"\.?\s*$|\s*(?:[,;=≈\n]|\\approx|(?<=\s)(?:and|or|at|when|by|for|if|to)\s)|(?P<bracket>[)\]])")
+_START = re.compile(r"(?<=[\w)\]}|!'²³])(?:\s*(?=[/°%$€¢(\[\\~^℃℉])|\s+|(?<=[\d)\]}π])(?=[A-Za-zµμ]))")
+_TAKES_NO_UNITS = re.compile(r"(?:sin|cos|tan|sec|csc|cot)\s*\(?[\d.]+$|\b(?:and|or|at|when|for|if|the)$")
+_SMALL_SYMBOLS = {each.lower() for each in SYMBOLS}
+
+
+@dataclass(frozen=True)
+class _Run:
+    start: int
+    end: int
+    units: Units
+
+
+def read_quantity(text: str, wanted: Units, question: Question, read: Callable[[str], Readings]) -> Readings:
+    """A letter of the exercise is that letter. If the answer is right only with it as a unit, a person decides."""
+    usual = _with_money_behind(_DELIMITED.sub(lambda found: found[1] or found[2] or "", text))
+    plain = list(_runs(usual, lambda written, units: _are_plainly_units(written, units, wanted, question)))
+    eager = list(_runs(usual, lambda _, units: units.factor_to(wanted) is not None))
+    found = _converted(usual, plain, wanted, question, read) if plain else _checked(read(text), question)
+    if not eager or eager == plain:
+        return found
+    try:
+        rival = _converted(usual, eager, wanted, question, read).first
+    except Unreadable:
+        return found
+    return replace(found, _rest=itertools.chain(found.others, [replace(rival, is_usual=False)]))
+
+
+def _with_money_behind(text: str) -> str:
+    text = _SUM_OF_MONEY.sub(lambda found: found[1] + re.sub("[{,}]", "", found[2]), text)
+    return _MONEY.sub(r"\2 \1", text)
+
+
+def _runs(text: str, are_meant: Callable[[str, Units], bool]) -> Iterator[_Run]:
+    """The longest units before each end of a value."""
+    done = 0
+    for end in _END.finditer(text):
+        if end["bracket"] and not done:  # as in sin(30°), unless it closes a list of quantities
+            continue
+        for start in _START.finditer(text, max(done, end.start() - LONGEST), end.start()):
+            written = text[start.start() : end.start()]
+            units = units_in(re.sub(r"^\s*\[(.*)\]$", r"\1", written))
+            if units and are_meant(written, units) and not _TAKES_NO_UNITS.search(text[: start.start()]):
+                done = end.start()
+                yield _Run(start.start(), done, units)
+                break
+
+
+def _are_plainly_units(written: str, units: Units, wanted: Units, question: Question) -> bool:
+    first = re.match(r"[\s/(\[]*([A-Za-z]*)", written)
+    if first and first[1] and set(first[1]) <= question.names:
+        return False
+    return written.strip(" ()") != "min" or units.factor_to(wanted) is not None  # or it is a minimum
+
+
+def _converted(
+    text: str, runs: list[_Run], wanted: Units, question: Question, read: Callable[[str], Readings]
+) -> Readings:
+    given = runs[0].units
+    for run in reversed(runs):
+        text = text[: run.start] + text[run.end :]
+    found, factor = _checked(read(text), question), given.factor_to(wanted)
+
+    def failing(fault: Wrong | Undecided) -> Readings:
+        return replace(found, first=Reading(tree=found.first.tree, fault=fault), _rest=iter(()))
+
+    if any(run.units.factor_to(given) != t.ONE for run in runs):
+        return failing(Undecided(reason=say("it gives values in several different units")))
+    if given.is_doubtful_as(wanted):
+        return failing(Undecided(reason=say("its units may or may not stand for those that were asked for")))
+    if factor == t.ONE:
+        return found
+    if len(runs) == 1 and re.search(r"[,;]|\b(?:and|or|at|when)\b", re.sub(r"[(\[{].*[)\]}]", "", text)):
+        return failing(Undecided(reason=say("it is not certain which of its values the units belong to")))
+    if factor is None:
+        hint = say("these units measure another kind of quantity")
+        return failing(Wrong(witness=hint, hint=hint, codes=("units",)))
+    others = (_scaled_reading(each, factor) for each in found.others)
+    return replace(found, first=_scaled_reading(found.first, factor), _rest=others)
+
+
+def _checked(found: Readings, question: Question) -> Readings:
+    """Letters that are left over may be units that were not understood, as in `2 h 30 min` or `6 M/S`."""
+    first = found.first
+    trees = formulas_in(first.value) if first.value is not None else [first.tree] if first.tree else []
+    stray = {name for tree in trees for name in t.names(tree) - question.kind.own_letters(tree, question)}
+    if not any(name.lower() in _SMALL_SYMBOLS for name in stray - question.names):
+        return found
+    doubt = Undecided(reason=say("it holds letters that may be units, and they could not be understood"))
+    return replace(found, first=Reading(tree=first.tree, fault=doubt))
+
+
+def _scaled_reading(reading: Reading, factor: Node) -> Reading:
+    if reading.value is None:
+        return reading
+    try:
+        return replace(reading, value=scaled(reading.value, factor), as_typed=(reading.value, factor))
+    except Unsettled as error:
+        return Reading(tree=reading.tree, fault=Undecided(reason=error.reason))
+
+
+def scaled(value: Value, factor: Node) -> Value:
+    match value:
+        case Node():
+            return _times(value, factor)
+        case Word():
+            return value
+        case Places(loci=(), curves=()):
+            return with_formulas(value, lambda tree: _times(tree, factor))
+        case CaseTable(values):
+            return replace(value, values=tuple(scaled(each, factor) for each in values))
+    raise Unsettled("an answer of this kind is not converted to other units")
+
+
+def _times(tree: Node, factor: Node) -> Node:
+    match tree:
+        case t.Matrix(entries):
+            return replace(tree, entries=tuple(_times(each, factor) for each in entries))
+        case t.Cases(values):
+            return replace(tree, values=tuple(_times(each, factor) for each in values))
+        case t.Relation() | t.Joined() | t.Group():
+            raise Unsettled("an answer of this kind is not converted to other units")
+    if numbers.infinite(tree):
+        return tree
+    size, ratio = t.rational(tree), t.rational(factor)
+    return t.Product((factor, tree)) if size is None or ratio is None else t.number(size * ratio)
