@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from pydantic import Field
 
 from symopt.asks.authored_keys import authored_key
 from symopt.asks.base import Ask, Maths
+from symopt.asks.function_calls import calls_in, worked_out
 from symopt.asks.subjects import Subject
 from symopt.evidence import Phrase, Result, say, step
 from symopt.grading.answers import Range, described
@@ -59,11 +61,22 @@ class AuthorsAnswer(Ask):
     is_given = True
     given: Maths = Field(alias="key")
     kind: str | None = None
+    also: list[Maths] = []
 
     def _key(self, subject: Subject) -> Key:
-        conditions, let = subject.where.conditions, subject.statement.let
+        key = self._read(str(self.given), subject)
+        others = [self._read(str(each), subject, key) for each in self.also]
+        names = key.question.names.union(*(each.question.names for each in others))
+        question = replace(key.question, names=names, let=subject.statement.let)
+        question = replace(question, unworked=calls_in(str(self.given), subject))
+        return replace(key, question=question, also=(*key.also, *(each.value for each in others)))
+
+    def _read(self, text: str, subject: Subject, like: Key | None = None) -> Key:
+        kind = self.kind or next(iter(like.question.kind.names if like else ()), None)
+        conditions, let = subject.where.conditions, (*calls_in(text, subject), *subject.statement.let)
+        work = partial(worked_out, subject=subject)
         key = authored_key(
-            str(self.given), self.kind, subject.variables, conditions, self.digits, subject.given, subject.names, let
+            text, kind, subject.variables, conditions, self.digits, subject.given, subject.names, let, work
         )
         formulas = [key.value] if isinstance(key.value, Node) else [c for point in key.places.points for c in point]
         for formula in formulas:
@@ -82,7 +95,18 @@ class AuthorsAnswer(Ask):
 
     def solve(self, subject: Subject) -> Result:
         note = step("given", "This key is the author's own, and was not derived.")
-        return Given(key=self._key(subject), has_values=bool(subject.given), steps=(note,))
+        return Given(
+            key=self._key(subject), has_values=bool(subject.given) or self.follows_a_model(subject), steps=(note,)
+        )
+
+    def faults(self, subject: Subject, key: Key) -> Iterable[str]:
+        values = [key.value, *key.also[len(key.also) - len(self.also) :]]
+        for n, value in enumerate(values):
+            if any(key.matches(value, earlier) for earlier in values[:n]):
+                yield f"also: {self.also[n - 1]} equals the key, or one before it"
+
+    def follows_a_model(self, subject: Subject) -> bool:
+        return bool(calls_in(str(self.given), subject))
 
     def claims(self, subject: Subject, result: Given) -> Iterable[second_opinion.Claim]:
         """An author's key is given, and is not called proved."""

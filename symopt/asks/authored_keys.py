@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from symopt.asks.terms import CALCULUS, INFEASIBLE
@@ -35,6 +35,7 @@ def authored_key(
     given: Mapping[str, Node] | None = None,
     parameters: Iterable[str] = (),
     let: Let = (),
+    worked_out: Callable[[Node], Node] = lambda tree: tree,
 ) -> Key:
     kinds = known_kinds()
     if kind is not None and kind not in kinds:
@@ -50,9 +51,8 @@ def authored_key(
     try:
         if kind == "word" or (kind is None and is_word(text, with_let(known, let).declared)):
             return kinds["word"].key_for(written)
-        written = replace(
-            written, tree=t.substitute(put_in(read_as_author(text, with_let(known, let)), let), given or {})
-        )
+        tree = t.substitute(put_in(read_as_author(text, with_let(known, let)), let), given or {})
+        written = replace(written, tree=worked_out(tree))
         key = kinds[kind or _kind_of(written.tree)].key_for(written)
     except (Misshapen, Unsettled) as error:
         reason = error.reason if isinstance(error, Unsettled) else error.fault.witness

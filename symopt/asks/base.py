@@ -24,6 +24,7 @@ from symopt.grading.diagnosis import GENERAL_MISTAKES
 from symopt.grading.inputs import Input
 from symopt.grading.keys import Key, MarkScheme, Mistake
 from symopt.grading.questions import Question
+from symopt.grading.units import authors_units
 from symopt.notation.printer import to_latex, to_text
 from symopt.notation.tree import Node
 from symopt.reals.bounds.precision import FLOAT_BITS, precision
@@ -47,6 +48,14 @@ class Options(BaseModel):
     )
 
 
+class Trap(Options):
+    """A wrong answer that the author expects."""
+
+    answer: Maths
+    feedback: str = ""
+    credit: Share | None = None
+
+
 class Ask(Options):
     """Where a method takes a subject or a result, a subclass narrows it to its own type."""
 
@@ -62,6 +71,14 @@ class Ask(Options):
     digits: StrictInt | None = Field(default=None, ge=1, le=30)
     text: str | None = None
     credit: dict[str, Share] = {}
+    units: str | None = None
+    traps: list[Trap] = []
+    solution: str | None = None
+
+    @property
+    def credits(self) -> dict[str, float]:
+        """By the code of a mistake or of a trap."""
+        return self.credit | {trap_code(place): trap.credit or 0 for place, trap in enumerate(self.traps)}
 
     @property
     def input(self) -> Input:
@@ -78,6 +95,17 @@ class Ask(Options):
     def expects(self, subject: Any) -> Question:
         """What an answer is read by. It never sees the result."""
         raise NotImplementedError
+
+    @final
+    def as_set(self, question: Question, subject: Subject) -> Question:
+        """With what the author says of any part. A hidden function's names for formulas are not the students'."""
+        if self.units is not None:
+            question = replace(question, units=authors_units(self.units))
+        return replace(question, is_hidden=True, let=()) if subject.is_hidden else question
+
+    def faults(self, subject: Any, key: Key) -> Iterable[str]:
+        """What is allowed in its options, but cannot be what the author meant."""
+        return ()
 
     @final
     def result(self, subject: Subject) -> Result:
@@ -129,6 +157,10 @@ class Ask(Options):
     def follows_from(self) -> tuple[type[Belief], ...]:
         return ()
 
+    def follows_a_model(self, subject: Any) -> bool:
+        """Whether it is asked again of the function that a student has taken a word problem to mean."""
+        return False
+
     def may_be_guessed(self, beliefs: Beliefs) -> bool:
         """Whether following through from these beliefs may take no work on this function."""
         return beliefs.are_sketchy
@@ -166,6 +198,10 @@ class _Asked(MarkScheme):
         for mistake in self.ask.mistakes(self.subject, self.result):
             distinct.setdefault((mistake.code, mistake.value), mistake)
         return list(distinct.values())
+
+
+def trap_code(place: int) -> str:
+    return f"trap-{place + 1}"
 
 
 def exact_text(tree: Node) -> str | None:

@@ -98,7 +98,7 @@ class Choice(AuthorsQuestion):
         options = [each.spellings[0] for each in self._offered]
         return {"source": "author", **in_words(", ".join(letters)), "key": letters, "options": options}
 
-    def equal_options(self) -> Iterator[str]:
+    def faults(self, subject: Subject, key: Key) -> Iterator[str]:
         """Two spellings of one formula may both be right, as in "which of these equal sin 2x?"."""
         for (m, a), (n, b) in itertools.combinations(enumerate(self._offered), 2):
             if a.is_like(b) or (not {m, n} <= self.chosen.which and a.equals(b.tree)):

@@ -17,6 +17,7 @@ class Subject:
     """As it stands, an exercise in words with no function, whose parts all have the author's own keys."""
 
     statement: Statement
+    is_hidden: bool = False  # in a word problem, where students are to find it
 
     @property
     def given(self) -> Mapping[str, Node]:

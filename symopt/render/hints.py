@@ -67,6 +67,8 @@ class _Climb:
             yield from self._of_displays(each) if each.shown else [self._of_sentence(each, place == len(steps))]
 
     def _safe(self, candidate: Step) -> Step | None:
+        if self.own.is_hidden:
+            return None
         return None if any(each.is_told_by(candidate) for each in (self.own, *self.others)) else candidate
 
     def _advised(self, rule: str, text: Phrase | None) -> Step | None:

@@ -34,6 +34,7 @@ class Secret:
     result: Result
     key: Key | None = None
     question: Phrase | None = None
+    is_hidden: bool = False  # so is its function, and hints are only the fixed advice
 
     def is_told_by(self, thing: object) -> bool:
         return (

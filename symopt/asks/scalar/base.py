@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 
 from symopt.asks.base import Ask
 from symopt.asks.cases.result import by_cases
+from symopt.asks.scalar.believed_models import OwnModel
 from symopt.asks.scalar.subject import ScalarFunction
 from symopt.asks.terms import CALCULUS
 from symopt.evidence import Phrase, Result, Undecided, Unsettled, listed, maths, say
@@ -34,6 +35,9 @@ class FunctionAsk(Ask):
             return by_cases(self, subject, found.reason)
         except Unsettled as error:
             return replace(found, reason=error.reason), ()
+
+    def follows_a_model(self, subject: ScalarFunction) -> bool:
+        return self.gives() is not OwnModel
 
     def key_in_a_case(self, subject: ScalarFunction, result: Any) -> Key:
         return self.key(subject, result)

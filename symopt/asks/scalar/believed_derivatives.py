@@ -35,7 +35,7 @@ class SecondDerivatives(Belief):
 
 def belief_in(subject: ScalarFunction, entries: list[tuple[Symbol, ...]], earlier: Earlier) -> Belief:
     """Of an answer that gives these first or second derivatives."""
-    problem, exprs = subject.problem, _formulas(subject, earlier.wrong, len(entries))
+    problem, exprs = subject.problem, real_formulas(subject, earlier.wrong, len(entries))
     variables, true = problem.variables, [differentiation.differentiate(problem, by)[0] for by in entries]
     alike = likeness(exprs, true, variables) if exprs and not earlier.is_explained else Likeness.ALIKE
     is_attempt = bool(exprs) and alike is Likeness.ALIKE and leaves_equations(exprs, true, variables)
@@ -49,7 +49,7 @@ def belief_in(subject: ScalarFunction, entries: list[tuple[Symbol, ...]], earlie
     return SecondDerivatives(hessian, is_whole, **effort)
 
 
-def _formulas(subject: ScalarFunction, answer: Value | None, count: int) -> list[Expr]:
+def real_formulas(subject: ScalarFunction, answer: Value | None, count: int) -> list[Expr]:
     """None at all, unless they are so many real functions of the exercise's own names."""
     if not isinstance(answer, Node) or t.names(answer) - subject.names:
         return []

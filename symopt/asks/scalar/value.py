@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from symopt.asks.base import Place
+from symopt.asks.beliefs import Belief, Beliefs, Earlier
 from symopt.asks.scalar import claims
 from symopt.asks.scalar.base import FunctionAsk, new_question
+from symopt.asks.scalar.believed_models import OwnModel, belief_in
 from symopt.asks.scalar.subject import ScalarFunction
 from symopt.calculus import evaluation
 from symopt.calculus.results import Formula
@@ -50,3 +52,9 @@ class FunctionValue(FunctionAsk):
 
     def key(self, subject: ScalarFunction, result: Formula) -> Key:
         return self.new_key(subject, result, result.tree, where=result.where)
+
+    def gives(self) -> type[Belief] | None:
+        return OwnModel if self.at is None else None
+
+    def belief(self, subject: ScalarFunction, earlier: Earlier, beliefs: Beliefs) -> Belief:
+        return belief_in(subject, earlier)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 from symopt.course.cells import Cell
@@ -29,9 +31,11 @@ def readable(lines: list[str], is_readable: bool) -> Json:
     }
 
 
-def marked(visible: Json, record: Record) -> Json:
+def marked(visible: Json, record: Record, hidden: Collection[str] = ()) -> Json:
+    """The keys of the `hidden` parts would give a word problem's function away."""
     marks = {part.id: part.marks for part in record.parts}
-    tests = [_part(entry, marks[entry.part]) for entry in record.entries]
+    entries = (replace(each, explanation="") if each.part in hidden else each for each in record.entries)
+    tests = [_part(entry, marks[entry.part]) for entry in entries]
     return _results(visible, tests, [entry.part for entry in record.entries if entry.score is None])
 
 

@@ -73,7 +73,8 @@ def mark_submission(root: Path) -> Json:
         record = grade(paper, [Script(student, cells)], known, service)
     lines = remarks + [f"{part}: {results.echo(cells[part], preview)}" for part, preview in previews.items()]
     is_readable = not remarks and not any(preview.problem for preview in previews.values())
-    return results.marked(results.readable(lines, is_readable), record)
+    hidden = [part for exercise in paper.exercises if exercise.form.hide for part in exercise.parts]
+    return results.marked(results.readable(lines, is_readable), record, hidden)
 
 
 def run(root: Path) -> None:

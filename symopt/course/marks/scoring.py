@@ -34,7 +34,7 @@ def _score(mark: Mark, ask: Ask, sheet: Sheet) -> float | None:
     elif mark.verdict is Verdict.INVALID and sheet.form.invalid == "zero":
         share = 0
     elif mark.verdict is Verdict.INCORRECT:
-        share = max(((sheet.form.credit | ask.credit).get(code, 0) for code in mark.mistakes), default=0)
+        share = max(((sheet.form.credit | ask.credits).get(code, 0) for code in mark.mistakes), default=0)
     return None if share is None else round(share * ask.marks, 10)
 
 

@@ -21,6 +21,7 @@ from symopt.evidence import InputError
 MOST_KEYS = 50_000
 LARGEST_DENOMINATOR = 200
 LARGEST_NUMBER = 99_999
+NO_STORY = "the function is hidden, and no text says what it is: add one"
 Outcomes = dict[Variant, Solution | Refusal]  # of one part
 
 
@@ -55,6 +56,7 @@ def validate(path: Path, service: Service, record: Path | None = None) -> Report
     by_part = _outcomes(sheet, service)
     faults = [Finding(part, *each) for part, outcomes in by_part.items() for each in _problems(outcomes)]
     faults += [each for exercise in sheet.exercises for each in _idle_values(exercise, by_part)]
+    faults += [Finding(each.id, (), NO_STORY) for each in sheet.exercises if each.form.hide and not _has_text(each)]
     known, changes = assignments.compared(sheet, record or assignments.default_path(path))
     changed = [Finding(id, (), f"it is not as it was handed out: {how}") for id, how in changes.items()]
     return Report(
@@ -67,6 +69,10 @@ def validate(path: Path, service: Service, record: Path | None = None) -> Report
     )
 
 
+def _has_text(exercise: Exercise) -> bool:
+    return bool(exercise.form.text or next(iter(exercise.parts.values())).text)
+
+
 def wording_faults(sheet: Sheet) -> Iterator[Finding]:
     """What an author's own text holds that pages can show only as it was typed."""
     for exercise in sheet.exercises:
@@ -76,6 +82,11 @@ def wording_faults(sheet: Sheet) -> Iterator[Finding]:
         for part, ask in exercise.parts.items():
             faults = (fault for text in authored.texts_of(ask) for fault in worded(text, exercise.variants[0]).faults)
             yield from (Finding(part, (), fault) for fault in faults)
+        others = [(exercise.id, "solution", exercise.form.solution)]
+        for part, ask in exercise.parts.items():
+            others += [(part, "solution", ask.solution), *((part, "feedback", each.feedback) for each in ask.traps)]
+        for place, name, text in others:
+            yield from (Finding(place, (), f"{name}: {fault}") for fault in worded(text, exercise.variants[0]).faults)
 
 
 def wording_notes(sheet: Sheet) -> list[str]:

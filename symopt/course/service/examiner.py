@@ -4,26 +4,32 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import TypeVar
 
-from symopt.asks.base import Ask
+from symopt.asks.base import Ask, trap_code
 from symopt.asks.cases.result import ByCases
+from symopt.asks.hiding import blind
 from symopt.asks.subjects import Subject
+from symopt.asks.traps import trap_faults, trap_values
 from symopt.caching import cached_property
 from symopt.course.cells import Cell
 from symopt.course.service import authored
 from symopt.course.sheets.sheet import Exercise
 from symopt.course.sheets.variants import Variant
 from symopt.evidence import InputError, PastLimit, Result, Undecided, UnknownLatex, Unreadable, Unsettled, say
-from symopt.grading import marking
+from symopt.grading import marking, policy
+from symopt.grading.answers import Value
 from symopt.grading.channels import Channel
 from symopt.grading.inputs import Input
 from symopt.grading.keys import Key
 from symopt.grading.marking import Mark, Verdict, for_review
 from symopt.grading.reading.readings import Readings, read_answer
 from symopt.notation.prose import plain
+from symopt.reals.compare.equality import Equal
+from symopt.render import terminal
+from symopt.render.authored.prose import authors_text
 from symopt.render.hints import Hint, ladder
 from symopt.render.spoilers import Secret
 
@@ -56,9 +62,21 @@ class Examiner:
         """The key; or else the result of a part that takes no answer, or why there is no key."""
         if isinstance(self.result, Undecided) or not self.ask.is_graded or self.ask.input is Input.ESSAY:
             return self.result
-        if isinstance(self.result, ByCases):
-            return self.result.key
-        return self._or_undecided(lambda: self.ask.key(self.subject, self.result))
+        return self._or_undecided(self._key)
+
+    def _key(self) -> Key:
+        key = self.result.key if isinstance(self.result, ByCases) else self.ask.key(self.subject, self.result)
+        return replace(key, question=self.ask.as_set(key.question, self.subject))
+
+    @cached_property
+    def _traps(self) -> list[Value]:
+        return trap_values(self.ask, self.subject)
+
+    def faults(self) -> list[str]:
+        """In what the author has added to the key."""
+        if self.key is None:
+            return []
+        return [*self.ask.faults(self.subject, self.key), *trap_faults(self._traps, self.key)]
 
     @property
     def key(self) -> Key | None:
@@ -66,6 +84,8 @@ class Examiner:
 
     @cached_property
     def secret(self) -> Secret:
+        if self.subject.is_hidden:
+            return Secret(self.result, self.key, is_hidden=True)
         return Secret(self.result, self.key, self.ask.question(self.subject))
 
     def hints(self, others: Sequence[Secret] = ()) -> tuple[Hint, ...]:
@@ -89,7 +109,9 @@ class Examiner:
         if cell.doubt or marking.is_blank(cell.text) or self.ask.input is Input.ESSAY:
             return Preview()
         try:
-            return Preview(read_answer(cell.text, self.ask.expects(self.subject), cell.channel).shown)
+            own = self.ask.as_set(self.ask.expects(self.subject), self.subject)
+            question = blind(own, self.subject) if self.subject.is_hidden else own
+            return Preview(read_answer(cell.text, question, cell.channel).shown if question else None)
         except (PastLimit, UnknownLatex):
             return Preview()
         except Unreadable as error:
@@ -105,7 +127,22 @@ class Examiner:
         if isinstance(key, Undecided):
             return None, without_key(cell, plain(key.reason))
         assert isinstance(key, Key)
-        return marking.read_and_mark(cell.text, key, cell.channel)
+        readings, mark = marking.read_and_mark(cell.text, key, cell.channel)
+        if self.subject.is_hidden and mark.read_as:
+            mark = replace(mark, read_as=self.read(cell).read_as)
+        if readings and mark.verdict is Verdict.INCORRECT and "unevaluated" not in mark.mistakes:
+            mark = self._trapped(readings, mark, key)
+        return readings, mark
+
+    def _trapped(self, readings: Readings, wrong: Mark, key: Key) -> Mark:
+        """A trap's own credit takes the place of that for any mistake that symopt has named."""
+        for place, (trap, value) in enumerate(zip(self.ask.traps, self._traps, strict=True)):
+            if isinstance(policy.judge(readings, key.expecting(value)), Equal):
+                lines = terminal.passages(authors_text(trap.feedback, self.subject.given).passages)
+                feedback = " ".join(["Not correct.", *" ".join(lines).split()]) if trap.feedback else wrong.feedback
+                named = wrong.mistakes if trap.credit is None else []
+                return replace(wrong, feedback=feedback, mistakes=[trap_code(place), *named])
+        return wrong
 
     def _require_graded(self) -> None:
         if not self.ask.is_graded:

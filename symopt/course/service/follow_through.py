@@ -8,12 +8,14 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from symopt.asks.beliefs import Beliefs, Earlier
-from symopt.course.service.examiner import examiner_of
+from symopt.asks.scalar.believed_models import OwnModel, as_modelled
+from symopt.asks.scalar.subject import ScalarFunction
+from symopt.course.service.examiner import Examiner, examiner_of
 from symopt.course.sheets.sheet import Exercise
 from symopt.course.sheets.variants import Variant
 from symopt.evidence import InputError, Unsettled
 from symopt.grading import marking
-from symopt.grading.answers import CaseTable, Value
+from symopt.grading.answers import NONE, CaseTable, Places, Value
 from symopt.grading.marking import Mark, Verdict, for_review
 from symopt.grading.reading.readings import Readings
 from symopt.notation.prose import plain
@@ -53,7 +55,9 @@ class Answered:
 
 def followed(exercise: Exercise, variant: Variant, answer: Answered, before: list[Answered]) -> Mark:
     ask, wrong = exercise.parts[answer.part], answer.mark
-    used = [each for each in before if exercise.parts[each.part].gives() in ask.follows_from()]
+    is_modelled = exercise.form.hide and ask.follows_a_model(exercise.subject(variant))
+    sources = (*ask.follows_from(), OwnModel) if is_modelled else ask.follows_from()
+    used = [each for each in before if exercise.parts[each.part].gives() in sources]
     if wrong.verdict is not Verdict.INCORRECT or all(each.mark.verdict is Verdict.CORRECT for each in used):
         return wrong
     if "unevaluated" in wrong.mistakes:
@@ -125,5 +129,19 @@ def _beliefs(exercise: Exercise, variant: Variant, history: History) -> Beliefs:
 
 @lru_cache(maxsize=4096)
 def _consequences(exercise: Exercise, part: str, variant: Variant, beliefs: Beliefs) -> tuple[Value, ...]:
-    result = examiner_of(exercise, part, variant).result
-    return tuple(exercise.parts[part].follows(exercise.subject(variant), result, beliefs))
+    examiner = examiner_of(exercise, part, variant)
+    return (*examiner.ask.follows(examiner.subject, examiner.result, beliefs), *_of_own_model(examiner, beliefs))
+
+
+def _of_own_model(true: Examiner, beliefs: Beliefs) -> Iterator[Value]:
+    """The same question, asked of the student's function. That there is nothing to find earns nothing."""
+    model = beliefs.latest(OwnModel)
+    if model is None or not isinstance(true.subject, ScalarFunction):
+        return
+    for subject in as_modelled(true.subject, model):
+        with suppress(InputError):
+            key = Examiner(true.ask, subject, true.name).key
+            if key is None or key.cases:
+                raise Unsettled("this part could not be worked for the student's own model")
+            if key.value not in (NONE, Places()):
+                yield key.value

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from symopt.arrays.data import number_tree, split_data
-from symopt.course.sheets.sheet import Exercise, Sheet, as_list, choose_from
+from symopt.course.sheets.sheet import WORDING_AND_MARKING, Exercise, Sheet, as_list, choose_from
 from symopt.evidence import InputError
 from symopt.notation import tree as t
 from symopt.notation.names import canonical, vocabulary
@@ -20,7 +20,7 @@ from symopt.notation.statement import read_as_author, read_statement
 
 Table = dict[str, Any]
 STATEMENT = ("function", "variables", "domain", "assume", "data", "shapes", "let")
-NOT_MATHEMATICS = {"id", "rubric", "figure", "text", "marks", "credit"}
+NOT_MATHEMATICS = {"id", *WORDING_AND_MARKING}
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,9 @@ def asked(exercise: Exercise) -> Asked:
         )
         for part, ask in exercise.parts.items()
     }
-    return Asked(exercise.form.model_dump(exclude={"parts"}, exclude_defaults=True), parts, exercise.fingerprint())
+    return Asked(
+        exercise.form.model_dump(exclude={"parts", "solution"}, exclude_defaults=True), parts, exercise.fingerprint()
+    )
 
 
 def _given(table: Table) -> tuple[dict[str, t.Node], dict[str, Any]]:

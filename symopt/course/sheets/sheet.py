@@ -8,7 +8,7 @@ import json
 import re
 import tomllib
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -17,12 +17,15 @@ from pydantic import Field, StrictInt, ValidationError
 
 from symopt.arrays.data import number_tree, split_data
 from symopt.asks.base import Ask, Identifier, Maths, Options, Share, ask_class, known_asks, known_mistakes
+from symopt.asks.hiding import veiled
 from symopt.asks.matrices.subject import MatrixFunction
 from symopt.asks.scalar.subject import ScalarFunction
 from symopt.asks.subjects import Subject
+from symopt.asks.traps import trap_values
 from symopt.caching import cached_property
 from symopt.course.sheets.variants import Variant, all_variants, shown_variant
 from symopt.evidence import InputError, Unsettled
+from symopt.grading.units import authors_units
 from symopt.notation import tree as t
 from symopt.notation.names import canonical
 from symopt.notation.prose import plain
@@ -30,6 +33,8 @@ from symopt.notation.statement import is_in_letters, read_statement
 from symopt.tables import read_text
 
 SHEET_VERSION = 1
+# These may change after the papers are out, and the question is still the same.
+WORDING_AND_MARKING = {"text", "figure", "rubric", "marks", "credit", "solution", "traps", "also"}
 Model = TypeVar("Model", bound=Options)
 
 
@@ -40,6 +45,8 @@ class ExerciseForm(Options):
     domain: str | list[str] = []
     assume: str | list[str] = []
     text: str | None = None
+    hide: bool = False
+    solution: str | None = None
     data: dict[str, Any] = {}
     shapes: dict[str, list[StrictInt | str]] = {}
     let: dict[str, Maths] = {}
@@ -124,8 +131,7 @@ class Exercise:
         form = self.form.model_dump(
             include={"function", "variables", "domain", "assume", "data", "shapes", "let", *drawing}
         )
-        wording = {"rubric", "figure", "text", "marks", "credit"}
-        options = self.parts[part].model_dump(exclude=wording, exclude_defaults=True) if part else None
+        options = self.parts[part].model_dump(exclude=WORDING_AND_MARKING, exclude_defaults=True) if part else None
         given = {name: value for name, value in form.items() if value}
         text = json.dumps([given, options], sort_keys=True, default=str)
         return hashlib.sha256(text.replace(" ", "").encode()).hexdigest()[:16]
@@ -148,9 +154,10 @@ def _subject(exercise: Exercise, variant: Variant) -> Subject:
         shapes=form.shapes,
         let=form.let,
     )
-    if statement.in_letters:
-        return MatrixFunction.of(statement)
-    return Subject(statement) if form.function is None else ScalarFunction.of(statement)
+    if form.function is None:
+        return Subject(statement)
+    subject = MatrixFunction.of(statement) if statement.in_letters else ScalarFunction.of(statement)
+    return replace(subject, is_hidden=True) if form.hide else subject
 
 
 @dataclass(frozen=True, eq=False)
@@ -194,10 +201,19 @@ class Sheet:
             try:
                 subject = exercise.subject(exercise.variants[0])
                 for part, ask in exercise.parts.items():  # noqa: B007
-                    ask.question(subject)
+                    _check_part(ask, subject)
             except (InputError, Unsettled) as error:
                 reason = plain(error.reason) if isinstance(error, Unsettled) else error
                 raise InputError(f"{self.place(exercise.id, part)}: {reason}") from None
+
+
+def _check_part(ask: Ask, subject: Subject) -> None:
+    asked = ask.question(subject)
+    if subject.is_hidden and not ask.text:
+        veiled(asked, subject)
+    if ask.units is not None:
+        authors_units(ask.units)
+    trap_values(ask, subject)
 
 
 @lru_cache(maxsize=512)
