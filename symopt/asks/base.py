@@ -56,6 +56,14 @@ class Trap(Options):
     credit: Share | None = None
 
 
+class FigureForm(Options):
+    """The function's graph, unless it names an image."""
+
+    description: str
+    image: str | None = None
+    window: list[Maths | list[Maths]] = []
+
+
 class Ask(Options):
     """Where a method takes a subject or a result, a subclass narrows it to its own type."""
 
@@ -70,6 +78,7 @@ class Ask(Options):
     marks: float = Field(default=1, ge=0)
     digits: StrictInt | None = Field(default=None, ge=1, le=30)
     text: str | None = None
+    figure: FigureForm | None = None
     credit: dict[str, Share] = {}
     units: str | None = None
     traps: list[Trap] = []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -84,6 +85,23 @@ class Figure:
 
 
 @dataclass(frozen=True)
+class Illustration:
+    """A figure that is part of a question."""
+
+    format: str  # png or jpeg
+    data: str = field(repr=False)  # in base 64
+    description: tuple[Passage, ...]
+
+    @property
+    def content(self) -> bytes:
+        return base64.b64decode(self.data)
+
+    @property
+    def alt(self) -> str:
+        return " ".join("".join(piece.text for piece in text) for text in texts_in(self.description))
+
+
+@dataclass(frozen=True)
 class Option:
     label: str  # such as (A) or true, which is also the answer that chooses it
     text: tuple[Passage, ...]  # nothing, if the label says it all
@@ -100,6 +118,7 @@ class Part:
     figure: Figure | None = None
     input: Input = Input.TEXT
     options: tuple[Option, ...] = ()
+    illustration: Illustration | None = None
 
     @property
     def asked(self) -> tuple[Passage, ...]:
@@ -112,6 +131,11 @@ class Exercise:
     id: str
     statement: tuple[Passage, ...]
     parts: tuple[Part, ...]
+    illustration: Illustration | None = None
+
+    @property
+    def illustrations(self) -> list[Illustration]:
+        return [each for each in (self.illustration, *(part.illustration for part in self.parts)) if each]
 
 
 @dataclass(frozen=True)

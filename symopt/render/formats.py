@@ -14,7 +14,20 @@ from typing import TYPE_CHECKING
 from symopt.evidence import InputError
 from symopt.notation.prose import escape_latex, tex_can_print
 from symopt.render import latex, layout
-from symopt.render.document import Code, Document, Exercise, Figure, Grid, Line, Part, Passage, letter, texts_in
+from symopt.render.document import (
+    Code,
+    Document,
+    Exercise,
+    Figure,
+    Grid,
+    Illustration,
+    Line,
+    Part,
+    Passage,
+    letter,
+    listed_options,
+    texts_in,
+)
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -82,6 +95,7 @@ def templates() -> Environment:
         "md_passages": markdown.passages,
         "bands": layout.bands,
         "letter": letter,
+        "options": listed_options,
         "name": _name,
         "heading": _heading,
         "tag": _tag,
@@ -123,8 +137,10 @@ def files(document: Document, path: Path, fragment: bool = False) -> dict[Path, 
         return {path: _compiled(document)}
     # TeX takes only plain letters in a path, and two documents must still get two folders.
     folder = re.sub(r"[^A-Za-z0-9_-]", lambda found: f"-{ord(found[0]):x}-", path.stem) + "-figures"
-    figures: dict[Figure, str] = {}
-    for figure in (part.figure for exercise in document.exercises for part in exercise.parts if part.figure):
+    figures: dict[Figure | Illustration, str] = {}
+    drawn: list[Figure | Illustration] = [each for exercise in document.exercises for each in exercise.illustrations]
+    drawn += [part.figure for exercise in document.exercises for part in exercise.parts if part.figure]
+    for figure in drawn:
         figures.setdefault(figure, f"{folder}/{len(figures) + 1}.{figure.format}")
     text = templates().get_template("solutions" + suffix).render(document=document, figures=figures, fragment=fragment)
     beside = {} if suffix == ".html" else {path.parent / name: figure.content for figure, name in figures.items()}
@@ -135,6 +151,7 @@ def _words(document: Document) -> list[str]:
     """Those that may be the user's own."""
     passages = [passage for exercise in document.exercises for passage in exercise.statement]
     passages += [passage for exercise in document.exercises for part in exercise.parts for passage in part.asked]
+    passages += [p for exercise in document.exercises for each in exercise.illustrations for p in each.description]
     prose = (piece.text for text in texts_in(passages) for piece in text if piece.latex is None)
     return " ".join([document.title, document.subtitle, *(each.id for each in document.exercises), *prose]).split()
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from markupsafe import Markup, escape
 
 from symopt.render.breaks import width
-from symopt.render.document import Figure, Grid, Line, Piece, Style, Text
+from symopt.render.document import Figure, Grid, Illustration, Line, Piece, Style, Text
 from symopt.render.layout import LINE_WIDTH, is_centred, rows_of, text_width
 from symopt.render.mathml import chunks, flowing
 from symopt.render.sentences import typeset
@@ -97,5 +97,5 @@ def table(grid: Grid) -> Table:
     return Table(["centred" if is_centred(column) else "left" for column in columns], least, folds)
 
 
-def data_address(figure: Figure) -> str:
+def data_address(figure: Figure | Illustration) -> str:
     return f"data:image/{figure.format.replace('svg', 'svg+xml')};base64,{base64.b64encode(figure.content).decode()}"

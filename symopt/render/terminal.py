@@ -14,6 +14,7 @@ from symopt.render.document import (
     Code,
     Document,
     Grid,
+    Illustration,
     Items,
     Line,
     Part,
@@ -156,9 +157,14 @@ def passages(items: Iterable[Passage], indent: str = "") -> Iterator[str]:
         yield from passages(each.details, indent + "  | ")
 
 
+def _figure(figure: Illustration | None, indent: str) -> list[str]:
+    return _led_by(f"{indent}Figure: ", figure.description) if figure else []
+
+
 def _part(part: Part, place: int) -> Iterator[str]:
     yield ""
     yield from _led_by(f"  ({letter(place)}) ", continued(part.question, f"  [{part.id}]"))
+    yield from _figure(part.illustration, "      ")
     yield from passages(listed_options(part.options), "      ")
     yield from passages(part.passages, "      ")
     if part.answer:
@@ -170,6 +176,6 @@ def render(document: Document) -> str:
     for number, exercise in enumerate(document.exercises, 1):
         if document.title:
             lines += ["", f"{number}. {exercise.id}" if exercise.id != str(number) else f"Exercise {number}"]
-        lines += passages(exercise.statement, "  ")
+        lines += [*passages(exercise.statement, "  "), *_figure(exercise.illustration, "  ")]
         lines += [line for place, part in enumerate(exercise.parts) for line in _part(part, place)]
     return "\n".join(lines) + "\n"

@@ -74,6 +74,7 @@ def write_autograder(path: Path, out: Path, variants: Path | None = None) -> Non
         "run_autograder": RUN.encode(),
         "sheet.toml": path.read_bytes(),
         "unmarked.json": json_bytes(unmarked),
+        **{Path(name).as_posix(): content for name, content in paper.images.items()},
     }
     if known:  # without random values too, it has the order of the parts on the papers
         nameless = [each.student.id for each in known.students if not each.student.address]

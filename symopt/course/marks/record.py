@@ -11,7 +11,7 @@ from symopt.course.storage import Written
 from symopt.course.students import Student
 from symopt.grading.inputs import Input
 from symopt.grading.marking import Verdict
-from symopt.render.document import Option, Passage, listed_options
+from symopt.render.document import Illustration, Option, Passage
 
 VERSION = 2
 SHARED, PERSONAL = (
@@ -63,10 +63,8 @@ class Printed:
     question: tuple[Passage, ...]
     options: tuple[Option, ...] = ()
     rubric: tuple[Passage, ...] = ()  # for markers only
-
-    @property
-    def asked(self) -> tuple[Passage, ...]:
-        return (*self.question, *listed_options(self.options))
+    statement_figure: str = ""  # its name among the record's figures
+    question_figure: str = ""
 
 
 @dataclass(frozen=True)
@@ -117,6 +115,7 @@ class Record:
     decisions: list[Decision] = field(default_factory=list)  # a later one replaces an earlier one
     changed: list[str] = field(default_factory=list)  # by the last command
     files: Written | None = field(default_factory=dict)  # those derived from it; version 1 did not keep them
+    figures: dict[str, Illustration] = field(default_factory=dict)  # each once, however many questions show it
 
     @property
     def out_of(self) -> float:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from symopt.asks.base import Ask
@@ -24,7 +25,7 @@ from symopt.course.students import Student
 from symopt.grading.inputs import Input
 from symopt.grading.marking import Mark, Verdict
 from symopt.render import terminal
-from symopt.render.document import Passage, letter
+from symopt.render.document import Illustration, Passage, letter
 
 
 def _score(mark: Mark, ask: Ask, sheet: Sheet) -> float | None:
@@ -69,14 +70,21 @@ def grade(
         for exercise in sheet.exercises
         for part in exercise.graded
     ]
+    figures = service.illustrations(sheet, blanks)
+    names = {item: _name_of(figure) for item, figure in figures.items()}
     return Record(
         record.VERSION,
         sheet.title,
         parts,
         [Attendance(script.student, script.attempted, script.note) for script in scripts],
         _grouped(marked, sheet, service),
-        _wordings(sheet, {paper: marks[blank] for paper, blank in blanks.items()}),
+        _wordings(sheet, {paper: marks[blank] for paper, blank in blanks.items()}, names),
+        figures={names[item]: figure for item, figure in figures.items()},
     )
+
+
+def _name_of(figure: Illustration) -> str:
+    return hashlib.sha256(f"{figure.data}{figure.description}".encode()).hexdigest()[:16]
 
 
 def _in_order(exercise: Exercise, asked: Questions | None) -> list[str]:
@@ -104,7 +112,9 @@ def _scored(sheet: Sheet, student: Student, exercise: Exercise, response: Respon
         yield _Marked(entry, Item(part, response.variant), cell, is_personal)
 
 
-def _wordings(sheet: Sheet, blanks: dict[tuple[Exercise, Variant], Marks]) -> dict[str, dict[str, Wording]]:
+def _wordings(
+    sheet: Sheet, blanks: dict[tuple[Exercise, Variant], Marks], figures: dict[Item, str]
+) -> dict[str, dict[str, Wording]]:
     found: dict[str, dict[str, Wording]] = defaultdict(dict)
     for (exercise, variant), marks in blanks.items():
         number, statement = sheet.exercises.index(exercise) + 1, solutions.statement(exercise, variant)
@@ -113,6 +123,8 @@ def _wordings(sheet: Sheet, blanks: dict[tuple[Exercise, Variant], Marks]) -> di
             printed = Printed(
                 number, letter(list(exercise.parts).index(part)), statement, own.question, own.options, rubric
             )
+            above, beside = (figures.get(Item(place, variant), "") for place in (exercise.id, part))
+            printed = replace(printed, statement_figure=above, question_figure=beside)
             right_answer = blank.explanation if blank.verdict is Verdict.BLANK else ""
             wording = Wording(_on_one_line(statement), _on_one_line(own.asked), right_answer, printed)
             found[part][shown_variant(variant)] = wording

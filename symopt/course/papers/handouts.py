@@ -35,10 +35,11 @@ def _papers(
     items = list(dict.fromkeys(item for variants in drawn.values() for item in worked.items_of(variants)))
     solved = service.each(partial(service.solution, sheet, with_steps=False), items, "Solving")
     asked = {item: each.unanswered for item, each in zip(items, solved, strict=True)}
+    figures = service.illustrations(sheet, (each for variants in drawn.values() for each in variants.items()))
     papers = {}
     for student, variants in drawn.items():
         who = f"{student.name} ({student.id})" if student.name else student.id
-        paper = worked.as_document(sheet.title, variants, asked, f"For {who}")
+        paper = worked.as_document(sheet.title, variants, asked, f"For {who}", figures)
         papers[Path(f"{storage.file_stem(student.id)}.{suffix}")] = replace(paper, is_paper=True)
     files = {
         path.as_posix(): content

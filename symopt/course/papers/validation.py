@@ -79,6 +79,9 @@ def wording_faults(sheet: Sheet) -> Iterator[Finding]:
         texts = {exercise.id: exercise.form.text} | {part: ask.text for part, ask in exercise.parts.items()}
         for place, text in texts.items():
             yield from (Finding(place, (), f"text: {fault}") for fault in worded(text, exercise.variants[0]).faults)
+        for place, figure in exercise.figures.items():
+            faults = iter(worded(figure.description, exercise.variants[0]).faults)
+            yield from (Finding(place, (), f"figure: {fault}") for fault in faults)
         for part, ask in exercise.parts.items():
             faults = (fault for text in authored.texts_of(ask) for fault in worded(text, exercise.variants[0]).faults)
             yield from (Finding(part, (), fault) for fault in faults)

@@ -23,7 +23,7 @@ from symopt.course.storage import write_files
 from symopt.course.students import Student, clean_id
 from symopt.evidence import InputError
 from symopt.render import document, formats
-from symopt.render.document import Document, Part
+from symopt.render.document import Document, Illustration, Part
 from symopt.render.hints import Hint, numbered
 from symopt.render.references import referring_back
 
@@ -75,7 +75,9 @@ def solve(request: Request, service: Service) -> Worked:
     hints = {item: service.hint(sheet, item) for item in hinted}
     parts = {item: _at_detail(each.part, request.detail, hints.get(item, ())) for item, each in solved.items()}
     worded = variants if with_steps else {}
-    worked = as_document(sheet.title, worded, parts, _variant_note(worded))
+    worked = as_document(
+        sheet.title, worded, parts, _variant_note(worded), service.illustrations(sheet, worded.items())
+    )
     notes = write(worked, out, request.fragment) if out else []
     notes += wording_notes(sheet)
     if undecided := [part.id for part in parts.values() if part.is_undecided]:
@@ -99,12 +101,18 @@ def items_of(variants: Variants) -> list[Item]:
     return [Item(part, variant) for exercise, variant in variants.items() for part in exercise.parts]
 
 
-def as_document(title: str, variants: Variants, parts: Mapping[Item, Part], subtitle: str) -> Document:
+def as_document(
+    title: str, variants: Variants, parts: Mapping[Item, Part], subtitle: str, figures: Mapping[Item, Illustration]
+) -> Document:
+    def illustrated(item: Item) -> Part:
+        return replace(parts[item], illustration=figures.get(item))
+
     exercises = (
         document.Exercise(
             exercise.id,
             statement(exercise, variant),
-            referring_back(parts[Item(part, variant)] for part in exercise.parts),
+            referring_back(illustrated(Item(part, variant)) for part in exercise.parts),
+            figures.get(Item(exercise.id, variant)),
         )
         for exercise, variant in variants.items()
     )

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, Self, TypeVar
 
 from symopt.course.cells import Cell
-from symopt.course.service import authored, scripts, solutions
+from symopt.course.service import authored, figures, scripts, solutions
 from symopt.course.service.batches import BatchMarker
 from symopt.course.service.examiner import Preview
 from symopt.course.service.scripts import Answers, Marks
@@ -18,7 +19,7 @@ from symopt.course.service.workers import Limits, Stopped, Workers, cores
 from symopt.course.sheets.sheet import Exercise, Sheet
 from symopt.course.sheets.variants import Variant
 from symopt.evidence import InputError
-from symopt.render import document
+from symopt.render import document, images
 from symopt.render.hints import Hint
 
 T = TypeVar("T")
@@ -83,7 +84,29 @@ class Service:
         """The statement and that one part. It needs the key, since it says whether an answer may be rounded."""
         part = self.solution(sheet, item, with_steps=False).unanswered
         task = partial(solutions.statement, _exercise_of(sheet, item), item.variant)
-        return document.Exercise(item.exercise, self._solvers.run(task, WORDING_LIMITS), (part,))
+        part = replace(part, illustration=self.illustration(sheet, item))
+        above = self.illustration(sheet, Item(item.exercise, item.variant))
+        return document.Exercise(item.exercise, self._solvers.run(task, WORDING_LIMITS), (part,), above)
+
+    def illustration(self, sheet: Sheet, item: Item) -> document.Illustration | None:
+        """The figure of a part; or of a statement, where the item has the id of an exercise."""
+        exercise = sheet.exercise(item.exercise, item.variant, ())
+        if (form := exercise.figures.get(item.part)) is None:
+            return None
+        if form.image is not None:
+            return figures.illustration(form, item.variant, *images.checked(sheet.images[form.image]))
+        try:
+            content = self._run(self._solvers, sheet, item, partial(figures.graph, exercise, *item, solves=True))
+        except Stopped:
+            content = self._solvers.run(partial(figures.graph, exercise, *item, solves=False), WORDING_LIMITS)
+        return figures.illustration(form, item.variant, "png", content)
+
+    def illustrations(
+        self, sheet: Sheet, papers: Iterable[tuple[Exercise, Variant]]
+    ) -> dict[Item, document.Illustration]:
+        items = list({Item(place, variant): None for exercise, variant in papers for place in exercise.figures})
+        found = self.each(partial(self.illustration, sheet), items, "Drawing")
+        return {item: figure for item, figure in zip(items, found, strict=True) if figure}
 
     def read(self, sheet: Sheet, item: Item, cell: Cell) -> Preview:
         """Safe to show while a student types."""

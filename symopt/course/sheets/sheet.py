@@ -16,13 +16,15 @@ from typing import Any, Literal, TypeVar
 from pydantic import Field, StrictInt, ValidationError
 
 from symopt.arrays.data import number_tree, split_data
-from symopt.asks.base import Ask, Identifier, Maths, Options, Share, ask_class, known_asks, known_mistakes
+from symopt.asks.base import Ask, FigureForm, Identifier, Maths, Options, Share, ask_class, known_asks, known_mistakes
 from symopt.asks.hiding import veiled
 from symopt.asks.matrices.subject import MatrixFunction
 from symopt.asks.scalar.subject import ScalarFunction
 from symopt.asks.subjects import Subject
 from symopt.asks.traps import trap_values
 from symopt.caching import cached_property
+from symopt.course.sheets import figures
+from symopt.course.sheets.images import Images, beside, check_name
 from symopt.course.sheets.variants import Variant, all_variants, shown_variant
 from symopt.evidence import InputError, Unsettled
 from symopt.grading.units import authors_units
@@ -30,6 +32,7 @@ from symopt.notation import tree as t
 from symopt.notation.names import canonical
 from symopt.notation.prose import plain
 from symopt.notation.statement import is_in_letters, read_statement
+from symopt.render.images import checked
 from symopt.tables import read_text
 
 SHEET_VERSION = 1
@@ -47,6 +50,7 @@ class ExerciseForm(Options):
     text: str | None = None
     hide: bool = False
     solution: str | None = None
+    figure: FigureForm | None = None
     data: dict[str, Any] = {}
     shapes: dict[str, list[StrictInt | str]] = {}
     let: dict[str, Maths] = {}
@@ -116,6 +120,12 @@ class Exercise:
         return [part for part, ask in self.parts.items() if ask.is_graded]
 
     @cached_property
+    def figures(self) -> dict[str, FigureForm]:
+        """By the id of the exercise itself, or of a part."""
+        found = {self.id: self.form.figure} | {part: ask.figure for part, ask in self.parts.items()}
+        return {place: figure for place, figure in found.items() if figure}
+
+    @cached_property
     def variants(self) -> list[Variant]:
         return all_variants(self.form.random, as_list(self.form.require), as_list(self.form.assume))
 
@@ -165,6 +175,7 @@ class Sheet:
     name: str
     form: SheetForm
     exercises: tuple[Exercise, ...]
+    images: Mapping[str, bytes] = field(default_factory=dict, repr=False)  # by their names in the sheet
 
     @property
     def title(self) -> str:
@@ -200,8 +211,12 @@ class Sheet:
             part = None
             try:
                 subject = exercise.subject(exercise.variants[0])
+                if exercise.form.figure:
+                    figures.check(exercise.form.figure, subject)
                 for part, ask in exercise.parts.items():  # noqa: B007
                     _check_part(ask, subject)
+                    if ask.figure:
+                        figures.check(ask.figure, subject)
             except (InputError, Unsettled) as error:
                 reason = plain(error.reason) if isinstance(error, Unsettled) else error
                 raise InputError(f"{self.place(exercise.id, part)}: {reason}") from None
@@ -238,7 +253,25 @@ def _exercise(source: str, default_id: str) -> Exercise:
     return Exercise(name, source, form, parts)
 
 
-def from_source(source: str, name: str = "") -> Sheet:
+def _with_images(sheet: Sheet, images: Images) -> Sheet:
+    read, found = images if callable(images) else images.get, {}
+    for exercise in sheet.exercises:
+        for place, figure in exercise.figures.items():
+            if (name := figure.image) is None:
+                continue
+            try:
+                check_name(name)
+                if (content := read(name)) is None:
+                    raise InputError("there is no such file: put it beside the sheet, or correct its name")
+                checked(content)
+            except InputError as error:
+                where = sheet.place(exercise.id, place if place in exercise.parts else None)
+                raise error.within(f"{where}: figure: image {name!r}") from None
+            found[name] = content
+    return replace(sheet, images=found)
+
+
+def from_source(source: str, name: str = "", images: Images | None = None) -> Sheet:
     table = json.loads(source)
     if isinstance(version := table.get("version"), int) and version > SHEET_VERSION:
         raise InputError(
@@ -259,11 +292,11 @@ def from_source(source: str, name: str = "") -> Sheet:
             exercises[exercise.id] = exercise
         except InputError as error:
             raise error.within(", ".join(filter(None, [name, f"exercise {each.get('id', number)}"]))) from None
-    return Sheet(name, form, tuple(exercises.values()))
+    return _with_images(Sheet(name, form, tuple(exercises.values())), images or {})
 
 
-def from_table(table: dict[str, Any], name: str = "") -> Sheet:
-    sheet = from_source(json.dumps(table, default=str), name)
+def from_table(table: dict[str, Any], name: str = "", images: Images | None = None) -> Sheet:
+    sheet = from_source(json.dumps(table, default=str), name, images)
     sheet.check()
     return sheet
 
@@ -271,7 +304,7 @@ def from_table(table: dict[str, Any], name: str = "") -> Sheet:
 def load(path: Path) -> Sheet:
     text = read_text(path)
     try:
-        return from_table(tomllib.loads(text), str(path))
+        return from_table(tomllib.loads(text), str(path), beside(path))
     except tomllib.TOMLDecodeError as error:
         cure = "Correct the TOML there"
         if re.search("= *[“‘]", text):

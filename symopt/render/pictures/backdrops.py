@@ -105,12 +105,12 @@ def _widened(side: tuple[float, float], least: float) -> tuple[float, float]:
     return side[0] - extra, side[1] + extra
 
 
-def draw_contours(axes: Axes, problem: Problem, points: Any) -> None:
+def draw_contours(axes: Axes, problem: Problem, points: Any, window: list[tuple[float, float]] | None = None) -> None:
     numeric = Numeric(problem, {})
-    across, up = window_for(problem, points)
+    across, up = window or window_for(problem, points)
     width, height = across[1] - across[0], up[1] - up[0]
     if max(width, height) < MOST_UNEQUAL * min(width, height):  # so that circles and right angles look right
-        across, up = _widened(across, height), _widened(up, width / 2)
+        across, up = window or (_widened(across, height), _widened(up, width / 2))
         axes.set_aspect("equal")
     x, y = np.meshgrid(np.linspace(*across, 241), np.linspace(*up, 241))
     z = numeric.value(x, y)

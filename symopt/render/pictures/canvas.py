@@ -27,10 +27,10 @@ class Picture(Canvas):
         for axes in self.subplots(1, panels, squeeze=False)[0]:
             axes.spines[["top", "right"]].set_visible(False)
 
-    def content(self, kind: str) -> bytes:
+    def content(self, kind: str, dpi: int = 130) -> bytes:
         undated: dict[str, Any] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
         with rc_context({"svg.hashsalt": "symopt"}), io.BytesIO() as buffer:
-            self.savefig(buffer, format=kind, dpi=130, metadata=undated.get(kind), bbox_inches="tight")
+            self.savefig(buffer, format=kind, dpi=dpi, metadata=undated.get(kind), bbox_inches="tight")
             return buffer.getvalue()
 
     def _repr_png_(self) -> bytes:
