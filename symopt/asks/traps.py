@@ -10,6 +10,7 @@ from symopt.asks.function_calls import calls_in, worked_out
 from symopt.asks.subjects import Subject
 from symopt.evidence import InputError, Undecided, Unsettled
 from symopt.grading.answers import Value, with_formulas
+from symopt.grading.inputs import Input
 from symopt.grading.keys import Key
 from symopt.grading.reading.readings import read_answer
 from symopt.notation import tree as t
@@ -20,6 +21,8 @@ from symopt.reals.compare.equality import Equal
 def trap_values(ask: Ask, subject: Subject) -> list[Value]:
     if ask.traps and not ask.is_graded:
         raise InputError("traps: this part takes no answer")
+    if ask.traps and ask.input is Input.ESSAY:
+        raise InputError("traps: a person marks this part, so name them in its rubric")
     found = []
     for number, trap in enumerate(ask.traps, 1):
         try:

@@ -46,6 +46,7 @@ def choice(options, key):
         (["saddle", "minimum"], "b", "correct", ["a minimum"]),
         (["$b$", "$a$", "$c$"], "a", "review", ["a", "B"]),
         (["$b$", "$a$", "$c$"], "a", "correct", ["(a)", "$b$", "option a"]),
+        ([r"$a \cdot b$", "$a + b$"], "a", "review", ["ab"]),
         (["odd", "even", "a and b"], "c", "review", ["a and b"]),
         ([2, 1, "- 1", "3."], "a", "incorrect", ["1", "-1", "3"]),
         (["$AB$", "$A+B$"], "a", "review", ["B*A"]),
@@ -121,3 +122,45 @@ def test_a_class_with_a_choice_and_an_essay(cli, tmp_path):
     assert "End." in page and "Say why." in page and "(B) steep" in page and "secret" not in page
     assert "secret" in cli("solve", sheet).out
     assert "secret" not in cli("solve", sheet, "--detail", "hint").out
+
+
+OFFERED = """
+[[exercise]]
+id = "q"
+parts = [
+  { id = "one", ask = "choice", options = ["convex, not strictly", "concave; bounded"], key = "a" },
+  { id = "all", ask = "choice", options = ["$(1, 2)$", "open; not closed", "$x^2$"], key = ["a", "b"] },
+  { id = "tf", ask = "true-false", text = "It is so.", key = false },
+  { id = "essay", ask = "manual", text = "Prove it." },
+]
+"""
+ESSAY = "First, this.\n\nThen that."
+TITLES = ["q.one", "q.all", "q.tf", "q.essay"]
+EXPORTS = {
+    "moodle": (
+        ["Email address", "Status", "Completed", *(f"Response {n}" for n in (1, 2, 3, 4))],
+        ["a@example.org", "Finished", "", "convex, not strictly\n", "open; not closed\n; \\((1, 2)\\)", "False", ESSAY],
+    ),
+    "canvas": (
+        ["name", "id", "submitted", *(cell for n in (1, 2, 3, 4) for cell in (f"{n}: Which?", "1.0")), "n correct"],
+        ["A", "7", "", "convex, not strictly", "1", r"(1\, 2),open; not closed", "1", "False", "1", ESSAY, "0", "3"],
+    ),
+    "google": (
+        ["Timestamp", "Email Address", *TITLES],
+        ["2/16/2026 7:37:57", "a@example.org", "convex, not strictly", "(1, 2), open; not closed", "FALSE", ESSAY],
+    ),
+    "microsoft": (
+        ["ID", "Start time", "Completion time", "Email", *TITLES],
+        ["1", "", "", "a@example.org", "convex, not strictly", "open; not closed;(1, 2);", "False", ESSAY],
+    ),
+}
+
+
+@pytest.mark.parametrize("system", EXPORTS)
+def test_options_with_separators_survive_each_export(cli, tmp_path, system):
+    (tmp_path / "s.toml").write_text(OFFERED)
+    with (tmp_path / "a.csv").open("w", newline="") as file:
+        csv.writer(file).writerows(EXPORTS[system])
+    marks = cli("grade", "s.toml", "a.csv", "--in-order", "--json").json["marks"]
+    assert [each["verdict"] for each in marks] == ["correct", "correct", "correct", "review"]
+    assert marks[3]["answer"] == ESSAY

@@ -7,7 +7,7 @@ import hashlib
 import json
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
@@ -27,6 +27,7 @@ from symopt.course.sheets import figures
 from symopt.course.sheets.images import Images, beside, check_name
 from symopt.course.sheets.variants import Variant, all_variants, shown_variant
 from symopt.evidence import InputError, Unsettled
+from symopt.grading.inputs import Input
 from symopt.grading.units import authors_units
 from symopt.notation import tree as t
 from symopt.notation.names import canonical
@@ -215,8 +216,6 @@ class Sheet:
                     figures.check(exercise.form.figure, subject)
                 for part, ask in exercise.parts.items():  # noqa: B007
                     _check_part(ask, subject)
-                    if ask.figure:
-                        figures.check(ask.figure, subject)
             except (InputError, Unsettled) as error:
                 reason = plain(error.reason) if isinstance(error, Unsettled) else error
                 raise InputError(f"{self.place(exercise.id, part)}: {reason}") from None
@@ -226,8 +225,12 @@ def _check_part(ask: Ask, subject: Subject) -> None:
     asked = ask.question(subject)
     if subject.is_hidden and not ask.text:
         veiled(asked, subject)
+    if ask.units is not None and ask.input is not Input.TEXT:
+        raise InputError("units: this answer is no quantity: name them in its text instead")
     if ask.units is not None:
         authors_units(ask.units)
+    if ask.figure:
+        figures.check(ask.figure, subject)
     trap_values(ask, subject)
 
 

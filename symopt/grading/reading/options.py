@@ -56,7 +56,7 @@ def label(place: int) -> str:
 def _bare(text: str) -> str:
     text = re.sub("[²³¹⁰⁴-⁹⁻ˣ]+", r"^\g<0>", re.sub(r"\\+,", _OWN_COMMA, text))
     text = _MARKUP.sub("", unicodedata.normalize("NFKC", text).translate(_RESPELT))
-    return re.sub(r"\{(\w)\}", r"\1", text).replace("\\", "").removesuffix(".")
+    return re.sub(r"(?<=[_^])\{(\w)\}", r"\1", text).replace("\\", "").removesuffix(".")
 
 
 def _loose(text: str) -> str:
@@ -92,13 +92,13 @@ def letters_in(text: str) -> Places | None:
 
 def meanings(text: str, options: Sequence[Option], takes_several: bool, channel: Channel) -> set[Places]:
     """Every set of options that it may name."""
-    found, letters = _by_words(text, options, takes_several, channel), letters_in(text)
-    if letters and max(letters) < len(options):
-        return found | {letters}
 
     def equal_to(piece: str) -> set[int]:
         return {n for n, option in enumerate(options) if option.formula and option.equals(_tree(piece))}
 
+    found, letters = _by_words(text, options, takes_several, channel), letters_in(text)
+    if letters and max(letters) < len(options):
+        return found | {letters} | {frozenset([n]) for n in (equal_to(text) if text.isalpha() else ())}
     letters = letters_in(re.sub(r"\\[()]|\$", "", text))
     return found or ({letters} if letters and max(letters) < len(options) else _splittings(text, equal_to, False))
 
