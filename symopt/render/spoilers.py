@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from symopt.asks.cases.result import ByCases
 from symopt.asks.terms import CALCULUS
 from symopt.caching import cached_property
+from symopt.calculus.matrices.optima.results import Located
 from symopt.evidence import Chain, InputError, Phrase, Result, Step, Table, Unsettled, Working
 from symopt.grading.answers import Places, described
 from symopt.grading.keys import Key
@@ -81,6 +82,7 @@ class Secret:
             places = Places() if self._topics else self.key.places
             starts = [t.substitute(c, dict.fromkeys(p.counters, t.ZERO)) for p in places.progressions for c in p.point]
             found = [*places.trees, *starts]
+        found += self.result.as_worked if isinstance(self.result, Located) else ()
         return [each for each in dict.fromkeys(found) if self.key or not isinstance(each, t.Name)]
 
     def _is_answer(self, value: Node) -> bool:

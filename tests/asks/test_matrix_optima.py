@@ -1,5 +1,7 @@
 """Optima, curvature and steps in letters. Every expected answer was worked out by hand."""
 
+from itertools import chain
+
 import pytest
 from scripts import marks
 
@@ -10,6 +12,9 @@ from symopt.notation.prose import plain
 from symopt.notation.statement import read_statement
 from symopt.reals.bounds import balls
 from symopt.reals.instances import instances
+from symopt.render.document import texts_in
+from symopt.render.hints import ladder
+from symopt.render.spoilers import Secret
 from symopt.second_opinion import matrices
 
 SIZES = {"X": "nd", "y": "n", "z": "n", "S": "dd", "A": "md", "c": "m", "W": "kd", "Y": "kn", "Z": "dn"}
@@ -137,6 +142,12 @@ def test_a_start_and_a_step_size_may_be_new_letters():
 def test_a_denominator_that_cancels_still_leaves_a_hole():
     function = Function("f(w) = ||w||^2 (a^T w)/(a^T w)", **setting("a w"))
     assert isinstance(function.minimize(), Undecided) and isinstance(function.convexity(), Undecided)
+
+
+def test_hints_keep_back_a_slope_that_is_written_with_short_names():
+    found = Function(LINE, **setting("y z", "z_i not all equal")).minimize()
+    hints = "".join(piece.text for text in texts_in(chain(*ladder(Secret(found)))) for piece in text)
+    assert "S_yz/S_zz" in repr(found.steps) and "S_yz/S_zz" not in hints
 
 
 def test_the_median_says_what_happens_for_an_even_count():

@@ -79,7 +79,12 @@ class _FromAStart(MatrixAsk):
             yield from [] if start.name in t.names(tree) else [matrices.Same(start.model, tree, result.tree)]
 
     def key(self, subject: MatrixFunction, result: Stepped) -> Key:
-        return self.new_key(subject, result, result.tree)
+        start, doubtful = self._start(subject), list[tuple[Value, str]]()
+        if isinstance(start.point, t.Name) and _ITERATE.search(start.point.name):
+            general = self.model_copy(update={"start": None}).solve(subject)
+            if isinstance(general, Stepped) and general.tree != result.tree:
+                doubtful.append((general.tree, f"it is right if {start.name} stands for {start.point.name}"))
+        return self.new_key(subject, result, result.tree, doubtful=tuple(doubtful))
 
     def mistakes(self, subject: MatrixFunction, result: Stepped) -> Iterator[Mistake]:
         start = self._start(subject)

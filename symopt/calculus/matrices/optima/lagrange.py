@@ -10,7 +10,7 @@ from sympy import Expr, Symbol
 from symopt.algebra.matrices import forms as m
 from symopt.algebra.matrices.rewriting import linear_in, unindexed
 from symopt.algebra.matrices.stacking import Stacking
-from symopt.algebra.matrices.writing import value_tree
+from symopt.algebra.matrices.writing import tree_of, value_tree
 from symopt.calculus.matrices.optima.composition import Rules, is_smooth
 from symopt.calculus.matrices.optima.constraints import Found
 from symopt.calculus.matrices.optima.entries import INDEX, entry, split
@@ -81,6 +81,7 @@ def by_a_multiplier(facts: Facts, sense: Sense) -> Found:
     gaps = (slope.xreplace({u: best}) - at * weight, total(weight * best) + linear[1].value)
     if any(sp.simplify(gap.replace(sp.log, lambda of: logarithm(of, facts))) != 0 for gap in gaps):
         raise NotQuadratic
+    point = Stacking(INDEX, size).vector(best)
     own = {u: entry(facts.letters[name])}
     lead = say("With a multiplier #1 for the constraint, each entry must have", multiplier)
     steps = [
@@ -100,8 +101,8 @@ def by_a_multiplier(facts: Facts, sense: Sense) -> Found:
         step(
             "optimum.convex",
             say("The constraint is linear, so this gives the one #1:", sense.optimizer),
-            equation(value_tree(own[u]), value_tree(best)),
+            equation(t.Name(name), tree_of(point)),
         ),
     ]
     value = separated.rest + m.summed(m.scalar(separated.in_atoms(problem.expr).xreplace({u: best})), INDEX, size).value
-    return Found(Stacking(INDEX, size).vector(best), m.scalar(value), steps)
+    return Found(point, m.scalar(value), steps)

@@ -20,12 +20,11 @@ _ARGUMENT = (
     ("median.slope", "Between the kinks, #3 has the slope 1 if $#2 < #1$, and -1 if $#2 > #1$."),
     ("median.count", "So the slope of the sum is the number of values below #1, minus the number above it."),
     ("median.turn", "The sum falls while more values lie above #1 than below, and rises once more lie below."),
-    ("median.middle", "If #4 is odd, it turns at the middle value, which is the only #5."),
-    (
-        "median.middle",
-        "If #4 is even, it is level between the two middle values. Every point from one to the other is a #5, "
-        "and the median is halfway between them.",
-    ),
+)
+_ODD = "If #4 is odd, it turns at the middle value, which is the only #5."
+_EVEN = (
+    " If #4 is even, it is level between the two middle values. Every point from one to the other is a #5, "
+    "and the median is halfway between them."
 )
 _REMARK = " For even #4, every point between the two middle values is a #5 too."
 
@@ -55,7 +54,8 @@ def at_the_median(facts: Facts, name: str, sense: Sense) -> Optimum:
     x, each, median = t.Name(model.variables[0]), t.Indexed(name, t.Name(INDEX)), t.Call("median", (t.Name(name),))
     arguments = (x, each, t.Call("abs", (t.difference(x, each),)), size_tree(size), sense.optimizer)
     may_be_even = isinstance(size, str)
-    steps = tuple(step(rule, say(text, *arguments)) for rule, text in _ARGUMENT[: None if may_be_even else -1])
+    last = ("median.middle", _ODD + _EVEN if may_be_even else _ODD)
+    steps = tuple(step(rule, say(text, *arguments)) for rule, text in (*_ARGUMENT, last))
     remark = say(_REMARK if may_be_even else "", *arguments)
     value = t.substitute(model.tree, {x.name: median})
     return Optimum(model=model, sense=sense, points=((median,),), value=value, remark=remark, steps=steps)

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import sympy as sp
 
 from symopt.algebra.matrices import forms as m
 from symopt.algebra.matrices.forms import Form
@@ -18,6 +21,7 @@ from symopt.calculus.matrices.optima.lagrange import by_a_multiplier
 from symopt.calculus.matrices.optima.median import at_the_median, data_of_median
 from symopt.calculus.matrices.optima.missing import Lacking, naming_what_lacks
 from symopt.calculus.matrices.optima.quadratics import NotQuadratic, Quadratic, definite_step, tidied
+from symopt.calculus.matrices.optima.reduction import Reduction
 from symopt.calculus.matrices.optima.results import Classified, Optimum, Point, Stationary
 from symopt.calculus.matrices.optima.separable import Separated
 from symopt.calculus.matrices.optima.sums import Split
@@ -41,6 +45,13 @@ def _listed(found: scalar.Points, tree: Callable[[object], Node]) -> tuple[Point
     if found.families:
         raise Unsettled("there are infinitely many such points")
     return tuple(tuple(map(tree, point)) for point in found.points)
+
+
+def _as_worked(found: scalar.Points, reduction: Reduction) -> tuple[Node, ...]:
+    """With the formula for each case, where there are several."""
+    values = [each for point in found.points for each in point]
+    pieces = [piece for each in values for call in each.atoms(sp.Max, sp.Min) for piece in call.args]
+    return tuple(map(reduction.tree, [*values, *pieces]))
 
 
 def _require_everywhere(facts: Facts) -> None:
@@ -98,7 +109,8 @@ def _level_entries(separated: Separated) -> tuple[Stationary, Kind | None]:
     if len(points := _listed(found, separated.vector)) > 1:
         raise Unsettled("each entry has several stationary values")
     steps = (separated.first_step, *separated.reduction.steps(found.steps))
-    return Stationary(model=separated.facts.model, points=points, steps=steps), next(iter(found.kinds), None)
+    model, worked = separated.facts.model, _as_worked(found, separated.reduction)
+    return Stationary(model=model, points=points, as_worked=worked, steps=steps), next(iter(found.kinds), None)
 
 
 def _level_points(facts: Facts) -> tuple[Stationary, Kind | None]:
@@ -125,7 +137,8 @@ def stationary(model: Model) -> Stationary:
         return naming_what_lacks(facts, _level_points)[0]
     split = Split.of(facts)
     found = split.settled(scalar_points.stationary_points(split.reduction.problem))
-    return Stationary(model=model, points=_listed(found, split.reduction.tree), steps=tuple(split.steps(found.steps)))
+    points, steps = _listed(found, split.reduction.tree), tuple(split.steps(found.steps))
+    return Stationary(model=model, points=points, as_worked=_as_worked(found, split.short), steps=steps)
 
 
 def _classified(facts: Facts) -> Classified:
@@ -206,7 +219,8 @@ def _of_split(split: Split, sense: Sense, method: ScalarMethod) -> Optimum:
     found = split.settled(method(reduction.problem, sense))
     if found.outcome is not Reach.ATTAINED:
         return _without_optimum(model, found, reduction.tree, split.steps(found.steps))
-    return _valued(model, sense, _listed(found, reduction.tree), split.value(found.value), split.steps(found.steps))
+    best = _valued(model, sense, _listed(found, reduction.tree), split.value(found.value), split.steps(found.steps))
+    return replace(best, as_worked=_as_worked(found, split.short))
 
 
 def _of_entries(separated: Separated, sense: Sense, method: ScalarMethod) -> Optimum:
@@ -217,7 +231,8 @@ def _of_entries(separated: Separated, sense: Sense, method: ScalarMethod) -> Opt
         return _without_optimum(model, found, separated.total, steps)
     if len(points := _listed(found, separated.vector)) > 1:
         raise Unsettled("each entry has several best values")
-    return _valued(model, sense, points, separated.total(found.value), steps)
+    best = _valued(model, sense, points, separated.total(found.value), steps)
+    return replace(best, as_worked=_as_worked(found, reduction))
 
 
 def _peeled(node: Node, facts: Facts) -> tuple[Node, Callable[[Node], Node]] | None:

@@ -25,6 +25,7 @@ class InLetters(Result):
 @dataclass(frozen=True, kw_only=True)
 class Located(InLetters):
     points: tuple[Point, ...] = ()
+    as_worked: tuple[Node, ...] = field(default=(), repr=False)  # the points as the steps write them, for hints
 
     @property
     def _places(self) -> Phrase:

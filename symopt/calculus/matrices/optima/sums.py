@@ -69,6 +69,11 @@ class Split:
                 found[letter] = t.Name(name + "".join((vectors * 2)[:2]))
         return found
 
+    @cached_property
+    def short(self) -> Reduction:
+        """As the steps show it."""
+        return replace(self.reduction, meanings={**self.reduction.meanings, **self._abbreviations})
+
     def value(self, found: Expr) -> Node:
         return self.reduction.tree(min(found, _by_data(found, ()), key=sp.count_ops))
 
@@ -86,11 +91,11 @@ class Split:
     def steps(self, scalar: Sequence[Step]) -> list[Step]:
         """Those of the scalar method, where the first derivatives are found under the sum and then split."""
         model, problem = self.facts.model, self.reduction.problem
-        short = replace(self.reduction, meanings={**self.reduction.meanings, **self._abbreviations})
+        short, scalar = self.short, [each for each in scalar if each.rule != "optimum.value"]
         shown = [each for each in short.steps(scalar) if each.rule != "reduce.back"]
         place = next((n for n, each in enumerate(shown) if not each.rule.startswith(("diff", "domain"))), 0)
         if not shown[place:] or shown[place].rule not in ("solve", "solve.gradient"):
-            return [self._splitting(chain(model.label, short.tree(problem.tree))), *shown]
+            return [self._splitting([problem.tree], chain(model.label, short.tree(problem.tree))), *shown]
         steps, lines, rest = [each for each in shown[:place] if each.rule.startswith("domain")], [], shown[place:]
         for x in problem.variables:
             steps += [each for each in worked_derivative(model, (x.name,)).steps if each not in steps]
@@ -102,10 +107,17 @@ class Split:
             line = chain(label(model, (x.name, x.name)), short.tree(bend))
             second = step("diff", "Differentiate again, term by term:", line)
             rest = [second if each is again[-1] else each for each in rest if each not in again[:-1]]
-        return [*steps, self._splitting(*lines), *rest]
+        return [*steps, self._splitting(scalar[place:], *lines), *rest]
 
-    def _splitting(self, *lines: Chain) -> Step:
-        named = [maths("#1 = #2", name, self.reduction.meanings[x]) for x, name in self._abbreviations.items()]
+    def _splitting(self, later: Sequence[object], *lines: Chain) -> Step:
+        """It defines the short names that are used later."""
+
+        def is_used(letter: str) -> bool:
+            erased = replace(self.short, meanings={**self.short.meanings, letter: t.ZERO})
+            return any(erased.shown(each) != self.short.shown(each) for each in later)
+
+        meanings = self.reduction.meanings
+        named = [maths("#1 = #2", name, meanings[x]) for x, name in self._abbreviations.items() if is_used(x)]
         if not named:
             return step("sums.split", "Split the sums, and take out what does not depend on the index:", *lines)
         return step("sums.split", say("Split the sums about the means of the data. With #1,", listed(named)), *lines)
