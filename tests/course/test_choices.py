@@ -47,6 +47,8 @@ def choice(options, key):
         (["$b$", "$a$", "$c$"], "a", "review", ["a", "B"]),
         (["$b$", "$a$", "$c$"], "a", "correct", ["(a)", "$b$", "option a"]),
         ([r"$a \cdot b$", "$a + b$"], "a", "review", ["ab"]),
+        (["True", "False"], "a", "review", ["T"]),
+        (KINDS, "b", "correct", ["b\u200b"]),
         (["odd", "even", "a and b"], "c", "review", ["a and b"]),
         ([2, 1, "- 1", "3."], "a", "incorrect", ["1", "-1", "3"]),
         (["$AB$", "$A+B$"], "a", "review", ["B*A"]),

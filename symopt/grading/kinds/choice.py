@@ -21,6 +21,7 @@ from symopt.notation.tree import Node
 from symopt.reals.compare.equality import IDENTICAL, Comparison
 
 TRUE, FALSE = Word("true"), Word("false")
+_INVISIBLE = re.compile(r"[\u00ad\u200b-\u200f\u2060\ufeff]")
 _TRUTH = re.compile(
     r"(?:(?:the )?answer(?: is|:) |(?:it|this|that|the (?:statement|claim))(?: is|'s) )?\(?"
     r"(?:(?P<true>true|t|yes|y|yes,? (?:it is )?true)|false|f|no|n|not true|untrue|no,? (?:it is )?false)\)?"
@@ -58,7 +59,7 @@ class ChoiceAnswer(_Selection):
         if options.may_be_cut(text, self.offered, self.takes_several, channel):
             return Reading(fault=Lost(reason=say(losses.CUT)))
         try:
-            return self._reading(text.strip(), channel)
+            return self._reading(_INVISIBLE.sub("", text).strip(), channel)
         except Unsettled as error:
             return Reading(fault=Undecided(reason=error.reason))
 
@@ -68,7 +69,8 @@ class ChoiceAnswer(_Selection):
             raise Unsettled("it may mean #1", listed([Chosen(each).described for each in found], " or "))
         if found:
             return Reading(Chosen(found[0]))
-        if re.fullmatch(r"\W*[A-Za-z]\W*", text):
+        lone = re.fullmatch(r"\W*([A-Za-z])\W*", text)
+        if lone and not any(each.spellings[0].lower().startswith(lone[1].lower()) for each in self.offered):
             raise Unreadable(f"the options are {options.label(0)} to {options.label(len(self.offered) - 1)}")
         raise Unsettled("it is neither the letters nor the words of the options")
 
@@ -83,7 +85,7 @@ class TruthAnswer(_Selection):
     value_type = Word
 
     def verbatim(self, text: str, channel: Channel) -> Reading:
-        said = words.plain_words(text).strip("_*")
+        said = words.plain_words(_INVISIBLE.sub("", text)).strip("_*")
         if found := _TRUTH.fullmatch(said):
             return Reading(TRUE if found["true"] else FALSE)
         if len(said) == 1 and not said.isdigit():

@@ -43,7 +43,10 @@ class Option:
         return _tree(self.formula) if self.formula else None
 
     def is_like(self, other: Option) -> bool:
-        return not {*map(_bare, self.spellings)}.isdisjoint(map(_bare, other.spellings))
+        """Capitals matter only in maths."""
+        has_maths = any(each.formula or len(each.spellings) > 1 for each in (self, other))
+        own, others = ({_bare(s if has_maths else s.casefold()) for s in each.spellings} for each in (self, other))
+        return not own.isdisjoint(others)
 
     def equals(self, tree: Node | None) -> bool:
         return self.tree is not None and tree is not None and _are_equal(self.tree, tree)
