@@ -33,24 +33,26 @@ def blind(question: Question, subject: Subject) -> Question | None:
 
 
 def veiled(asked: Phrase, subject: Subject) -> Phrase:
-    """A derived question, with the function's name in place of its formula."""
-    statement = subject.statement
+    """A derived question, with the function's name in place of its formula. It may hold no other in the variables."""
+    statement, variables = subject.statement, {*subject.variables, *subject.statement.variables}
     formulas = [statement.formula, statement.named or statement.formula]
     formulas += [subject.underlying.tree] if isinstance(subject, ScalarFunction) else []
     call = t.Applied(statement.name, tuple(map(t.Name, subject.variables or statement.variables)))
-    pieces = {node for tree in (*formulas, *statement.domain) for node in t.walk(tree) if t.children(node)}
-    secrets = {node for node in pieces if t.names(node) & {*subject.variables, *statement.variables}}
+
+    def is_secret(node: Node) -> bool:
+        is_compound = isinstance(node, (*t.ARITHMETIC, t.Relation)) and bool(t.children(node))
+        return is_compound and call not in t.walk(node) and not variables.isdisjoint(t.names(node))
 
     def without(thing: object) -> object:
         if isinstance(thing, Phrase):
             return replace(thing, arguments=tuple(map(without, thing.arguments)))
         if isinstance(thing, str):
             return thing
-        tree: Node = tree_of(thing)
-        for formula in secrets.intersection(formulas) if not statement.is_equation else ():
+        tree = tree_of(thing)
+        for formula in filter(is_secret, () if statement.is_equation else formulas):
             tree = t.replaced(tree, formula, call)
-        if not secrets.isdisjoint(t.walk(tree)):
-            raise InputError("its question would show the hidden function: give the part a text")
+        if any(map(is_secret, t.walk(tree))):
+            raise InputError("its question holds a formula, which may show what is hidden: give the part a text")
         return thing if tree == tree_of(thing) else tree
 
     return replace(asked, arguments=tuple(map(without, asked.arguments)))

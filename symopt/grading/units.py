@@ -84,12 +84,13 @@ class Units:
         ratio, pis = Fraction(1), 0
         for name, power in (*self.powers, *((name, -power) for name, power in other.powers)):
             ratio, pis = ratio * _measure(name).size ** power, pis + _measure(name).pis * power
-        return t.Product((t.number(ratio), t.Power(t.PI, t.number(pis)))) if pis else t.number(ratio)
+        turn = t.PI if pis == 1 else t.Power(t.PI, t.number(pis))
+        return t.Product((t.number(ratio), turn)) if pis else t.number(ratio)
 
     def is_doubtful_as(self, other: Units) -> bool:
         """Whether converting them, or refusing to, rests on a convention."""
         differing = self._names ^ other._names
-        if differing & _SCALES:
+        if differing & _SCALES or self._names == {"item"} != other._names:  # "square units" may be any
             return True
         if self.factor_to(other) is None:
             return bool(differing & _LOOSE) or self._dimension(_COUNTS) == other._dimension(_COUNTS) != {}

@@ -71,6 +71,18 @@ CASES = [
         {"function": "(x-1)^2 + (y-2)^2"},
         {"correct": "(1, 2) m | (100 cm, 200 cm) | x = 1 m, y = 2 m | (100, 200) cm", "incorrect": "(1, 2) cm"},
     ),
+    ({"ask": "max", "units": "m^2"}, PEN, {"correct": "1250 m² at x = 25 m", "review": "1250 square units"}),
+    (
+        {"ask": "classify", "units": "min"},
+        {"function": "t^3 - 3t"},
+        {"correct": "max at -1 min, min at 1 min", "review": "t=1 min, t=-1 max"},
+    ),
+    (
+        {"ask": "rate", "of": "r", "given": {"V": 6}, "at": {"r": 2}, "units": "cm/s"},
+        {"function": "V = r^3", "variables": ["V", "r"]},
+        {"correct": "dr/dt = 1/2 cm/s | increasing at 5 mm/s", "incorrect": "decreasing at 5 mm/s"},
+    ),
+    ({"ask": "integral", "on": [0, 3], "units": "J"}, FALL, {"correct": "9 N m | 0.009 kJ", "units": "9 W"}),
     (given("9", "ft^2"), {}, {"correct": "9 square feet | 1 yd² | 1296 in^2 | 9 sq. ft. | 9 ft2", "units": "9 ft"}),
     (given("60", "cm³/min"), {}, {"correct": "1 mL/s | 60 cubic centimeters per minute | 3.6 L/hr"}),
     (
@@ -123,22 +135,30 @@ def test_later_parts_follow_the_students_model(answers, verdicts):
     assert [mark.verdict for mark in marks.values()][1:] == verdicts
 
 
-OPTIONS = {"at": 1, "about": 1, "degree": 2, "start": 1, "on": [1, 2], "steps": 1, "step": 0.1, "key": "f(1)"}
+OPTIONS = {"text": "Answer.", "on": [1, 2], "degree": 2, "direction": [1], "key": "f(1)"}
+SECRET = {"function": "f(x) = r^2 + 7919", "let": {"r": "x - 4321"}, "domain": "x < 8765", "hide": True}
+CORNER = {"function": "f(x) = |r| + 7919"}
+SPECIAL = {
+    "as-lp": ({}, CORNER | {"domain": "x <= 8765"}),
+    "standard-form": ({}, CORNER | {"domain": "x <= 8765"}),
+    "choice": ({"options": ["up", "down"], "key": "a"}, {}),
+    "true-false": ({"key": True}, {}),
+    "example": ({"key": "x", "such-that": [{"ask": "value", "at": 0, "is": "0"}]}, {}),
+    "gradient-descent": ({"step": 0.1}, {}),
+    "inverse-derivative": ({"at": 7920}, {"domain": "x > 4321"}),
+    "multipliers": ({"text": "Find the multiplier."}, {"domain": "x >= 8765"}),
+    "rate": ({"of": "y", "given": {"x": 1}, "at": {"x": 1}}, {"function": "y = r^2 + 7919", "variables": ["x", "y"]}),
+    "stable-steps": ({}, {"domain": []}),
+}
 
 
 @pytest.mark.parametrize("name", sorted(known_asks()))
 def test_a_hidden_function_appears_only_in_the_solution(name):
-    fields = known_asks()[name].model_fields
-    part = {"ask": name} | {
-        o: OPTIONS[o] for n, f in fields.items() if f.is_required() and (o := f.alias or n) in OPTIONS
-    }
-    table = {"function": "f(x) = r^2 + 7919", "let": {"r": "x - 4321"}, "domain": "x < 8765", "hide": True}
-    try:
-        own = exercise(part, **table)
-        shown = [solutions.statement(own, ()), solutions.question(own, f"e.{name}", ())]
-        shown.append(solutions.hints(own, f"e.{name}", ()))
-    except InputError:
-        pytest.skip("it needs other options")
+    required = [field.alias or each for each, field in known_asks()[name].model_fields.items() if field.is_required()]
+    options, table = SPECIAL.get(name, ({}, {}))
+    own = exercise({each: OPTIONS.get(each, 1) for each in required} | {"ask": name} | options, **SECRET | table)
+    shown = [solutions.statement(own, ()), solutions.question(own, f"e.{name}", ())]
+    shown.append(solutions.hints(own, f"e.{name}", ()))
     for text in ("f(x)", "r", "2r", "f'(x)", "x", "1", "(1, 2)") if own.graded else ():
         mark = examiner_of(own, f"e.{name}", ()).mark(Cell(text))[1]
         shown += [scripts.preview(own, f"e.{name}", (), Cell(text)), mark.read_as, mark.feedback]
@@ -192,3 +212,8 @@ def test_only_units_change_a_questions_identity():
 
     assert fingerprint() == fingerprint(FALL | {"hide": True}, solution="So.", traps=[{"answer": "t"}])
     assert fingerprint() != fingerprint(units="m/s")
+
+
+def test_a_question_that_would_show_the_domain_needs_a_text():
+    with pytest.raises(InputError, match="give the part a text"):
+        exercise("multipliers", function="x^2 + y^2", domain="x + y = 7", hide=True)

@@ -100,7 +100,7 @@ def solution(exercise: Exercise, part: str, variant: Variant, with_steps: bool, 
     if ask.input is Input.ESSAY:
         return _with_rubric(shown, authored.rubric_of(ask, variant), with_steps)
     if ask.units:
-        shown = replace(shown, answer=(*shown.answer, Piece(" (in "), *_units(ask.units), Piece(")")))
+        shown = replace(shown, answer=(*shown.answer, Piece(" (asked for in "), *_units(ask.units), Piece(")")))
     if ask.is_given:
         shown = replace(shown, answer=(*shown.answer, Piece(" (given by the author, not proved)")))
     if figures:

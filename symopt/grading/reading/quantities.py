@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from symopt.evidence import Undecided, Unreadable, Unsettled, say
@@ -22,6 +23,8 @@ _SUM_OF_MONEY = re.compile(r"(\\?\$|€)\s*(-?\d{1,3}(?:(?:,|\{,\})\d{3})+(?!\d)
 _END = re.compile(r"\.?\s*$|\s*(?:[,;=≈\n]|\\approx|(?<=\s)(?:and|or|at|when|by|for|if|to)\s)|(?P<bracket>[)\]])")
 _START = re.compile(r"(?<=[\w)\]}|!'²³])(?:\s*(?=[/°%$€¢(\[\\~^℃℉])|\s+|(?<=[\d)\]}π])(?=[A-Za-zµμ]))")
 _TAKES_NO_UNITS = re.compile(r"(?:sin|cos|tan|sec|csc|cot)\s*\(?[\d.]+$|\b(?:and|or|at|when|for|if|the)$")
+_AT_A_POINT = re.compile(r"\b(?:at|when) \w+ ?=")
+_TWO_VALUES = re.compile(r"\d.*(?:[,;]|\b(?:and|or|at|when)\b)")
 _SMALL_SYMBOLS = {each.lower() for each in SYMBOLS}
 
 
@@ -37,14 +40,21 @@ def read_quantity(text: str, wanted: Units, question: Question, read: Callable[[
     usual = _with_money_behind(_DELIMITED.sub(lambda found: found[1] or found[2] or "", text))
     plain = list(_runs(usual, lambda written, units: _are_plainly_units(written, units, wanted, question)))
     eager = list(_runs(usual, lambda _, units: units.factor_to(wanted) is not None))
-    found = _converted(usual, plain, wanted, question, read) if plain else _checked(read(text), question)
-    if not eager or eager == plain:
-        return found
+    bare = usual if plain else text
+
+    def reading(runs: list[_Run]) -> Readings:
+        return _converted(usual, runs, wanted, question, read) if runs else _checked(read(bare), question)
+
+    def rivals() -> Iterator[Reading]:
+        for runs in (each for each in (eager, []) if each != plain):
+            with suppress(Unreadable):
+                yield replace(reading(runs).first, is_usual=False)
+
     try:
-        rival = _converted(usual, eager, wanted, question, read).first
-    except Unreadable:
-        return found
-    return replace(found, _rest=itertools.chain(found.others, [replace(rival, is_usual=False)]))
+        found = reading(plain)
+    except Unreadable:  # as "a local min" is without its last word
+        found = reading([])
+    return replace(found, _rest=itertools.chain(found.others, rivals()))
 
 
 def _with_money_behind(text: str) -> str:
@@ -77,9 +87,11 @@ def _are_plainly_units(written: str, units: Units, wanted: Units, question: Ques
 def _converted(
     text: str, runs: list[_Run], wanted: Units, question: Question, read: Callable[[str], Readings]
 ) -> Readings:
-    given = runs[0].units
+    given, aside = runs[0].units, _AT_A_POINT.search(text, runs[0].end)
     for run in reversed(runs):
         text = text[: run.start] + text[run.end :]
+    if aside:  # the point in `1250 m^2 at x = 25 m` has units of its own
+        runs = [run for run in runs if run.end <= aside.start() or run.units.factor_to(wanted) is not None]
     found, factor = _checked(read(text), question), given.factor_to(wanted)
 
     def failing(fault: Wrong | Undecided) -> Readings:
@@ -91,7 +103,7 @@ def _converted(
         return failing(Undecided(reason=say("its units may or may not stand for those that were asked for")))
     if factor == t.ONE:
         return found
-    if len(runs) == 1 and re.search(r"[,;]|\b(?:and|or|at|when)\b", re.sub(r"[(\[{].*[)\]}]", "", text)):
+    if len(runs) == 1 and _TWO_VALUES.search(re.sub(r"[(\[{].*[)\]}]", "", text)):
         return failing(Undecided(reason=say("it is not certain which of its values the units belong to")))
     if factor is None:
         hint = say("these units measure another kind of quantity")
