@@ -1,9 +1,14 @@
 """Hidden functions, units, and what an author adds to a key."""
 
+import zipfile
+from pathlib import Path
+
 import pytest
+from conftest import ROOT, write_csv
 
 from symopt.asks.base import known_asks
 from symopt.course.cells import Cell
+from symopt.course.gradescope import running
 from symopt.course.service import scripts, solutions
 from symopt.course.service.examiner import examiner_of
 from symopt.course.sheets.sheet import from_table
@@ -217,3 +222,17 @@ def test_only_units_change_a_questions_identity():
 def test_a_question_that_would_show_the_domain_needs_a_text():
     with pytest.raises(InputError, match="give the part a text"):
         exercise("multipliers", function="x^2 + y^2", domain="x + y = 7", hide=True)
+
+
+def test_a_word_problem_from_paper_to_marks(cli):
+    sheet = str(ROOT / "exercises/word_problems.toml")
+    answers = {"pen.value": "x(100-x)", "pen.argmax": "5000 cm", "pen.max": "A(1)"}
+    cli("grade", sheet, write_csv("a.csv", [["student", *answers], ["a", *answers.values()]]), "--out", "marks")
+    assert Path("marks/marks.csv").read_text("utf-8-sig").splitlines()[1].startswith("a,,1,2,0,")
+    cli("gradescope", sheet)
+    zipfile.ZipFile("autograder.zip").extractall("source")
+    Path("submission").mkdir()
+    Path("submission/answers.txt").write_text("".join(f"{part}: {text}\n" for part, text in answers.items()))
+    Path("submission_metadata.json").write_text('{"users": [{"email": "a@example.edu"}]}')
+    output = repr(running.mark_submission(Path()))
+    assert "Two sides meet the wall." in output and "2*x" not in output and "1250" not in output

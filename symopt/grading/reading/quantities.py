@@ -40,13 +40,13 @@ def read_quantity(text: str, wanted: Units, question: Question, read: Callable[[
     usual = _with_money_behind(_DELIMITED.sub(lambda found: found[1] or found[2] or "", text))
     plain = list(_runs(usual, lambda written, units: _are_plainly_units(written, units, wanted, question)))
     eager = list(_runs(usual, lambda _, units: units.factor_to(wanted) is not None))
-    bare = usual if plain else text
+    may_be_a_minimum = any("min" in usual[run.start : run.end] for run in plain)
 
     def reading(runs: list[_Run]) -> Readings:
-        return _converted(usual, runs, wanted, question, read) if runs else _checked(read(bare), question)
+        return _converted(usual, runs, wanted, question, read) if runs else _checked(read(text), question)
 
     def rivals() -> Iterator[Reading]:
-        for runs in (each for each in (eager, []) if each != plain):
+        for runs in (each for each in (eager, []) if each != plain and (each or may_be_a_minimum)):
             with suppress(Unreadable):
                 yield replace(reading(runs).first, is_usual=False)
 
@@ -117,7 +117,8 @@ def _checked(found: Readings, question: Question) -> Readings:
     first = found.first
     trees = formulas_in(first.value) if first.value is not None else [first.tree] if first.tree else []
     stray = {name for tree in trees for name in t.names(tree) - question.kind.own_letters(tree, question)}
-    if not any(name.lower() in _SMALL_SYMBOLS for name in stray - question.names):
+    known = question.names | ({question.function.name} if question.function else set())
+    if not any(name.lower() in _SMALL_SYMBOLS for name in stray - known):
         return found
     doubt = Undecided(reason=say("it holds letters that may be units, and they could not be understood"))
     return replace(found, first=Reading(tree=first.tree, fault=doubt))
