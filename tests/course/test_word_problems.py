@@ -76,6 +76,7 @@ CASES = [
         {"function": "(x-1)^2 + (y-2)^2"},
         {"correct": "(1, 2) m | (100 cm, 200 cm) | x = 1 m, y = 2 m | (100, 200) cm", "incorrect": "(1, 2) cm"},
     ),
+    ({"ask": "max", "traps": [{"answer": 2500, "credit": 0.5}]}, PEN, {"trap-1": "2500", "review": "2,500"}),
     ({"ask": "max", "units": "m^2"}, PEN, {"correct": "1250 m² at x = 25 m", "review": "1250 square units"}),
     (
         {"ask": "classify", "units": "min"},

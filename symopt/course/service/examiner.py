@@ -137,7 +137,10 @@ class Examiner:
     def _trapped(self, readings: Readings, wrong: Mark, key: Key) -> Mark:
         """A trap's own credit takes the place of that for any mistake that symopt has named."""
         for place, (trap, value) in enumerate(zip(self.ask.traps, self._traps, strict=True)):
-            if isinstance(policy.judge(readings, key.expecting(value)), Equal):
+            found = policy.judge(readings, key.expecting(value))
+            if isinstance(found, Undecided) and trap.credit:
+                return for_review(f"it is not the key, but may be trap {place + 1}, which earns credit", wrong.read_as)
+            if isinstance(found, Equal):
                 lines = terminal.passages(authors_text(trap.feedback, self.subject.given).passages)
                 feedback = " ".join(["Not correct.", *" ".join(lines).split()]) if trap.feedback else wrong.feedback
                 named = wrong.mistakes if trap.credit is None else []
