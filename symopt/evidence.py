@@ -158,8 +158,16 @@ def _escaped(character: str) -> str:
 class InputError(ValueError):
     """An author's or a caller's mistake. The message names the place and the cure."""
 
+    keys: tuple[str | int, ...] = ()  # that lead to the value at fault, in a sheet's table
+    line: int | None = None  # of the sheet's text, from 1
+
+    def at(self, *keys: str | int) -> InputError:
+        """Puts these before its keys. A message about an option starts with that option's name."""
+        self.keys = (*keys, *(self.keys or str(self).replace(":", " ").split()[:1]))
+        return self
+
     def within(self, place: str) -> InputError:
-        return InputError(f"{place}: {self}")
+        return InputError(f"{place}: {self}").at(place, *self.at().keys)
 
 
 class Unreadable(InputError):

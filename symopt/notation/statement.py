@@ -29,6 +29,7 @@ _HEAD = re.compile(
     r"\s*\$?\s*(\\?[^\W\d_]+(?:\d+|_\w+|_\{\w+\})?)\s*(?:(?:\\left)?\(([^()=]*?)(?:\\right)?\))?\s*:?=(?![=<>])"
 )
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f]|\n(?=[a-z])")
+_ZERO_WIDTH = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")  # what is read is what the author sees
 _FONT = re.compile(r"\\(?:mathbf|boldsymbol|bm|vec)")
 _ONES = re.compile(ONES)
 
@@ -78,6 +79,7 @@ class Statement:
 
 
 def read_as_author(text: str, words: Vocabulary) -> Node:
+    text = _ZERO_WIDTH.sub("", text)
     if control := _CONTROL.search(text.replace("\r\n", "\n").strip("\n")):
         raise Unreadable(
             'it holds a control character. In double quotes, "\\tan" turns into a tab and "an": use single '
@@ -137,7 +139,7 @@ def _is_left_side(head: re.Match[str], declared: Sequence[str]) -> bool:
 def _with_head(function: str | Node, variables: Sequence[str] | None) -> tuple[str | Node, Statement]:
     """The formula alone, and what the head and `variables` say."""
     name, declared = "c", None if variables is None else tuple(map(canonical, variables))
-    letter = ""
+    letter, function = "", _ZERO_WIDTH.sub("", function) if isinstance(function, str) else function
     if isinstance(function, str) and (head := _HEAD.match(function)) and not _is_left_side(head, declared or ()):
         name, function = canonical(head[1]), " " * head.end() + function[head.end() :]
         in_head = tuple(canonical(_FONT.sub("", each)) for each in head[2].split(",")) if head[2] else declared

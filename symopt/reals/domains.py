@@ -42,7 +42,7 @@ def stated(node: Node) -> list[Node]:
             return any_of([stated(item) for item in items])
         case t.Joined(items, "and" | "," | ";"):
             return [condition for item in _shared_bound(items) for condition in stated(item)]
-    raise InputError(f"{to_text(node)} is not a condition: write one such as 0 <= w <= 4 or w in [0, 4]")
+    raise InputError(f"{to_text(node)} is not a condition: write one such as 0 <= w <= 4 or w in [0, 4]").at("domain")
 
 
 def _is_vacuous(left: Node, sign: str, right: Node) -> bool:

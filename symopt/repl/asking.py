@@ -11,9 +11,9 @@ from pydantic import TypeAdapter, ValidationError
 
 from symopt.api.function import Function
 from symopt.asks.base import Ask, ask_class, known_asks
+from symopt.asks.checking import validated
 from symopt.asks.scalar.subject import ScalarFunction
 from symopt.asks.subjects import Subject
-from symopt.course.sheets.sheet import validated
 from symopt.evidence import InputError
 from symopt.notation.prose import plain
 from symopt.repl.commands import CONDITIONS, DEFINITION, SYNONYMS, Command, commands, own_options

@@ -83,4 +83,4 @@ def test_a_wrong_option_gets_one_message(cli, arguments, message):
 def test_a_question_that_cannot_be_asked_stops_grading_and_names_its_part(cli):
     Path("s.toml").write_text(SHEET.replace('"derivative"', '"derivative", { ask = "classify", at = 1 }'))
     done = cli("grade", "s.toml", write_csv("a.csv", [HEADER, ["a", "4w+10", "-5/2"]]))
-    assert done.code == 2 and "s.toml, part sq.classify: " in done.err
+    assert done.code == 2 and "s.toml, line " in done.err and ", part sq.classify: " in done.err

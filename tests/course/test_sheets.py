@@ -15,7 +15,7 @@ def sheet(cli):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("(w+3)^2", "(w+3", "s.toml, exercise sq: function: this bracket is never closed"),
+        ("(w+3)^2", "(w+3", ", exercise sq: function: this bracket is never closed"),
         ('"derivative"', '"derivativ"', "part 1: 'derivativ' is not a known ask: did you mean 'derivative'?"),
         ("marks = 2", "mark = 2", "part 2: 'mark' is not an option here: did you mean 'marks'?"),
         ('"derivative"', '"stationary"', "two parts are called sq.stationary"),

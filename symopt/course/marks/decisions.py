@@ -8,8 +8,8 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
+from symopt.asks.checking import choose_from
 from symopt.course.marks.record import PERSONAL, SHARED, Decision, Entry, PartInfo, Record
-from symopt.course.sheets.sheet import choose_from
 from symopt.course.students import clean_id
 from symopt.evidence import InputError
 from symopt.grading.marking import Verdict

@@ -9,9 +9,10 @@ from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 
+from symopt.asks.checking import choose_from
 from symopt.course.cells import Cell
 from symopt.course.files.base import Export, Script
-from symopt.course.sheets.sheet import Sheet, choose_from
+from symopt.course.sheets.sheet import Sheet
 from symopt.evidence import InputError
 
 # Question to part. An empty part leaves the question out, and parts joined by commas split its cells.

@@ -12,7 +12,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from symopt.arrays.data import number_tree, split_data
-from symopt.course.sheets.sheet import WORDING_AND_MARKING, Exercise, Sheet, as_list, choose_from
+from symopt.asks.checking import choose_from
+from symopt.course.sheets.sheet import WORDING_AND_MARKING, Exercise, Sheet, as_list
 from symopt.evidence import InputError
 from symopt.notation import tree as t
 from symopt.notation.names import canonical, vocabulary

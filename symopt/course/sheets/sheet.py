@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import difflib
 import hashlib
 import json
-import re
-import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
-from pydantic import Field, StrictInt, ValidationError
+from pydantic import Field, StrictInt
 
 from symopt.arrays.data import number_tree, split_data
-from symopt.asks.base import Ask, FigureForm, Identifier, Maths, Options, Share, ask_class, known_asks, known_mistakes
+from symopt.asks.base import Ask, FigureForm, Identifier, Maths, Options, Share, ask_class
+from symopt.asks.checking import choose_from, named_ask, validated
 from symopt.asks.hiding import veiled
 from symopt.asks.matrices.subject import MatrixFunction
 from symopt.asks.scalar.subject import ScalarFunction
@@ -25,6 +23,7 @@ from symopt.asks.traps import trap_values
 from symopt.caching import cached_property
 from symopt.course.sheets import figures
 from symopt.course.sheets.images import Images, beside, check_name
+from symopt.course.sheets.toml_text import line_of, look_alike, table_of, with_plain_ends
 from symopt.course.sheets.variants import Variant, all_variants, shown_variant
 from symopt.evidence import InputError, Unsettled
 from symopt.grading.inputs import Input
@@ -39,7 +38,6 @@ from symopt.tables import read_text
 SHEET_VERSION = 1
 # These may change after the papers are out, and the question is still the same.
 WORDING_AND_MARKING = {"text", "figure", "rubric", "marks", "credit", "solution", "traps", "also"}
-Model = TypeVar("Model", bound=Options)
 
 
 class ExerciseForm(Options):
@@ -69,34 +67,6 @@ class SheetForm(Options):
     seconds: float = Field(default=60, gt=0)  # for one part
     megabytes: int = Field(default=2000, ge=100)  # for one worker
     exercise: list[dict[str, Any]] = Field(min_length=1)
-
-
-def choose_from(word: object, known: Iterable[str]) -> str:
-    known = list(known)
-    close = difflib.get_close_matches(str(word), known, 1)
-    if close:
-        return f"did you mean {close[0]!r}?"
-    return f"use one of {', '.join([*known[:30], '...'] if known[30:] else known)}"
-
-
-def validated(model: type[Model], table: dict[str, Any]) -> Model:
-    try:
-        found = model.model_validate(table)
-    except ValidationError as error:
-        problems = error.errors()
-        problem = next((each for each in problems if each["type"] == "extra_forbidden"), problems[0])
-        name = str(problem["loc"][0])
-        if problem["type"] == "extra_forbidden" and len(problem["loc"]) == 1:
-            options = [info.alias or each for each, info in model.model_fields.items()]
-            raise InputError(f"{name!r} is not an option here: {choose_from(name, options)}") from None
-        if problem["type"] == "missing":
-            raise InputError(f"{'.'.join(map(str, problem['loc']))} is missing: add it") from None
-        is_an_id = problem["type"] == "string_pattern_mismatch"
-        cure = "use only letters, digits, _ and -" if is_an_id else problem["msg"].lower()
-        raise InputError(f"{name} = {json.dumps(table.get(name), default=str)[:60]} is not allowed: {cure}") from None
-    for code in sorted(set(getattr(found, "credit", ())) - set(known_mistakes())):
-        raise InputError(f"credit: {code!r} is not the code of a mistake: {choose_from(code, known_mistakes())}")
-    return found
 
 
 def as_list(given: str | list[str]) -> list[str]:
@@ -177,6 +147,7 @@ class Sheet:
     form: SheetForm
     exercises: tuple[Exercise, ...]
     images: Mapping[str, bytes] = field(default_factory=dict, repr=False)  # by their names in the sheet
+    text: str = ""  # its TOML, if it was read from that
 
     @property
     def title(self) -> str:
@@ -201,11 +172,24 @@ class Sheet:
             raise InputError(f"exercise {id} needs these random values, and no others: {', '.join(names) or 'none'}")
         return found
 
+    def _keys(self, exercise: str, part: str | None) -> list[str | int]:
+        keys: list[str | int] = ["exercise", list(self._by_id).index(exercise)]
+        return [*keys, "parts", list(self._by_id[exercise].parts).index(part)] if part else keys
+
+    def line(self, exercise: str, part: str | None = None) -> int | None:
+        return line_of(self.text, self._keys(exercise, part))
+
     def place(self, exercise: str, part: str | None = None, variant: Variant = ()) -> str:
         where = f"part {part}" if part else f"exercise {exercise}"
         if variant:
             where += f" with {shown_variant(variant)}"
-        return ", ".join(filter(None, [self.name, where]))
+        line = self.line(exercise, part)
+        return ", ".join(filter(None, [self.name, f"line {line}" if line else "", where]))
+
+    def mistake(self, error: InputError, exercise: str, part: str | None) -> InputError:
+        """With its place. What names no option of an exercise is about its function."""
+        error.keys = (*self._keys(exercise, part), *error.at().keys, "function")
+        return _placed(error, self.name, self.text, f"part {part}" if part else f"exercise {exercise}")
 
     def check(self) -> None:
         for exercise in self.exercises:
@@ -217,8 +201,8 @@ class Sheet:
                 for part, ask in exercise.parts.items():  # noqa: B007
                     _check_part(ask, subject)
             except (InputError, Unsettled) as error:
-                reason = plain(error.reason) if isinstance(error, Unsettled) else error
-                raise InputError(f"{self.place(exercise.id, part)}: {reason}") from None
+                mistake = InputError(plain(error.reason)) if isinstance(error, Unsettled) else error
+                raise self.mistake(mistake, exercise.id, part) from None
 
 
 def _check_part(ask: Ask, subject: Subject) -> None:
@@ -236,22 +220,23 @@ def _check_part(ask: Ask, subject: Subject) -> None:
 
 @lru_cache(maxsize=512)
 def _exercise(source: str, default_id: str) -> Exercise:
-    form = validated(ExerciseForm, json.loads(source))
+    table = json.loads(source)
+    for key in sorted(table.keys() & {"title", "invalid", "follow-through", "seconds", "megabytes", "version"}):
+        raise InputError(f"{key} is an option of the whole sheet: move it above the first [[exercise]]")
+    form = validated(ExerciseForm, table)
     name, parts = form.id or default_id, dict[str, Ask]()
     in_letters = is_in_letters(str(form.function), form.variables, form.shapes, [*form.data, *form.random])
     for count, part in enumerate(form.parts, 1):
         options = {"ask": part} if isinstance(part, str) else part
         try:
-            if (kind := known_asks().get(str(options.get("ask")))) is None:
-                problem = f"{options['ask']!r} is not a known ask" if "ask" in options else "ask is missing"
-                raise InputError(f"{problem}: {choose_from(options.get('ask', ''), sorted(known_asks()))}")
+            kind = named_ask(options)
             ask = validated(ask_class(str(options["ask"]), MatrixFunction) if in_letters else kind, options)
             if form.function is None and kind.about_a is not Subject:
                 raise InputError("the exercise has no function: add one")
             if (full := f"{name}.{ask.id or ask.ask}") in parts:
                 raise InputError(f"two parts are called {full}: give each an id of its own")
         except InputError as error:
-            raise error.within(f"part {count}") from None
+            raise error.within(f"part {count}").at("parts", count - 1) from None
         parts[full] = ask
     return Exercise(name, source, form, parts)
 
@@ -268,50 +253,64 @@ def _with_images(sheet: Sheet, images: Images) -> Sheet:
                     raise InputError("there is no such file: put it beside the sheet, or correct its name")
                 checked(content)
             except InputError as error:
-                where = sheet.place(exercise.id, place if place in exercise.parts else None)
-                raise error.within(f"{where}: figure: image {name!r}") from None
+                part = place if place in exercise.parts else None
+                raise sheet.mistake(error.within(f"figure: image {name!r}").at("figure"), exercise.id, part) from None
             found[name] = content
     return replace(sheet, images=found)
 
 
-def from_source(source: str, name: str = "", images: Images | None = None) -> Sheet:
-    table = json.loads(source)
+def _placed(error: InputError, name: str, text: str, where: str = "") -> InputError:
+    line = error.line or line_of(text, error.keys)
+    place = ", ".join(filter(None, [name, f"line {line}" if line else "", where]))
+    placed = InputError(": ".join(filter(None, [place, str(error)])) + look_alike(str(error)))
+    placed.keys, placed.line = error.keys, line
+    return placed
+
+
+def _sheet_form(table: dict[str, Any]) -> SheetForm:
     if isinstance(version := table.get("version"), int) and version > SHEET_VERSION:
-        raise InputError(
-            f"{name}: it has version {version}, and this symopt reads up to {SHEET_VERSION}: upgrade symopt"
-        )
+        problem = f"it has version {version}, and this symopt reads up to {SHEET_VERSION}: upgrade symopt"
+        raise InputError(problem).at("version")
     try:
-        form = validated(SheetForm, table)
+        return validated(SheetForm, table)
     except InputError as error:
-        has_exercises = isinstance(table.get("exercise"), list) and table["exercise"]
-        cure = "" if has_exercises else ". Start each exercise with [[exercise]]"
-        raise InputError(f"{name}: {error}{cure}") from None
+        if isinstance(table.get("exercise"), list) and table["exercise"]:
+            raise
+        raise InputError(f"{error}. Start each exercise with [[exercise]]").at(*error.keys) from None
+
+
+def from_source(source: str, name: str = "", images: Images | None = None, text: str = "") -> Sheet:
+    try:
+        form = _sheet_form(json.loads(source))
+    except InputError as error:
+        raise _placed(error, name, text) from None
     exercises: dict[str, Exercise] = {}
     for number, each in enumerate(form.exercise, 1):
         try:
             exercise = _exercise(json.dumps(each), str(number))
             if exercise.id in exercises:
-                raise InputError("two exercises have this id: rename one")
+                raise InputError("two exercises have this id: rename one").at("id")
             exercises[exercise.id] = exercise
         except InputError as error:
-            raise error.within(", ".join(filter(None, [name, f"exercise {each.get('id', number)}"]))) from None
-    return _with_images(Sheet(name, form, tuple(exercises.values())), images or {})
+            raise _placed(error.at("exercise", number - 1), name, text, f"exercise {each.get('id', number)}") from None
+    return _with_images(Sheet(name, form, tuple(exercises.values()), text=text), images or {})
 
 
-def from_table(table: dict[str, Any], name: str = "", images: Images | None = None) -> Sheet:
-    sheet = from_source(json.dumps(table, default=str), name, images)
+def from_table(table: dict[str, Any], name: str = "", images: Images | None = None, text: str = "") -> Sheet:
+    sheet = from_source(json.dumps(table, default=str), name, images, text)
     sheet.check()
     return sheet
 
 
-def load(path: Path) -> Sheet:
-    text = read_text(path)
+def from_text(text: str, name: str = "", images: Images | None = None) -> Sheet:
+    """An `InputError` has the `line` of the mistake, unless that is of the whole sheet."""
+    text = with_plain_ends(text)
     try:
-        return from_table(tomllib.loads(text), str(path), beside(path))
-    except tomllib.TOMLDecodeError as error:
-        cure = "Correct the TOML there"
-        if re.search("= *[“‘]", text):
-            cure = "Use straight quotes, not curly ones"
-        elif re.search("escape|hex", str(error), re.IGNORECASE):
-            cure = "Put formulas in single quotes, as in function = '\\sin x'"
-        raise InputError(f"{path}: {error}. {cure}") from None
+        table = table_of(text)
+    except InputError as error:
+        raise _placed(error, name, "") from None
+    return from_table(table, name, images, text)
+
+
+def load(path: Path) -> Sheet:
+    return from_text(read_text(path), str(path), beside(path))

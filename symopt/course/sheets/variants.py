@@ -49,7 +49,7 @@ def all_variants(random: Mapping[str, str | list[Maths]], require: list[str], as
     variants = (tuple(zip(choices, row, strict=True)) for row in itertools.product(*choices.values()))
     if found := list(filter(is_allowed, variants)):
         return found
-    raise InputError("no choice of the random values meets the conditions: loosen them")
+    raise InputError("no choice of the random values meets the conditions: loosen them").at("require")
 
 
 def _choices(name: str, given: str | list[Maths]) -> list[str]:
@@ -72,7 +72,11 @@ def _conditions(names: set[str], require: list[str], assume: list[str]) -> list[
         words = vocabulary(*sorted(names), author=True)
         return [each for text in texts for each in domains.stated(read_as_author(text, words))]
 
-    required, assume = stated(require), [each for each in assume if not properties.stated_in(each)]
+    try:
+        required = stated(require)
+    except InputError as error:
+        raise error.within("require") from None
+    assume = [each for each in assume if not properties.stated_in(each)]
     if unknown := {name for condition in required for name in t.names(condition)} - names:
         raise InputError(f"require: {min(unknown)} is not one of the random values")
     return [domains.spelt_out(each) for each in required + stated(assume) if t.names(each) <= names]
