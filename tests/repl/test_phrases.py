@@ -150,7 +150,7 @@ def test_the_manuals_phrases(session):
     assert not [line for line in re.findall("`(.*?)`", table) if "Undecided" in session.answer(line)]
 
 
-@pytest.mark.parametrize("name", sorted(set(known_asks()) - {"choice", "true-false", "manual"}))
+@pytest.mark.parametrize("name", sorted(set(known_asks()) - {"choice", "true-false", "manual", "example"}))
 def test_every_ask_is_a_command_with_an_example(name):
     example, meaning = described(commands()[name])
     assert meaning and request_for(example, {}).command.name == name

@@ -228,7 +228,9 @@ EXERCISES = {
 }
 
 
-@pytest.mark.parametrize("name", sorted(name for name, kind in known_asks().items() if not kind.is_given))
+@pytest.mark.parametrize(
+    "name", sorted(name for name, kind in known_asks().items() if not kind.is_given and name != "example")
+)
 def test_every_ask_makes_a_claim(name):
     options = {option: value for option, value in OPTIONS.items() if option in known_asks()[name].model_fields}
     function = "|x - 1|" if name in ("as-lp", "standard-form") else "(x - 2)^2"

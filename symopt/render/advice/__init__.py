@@ -12,6 +12,7 @@ from symopt.evidence import Phrase
 RESTATEMENTS = {"algebra.expand", "algebra.factor", "algebra.simplify", "solutions.equation"}
 # These steps only add a remark to the answer.
 REMARKS = {"cases.found", "matrix.proviso", "optimum.multipliers", "taylor.cruder", "solve.define"}
+REMARKS |= {"example.take", "example.check"}  # they are about one example, which no hint may show
 _BY_RULE: dict[str, str] = {}
 _BY_FAMILY: dict[str, str] = {}
 for _module in (import_module(each.name) for each in pkgutil.iter_modules(__path__, f"{__name__}.")):

@@ -1,0 +1,1 @@
+"""`example`: the student gives a function, and the provers test it against conditions."""
