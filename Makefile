@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint answers keys benchmarks
+.PHONY: demo test lint schema answers keys benchmarks
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -25,6 +25,9 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
+
+schema: .venv/installed
+	$(BIN)/symopt schema > sheet.schema.json
 
 answers: .venv/installed
 	PYTHONPATH=tests $(BIN)/python -m typists 1000000
