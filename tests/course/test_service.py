@@ -50,7 +50,9 @@ def solved(tmp_path, monkeypatch):
 
 class OnlyPlainData(pickle.Unpickler):
     def find_class(self, module, name):
-        assert module.startswith(("symopt.render.document", "symopt.course.service", "symopt.grading.marking"))
+        assert module.startswith(
+            ("symopt.render.document", "symopt.course.service", "symopt.grading.marking", "symopt.grading.inputs")
+        )
         return super().find_class(module, name)
 
 
