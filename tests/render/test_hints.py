@@ -59,8 +59,9 @@ def test_the_shipped_sheets(path):
             own = examiner_of(exercise, part, variant)
             on_the_paper = solutions.hints(exercise, part, variant)
             assert not leaks(own, (*own.hints(), *on_the_paper)), part
-            counts.append(len(on_the_paper))
-    assert min(counts) >= 1 and sum(count > 1 for count in counts) >= 0.8 * len(counts)
+            assert on_the_paper, part
+            counts += [] if own.ask.is_given else [len(on_the_paper)]  # an author's key has no steps to hint at
+    assert sum(count > 1 for count in counts) >= 0.8 * len(counts)
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -63,7 +63,9 @@ def awkward():
 
 def as_paper(document):
     def asked(exercise):
-        return replace(exercise, parts=tuple(Part(part.id, part.question, part.marks) for part in exercise.parts))
+        return replace(
+            exercise, parts=tuple(replace(part, passages=(), answer=(), figure=None) for part in exercise.parts)
+        )
 
     return Document(document.title, tuple(map(asked, document.exercises)), STUDENT, is_paper=True)
 
