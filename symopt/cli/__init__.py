@@ -3,11 +3,11 @@
 import gc
 import sys
 
-from symopt.cli import authoring, classes, exercises
+from symopt.cli import authoring, classes, exercises, site
 from symopt.cli.app import app
 from symopt.evidence import InputError, harmless
 
-__all__ = ["authoring", "classes", "exercises", "main"]
+__all__ = ["authoring", "classes", "exercises", "main", "site"]
 
 
 def main() -> None:

@@ -1,0 +1,1 @@
+"""The site: one more thin front end of the service. Nothing else imports Django."""

@@ -1,0 +1,1 @@
+"""Review, results, release and the grade book."""

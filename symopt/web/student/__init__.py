@@ -1,0 +1,1 @@
+"""What students see, and the taking and marking of their answers."""

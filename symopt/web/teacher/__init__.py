@@ -1,0 +1,1 @@
+"""Writing and publishing sheets, and the people of the course."""

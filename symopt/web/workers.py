@@ -1,0 +1,33 @@
+"""The one service that all of a server's threads share."""
+
+from __future__ import annotations
+
+import threading
+
+from symopt.course.cells import Cell
+from symopt.course.service.service import Response, Service
+from symopt.course.sheets.sheet import from_source
+from symopt.grading.marking import Verdict
+from symopt.web import jobs
+
+_TRIAL = '{"exercise": [{"function": "x^2", "parts": ["derivative"]}]}'
+_lock = threading.Lock()
+_running: list[Service] = []
+
+
+def service(count: int | None = None) -> Service:
+    with _lock:
+        if not _running:
+            _running.append(Service(count, progress=jobs.report))
+        return _running[0]
+
+
+def stop() -> None:
+    with _lock:
+        while _running:
+            _running.pop().close()
+
+
+def can_mark() -> bool:
+    response = Response("1", (), (("1.derivative", Cell("2x")),))
+    return service().mark(from_source(_TRIAL), [response])[response]["1.derivative"].verdict is Verdict.CORRECT
