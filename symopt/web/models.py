@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import json
 import secrets
-import tomllib
 from datetime import datetime, timedelta
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Self
@@ -149,10 +148,13 @@ class Sheet(Row):
 
 
 @lru_cache(maxsize=256)
-def _parsed(text: str) -> ParsedSheet:
+def _parsed(edition: Edition, text: str) -> ParsedSheet:
+    """The text is in the key because SQLite gives the id of a row that was rolled back to another."""
     from symopt.course.sheets.sheet import from_source
+    from symopt.course.sheets.toml_text import table_of, with_plain_ends
 
-    return from_source(json.dumps(tomllib.loads(text), default=str))
+    images = {image.name: bytes(image.content) for image in edition.images.all()}
+    return from_source(json.dumps(table_of(with_plain_ends(text)), default=str), images=images)
 
 
 class Edition(Fact):
@@ -172,7 +174,7 @@ class Edition(Fact):
     @property
     def parsed(self) -> ParsedSheet:
         """For the service. It was checked before it was published."""
-        return _parsed(self.text)
+        return _parsed(self, self.text)
 
 
 class Paper(Row):

@@ -17,7 +17,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from symopt.render import document, html
-from symopt.render.document import Figure, Passage, Text
+from symopt.render.document import Figure, Illustration, Passage, Text
 from symopt.render.formats import templates
 
 register = Library()
@@ -66,6 +66,11 @@ def sentence(text: str) -> SafeString:
 def figure(shown: Figure) -> SafeString:
     markup = '<figure><img alt="A graph for this exercise" src="{}"><figcaption>{}</figcaption></figure>'
     return format_html(markup, html.data_address(shown), inline(shown.caption))
+
+
+@register.filter
+def illustration(shown: Illustration | None) -> SafeString:
+    return strict(vars(templates().get_template("passages.html").module)["illustration"](shown))
 
 
 @register.filter
