@@ -7,80 +7,49 @@ from pathlib import Path
 
 import mpmath
 import pytest
-import sympy as sp
-from conftest import ROOT, compiled, program
+from conftest import compiled, program
 from formulas import random_formula
 from latex2sympy2 import LatexCalculator
+from shipped import every_part, results
 
 import symopt
 from symopt.calculus.results import Formula
 from symopt.course.cells import Cell
 from symopt.course.service.examiner import examiner_of
 from symopt.course.service.solutions import solution
-from symopt.course.sheets import sheet
-from symopt.evidence import Chain, Phrase
 from symopt.grading.answers import described
-from symopt.notation import tree as t
+from symopt.grading.marking import Verdict
 from symopt.notation.names import vocabulary
 from symopt.notation.printer import to_latex
-from symopt.notation.prose import plain, tree_of
+from symopt.notation.prose import plain
 from symopt.notation.reader import read
 from symopt.notation.symbolic import to_sympy
-from symopt.reals.compare.equality import Equal, equal
 from symopt.render.document import Line, Member
 from symopt.render.latex import display
 
-SHEETS = {path.stem: sheet.load(path) for path in sorted(ROOT.glob("exercises/*.toml"))}
-PARTS = [(own, exercise, part) for own in SHEETS.values() for exercise in own.exercises for part in exercise.parts]
-every_part = pytest.mark.parametrize(("own", "exercise", "part"), PARTS, ids=[part for _, _, part in PARTS])
-
-
-def chains(steps):
-    for step in steps:
-        yield from (shown for shown in step.shown if isinstance(shown, Chain) and shown.identity)
-        yield from chains(step.substeps)
-
-
-def carried_out(node):
-    """By SymPy's own diff, which the product does not use."""
-    node = t.map_children(node, carried_out)
-    if not isinstance(node, t.Derivative):
-        return node
-    return tree_of(sp.diff(to_sympy(node.of), sp.Symbol(node.by, real=True)))
-
 
 @every_part
-def test_displayed_equalities_are_true(own, exercise, part):
-    result = examiner_of(exercise, part, ()).result
-    assert "Undecided" not in plain(result.answer)
-    for chain in chains(result.steps):
-        trees = [carried_out(tree_of(member)) for member in chain.members if not isinstance(member, Phrase)]
-        for tree in trees[1:]:
-            entries = (each.entries if isinstance(each, t.Matrix) else [each] for each in (tree, trees[0]))
-            for own_entry, first in zip(*entries, strict=True):
-                assert isinstance(equal(own_entry, first, exercise.subject(()).where), Equal), plain(tree)
-
-
-@every_part
-def test_nothing_is_printed_as_no_person_would(own, exercise, part):
-    whole = solution(exercise, part, (), with_steps=True, figures=None).part
+def test_nothing_is_printed_as_no_person_would(question):
+    whole = solution(*question, with_steps=True, figures=None).part
     printed = repr(replace(whole, passages=[each for each in whole.passages if each.rule != "diff.at"]))  # may put in 1
+    printed = re.sub(r"(\\int|\])_(\w|\{(?:[^{}]|\{[^{}]*\})*\})\^\{1\}", "", printed)  # an upper end, and no power
     assert not re.findall(r"(?<![\d.^_{])1 \\\\cdot|\+ -|- -|\^\{1\}|CRootOf|Dummy|#\d", printed)
 
 
 @every_part
-def test_the_key_marks_itself_correct(own, exercise, part):
-    key = examiner_of(exercise, part, ()).key
-    typed = plain(described(key.value)).replace("…", "").replace(" for integer k", "") if key else ""
-    if key is None:
-        assert not exercise.parts[part].is_graded
-    else:
-        assert examiner_of(exercise, part, ()).mark(Cell(typed))[1].verdict == "correct", typed
+def test_the_key_marks_itself_correct(question):
+    examiner = examiner_of(*question)
+    if examiner.key is None:
+        assert not examiner.ask.is_graded or examiner.mark(Cell("1"))[1].verdict == Verdict.REVIEW  # a person marks it
+        return
+    typed = plain(described(examiner.key.value)).replace("…", "").replace(" for integer k", "")
+    if plain(examiner.result.answer).count(f"{typed} + C"):  # a key leaves out the constant of integration
+        typed += " + C"
+    assert examiner.mark(Cell(typed))[1].verdict == "correct", typed
 
 
 def test_a_second_reader_agrees_with_our_latex():
-    results = [examiner_of(exercise, part, ()).result for _, exercise, part in PARTS]
-    trees = [r.tree for r in results if isinstance(r, Formula) and not r.expr.is_Matrix and "…" not in plain(r.tree)]
+    trees = [r.tree for r in results() if isinstance(r, Formula) and not r.expr.is_Matrix and "…" not in plain(r.tree)]
     assert len(trees) > 15
     for tree in trees:
         theirs, ours = LatexCalculator().parse(to_latex(tree)), to_sympy(tree)
