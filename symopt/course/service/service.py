@@ -185,7 +185,9 @@ class Service:
         try:
             return workers.run(task, self.limits(sheet))
         except InputError as error:
-            raise Refusal(sheet.place(item.exercise, *item), str(error)) from None
+            refusal = Refusal(sheet.place(item.exercise, *item), str(error))
+            refusal.line = sheet.line(item.exercise, item.part)
+            raise refusal from None
 
 
 def _exercise_of(sheet: Sheet, item: Item) -> Exercise:

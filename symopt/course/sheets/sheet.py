@@ -172,9 +172,11 @@ class Sheet:
             raise InputError(f"exercise {id} needs these random values, and no others: {', '.join(names) or 'none'}")
         return found
 
-    def _keys(self, exercise: str, part: str | None) -> list[str | int]:
-        keys: list[str | int] = ["exercise", list(self._by_id).index(exercise)]
-        return [*keys, "parts", list(self._by_id[exercise].parts).index(part)] if part else keys
+    def _keys(self, exercise: str, part: str | None) -> tuple[str | int, ...]:
+        if exercise not in self._by_id:
+            return ()
+        keys, parts = ("exercise", list(self._by_id).index(exercise)), list(self._by_id[exercise].parts)
+        return (*keys, "parts", parts.index(part)) if part in parts else keys
 
     def line(self, exercise: str, part: str | None = None) -> int | None:
         return line_of(self.text, self._keys(exercise, part))

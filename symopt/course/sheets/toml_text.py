@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 import tomllib
 from bisect import bisect_left
-from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from symopt.asks.checking import character_name
@@ -98,7 +98,8 @@ def _start_of_statement(lines: list[str], line: int) -> int:
     return 1
 
 
-def line_of(text: str, keys: Iterable[str | int]) -> int | None:
+@lru_cache(maxsize=256)
+def line_of(text: str, keys: tuple[str | int, ...]) -> int | None:
     """Where a value starts. Keys that lead nowhere are passed over.
 
     Neither tomllib nor tomlkit keeps positions, so this finds the fewest lines that hold the value.
