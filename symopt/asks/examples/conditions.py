@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -14,6 +15,7 @@ from symopt.calculus.results import Convexity
 from symopt.evidence import InputError, PastLimit, Phrase, Refuted, Result, Undecided, Unsettled, listed, say
 from symopt.grading import policy
 from symopt.grading.answers import NONE, Places, Value, described, with_formulas
+from symopt.grading.keys import Key
 from symopt.grading.kinds.classification import ClassifiedPoints
 from symopt.grading.questions import Question
 from symopt.grading.reading.readings import Reading, Readings, read_answer
@@ -82,15 +84,20 @@ class Condition:
             return Refuted(witness=say("#1", str(error))), None
         except Unsettled as error:
             return Undecided(reason=error.reason), None
-        found = [policy.judge(_read(text, key.question, function), key) for text in self.allowed]
+        found = [
+            policy.judge(_read(text, key.question, function), self._as_precise(key, text)) for text in self.allowed
+        ]
         unrefuted = (each for kind in (Equal, Undecided) for each in found if isinstance(each, kind))
         return next(unrefuted, Refuted(witness=_witness(result))), result
+
+    def _as_precise(self, key: Key, text: str) -> Key:
+        """The author's 1 means exactly 1, though it is 0.99999 rounded. A decimal may be rounded."""
+        return key if "." in text else replace(key, digits=self.ask.digits)
 
     def in_words(self, function: ScalarFunction) -> Phrase:
         """Of the function it uses only the name and the variables. Raises `InputError` for a bad option."""
         question, answers = self.ask.question(function), self._answers(function)
         name, f, at = self.ask.ask, function.problem.symbol, getattr(self.ask, "at", None)
-        options = self.ask.model_fields_set - {"at", *OF_A_CONDITION}
         said = listed(list(map(described, answers)), " or ")
         is_none = all(each in (NONE, Places()) for each in answers)
         if self.ask.text:
@@ -99,7 +106,9 @@ class Condition:
             return say("#1 has no #2", f, (_POINTS | _VALUES)[name])
         if name in _POINTS:
             return say("#1 has a #2 at #3 and nowhere else", f, _POINTS[name], said)
-        if name in _VALUES and not name.endswith("asymptotes"):
+        if name.endswith("asymptotes"):
+            return say("#1 has a #2 at #3 and nowhere else", f, _VALUES[name], said)
+        if name in _VALUES:
             return say("the #1 of #2 is #3", _VALUES[name], f, said)
         if name in _SIGNED:
             return say("#1 is #2 #3", f, _SIGNED[name], "nowhere" if is_none else say("exactly on #1", said))
@@ -109,12 +118,23 @@ class Condition:
         if kinds and at is not None:
             place = function.problem.named(function.point(at, "at"))
             return say("#1 has a stationary point at #2 that is #3", f, place, _either(kinds))
-        is_primed = name == "derivative" and len(function.variables) == 1 and options <= {"order"}
+        is_primed = name == "derivative" and len(function.variables) == 1 and "wrt" not in self.ask.model_fields_set
         if (name == "value" or is_primed) and not is_none:
             order = (getattr(self.ask, "order", None) or 1) if is_primed else 0
             label = function.problem.label(None if at is None else function.point(at, "at"), order)
             return say("#1 is #2", label, said)
+        if name == "second-derivative-test" and at is not None:
+            place = function.problem.named(function.point(at, "at"))
+            return say('the second-derivative test at #1 gives "#2"', place, said)
+        if sought := self._sought(question):
+            return say("#1 does not exist", sought) if is_none else say("#1 is #2", sought, said)
         return say('the answer to "#1" is #2', question, said)
+
+    @staticmethod
+    def _sought(question: Phrase) -> Phrase | None:
+        """The X of a question that starts "Find X."."""
+        found = re.match(r"Find ((?!all |every )(?:\$[^$]*\$|[^.$])+)\.", question.template)
+        return replace(question, template=found[1]) if found else None
 
     def _answers(self, function: ScalarFunction) -> list[Value]:
         answers = []

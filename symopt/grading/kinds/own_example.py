@@ -38,6 +38,8 @@ class FunctionAnswer(FormulaAnswer):
         if head:
             text = head[1] + text[head.end() :]
             own = tuple(canonical(each.strip()) for each in (head[2] or head[3]).split(","))
+        elif numbered := _numbered(text, question):
+            own = numbered
         if not set(own) <= set(question.variables) and len(set(own)) != len(question.variables):
             raise Unsettled("it is a function of #1, which are not the question's variables", _letters(own))
         if len(set(own)) != len(question.variables):
@@ -71,6 +73,14 @@ class FunctionAnswer(FormulaAnswer):
     def broken_step(self, tree: Node, key: Key) -> Phrase | None:
         """Working that does not hold leaves it open which function is meant, so `value_of` has refused it."""
         return None
+
+
+def _numbered(text: str, question: Question) -> tuple[str, ...]:
+    """The x1 and x2 that stand for x and y, and would otherwise be read as products."""
+    found = {f"{stem}_{index}" for stem, index in re.findall(r"(?<![A-Za-z])([a-z])_?\{?(\d)", text)}
+    stems = {name[0] for name in found}
+    expected = tuple(f"{min(stems, default='')}_{n + 1}" for n in range(len(question.variables)))
+    return expected if len(found) > 1 and found == set(expected) and found.isdisjoint(question.names) else ()
 
 
 def _defines(chain: Node, question: Question) -> bool:
