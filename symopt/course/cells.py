@@ -25,6 +25,7 @@ class Cell:
     doubt: str = ""  # why a person must look, whatever the text says
     is_personal: bool = False  # equal cells do not mean equal answers
     channel: Channel = Channel.DIRECT
+    reading: str = ""  # the one that the student chose, as the preview had it
 
     def through(self, channel: Channel) -> Cell:
         return replace(self, channel=self.channel | channel)

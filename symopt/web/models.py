@@ -15,6 +15,8 @@ from django.db import models
 from django.db.models import CASCADE, PROTECT, SET_NULL, Q, UniqueConstraint
 from django.utils import timezone
 
+from symopt.course.cells import Cell
+
 if TYPE_CHECKING:
     from symopt.course.sheets.sheet import Sheet as ParsedSheet
     from symopt.course.sheets.variants import Variant
@@ -220,6 +222,7 @@ class Answer(Row):
     number = models.PositiveIntegerField()  # among the answers to this part of this draw, from 1
     token = models.CharField(max_length=64)  # from the browser, so that a request that comes twice stores one answer
     text = models.TextField(blank=True)
+    reading = models.TextField(blank=True)  # the one that the student chose, where the text has several
     received = models.DateTimeField(default=timezone.now)
     counts = models.BooleanField(default=True)  # no later answer has taken its place
     mark = models.ForeignKey("Mark", SET_NULL, null=True, related_name="+")  # the latest; none while one is due
@@ -231,6 +234,10 @@ class Answer(Row):
             UniqueConstraint(fields=["draw", "part"], condition=Q(counts=True), name="one_answer_counts"),
         ]
         indexes = [models.Index(fields=["received"], condition=Q(mark=None, counts=True), name="unmarked_answers")]
+
+    @property
+    def cell(self) -> Cell:
+        return Cell(self.text, reading=self.reading)
 
 
 class Mark(Fact):

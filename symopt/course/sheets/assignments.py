@@ -52,7 +52,7 @@ def random_exercises(sheet: Sheet) -> list[Exercise]:
     return [exercise for exercise in sheet.exercises if exercise.form.random]
 
 
-def _draw(exercise: Exercise, student: Student) -> Variant:
+def drawn(exercise: Exercise, student: Student) -> Variant:
     digest = hashlib.sha256(f"{exercise.id}\0{exercise.fingerprint()}\0{student.id}".encode()).digest()
     return exercise.variants[int.from_bytes(digest) % len(exercise.variants)]
 
@@ -116,7 +116,7 @@ def assign(
     for exercise in random_exercises(sheet):
         for each in students:
             if exercise.id not in each.values:
-                each.values[exercise.id] = dict(_draw(exercise, each.student))
+                each.values[exercise.id] = dict(drawn(exercise, each.student))
     on_paper = [part for exercise in sheet.exercises for part in exercise.parts]
     return replace(known, questions=known.questions.in_order(on_paper), students=students)
 

@@ -72,6 +72,7 @@ class Migration(migrations.Migration):
                 ("number", models.PositiveIntegerField()),
                 ("token", models.CharField(max_length=64)),
                 ("text", models.TextField(blank=True)),
+                ("reading", models.TextField(blank=True)),
                 ("received", models.DateTimeField(default=django.utils.timezone.now)),
                 ("counts", models.BooleanField(default=True)),
                 (
