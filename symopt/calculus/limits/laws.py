@@ -45,7 +45,10 @@ def _put_in(tree: Node, way: Approach, known: Sequence[Node]) -> Node:
     is_whole = isinstance(tree, t.Name) or tree in known or not _is_continuous(tree, way)
     if is_whole or (way.is_far and way.value(tree) == 0 and is_product(tree)):
         return as_tree(way.value(tree))
-    return t.map_children(tree, lambda part: _signed_put_in(part, way, known))
+    put_in = t.map_children(tree, lambda part: _signed_put_in(part, way, known))
+    if isinstance(put_in, t.Sum) and put_in.terms[0] == t.Negative(t.ZERO):  # nobody starts a sum with -0
+        return t.Sum((t.ZERO, *put_in.terms[1:]))
+    return put_in
 
 
 def _signed_put_in(part: Node, way: Approach, known: Sequence[Node]) -> Node:
