@@ -57,6 +57,7 @@ class Course(Row):
 
     title = models.TextField()
     time_zone = models.TextField(default="UTC")  # in which times are typed and shown
+    url = models.TextField(blank=True)  # at which it was last served
     secret = models.TextField(default=new_secret)
 
 
@@ -120,6 +121,7 @@ class Image(Fact):
 
     name = models.TextField()
     content = models.BinaryField()
+    is_from_folder = models.BooleanField(default=False)
 
 
 class Kind(models.TextChoices):

@@ -17,6 +17,7 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("title", models.TextField()),
                 ("time_zone", models.TextField(default="UTC")),
+                ("url", models.TextField(blank=True)),
                 ("secret", models.TextField(default=symopt.web.models.new_secret)),
             ],
             options={
@@ -52,6 +53,7 @@ class Migration(migrations.Migration):
                 ("at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("name", models.TextField()),
                 ("content", models.BinaryField()),
+                ("is_from_folder", models.BooleanField(default=False)),
             ],
             options={
                 "abstract": False,
