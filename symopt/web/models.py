@@ -16,6 +16,7 @@ from django.db.models import CASCADE, PROTECT, SET_NULL, Q, UniqueConstraint
 from django.utils import timezone
 
 from symopt.course.cells import Cell
+from symopt.grading.channels import Channel
 
 if TYPE_CHECKING:
     from symopt.course.sheets.sheet import Sheet as ParsedSheet
@@ -187,6 +188,7 @@ class Paper(Row):
     sheet = models.ForeignKey(Sheet, PROTECT, related_name="papers")
     person = models.ForeignKey(Person, CASCADE, related_name="papers")
     extension = models.DateTimeField(null=True, blank=True)
+    note = models.TextField(blank=True)  # on the attempt in an export
 
     class Meta:
         constraints = [UniqueConstraint(fields=["sheet", "person"], name="one_paper_a_person")]
@@ -228,6 +230,10 @@ class Answer(Row):
     received = models.DateTimeField(default=timezone.now)
     counts = models.BooleanField(default=True)  # no later answer has taken its place
     mark = models.ForeignKey("Mark", SET_NULL, null=True, related_name="+")  # the latest; none while one is due
+    export = models.ForeignKey("Export", PROTECT, null=True, related_name="answers")  # none if it was typed here
+    doubt = models.TextField(blank=True)  # this and the next two are those of the export's `Cell`
+    is_personal = models.BooleanField(default=False)
+    channel = models.PositiveSmallIntegerField(default=0)
 
     class Meta:
         constraints = [
@@ -239,7 +245,7 @@ class Answer(Row):
 
     @property
     def cell(self) -> Cell:
-        return Cell(self.text, reading=self.reading)
+        return Cell(self.text, self.doubt, self.is_personal, Channel(self.channel), self.reading)
 
 
 class Mark(Fact):
@@ -265,7 +271,9 @@ class Export(Row):
     content = models.BinaryField()
     by = models.ForeignKey(Person, PROTECT, related_name="+")
     at = models.DateTimeField(default=timezone.now)
-    record = models.TextField(blank=True)  # `record.Record` as JSON, once it is marked
+    edition = models.ForeignKey(Edition, PROTECT, null=True, related_name="+")  # to which it was matched, once it is
+    submissions = models.TextField(blank=True)  # `Submissions` as JSON, of all files so far: only one export has them
+    people = models.JSONField(default=dict)  # by each id in the file, the person's; none for somebody left out
 
 
 class Decision(Fact):

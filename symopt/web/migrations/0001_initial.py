@@ -64,7 +64,28 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("extension", models.DateTimeField(blank=True, null=True)),
+                ("note", models.TextField(blank=True)),
             ],
+        ),
+        migrations.CreateModel(
+            name="Export",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.TextField()),
+                ("content", models.BinaryField()),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("submissions", models.TextField(blank=True)),
+                ("people", models.JSONField(default=dict)),
+                (
+                    "edition",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="web.edition"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
         ),
         migrations.CreateModel(
             name="Answer",
@@ -77,6 +98,9 @@ class Migration(migrations.Migration):
                 ("reading", models.TextField(blank=True)),
                 ("received", models.DateTimeField(default=django.utils.timezone.now)),
                 ("counts", models.BooleanField(default=True)),
+                ("doubt", models.TextField(blank=True)),
+                ("is_personal", models.BooleanField(default=False)),
+                ("channel", models.PositiveSmallIntegerField(default=0)),
                 (
                     "draw",
                     models.ForeignKey(
@@ -86,6 +110,12 @@ class Migration(migrations.Migration):
                 (
                     "edition",
                     models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name="+", to="web.edition"),
+                ),
+                (
+                    "export",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, related_name="answers", to="web.export"
+                    ),
                 ),
             ],
         ),
@@ -193,6 +223,11 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.AddField(
+            model_name="export",
+            name="by",
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name="+", to="web.person"),
+        ),
+        migrations.AddField(
             model_name="edition",
             name="by",
             field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name="+", to="web.person"),
@@ -282,28 +317,12 @@ class Migration(migrations.Migration):
                 "abstract": False,
             },
         ),
-        migrations.CreateModel(
-            name="Export",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("name", models.TextField()),
-                ("content", models.BinaryField()),
-                ("at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("record", models.TextField(blank=True)),
-                (
-                    "by",
-                    models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name="+", to="web.person"),
-                ),
-                (
-                    "sheet",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="exports", to="web.sheet"
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
+        migrations.AddField(
+            model_name="export",
+            name="sheet",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="exports", to="web.sheet"
+            ),
         ),
         migrations.CreateModel(
             name="Event",
