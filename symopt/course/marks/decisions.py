@@ -80,13 +80,17 @@ def _applied(entry: Entry, decision: Decision, part: PartInfo) -> Entry:
     )
 
 
+def in_force(record: Record) -> dict[int, int]:
+    """The place of each entry that a person has marked, with the place of the decision that counts."""
+    ranked = sorted(enumerate(_covered(record)), key=lambda pair: record.decisions[pair[0]].is_override)
+    return {n: place for place, found in ranked for n in found}
+
+
 def settled(record: Record) -> list[Entry]:
     """The entries, with the decisions applied."""
     parts, entries = {part.id: part for part in record.parts}, list(record.entries)
-    pairs = zip(record.decisions, _covered(record), strict=True)
-    for decision, places in sorted(pairs, key=lambda pair: pair[0].is_override):
-        for n in places:
-            entries[n] = _applied(record.entries[n], decision, parts[decision.part])
+    for n, place in in_force(record).items():
+        entries[n] = _applied(entries[n], record.decisions[place], parts[entries[n].part])
     return entries
 
 
@@ -175,9 +179,10 @@ def _share(ruling: str, marks: float) -> float:
     return points / marks if marks else 0.0
 
 
-def _decided(record: Record, entries: list[Entry], ruling: str, reason: str, comment: str, is_override: bool) -> Record:
-    part = part_called(record, entries[0].part)
-    decision = Decision(
+def decision_on(
+    part: PartInfo, entries: list[Entry], ruling: str, reason: str, comment: str, is_override: bool
+) -> Decision:
+    return Decision(
         part.id,
         entries[0].variant,
         part.fingerprint,
@@ -188,6 +193,10 @@ def _decided(record: Record, entries: list[Entry], ruling: str, reason: str, com
         comment,
         is_override,
     )
+
+
+def _decided(record: Record, entries: list[Entry], ruling: str, reason: str, comment: str, is_override: bool) -> Record:
+    decision = decision_on(part_called(record, entries[0].part), entries, ruling, reason, comment, is_override)
     after = replace(record, decisions=[*record.decisions, decision])
     return replace(after, changed=changes(settled(record), settled(after)))
 

@@ -52,14 +52,30 @@ def _question_called(name: str, questions: list[str], path: Path) -> str:
     return found[0]
 
 
+def _by_header(export: Export, sheet: Sheet) -> Matching:
+    graded, parts = sheet.graded, [part for exercise in sheet.exercises for part in exercise.parts]
+    return {q: part if part in graded else "" for q in export.questions if (part := _named_part(q, parts))}
+
+
+def proposal(export: Export, sheet: Sheet, confirmed: Matching | None) -> Matching:
+    """For a person to confirm. It lacks the columns of which neither the header nor the order says anything."""
+    found = _by_header(export, sheet)
+    found |= _still_holding(confirmed or {}, export, found, sheet.graded)
+    loose, open_parts = _unmatched(export, found, sheet.graded)
+    if not open_parts:
+        return found | dict.fromkeys(loose, "")
+    if export.rows or len(loose) != len(open_parts):
+        return found
+    blanks = {blank for question in export.unordered for blank in question}
+    return found | {q: part for q, part in zip(loose, open_parts, strict=True) if q not in blanks}
+
+
 def match(
     export: Export, sheet: Sheet, path: Path, mapping: Mapping[str, str], in_order: bool, confirmed: Matching | None
 ) -> Matching:
     """`mapping` comes first, then the headers, then what was `confirmed` for these columns, then their order."""
     parts = sheet.graded
-    ungraded = [part for exercise in sheet.exercises for part in exercise.parts if part not in parts]
-    found = {q: part if part in parts else "" for q in export.questions if (part := _named_part(q, parts + ungraded))}
-    found |= _mapped(export, mapping, parts, path)
+    found = _by_header(export, sheet) | _mapped(export, mapping, parts, path)
     held = _still_holding(confirmed or {}, export, found, parts)
     if in_order:
         _require_same_order(held, export, found, parts, path)
@@ -147,9 +163,13 @@ def _shown(export: Export, questions: list[str], parts: list[str]) -> str:
     return "\n".join(f"  {title:<{left}}  ->  {part:<{right}}  {sample}".rstrip() for title, part, sample in rows)
 
 
-def _sample(export: Export, question: str) -> str:
+def commonest(export: Export, question: str) -> list[str]:
     texts = Counter(" ".join(script.cells.get(question, Cell()).text.split()) for script in export.scripts)
-    return next((f"such as {text[:SAMPLE_WIDTH]}" for text, _ in texts.most_common() if text), "")
+    return [text[:SAMPLE_WIDTH] for text, _ in texts.most_common() if text]
+
+
+def _sample(export: Export, question: str) -> str:
+    return next((f"such as {text}" for text in commonest(export, question)), "")
 
 
 def remarks(export: Export, sheet: Sheet, matching: Matching, answered: Collection[str]) -> list[str]:

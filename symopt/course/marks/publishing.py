@@ -38,6 +38,13 @@ def _table(record: Record, everyone: list[Standing]) -> bytes:
     return csv_bytes([header, *rows], mark_encoding=True)
 
 
+def grade_book(record: Record, everyone: list[Standing]) -> dict[str, bytes]:
+    """The marks table and each system's upload, by their names."""
+    sums = [Total(s.student, s.total, s.comment) for s in everyone]
+    column = record.settings.column or record.title
+    return {"marks.csv": _table(record, everyone), **{name: write(column, sums) for name, write in uploads().items()}}
+
+
 def derived_files(record: Record) -> dict[str, bytes]:
     """By their paths within the folder."""
     entries = decisions.settled(record)
@@ -46,11 +53,9 @@ def derived_files(record: Record) -> dict[str, bytes]:
     pages = {f"{PAGES}/{file_stem(s.student.id)}.html": page.render(standing=s, **shared).encode() for s in everyone}
     report = templates().get_template("report.html")
     overview = {"parts": totals.summaries(record, entries), "pile": decisions.pile(entries), "verdicts": list(Verdict)}
-    sums = [Total(s.student, s.total, s.comment) for s in everyone]
     return {
         DECISIONS_FILE: stored_bytes(Decisions(VERSION, record.decisions)),
-        "marks.csv": _table(record, everyone),
-        **{name: write(record.settings.column or record.title, sums) for name, write in uploads().items()},
+        **grade_book(record, everyone),
         "marks.json": json_bytes(_as_json(record, entries)),
         "report.html": report.render(everyone=everyone, unused=decisions.unused(record), **overview, **shared).encode(),
         **pages,

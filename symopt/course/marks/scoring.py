@@ -5,13 +5,14 @@ from __future__ import annotations
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import replace
+from functools import partial
 
 from symopt.asks.base import Ask
 from symopt.course.cells import Cell
 from symopt.course.files.base import Script
-from symopt.course.marks import decisions, record
+from symopt.course.marks import record
+from symopt.course.marks.grouping import Marked, grouped
 from symopt.course.marks.record import Attendance, Entry, PartInfo, Printed, Record, Wording
 from symopt.course.service import authored, solutions
 from symopt.course.service.scripts import Marks
@@ -22,7 +23,6 @@ from symopt.course.sheets.identity import Questions
 from symopt.course.sheets.sheet import Exercise, Sheet
 from symopt.course.sheets.variants import Variant, shown_variant
 from symopt.course.students import Student
-from symopt.grading.inputs import Input
 from symopt.grading.marking import Mark, Verdict
 from symopt.render import terminal
 from symopt.render.document import Illustration, Passage, letter
@@ -77,7 +77,7 @@ def grade(
         sheet.title,
         parts,
         [Attendance(script.student, script.attempted, script.note) for script in scripts],
-        _grouped(marked, sheet, service),
+        grouped(marked, partial(service.each, lambda alike: service.equal_groups(sheet, alike.item, alike.cells))),
         _wordings(sheet, {paper: marks[blank] for paper, blank in blanks.items()}, names),
         figures={names[item]: figure for item, figure in figures.items()},
     )
@@ -91,7 +91,7 @@ def _in_order(exercise: Exercise, asked: Questions | None) -> list[str]:
     return [part for part in asked.order([exercise.id]) if part in exercise.graded] if asked else exercise.graded
 
 
-def _scored(sheet: Sheet, student: Student, exercise: Exercise, response: Response, marks: Marks) -> Iterator[_Marked]:
+def _scored(sheet: Sheet, student: Student, exercise: Exercise, response: Response, marks: Marks) -> Iterator[Marked]:
     cells = dict(response.answers)
     for part in filter(cells.__contains__, exercise.parts):
         cell, mark = cells[part], marks[part]
@@ -108,8 +108,7 @@ def _scored(sheet: Sheet, student: Student, exercise: Exercise, response: Respon
             mark.evidence,
             shown_variant(response.variant),
         )
-        is_personal = cell.is_personal or mark.is_text_lost or exercise.parts[part].input is Input.ESSAY
-        yield _Marked(entry, Item(part, response.variant), cell, is_personal)
+        yield Marked(entry, Item(part, response.variant), cell, exercise.parts[part].input, mark.is_text_lost)
 
 
 def _wordings(
@@ -133,57 +132,3 @@ def _wordings(
 
 def _on_one_line(passages: tuple[Passage, ...]) -> str:
     return " ".join(word for line in terminal.passages(passages) for word in line.split())
-
-
-class _Bucket(NamedTuple):
-    """Answers that were marked alike, and so share a group if they are equal."""
-
-    item: Item
-    verdict: Verdict
-    grounds: object
-    student: str | None  # where equal cells do not mean equal answers
-
-
-@dataclass(frozen=True)
-class _Marked:
-    entry: Entry
-    item: Item
-    cell: Cell
-    is_personal: bool
-
-    def bucket(self) -> _Bucket | None:
-        entry = self.entry
-        if entry.verdict not in (Verdict.REVIEW, Verdict.INVALID, Verdict.INCORRECT):
-            return None
-        grounds = entry.mistakes if entry.verdict is Verdict.INCORRECT else entry.explanation
-        return _Bucket(self.item, entry.verdict, grounds, entry.student if self.is_personal else None)
-
-
-def _leaders(buckets: dict[_Bucket, set[Cell]], sheet: Sheet, service: Service) -> dict[_Bucket, dict[Cell, str]]:
-    """For each cell, the text of the shortest that is known to be equal to it."""
-
-    def leaders(bucket: _Bucket) -> dict[Cell, str]:
-        cells = sorted(buckets[bucket], key=lambda cell: (len(cell.text), cell.text, cell.doubt, cell.channel.value))
-        is_compared = len(cells) > 1 and bucket.verdict is not Verdict.INVALID
-        places = service.equal_groups(sheet, bucket.item, cells) if is_compared else range(len(cells))
-        by_text: dict[str, str] = {}
-        return {
-            cell: by_text.setdefault(decisions.spaced(cell.text), decisions.spaced(cells[place].text))
-            for cell, place in zip(cells, places, strict=True)
-        }
-
-    return dict(zip(buckets, service.each(leaders, list(buckets)), strict=True))
-
-
-def _grouped(marked: list[_Marked], sheet: Sheet, service: Service) -> list[Entry]:
-    buckets = [each.bucket() for each in marked]
-    cells: dict[_Bucket, set[Cell]] = defaultdict(set)
-    for bucket, each in zip(buckets, marked, strict=True):
-        if bucket:
-            cells[bucket].add(each.cell)
-    leaders = _leaders(cells, sheet, service)
-    labels = [
-        bucket and (record.PERSONAL if bucket.student else record.SHARED, (bucket, leaders[bucket][each.cell]))
-        for bucket, each in zip(buckets, marked, strict=True)
-    ]
-    return decisions.with_groups([each.entry for each in marked], labels)

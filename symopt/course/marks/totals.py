@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from symopt.course.marks import decisions
@@ -11,12 +12,14 @@ from symopt.course.marks.record import Attendance, Entry, PartInfo, Record
 from symopt.course.students import Student
 from symopt.grading.inputs import Input
 from symopt.grading.marking import Verdict
+from symopt.render.document import Option
 
 
 @dataclass(frozen=True)
 class Standing:
     attendance: Attendance
     entries: list[Entry]
+    may_hand_in: bool = False
 
     @property
     def student(self) -> Student:
@@ -27,15 +30,21 @@ class Standing:
         return sum(entry.score is None for entry in self.entries)
 
     @property
+    def so_far(self) -> float:
+        return round(sum(entry.score or 0 for entry in self.entries), 10)
+
+    @property
     def total(self) -> float | None:
-        """None until every part is settled, and for somebody who made no attempt."""
+        """None until every part is settled and no answer can follow, and for somebody who made no attempt."""
         took_part = self.attendance.attempted or any(entry.decided is not None for entry in self.entries)
-        return round(sum(entry.score or 0 for entry in self.entries), 10) if took_part and not self.open_parts else None
+        return self.so_far if took_part and not self.open_parts and not self.may_hand_in else None
 
     @property
     def status(self) -> str:
         if self.open_parts:
             return f"{self.open_parts} to review"
+        if self.may_hand_in:
+            return "may still hand in"
         return "no attempt" if self.total is None else "final"
 
     @property
@@ -46,11 +55,11 @@ class Standing:
         return " ".join(f"{e.part}: {e.feedback} {e.comment}".strip() for e in notable) or "All correct."
 
 
-def standings(record: Record, entries: list[Entry]) -> list[Standing]:
+def standings(record: Record, entries: list[Entry], may_hand_in: Collection[str] = ()) -> list[Standing]:
     own: dict[str, list[Entry]] = defaultdict(list)
     for entry in entries:
         own[entry.student].append(entry)
-    return [Standing(each, own[each.student.id]) for each in record.students]
+    return [Standing(each, own[each.student.id], each.student.id in may_hand_in) for each in record.students]
 
 
 @dataclass(frozen=True)
@@ -83,14 +92,10 @@ def _mistakes(entries: list[Entry]) -> list[Mistake]:
     return sorted(found.values(), key=lambda mistake: -mistake.count)
 
 
-def _option_counts(record: Record, part: PartInfo, entries: list[Entry]) -> dict[str, int]:
-    """An answer that names its options for certain is read as their labels."""
-    printed = next((each.printed for each in record.wordings.get(part.id, {}).values()), None)
-    if not printed or not printed.options:
-        return {}
-    unread = {entry.student for entry in record.entries if entry.part == part.id and entry.score is None}
-    chosen = Counter(label for e in entries if e.student not in unread for label in (e.read_as or "").split(", "))
-    return {option.label: chosen[option.label] for option in printed.options}
+def option_counts(options: Iterable[Option], entries: Iterable[Entry]) -> dict[str, int]:
+    """Of one part's entries, before any decision. An answer that names options for certain is read as their labels."""
+    chosen = Counter(label for e in entries if e.score is not None for label in (e.read_as or "").split(", "))
+    return {option.label: chosen[option.label] for option in options}
 
 
 def _summary(record: Record, part: PartInfo, entries: list[Entry]) -> Summary:
@@ -100,7 +105,9 @@ def _summary(record: Record, part: PartInfo, entries: list[Entry]) -> Summary:
         Counter(entry.verdict for entry in entries),
         [] if part.input is Input.ESSAY else _mistakes(entries),
     )
-    return Summary(part, mean, verdicts, mistakes, _option_counts(record, part, entries))
+    printed = next((each.printed for each in record.wordings.get(part.id, {}).values()), None)
+    own = (entry for entry in record.entries if entry.part == part.id)
+    return Summary(part, mean, verdicts, mistakes, option_counts(printed.options, own) if printed else {})
 
 
 def summaries(record: Record, entries: list[Entry]) -> list[Summary]:
