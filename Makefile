@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint schema answers keys benchmarks
+.PHONY: demo test test-postgresql lint schema answers keys benchmarks
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -19,6 +19,10 @@ demo: .venv/installed
 
 test: .venv/installed
 	$(BIN)/python -m pytest -q --numprocesses 2
+
+# Debian's pg_virtualenv starts a server of its own, names its port and user in the environment, and removes it again.
+test-postgresql: .venv/installed
+	TEST_DATABASE_URL=postgresql://localhost/postgres pg_virtualenv -t $(BIN)/python -m pytest -q --numprocesses 2 tests/web
 
 lint: .venv/installed
 	$(BIN)/ruff check .
