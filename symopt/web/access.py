@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from django.core.exceptions import ImproperlyConfigured
+from django.db import DataError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.template.defaultfilters import filesizeformat
 
@@ -86,6 +87,8 @@ class Gate:
         return _past_limit(request, access)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, DataError):  # PostgreSQL takes no NUL, and no number that is too large for its column
+            return refusal(request, 400, "That cannot be stored", "It holds a character or number that is not allowed.")
         return refusal(request, 400, "That cannot be done", str(error)) if isinstance(error, InputError) else None
 
 

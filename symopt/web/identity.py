@@ -21,7 +21,7 @@ from django.utils import timezone
 from symopt.web.models import Link, Person, Role, Session
 
 SESSION_LIFE = timedelta(days=120)
-ONE_TIME_LIFE = timedelta(days=7)
+INVITATION_LIFE, CONSOLE_LIFE = timedelta(days=7), timedelta(days=1)
 ENTRANCE = "/enter"
 
 
@@ -39,8 +39,8 @@ def site_url(request: HttpRequest) -> str:
     return settings.PUBLIC_URL or request.build_absolute_uri("/").removesuffix("/")
 
 
-def _new_keys(people: Sequence[Person]) -> list[str]:
-    keys, expires = [secrets.token_urlsafe(32) for _ in people], timezone.now() + ONE_TIME_LIFE
+def _new_keys(people: Sequence[Person], life: timedelta = INVITATION_LIFE) -> list[str]:
+    keys, expires = [secrets.token_urlsafe(32) for _ in people], timezone.now() + life
     Link.objects.bulk_create(
         Link(person=each, digest=_digest(key), works_once=each.is_staff, expires=expires if each.is_staff else None)
         for each, key in zip(people, keys, strict=True)
@@ -55,9 +55,12 @@ def new_links(request: HttpRequest, people: Sequence[Person]) -> list[str]:
 
 def console_link(url: str, person: Person) -> str:
     """It is not mailed, and is spent before any log has it, so it needs no page in between."""
-    with transaction.atomic():
-        person.links.filter(works_once=True).delete()
-        return f"{url}{ENTRANCE}?key={_new_keys([person])[0]}"
+    return f"{url}{ENTRANCE}?key={_new_keys([person], CONSOLE_LIFE)[0]}"
+
+
+def forget_expired() -> None:
+    Session.objects.filter(expires__lt=timezone.now()).delete()
+    Link.objects.filter(expires__lt=timezone.now(), used=None).delete()
 
 
 def revoke(people: Sequence[Person]) -> None:

@@ -7,6 +7,7 @@ import time
 from collections import OrderedDict
 from collections.abc import Hashable
 
+HEADER_BYTES = 32 * 2**10
 FORM_BYTES = 128 * 2**10
 SHEET_BYTES = 2**20
 UPLOAD_BYTES = 20 * 2**20

@@ -2,37 +2,76 @@
 
 from __future__ import annotations
 
+import errno
+import gc
+import signal
+import socket
+import sys
 import threading
-from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
-from waitress.server import BaseWSGIServer, create_server
+from django.urls import get_resolver
+from waitress.server import create_server
 
-from symopt.web import identity, jobs, limits, workers
-from symopt.web.models import Person, Role
+from symopt.evidence import InputError
+from symopt.web import jobs, limits, workers
 
-THREADS = 32
+THREADS, CONNECTIONS = 32, 4000
 
 
-def listening(host: str, port: int) -> BaseWSGIServer:
-    server = create_server(
+def bound(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise InputError(f"port {port} is taken: stop what uses it, or choose another with --port") from None
+        raise InputError(f"the site cannot listen on {host}, port {port}: {error.strerror}") from None
+
+
+def url_of(listener: socket.socket) -> str:
+    host, port, *_ = listener.getsockname()
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return settings.PUBLIC_URL or (f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}")
+
+
+def listening(listener: socket.socket, proxy: str = "127.0.0.1") -> Any:
+    """Of a proxy's headers only the caller's address is believed, and only for counting its requests."""
+    behind = {"trusted_proxy": proxy, "trusted_proxy_headers": "x-forwarded-for"} if settings.PUBLIC_URL else {}
+    return create_server(
         get_wsgi_application(),
-        host=host,
-        port=port,
+        sockets=[listener],
         threads=THREADS,
-        connection_limit=4000,
+        connection_limit=CONNECTIONS,
         asyncore_use_poll=True,
         max_request_body_size=2 * limits.UPLOAD_BYTES,
+        max_request_header_size=limits.HEADER_BYTES,
+        url_scheme="https" if settings.IS_HTTPS else "http",
+        ident="",
+        **behind,
     )
-    assert isinstance(server, BaseWSGIServer)
-    return server
 
 
-def serve(host: str, port: int, show: Callable[[str], None]) -> None:
-    server, stopping = listening(host, port), threading.Event()
-    instructor = Person.objects.filter(role=Role.INSTRUCTOR).first() or Person.objects.create(role=Role.INSTRUCTOR)
-    show(identity.console_link(settings.PUBLIC_URL or f"http://{host}:{server.socket.getsockname()[1]}", instructor))
+def _allow_connections() -> None:
+    if sys.platform != "win32":
+        import resource
+
+        usual, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(usual, 2 * CONNECTIONS), most))
+
+
+def run(listener: socket.socket, proxy: str, worker_count: int | None) -> None:
+    """Until it is interrupted or terminated. Requests that have begun get a few seconds to end."""
+    _allow_connections()
+    server, stopping = listening(listener, proxy), threading.Event()
+    get_resolver().check()  # which imports every view, and with them the chores
+    workers.service(worker_count)
+    gc.freeze()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    threading.Thread(target=workers.warm_up, args=(worker_count,), daemon=True).start()
     threading.Thread(target=jobs.do_chores, args=(stopping,), daemon=True).start()
     try:
         server.run()

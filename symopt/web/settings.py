@@ -4,14 +4,13 @@ import os
 import secrets
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import dj_database_url
 
 from symopt.web import limits
 
 COURSE_FOLDER = Path(os.environ.get("SYMOPT_COURSE", "."))
-SQLITE_FILE = COURSE_FOLDER / "site" / "course.sqlite3"
+SQLITE_FILE = COURSE_FOLDER / "symopt-data" / "course.sqlite3"
 PUBLIC_URL = os.environ.get("SYMOPT_URL", "")
 IS_HTTPS = PUBLIC_URL.startswith("https:")
 
@@ -31,7 +30,7 @@ DATABASES = {"default": _DATABASE | {"CONN_MAX_AGE": None}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 SECRET_KEY = secrets.token_urlsafe(48)  # until the database is open: servers that share a course take its key
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *([urlsplit(PUBLIC_URL).hostname] if PUBLIC_URL else [])]
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *os.environ.get("SYMOPT_HOST", "").split()]
 ROOT_URLCONF = "symopt.web.urls"
 INSTALLED_APPS = [
     "django.contrib.staticfiles",

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import threading
+from contextlib import suppress
 
 from symopt.course.cells import Cell
-from symopt.course.service.service import Response, Service
+from symopt.course.service.service import Item, Response, Service
+from symopt.course.service.workers import cores
 from symopt.course.sheets.sheet import from_source
 from symopt.grading.marking import Verdict
 from symopt.web import jobs
@@ -31,3 +33,11 @@ def stop() -> None:
 def can_mark() -> bool:
     response = Response("1", (), (("1.derivative", Cell("2x")),))
     return service().mark(from_source(_TRIAL), [response])[response]["1.derivative"].verdict is Verdict.CORRECT
+
+
+def warm_up(count: int | None) -> None:
+    """Starts every worker, which takes seconds, before a student needs it."""
+    running, turns = service(), range(count or cores())
+    with suppress(RuntimeError):  # the server has stopped already
+        running.each(lambda _: can_mark(), turns)
+        running.each(lambda _: running.read(from_source(_TRIAL), Item("1.derivative"), Cell("2x")), turns)

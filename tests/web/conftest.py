@@ -34,7 +34,8 @@ from symopt.web.models import Course, Kind, Person, Role  # noqa: E402
 @pytest.fixture(scope="session")
 def site():
     with DATABASE:
-        startup.open_course()
+        with startup.opened():
+            Course.objects.update(title="Calculus I")
         settings.ALLOWED_HOSTS.append("testserver")
         yield
         workers.stop()
@@ -109,9 +110,9 @@ def exam(instructor):
 @pytest.fixture(scope="session")
 def live(site):
     """The address of the production server, in a thread of this process."""
-    listening = server.listening("127.0.0.1", 0)
-    threading.Thread(target=listening.run, daemon=True).start()
-    return f"http://127.0.0.1:{listening.socket.getsockname()[1]}"
+    listener = server.bound("127.0.0.1", 0)
+    threading.Thread(target=server.listening(listener).run, daemon=True).start()
+    return server.url_of(listener)
 
 
 @pytest.fixture(scope="session")
