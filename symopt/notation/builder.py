@@ -168,6 +168,9 @@ class Builder:
         if first.rule == "power" and _is_bracketed(first.children[0], "(["):
             base, exponent = map(self.build, items.pop(0).children)
             return base, exponent
+        raised = first.children[0] if first.rule == "power" else first
+        if raised.rule == "postfix" and raised.children[1].value == "+" and _is_bracketed(raised.children[0], "(["):
+            raise self.error("put brackets around all that is meant, as in (ln(x))_+", raised.children[1])
         is_transposed = self.words.matrices and first.rule == "postfix" and first.children[1].value != "!"
         if is_transposed and _is_bracketed(first.children[0], "(["):
             return self.build(items.pop(0).children[0]), t.Word("T")
@@ -270,6 +273,8 @@ class Builder:
 
     def _postfix(self, operand: Parsed, token: Token) -> Node:
         of = self.build(operand)
+        if token.value == "+":
+            return self._apply("relu", of, token)
         if token.value == "!":
             value = t.rational(of)
             if value is None or value < 0 or value.denominator != 1:

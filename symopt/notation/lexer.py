@@ -454,6 +454,16 @@ class Lexer:
         self.side = ""
         self.emit(*spelling.SIGNS[symbol])
 
+    def _positive_part(self, script: str) -> None:
+        """`(u)_+` and `u^+`. After a number it is the side of a limit, and a matrix's `^+` is its pseudoinverse."""
+        before = self.tokens[-1].value if self.last == "LEAF" else None
+        is_number = isinstance(before, Name) and (self.words.author or before.name in self.words.declared)
+        if (is_number or self.last == "CLOSE") and not (self.words.matrices and script[0] == "^"):
+            self.emit("POSTFIX", "+")
+        else:
+            self.at = self.start + 1
+            self._operator(script[0])
+
     def _sign(self, sign: str) -> None:
         self.side = ""
         self.emit("SIGN" if self.last in TAKES_A_SIGN else "ADD", sign)

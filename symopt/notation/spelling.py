@@ -83,10 +83,11 @@ _SYMBOLS = "|".join(
 _FONTS = "mathrm|mathbf|mathit|mathsf|mathcal|boldsymbol|bm|vec|text|textrm|textit|textbf|mbox|operatorname|boxed"
 _SPACES = r"quad|qquad|displaystyle|textstyle|limits|thinspace|enspace|space|middle|[bB]igg?[lrm]?"
 
-# The first six groups are the commonest cases of later ones, which need less looking around.
+# Most of the first seven groups are the commonest cases of later ones, which need less looking around.
 LEXEME = re.compile(
     rf"""(?P<whole_number>[0-9]{{1,18}}(?![0-9.,{{eE]))
       | (?P<letter>[A-Za-z](?![A-Za-z0-9_{"".join(SUBSCRIPTS)}]))
+      | (?P<positive_part>[_^]\{{\s*\+\s*\}}|_\+|\^\+(?![\w.({{\[|]|\\(?!right)))
       | (?P<operator>[/^]|\*(?!\*))
       | (?P<sign>[-+](?![-/>]))
       | (?P<opening>[({{])
