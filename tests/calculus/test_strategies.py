@@ -28,6 +28,7 @@ sqrt(x^2 + y^2) + sqrt((x-3)^2 + (y-4)^2) | x y | | | argmin | y = 4x/3 and 0 <=
 sqrt(x^2 + y^2) - sqrt((x-4)^2 + y^2) | x y | | | argmax | y = 0 and x >= 4 | (4, 0)
 sqrt(x^2 + y^2) + sqrt((x-4)^2 + y^2) + sqrt(x^2 + (y-3)^2) | x y | | | min | sqrt(25 + 12 sqrt(3)) | 7
 sqrt(x^2 + y^2) + sqrt((x-4)^2 + (y-1)^2) + sqrt((x+4)^2 + (y-1)^2) | x y | | | argmin | (0, 0) | (0, 2/3)
+sqrt(x^2 + y^2) + sqrt((sqrt(x)^2 + 4)^2 + y^2) | x y | | | argmin | (0, 0) | (-2, 0)
 sqrt(x^2 + y^2) - 3x/5 - 4y/5 | x y | | | argmin | y = 4x/3 and x >= 0 | (0, 0)
 ((x-a)^2 + (y-b)^2)/2 + sqrt(x^2 + y^2) | x y | | a^2 + b^2 > 1 | min | sqrt(a^2 + b^2) - 1/2 | (a^2 + b^2)/2
 (y - e^x)^3 | x y | | | classify | saddle | local minimum

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import sympy as sp
 from sympy import Expr, Matrix, Symbol
 
-from symopt.calculus.optima.subproblems import Solve, concluded, lifted, posed, solved, stating
+from symopt.calculus.optima.subproblems import Solve, binding, concluded, lifted, posed, solved, stating
 from symopt.calculus.results import Optimum, Sense
 from symopt.calculus.working.values import value_step
 from symopt.evidence import Phrase, equation, listed, say, step
@@ -44,12 +44,12 @@ def _as_distance(term: Expr, variables: tuple[Symbol, ...]) -> Distance | None:
 def by_distances(problem: Problem, sense: Sense, solve: Solve) -> Optimum | None:
     signs, (shift, varying) = problem.signs, problem.expr.as_independent(*problem.variables, as_Add=True)
     terms = sp.Add.make_args(varying)
-    if problem.stated or len(terms) < 2 or not all(term.has(sp.S.Half) for term in terms):
+    if len(terms) < 2 or not all(term.has(sp.S.Half) for term in terms):
         return None
     found = [each for term in terms if (each := _as_distance(term, problem.variables))]
-    if len(found) < len(terms) or any(
-        signs.is_zero(_length(a.offset(b.centre)) ** 2) for a, b in itertools.combinations(found, 2)
-    ):
+    if len(found) < len(terms) or binding(problem):
+        return None
+    if any(signs.is_zero(_length(a.offset(b.centre)) ** 2) for a, b in itertools.combinations(found, 2)):
         return None
     is_convex = all(signs.sign(each.weight) == sense.sign for each in found)
     is_difference = len(found) == 2 and signs.is_zero(found[0].weight + found[1].weight) and signs.sign(found[0].weight)
