@@ -83,9 +83,11 @@ class Profile:
 
     @cached_property
     def one_period(self) -> Profile:
-        """A little more than one period, so that its origin has neighbours on both sides."""
+        """More than one period, so that its origin has neighbours on both sides."""
         assert self.period is not None
-        window = Interval(self.origin - self.period / 16, self.origin + self.period)
+        # Whether atan(a) lies beyond half a turn is a matter of signs, and beyond a sixteenth it is not.
+        margin = self.period / (2 if self.problem.parameters else 16)
+        window = Interval(self.origin - margin, self.origin + self.period)
         return Profile(replace(self.problem, stated=()), window, start=self.origin)
 
     def each_once(self, places: PointSet) -> PointSet:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import sympy as sp
 from sympy import Expr
@@ -121,15 +122,15 @@ def shown_slope(profile: Profile, order: int) -> Expr:
 def zero_steps(profile: Profile, order: int = 1) -> list[Step]:
     """How the zeros of the first or second derivative are found."""
     if has_one_formula(profile):
-        inside = [Interval(cell.low, cell.high) for cell in profile.domain if not cell.is_point]
+        inside = _in_one_period(profile, [Interval(c.low, c.high) for c in profile.domain if not c.is_point])
         return _zeros_on(profile, profile.open_pieces, shown_slope(profile, order), order, inside, "")
     steps, constant = [], []
     for formula in dict.fromkeys(formula for _, formula in profile.open_pieces):
         pieces = [piece for piece in profile.open_pieces if piece[1] == formula]
-        cells, slope = [cell for cell, _ in pieces], profile.slope(formula, order)
+        cells, slope = _in_one_period(profile, [cell for cell, _ in pieces]), profile.slope(formula, order)
         if slope.is_number and slope != 0:
             constant += cells
-        else:
+        elif cells:
             steps += _zeros_on(profile, pieces, slope, order, cells, say(" on #1", union_tree(cells)))
     if constant:
         name = profile.problem.label(primes=order)
@@ -147,11 +148,13 @@ def _zeros_on(
     if slope.is_number:
         return [step("solve.none", say("#1 is never 0.", name))]
     with suppress(Unsettled):
-        school = solved(Equation(slope), Unknown(profile.x, profile.problem.signs), _in_one_period(profile, cells))
+        school = solved(Equation(slope), Unknown(profile.x, profile.problem.signs), cells)
         is_comparable = have_meaning(profile.problem, [slope], [(at,) for at in found.points])
         if is_comparable and _agree(profile, school, pieces, order):
             solving = step("solve", say("Set $#1 = 0$#2:", name, where), school.working)
             return [solving.establishing(_where_zero(profile, name, school, where))]
+    if profile.start is not None:
+        found = replace(found, points=profile.each_once(found).points)
     return _by_algorithm(profile, maths("#1 = 0", name), slope, found, where)
 
 
@@ -164,7 +167,7 @@ def _where_zero(profile: Profile, name: Phrase, school: Solved, where: object) -
 
 
 def _in_one_period(profile: Profile, cells: list[Interval]) -> list[Interval]:
-    """The window of a period starts a little early, which a reader need not know."""
+    """The window of a period starts early, which a reader need not know."""
     if profile.start is None:
         return cells
     compare, start = profile.problem.signs.compare, profile.start
