@@ -123,6 +123,8 @@ class Case:
             return Case(region, choices, self.values)
         tie = {switch.left: switch.right}
         left = [each.replaced(tie) for each in self.region.constraints]
+        if any(isinstance(each, Condition) and each.expr.has(sp.zoo, sp.nan) for each in left):
+            return None  # an assumption has no value
         if not all(each.free_symbols or each.holds_at({}, CONSTANT_SIGNS) for each in left):
             return None
         values = (*((x, value.xreplace(tie)) for x, value in self.values), *tie.items())
@@ -134,10 +136,13 @@ class Case:
         return all(each.holds_at({}, self.region) for each in constraints)
 
     def resolved(self, tree: Node, variables: frozenset[str] = frozenset()) -> Node:
-        """With the branch that each max, min, abs and sign of the parameters takes here. May raise `OpenSign`."""
+        """With the branch that each max, min, abs, sign and 0^a of the parameters takes here. May raise `OpenSign`."""
         tree = t.map_children(tree, lambda child: self.resolved(child, variables))
-        if not isinstance(tree, t.Call) or t.names(tree) & variables:
+        if not isinstance(tree, t.Call | t.Power) or t.names(tree) & variables:
             return tree
+        if isinstance(tree, t.Power):
+            is_of_zero = t.names(tree.exponent) and to_sympy(tree.base) == 0
+            return t.ZERO if is_of_zero and self.region.sign(to_sympy(tree.exponent)) > 0 else tree
         first, *others = tree.arguments
         if tree.name == "sign":
             return t.number(self.region.sign(to_sympy(first)))

@@ -69,6 +69,11 @@ def test_cases_merge_into_one_formula(posed, formula):
         (("a x^2 + 2b x y + c y^2", "min", [], ["a > 0", "a c >= b^2"], "xy"), "0", "none"),
         (("(1 - x)^2 + a (y - x^2)^2", "min", [], [], "xy"), "0 if a >= 0, else none", "0"),
         (("(1 + x)^r - r x", "argmin", ["x > -1"], ["r > 1"]), "0", "none"),
+        (("a sin(x) + b cos(x)", "min"), "-sqrt(a^2 + b^2)", "-|a| - |b|"),
+        (("x^p - c x", "argmin", ["x >= 0"], ["p > 1"]), "(max(c, 0)/p)^(1/(p - 1))", "(|c|/p)^(1/(p - 1))"),
+        (("x^p/p - a x", "min", ["x >= 0"], ["p > 1", "1/p + 1/q = 1"]), "-max(a, 0)^q/q", "-|a|^q/q"),
+        (("x + y", "min", ["x^a y^a >= Q"], ["a > 0", "Q >= 0"], "xy"), "2 Q^(1/(2a))", "2 Q^(1/a)"),
+        (("(x - a)^2/2 + b|x|", "argmin", [], ["b > 0"]), "sign(a) (|a| - b)_+", "(a - b)^+"),
         (("|a| x + x^2", "derivative"), "2x + a if a > 0, else 2x - a", "2x + a if a > 1, else 2x - a"),
     ],
 )
@@ -81,6 +86,10 @@ def test_an_answer_is_compared_in_every_case(posed, right, wrong):
     "text",
     [
         "(a + |a|)/2",
+        "a_+",
+        "[a]^{+}",
+        "x = {a if a > 0, 0 if a <= 0}",
+        r"\left\{\begin{array}{ll} a & a \ge 0 \\ 0 & a < 0 \end{array}\right.",
         "a if a >= 0, else 0",
         "if a > 0, x = a; if a <= 0, x = 0",
         "a > 0: x = a; a <= 0: x = 0",
@@ -110,6 +119,22 @@ def test_cases_that_contradict_each_other_earn_nothing(projection):
 
 def test_a_formula_with_a_hole_on_a_boundary_needs_a_person(projection):
     assert mark(projection, "(a^2 + a|a|)/(2a)").verdict == "review"
+
+
+def test_a_positive_part_after_a_call_is_not_guessed(projection):
+    assert mark(projection, "sin(a)_+").verdict == "invalid"
+
+
+def test_a_family_with_a_parameter_may_start_at_another_member():
+    own = examiner("a x + sin(x)", "stationary", assume=["0 < a < 1"])
+    assert mark(own, "+-acos(-a) + 2 pi k").verdict == "correct"
+    assert mark(own, "acos(-a) + 2 pi k").verdict != "correct"
+
+
+def test_the_working_keeps_to_the_period_that_it_names():
+    said = [plain(each.text) for each in examiner("a sin(x) + b cos(x)", "max", assume=["a > 0", "b > 0"]).result.steps]
+    assert any("only x = atan(a/b) and x = atan(a/b) + pi." in each for each in said)
+    assert not any("(-pi" in plain(each.text) for each in examiner("|cos(x)|", "critical").result.steps)
 
 
 def test_a_needless_proviso_needs_a_person():

@@ -118,10 +118,11 @@ def _written_alike(answer: Places, expected: Places, key: Key) -> bool:
     """The same points, and families with equal formulas: which holds however their members are spaced."""
 
     def alike(yours: Progression, keys: Progression) -> bool:
-        renamed = dict(zip(yours.counters, map(t.Name, keys.counters), strict=False))
-        return (len(yours.counters), yours.first, yours.last) == (len(keys.counters), keys.first, keys.last) and all(
-            agrees(t.substitute(a, renamed), b, key.where) for a, b in zip(yours.point, keys.point, strict=True)
-        )
+        if (len(yours.counters), yours.first, yours.last) != (len(keys.counters), keys.first, keys.last):
+            return False
+        renamings = (dict(zip(yours.counters, each, strict=True)) for each in _recounted(keys))
+        pairs = list(zip(yours.point, keys.point, strict=True))
+        return any(all(agrees(t.substitute(a, each), b, key.where) for a, b in pairs) for each in renamings)
 
     pairs = [[alike(yours, keys) for keys in expected.progressions] for yours in answer.progressions]
     if not all(map(any, pairs)) or not all(map(any, zip(*pairs, strict=True))):
@@ -130,6 +131,14 @@ def _written_alike(answer: Places, expected: Places, key: Key) -> bool:
     return all(_holds(keys, p, key, given=True) for p in yours.points) and all(
         _holds(yours, p, key, given=False) for p in keys.points
     )
+
+
+def _recounted(family: Progression) -> Iterator[tuple[Node, ...]]:
+    """Its counters. With a parameter its members cannot be looked up, so it may also be counted from a neighbour."""
+    yield (counters := tuple(map(t.Name, family.counters)))
+    has_parameter = any(t.names(c) - set(family.counters) for c in family.point)
+    if has_parameter and len(counters) == 1 and family.first is None and family.last is None:
+        yield from ((t.Sum((*counters, t.number(n))),) for n in (1, -1))
 
 
 def _same_points(answer: Places, expected: Places) -> Equal:

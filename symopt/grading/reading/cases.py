@@ -26,6 +26,8 @@ _EDGES = re.compile(rf"(?i)^{_GLUE}+|{_GLUE}+$")
 _TABLE = re.compile(r"(?s)(.*?)\\begin\{d?cases\}(.*)\\end\{d?cases\}[\s.$]*")
 _IN_PLAIN_WORDS = spellings.table(
     (r"^\s*(?:\$+|\\[(\[])|(?:\$+|\\[)\]])\s*$|\$", ""),
+    (r"(?s)\\left\\\{\s*\\begin\{array\}\{[lcr]*\}(.*)\\end\{array\}\s*\\right\.", r"\\begin{cases}\1\\end{cases}"),
+    (r"^(\s*\w+\s*=)?\s*\{([^{}]*\bif\b[^{}]*)\}\s*$", r"\1\2"),
     (r"\\(?:text|textrm|mbox)\s*\{([^{}]*)\}", r" \1 "),
     (r"\\q?quad\b|(?<!\\)\\[,;: ]", " "),
     (r"\\(?:Rightarrow|implies)\b", "=>"),
