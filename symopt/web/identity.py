@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from django.conf import settings
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import rotate_token
@@ -23,6 +23,9 @@ from symopt.web.models import Link, Person, Role, Session
 SESSION_LIFE = timedelta(days=120)
 INVITATION_LIFE, CONSOLE_LIFE = timedelta(days=7), timedelta(days=1)
 ENTRANCE = "/enter"
+# Every keystroke's preview asks this, and building it as a query set takes several times as long as running it.
+_BEHIND_SESSION = """SELECT web_person.* FROM web_person JOIN web_session ON person_id = web_person.id
+    WHERE digest = %s AND expires > %s AND is_active"""
 
 
 def _digest(key: str) -> str:
@@ -112,5 +115,5 @@ def _end_session(request: HttpRequest) -> None:
 def person_behind(request: HttpRequest) -> Person | None:
     if not (key := request.COOKIES.get(_cookie_name())):
         return None
-    found = Person.objects.filter(sessions__digest=_digest(key), sessions__expires__gt=timezone.now(), is_active=True)
-    return next(iter(found), None)
+    now = connection.ops.adapt_datetimefield_value(timezone.now())
+    return next(iter(Person.objects.raw(_BEHIND_SESSION, [_digest(key), now])), None)
