@@ -27,6 +27,9 @@ def test_it_works_installed_outside_the_checkout(tmp_path, source):
     assert run(sys.executable, "-c", "import symopt; print(symopt.__file__)", cwd=installed).startswith(str(installed))
     run(sys.executable, "-m", "symopt", "solve", "w^2 - w", "--out", "s.html", "--no-figures", cwd=installed)
     assert "The minimum is" in (installed / "s.html").read_text("utf-8")
+    for kind in ("*.html", "*.css", "*.js", "*.svg", "0*.py"):
+        wanted = [path.relative_to(project) for path in project.glob(f"symopt/**/{kind}")]
+        assert wanted and all((installed / path).exists() for path in wanted)
 
 
 def test_help_and_check_do_not_import_sympy():
