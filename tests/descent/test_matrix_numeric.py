@@ -69,6 +69,14 @@ def test_nothing_overflows(function, value, gradient):
     np.testing.assert_allclose(numeric.gradient([1000, -1000]), gradient, atol=1e-12)
 
 
+@pytest.mark.parametrize("function", ["sum(ln(exp(XW) ones)) - tr(Y^T X W)", r"-\sum_i y_i^T ln(softmax(W^T x_i))"])
+def test_a_log_sum_exp_for_each_row_does_not_overflow(function):
+    shapes = {"X": ["n", "d"], "W": ["d", "k"], "Y": ["n", "k"]}
+    numeric = Function(f"f(W) = {function}", shapes=shapes).to_numpy(X=[[1], [-3]], Y=[[0, 1], [0, 1]])
+    assert numeric.value([[1000, -1000]]) == pytest.approx(2000)
+    np.testing.assert_allclose(numeric.gradient([[1000, -1000]]), [[1, -1]], atol=1e-12)
+
+
 @pytest.mark.parametrize(
     ("data", "message"),
     [

@@ -39,6 +39,28 @@ class _Shifting(Rewriting):
         return super().core(m.Entrywise(core.formula.xreplace(shifted), core.rows, core.columns))
 
 
+class RowShifting(Rewriting):
+    """Takes e^p out of the sum of each row of e^P. That holds for any p, so a derivative may keep it fixed."""
+
+    def __init__(self) -> None:
+        self.peaks: dict[Form, str] = {}
+
+    def atom(self, atom: Atom) -> Expr:
+        match atom.meaning:
+            case m.Entry(Form(rows, columns, (((first, *rest), _),))) if rest and 1 not in first.shape:
+                if isinstance(formula := m.entry_of(m.of_factors((first,))), sp.exp):
+                    power = self.form(m.of_entries(formula.args[0], *first.shape))
+                    peak = m.letter(self.peaks.setdefault(power, f"_peaks{len(self.peaks)}"), rows)
+                    lowered = m.entrywise(sp.exp, power - peak * m.ones(power.columns).T)
+                    sums = lowered * self.chain(tuple(rest), power.columns)
+                    return sp.exp(m.entry_of(peak * m.ones(columns).T)) * m.entry_of(sums)
+        return super().atom(atom)
+
+
+def _row_maxima(matrix: Array) -> Any:
+    return matrix.max(axis=1)
+
+
 def _spelt_out(formula: Expr) -> Expr:
     return formula.replace(Sigmoid, lambda u: 1 / (1 + sp.exp(-u)))
 
@@ -70,8 +92,11 @@ def _log_determinant(matrix: Array) -> Any:
 class MatrixProgram(Program):
     """A vector has one axis, whether it is a row or a column. `given` holds the data, the parameters and the sizes."""
 
-    def __init__(self, outputs: Sequence[Form], inputs: Sequence[str], given: Mapping[str, Any]) -> None:
+    def __init__(
+        self, outputs: Sequence[Form], inputs: Sequence[str], given: Mapping[str, Any], rows: RowShifting
+    ) -> None:
         self.given, shifting = given, _Shifting()
+        self.row_peaks = {name: power for power, name in rows.peaks.items()}
         forms = [unindexed(unnamed(each)) for each in outputs]
         for each in forms:
             shifting.form(each)  # only to find the sums
@@ -119,6 +144,8 @@ class MatrixProgram(Program):
                 return self._atom(expr)
             case sp.Symbol() if expr in self.peaks:
                 return self._call(np.max, self._slot(_spelt_out(self.peaks[expr])))
+            case sp.Symbol() if expr.name in self.row_peaks:
+                return self._call(_row_maxima, self._dense(self.row_peaks[expr.name]))
             case sp.Symbol():
                 return self._new(("given", expr), self.given[expr.name])
             case sp.log(args=(Atom(meaning=m.Determinant(of)),)):

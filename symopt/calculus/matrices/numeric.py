@@ -18,7 +18,7 @@ from symopt.arrays.data import checked_array
 from symopt.arrays.large import MOST_DENSE, stated_bounds
 from symopt.arrays.program import Array
 from symopt.caching import cached_property
-from symopt.calculus.matrices.compiling import MatrixProgram
+from symopt.calculus.matrices.compiling import MatrixProgram, RowShifting
 from symopt.calculus.matrices.derivatives import Rules
 from symopt.evidence import InputError, Unsettled
 from symopt.notation import tree as t
@@ -62,8 +62,9 @@ class MatrixNumeric:
         self.axes = [tuple(int(self.given.get(str(n), n)) for n in x.shape if n != 1) for x in self.variables]
         ends = np.cumsum([0, *map(math.prod, self.axes)]).tolist()
         self.places, self.size = dict(zip(model.variables, map(slice, ends, ends[1:]), strict=True)), ends[-1]
+        self._rows = RowShifting()
         try:
-            self.function = unindexed(form_of(model.tree, letters))
+            self.function = self._rows.form(unindexed(form_of(model.tree, letters)))
             self.slopes = [Rules(x).gradient(self.function.value) for x in self.variables]
         except Unsettled as error:
             raise InputError(f"the function does not convert to NumPy: {plain(error.reason)}") from None
@@ -73,7 +74,7 @@ class MatrixNumeric:
         return _from_statement, (self.model.statement, self.parameters)
 
     def _program(self, forms: list[Form], *more: str) -> MatrixProgram:
-        return MatrixProgram(forms, [*self.model.variables, *more], self.given)
+        return MatrixProgram(forms, [*self.model.variables, *more], self.given, self._rows)
 
     def parts(self, w: ArrayLike) -> list[Any]:
         """The variables at a point."""
