@@ -46,12 +46,16 @@ class ClaimInLetters:
     def count(self) -> int:
         return TRIED
 
+    @property
+    def tried(self) -> list[Instance]:
+        return instances(self.model, self.count, SEED)
+
     def objections(self, instance: Instance) -> Iterator[Phrase]:
         """`Undefined` may escape only from one of the claim's own formulas."""
         raise NotImplementedError
 
     def refutation(self) -> Phrase | None:
-        for instance in instances(self.model, self.count, SEED):
+        for instance in self.tried:
             try:
                 with balls.precision(claims.BITS):
                     found = next(self.objections(instance), None)
@@ -273,12 +277,34 @@ class Optimum(_WrittenOutClaim):
 
 @dataclass(frozen=True)
 class Curvature(_WrittenOutClaim):
-    """That it is neither needs only one instance, which may not be among ours: so that claim is not attacked."""
-
-    word: str  # convex, concave, both or neither
+    word: str  # convex, concave or both
     is_strict: bool = False
 
     def objections(self, instance: Instance) -> Iterator[Phrase]:
-        for sign in {"convex": [1], "concave": [-1], "both": [1, -1]}.get(self.word, []):
+        for sign in {"convex": [1], "concave": [-1], "both": [1, -1]}[self.word]:
             if found := claims.counterexample(Curved(self._posed(instance)[1], sign, self.is_strict)):
                 yield found
+
+
+@dataclass(frozen=True)
+class Bent(_WrittenOutClaim):
+    """Halfway between the ends, the function is above its chord (1), and so not convex; or below it (-1)."""
+
+    ends: tuple[Instance, Instance]
+    sign: int
+
+    @property
+    def tried(self) -> list[Instance]:
+        return [self.ends[0]]
+
+    def objections(self, instance: Instance) -> Iterator[Phrase]:
+        (written, posed), far, values = self._posed(instance), self.ends[1], []
+        flat = ([e for name in self.model.variables for e in entries(x.values[name])] for x in (written, instance, far))
+        spans = [*zip(*flat, strict=True)]
+        for share in (fmpq(0), fmpq(1, 2), fmpq(1)):
+            there = Instance({}, {each.name: [[start + share * (end - start)]] for each, start, end in spans})
+            if not all(map(there.holds, posed.conditions)):
+                yield say("the chord leaves the domain")
+            values.append(there.value(posed.formula)[0][0])
+        if balls.sign_of(2 * values[1] - values[0] - values[2]) != self.sign:
+            yield say("the function is not on that side of the chord")

@@ -1,7 +1,9 @@
 import pytest
+from flint import fmpq
 
 import symopt
-from symopt.second_opinion.matrices import Curvature, Gradient, Hessian, Optimum, Same, Step
+from symopt.reals.matrix_values import Instance
+from symopt.second_opinion.matrices import Bent, Curvature, Gradient, Hessian, Optimum, Same, Step
 
 SHAPES = {"X": ["n", "d"], "y": ["n"], "w": ["d"], "a": ["d"], "W": ["d", "d"]}
 
@@ -43,6 +45,17 @@ def _refuting_is_expected(refuted_keys):
 def test_a_false_key_is_refuted_and_a_true_one_is_not(model, claim, true, false):
     assert claim(model, model.read(true)).refutation() is None
     assert claim(model, model.read(false)).refutation()
+
+
+def test_a_chord_must_lie_in_the_domain_and_on_its_side():
+    def chord(*ends):
+        return tuple(Instance({"d": 1}, {"w": [[fmpq(each)]]}) for each in ends)
+
+    wells = symopt.Function("f(w) = (||w||^2 - 1)^2", shapes={"w": ["d"]}, domain="||w|| <= 3").subject.model
+    assert Bent(wells, chord(-1, 1), 1).refutation() is None
+    assert Bent(wells, chord(1, 3), -1).refutation() is None
+    assert Bent(wells, chord(1, 3), 1).refutation()
+    assert Bent(wells, chord(1, 5), -1).refutation()
 
 
 def test_curvature():

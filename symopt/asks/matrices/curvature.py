@@ -47,6 +47,8 @@ class CurvatureInLetters(MatrixAsk):
         return convexity(subject.model)
 
     def claims(self, subject: MatrixFunction, result: Convexity) -> Iterable[claims.Refutable]:
+        if result.chords:
+            return [matrices.Bent(subject.model, *each) for each in result.chords]
         return [matrices.Curvature(subject.model, _word(result), bool(result.strict))]
 
     def fields(self, result: Convexity) -> dict[str, Any]:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import itertools
+import math
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from symopt.calculus.convexity.composition import WORD
 from symopt.calculus.matrices.optima.affine import is_affine
@@ -85,7 +86,8 @@ def _neither(facts: Facts) -> Convexity:
             against.setdefault(sign, chord)
             if len(against) == 2:
                 steps = (_instance_step(model, chord), *(_chord_step(model, against[each], each) for each in (1, -1)))
-                return Convexity(model=model, curvature=Curvature.NEITHER, steps=steps)
+                chords = tuple(((each.points[0], each.points[2]), side) for side, each in against.items())
+                return Convexity(model=model, curvature=Curvature.NEITHER, chords=chords, steps=steps)
     raise Unsettled("no rule shows #1 to be convex or concave, and no chords show it to be neither", t.Name(model.name))
 
 
@@ -139,8 +141,11 @@ def _instance_step(model: Model, chord: _Chord) -> Step:
 
 def _chord_step(model: Model, chord: _Chord, sign: int) -> Step:
     with balls.precision(BITS):
+        low, centre, high = map(arb, chord.values)
+        spread = (abs(low) + abs(centre) + abs(high)) / abs(2 * centre - low - high)
+        digits = max(6, 3 + int(float(spread.log()) / math.log(10)))  # enough to show the gap
         rows = tuple(
-            (named(model, tuple(as_tree(point.values[name]) for name in model.variables)), as_tree([[value]]))
+            (named(model, tuple(as_tree(point.values[name]) for name in model.variables)), as_tree([[value]], digits))
             for point, value in zip(chord.points, chord.values, strict=True)
         )
     text = "Halfway between two points, #1 is #2 the mean of its values at them, so it is not #3:"

@@ -9,6 +9,7 @@ from symopt.evidence import Phrase, Result, listed, maths, say
 from symopt.notation import tree as t
 from symopt.notation.matrices.model import Model
 from symopt.notation.tree import Node
+from symopt.reals.matrix_values import Instance
 
 Point = tuple[Node, ...]
 
@@ -69,6 +70,7 @@ class Optimum(Located):
 class Convexity(InLetters):
     curvature: Curvature
     strict: bool | None = None  # None where that is not established
+    chords: tuple[tuple[tuple[Instance, Instance], int], ...] = field(default=(), repr=False)  # as (ends, side)
 
     @property
     def answer(self) -> Phrase:
