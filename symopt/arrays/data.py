@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from symopt.evidence import InputError
 from symopt.notation import tree as t
 from symopt.notation.names import canonical, vocabulary
-from symopt.notation.statement import read_as_author
+from symopt.notation.statement import Sizes, read_as_author
 from symopt.notation.tree import Node
 
 if TYPE_CHECKING:
@@ -41,6 +41,15 @@ def split_data(data: Mapping[str, object]) -> tuple[dict[str, Node], dict[str, A
         except InputError as error:
             raise error.within(f"data, {name}") from None
     return numbers, arrays
+
+
+def with_sizes(data: Mapping[str, object], shapes: Sizes) -> dict[str, object]:
+    """The data, and each size that `shapes` gives as a letter and an array settles."""
+    arrays, sizes = split_data(data)[1], dict[str, object]()
+    for name, own in shapes.items():
+        if (array := arrays.get(canonical(name))) is not None:
+            sizes = {str(size): n for size, n in zip(own, array.shape, strict=False) if str(size).isalpha()} | sizes
+    return sizes | dict(data)
 
 
 def _exact(text: str) -> Fraction | Decimal:

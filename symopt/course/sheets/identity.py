@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from symopt.arrays.data import number_tree, split_data
+from symopt.arrays.data import number_tree, split_data, with_sizes
 from symopt.asks.checking import choose_from
 from symopt.course.sheets.sheet import WORDING_AND_MARKING, Exercise, Sheet, as_list
 from symopt.evidence import InputError
@@ -95,7 +95,7 @@ def asked(exercise: Exercise) -> Asked:
 
 def _given(table: Table) -> tuple[dict[str, t.Node], dict[str, Any]]:
     """The named numbers, among which a random one is a label and no variable, and the arrays."""
-    numbers, arrays = split_data(table.get("data", {}))
+    numbers, arrays = split_data(with_sizes(table.get("data", {}), table.get("shapes", {})))
     return numbers | {name: t.Label(name) for name in map(canonical, table.get("random", ()))}, arrays
 
 

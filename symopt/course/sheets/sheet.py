@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 from pydantic import Field, StrictInt
 
-from symopt.arrays.data import number_tree, split_data
+from symopt.arrays.data import number_tree, split_data, with_sizes
 from symopt.asks.base import Ask, FigureForm, Identifier, Maths, Options, Share, ask_class
 from symopt.asks.checking import choose_from, named_ask, validated
 from symopt.asks.hiding import veiled
@@ -121,7 +121,7 @@ class Exercise:
 @lru_cache(maxsize=512)
 def _subject(exercise: Exercise, variant: Variant) -> Subject:
     form, drawn = exercise.form, {name: number_tree(text) for name, text in variant}
-    numbers, arrays = split_data(form.data)
+    numbers, arrays = split_data(with_sizes(form.data, form.shapes))
     if clash := drawn.keys() & {*numbers, *arrays}:
         raise InputError(f"{min(clash)} is in both random and data: keep one")
     function = t.ZERO if form.function is None else str(form.function)
@@ -227,7 +227,8 @@ def _exercise(source: str, default_id: str) -> Exercise:
         raise InputError(f"{key} is an option of the whole sheet: move it above the first [[exercise]]")
     form = validated(ExerciseForm, table)
     name, parts = form.id or default_id, dict[str, Ask]()
-    in_letters = is_in_letters(str(form.function), form.variables, form.shapes, [*form.data, *form.random])
+    given = [*with_sizes(form.data, form.shapes), *form.random]
+    in_letters = is_in_letters(str(form.function), form.variables, form.shapes, given)
     for count, part in enumerate(form.parts, 1):
         options = {"ask": part} if isinstance(part, str) else part
         try:
