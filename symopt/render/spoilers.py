@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from symopt.asks.cases.result import ByCases
-from symopt.asks.terms import CALCULUS
+from symopt.asks.terms import CALCULUS, CURVATURES
 from symopt.caching import cached_property
 from symopt.calculus.matrices.optima.results import Located
 from symopt.evidence import Chain, InputError, Phrase, Result, Step, Table, Unsettled, Working
@@ -25,6 +25,7 @@ from symopt.reals.compare.equality import ANYWHERE, Equal, agrees
 
 ROUNDING = 1e-3  # a decimal this near to an answer gives it away
 _SAYS_NONE = r"no|none|not|never|cannot|nothing|unbounded|infeasible|empty|without|only a limit|diverges"
+_SAYS_DEFINITE = r"is (?:posi|nega)tive (?:semi)?definite"
 _NEARLY_RIGHT = frozenset({"missing-constant", "missing-abs", "jump"})  # such an answer gives it away too
 
 
@@ -62,8 +63,8 @@ class Secret:
         if self.key and isinstance(self.key.value, Node | Places):
             return []
         said = " ".join(_words(described(self.key.value) if self.key else self.result.answer))
-        own = (topic for topic in CALCULUS.topics if re.search(rf"\b(?:{'|'.join(topic.words)})\b", said, re.I))
-        return [re.sub(r"\?P<\w+>", "?:", topic.pattern) for topic in own]
+        own = [topic for topic in CALCULUS.topics if re.search(rf"\b(?:{'|'.join(topic.words)})\b", said, re.I)]
+        return [re.sub(r"\?P<\w+>", "?:", topic.pattern) for topic in own] + [_SAYS_DEFINITE] * (CURVATURES in own)
 
     @cached_property
     def _verdicts(self) -> re.Pattern[str]:

@@ -10,7 +10,7 @@ BY_RULE = {
     "descent.cancel": "Multiply out, and see what cancels.",
     "descent.vertex": "Find the vertex of this parabola in the step size.",
     "median.middle": "Ask where the two counts balance, for an odd and for an even number of values.",
-    "quadratic.definite": "Multiply the matrix by any vector on both sides, and look at the sign of the result.",
+    "quadratic.definite": "Multiply the matrix by any vector on each side, and look at the sign of the result.",
     "quadratic.point": "Solve for the variable. Mind the side from which the inverse multiplies.",
 }
 BY_FAMILY = {
