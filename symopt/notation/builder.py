@@ -107,7 +107,12 @@ class Builder:
     def _after_operator(self, operator: Token, operand: Parsed) -> list[Node]:
         signs, items = _unsigned(operand)
         factors = self._factors(items)
-        if operator.value == "/" and factors[1:] and self.choices.takes_second("whole denominator", operator.position):
+        is_below = operator.value == "/" and len(factors) > 1
+        if is_below and self.words.matrices and isinstance(factors[0], t.Transpose):  # x^T A x / x^T x
+            ends = (n for n in range(2, len(factors)) if self.choices.takes_second(f"{n} below", operator.position))
+            end = next(ends, len(factors))
+            factors[:end] = [t.product(factors[:end])]
+        elif is_below and self.choices.takes_second("whole denominator", operator.position):
             factors = [t.product(factors)]
         return [_with_signs(signs, factors[0]), *factors[1:]]
 

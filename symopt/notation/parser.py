@@ -122,6 +122,8 @@ class _Parser:
             for script in ("_BELOW", "_ABOVE"):
                 self.take(script)
                 children.append(self.atom())
+            if (sign := self.pending[-1]).type == "ADD":
+                self.pending[-1] = Token("SIGN", sign.value, sign.position)
             return Parsed("sum_head", children)
         if kind == "LIMIT":
             return Parsed("limit_head", [*children, self.atom()])

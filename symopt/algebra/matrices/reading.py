@@ -15,6 +15,7 @@ from symopt.algebra.matrices.forms import Form, Size
 from symopt.algebra.matrices.rewriting import unindexed
 from symopt.evidence import Unsettled
 from symopt.notation import tree as t
+from symopt.notation.functions import KNOWN
 from symopt.notation.matrices.dimensions import NUMBER
 from symopt.notation.matrices.model import Model
 from symopt.notation.matrices.properties import SYMMETRIC
@@ -82,7 +83,7 @@ def form_of(node: Node, letters: Letters) -> Form:
         case t.Cases(values, conditions):
             tests = [*(_condition(each, letters) for each in conditions), True]
             return m.scalar(sp.Piecewise(*zip((read(each).value for each in values), tests, strict=False)))
-    if not isinstance(node, t.ARITHMETIC):
+    if not isinstance(node, t.ARITHMETIC) or (isinstance(node, t.Call) and node.name not in KNOWN):
         raise Unsettled("the rules of matrix algebra do not cover $#1$", node)
     if (called := as_called(node)) and called.name == "sigmoid":
         return m.entrywise(Sigmoid, read(called.arguments[0]))

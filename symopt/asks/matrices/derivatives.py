@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from pydantic import StrictInt
 
@@ -29,7 +29,7 @@ from symopt.notation import tree as t
 from symopt.notation.matrices.dimensions import NUMBER
 from symopt.notation.matrices.model import Model
 from symopt.notation.matrices.properties import SYMMETRIC
-from symopt.notation.names import canonical
+from symopt.notation.names import Definition, canonical
 from symopt.notation.tree import Node
 from symopt.second_opinion import claims, matrices
 
@@ -103,11 +103,14 @@ class MatrixDerivatives(MatrixAsk):
         entries, order = self._entries(subject.model), self._order
         unknowns = tuple(by[0] for by in entries) if entries[1:] and order == 1 else ()
         called = f"{self.ask}( matrix)?|((first|second) )?(partial )?derivative"
+        function = Definition(subject.model.name, subject.variables, subject.model.tree)
+        told: dict[str, Any] = {"called": called, "order": order, "function": function}
+        told["is_at_a_point"] = self.at is not None
         if entries[1:] and order == 2:
             kind = Blocks(model=subject.model, columns=math.isqrt(len(entries)))
-            return new_question(subject, kind, called=called, order=order)
+            return new_question(subject, kind, **told)
         either_way = order == 1 or len({*entries[0]}) > 1
-        return formula_question(subject, either_way=either_way, unknowns=unknowns, called=called, order=order)
+        return formula_question(subject, either_way=either_way, unknowns=unknowns, **told)
 
     def solve(self, subject: MatrixFunction) -> Result:
         model = subject.model

@@ -24,7 +24,7 @@ class Blocks(InLetters):
         grid = values.grid(values.last_member(values.lines(endings.checked(tree, question))[-1]))
         if grid is None or (grid.columns, len(grid.entries)) != (self.columns, self.columns**2):
             raise Unsettled("it is not written as #1 rows of #1 blocks", self.columns)
-        return t.map_children(grid, self._formula)
+        return t.map_children(grid, lambda each: self._formula(self._with_function(each, question)))
 
     def compare(self, answer: Node, expected: Node, key: Key, explain: bool) -> Comparison:
         found = [self._compared(*pair, explain) for pair in zip(answer.parts, expected.parts, strict=True)]

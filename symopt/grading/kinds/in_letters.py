@@ -13,12 +13,13 @@ from symopt.grading.answers import CaseTable, Misshapen, Value, Wrong
 from symopt.grading.keys import Key, Mistake
 from symopt.grading.kinds.base import AnswerKind
 from symopt.grading.questions import Question
-from symopt.grading.reading import alternatives, endings, maths, spellings, values
+from symopt.grading.reading import alternatives, endings, maths, own_function, spellings, values
 from symopt.grading.reading.data_names import misshapen
 from symopt.grading.reading.readings import Reading
 from symopt.notation import tree as t
 from symopt.notation.matrices.dimensions import NUMBER, Misfit, described, size_tree
 from symopt.notation.matrices.model import Model
+from symopt.notation.matrices.spelling import ONES
 from symopt.notation.names import Vocabulary
 from symopt.notation.tree import Node
 from symopt.reals.bounds import balls
@@ -36,6 +37,14 @@ _OTHER_MEANINGS = spellings.table(
     (r"(?:\\?sum|[∑Σ])(?:_\w|_\{[^{}]*\})?(?:\^\w)?\([^()]*\)(?=\^|²|\*\*)", r"(\g<0>)"),  # sum(x_i)^2
     (r"(?<![*^])\*(?!\*)", "⊙"),
     (r"(?<![*^])\*(?!\*)", "·"),
+    (r"(?<!\|)\|([A-Z])\|", r" det(\1)"),
+    (ONES, " I"),
+    (r"\^\(([ij])\)", r"_\1 "),
+    (r"(?<![A-Za-z\\])sum(?=\()", " total"),  # of the entries, though a row x_i stands in it
+    (r"(?<![A-Za-z\\])([a-z])i(?![A-Za-z])", r"\1_i"),
+    (r"(\w|\([^()]*\))[_^](?:\+|\{\+\})", r" max(\1, 0)"),
+    (r"(\\bar\s*(?:\w|\{\w\}))_\w", r"\1"),  # the mean of a sample of n
+    (r"\bS_?\{?([a-z])([a-z])\}?", r"cov(\1, \2)"),
 )
 
 
@@ -63,7 +72,8 @@ class InLetters(AnswerKind):
         return _OTHER_MEANINGS
 
     def vocabulary(self, known: Vocabulary) -> Vocabulary:
-        return self.model.words
+        words = self.model.words
+        return replace(words, definitions=words.definitions + known.definitions) if known.definitions else words
 
     def separated(self, text: str, question: Question, known: Vocabulary, even_unspaced: bool) -> str:
         return super().separated(text, question, known, even_unspaced) if self.unknowns[1:] else text
@@ -72,7 +82,12 @@ class InLetters(AnswerKind):
         yield maths.reading(tree, question)
         others = [*alternatives.shortened(tree, question), *alternatives.one_of_several(tree)]
         last = values.last_member(values.lines(tree)[-1])
-        if len(strays := self._strays(last)) == 1:  # m for n, or x for w
+        strays = self._strays(last)
+        if recased := {name: t.Name(name.swapcase()) for name in strays if name.swapcase() in self.model.names}:
+            others.append(t.substitute(last, recased))
+        with suppress(Misfit, Unsettled, Misshapen):
+            others.append(replace(self.model.dimensions, is_lenient=True).checked(own_function.put_in(last, question)))
+        if len(strays) == 1:  # m for n, or x for w
             counts = map(size_tree, self.model.dimensions.sizes) if strays <= {*"mnMN"} else ()
             meant = [*counts, *(t.Name(name) for name in self.model.variables if name not in t.names(last))]
             others += [t.substitute(last, dict.fromkeys(strays, each)) for each in meant]
@@ -80,14 +95,16 @@ class InLetters(AnswerKind):
 
     def value_of(self, tree: Node, question: Question) -> Value:
         if not self.unknowns[1:]:
-            return self._formula(values.last_member(endings.last_result(endings.checked(tree, question), question)))
+            last = values.last_member(endings.last_result(endings.checked(tree, question), question))
+            return self._formula(self._with_function(last, question))
         last = values.lines(tree)[-1]
         parts = values.items(tree if len(values.lines(tree)) == len(self.unknowns) else last)
         if len(parts) == 1 and (components := _components(values.last_member(last))):
             parts = self._as_labelled(last, components)
         if len(parts) != len(self.unknowns):
             raise Misshapen("give one formula for each of #1", listed([*map(t.Name, self.unknowns)]))
-        return t.Group(tuple(map(self._formula, values.in_order(parts, self.unknowns))), "()")
+        formulas = (self._with_function(each, question) for each in values.in_order(parts, self.unknowns))
+        return t.Group(tuple(map(self._formula, formulas)), "()")
 
     def of_cases(self, table: CaseTable) -> Value:
         """Its conditions are about arrays, so they are told on each instance."""
@@ -103,6 +120,16 @@ class InLetters(AnswerKind):
             return parts
         return [t.Relation(pair, ("=",)) for pair in zip(labels.items, parts, strict=True)]
 
+    def _with_function(self, node: Node, question: Question) -> Node:
+        """For its name. A misfit must not show a function that is hidden."""
+        whole = own_function.put_in(node, question)
+        if question.is_hidden and whole != node:
+            try:
+                self.model.checked(whole)
+            except Misfit:
+                raise misshapen(Misfit("the sizes do not fit")) from None
+        return whole
+
     def _formula(self, node: Node) -> Node:
         if undone := next((each for each in t.walk(node) if isinstance(each, t.UNEVALUATED)), None):
             raise Misshapen(
@@ -110,12 +137,14 @@ class InLetters(AnswerKind):
             )
         if isinstance(node, t.Relation | t.Joined | t.Label):
             raise Unsettled("it is not one formula")
+        if _has_an_indicator(node):
+            raise Unsettled("a condition stands within its formula")
         try:
             checked = self.model.checked(node)
         except Misfit as error:
             raise misshapen(error) from None
         for index in self.model.free_indices(checked):
-            if self.model.dimensions.shape(checked) != NUMBER or not self.either_way:
+            if self.model.dimensions.shape(checked) != NUMBER:
                 raise _loose(index)
         return checked
 
@@ -191,6 +220,10 @@ class InLetters(AnswerKind):
         if factor == -1:
             return [diagnosis.wrong_sign(scaled)]
         return [Mistake("constant-factor", scaled, say("it is off by a constant factor"))] if factor else []
+
+
+def _has_an_indicator(node: Node) -> bool:
+    return not isinstance(node, t.Cases) and (isinstance(node, t.Relation) or any(map(_has_an_indicator, node.parts)))
 
 
 def _loose(index: str) -> Misshapen:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from symopt.evidence import InputError, Unsettled
 from symopt.notation import tree as t
 from symopt.notation.functions import KNOWN
+from symopt.notation.matrices import synonyms
 from symopt.notation.names import FREE_INDICES
 from symopt.notation.printer import to_text
 from symopt.notation.shape_check import NUMBER as NUMBER
@@ -52,6 +53,7 @@ def _is_open(size: Size | None) -> bool:
 @dataclass(frozen=True)
 class Dimensions:
     shapes: Mapping[str, Shape] = field(hash=False)  # any other name is a number
+    is_lenient: bool = False  # as in NumPy, `p(1 - p)` goes entry by entry, and the first x of `x·A·x` is a row
 
     @property
     def sizes(self) -> list[Size]:
@@ -249,8 +251,14 @@ class _Check:
     def _operation(self, node: Node, name: str, arguments: tuple[Node, ...]) -> Shaped:
         if name == "odot":
             return self._odot(node, [*map(self.read, arguments)])
+        if name in synonyms.OF_TWO and len(arguments) == 2:
+            return self.read(synonyms.OF_TWO[name](*arguments))
+        if name in synonyms.OF_TWO:
+            raise Unsettled("#1 could not be understood: #2 takes two values", node, name)
         if len(arguments) != 1:
             raise Unsettled("#1 could not be understood: #2 takes one value", node, name)
+        if name in synonyms.OF_ONE:
+            return self.read(synonyms.OF_ONE[name](*arguments))
         if name in ("mean", "median", "total"):
             return self._over_entries(node, name, arguments[0])
         of = self.read(arguments[0])
@@ -258,6 +266,8 @@ class _Check:
             return _transposed(of)
         if name == "pinv":
             return Shaped(t.Call(name, (of.node,)), of.shape.transposed)
+        if name == "diag" and of.shape == NUMBER and any(_free_entries(of.node, index) for index in FREE_INDICES):
+            raise Unsettled("#1 gives a diagonal by one of its entries: write the vector", node)
         if name == "diag" and len(of.shape.sizes) == 1:
             return Shaped(t.Call(name, (of.node,)), Shape(*of.shape.sizes * 2))
         if not self.fits(*of.shape):
@@ -289,11 +299,17 @@ class _Check:
         """Factors that stand side by side bind more tightly than a dot, and that more tightly than ⊙."""
         if t.ENTRYWISE in factors:
             return self._odot(node, [self._product(node, run) for run in _split(factors, t.ENTRYWISE)])
+        match factors:
+            case t.Quotient(top, bottom), t.DOT, *_ if t.DOT in top.parts and self.read(bottom).shape != NUMBER:
+                raise Unsettled("it is not certain where the denominator of #1 ends: put it in brackets", node)
         chain: list[Shaped] = []
         for run in _split(factors, t.DOT):
             parts = self._factors(run)
-            if chain and (left := self._column(node, chain)) and (right := self._column(node, parts)):
-                chain, parts = [], [self._dot(left, right, node)]
+            if chain and (left := self._column(node, chain)):
+                if right := self._column(node, parts):
+                    chain, parts = [], [self._dot(left, right, node)]
+                elif self.dimensions.is_lenient and parts[0].shape.is_matrix:
+                    chain = [_transposed(left)]
             chain += parts
         return self._chain(node, chain)
 
@@ -315,6 +331,8 @@ class _Check:
     def _chain(self, node: Node, parts: Sequence[Shaped]) -> Shaped:
         kept: list[Shaped] = []
         for part in parts:
+            if self.dimensions.is_lenient and part.shape.is_column and kept and kept[-1].shape == part.shape:
+                part = self._odot(node, [kept.pop(), part])
             kept.append(part)
             rows = [place for place, each in enumerate(kept) if each.shape.is_row]
             if part.shape.is_column and rows:

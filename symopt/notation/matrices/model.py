@@ -205,17 +205,33 @@ class Model:
         suspects += [
             each for tree in (self.tree, *self.domain) for node in t.walk(tree) for each in self._used_as_arrays(node)
         ]
+        for total in (each for each in t.walk(self.tree) if isinstance(each, t.IndexSum)):
+            for stem, _, index in sorted(name.partition("_") for name in t.names(total.body)):
+                if index == total.index:
+                    raise InputError(f"{stem}_{index} is an entry of {stem}: give the sizes of {stem} in shapes")
         undeclared = self.letters.keys() - self.dimensions.shapes.keys()
         for name in sorted({each.name for each in suspects if isinstance(each, t.Name)} & undeclared):
             raise InputError(
                 f"{name} may be an array: give its sizes in shapes, or none for a number, as in {name} = []"
             )
 
+    def _functions_of_squares(self, node: Node) -> list[Node]:
+        """Such as the e^A of tr(e^A), by which a book means the matrix exponential."""
+        match node:
+            case t.Sum() | t.Product() | t.Negative() | t.Transpose():
+                return [each for part in node.parts for each in self._functions_of_squares(part)]
+            case t.Power(t.E) | t.Call("ln" | "sin" | "cos") if self.dimensions.shape(node).is_square:
+                return [node]
+        return []
+
     def _check(self) -> None:
         self._check_declared()
         if (shape := self.dimensions.shape(self.tree)) != NUMBER:
             kind = "matrix" if shape.is_matrix else "vector"
             raise Misfit(f"{to_text(self.named)} is a {kind}, and a function needs one value: take a norm or a sum")
+        for call in (each for each in t.walk(self.tree) if isinstance(each, t.Call) and each.name in ("tr", "det")):
+            for part in self._functions_of_squares(call.arguments[0]):
+                raise InputError(f"{to_text(part)} would be taken entry by entry: a function of a matrix is not read")
         for index in self.free_indices(self.tree):
             raise InputError(f"the index {index} stands outside its sum: put all that is summed in brackets")
         for node in (each for tree in (self.tree, *self.domain, *self.assumptions) for each in t.walk(tree)):

@@ -13,6 +13,7 @@ _BOLD = r"\\(?:math(?:bf|bb|ds)|boldsymbol|bm|vec|bf|textbf)\s*"
 ONES = rf"{_BOLD}(?:\{{\s*1\s*\}}|1(?![\d.]))|[𝟏𝟙]"
 _LETTER = r"\\[A-Za-z]+|[^\W\d_]"
 _BRACED = r"\{((?:[^{}]|\{[^{}]*\})+)\}"
+_ARGUMENT = re.compile(r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)")
 _SUM = re.compile(
     r"(?:\\sum|(?<![A-Za-z])sum|∑)(?:\\(?:no)?limits)?\s*(?P<early>\^(?:\w|\{[^{}]*\}))?"
     r"(?:_(?:(?P<index>[a-z])(?:=1(?=\^))?|[{(]\s*(?P<braced>[a-z])\s*(?:=(?P<first>[^{}()]+))?[})]))?(?P<last>\s*\^)?"
@@ -23,6 +24,10 @@ _REWRITES = [
         (r"\b(?:np|numpy|linalg)\.", ""),
         (rf"{ONES}|(?<![\w.^])1(?=_)", " ones"),
         (r"\\mathbb\s*\{?I\}?|\bId\b", " I"),
+        (r"(?<![A-Za-z])I_\{\s*(\w)\s*(?:\\times|[x×*,])\s*\1\s*\}", r"I_\1"),
+        (r"(?<=[A-Za-z])\^\{\(([ij])\)\}", r"_\1 "),
+        (r"\b(?:inverse|matmul|avg|average)(?=\()", lambda found: {"i": "inv", "m": "dot", "a": "mean"}[found[0][0]]),
+        (r"(?<![A-Za-z])d/d(?=[A-Za-z])", "∂/∂"),  # d is a size too
         (r"\bones\((\w)\)", r"ones_\1"),
         (r"\b(?:eye|identity)\((\w)\)", r"I_\1"),
         (r"\\?(?<![A-Za-z])(?:[Tt]race|Tr)(?![A-Za-z])|\\tr(?![A-Za-z])", " tr"),
@@ -48,13 +53,15 @@ def with_matrices(words: Vocabulary, arrays: Iterable[str]) -> Vocabulary:
 def respelt(text: str, words: Vocabulary) -> str:
     text = _with_transposes(text, words)
     if "@" in text:  # as in NumPy, where * goes entry by entry
-        text = re.sub(r"(?<![*.^])\*(?![*\s]*[*=])", "⊙", text.replace("**", "^")).replace("@", "*")
+        text = re.sub(r"(?<![*.^])\*(?![*\s]*[*=])", "⊙", text.replace("**", "^")).replace("@", "·")
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
     if "Sigma" not in words.declared:
         text = re.sub(r"Σ|\\Sigma", "∑", text)
     if "sigma" not in words.joinable and not words.author:
-        text = re.sub(r"(?:σ|\\?sigma)\s*(?=\(|\\left\()", " sigmoid", text)
+        text = re.sub(
+            r"(?:σ|\\?sigma)(')?\s*(?=\(|\\left\()", lambda found: " dsigmoid" if found[1] else " sigmoid", text
+        )
     return _SUM.sub(_whole_sum, text)
 
 
@@ -70,7 +77,9 @@ def _whole_sum(found: re.Match[str]) -> str:
     """With its index and both ends. The dots stand for the length of what the index runs through."""
     index = found["index"] or found["braced"]
     if not index:
-        if not (entry := re.search(r"_\{?([ijk])|ᵢ", found.string[found.end() :])):
+        rest = found.string[found.end() :]
+        call = _ARGUMENT.match(rest) if found[0] == "sum" else None  # sum(y) ends with its bracket
+        if not (entry := re.search(r"_\{?([ijk])|ᵢ", call[0] if call else rest)):
             return " total"
         index = entry[1] or "i"
     last = found["early"] or found["last"] or "^{...} "

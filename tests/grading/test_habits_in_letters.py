@@ -1,0 +1,84 @@
+"""Ways in which students and authors write matrix algebra. The answers are worked by hand."""
+
+import pytest
+from scripts import marks
+
+from symopt import Function, InputError
+from symopt.asks.base import ask_class
+from symopt.course.service.examiner import Examiner
+
+SHAPES = {"X": ["n", "d"], "y": ["n"], "w": ["d"], "a": ["d"], "A": ["d", "d"], "c": ["n"]}
+SQUARES, BELL = "f(w) = ||Xw - y||^2", "f(w) = exp(-||w||^2)"
+SOFTPLUS, HINGE = r"f(w) = \sum_i ln(1 + e^{x_i^T w})", r"f(w) = \sum_i max(0, 1 - y_i w^T x_i)"
+LOG_SUM, WEIGHTED = r"f(w) = ln \sum_j e^{w_j}", r"f(u) = \sum_i c_i (u - y_i)^2"
+RIDGE, RAYLEIGH = "f(w) = ||Xw - y||^2 + ||w||^2", "f(w) = w^T A w / w^T w"
+
+
+@pytest.mark.parametrize(
+    ("function", "ask", "answer", "verdict"),
+    [
+        (BELL, "gradient", "-2f(w)w", "correct"),
+        (BELL, "gradient", "-f(w)w", "incorrect"),
+        (BELL, "hessian", "f(w)(4ww^T - 2I)", "correct"),
+        ("f(w) = exp(||w||^2/2)", "gradient", "d/dw f(w)", "incorrect"),
+        (RAYLEIGH, "gradient", "(A + A^T)w/w^Tw - 2(w^TAw)w/||w||^4", "correct"),
+        (RAYLEIGH, "gradient", "((A + A^T)w - 2(w@A@w)*w/(w@w))/(w@w)", "review"),
+        (SQUARES, "gradient", r"2\sum_i (w^T x^{(i)} - y^{(i)}) x^{(i)}", "correct"),
+        (SQUARES, "gradient", r"\sum_i -2(y_i - w^T x_i) x_i", "correct"),
+        (SQUARES, "gradient", "2 sum((w^T xi - yi) xi)", "review"),
+        (SQUARES, "gradient", "2x^T(xw - Y)", "review"),
+        (RIDGE, "argmin", r"(X^T X + I_{d \times d})^{-1} X^T y", "correct"),
+        (RIDGE, "argmin", "np.linalg.solve(X.T@X + eye(d), X.T@y)", "correct"),
+        (RIDGE, "argmin", r"(X^T X + \mathbb{1})^{-1} X^T y", "review"),
+        (SOFTPLUS, "hessian", "X^T diag(σ'(Xw)) X", "correct"),
+        (SOFTPLUS, "hessian", "X^T diag(σ(Xw)(1 - σ(Xw))) X", "review"),
+        (SOFTPLUS, "hessian", "X^T diag(σ(Xw)(1 + σ(Xw))) X", "incorrect"),
+        (SOFTPLUS, "hessian", "X^T diag(σ'(x_i^T w)) X", "review"),
+        (HINGE, "gradient", r"-\sum_i y_i x_i \mathbb{1}[y_i w^T x_i < 1]", "review"),
+        (LOG_SUM, "hessian", "diag(softmax(w)) - outer(softmax(w), softmax(w))", "correct"),
+        (WEIGHTED, "argmin", "c@y/sum(c)", "correct"),
+        (WEIGHTED, "argmin", "(1/sum(c)) sum_i c_i y_i", "correct"),
+        (WEIGHTED, "argmin", "mean(y) + cov(c, y)/mean(c)", "correct"),
+        (r"f(u) = mean((y - u)^2)", "min", "var(y)", "correct"),
+        ("f(A) = det(A)", "gradient", "adj(A)^T", "correct"),
+        ("f(A) = det(A)", "gradient", "|A| A^-T", "review"),
+    ],
+)
+def test_an_answer(function, ask, answer, verdict):
+    (found,) = marks(function, (ask, answer), shapes=SHAPES, assume=["c_i > 0", "A invertible"])
+    assert found.verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [
+        ("f(A) = tr(exp(A))", "entry by entry"),
+        ("f(A) = tr(A ln(A))", "entry by entry"),
+        ("f(w) = a·w/w·w", "brackets"),
+        (r"f(u) = \sum_i c_i (u - z_i)^2", "sizes of z"),
+    ],
+)
+def test_a_function_that_may_mean_something_else_is_refused(function, message):
+    with pytest.raises(InputError, match=message):
+        Function(function, shapes=SHAPES)
+
+
+def test_a_median_is_beyond_the_rules_of_derivatives():
+    assert "median" in str(Function("f(w) = median(w)", shapes=SHAPES).gradient())
+
+
+def test_a_hidden_function_stays_hidden_where_an_answer_names_it():
+    (found,) = marks(BELL, ("gradient", "f(w) w w"), shapes=SHAPES, hide=True)
+    assert found.verdict == "incorrect" and "exp" not in found.feedback
+
+
+def test_a_hint_on_convexity_does_not_say_that_the_hessian_is_definite():
+    subject = Function(RIDGE, shapes=SHAPES).subject
+    hints = Examiner(ask_class("convexity", type(subject))(ask="convexity"), subject).hints()
+    assert hints and "positive definite" not in str(hints)
+
+
+def test_the_data_of_a_sheet_settle_its_sizes():
+    shapes, data = {name: SHAPES[name] for name in "Xyw"}, {"X": [[1, 0], [0, 1], [1, 1]], "y": [1, 2, 3]}
+    script = ("gradient", "2X^T(Xw - y)/n"), ("argmin", "(1, 2)")
+    assert [each.verdict for each in marks(SQUARES + "/n", *script, shapes=shapes, data=data)] == ["correct"] * 2
