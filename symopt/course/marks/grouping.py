@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -55,21 +55,23 @@ class Marked:
         return _Bucket(self.item, entry.verdict, grounds, entry.student if self.is_personal else None)
 
 
-def _leaders(buckets: dict[_Bucket, set[Cell]], compare: Compare) -> dict[_Bucket, dict[Cell, str]]:
-    """For each cell, the text of the shortest that is known to be equal to it."""
+def _as_meant(cell: Cell) -> tuple[str, str]:
+    return decisions.spaced(cell.text), cell.reading
+
+
+def _leaders(buckets: dict[_Bucket, set[Cell]], compare: Compare) -> dict[_Bucket, dict[Cell, Hashable]]:
+    """For each cell, the text and reading of the shortest that is known to be equal to it."""
     ordered = {
-        bucket: sorted(
-            cells, key=lambda cell: (len(cell.text), cell.text, cell.doubt, cell.channel.value, cell.reading)
-        )
+        bucket: sorted(cells, key=lambda c: (len(c.text), c.text, c.doubt, c.channel.value, c.reading))
         for bucket, cells in buckets.items()
     }
-    open_ = [bucket for bucket, cells in ordered.items() if len(cells) > 1 and bucket.verdict is not Verdict.INVALID]
-    places = dict(zip(open_, compare([Candidates(bucket.item, ordered[bucket]) for bucket in open_]), strict=True))
+    mixed = [bucket for bucket, cells in ordered.items() if len(cells) > 1 and bucket.verdict is not Verdict.INVALID]
+    places = dict(zip(mixed, compare([Candidates(bucket.item, ordered[bucket]) for bucket in mixed]), strict=True))
 
-    def leaders(bucket: _Bucket, cells: list[Cell]) -> dict[Cell, str]:
-        by_text: dict[str, str] = {}
+    def leaders(bucket: _Bucket, cells: list[Cell]) -> dict[Cell, Hashable]:
+        by_text: dict[Hashable, Hashable] = {}
         return {
-            cell: by_text.setdefault(decisions.spaced(cell.text), decisions.spaced(cells[place].text))
+            cell: by_text.setdefault(_as_meant(cell), _as_meant(cells[place]))
             for cell, place in zip(cells, places.get(bucket, range(len(cells))), strict=True)
         }
 
