@@ -292,6 +292,13 @@ class Decision(Fact):
     by = models.ForeignKey(Person, PROTECT, related_name="+")
 
 
+class Likeness(Row):
+    """What `Service.equal_groups` found for some answers. It only saves time."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    places = models.JSONField()
+
+
 class Event(Fact):
     """Any other act of the staff, such as a release, an extension or a replaced link."""
 
