@@ -14,7 +14,7 @@ from symopt.notation import tree as t
 from symopt.notation.choices import Choices
 from symopt.notation.functions import FORMULAS, KNOWN, MATRIX_OPERATIONS, OF_TWO
 from symopt.notation.integral_signs import is_differential
-from symopt.notation.lexer import Token
+from symopt.notation.lexing.scanner import Token
 from symopt.notation.names import Vocabulary
 from symopt.notation.parser import Parsed
 from symopt.notation.tree import Node

@@ -18,7 +18,7 @@ from typing import Any
 
 from symopt.evidence import Unreadable
 from symopt.notation.integral_signs import is_differential
-from symopt.notation.lexer import Token
+from symopt.notation.lexing.scanner import Token
 
 # From the loosest separator to the tightest, with the name of what it joins.
 LEVELS = {

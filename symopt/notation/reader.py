@@ -12,7 +12,7 @@ from symopt.evidence import PastLimit, Unreadable
 from symopt.notation import input_limits
 from symopt.notation.builder import Builder
 from symopt.notation.choices import Choices, Place
-from symopt.notation.lexer import Lexer
+from symopt.notation.lexing.lexer import Lexer
 from symopt.notation.matrices.spelling import respelt
 from symopt.notation.names import Vocabulary, vocabulary
 from symopt.notation.parser import parse
