@@ -75,6 +75,7 @@ class Comparison:
     parts: dict[str, str]
     edited: dict[str, str]  # by exercise: how its mathematics has changed
     relabelled: dict[str, str]  # by exercise: how it has taken the id of another question
+    edits: dict[str, str]  # as `edited`, but by part where the statement is as it was
 
     @property
     def changes(self) -> dict[str, str]:
@@ -182,16 +183,17 @@ class _Read:
 
 
 def _successors(
-    old: Collection[str], new: Collection[str], likeness: Callable[[str, str], tuple[int, ...]]
+    old: Collection[str], new: Collection[str], likeness: Callable[[str, str], tuple[int, ...]], anew: Collection[str]
 ) -> dict[str, str]:
     """The id that each old one has now, the most alike first. One that leaves as another comes is replaced by it."""
     found: dict[str, str] = {}
     for before, now in sorted(itertools.product(old, new), key=lambda pair: likeness(*pair), reverse=True):
         if before not in found and now not in found.values():
             found[before] = now
+    found = {before: now for before, now in found.items() if now not in anew}
     for before in (each for each in old if each not in found):
         spare = before
-        while spare in found.values():
+        while spare in new or spare in found.values():
             spare += "~"  # which no id on a sheet can hold
         found[before] = spare
     return found
@@ -205,13 +207,16 @@ def _differences(old: Table, new: Table, names: Iterable[str]) -> str:
     return "; ".join(f"{name} was {shown(old, name)}, and is now {shown(new, name)}" for name in differing)
 
 
-def _compare_parts(old: _Read, new: _Read) -> tuple[dict[str, str], dict[str, AskedPart], str]:
-    """The new id of each old part, the parts to record, and how the mathematics has changed, if it has."""
-    ids = _successors(old.asked.parts, new.asked.parts, lambda a, b: (old.has_options_of(new, a, b), a == b))
-    parts, edits = dict(new.asked.parts), []
+def _compare_parts(
+    old: _Read, new: _Read, anew: Collection[str]
+) -> tuple[dict[str, str], dict[str, AskedPart], dict[str, str]]:
+    """The new id of each old part, the parts to record, and where and how the mathematics has changed."""
+    fresh = [name for name in new.asked.parts if f"{new.id}.{name}" in anew]
+    ids = _successors(old.asked.parts, new.asked.parts, lambda a, b: (old.has_options_of(new, a, b), a == b), fresh)
+    parts, edits = dict(new.asked.parts), {}
     if not old.has_statement_of(new):
         how = _differences(old.table, new.table, (*STATEMENT, "random")) if old.table else ""
-        return ids, parts, how or "its mathematics is not as it was"
+        return ids, parts, {new.id: how or "its mathematics is not as it was"}
     for before, now in ids.items():
         earlier = old.asked.parts[before]
         if now not in new.asked.parts:
@@ -221,27 +226,31 @@ def _compare_parts(old: _Read, new: _Read) -> tuple[dict[str, str], dict[str, As
         else:
             options = parts[now].options or {}
             how = _differences(earlier.options, options, earlier.options | options) if earlier.options else ""
-            edits.append(f"in part {now}, {how or 'an option is not as it was'}")
-    return ids, parts, "; ".join(edits)
+            edits[f"{new.id}.{now}"] = f"in part {now}, {how or 'an option is not as it was'}"
+    return ids, parts, edits
 
 
 def sheet_order(sheet: Sheet, exercises: Collection[str]) -> list[str]:
     return [part for exercise in sheet.exercises if exercise.id in exercises for part in exercise.parts]
 
 
-def compare(recorded: Questions, sheet: Sheet) -> Comparison:
-    """Parts keep their recorded order, since follow-through goes by it."""
+def compare(recorded: Questions, sheet: Sheet, anew: Collection[str] = ()) -> Comparison:
+    """Parts keep their recorded order, since follow-through goes by it.
+
+    The exercises and parts in `anew` are new questions, and those whose places they would take leave the sheet.
+    """
     old = {id: _Read(id, each) for id, each in recorded.exercises.items()}
     new = {exercise.id: _Read(exercise.id, asked(exercise)) for exercise in sheet.exercises}
-    ids = _successors(old, new, lambda a, b: old[a].likeness(new[b]))
+    ids = _successors(old, new, lambda a, b: old[a].likeness(new[b]), anew)
     exercises = {id: each.asked for id, each in new.items()}
     parts: dict[str, str] = {}
-    edited = {}
+    edited, edits = {}, dict[str, str]()
     for before, now in ids.items():
         if now in new:
-            names, kept, edit = _compare_parts(old[before], new[now])
+            names, kept, own = _compare_parts(old[before], new[now], anew)
+            edits |= own
             exercises[now] = replace(exercises[now], parts=kept)
-            if edit:
+            if edit := "; ".join(own.values()):
                 edited[now] = edit if before == now else f"it takes the place of exercise {before}: {edit}"
         else:
             names, exercises[now] = {name: name for name in old[before].asked.parts}, old[before].asked
@@ -255,7 +264,7 @@ def compare(recorded: Questions, sheet: Sheet) -> Comparison:
         if label in on_sheet
     }
     former = {label: part for label, part in moved.items() if label not in on_sheet}
-    return Comparison(Questions(exercises, former).in_order(parts.values()), ids, parts, edited, relabelled)
+    return Comparison(Questions(exercises, former).in_order(parts.values()), ids, parts, edited, relabelled, edits)
 
 
 def check_named(sheet: Sheet, exercises: Iterable[str]) -> None:
