@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,7 @@ MOST_KEYS = 50_000
 LARGEST_DENOMINATOR = 200
 LARGEST_NUMBER = 99_999
 NO_STORY = "the function is hidden, and no text says what it is: add one"
-Outcomes = dict[Variant, Solution | Refusal]  # of one part
+Outcomes = dict[Variant, Solution | str]  # of one part; a text says why it cannot be asked
 
 
 @dataclass(frozen=True)
@@ -53,17 +53,21 @@ class Report:
 
 def validate(path: Path, service: Service, record: Path | None = None) -> Report:
     sheet = load(path)
-    by_part = _outcomes(sheet, service)
+    report = report_on(sheet, solved(sheet, every_item(sheet), service))
+    known, changes = assignments.compared(sheet, record or assignments.default_path(path))
+    changed = [Finding(id, (), f"it is not as it was handed out: {how}") for id, how in changes.items()]
+    return replace(report, on_papers=[*ruled_out(sheet, known), *changed])
+
+
+def report_on(sheet: Sheet, by_part: dict[str, Outcomes]) -> Report:
     faults = [Finding(part, *each) for part, outcomes in by_part.items() for each in _problems(outcomes)]
     faults += [each for exercise in sheet.exercises for each in _idle_values(exercise, by_part)]
     faults += [Finding(each.id, (), NO_STORY) for each in sheet.exercises if each.form.hide and not _has_text(each)]
-    known, changes = assignments.compared(sheet, record or assignments.default_path(path))
-    changed = [Finding(id, (), f"it is not as it was handed out: {how}") for id, how in changes.items()]
     return Report(
         sum(map(len, by_part.values())),
         sum(len(each.variants) for each in sheet.exercises for ask in each.parts.values() if ask.is_given),
         faults,
-        [*ruled_out(sheet, known), *changed],
+        [],
         list(wording_faults(sheet)),
         [f"{exercise.id}: {each}" for exercise in sheet.exercises for each in exercise.remarks()],
     )
@@ -97,19 +101,23 @@ def wording_notes(sheet: Sheet) -> list[str]:
     return [f"Some text of {places} is shown as it was typed: symopt validate says why."] if places else []
 
 
-def _outcomes(sheet: Sheet, service: Service) -> dict[str, Outcomes]:
-    def outcome(item: Item) -> Solution | Refusal:
-        try:
-            return service.solution(sheet, item, with_steps=False)
-        except Refusal as refusal:
-            return refusal
-
+def every_item(sheet: Sheet) -> list[Item]:
     items = [Item(part, variant) for each in sheet.exercises for variant in each.variants for part in each.parts]
     if len(items) > MOST_KEYS:
         raise InputError(
             f"{sheet.name}: its variants have {len(items)} keys, and up to {MOST_KEYS} are checked: "
             "narrow the random ranges"
         )
+    return items
+
+
+def solved(sheet: Sheet, items: list[Item], service: Service) -> dict[str, Outcomes]:
+    def outcome(item: Item) -> Solution | str:
+        try:
+            return service.solution(sheet, item, with_steps=False)
+        except Refusal as refusal:
+            return refusal.reason
+
     by_part: dict[str, Outcomes] = defaultdict(dict)
     for item, found in zip(items, service.each(outcome, items, "Solving"), strict=True):
         by_part[item.part][item.variant] = found
@@ -157,8 +165,8 @@ def _problems(outcomes: Outcomes) -> Iterator[tuple[Variant, str]]:
         return (None in exact and has_closed_forms) or (not solution.digits and any(map(_is_ugly, exact)))
 
     for variant, found in outcomes.items():
-        if isinstance(found, Refusal):
-            yield variant, f"cannot be asked: {found.reason}"
+        if isinstance(found, str):
+            yield variant, f"cannot be asked: {found}"
         elif found.part.is_undecided:
             yield variant, f"undecided: {found.fields['reason']}"
         elif found.faults:

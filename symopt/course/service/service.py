@@ -163,6 +163,13 @@ class Service:
         except Stopped:
             return list(range(len(cells)))
 
+    def run(self, task: Callable[[], T], limits: Limits = WORDING_LIMITS) -> T:
+        """Any other work on a user's text that may be slow or huge. Past the limits it is an `InputError`."""
+        try:
+            return self._solvers.run(task, limits)
+        except Stopped as error:
+            raise InputError(f"this could not be read: {error}") from None
+
     def each(self, call: Callable[[T], R], things: Sequence[T], label: str = "") -> list[R]:
         """Many calls to this service side by side, but so few at a time that other callers get their turn."""
         threads, found = ThreadPoolExecutor(self._count), []
