@@ -152,6 +152,17 @@ class Sheet(Row):
         return self.title
 
 
+class KeptDraft(Row):
+    """A text that another has displaced as a sheet's draft, or that came too late to become it."""
+
+    sheet = models.ForeignKey(Sheet, CASCADE, related_name="kept_drafts")
+    text = models.TextField()
+    why = models.TextField()
+    tab = models.CharField(max_length=64, blank=True)  # whose text it is, while that goes on being typed
+    by = models.ForeignKey(Person, PROTECT, related_name="+")
+    at = models.DateTimeField(default=timezone.now)
+
+
 @lru_cache(maxsize=256)
 def _parsed(edition: Edition, text: str) -> ParsedSheet:
     """The text is in the key because SQLite gives the id of a row that was rolled back to another."""

@@ -1,9 +1,10 @@
-"""The one service that all of a server's threads share."""
+"""The services that all of a server's threads share."""
 
 from __future__ import annotations
 
 import threading
 from contextlib import suppress
+from typing import Literal
 
 from symopt.course.cells import Cell
 from symopt.course.service.service import Item, Response, Service
@@ -14,20 +15,29 @@ from symopt.web import jobs
 
 _TRIAL = '{"exercise": [{"function": "x^2", "parts": ["derivative"]}]}'
 _lock = threading.Lock()
-_running: list[Service] = []
+_running: dict[str, Service] = {}
+
+
+def _started(purpose: str, count: int | None) -> Service:
+    with _lock:
+        if purpose not in _running:
+            _running[purpose] = Service(count, progress=jobs.report)
+        return _running[purpose]
 
 
 def service(count: int | None = None) -> Service:
-    with _lock:
-        if not _running:
-            _running.append(Service(count, progress=jobs.report))
-        return _running[0]
+    return _started("students", count)
+
+
+def aside(purpose: Literal["drafts", "jobs"]) -> Service:
+    """One worker for each kind of the staff's work, so that no student's answer ever waits behind it."""
+    return _started(purpose, 1)
 
 
 def stop() -> None:
     with _lock:
         while _running:
-            _running.pop().close()
+            _running.popitem()[1].close()
 
 
 def can_mark() -> bool:
