@@ -284,6 +284,7 @@ class Export(Row):
     at = models.DateTimeField(default=timezone.now)
     edition = models.ForeignKey(Edition, PROTECT, null=True, related_name="+")  # to which it was matched, once it is
     submissions = models.TextField(blank=True)  # `Submissions` as JSON, of all files so far: only one export has them
+    attempt = models.TextField(default="last")  # that counts, of a student's several
     people = models.JSONField(default=dict)  # by each id in the file, the person's; none for somebody left out
 
 

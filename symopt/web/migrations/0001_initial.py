@@ -86,6 +86,7 @@ class Migration(migrations.Migration):
                 ("content", models.BinaryField()),
                 ("at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("submissions", models.TextField(blank=True)),
+                ("attempt", models.TextField(default="last")),
                 ("people", models.JSONField(default=dict)),
                 (
                     "edition",
