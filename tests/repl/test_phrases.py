@@ -85,7 +85,8 @@ expand (x+1)^3 | x^3 + 3*x^2 + 3*x + 1
 
 
 @pytest.fixture
-def session():
+def session(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # `sketch` writes a picture
     session = Session({})
     for line in DEFINITIONS:
         session.answer(line)
