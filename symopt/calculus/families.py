@@ -10,8 +10,6 @@ from sympy import Expr, Symbol
 from symopt.evidence import Phrase, Unsettled, listed, maths, say
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import as_tree
-from symopt.notation.names import unused
-from symopt.notation.symbolic import symbol
 from symopt.reals.bounds.float_intervals import span
 from symopt.reals.conditions import Condition
 from symopt.reals.exact import constants
@@ -59,10 +57,9 @@ def stretch(x: Symbol, interval: Interval) -> Stretch:
 
 
 def counters(problem: Problem, count: int) -> tuple[Symbol, ...]:
-    taken = {x.name for x in problem.variables + problem.parameters} | {problem.name}
     found: list[Symbol] = []
     for _ in range(count):
-        found.append(symbol(unused("k m n j", taken | {x.name for x in found})))
+        found.append(problem.fresh("k m n j", *(x.name for x in found)))
     return tuple(found)
 
 

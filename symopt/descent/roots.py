@@ -104,7 +104,7 @@ def newton_root(problem: Problem, start: Expr, count: int, digits: int) -> RootI
     path = newton_steps(problem, start, count)
     if not _is_known(path[-1].end):
         raise Unsettled("the last iterate is too near 0 for its digits to be known: take fewer steps")
-    n = "k" if "n" in map(str, problem.variables + problem.parameters) else "n"
+    n = "k" if "n" in problem.letters else "n"
     current, following = iterate_name(problem, n), iterate_name(problem, f"{n}+1")
     text = "Each step follows the tangent at the current point to where it meets the axis:"
     steps = [

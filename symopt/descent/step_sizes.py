@@ -47,8 +47,7 @@ MOST_SHOWN = 4  # rows of a matrix whose determinant is written out
 
 
 def _letter(problem: Problem, choices: str, start: Point = ()) -> Symbol:
-    taken = (*problem.variables, *problem.parameters, *sp.Tuple(*start).free_symbols)
-    return symbol(unused(choices, {x.name for x in taken}))
+    return symbol(unused(choices, problem.letters | {x.name for x in sp.Tuple(*start).free_symbols}))
 
 
 def step_size(problem: Problem, start: Point = ()) -> Symbol:

@@ -59,7 +59,7 @@ def iterate_name(problem: Problem, index: object) -> Phrase:
 
 def counter(problem: Problem) -> str:
     """The letter that counts the iterations."""
-    return unused("t k n", {x.name for x in problem.variables + problem.parameters})
+    return unused("t k n", problem.letters)
 
 
 def decimal(value: Expr) -> Node:

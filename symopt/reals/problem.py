@@ -12,6 +12,7 @@ from symopt.evidence import InputError, Phrase, Unsettled, listed, maths
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import from_sympy
 from symopt.notation.indexed import written_out
+from symopt.notation.names import unused
 from symopt.notation.printer import to_text
 from symopt.notation.statement import Statement
 from symopt.notation.symbolic import symbol, to_sympy
@@ -150,6 +151,14 @@ class Problem(Verbatim):
     def parameters(self) -> tuple[Symbol, ...]:
         names = {name for tree in (self.tree, *self.stated) for name in t.names(tree)}
         return tuple(x for x in map(symbol, sorted(names)) if x not in self.variables)
+
+    @property
+    def letters(self) -> set[str]:
+        return {x.name for x in self.variables + self.parameters}
+
+    def fresh(self, wanted: str, *taken: str) -> Symbol:
+        """The first of these names that is not its own, one of its letters, or taken."""
+        return symbol(unused(wanted, {self.name, *self.letters, *taken}))
 
     @cached_property
     def where(self) -> Where:

@@ -14,7 +14,6 @@ from symopt.evidence import InputError, Phrase, Step, Undecided, Unsettled, chai
 from symopt.linear.forms import Rewritten
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import from_sympy
-from symopt.notation.names import unused
 from symopt.notation.tree import Node
 from symopt.reals.conditions import Condition, from_trees, plain
 from symopt.reals.exact.polynomials import expanded, is_affine
@@ -78,7 +77,7 @@ def linearize(problem: Problem, about: Point) -> Rewritten:
     whole = replace(problem, stated=())
     text = say("Replace the objective by its first-order Taylor polynomial about #1:", problem.named(about))
     first, objective = _tangent(whole, about, text)
-    steps, g = [first], unused("g h q", {problem.name, *(x.name for x in problem.variables + problem.parameters)})
+    steps, g = [first], problem.fresh("g h q").name
     linear = tuple(c.tree for c in constraints if is_affine(c.expr, problem.variables))
     on_linear = replace(problem, stated=linear if problem.contains(about) else ())
     checks: list[tuple[object, bool | None]] = [

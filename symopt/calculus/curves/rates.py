@@ -32,7 +32,7 @@ def rate_of(problem: Problem, x: Symbol) -> Phrase:
 
 
 def _time(problem: Problem) -> t.Name:
-    return t.Name(unused("t tau", {x.name for x in problem.variables + problem.parameters}))
+    return t.Name(unused("t tau", problem.letters))
 
 
 def rates_text(problem: Problem, given: Values) -> Phrase:

@@ -157,7 +157,7 @@ def _slope_steps(curve: LevelSet, point: Point, gradient: Point) -> list[Step]:
 
 def _gradient_steps(curve: LevelSet, point: Point, gradient: Point) -> list[Step]:
     problem = curve.problem
-    level = replace(problem, name=unused("F G H", {x.name for x in problem.variables + problem.parameters}))
+    level = replace(problem, name=unused("F G H", problem.letters))
     text = say("The equation says that $#1 = 0$, where", level.label())
     at_point = chain(maths("∇#1", level.label(point)), gradient)
     return [

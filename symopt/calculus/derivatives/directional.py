@@ -11,7 +11,6 @@ from symopt.calculus.results import Formula, or_undecided
 from symopt.evidence import Step, Undecided, Unsettled, chain, equation, maths, say, step
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import as_tree
-from symopt.notation.names import unused
 from symopt.reals.line.limits import End, limit
 from symopt.reals.problem import Point, Problem
 
@@ -62,7 +61,7 @@ def directional_derivative(problem: Problem, at: Point, direction: Point) -> For
     (slopes, steps), size = slopes_at(problem, at), length(problem, direction)
     unit = tuple(signs.tidy(c / size) for c in direction)
     value = signs.tidy(sum(m * c for m, c in zip(slopes, unit, strict=True)))
-    u = t.Name(unused("u v d", {problem.name, *(x.name for x in problem.variables + problem.parameters)}))
+    u = t.Name(problem.fresh("u v d").name)
     name = maths(r"D_{#1}\,#2", u, problem.label(at))
     text = say("The vector #1 has length #2, so the unit vector in its direction is", direction, size)
     if size == 1:

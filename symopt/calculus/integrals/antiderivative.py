@@ -66,8 +66,7 @@ class _Found:
 
 
 def _constant(problem: Problem) -> Node:
-    used = {each.name for each in (*problem.variables, *problem.parameters)}
-    return t.Name(next(name for name in ("C", "K", "c", "C_0") if name not in used))
+    return t.Name(next(name for name in ("C", "K", "c", "C_0") if name not in problem.letters))
 
 
 def _whole(problem: Problem) -> Node:

@@ -50,7 +50,7 @@ class Near:
         return None
 
     def _letter(self, wanted: str) -> Symbol:
-        return symbol(unused(wanted, {x.name for x in self.problem.variables + self.problem.parameters}))
+        return symbol(unused(wanted, self.problem.letters))
 
     def _value_of(self, expr: Expr) -> Expr | None:
         """At the point, if the formula is continuous there."""

@@ -39,7 +39,7 @@ class Asymptotes(Points):
 
 
 def height(problem: Problem) -> t.Name:
-    return t.Name(unused("y z", {x.name for x in problem.variables + problem.parameters}))
+    return t.Name(unused("y z", problem.letters))
 
 
 def equation_of(problem: Problem, line: Expr) -> Phrase:

@@ -20,8 +20,7 @@ from symopt.calculus.results import Formula
 from symopt.evidence import Step, Unsettled, chain, equation, say, step
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import as_tree
-from symopt.notation.names import unused
-from symopt.notation.symbolic import symbol, to_sympy
+from symopt.notation.symbolic import to_sympy
 from symopt.notation.tree import Node
 from symopt.reals.conditions import Condition, Constraint, smooth_domain, strictly
 from symopt.reals.exact.constants import OpenSign
@@ -97,7 +96,7 @@ class _Quotients:
 def by_definition(found: Formula, x: Symbol, at: Point | None) -> Formula:
     """The same derivative, with the working of its difference quotient."""
     problem = found.problem
-    h = symbol(unused("h k t", {problem.name, *(each.name for each in problem.variables + problem.parameters)}))
+    h = problem.fresh("h k t")
     point = at or problem.variables
     quotients = _Quotients(x, h, {y.name: as_tree(c) for y, c in problem.at(point).items()})
     named = t.Applied(problem.name, tuple(t.Name(y.name) for y in problem.variables))

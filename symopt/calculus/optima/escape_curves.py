@@ -60,7 +60,7 @@ class Escape:
     limit: Expr
 
     def described(self, problem: Problem) -> Phrase:
-        far = symbol(unused("t s u", {x.name for x in problem.variables + problem.parameters}))
+        far = symbol(unused("t s u", problem.letters))
         curve = tuple(tidy(c.xreplace({T: far})) for c in self.curve)
         inside = " which stays in the domain for large #1," if problem.domain else ""
         on_curve = problem.expr.xreplace(problem.at(curve))

@@ -19,7 +19,6 @@ from symopt.calculus.optima.subproblems import (
     binding,
     bounds_of,
     concluded,
-    fresh,
     posed,
     solved,
     stating,
@@ -76,7 +75,7 @@ def _with_split_logs(expr: Expr) -> Expr:
 
 
 def by_inner_expression(problem: Problem, sense: Sense, solve: Solve) -> Optimum | None:
-    u = fresh(problem, "u s t")
+    u = problem.fresh("u s t")
     for inner in itertools.islice(dict.fromkeys(_inner_expressions(problem)), MOST_TRIED):
         with suppress(Unsettled):
             if (outer := in_terms_of(problem.expr, inner, u, problem.variables)) is not None:
@@ -93,7 +92,7 @@ def _through(problem: Problem, sense: Sense, solve: Solve, inner: Expr, u: Symbo
     if low.outcome is Reach.INFEASIBLE or not convex_domain(part):
         raise Unsettled("the range of #1 could not be found", inner)
     reach = bounds_of(u, low.value, high.value, low.outcome is Reach.ATTAINED, high.outcome is Reach.ATTAINED)
-    found = solve(posed(problem, outer, (u,), (*reach, *on_u), fresh(problem, "g h f", u.name).name), sense)
+    found = solve(posed(problem, outer, (u,), (*reach, *on_u), problem.fresh("g h f", u.name).name), sense)
     values = say("every value with #1", listed([*reach])) if reach else "every real value"
     text = say("The function depends only on $#1 = #2$, which takes #3.", u, inner, values)
     steps = [
@@ -171,7 +170,7 @@ def _is_worth_taking(problem: Problem, part: Expr, own: set[Symbol]) -> bool:
 
 
 def _by_part(problem: Problem, sense: Sense, solve: Solve, part: Expr, trend: int) -> Optimum:
-    u, conditions = fresh(problem, "u s t"), binding(problem)
+    u, conditions = problem.fresh("u s t"), binding(problem)
     own, others = ([x for x in problem.variables if part.has(x) == inside] for inside in (True, False))
     wanted = MINIMIZE if sense.sign * trend > 0 else MAXIMIZE
     inner = solve(posed(problem, part, own, (c for c in conditions if c.expr.has(*own)), u.name), wanted)
@@ -191,6 +190,6 @@ def _by_part(problem: Problem, sense: Sense, solve: Solve, part: Expr, trend: in
         return concluded(problem, sense, left, subproblems.places_of(inner), steps)
     if left in (sp.oo, -sp.oo):
         raise Unsettled("the function has no finite limit")
-    found = solve(posed(problem, left, others, rest, fresh(problem, "g h f", u.name).name), sense)
+    found = solve(posed(problem, left, others, rest, problem.fresh("g h f", u.name).name), sense)
     steps.append(solved(say("That leaves #1.", stating(found.problem)), found))
     return concluded(problem, sense, found.value, subproblems.paired(problem, inner, found), steps)

@@ -67,7 +67,7 @@ def _as_point(coordinates: tuple[Phrase, ...]) -> Phrase:
 
 
 def constant_name(problem: Problem) -> Symbol:
-    return symbol(unused("k a b", {problem.name, *(x.name for x in problem.variables + problem.parameters)}))
+    return problem.fresh("k a b")
 
 
 def shift_and_scale(problem: Problem) -> Invariance:

@@ -13,8 +13,6 @@ from symopt.calculus.optima.candidates import Candidate
 from symopt.calculus.results import Sense
 from symopt.evidence import Step, equation, listed, maths, say, step
 from symopt.notation import tree as t
-from symopt.notation.names import unused
-from symopt.notation.symbolic import symbol
 from symopt.reals.conditions import plain
 from symopt.reals.exact.polynomials import derivative
 from symopt.reals.problem import Point, Problem
@@ -42,17 +40,13 @@ def multipliers(problem: Problem, candidate: Candidate) -> list[Expr] | None:
     return None
 
 
-def _letter(problem: Problem, choices: str) -> str:
-    return unused(choices, {problem.name, *(x.name for x in problem.variables + problem.parameters)})
-
-
 def no_better_direction(problem: Problem, sense: Sense, point: Point, weights: dict[Expr, Expr]) -> list[Step]:
     """The KKT condition. `weights` are the multipliers, by tight constraint."""
 
     def gradient(expr: Expr) -> Point:
         return tuple(map(problem.signs.tidy, _gradient_at(problem, expr, point)))
 
-    letter, is_single = _letter(problem, "h q g"), len(weights) == 1
+    letter, is_single = problem.fresh("h q g").name, len(weights) == 1
     lines, terms = [], []
     for place, (constraint, weight) in enumerate(weights.items(), 1):
         name, own = t.Name(letter if is_single else f"{letter}_{place}"), sense.sign * constraint
@@ -88,7 +82,7 @@ def values_at(problem: Problem, optimizers: list[Candidate]) -> list[Step]:
     for each in optimizers if len(equalities) == 1 else ():
         if each.point and each.active == equalities and (found := multipliers(problem, each)):
             places[found[0]].append(each.point)
-    letter = symbol(_letter(problem, "lambda mu nu"))
+    letter = problem.fresh("lambda mu nu")
     values = [say("$#1 = #2$ at #3", letter, value, listed(own)) for value, own in places.items()]
     return (
         [step("optimum.multipliers", say("By Lagrange's condition, #1.", listed(values, ", and ")))] if values else []

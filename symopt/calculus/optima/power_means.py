@@ -9,7 +9,7 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from symopt.calculus.derivatives.smoothness import with_plain_roots
-from symopt.calculus.optima.subproblems import Solve, binding, concluded, follows, fresh
+from symopt.calculus.optima.subproblems import Solve, binding, concluded, follows
 from symopt.calculus.results import Optimum, Sense
 from symopt.evidence import Chain, Phrase, Step, chain, equation, maths, say, step
 from symopt.reals.conditions import Condition
@@ -113,7 +113,7 @@ def _steps(
     problem: Problem, sense: Sense, means: tuple[Mean, Mean], above: int, found: tuple[Point, Point], value: Expr
 ) -> list[Step]:
     (goal, limit), (ray, point), variables = means, found, problem.variables
-    share, ratio, length = fresh(problem, "theta alpha"), fresh(problem, "t z"), fresh(problem, "s k")
+    share, ratio, length = problem.fresh("theta alpha"), problem.fresh("t z"), problem.fresh("s k")
     columns = zip(goal.weights, limit.weights, variables, strict=True)
     rates = tuple(c * x ** (goal.order - limit.order) / d for c, d, x in columns)
     lagrange = "Lagrange's condition makes the partial derivatives proportional to those of the constraint, so"

@@ -9,7 +9,7 @@ from symopt.calculus.derivatives.smoothness import may_jump
 from symopt.calculus.families import Stretch
 from symopt.calculus.optima import subproblems
 from symopt.calculus.optima.inner_expressions import in_terms_of
-from symopt.calculus.optima.subproblems import Place, Solve, binding, concluded, fresh, posed, solved, stating
+from symopt.calculus.optima.subproblems import Place, Solve, binding, concluded, posed, solved, stating
 from symopt.calculus.results import Optimum, Sense
 from symopt.evidence import Unsettled, equation, say, step
 from symopt.reals.conditions import Condition
@@ -18,7 +18,7 @@ from symopt.reals.problem import Point, Problem
 
 
 def by_radius(problem: Problem, sense: Sense, solve: Solve) -> Optimum | None:
-    variables, signs, r = problem.variables, problem.signs, fresh(problem, "r rho s")
+    variables, signs, r = problem.variables, problem.signs, problem.fresh("r rho s")
     terms = [term.as_independent(*variables, as_Add=False) for term in sp.Add.make_args(expanded(problem.expr))]
     slopes = [sp.Add(*(scale for scale, rest in terms if rest == x)) for x in variables]
     linear = sp.Add(*(slope * x for slope, x in zip(slopes, variables, strict=True)))
@@ -29,7 +29,7 @@ def by_radius(problem: Problem, sense: Sense, solve: Solve) -> Optimum | None:
     if (radial := in_terms_of(expanded(problem.expr - linear), radius, r, variables)) is None or signs.is_zero(square):
         return None
     formula = signs.where(Condition(r, ">")).tidy(radial) - sense.sign * size * r
-    found = solve(posed(problem, formula, (r,), [Condition(r, ">=")], fresh(problem, "g h f", r.name).name), sense)
+    found = solve(posed(problem, formula, (r,), [Condition(r, ">=")], problem.fresh("g h f", r.name).name), sense)
     unit = tuple(signs.tidy(-sense.sign * slope / size) for slope in slopes)
     text = (
         "Apart from #1, the function depends only on $#2 = #3$. For each #2, the Cauchy-Schwarz inequality gives "

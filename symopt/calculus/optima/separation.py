@@ -14,7 +14,7 @@ from sympy import Expr, Symbol
 from symopt.calculus.optima import subproblems
 from symopt.calculus.optima.candidates import Candidate, best
 from symopt.calculus.optima.reductions import by_equalities
-from symopt.calculus.optima.subproblems import Solve, binding, concluded, fresh, paired, posed, solved, stating
+from symopt.calculus.optima.subproblems import Solve, binding, concluded, paired, posed, solved, stating
 from symopt.calculus.results import MAXIMIZE, MINIMIZE, Optimum, Reach, Sense
 from symopt.evidence import Step, Unsettled, listed, maths, say, step
 from symopt.notation import tree as t
@@ -44,8 +44,8 @@ def _halves(problem: Problem, parts: list[Expr], join: type[Expr]) -> tuple[Prob
         own = (c for c in conditions if c.expr.has(*group) == is_first)
         return posed(problem, expr, (x for x in problem.variables if (x in group) == is_first), own, name.name)
 
-    first = fresh(problem, "g h f")
-    return half(True, first), half(False, fresh(problem, "h f g", first.name))
+    first = problem.fresh("g h f")
+    return half(True, first), half(False, problem.fresh("h f g", first.name))
 
 
 def by_separable_sum(problem: Problem, sense: Sense, solve: Solve) -> Optimum | None:
@@ -147,7 +147,7 @@ def _then_the_others(problem: Problem, inner: Optimum, solve: Solve) -> Optimum:
     (x,), sense = inner.problem.variables, inner.sense
     others, conditions = [y for y in problem.variables if y != x], [c for c in binding(problem) if not c.expr.has(x)]
     left = collected(inner.value, inner.problem.signs)
-    outer = solve(posed(problem, left, others, conditions, fresh(problem, "g h f").name), sense)
+    outer = solve(posed(problem, left, others, conditions, problem.fresh("g h f").name), sense)
     steps: list[Step] = [
         solved(say("First hold #1 fixed, and let only #2 vary.", listed(others), x), inner, "strategy.inner"),
         solved(say("That leaves #1.", stating(outer.problem)), outer),

@@ -14,8 +14,6 @@ from symopt.calculus.families import Curve, Family, Lattice, Stretch
 from symopt.calculus.results import Optimum, Reach, Sense
 from symopt.evidence import Phrase, Step, Unsettled, listed, maths, say, step
 from symopt.notation.from_sympy import as_tree
-from symopt.notation.names import unused
-from symopt.notation.symbolic import symbol
 from symopt.reals.conditions import Condition, Constraint, plain
 from symopt.reals.problem import Point, Problem
 from symopt.reals.signs.positivity import Region, prove
@@ -25,10 +23,6 @@ from symopt.reals.systems.solutions import Locus
 
 Solve = Callable[[Problem, Sense], Optimum]  # or it raises `Unsettled`
 Place = Point | Family
-
-
-def fresh(problem: Problem, wanted: str, *taken: str) -> Symbol:
-    return symbol(unused(wanted, {problem.name, *taken, *(x.name for x in problem.variables + problem.parameters)}))
 
 
 def follows(constraint: Constraint, region: Region) -> bool:

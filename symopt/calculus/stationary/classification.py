@@ -186,7 +186,7 @@ def _one_sided(problem: Problem, point: Point, sign: int, where: object, reason:
 
 
 def _in_small_t(problem: Problem, path: Point) -> tuple[sp.Symbol, Point]:
-    small = symbol(unused("t s u", {x.name for x in problem.variables + problem.parameters}))
+    small = symbol(unused("t s u", problem.letters))
     return small, tuple(tidy(c.xreplace({T: 1 / small})) for c in path)
 
 

@@ -119,7 +119,7 @@ def _along_edge(problem: Problem, face: Face, y: Symbol, value: Expr, found: Sol
 
 def _by_multipliers(problem: Problem, face: Face, found: Solutions, verb: Phrase, first: int) -> list[Step]:
     constraints = [_equation(problem, each) for each in face.constraints]
-    taken = {problem.name, *(x.name for x in problem.variables + problem.parameters)}
+    taken = {problem.name, *problem.letters}
     names, multipliers = _letters("g h q", taken, len(constraints)), _letters("lambda mu nu", taken, len(constraints))
     normals = [[simplified(derivative(each.left, x)) for x in problem.variables] for each in constraints]
     equations = [
