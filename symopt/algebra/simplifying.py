@@ -314,7 +314,7 @@ class _Search:
 
     def _within_budget(self, route: Iterator[Derivation]) -> Iterator[Derivation]:
         while self.nodes_left > 0 and (following := next(route, None)):
-            self.nodes_left -= _length(following.tree)
+            self.nodes_left -= t.node_count(following.tree)
             yield following
 
     def improved(self, start: Derivation) -> Derivation:
@@ -333,12 +333,8 @@ class _Search:
                     yield opened
 
 
-def _length(tree: Node) -> int:
-    return sum(1 for _ in t.walk(tree))
-
-
 def _is_long(tree: Node) -> bool:
-    return _length(tree) > MOST_NODES or any(isinstance(node, t.Cases) for node in t.walk(tree))
+    return t.node_count(tree) > MOST_NODES or any(isinstance(node, t.Cases) for node in t.walk(tree))
 
 
 def by_algorithm(start: Derivation, method: Callable[[Expr], Expr] = simplified) -> Derivation:

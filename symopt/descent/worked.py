@@ -185,7 +185,7 @@ class _Iteration:
         filled = [
             _with_inner_fractions_bracketed(_without_first_powers(t.substitute(each, numbers))) for each in formulas
         ]
-        return filled if all(len(list(t.walk(each))) <= LONGEST_FILLED for each in filled) else None
+        return filled if all(t.node_count(each) <= LONGEST_FILLED for each in filled) else None
 
     def _derivatives(self, now: Phrase) -> Iterator[Chain]:
         variables, row = self.problem.variables, self.row

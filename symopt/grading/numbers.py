@@ -12,11 +12,10 @@ from symopt.notation.tree import Node
 from symopt.reals.bounds import balls
 from symopt.reals.compare import sampling
 from symopt.reals.compare.equality import Where, agrees
-from symopt.reals.domains import MINUS_INFINITY
 
 
 def infinite(node: Node) -> int:
-    return {t.INFINITY: 1, MINUS_INFINITY: -1}.get(node, 0) if isinstance(node, t.Constant | t.Negative) else 0
+    return {t.INFINITY: 1, t.MINUS_INFINITY: -1}.get(node, 0) if isinstance(node, t.Constant | t.Negative) else 0
 
 
 def approximate(node: Node, point: balls.Point | None = None) -> Fraction | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from enum import IntEnum, auto
 from functools import lru_cache
 from typing import Any
@@ -19,7 +20,7 @@ from symopt.notation.tree import Node
 
 LARGEST_UNDER_A_ROOT = 1000
 FUNCTION_ORDER = {sp.sin: 0.1, sp.cos: 0.2, sp.sec: 0.3, sp.csc: 0.3, sp.sech: 0.3, sp.csch: 0.3, sp.log: 0.9}
-CONSTANTS = {sp.pi: t.PI, sp.E: t.E, sp.oo: t.INFINITY, -sp.oo: t.Negative(t.INFINITY)}
+CONSTANTS = {sp.pi: t.PI, sp.E: t.E, sp.oo: t.INFINITY, -sp.oo: t.MINUS_INFINITY}
 
 
 @lru_cache(maxsize=20_000)
@@ -202,6 +203,11 @@ def as_tree(thing: Any) -> Node:
     if isinstance(thing, sp.MatrixBase):
         return t.Matrix(tuple(map(_presented, thing)), thing.cols)
     return _presented(thing) if isinstance(thing, sp.Basic) else thing.tree
+
+
+def as_column(values: Sequence[Expr]) -> Node:
+    """One value stands alone."""
+    return as_tree(values[0]) if len(values) == 1 else t.Matrix(tuple(map(as_tree, values)), 1)
 
 
 @lru_cache(maxsize=4096)

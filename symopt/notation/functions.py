@@ -115,6 +115,7 @@ SPELLINGS = {
 }
 
 # Read only where the arrays are letters.
+TRIGONOMETRIC = {"sin", "cos", "tan", "cot", "sec", "csc"}
 MATRIX_OPERATIONS = {"tr", "det", "inv", "pinv", "diag", "mean", "median", "total", "norm", "dot", "transpose"}
 MATRIX_OPERATIONS |= {"softmax", "dsigmoid", "adj", "var", "outer", "solve", "cov"}
 

@@ -283,6 +283,7 @@ UNEVALUATED = (Derivative, Limit, Integral, Evaluation)
 INDEXING = (IndexSum, Indexed, Norm, Transpose)
 ZERO, ONE, TWO = (Number(Fraction(n)) for n in range(3))
 E, PI, INFINITY = Constant("e"), Constant("pi"), Constant("oo")
+MINUS_INFINITY = Negative(INFINITY)
 DOT, ENTRYWISE = Word("·"), Word("⊙")  # among a product's factors, until their shapes say what is meant
 
 
@@ -327,6 +328,10 @@ def walk(node: Node) -> Iterator[Node]:
         node = pending.pop()
         yield node
         pending += node.parts
+
+
+def node_count(node: Node) -> int:
+    return sum(1 for _ in walk(node))
 
 
 def map_children(node: Node, change: Callable[[Node], Node]) -> Node:

@@ -15,7 +15,6 @@ from symopt.reals.bounds.balls import enclose
 
 MOST_MEMBERS = 100_000
 OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
-MINUS_INFINITY = t.Negative(t.INFINITY)
 
 
 def relation(left: Node, sign: str, right: Node = t.ZERO) -> t.Relation:
@@ -47,7 +46,7 @@ def stated(node: Node) -> list[Node]:
 
 def _is_vacuous(left: Node, sign: str, right: Node) -> bool:
     low, high = (left, right) if sign[0] == "<" else (right, left)
-    return sign[0] in "<>" and (low == MINUS_INFINITY or high == t.INFINITY)
+    return sign[0] in "<>" and (low == t.MINUS_INFINITY or high == t.INFINITY)
 
 
 def _shared_bound(items: tuple[Node, ...]) -> list[Node]:

@@ -78,7 +78,7 @@ class Secret:
         elif isinstance(self.key.value, Node):
             found = list(_values(self.key.value))
         elif self._is_none:
-            found = [t.INFINITY, t.Negative(t.INFINITY)]
+            found = [t.INFINITY, t.MINUS_INFINITY]
         else:
             places = Places() if self._topics else self.key.places
             starts = [t.substitute(c, dict.fromkeys(p.counters, t.ZERO)) for p in places.progressions for c in p.point]

@@ -26,7 +26,7 @@ RELATIONS = {
 
 
 def constant(node: Node) -> float:
-    if node in (t.INFINITY, t.Negative(t.INFINITY)):
+    if node in (t.INFINITY, t.MINUS_INFINITY):
         return np.inf if node == t.INFINITY else -np.inf
     try:
         return balls.nearest_float(node)

@@ -36,7 +36,7 @@ class Function:
         self.equations = [t.difference(*each.members) for each in equations]
         self.bounds = [each for each in self.conditions if each not in equations]
         self.members = {self.variables.index(name): own for name, own in posed.members}
-        self.size = sum(1 for tree in (self.formula, *self.conditions) for _ in t.walk(tree))
+        self.size = sum(map(t.node_count, (self.formula, *self.conditions)))
         self.anywhere = self.vectorized(self.formula)
         self._float_tests = [floats.tester(each, self.variables) for each in self.bounds]
         self._value = balls.evaluator(self.formula)

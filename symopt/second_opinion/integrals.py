@@ -81,7 +81,7 @@ class Integral(Claim):
 
     def objections(self, f: Function) -> Iterator[Phrase]:
         low, high = f.nearest_float(self.low), f.nearest_float(self.high)
-        if self.value is not None and self.value not in (t.INFINITY, t.Negative(t.INFINITY)):
+        if self.value is not None and self.value not in (t.INFINITY, t.MINUS_INFINITY):
             f.number(self.value)
         claimed = np.nan if self.value is None else f.nearest_float(self.value) * (1 if low <= high else -1)
         if not abs(high - low) > 1e-9:

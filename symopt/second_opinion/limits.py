@@ -13,6 +13,7 @@ from flint import arb, fmpq
 from symopt.evidence import Phrase, say
 from symopt.grading.answers import Coordinates, Places
 from symopt.notation import tree as t
+from symopt.notation.functions import TRIGONOMETRIC
 from symopt.notation.tree import Node
 from symopt.reals.bounds.balls import Value
 from symopt.second_opinion.claims import Claim
@@ -21,9 +22,8 @@ from symopt.second_opinion.sets import ClaimedSet
 
 BITS = 5000
 DISTANCES = [fmpq(137, 100 * 2**depth) for depth in (50, 100, 200, 400)]
-WAVES = {"sin", "cos", "tan", "cot", "sec", "csc"}
 MOST_SUSPECTS = 12
-_FAR = {t.INFINITY: 1, t.Negative(t.INFINITY): -1}
+_FAR = {t.INFINITY: 1, t.MINUS_INFINITY: -1}
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,9 @@ def _sides(f: Function, at: Value) -> list[_Trend]:
 
 def _oscillates(f: Function, near: Iterable[Value]) -> bool:
     """Whether the angle of one of its waves is huge at one of the places. Then a few samples may miss what matters."""
-    angles = (node.arguments[0] for node in t.walk(f.formula) if isinstance(node, t.Call) and node.name in WAVES)
+    angles = (
+        node.arguments[0] for node in t.walk(f.formula) if isinstance(node, t.Call) and node.name in TRIGONOMETRIC
+    )
     for angle, x in itertools.product(angles, near):
         with suppress(ArithmeticError):
             if abs(arb(f.number(angle, (arb(x),)))) > 100:
@@ -216,7 +218,7 @@ class FarLines(_Near):
             ):
                 yield say(
                     "the function has a further asymptote towards #1",
-                    t.INFINITY if sign > 0 else t.Negative(t.INFINITY),
+                    t.INFINITY if sign > 0 else t.MINUS_INFINITY,
                 )
 
     def _has_line(self, f: Function, sign: int) -> bool:

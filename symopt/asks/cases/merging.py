@@ -189,7 +189,7 @@ def _candidates(known: list[tuple[Node, Case]], switches: Sequence[Switch]) -> I
     held = [list(_held(name, [each.right for each in switches if str(each.left) == name])) for name in names]
     forms = dict.fromkeys([*pieces, *(as_tree(factored(to_sympy(piece))) for piece in pieces)])
     combinations = itertools.islice(itertools.product(*held), MOST_REPLACEMENTS**2)
-    for values in sorted(combinations, key=lambda each: sum(len(list(t.walk(x))) for x in each))[:MOST_REPLACEMENTS]:
+    for values in sorted(combinations, key=lambda each: sum(map(t.node_count, each)))[:MOST_REPLACEMENTS]:
         yield from (t.substitute(form, dict(zip(names, values, strict=True))) for form in forms)
 
 

@@ -37,12 +37,11 @@ from symopt.grading.kinds.intervals import IntervalsAnswer
 from symopt.grading.kinds.matrix import PointAnswer
 from symopt.grading.questions import Question
 from symopt.notation import tree as t
-from symopt.notation.from_sympy import as_tree
+from symopt.notation.from_sympy import as_column, as_tree
 from symopt.notation.symbolic import symbol
 from symopt.notation.tree import Node
 from symopt.reals.bounds.balls import Undefined
 from symopt.reals.domains import relation
-from symopt.reals.problem import Point
 from symopt.second_opinion import claims as second_opinion
 from symopt.second_opinion import descent
 from symopt.second_opinion.derivatives import Derivatives
@@ -51,14 +50,10 @@ from symopt.second_opinion.optima import Infimum
 STEP_SIZE = "step( size)?|learning rate|value"
 
 
-def _value(point: Point) -> Node:
-    return as_tree(point[0]) if len(point) == 1 else t.Matrix(tuple(map(as_tree, point)), 1)
-
-
 def _variant(method: Method, **changes: object) -> list[Node]:
     """The last iterate of a changed method, if that one runs."""
     try:
-        return [_value(method.last(**changes))]
+        return [as_column(method.last(**changes))]
     except (InputError, Unsettled, ArithmeticError):
         return []
 
@@ -118,13 +113,13 @@ class Newton(FunctionAsk):
     def key(self, subject: ScalarFunction, result: worked.Iterates) -> Key:
         digits = self.digits or DEFAULT_DIGITS
         rounded_on_the_way = tuple(_variant(result.method, digits=digits))
-        return self.new_key(subject, result, _value(result.path[-1]), digits=digits, also=rounded_on_the_way)
+        return self.new_key(subject, result, as_column(result.path[-1]), digits=digits, also=rounded_on_the_way)
 
     def mistakes(self, subject: ScalarFunction, result: worked.Iterates) -> Iterator[Mistake]:
         method = result.method
         for value in _variant(method, sign=1):
             yield Mistake("step-sign", value, say("the step goes the wrong way"))
-        for value in [*map(_value, result.path[1:-1]), *_variant(method, iterations=self.iterations + 1)]:
+        for value in [*map(as_column, result.path[1:-1]), *_variant(method, iterations=self.iterations + 1)]:
             yield Mistake("step-count", value, say("this is the iterate after another number of steps"))
         if method.is_newton and len(method.start) == 1:
             for value in _variant(method, finds_zero=True):
@@ -139,7 +134,7 @@ class Newton(FunctionAsk):
         found = []
         for digits in roundings:
             with suppress(InputError, Undefined):  # the student's gradient leads nowhere
-                found.append(_value(result.method.last(slopes=slopes, digits=digits)))
+                found.append(as_column(result.method.last(slopes=slopes, digits=digits)))
         return found
 
 
@@ -276,9 +271,7 @@ class StableSteps(FunctionAsk):
 
     def key(self, subject: ScalarFunction, result: Intervals) -> Key:
         found = Places(ranges=tuple(map(points.as_range, result.intervals)))
-        reaching_down = [
-            Places(ranges=(Range(t.Negative(t.INFINITY), each.high, False, False),)) for each in found.ranges
-        ]
+        reaching_down = [Places(ranges=(Range(t.MINUS_INFINITY, each.high, False, False),)) for each in found.ranges]
         doubtful = tuple(
             (each, "the upper end is right, but it does not say that the step is positive") for each in reaching_down
         )

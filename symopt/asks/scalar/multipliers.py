@@ -13,7 +13,7 @@ from symopt.asks.scalar.believed_derivatives import Slopes, believed_slopes
 from symopt.asks.scalar.believed_points import Maximizers, Minimizers, WrongPoints
 from symopt.asks.scalar.subject import ScalarFunction
 from symopt.calculus.curves.implicit import partials
-from symopt.calculus.optima.multipliers import Constraints, Multipliers, as_answer, multipliers_at_optimum
+from symopt.calculus.optima.multipliers import Constraints, Multipliers, multipliers_at_optimum
 from symopt.calculus.results import MAXIMIZE, MINIMIZE, Sense
 from symopt.evidence import InputError, Phrase, Result, listed, maths, say
 from symopt.grading.answers import Value
@@ -21,7 +21,7 @@ from symopt.grading.keys import Key, Mistake
 from symopt.grading.kinds.formula import NumberAnswer
 from symopt.grading.kinds.matrix import VectorAnswer
 from symopt.grading.questions import Question
-from symopt.notation.from_sympy import as_tree
+from symopt.notation.from_sympy import as_column, as_tree
 from symopt.second_opinion import claims as second_opinion
 from symopt.second_opinion.curves import Balanced
 
@@ -83,4 +83,4 @@ class LagrangeMultipliers(FunctionAsk):
         for point in filter(problem.contains, stated.points if stated and stated.points else [result.point]):
             with suppress(InputError):
                 if slopes := level_sets.evaluated(problem, formulas, point):
-                    yield as_answer(Constraints.of(problem).at(point, slopes)[0])
+                    yield as_column(Constraints.of(problem).at(point, slopes)[0])

@@ -33,7 +33,7 @@ def statement_steps(statement: Statement, problem: Problem) -> list[Step]:
         steps.append(step("statement", say("where #1.", listed(conditions))))
     steps += data_steps(statement)
     is_written_out = t.with_bare_powers(problem.tree) != t.with_bare_powers(statement.formula)
-    if is_written_out and not statement.equation and len(list(t.walk(problem.tree))) < 300:
+    if is_written_out and not statement.equation and t.node_count(problem.tree) < 300:
         steps.append(step("statement", "Written out, this is", equation(problem.label(), problem.tree)))
     if len(problem.variables) > len(statement.variables) or len(problem.variables) > 6:
         steps.append(step("statement", say("Give coordinates in the order #1.", listed([*problem.variables], ", "))))

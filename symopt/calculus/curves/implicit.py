@@ -174,6 +174,6 @@ def value_at(curve: LevelSet, order: int, point: Point) -> tuple[Expr, list[Step
     problem, (formula, steps) = curve.problem, _formulas(curve, order)
     value = problem.signs.tidy(problem.signs.value_at(formula, problem.at(point)))
     put_in = t.substitute(as_tree(formula), {x.name: as_tree(c) for x, c in problem.at(point).items()})
-    between = [put_in] if put_in != as_tree(value) and len(list(t.walk(put_in))) <= LONGEST_PUT_IN else []
+    between = [put_in] if put_in != as_tree(value) and t.node_count(put_in) <= LONGEST_PUT_IN else []
     line = chain(label(curve, order), *between, value)
     return value, [*steps, step("diff.at", say("Put in #1:", problem.named(point)), line)]

@@ -97,7 +97,7 @@ def _stage(problem: Problem, by: tuple[Symbol, ...]) -> Stage:
     typed = t.with_bare_powers(problem.tree)
     node = _with_zero_parts_apart(_stage(problem, by[:-1]).slope.tree if len(by) > 1 else typed)
     differentiator = Differentiator(by[-1].name, problem.signs, Notation(typed), writes_decimals(typed))
-    if sum(1 for _ in t.walk(node)) <= MOST_EXPLAINED_NODES:
+    if t.node_count(node) <= MOST_EXPLAINED_NODES:
         slope = differentiator.slope_of_whole(node)
         return Stage(differentiator, slope, _as_expr(slope.tree))
     expr = simplified(to_sympy(Engine(by[-1].name).derive(node)))

@@ -29,7 +29,7 @@ def by_limit_laws(tree: Node, way: Approach, known: Sequence[Node] = ()) -> Iter
         put_in = _put_in(tree, way, known)
         is_substitution = not known and all(_is_continuous(each, way) for each in t.walk(tree))
         note = say("put in $#1 = #2$", way.x, way.at) if is_substitution else say("take the limit of each part")
-        is_worth_showing = sum(1 for _ in t.walk(put_in)) <= LONGEST_PUT_IN and put_in != t.Negative(t.ZERO)
+        is_worth_showing = t.node_count(put_in) <= LONGEST_PUT_IN and put_in != t.Negative(t.ZERO)
         yield Move("limit.substitute", put_in if is_worth_showing else value, note)
         yield Move("limit.value", value)
 

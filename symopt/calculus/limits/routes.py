@@ -52,7 +52,7 @@ class Search:
 
     def _route(self, tree: Node, trail: tuple[Node, ...]) -> Route | None:
         self.seen += 1
-        is_long = len(trail) > MOST_METHODS_IN_TURN or sum(1 for _ in t.walk(tree)) > LONGEST_FORMULA
+        is_long = len(trail) > MOST_METHODS_IN_TURN or t.node_count(tree) > LONGEST_FORMULA
         if (trail and is_long) or tree in trail or self.seen > MOST_FORMULAS or self.way.value(tree) is None:
             return None
         if to_sympy(tree) == 0:

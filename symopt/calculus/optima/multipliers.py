@@ -12,7 +12,7 @@ from symopt.calculus.optima.optimum import optimum
 from symopt.calculus.results import Formula, Optimum, Reach, Sense, or_undecided
 from symopt.evidence import Phrase, Step, Undecided, Unsettled, chain, equation, maths, say, step
 from symopt.notation import tree as t
-from symopt.notation.from_sympy import as_tree
+from symopt.notation.from_sympy import as_column
 from symopt.notation.names import unused
 from symopt.notation.symbolic import to_sympy
 from symopt.reals.problem import Point, Problem
@@ -96,10 +96,6 @@ class Constraints:
         return values, [*steps, step("multipliers.solve", say("Compare components in #1:", self.condition), *solution)]
 
 
-def as_answer(values: Point) -> t.Node:
-    return as_tree(values[0]) if len(values) == 1 else t.Matrix(tuple(map(as_tree, values)), 1)
-
-
 @or_undecided
 def multipliers_at_optimum(problem: Problem, sense: Sense) -> Multipliers | Undecided:
     constraints, best = Constraints.of(problem), optimum(problem, sense)
@@ -126,7 +122,7 @@ def multipliers_at_optimum(problem: Problem, sense: Sense) -> Multipliers | Unde
         problem=problem,
         label=names[0] if is_single else t.Group(tuple(names), "()"),
         expr=values[0] if is_single else sp.ImmutableMatrix(values),
-        tree=as_answer(values),
+        tree=as_column(values),
         where=problem.where_parameters,
         optimum=best,
         point=points[0],

@@ -27,7 +27,7 @@ MOST_LINES_BETWEEN = 4
 def put_in(problem: Problem, point: Point, result: Expr) -> list[t.Node]:
     """The formula at the point with nothing worked out, if that is short and is not yet the result."""
     tree = t.substitute(problem.tree, {x.name: as_tree(c) for x, c in problem.at(point).items()})
-    is_short = len(list(t.walk(tree))) <= LONGEST_PUT_IN and has_closed_form(tree)
+    is_short = t.node_count(tree) <= LONGEST_PUT_IN and has_closed_form(tree)
     if not is_short or to_text(tree) == to_text(as_tree(result)):
         return []
     return [tree, *_multiplied_out(problem, tree, result)]

@@ -105,7 +105,7 @@ def _slope_of_key(expected: Node, f: Integrand) -> Node:
 
 
 def _wrong_slope(slope: Node, found: Refuted) -> Wrong:
-    if sum(1 for _ in t.walk(slope)) <= MOST_SIMPLIFIED_NODES:
+    if t.node_count(slope) <= MOST_SIMPLIFIED_NODES:
         with suppress(InputError):  # SymPy makes something complex of it
             slope = as_tree(simplified(to_sympy(slope)))
     fault = say("the derivative of your answer is #1, which is not the function: #2", slope, found.witness)

@@ -18,7 +18,7 @@ from symopt.notation.tree import Node
 from symopt.reals import domains
 from symopt.reals.compare.equality import agrees
 
-EVERYTHING = Range(domains.MINUS_INFINITY, t.INFINITY, False, False)
+EVERYTHING = Range(t.MINUS_INFINITY, t.INFINITY, False, False)
 COUNTERS = set("jklmn")
 MOST_DEGREE = 100  # a fractional power p/q counts as p times q
 _FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}

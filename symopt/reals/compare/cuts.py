@@ -6,11 +6,10 @@ import itertools
 from collections.abc import Iterator
 
 from symopt.notation import tree as t
-from symopt.notation.functions import KNOWN
+from symopt.notation.functions import KNOWN, TRIGONOMETRIC
 from symopt.notation.tree import Node
 from symopt.reals.domains import own_requirement
 
-_WAVES = {"sin", "cos", "tan", "cot", "sec", "csc"}
 _INVERSES = {"ln", *(known.arc for known in KNOWN.values())}
 
 
@@ -63,7 +62,7 @@ def switches(node: Node) -> Iterator[tuple[Node, int]]:
 
 
 def _has_wave(node: Node) -> bool:
-    return any(isinstance(each, t.Call) and each.name in _WAVES and t.names(each) for each in t.walk(node))
+    return any(isinstance(each, t.Call) and each.name in TRIGONOMETRIC and t.names(each) for each in t.walk(node))
 
 
 def logarithmic_sizes(node: Node) -> Iterator[Node]:
