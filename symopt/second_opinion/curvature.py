@@ -234,7 +234,7 @@ class ConvexOn(Claim):
 
 def _outside(f: Function, claimed: Function, point: Point) -> Phrase | None:
     claimed.at(point)
-    return say("#1 is not in the domain", f.shown(point)) if f.is_outside(point) else None
+    return f.outside_domain(point)
 
 
 def _curved_around(f: Function, sign: int, near: Array) -> Phrase | None:

@@ -167,8 +167,8 @@ class Approximation(Claim):
     def objections(self, f: Function) -> Iterator[Phrase]:
         error = t.difference(f.formula, self.polynomial)
         about = f.point(self.about)
-        if f.is_outside(about):
-            yield say("#1 is not in the domain", f.shown(about))
+        if objection := f.outside_domain(about):
+            yield objection
         f.number(self.polynomial, about)
         yield from confirmed(directions(f.dimension)[:14], partial(self._along, f, error, about))
         if self.bound is not None:

@@ -31,8 +31,8 @@ class Step(Claim):
 
     def objections(self, f: Function) -> Iterator[Phrase]:
         start, end = f.point(self.start), f.point(self.end)
-        if f.is_outside(end):
-            yield say("#1 is not in the domain", f.shown(end))
+        if objection := f.outside_domain(end):
+            yield objection
         yield from confirmed([start], lambda _: self._elsewhere(f, start, as_floats(end)))
 
     def _elsewhere(self, f: Function, start: Point, end: Array) -> Phrase | None:

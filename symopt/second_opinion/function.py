@@ -10,7 +10,7 @@ import numpy as np
 from flint import arb, fmpq
 
 from symopt.caching import cached_property
-from symopt.evidence import Phrase, maths
+from symopt.evidence import Phrase, maths, say
 from symopt.notation import tree as t
 from symopt.notation.functions import KNOWN
 from symopt.notation.reader import formula_in_u
@@ -116,6 +116,10 @@ class Function:
         except ArithmeticError as error:
             return isinstance(error, Undefined)
         return False
+
+    def outside_domain(self, point: Point) -> Phrase | None:
+        """The objection to a point that is surely outside."""
+        return say("#1 is not in the domain", self.shown(point)) if self.is_outside(point) else None
 
     def shown(self, point: Point) -> Phrase:
         coordinates = tuple(map(shown, point))

@@ -205,21 +205,18 @@ class FarLines(_Near):
     are_slant: bool
 
     def objections(self, f: Function) -> Iterator[Phrase]:
-        def gap(line: Node, sign: int) -> _Trend | None:
-            return _far(lambda x: f.at((x,)) - f.number(line, (x,)), sign)
+        def stays_away(line: Node, sign: int) -> bool:
+            gap = _far(lambda x: f.at((x,)) - f.number(line, (x,)), sign)
+            return gap is not None and gap.leaves(fmpq(0))
 
         ends = [sign for sign in (1, -1) if not f.is_outside((arb(sign / DISTANCES[-1]),))]
         for line in self.lines:
-            if all((trend := gap(line, sign)) and trend.leaves(fmpq(0)) for sign in ends):
+            if all(stays_away(line, sign) for sign in ends):
                 yield say("the function stays away from the line #1", line)
         for sign in ends:
-            if self._has_line(f, sign) and all(
-                (trend := gap(line, sign)) and trend.leaves(fmpq(0)) for line in self.lines
-            ):
-                yield say(
-                    "the function has a further asymptote towards #1",
-                    t.INFINITY if sign > 0 else t.MINUS_INFINITY,
-                )
+            if self._has_line(f, sign) and all(stays_away(line, sign) for line in self.lines):
+                end = t.INFINITY if sign > 0 else t.MINUS_INFINITY
+                yield say("the function has a further asymptote towards #1", end)
 
     def _has_line(self, f: Function, sign: int) -> bool:
         """The line through the points at x and 2x settles."""

@@ -79,8 +79,8 @@ class Infimum(Claim):
         return confirmed(better, lambda near: self._better(search.f, value, search.exact(near)))
 
     def _not_attained(self, f: Function, value: Value, point: Point) -> Phrase | None:
-        if f.is_outside(point):
-            return say("#1 is not in the domain", f.shown(point))
+        if objection := f.outside_domain(point):
+            return objection
         own = f.formula_at(point)
         return say("the value at #1 is #2", f.shown(point), shown(own)) if arb(own - value) != 0 else None
 

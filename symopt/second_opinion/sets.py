@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from symopt.evidence import Phrase, say
+from symopt.evidence import Phrase
 from symopt.grading.answers import Places, Progression, Range
 from symopt.notation import tree as t
 from symopt.second_opinion import floats
@@ -29,10 +29,6 @@ def bounds_of(interval: Range, f: Function, shift: t.Node = t.ZERO) -> tuple[t.N
     return tuple(
         t.Relation((x, t.Sum((end, shift))), (sign,)) for end, sign in ends if np.isfinite(f.nearest_float(end))
     )
-
-
-def _outside(f: Function, point: Point) -> Phrase | None:
-    return say("#1 is not in the domain", f.shown(point)) if f.is_outside(point) else None
 
 
 class ClaimedSet:
@@ -96,15 +92,15 @@ class ClaimedSet:
         f = self.f
         search.f.at(point := search.exact(near))
         if all(each == 0 for each in search.f.residuals(point)):
-            return _outside(f, point)
+            return f.outside_domain(point)
         alone = (Function(replace(f.posed, formula=t.ZERO, conditions=(each,)), f.values) for each in f.bounds)
         is_clear = not f.equations and not f.is_on_an_edge(point)
         tests = [f] if is_clear else [each for each in alone if not each.is_on_an_edge(point)]
-        return next(filter(None, (_outside(each, point) for each in tests)), None)
+        return next(filter(None, (each.outside_domain(point) for each in tests)), None)
 
     def _stray_at(self, family: Progression, count: float) -> Phrase | None:
         put = {family.counters[0]: t.number(int(count))}
-        return _outside(self.f, self.f.point([t.substitute(each, put) for each in family.point]))
+        return self.f.outside_domain(self.f.point([t.substitute(each, put) for each in family.point]))
 
     def _counts(self, family: Progression) -> Array:
         reach, centre = {1: 400, 2: 20}.get(len(family.counters), 6), family.first or family.last or 0

@@ -31,9 +31,8 @@ class _Ranges:
 
     def __init__(self, places: Places, f: Function) -> None:
         self.period = f.nearest_float(places.period) if places.period else 0.0
-        self.ends: Array = np.array([[f.nearest_float(e) for e in (r.low, r.high)] for r in places.ranges]).reshape(
-            -1, 2
-        )
+        ends = [f.nearest_float(end) for each in places.ranges for end in (each.low, each.high)]
+        self.ends: Array = np.array(ends).reshape(-1, 2)
 
     def depths(self, x: Array) -> Array:
         """How far each number is inside each interval, against its own size. Negative outside."""
@@ -69,10 +68,6 @@ def _finite_ends(places: Places, f: Function) -> Iterator[tuple[balls.Value, boo
     return ((f.number(end), is_closed) for end, is_closed in ends if np.isfinite(f.nearest_float(end)))
 
 
-def _is_outside(f: Function, point: Point) -> Phrase | None:
-    return say("#1 is not in the domain", f.shown(point)) if f.is_outside(point) else None
-
-
 def _is_inside(f: Function, point: Point) -> Phrase:
     f.at(point)
     return say("#1 is in the domain too", f.shown(point))
@@ -81,7 +76,7 @@ def _is_inside(f: Function, point: Point) -> Phrase:
 def _strays(f: Function, places: Places, ranges: _Ranges, x: Array) -> Iterator[Phrase]:
     closed = [(end,) for end, is_closed in _finite_ends(places, f) if is_closed]
     undefined = x[ranges.hold(x) & np.isnan(f(x[:, None]))]
-    return confirmed([*closed, *_few(undefined)], partial(_is_outside, f))
+    return confirmed([*closed, *_few(undefined)], f.outside_domain)
 
 
 @dataclass(frozen=True)
@@ -288,7 +283,7 @@ class Zeros(Claim):
 
     def objections(self, f: Function) -> Iterator[Phrase]:
         def is_no_zero(point: Point) -> Phrase | None:
-            return _is_outside(f, point) or (say("#1 is no zero", f.shown(point)) if arb(f.at(point)) != 0 else None)
+            return f.outside_domain(point) or (say("#1 is no zero", f.shown(point)) if arb(f.at(point)) != 0 else None)
 
         yield from confirmed(map(f.point, self.places.points[:MOST_CHECKED]), is_no_zero)
         yield from _sign_changes(f, ClaimedSet(self.places, f), 0, (1, -1))

@@ -21,7 +21,7 @@ class ValueAt(Claim):
 
     def objections(self, f: Function) -> Iterator[Phrase]:
         point = f.point(self.at)
-        if f.is_outside(point):
-            yield say("#1 is not in the domain", f.shown(point))
+        if objection := f.outside_domain(point):
+            yield objection
         elif not arb(f.formula_at(point)).overlaps(arb(f.number(self.value))):
             yield say("the function has another value at #1", f.shown(point))
