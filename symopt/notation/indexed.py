@@ -208,11 +208,6 @@ def _norm(entries: list[Node], order: str) -> Node:
     return t.Call("max", tuple(sizes)) if order == "oo" and len(sizes) > 1 else t.total(sizes)
 
 
-def entries_of(node: Node, statement: Statement) -> list[Node]:
-    """Of any formula in the statement's variables and data."""
-    return _as_list(_Writer(Shapes.of(statement)).write(node, {}))
-
-
 def written_out(statement: Statement) -> Statement:
     """The same function of scalar variables, with no sums, norms or data left in it."""
     if not is_indexed(statement):

@@ -32,8 +32,6 @@ from symopt.reals.line.sets import Interval, cut
 from symopt.reals.problem import Problem
 from symopt.reals.signs.positivity import Region
 
-__all__ = ["Antiderivative", "NotElementary", "antiderivative", "derivation_of"]
-
 
 @dataclass(frozen=True, kw_only=True)
 class Antiderivative(Result):

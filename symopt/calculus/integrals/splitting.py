@@ -8,9 +8,10 @@ from dataclasses import replace
 from sympy import Expr
 
 from symopt.calculus.derivatives.smoothness import may_jump
-from symopt.calculus.integrals.antiderivative import Antiderivative, NotElementary, antiderivative
+from symopt.calculus.integrals.antiderivative import Antiderivative, antiderivative
 from symopt.calculus.integrals.fundamental import Area, Part, is_finite, total
 from symopt.calculus.integrals.intervals import Definite
+from symopt.calculus.integrals.tasks import NotElementary
 from symopt.evidence import Step, Unsettled, chain, listed, maths, say, step
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import as_tree

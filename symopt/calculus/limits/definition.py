@@ -102,7 +102,7 @@ def by_definition(found: Formula, x: Symbol, at: Point | None) -> Formula:
     named = t.Applied(problem.name, tuple(t.Name(y.name) for y in problem.variables))
     opening = equation(found.label, t.Limit(quotients.of(named), (h.name,), t.ZERO))
     try:
-        steps = _at_point(problem, quotients, at, found) if at else _everywhere(problem, quotients, found)
+        steps = _at_point(problem, quotients, at, found) if at else _everywhere(problem, quotients)
     except Unsettled:
         lead = "Elementary moves did not settle this limit, so the rules of differentiation give its value."
         steps = [step("limit.algorithm", lead), *found.steps]
@@ -123,7 +123,7 @@ def _at_point(problem: Problem, quotients: _Quotients, at: Point, found: Formula
     return [step("limit.start", say("Here $#1 = #2$.", problem.label(at), value)), *worked.steps]
 
 
-def _everywhere(problem: Problem, quotients: _Quotients, found: Formula) -> list[Step]:
+def _everywhere(problem: Problem, quotients: _Quotients) -> list[Step]:
     steps: list[Step] = []
     for conditions, lead in _regions(problem):
         way = Approach(quotients.h, sp.S.Zero, (-1, 1), _Generic((*problem.signs.constraints, *conditions)))

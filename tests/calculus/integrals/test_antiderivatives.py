@@ -9,9 +9,10 @@ import sympy as sp
 
 from symopt import Function
 from symopt.calculus.integrals import algorithms
-from symopt.calculus.integrals.antiderivative import NotElementary, antiderivative
+from symopt.calculus.integrals.antiderivative import antiderivative
 from symopt.calculus.integrals.mistakes import mistaken
 from symopt.calculus.integrals.proof import proved_breaks
+from symopt.calculus.integrals.tasks import NotElementary
 from symopt.evidence import Unsettled
 from symopt.notation import tree as t
 from symopt.notation.prose import plain
