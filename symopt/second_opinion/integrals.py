@@ -132,7 +132,12 @@ def _refuting(heights: Heights, stops: list[float], claimed: float) -> float | N
 
 def _halves(low: float, high: float) -> list[tuple[float, float]]:
     """Each is a start inside, and an end."""
-    middle = high - 1 if low == -np.inf else low + 1 if high == np.inf else (low + high) / 2
+    if low == -np.inf:
+        middle = high - 1
+    elif high == np.inf:
+        middle = low + 1
+    else:
+        middle = (low + high) / 2
     return [(middle, low), (middle, high)]
 
 

@@ -122,7 +122,8 @@ class Tends(_Near):
     def _trends(self, f: Function) -> list[_Trend | None]:
         if self.at[0] in _FAR:
             return [_far(lambda x: f.at((x,)), _FAR[self.at[0]])]
-        steps = (self.side,) if self.side else (-1, 1) if f.dimension == 1 else (0, 3, -2)
+        all_around = (-1, 1) if f.dimension == 1 else (0, 3, -2)
+        steps = (self.side,) if self.side else all_around
         directions = filter(any, itertools.product(steps, repeat=f.dimension))
         return [_towards(f, f.point(self.at), direction) for direction in itertools.islice(directions, 12)]
 

@@ -147,6 +147,11 @@ def _merging_claims(
 def _row(value: Value, conditions: list[Node]) -> attack.Row:
     trees = [value] if isinstance(value, Node) else value.places.trees
     numbers = [each for tree in trees for each in (tree.items if isinstance(tree, t.Group) else [tree])]
-    words = value.words if isinstance(value, ClassifiedPoints) else [value.word] if isinstance(value, Word) else []
     stated = tuple(each for condition in conditions for each in domains.stated(condition))
-    return attack.Row(stated, tuple(each for each in numbers if not infinite(each)), frozenset(words))
+    return attack.Row(stated, tuple(each for each in numbers if not infinite(each)), _words(value))
+
+
+def _words(value: Value) -> frozenset[str]:
+    if isinstance(value, ClassifiedPoints):
+        return frozenset(value.words)
+    return frozenset([value.word] if isinstance(value, Word) else [])

@@ -19,7 +19,9 @@ def _distance(x: Symbol, end: End) -> Expr:
 
 
 def _approach(x: Symbol, end: End) -> object:
-    return maths("#1 → #2" + ("" if end.at.is_infinite else "⁺" if end.side > 0 else "⁻"), x, end.at)
+    if end.at.is_infinite:
+        return maths("#1 → #2", x, end.at)
+    return maths("#1 → #2⁺" if end.side > 0 else "#1 → #2⁻", x, end.at)
 
 
 def diverging(formula: Expr, x: Symbol, end: End, signs: Signs) -> tuple[Expr, Step] | None:

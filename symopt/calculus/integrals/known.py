@@ -33,7 +33,8 @@ def known_integral(formula: Expr, x: Symbol, cell: Interval, signs: Signs) -> tu
     sides = [side for side, end in ((1, cell.high), (-1, cell.low)) if end.is_infinite]
     if not sides:
         return None
-    centre = _centre(formula, x) if len(sides) == 2 else cell.low if sides == [1] else cell.high
+    finite_ends = [end for end in (cell.low, cell.high) if not end.is_infinite]
+    centre = finite_ends[0] if finite_ends else _centre(formula, x)
     taken = {each.name for each in formula.free_symbols | centre.free_symbols}
     size = symbol(unused("t s", taken))
     halves = [formula.xreplace({x: centre + side * size}) for side in sides]

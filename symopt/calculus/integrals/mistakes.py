@@ -106,12 +106,18 @@ def _top_and_bottom(at: Derivation) -> Expr | None:
     return values[0] / values[1] if (values := _integrals(at.task, *sides)) else None
 
 
+def _inner(task: Task) -> Expr:
+    base, exponent = task.f.as_base_exp()
+    if exponent.has(task.x):
+        return exponent
+    return base if exponent != 1 else next(iter(base.args), base)
+
+
 def _as_if_linear(power: int) -> Callable[[Derivation], Expr | None]:
     """The outer function is integrated as if the inner one were x, and perhaps divided by its derivative."""
 
     def gives(at: Derivation) -> Expr | None:
-        task, (base, exponent) = at.task, at.task.f.as_base_exp()
-        inner = exponent if exponent.has(task.x) else base if exponent != 1 else next(iter(base.args), base)
+        task, inner = at.task, _inner(at.task)
         if task.f.is_Add or task.f.is_Mul or not inner.has(task.x) or task.rate(inner) is not None:
             return None
         if not (values := _integrals(task, task.f.xreplace({inner: task.x}))):
@@ -175,7 +181,9 @@ def _faulty_values(whole: Part, slip: Slip) -> Iterator[Expr]:
     """With the slip wherever it applies, and at each such place alone."""
     tried = ((place, slip.gives(place)) for place in _places(whole.derivation))
     faults = [(place, value) for place, value in tried if value is not None][:MOST_PLACES]
-    choices = [faults, *([each] for each in faults)] if len(faults) > 1 else [faults] if faults else []
+    choices = [[each] for each in faults]
+    if len(faults) > 1:
+        choices.insert(0, faults)
     return (whole.coefficient * _with(whole.derivation, each) for each in choices)
 
 

@@ -163,7 +163,8 @@ def _lowering(found: Monomial, task: Task) -> Iterator[Plan]:
         f = replace(found, n=n + 2).expr + side * replace(found, m=m + 2).expr
         yield rewriting("identity", say("multiply by $#1 = 1$", cosine**2 + side * sine**2), f)
     else:
-        place = (SEC if m > 0 else CSC) if m + n <= 0 else (COS if m > 0 else SIN)
+        places = (SEC, CSC) if m + n <= 0 else (COS, SIN)
+        place = places[0] if m > 0 else places[1]
         power, partner = max(m, n), found.wave(_PARTNER[place])
         f = task.f / partner**power * found.partners_square(place, found.wave(place)) ** (power / 2)
         yield _by_identity(found.identity(place), f)

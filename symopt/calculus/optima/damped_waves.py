@@ -24,7 +24,10 @@ def _angle(cosine: Expr, sine: Expr, signs: Region) -> Expr:
     across, up = signs.sign(cosine), signs.sign(sine)
     if not across:
         return sp.pi - up * sp.pi / 2
-    return sp.atan(simplified(sine / cosine)) + (sp.pi if across < 0 else 2 * sp.pi if up < 0 else 0)
+    angle = sp.atan(simplified(sine / cosine))
+    if across < 0:
+        return angle + sp.pi
+    return angle + 2 * sp.pi if up < 0 else angle
 
 
 def _rates(wave: Expr, problem: Problem) -> tuple[Expr, Expr] | None:
