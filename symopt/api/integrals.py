@@ -9,7 +9,8 @@ from symopt.api import results
 from symopt.api.asking import Asking
 from symopt.api.results import ByCases, Displayed, Undecided
 from symopt.arrays.numeric import Vectorized
-from symopt.calculus.integrals import antiderivative, definite
+from symopt.calculus.integrals import antiderivative
+from symopt.calculus.integrals.definite import integral as definite
 
 if TYPE_CHECKING:
     from symopt.arrays.program import Array

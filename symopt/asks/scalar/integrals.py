@@ -17,11 +17,12 @@ from symopt.asks.scalar.likeness import Likeness, as_hard, likeness
 from symopt.asks.scalar.points import nearest_float
 from symopt.asks.scalar.subject import ScalarFunction
 from symopt.asks.terms import CALCULUS
-from symopt.calculus.integrals import definite, mistakes
+from symopt.calculus.integrals import mistakes
 from symopt.calculus.integrals.antiderivative import Antiderivative, antiderivative
-from symopt.calculus.integrals.fundamental import Area, Part, is_finite, total, value_at
-from symopt.calculus.integrals.quadrature import Enclosed
-from symopt.calculus.integrals.shown import over
+from symopt.calculus.integrals.definite import integral as definite
+from symopt.calculus.integrals.definite.fundamental import Area, Part, is_finite, total, value_at
+from symopt.calculus.integrals.definite.quadrature import Enclosed
+from symopt.calculus.integrals.definite.shown import over
 from symopt.calculus.results import or_undecided
 from symopt.evidence import InputError, Phrase, Result, Unsettled, say
 from symopt.grading.answers import Value

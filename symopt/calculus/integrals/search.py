@@ -4,8 +4,16 @@ from __future__ import annotations
 
 from sympy import Expr, Symbol
 
-from symopt.calculus.integrals import parts, rational, rewritings, substitution, table, triangles, waves
 from symopt.calculus.integrals.forms import formal, has_high_power
+from symopt.calculus.integrals.rules import (
+    parts,
+    rational,
+    rewritings,
+    substitution,
+    table,
+    trigonometric,
+    trigonometric_substitution,
+)
 from symopt.calculus.integrals.tasks import Derivation, NotElementary, Part, Plan, Rule, Task, split_constant
 from symopt.evidence import Unsettled
 from symopt.reals.exact.polynomials import size
@@ -18,23 +26,23 @@ FIRST_RULES: tuple[Rule, ...] = (
     table.refuse_known,
     rewritings.remove_bars,
     rewritings.combine_powers,
-    waves.into_table,
+    trigonometric.into_table,
     substitution.substitute_into_table,
     rewritings.combine_roots,
     rewritings.simplify_roots,
-    waves.wave_powers,
+    trigonometric.wave_powers,
     substitution.substitute_bracket,
     rewritings.multiply_into_table,
 )
 LATER_RULES: tuple[Rule, ...] = (
-    waves.only_waves,
+    trigonometric.only_waves,
     substitution.substitute_power,
     rational.rational_function,
     rewritings.cancel,
-    waves.sums_to_squares,
+    trigonometric.sums_to_squares,
     rewritings.conjugate_roots,
     substitution.complete_the_square,
-    triangles.by_triangle,
+    trigonometric_substitution.by_triangle,
     substitution.rationalize,
     substitution.substitute,
     substitution.substitute_inverse,
@@ -42,14 +50,14 @@ LATER_RULES: tuple[Rule, ...] = (
     parts.by_repeated_parts,
     parts.by_cyclic_parts,
     parts.by_parts,
-    waves.to_one_angle,
-    waves.to_one_phase,
-    waves.by_conjugate,
+    trigonometric.to_one_angle,
+    trigonometric.to_one_phase,
+    trigonometric.by_conjugate,
     rewritings.multiply_out,
-    waves.by_symmetry,
-    waves.products_to_sums,
-    waves.by_half_tangent,
-    waves.to_sines_and_cosines,
+    trigonometric.by_symmetry,
+    trigonometric.products_to_sums,
+    trigonometric.by_half_tangent,
+    trigonometric.to_sines_and_cosines,
     rewritings.by_exponentials,
 )
 MOST_DEPTH = 24

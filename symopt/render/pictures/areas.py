@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from symopt.arrays.numeric import Numeric
-from symopt.calculus.integrals.definite import Average, Integral
+from symopt.calculus.integrals.definite.integral import Average, Integral
 from symopt.evidence import InputError, say
 from symopt.reals.exact.constants import to_float
 from symopt.render.document import Figure

@@ -13,8 +13,8 @@ from sympy import Expr, Symbol
 from symopt.calculus.integrals.forms import shortest
 from symopt.calculus.integrals.identity import HYPERBOLIC, WAVES
 from symopt.calculus.integrals.notation import differential
-from symopt.calculus.integrals.rewritings import roots_in
-from symopt.calculus.integrals.table import is_in_table, quadratic
+from symopt.calculus.integrals.rules.rewritings import roots_in
+from symopt.calculus.integrals.rules.table import is_in_table, quadratic
 from symopt.calculus.integrals.tasks import Change, Plan, Task, split_constant
 from symopt.evidence import Phrase, maths, say
 from symopt.notation import tree as t

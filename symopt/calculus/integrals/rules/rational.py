@@ -11,10 +11,10 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from symopt.calculus.integrals.forms import shortest
-from symopt.calculus.integrals.substitution import complete_the_square
-from symopt.calculus.integrals.table import quadratic
+from symopt.calculus.integrals.rules.substitution import complete_the_square
+from symopt.calculus.integrals.rules.table import quadratic
+from symopt.calculus.integrals.rules.trigonometric_substitution import by_triangle
 from symopt.calculus.integrals.tasks import Plan, Task, rewriting
-from symopt.calculus.integrals.triangles import by_triangle
 from symopt.evidence import Step, Table, Unsettled, equation, listed, maths, say, step
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import from_sympy

@@ -11,9 +11,9 @@ from sympy import Expr, Symbol
 from symopt.calculus.integrals.forms import multiplied_out
 from symopt.calculus.integrals.identity import WAVES
 from symopt.calculus.integrals.notation import differential
-from symopt.calculus.integrals.table import quadratic, root_of
+from symopt.calculus.integrals.rules.table import quadratic, root_of
+from symopt.calculus.integrals.rules.trigonometric import monomial
 from symopt.calculus.integrals.tasks import Change, Plan, Task, split_constant
-from symopt.calculus.integrals.waves import monomial
 from symopt.evidence import listed, maths, say
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import from_sympy

@@ -9,7 +9,7 @@ from sympy import Expr
 
 from symopt.calculus.integrals.forms import multiplied_out, shortest, spread
 from symopt.calculus.integrals.notation import combination, differential, integral
-from symopt.calculus.integrals.table import entry
+from symopt.calculus.integrals.rules.table import entry
 from symopt.calculus.integrals.tasks import NotElementary, Part, Plan, Task, split_constant
 from symopt.evidence import Phrase, Step, Table, chain, equation, maths, say, step
 from symopt.notation.symbolic import symbol

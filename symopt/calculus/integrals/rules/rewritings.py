@@ -9,7 +9,7 @@ from sympy import Expr
 
 from symopt.calculus.integrals.forms import multiplied_out
 from symopt.calculus.integrals.identity import HYPERBOLIC, with_squares_shown
-from symopt.calculus.integrals.table import is_in_table
+from symopt.calculus.integrals.rules.table import is_in_table
 from symopt.calculus.integrals.tasks import Plan, Task, rewriting
 from symopt.evidence import say
 from symopt.reals.exact.polynomials import expanded, factored, factors, in_core_functions, simplified, size

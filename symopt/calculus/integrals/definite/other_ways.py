@@ -8,12 +8,12 @@ from dataclasses import replace
 import sympy as sp
 from sympy import Expr
 
-from symopt.calculus.integrals import comparison, quadrature
-from symopt.calculus.integrals.fundamental import Area, total
-from symopt.calculus.integrals.intervals import Definite
-from symopt.calculus.integrals.known import known_integral
-from symopt.calculus.integrals.shown import over
-from symopt.calculus.integrals.splitting import by_antiderivatives
+from symopt.calculus.integrals.definite import comparison, quadrature
+from symopt.calculus.integrals.definite.fundamental import Area, total
+from symopt.calculus.integrals.definite.intervals import Definite
+from symopt.calculus.integrals.definite.known import known_integral
+from symopt.calculus.integrals.definite.shown import over
+from symopt.calculus.integrals.definite.splitting import by_antiderivatives
 from symopt.calculus.integrals.tasks import NotElementary
 from symopt.calculus.results import Stopped
 from symopt.evidence import InputError, Step, Unsettled, chain, equation, say, step

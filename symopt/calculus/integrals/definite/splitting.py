@@ -9,8 +9,8 @@ from sympy import Expr
 
 from symopt.calculus.derivatives.smoothness import may_jump
 from symopt.calculus.integrals.antiderivative import Antiderivative, antiderivative
-from symopt.calculus.integrals.fundamental import Area, Part, is_finite, total
-from symopt.calculus.integrals.intervals import Definite
+from symopt.calculus.integrals.definite.fundamental import Area, Part, is_finite, total
+from symopt.calculus.integrals.definite.intervals import Definite
 from symopt.calculus.integrals.tasks import NotElementary
 from symopt.evidence import Step, Unsettled, chain, listed, maths, say, step
 from symopt.notation import tree as t

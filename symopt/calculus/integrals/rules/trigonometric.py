@@ -12,9 +12,9 @@ from sympy import Expr
 from symopt.calculus.integrals.forms import multiplied_out, shortest
 from symopt.calculus.integrals.identity import HYPERBOLIC, WAVES, as_square
 from symopt.calculus.integrals.notation import differential
-from symopt.calculus.integrals.parts import by_reduction
-from symopt.calculus.integrals.substitution import substituting
-from symopt.calculus.integrals.table import is_in_table
+from symopt.calculus.integrals.rules.parts import by_reduction
+from symopt.calculus.integrals.rules.substitution import substituting
+from symopt.calculus.integrals.rules.table import is_in_table
 from symopt.calculus.integrals.tasks import Plan, Task, rewriting, split_constant
 from symopt.evidence import Phrase, maths, say
 from symopt.notation import tree as t

@@ -9,13 +9,13 @@ import sympy as sp
 from sympy import Expr
 
 from symopt.calculus.derivatives.smoothness import may_jump
-from symopt.calculus.integrals import quadrature
 from symopt.calculus.integrals.antiderivative import antiderivative
-from symopt.calculus.integrals.fundamental import Area, Part, is_finite
-from symopt.calculus.integrals.intervals import Definite
-from symopt.calculus.integrals.other_ways import by_symmetry, is_plainly_odd, without_antiderivative
-from symopt.calculus.integrals.shown import over
-from symopt.calculus.integrals.splitting import by_antiderivatives
+from symopt.calculus.integrals.definite import quadrature
+from symopt.calculus.integrals.definite.fundamental import Area, Part, is_finite
+from symopt.calculus.integrals.definite.intervals import Definite
+from symopt.calculus.integrals.definite.other_ways import by_symmetry, is_plainly_odd, without_antiderivative
+from symopt.calculus.integrals.definite.shown import over
+from symopt.calculus.integrals.definite.splitting import by_antiderivatives
 from symopt.calculus.profile import Profile
 from symopt.calculus.results import or_undecided
 from symopt.evidence import InputError, Phrase, Result, Unsettled, chain, maths, say, step

@@ -1,0 +1,1 @@
+"""Definite and improper integrals."""
