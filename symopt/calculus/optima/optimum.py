@@ -10,7 +10,7 @@ from symopt.calculus.optima.linear_programs import linear_optimum
 from symopt.calculus.optima.one_variable import optimum_on_line
 from symopt.calculus.optima.plain_bounds import at_a_simple_point
 from symopt.calculus.optima.several_variables import optimum_in_space
-from symopt.calculus.optima.strategies import by_any_strategy
+from symopt.calculus.optima.strategies.order import by_any_strategy
 from symopt.calculus.profile import profile_of
 from symopt.calculus.results import Optimum, Sense, or_undecided
 from symopt.evidence import Undecided, Unsettled

@@ -7,9 +7,9 @@ from sympy import Expr
 
 from symopt.calculus.derivatives.smoothness import may_jump
 from symopt.calculus.families import Stretch
-from symopt.calculus.optima import subproblems
-from symopt.calculus.optima.inner_expressions import in_terms_of
-from symopt.calculus.optima.subproblems import Place, Solve, binding, concluded, posed, solved, stating
+from symopt.calculus.optima.strategies import subproblems
+from symopt.calculus.optima.strategies.inner_expressions import in_terms_of
+from symopt.calculus.optima.strategies.subproblems import Place, Solve, binding, concluded, posed, solved, stating
 from symopt.calculus.results import Optimum, Sense
 from symopt.evidence import Unsettled, equation, say, step
 from symopt.reals.conditions import Condition

@@ -7,7 +7,7 @@ from dataclasses import replace
 import sympy as sp
 from sympy import Expr
 
-from symopt.calculus.optima.subproblems import Solve, concluded
+from symopt.calculus.optima.strategies.subproblems import Solve, concluded
 from symopt.calculus.profile import profile_of
 from symopt.calculus.results import Optimum, Reach, Sense, valued
 from symopt.evidence import Phrase, chain, say, step

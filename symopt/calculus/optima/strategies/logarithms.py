@@ -7,7 +7,7 @@ from sympy import Expr, Symbol
 
 from symopt.calculus.derivatives.smoothness import switches
 from symopt.calculus.optima.candidates import Candidate, best
-from symopt.calculus.optima.subproblems import Solve, concluded
+from symopt.calculus.optima.strategies.subproblems import Solve, concluded
 from symopt.calculus.profile import Profile, profile_of
 from symopt.calculus.results import Optimum, Sense, valued
 from symopt.evidence import Step, Unsettled, chain, equation, listed, maths, say, step

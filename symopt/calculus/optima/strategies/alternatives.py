@@ -11,7 +11,7 @@ import sympy as sp
 
 from symopt.calculus.derivatives.smoothness import may_jump
 from symopt.calculus.optima.candidates import Candidate, best
-from symopt.calculus.optima.subproblems import (
+from symopt.calculus.optima.strategies.subproblems import (
     Place,
     Solve,
     binding,

@@ -7,13 +7,13 @@ from functools import lru_cache, partial
 
 import sympy as sp
 
-from symopt.calculus.optima import alternatives, inner_expressions, separation
-from symopt.calculus.optima.damped_waves import by_damping, by_first_period
-from symopt.calculus.optima.distances import by_distances
-from symopt.calculus.optima.logarithms import by_logarithms
-from symopt.calculus.optima.power_means import by_power_means
-from symopt.calculus.optima.radial import by_radius
-from symopt.calculus.optima.subproblems import Solve
+from symopt.calculus.optima.strategies import alternatives, inner_expressions, separation
+from symopt.calculus.optima.strategies.damped_waves import by_damping, by_first_period
+from symopt.calculus.optima.strategies.distances import by_distances
+from symopt.calculus.optima.strategies.logarithms import by_logarithms
+from symopt.calculus.optima.strategies.power_means import by_power_means
+from symopt.calculus.optima.strategies.radial import by_radius
+from symopt.calculus.optima.strategies.subproblems import Solve
 from symopt.calculus.results import Optimum, Sense, Stopped
 from symopt.evidence import Unsettled
 from symopt.reals.conditions import Condition

@@ -9,7 +9,7 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from symopt.calculus.derivatives.smoothness import with_plain_roots
-from symopt.calculus.optima.subproblems import Solve, binding, concluded, follows
+from symopt.calculus.optima.strategies.subproblems import Solve, binding, concluded, follows
 from symopt.calculus.results import Optimum, Sense
 from symopt.evidence import Chain, Phrase, Step, chain, equation, maths, say, step
 from symopt.reals.conditions import Condition

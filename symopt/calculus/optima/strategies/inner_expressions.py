@@ -12,8 +12,8 @@ from sympy import Expr, Symbol
 from symopt.calculus.convexity.several_variables import convex_domain
 from symopt.calculus.derivatives.smoothness import may_jump, switches
 from symopt.calculus.families import Family, Lattice, Stretch
-from symopt.calculus.optima import subproblems
-from symopt.calculus.optima.subproblems import (
+from symopt.calculus.optima.strategies import subproblems
+from symopt.calculus.optima.strategies.subproblems import (
     Place,
     Solve,
     binding,

@@ -11,10 +11,10 @@ from functools import partial
 import sympy as sp
 from sympy import Expr, Symbol
 
-from symopt.calculus.optima import subproblems
 from symopt.calculus.optima.candidates import Candidate, best
 from symopt.calculus.optima.reductions import by_equalities
-from symopt.calculus.optima.subproblems import Solve, binding, concluded, paired, posed, solved, stating
+from symopt.calculus.optima.strategies import subproblems
+from symopt.calculus.optima.strategies.subproblems import Solve, binding, concluded, paired, posed, solved, stating
 from symopt.calculus.results import MAXIMIZE, MINIMIZE, Optimum, Reach, Sense
 from symopt.evidence import Step, Unsettled, listed, maths, say, step
 from symopt.notation import tree as t

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import sympy as sp
 from sympy import Expr, Matrix, Symbol
 
-from symopt.calculus.optima.subproblems import Solve, binding, concluded, lifted, posed, solved, stating
+from symopt.calculus.optima.strategies.subproblems import Solve, binding, concluded, lifted, posed, solved, stating
 from symopt.calculus.results import Optimum, Sense
 from symopt.calculus.working.values import value_step
 from symopt.evidence import Phrase, equation, listed, say, step

@@ -1,0 +1,1 @@
+"""Ways to an optimum that use the form of a problem, where listing candidates does not do."""
