@@ -22,7 +22,7 @@ from symopt.calculus.integrals.antiderivative import Antiderivative, antiderivat
 from symopt.calculus.integrals.definite import integral as definite
 from symopt.calculus.integrals.definite.fundamental import Area, Part, is_finite, total, value_at
 from symopt.calculus.integrals.definite.quadrature import Enclosed
-from symopt.calculus.integrals.definite.shown import over
+from symopt.calculus.integrals.notation import over
 from symopt.calculus.results import or_undecided
 from symopt.evidence import InputError, Phrase, Result, Unsettled, say
 from symopt.grading.answers import Value

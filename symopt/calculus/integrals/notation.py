@@ -16,6 +16,14 @@ def integral(body: object, x: Symbol) -> Node:
     return t.Integral((tree_of(body), tree_of(x)))
 
 
+def over(body: object, x: object, low: object, high: object) -> t.Integral:
+    return t.Integral((tree_of(body), tree_of(x), tree_of(low), tree_of(high)))
+
+
+def between(body: object, low: object, high: object) -> t.Evaluation:
+    return t.Evaluation(tree_of(body), tree_of(low), tree_of(high))
+
+
 def differential(slope: object, x: Symbol) -> Phrase:
     """`2x dx`."""
     tree = tree_of(slope)

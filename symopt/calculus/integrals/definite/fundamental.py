@@ -10,7 +10,7 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from symopt.calculus.derivatives.smoothness import may_jump
-from symopt.calculus.integrals.definite.shown import between, over
+from symopt.calculus.integrals.notation import between, over
 from symopt.calculus.limits.one_variable import limit_of
 from symopt.evidence import Phrase, Step, Unsettled, chain, maths, say, step
 from symopt.notation import tree as t

@@ -14,8 +14,8 @@ from symopt.calculus.integrals.definite import quadrature
 from symopt.calculus.integrals.definite.fundamental import Area, Part, is_finite
 from symopt.calculus.integrals.definite.intervals import Definite
 from symopt.calculus.integrals.definite.other_ways import by_symmetry, is_plainly_odd, without_antiderivative
-from symopt.calculus.integrals.definite.shown import over
 from symopt.calculus.integrals.definite.splitting import by_antiderivatives
+from symopt.calculus.integrals.notation import over
 from symopt.calculus.profile import Profile
 from symopt.calculus.results import or_undecided
 from symopt.evidence import InputError, Phrase, Result, Unsettled, chain, maths, say, step

@@ -8,7 +8,7 @@ from sympy import Expr, Symbol
 
 from symopt.caching import cached_property
 from symopt.calculus.integrals.definite.fundamental import value_at
-from symopt.calculus.integrals.definite.shown import over
+from symopt.calculus.integrals.notation import over
 from symopt.calculus.profile import Profile
 from symopt.evidence import InputError, say
 from symopt.notation.prose import plain

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sympy as sp
 from sympy import Expr, Symbol
 
-from symopt.calculus.integrals.definite.shown import over
+from symopt.calculus.integrals.notation import over
 from symopt.evidence import Step, chain, maths, say, step
 from symopt.notation import tree as t
 from symopt.notation.names import unused

@@ -12,8 +12,8 @@ from symopt.calculus.integrals.definite import comparison, quadrature
 from symopt.calculus.integrals.definite.fundamental import Area, total
 from symopt.calculus.integrals.definite.intervals import Definite
 from symopt.calculus.integrals.definite.known import known_integral
-from symopt.calculus.integrals.definite.shown import over
 from symopt.calculus.integrals.definite.splitting import by_antiderivatives
+from symopt.calculus.integrals.notation import over
 from symopt.calculus.integrals.tasks import NotElementary
 from symopt.calculus.results import Stopped
 from symopt.evidence import InputError, Step, Unsettled, chain, equation, say, step
