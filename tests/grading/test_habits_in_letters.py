@@ -11,6 +11,7 @@ SHAPES = {"X": ["n", "d"], "y": ["n"], "w": ["d"], "a": ["d"], "A": ["d", "d"], 
 SQUARES, BELL = "f(w) = ||Xw - y||^2", "f(w) = exp(-||w||^2)"
 SOFTPLUS, HINGE = r"f(w) = \sum_i ln(1 + e^{x_i^T w})", r"f(w) = \sum_i max(0, 1 - y_i w^T x_i)"
 LOG_SUM, WEIGHTED = r"f(w) = ln \sum_j e^{w_j}", r"f(u) = \sum_i c_i (u - y_i)^2"
+MEAN = r"f(u) = \sum_i (y_i - u)^2"
 RIDGE, RAYLEIGH = "f(w) = ||Xw - y||^2 + ||w||^2", "f(w) = w^T A w / w^T w"
 
 
@@ -40,6 +41,24 @@ RIDGE, RAYLEIGH = "f(w) = ||Xw - y||^2 + ||w||^2", "f(w) = w^T A w / w^T w"
         (WEIGHTED, "argmin", "(1/sum(c)) sum_i c_i y_i", "correct"),
         (WEIGHTED, "argmin", "mean(y) + cov(c, y)/mean(c)", "correct"),
         (r"f(u) = mean((y - u)^2)", "min", "var(y)", "correct"),
+        (MEAN, "argmin", "E[y]", "review"),
+        (MEAN, "argmin", r"\mathbb{E}(y)", "review"),
+        (MEAN, "argmin", r"\langle y \rangle", "review"),
+        (MEAN, "argmin", "y.mean()", "correct"),
+        (MEAN, "argmin", "y.sum()", "incorrect"),
+        (MEAN, "argmin", r"\hat u = y.sum()/len(y)", "correct"),
+        (MEAN, "gradient", "2nu - 2sum(y)", "review"),
+        (r"f(w) = \sum_i ||x_i - w||^2", "gradient", "2nw - 2sum(X)", "review"),
+        (r"f(w) = \sum_i ||x_i - w||^2", "argmin", "X.mean(axis=0)", "correct"),
+        (SQUARES, "gradient", r"2X^T(\hat y - y)", "review"),
+        (SQUARES, "gradient", "2X^T(ŷ - y)", "review"),
+        (SQUARES, "gradient", "2X^T r", "review"),
+        (SQUARES, "gradient", r"2\sum_i (X_i w - y_i) X_i^T", "review"),
+        (SQUARES, "gradient", r"3\sum_i (X_i w - y_i) X_i^T", "incorrect"),
+        (RIDGE, "argmin", r"(X'*X + eye(X.shape[1]))\(X'*y)", "correct"),
+        (RIDGE, "argmin", "inv(X'X + eye(d, d))X'y", "correct"),
+        (RIDGE, "argmin", "inv(X'X + eye( d ))X'y", "review"),
+        (RIDGE, "argmin", r"X\y", "incorrect"),
         ("f(A) = det(A)", "gradient", "adj(A)^T", "correct"),
         ("f(A) = det(A)", "gradient", "|A| A^-T", "review"),
     ],
@@ -61,6 +80,23 @@ def test_an_answer(function, ask, answer, verdict):
 def test_a_function_that_may_mean_something_else_is_refused(function, message):
     with pytest.raises(InputError, match=message):
         Function(function, shapes=SHAPES)
+
+
+@pytest.mark.parametrize(("assumed", "verdict"), [("X^T X invertible", "correct"), ("XX' is invertible", "review")])
+def test_an_invertible_gram_matrix_is_a_full_rank(assumed, verdict):
+    (found,) = marks(SQUARES, ("argmin", r"X\y"), shapes=SHAPES, assume=[assumed])
+    assert found.verdict == verdict
+
+
+@pytest.mark.parametrize("square", ["A^2", "AA"])
+@pytest.mark.parametrize(("assume", "curvature"), [(["A symmetric"], "convex"), ([], "neither")])
+def test_the_trace_of_a_square_is_convex_on_symmetric_matrices(square, assume, curvature):
+    (found,) = marks(f"f(A) = tr({square})", ("convexity", curvature), shapes={"A": ["d", "d"]}, assume=assume)
+    assert found.verdict == "correct"
+
+
+def test_a_whole_sphere_of_maximizers_is_named():
+    assert "every point" in str(Function("f(w) = ||w||^2", shapes=SHAPES, domain="||w|| <= 1").maximize())
 
 
 def test_a_median_is_beyond_the_rules_of_derivatives():

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from symopt.evidence import Refuted, Undecided, Unsettled, listed, say
+from symopt.evidence import Phrase, Refuted, Undecided, Unsettled, listed, say
 from symopt.grading import diagnosis
 from symopt.grading.answers import CaseTable, Misshapen, Value, Wrong
 from symopt.grading.keys import Key, Mistake
@@ -20,7 +20,7 @@ from symopt.notation import tree as t
 from symopt.notation.matrices.dimensions import NUMBER, Misfit, described, size_tree
 from symopt.notation.matrices.model import Model
 from symopt.notation.matrices.spelling import ONES
-from symopt.notation.names import Vocabulary
+from symopt.notation.names import FREE_INDICES, Vocabulary, canonical
 from symopt.notation.tree import Node
 from symopt.reals.bounds import balls
 from symopt.reals.compare import matrices
@@ -28,7 +28,11 @@ from symopt.reals.compare.equality import Comparison, Equal
 from symopt.reals.instances import instances
 from symopt.reals.matrix_values import entries
 
-_STARRED = re.compile(r"\^\s*(?:\{\s*(?:\*|\\ast|\\star)\s*\}|\*|\\ast|\\star)|\\(?:wide)?hat(?![A-Za-z])|\u0302")
+_STARRED = re.compile(r"\^\s*(?:\{\s*(?:\*|\\ast|\\star)\s*\}|\*|\\ast|\\star)")
+_HAT = re.compile(r"\\(?:wide)?hat(?![A-Za-z])|\u0302")
+_HATTED = re.compile(r"\\(?:wide)?hat(?:[\s{]|\\(?:math|bold|bm)[a-z]*)*\\?([^\W\d_]+)|([^\W\d_])\u0302")
+_SIZED_BY_A_FORMULA = re.compile(r"\beye\((?!(\w)(?:, *\1)?\))")
+_LENGTH = re.compile(r"\blen\((\w+)\)|\b(\w+)\.shape\[([01])\]")
 _AVERAGE = re.compile(
     r"(.*= *)?(?i:(?:the |a )?(?:sample )?(mean|average|median))(?: of (?:the data|(?:the )?([A-Za-z])(?:_i)?))?\.?"
 )
@@ -39,6 +43,7 @@ _OTHER_MEANINGS = spellings.table(
     (r"(?<![*^])\*(?!\*)", "·"),
     (r"(?<!\|)\|([A-Z])\|", r" det(\1)"),
     (ONES, " I"),
+    (r"(?:\\langle|⟨)([^,⟨⟩]+?)(?:\\rangle|⟩)", r" mean(\1)"),
     (r"\^\(([ij])\)", r"_\1 "),
     (r"(?<![A-Za-z\\])sum(?=\()", " total"),  # of the entries, though a row x_i stands in it
     (r"(?<![A-Za-z\\])([a-z])i(?![A-Za-z])", r"\1_i"),
@@ -65,11 +70,30 @@ class InLetters(AnswerKind):
         return f"{found[1] or ''}{found[2].lower().replace('average', 'mean')}({name})"
 
     def respelt(self, text: str, question: Question) -> str:
-        text = self._without_words(text)
-        return super().respelt(_STARRED.sub("", text.replace(".*", "⊙")).replace("ŵ", "w"), question)
+        text = _LENGTH.sub(self._length, self._without_words(text)).replace("ŵ", "w").replace("ŷ", "y\u0302")
+        text = _STARRED.sub("", text.replace(".*", "⊙"))
+        return text if self._has_an_estimate(text) else super().respelt(_HAT.sub("", text), question)
+
+    def _length(self, found: re.Match[str]) -> str:
+        size = self.model.letters.get(found[1] or found[2], NUMBER)[int(found[3] or 0)]
+        return found[0] if size is None else str(size)
+
+    def _has_an_estimate(self, text: str) -> bool:
+        """A hat on a variable names its optimum. On data, as in ŷ, it makes another value."""
+        hatted = {canonical(each[1] or each[2]) for each in _HATTED.finditer(text)}
+        return not hatted.isdisjoint(self.model.letters.keys() - {*self.model.variables})
+
+    def of_maths(self, text: str, question: Question) -> Iterator[Reading]:
+        if self._has_an_estimate(text):
+            raise Unsettled("nothing says what its letter with a hat stands for")
+        if _SIZED_BY_A_FORMULA.search(text):
+            raise Unsettled("the size of its identity could not be understood")
+        return super().of_maths(text, question)
 
     def rewrites(self, question: Question) -> list[spellings.Rewrite]:
-        return _OTHER_MEANINGS
+        tables = (re.escape(name) for name, shape in self.model.letters.items() if shape.is_matrix)
+        as_rows = ((rf"(?:{name}|{name.lower()})_(?:[ij]|\{{[ij]\}})", r"(\g<0>ᵀ)") for name in tables)
+        return _OTHER_MEANINGS + spellings.table(*as_rows)
 
     def vocabulary(self, known: Vocabulary) -> Vocabulary:
         words = self.model.words
@@ -142,6 +166,8 @@ class InLetters(AnswerKind):
         try:
             checked = self.model.checked(node)
         except Misfit as error:
+            if unknown := self._unknown(node):
+                raise Unsettled("#1", unknown) from None
             raise misshapen(error) from None
         for index in self.model.free_indices(checked):
             if self.model.dimensions.shape(checked) != NUMBER:
@@ -150,6 +176,14 @@ class InLetters(AnswerKind):
 
     def _strays(self, node: Node) -> set[str]:
         return t.names(node) - self.model.names - self.own_letters(node)
+
+    def _unknown(self, node: Node) -> Phrase | None:
+        """A letter of the student's own may be a course's notation, as in E[y], and its size is not known."""
+        array = self.model.dimensions.array
+        stems = {name: array(name.partition("_")[0]) for name in self._strays(node)}
+        known = {*self.model.letters, *self.model.let, *FREE_INDICES, "I", "ones"}
+        strays = sorted(name for name, stem in stems.items() if stem not in known)
+        return say("this exercise has no #1", listed([*map(t.Name, strays)], " or ")) if strays else None
 
     def own_letters(self, answer: Node, question: Question | None = None) -> set[str]:
         """The rows of a matrix go by its small letter."""
@@ -177,6 +211,8 @@ class InLetters(AnswerKind):
 
     def _compared(self, answer: Node, expected: Node, explain: bool) -> Comparison:
         model = self.model
+        if unknown := self._unknown(answer):
+            return Undecided(reason=unknown)
         try:
             expected, wanted = model.dimensions.shaped(model.expanded(expected))
             if self.either_way and wanted.is_row:

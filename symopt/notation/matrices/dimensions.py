@@ -289,7 +289,9 @@ class _Check:
             if name == "mean" and (length := self.dimensions.length(of.node, index)):
                 count = size_tree(length)
                 return Shaped(t.Quotient(t.IndexSum(of.node, index, t.ONE, count), count), of.shape)
-        if of.shape == NUMBER or (name != "mean" and of.shape.is_matrix):
+        if name != "mean" and of.shape.is_matrix:
+            raise Unsettled("#1 may run over the rows or over all the entries: a vector is needed there", node)
+        if of.shape == NUMBER:
             raise self.misfit(node, of, cure="A vector is needed there")
         if name == "total":
             return Shaped(t.Product((t.Transpose(t.Ones(of.shape.rows)), of.node)), NUMBER)

@@ -29,6 +29,11 @@ _SENTENCE = re.compile(
 _UNEQUAL = re.compile(
     r"\s*(?:the )?(\\?[^\W\d_]+)(?:_\{?[ijk]\}?)? (?:is |are |must )?not all (?:be )?(?:equal|the same)\s*"
 )
+_TRANSPOSE = r"(?:\^\{?(?:T|\\top)\}?|'|ᵀ|\.T)"
+_GRAM = re.compile(
+    rf"\s*\(?(?:([^\W\d_]){_TRANSPOSE}[ *@]*\1|([^\W\d_])[ *@]*\2{_TRANSPOSE})\)? (?:is )?"
+    rf"(?:{_SPELLINGS[INVERTIBLE]}|{_SPELLINGS[DEFINITE]})\s*"
+)
 _IMPLIED = (
     ({DEFINITE}, {SEMIDEFINITE, INVERTIBLE}),
     ({SEMIDEFINITE}, {SYMMETRIC}),
@@ -39,6 +44,8 @@ _IMPLIED = (
 
 def stated_in(text: object) -> list[tuple[str, str]]:
     """Each name with each property, of `A and B are symmetric`. Any other assumption has none."""
+    if isinstance(text, str) and (gram := _GRAM.fullmatch(text)):
+        return [(canonical(gram[1] or gram[2]), COLUMN_RANK if gram[1] else ROW_RANK)]
     if not isinstance(text, str) or not (found := _SENTENCE.fullmatch(text)):
         return []
     stated = [each for each, pattern in _SPELLINGS.items() if re.search(rf"\b(?:{pattern})\b", found[2], re.I)]

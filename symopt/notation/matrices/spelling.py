@@ -14,6 +14,15 @@ ONES = rf"{_BOLD}(?:\{{\s*1\s*\}}|1(?![\d.]))|[𝟏𝟙]"
 _LETTER = r"\\[A-Za-z]+|[^\W\d_]"
 _BRACED = r"\{((?:[^{}]|\{[^{}]*\})+)\}"
 _ARGUMENT = re.compile(r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)")
+_METHOD = re.compile(
+    rf"((?:[A-Za-z]{{2,}})?{_ARGUMENT.pattern}|(?<![A-Za-z_])[A-Za-z])"
+    r"(?!(?<=[A-Z])\.(?:mean|var)\(\))"  # NumPy's X.mean() is not the mean of the rows
+    r"\.(sum|mean|var|trace|transpose)\((?:axis *= *0)?\)"
+)
+# MATLAB's `2*A\b` inverts 2A, so the matrix must start its term. `\(` may open LaTeX.
+_BACKSLASH = re.compile(rf"((?:^|[(=+-])\s*)([A-Z]|{_ARGUMENT.pattern})\\(?=[A-Za-z](?![A-Za-z])|\((?!.*\\\)))")
+_ALIASES = {"inverse": "inv", "matmul": "dot", "avg": "mean", "average": "mean", "Var": "var", "Cov": "cov"}
+_ALIASES |= {"maximum": "max", "minimum": "min", "expit": "sigmoid", "logistic": "sigmoid"}
 _SUM = re.compile(
     r"(?:\\sum|(?<![A-Za-z])sum|∑)(?:\\(?:no)?limits)?\s*(?P<early>\^(?:\w|\{[^{}]*\}))?"
     r"(?:_(?:(?P<index>[a-z])(?:=1(?=\^))?|[{(]\s*(?P<braced>[a-z])\s*(?:=(?P<first>[^{}()]+))?[})]))?(?P<last>\s*\^)?"
@@ -26,10 +35,13 @@ _REWRITES = [
         (r"\\mathbb\s*\{?I\}?|\bId\b", " I"),
         (r"(?<![A-Za-z])I_\{\s*(\w)\s*(?:\\times|[x×*,])\s*\1\s*\}", r"I_\1"),
         (r"(?<=[A-Za-z])\^\{\(([ij])\)\}", r"_\1 "),
-        (r"\b(?:inverse|matmul|avg|average)(?=\()", lambda found: {"i": "inv", "m": "dot", "a": "mean"}[found[0][0]]),
+        (_METHOD.pattern, r" \2(\1)"),
+        (r",\s*axis *= *0(?=\))", ""),
+        (_BACKSLASH.pattern, r"\1 pinv(\2) "),
+        (rf"\b(?:{'|'.join(_ALIASES)})(?=\()", lambda found: _ALIASES[found[0]]),
         (r"(?<![A-Za-z])d/d(?=[A-Za-z])", "∂/∂"),  # d is a size too
-        (r"\bones\((\w)\)", r"ones_\1"),
-        (r"\b(?:eye|identity)\((\w)\)", r"I_\1"),
+        (r"\bones\((\w)(?:, *1)?\)", r"ones_\1"),
+        (r"\b(?:eye|identity)\((\w)(?:, *\1)?\)", r"I_\1"),
         (r"\\?(?<![A-Za-z])(?:[Tt]race|Tr)(?![A-Za-z])|\\tr(?![A-Za-z])", " tr"),
         (r"\\(det|diag)(?![A-Za-z])|\bDiag\b", lambda found: " " + (found[1] or "diag")),
         (r"\^\s*(?:\{\s*(?:\+|\\dagger)\s*\}|\+|\\dagger|†)|†", r"^{\\dagger}"),
@@ -56,6 +68,8 @@ def respelt(text: str, words: Vocabulary) -> str:
         text = re.sub(r"(?<![*.^])\*(?![*\s]*[*=])", "⊙", text.replace("**", "^")).replace("@", "·")
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
+    if "E" not in words.declared and not words.author:
+        text = re.sub(r"\\mathbb\s*(?:\{E\}|E)", " E", text)
     if "Sigma" not in words.declared:
         text = re.sub(r"Σ|\\Sigma", "∑", text)
     if "sigma" not in words.joinable and not words.author:

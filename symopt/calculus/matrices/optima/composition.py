@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from symopt.algebra.matrices import forms as m
-from symopt.algebra.matrices.rewriting import multiplied_out
+from symopt.algebra.matrices.rewriting import multiplied_out, same
 from symopt.algebra.matrices.writing import tree_of
 from symopt.calculus.convexity.composition import WORD, Composer
 from symopt.calculus.matrices.derivatives import hessian
@@ -106,6 +106,10 @@ class Rules:
                 return self._from_parts(node, 1, [(of, 1)], say("a norm of nonnegative convex entries"))
             case t.Root(of, 2) | t.Power(of, t.Quotient(t.ONE, t.TWO)) if sign > 0 and self._is_squared_norm(of):
                 return [_because(node, 1, say("the Euclidean norm of a vector with affine entries"))]
+            case t.Call("tr", (t.Power(of, t.TWO) | t.Product((of, _)) as square,)) if sign > 0:
+                is_square = isinstance(square, t.Power) or square.parts[1] == of
+                if is_square and is_affine(of, self.facts) and same(form := self.facts.form(of), form.T):
+                    return [_because(node, 1, say("the squared Frobenius norm of the symmetric, affine #1", of))]
         return None
 
     def _is_squared_norm(self, node: Node) -> bool:

@@ -132,6 +132,8 @@ def _on_a_ball(goal: Quadratic, ball: Quadratic, is_sphere: bool, sense: Sense) 
         )
     if not is_sphere and not facts.level(-sense.sign * bend):
         raise Lacking("the answer depends on the sign of #1", value_tree(bend))
+    if slope.is_zero:
+        raise Unsettled("every point of the boundary is a #1, so no one formula gives it", sense.optimizer)
     if facts.level(length**2) < Level.STRICT:
         raise Lacking("there is one #1 only if #2 is not 0", sense.optimizer, tree_of(bare))
     side = -sense.sign * sp.sign(scale)
