@@ -78,7 +78,10 @@ def mark(text: str, key: Key, channel: Channel = Channel.DIRECT) -> Mark:
     return read_and_mark(text, key, channel)[1]
 
 
-def read_and_mark(text: str, key: Key, channel: Channel = Channel.DIRECT) -> tuple[Readings | None, Mark]:
+def read_and_mark(
+    text: str, key: Key, channel: Channel = Channel.DIRECT, chosen: str = ""
+) -> tuple[Readings | None, Mark]:
+    """If the student has chosen one of its readings, no other counts."""
     if is_blank(text) and Channel.CUTS_AT_TAGS in channel and losses.may_vanish(key):
         return None, replace(for_review(f"the cell is empty, but {losses.CUT}"), is_text_lost=True)
     if is_blank(text):
@@ -86,9 +89,10 @@ def read_and_mark(text: str, key: Key, channel: Channel = Channel.DIRECT) -> tup
     readings = None
     try:
         try:
-            readings = read_answer(text, key.question, channel)
+            every = read_answer(text, key.question, channel)
         except Unreadable as error:
             return None, _unread(error, text, key, channel)
+        readings = every.narrowed_to(chosen) if chosen else every
         return readings, _marked(readings, key)
     except Unsettled as error:
         return readings, for_review(error.reason, readings.shown if readings else None)

@@ -30,19 +30,25 @@ from symopt.notation.prose import plain
 from symopt.reals.compare.equality import Equal
 from symopt.render import terminal
 from symopt.render.authored.prose import authors_text
+from symopt.render.document import Text, text_of
 from symopt.render.hints import Hint, ladder
 from symopt.render.spoilers import Secret
 
 T = TypeVar("T")
 KEPT_KEYS = 4096  # in each process, from any number of sheets
+MOST_CHOICES = 4
 
 
 @dataclass(frozen=True)
 class Preview:
-    """How an answer is read. It has neither field if the answer is blank, or only a person can read it."""
+    """How an answer is read. It is empty if the answer is blank, or only a person can read it."""
 
     read_as: str | None = None
+    typeset: Text = ()
+    choices: tuple[tuple[str, Text], ...] = ()  # where it has several readings: each as `Cell.reading`, and typeset
+    is_doubtful: bool = False  # its meaning is not certain, so a person may have to mark it
     problem: str | None = None  # why it cannot be read
+    place: tuple[str, str] | None = None  # of the problem: the text before it, and from there on
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,11 +117,12 @@ class Examiner:
         try:
             own = self.ask.as_set(self.ask.expects(self.subject), self.subject)
             question = blind(own, self.subject) if self.subject.is_hidden else own
-            return Preview(read_answer(cell.text, question, cell.channel).shown if question else None)
+            return _preview(read_answer(cell.text, question, cell.channel)) if question else Preview()
         except (PastLimit, UnknownLatex):
             return Preview()
         except Unreadable as error:
-            return Preview(problem=str(error))
+            at = error.position
+            return Preview(problem=error.problem, place=None if at is None else (error.text[:at], error.text[at:]))
 
     def mark(self, cell: Cell) -> tuple[Readings | None, Mark]:
         self._require_graded()
@@ -127,9 +134,9 @@ class Examiner:
         if isinstance(key, Undecided):
             return None, without_key(cell, plain(key.reason))
         assert isinstance(key, Key)
-        readings, mark = marking.read_and_mark(cell.text, key, cell.channel)
+        readings, mark = marking.read_and_mark(cell.text, key, cell.channel, cell.reading)
         if self.subject.is_hidden and mark.read_as:
-            mark = replace(mark, read_as=self.read(cell).read_as)
+            mark = replace(mark, read_as=cell.reading or self.read(cell).read_as)
         if readings and mark.verdict is Verdict.INCORRECT and "unevaluated" not in mark.mistakes:
             mark = self._trapped(readings, mark, key)
         return readings, mark
@@ -150,6 +157,13 @@ class Examiner:
     def _require_graded(self) -> None:
         if not self.ask.is_graded:
             raise InputError("it is only worked, and takes no answer")
+
+
+def _preview(readings: Readings) -> Preview:
+    first = readings.first
+    choices = tuple((shown, text_of(each.described)) for shown, each in list(readings.choices.items())[:MOST_CHOICES])
+    is_doubtful = bool(first.caveat) or isinstance(first.fault, Undecided)
+    return Preview(readings.shown, text_of(first.described) if first.described else (), choices, is_doubtful)
 
 
 def _of_essay(cell: Cell) -> Mark:

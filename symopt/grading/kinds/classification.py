@@ -144,8 +144,9 @@ def classified_readings(text: str, question: Question) -> Iterator[Reading]:
         for first, rest in zip(firsts, options, strict=True)
     ]
     for chosen in itertools.islice(itertools.product(*choices), 1, MOST_READINGS):
-        is_usual = all(each.is_usual or each is first for each, first in zip(chosen, firsts, strict=True))
-        yield replace(_joined(list(chosen), kinds), is_usual=is_usual)
+        changed = [each for each, first in zip(chosen, firsts, strict=True) if each is not first]
+        is_usual, is_offered = all(each.is_usual for each in changed), all(each.is_offered for each in changed)
+        yield replace(_joined(list(chosen), kinds), is_usual=is_usual, is_offered=is_offered)
 
 
 def _joined(places: list[Reading], kinds: tuple[Word, ...]) -> Reading:

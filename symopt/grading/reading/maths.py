@@ -63,12 +63,19 @@ def _vocabulary(text: str, question: Question) -> Vocabulary:
 def _of_separated(text: str, question: Question, known: Vocabulary) -> Iterator[Reading]:
     kind, choices = question.kind, Choices()
     text, *rivals = kind.listed(text, question)
-    yield from kind.of_tree(_without_let(kind.parse(text, known, choices), question), question)
+    first = kind.parse(text, known, choices)
+    yield from kind.of_tree(_without_let(first, question), question)
     for other in second_readings(text, known, choices.places):
-        yield from (replace(each, is_usual=False) for each in kind.of_tree(_without_let(other, question), question))
+        for place, each in enumerate(kind.of_tree(_without_let(other, question), question)):
+            yield replace(each, is_usual=False, is_offered=not place and _lengths(other) == _lengths(first))
     for rival in rivals:
         with suppress(Unreadable):
             yield reading(read(rival, known), question)
+
+
+def _lengths(tree: Node) -> list[int]:
+    """Of its lists in brackets. Nobody need be asked whether `(3,1)` is 3.1."""
+    return [len(t.children(each)) for each in t.walk(tree) if isinstance(each, t.Group | t.Matrix)]
 
 
 def _without_let(tree: Node, question: Question) -> Node:

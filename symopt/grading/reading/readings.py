@@ -26,10 +26,15 @@ class Reading:
     caveat: Phrase | None = None  # why a person must look even if the value is right
     claim: Claim | None = None
     is_usual: bool = False  # it follows a convention that is as common as the first reading's
+    is_offered: bool = False  # the notation itself may mean it, so a student who can be asked is asked
     as_typed: tuple[Value, Node] | None = None  # in other units: the value in those, and the factor that converts it
 
     def doubted(self, caveat: Phrase | None) -> Reading:
         return replace(self, caveat=caveat) if caveat else self
+
+    @property
+    def described(self) -> object:
+        return self.tree if self.value is None else described(self.value)
 
 
 @dataclass
@@ -50,8 +55,21 @@ class Readings:
 
     @property
     def shown(self) -> str:
-        first = self.first
-        return plain(described(first.value) if first.value is not None else first.tree or self.text)
+        return plain(self.first.described or self.text)
+
+    @property
+    def choices(self) -> dict[str, Reading]:
+        """By how they are shown. There are none for a text that has one meaning."""
+        offered = [each for each in self.others if each.is_offered]
+        found: dict[str, Reading] = {}
+        for reading in (each for each in [self.first, *offered] if offered and each.described):
+            found.setdefault(plain(reading.described), reading)
+        return found if list(found.values()) != [self.first] else {}
+
+    def narrowed_to(self, chosen: str) -> Readings:
+        if (reading := self.first if chosen == self.shown else self.choices.get(chosen)) is None:
+            raise Unsettled("the student chose the reading #1, which the text does not have now", chosen)
+        return Readings(self.text, self.channel, reading, iter(()))
 
 
 def read_answer(text: str, question: Question, channel: Channel = Channel.DIRECT) -> Readings:
@@ -81,7 +99,10 @@ def read_answer(text: str, question: Question, channel: Channel = Channel.DIRECT
         if guess is None or guess.value is None:
             raise
         reason = say("it could not be read (#1), but may mean #2", error.problem, described(guess.value))
-        first, literal = Reading(fault=Undecided(reason=reason)), iter([replace(guess, is_usual=False)])
+        first, literal = (
+            Reading(fault=Undecided(reason=reason)),
+            iter([replace(guess, is_usual=False, is_offered=True)]),
+        )
     if not first.caveat and channel and (caveat := damage.caveat(usual, channel, question.names)):
         first = replace(first, caveat=say(caveat))
     return Readings(text, channel, first, itertools.chain(literal, rewritten))
@@ -109,7 +130,8 @@ def _of_rows(rows: cases.Rows, text: str, question: Question, channel: Channel) 
         yield replace(table(firsts, is_ordered=True), is_usual=rows.says_else)
         for n, part in enumerate(parts):
             for other in part.others:
-                yield replace(table([*firsts[:n], other, *firsts[n + 1 :]]), is_usual=other.is_usual)
+                changed = table([*firsts[:n], other, *firsts[n + 1 :]])
+                yield replace(changed, is_usual=other.is_usual, is_offered=other.is_offered)
 
     return Readings(text, channel, table(firsts), others())
 
@@ -119,7 +141,7 @@ def _of_rewrites(text: str, question: Question, channel: Channel) -> Iterator[Re
         meanings = [*spellings.other_meanings(cased, question), *([cased] if cased != text else [])]
         for meaning in meanings:
             with suppress(Unreadable, Unsettled):
-                yield from (replace(each, is_usual=False) for each in _of_text(meaning, question))
+                yield from (replace(each, is_usual=False, is_offered=False) for each in _of_text(meaning, question))
         for original in damage.originals(cased, channel):
             with suppress(Unreadable, Unsettled):
                 yield next(_of_text(original, question))
