@@ -3,6 +3,7 @@
 import io
 import os
 import pickle
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -90,7 +91,7 @@ def test_what_is_not_on_the_sheet_is_refused(service, item, message):
 @needs_fork
 def test_reading_solves_nothing(service, solved):
     sheet, item = sheet_of("x^2 - 1001x"), Item("e.derivative")
-    assert service.read(sheet, item, Cell("2x")) == Preview(read_as="2*x")
+    assert service.read(sheet, item, Cell("2x")).read_as == "2*x"
     assert service.read(sheet, item, Cell("2(x")).problem and service.read(sheet, item, Cell(" ")) == Preview()
     assert solved() == 0
 
@@ -108,6 +109,43 @@ def test_reading_does_not_wait_for_a_key(service, monkeypatch):
         os.write(ends, b".")
     for end in (started, starts, may_end, ends):
         os.close(end)
+
+
+@pytest.mark.parametrize(
+    ("text", "choices"),
+    [("1/2x", ["(1/2)*x", "1/(2*x)"]), ("e^2x", ["e^2*x", "e^(2*x)"]), ("log(x)", []), ("2 (x + 1)", []), ("x^2", [])],
+)
+def test_a_preview_offers_what_the_notation_may_mean(service, text, choices):
+    assert list(dict(service.read(sheet_of("x^2"), Item("e.derivative"), Cell(text)).choices)) == choices
+
+
+def test_a_reading_that_the_text_lacks_goes_to_review(service):
+    response = Response("e", (), (("e.derivative", Cell("x", reading="2*x")),))
+    assert service.mark_live(sheet_of("x^2"), response, 60)["e.derivative"].verdict == "review"
+
+
+@needs_fork
+def test_a_live_answer_has_less_time_than_its_key(service, monkeypatch):
+    solve, mark = Ask.result, marking.read_and_mark
+    monkeypatch.setattr(Ask, "result", lambda *given: time.sleep(0.6) or solve(*given))
+    monkeypatch.setattr(
+        marking, "read_and_mark", lambda text, *rest: time.sleep(60 * (text == "7")) or mark(text, *rest)
+    )
+    sheet = sheet_of("x^2 - 1004x", ["derivative"])
+    marks = [
+        service.mark_live(sheet, Response("e", (), (("e.derivative", Cell(text)),)), 0.5) for text in ("7", "2x - 1004")
+    ]
+    assert [each["e.derivative"].verdict for each in marks] == ["review", "correct"]
+
+
+@needs_fork
+def test_a_key_that_is_out_of_reach_is_tried_once(service, tmp_path, monkeypatch):
+    log = tmp_path / "tried"
+    monkeypatch.setattr(Ask, "result", lambda *given: log.touch() or os._exit(1))
+    for text, is_tried in (("1", True), ("2", False)):
+        marks = service.mark_live(sheet_of("x^2 - 1005x"), Response("e", (), (("e.derivative", Cell(text)),)), 60)
+        assert "key is undecided" in marks["e.derivative"].explanation and log.exists() == is_tried
+        log.unlink(missing_ok=True)
 
 
 @needs_fork

@@ -28,7 +28,7 @@ from symopt.render import terminal
 from symopt.render.document import Illustration, Passage, letter
 
 
-def _score(mark: Mark, ask: Ask, sheet: Sheet) -> float | None:
+def score(mark: Mark, ask: Ask, sheet: Sheet) -> float | None:
     share = mark.score
     if mark.verdict is Verdict.FOLLOW_THROUGH:
         share = sheet.form.follow_through
@@ -100,7 +100,7 @@ def _scored(sheet: Sheet, student: Student, exercise: Exercise, response: Respon
             part,
             cell.text,
             mark.verdict,
-            _score(mark, exercise.parts[part], sheet),
+            score(mark, exercise.parts[part], sheet),
             mark.read_as,
             tuple(mark.mistakes),
             mark.feedback,

@@ -13,7 +13,7 @@ from symopt.course.service.workers import Stopped
 from symopt.course.sheets.sheet import Exercise
 from symopt.course.sheets.variants import Variant
 from symopt.evidence import InputError
-from symopt.grading.marking import for_review
+from symopt.grading.marking import Mark, for_review
 
 
 @dataclass
@@ -33,7 +33,7 @@ class BatchMarker:
         except (Stopped, InputError):
             self._try_keys()
         if len(batch) == 1:
-            return [self._part_by_part(batch[0])]
+            return [part_by_part(batch[0], self._last_mark)]
         return [self.marks([answers])[0] for answers in batch]
 
     def _in_one_task(self, batch: list[Answers], part: str = "") -> list[Marks]:
@@ -52,14 +52,19 @@ class BatchMarker:
                     keyless[part] = str(error)
             self._keyless = keyless
 
-    def _part_by_part(self, answers: Answers) -> Marks:
-        done: Answers = ()
-        marks: Marks = {}
-        for part, cell in answers:
-            try:
-                marks[part] = self._in_one_task([(*done, (part, cell))], part)[0][part]
-            except Stopped as error:
-                cell = replace(cell, doubt=f"marking stopped: {error}")  # later answers may follow from it
-                marks[part] = for_review(cell.doubt)
-            done = (*done, (part, cell))
-        return marks
+    def _last_mark(self, answers: Answers) -> Mark:
+        part = answers[-1][0]
+        return self._in_one_task([answers], part)[0][part]
+
+
+def part_by_part(answers: Answers, last_mark: Callable[[Answers], Mark]) -> Marks:
+    done: Answers = ()
+    marks: Marks = {}
+    for part, cell in answers:
+        try:
+            marks[part] = last_mark((*done, (part, cell)))
+        except Stopped as error:
+            cell = replace(cell, doubt=f"marking stopped: {error}")  # later answers may follow from it
+            marks[part] = for_review(cell.doubt)
+        done = (*done, (part, cell))
+    return marks

@@ -25,6 +25,11 @@ def has_key(exercise: Exercise, part: str, variant: Variant) -> bool:
     return examiner_of(exercise, part, variant).key is not None
 
 
+def solve(exercise: Exercise, parts: list[str], variant: Variant) -> None:
+    for part in parts:
+        has_key(exercise, part, variant)
+
+
 @lru_cache(maxsize=4096)
 def _answered(exercise: Exercise, part: str, variant: Variant, cell: Cell) -> Answered:
     readings, mark = examiner_of(exercise, part, variant).mark(cell)

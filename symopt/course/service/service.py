@@ -11,14 +11,15 @@ from typing import NamedTuple, Self, TypeVar
 
 from symopt.course.cells import Cell
 from symopt.course.service import authored, figures, scripts, solutions
-from symopt.course.service.batches import BatchMarker
-from symopt.course.service.examiner import Preview
+from symopt.course.service.batches import BatchMarker, part_by_part
+from symopt.course.service.examiner import Preview, without_key
 from symopt.course.service.scripts import Answers, Marks
 from symopt.course.service.solutions import Solution
-from symopt.course.service.workers import Limits, Stopped, Workers, cores
+from symopt.course.service.workers import Limits, Stopped, Unprepared, Workers, cores
 from symopt.course.sheets.sheet import Exercise, Sheet
 from symopt.course.sheets.variants import Variant
 from symopt.evidence import InputError
+from symopt.grading.marking import Mark
 from symopt.render import document, images
 from symopt.render.hints import Hint
 
@@ -66,6 +67,7 @@ class Service:
         self._count, self._progress = workers or cores(), progress
         self._solvers = Workers(self._count, forks)
         self._readers = Workers(self._count, forks)  # they never hold a key, or wait for one
+        self._out_of_reach: dict[tuple[Exercise, Variant, Limits], dict[str, str]] = {}  # keys by part, with why
 
     def __enter__(self) -> Self:
         return self
@@ -108,11 +110,11 @@ class Service:
         found = self.each(partial(self.illustration, sheet), items, "Drawing")
         return {item: figure for item, figure in zip(items, found, strict=True) if figure}
 
-    def read(self, sheet: Sheet, item: Item, cell: Cell) -> Preview:
+    def read(self, sheet: Sheet, item: Item, cell: Cell, seconds: float | None = None) -> Preview:
         """Safe to show while a student types."""
         task = partial(scripts.preview, _exercise_of(sheet, item), *item, cell)
         try:
-            return self._run(self._readers, sheet, item, task)
+            return self._run(self._readers, sheet, item, task, seconds)
         except Stopped:
             return Preview()
 
@@ -133,6 +135,28 @@ class Service:
             for (marker, batch), marked in zip(batches, found, strict=True)
             for answers, marks in zip(batch, marked, strict=True)
         }
+
+    def mark_live(self, sheet: Sheet, response: Response, seconds: float) -> Marks:
+        """For a student who waits. The keys have the sheet's time, and each answer only `seconds`."""
+        variant, exercise = (
+            response.variant,
+            sheet.exercise(response.exercise, response.variant, dict(response.answers)),
+        )
+        keyless = self._out_of_reach.setdefault((exercise, variant, self.limits(sheet)), {})
+
+        def last_mark(answers: Answers) -> Mark:
+            part = answers[-1][0]
+            keys = partial(scripts.solve, exercise, [each for each, _ in answers if each not in keyless], variant)
+            task = partial(
+                scripts.mark_scripts, exercise, variant, [answers], dict(keyless), sheet.form.invalid == "zero"
+            )
+            try:
+                return self._run(self._solvers, sheet, Item(part, variant), task, seconds, keys)[0][part]
+            except Unprepared as error:
+                keyless[part] = str(error)
+                return without_key(answers[-1][1], str(error))
+
+        return part_by_part(response.answers, last_mark)
 
     def hint(self, sheet: Sheet, item: Item) -> tuple[Hint, ...]:
         """The ladder, from the idea to the last step before the answer. Past the limits it is the idea alone."""
@@ -188,9 +212,19 @@ class Service:
 
         return BatchMarker(run, sheet.exercise(id, variant, parts), variant, sheet.form.invalid == "zero")
 
-    def _run(self, workers: Workers, sheet: Sheet, item: Item, task: Callable[[], T]) -> T:
+    def _run(
+        self,
+        workers: Workers,
+        sheet: Sheet,
+        item: Item,
+        task: Callable[[], T],
+        seconds: float | None = None,
+        first: Callable[[], object] | None = None,
+    ) -> T:
+        whole = self.limits(sheet)
+        own = replace(whole, seconds=min(seconds, whole.seconds)) if seconds else whole
         try:
-            return workers.run(task, self.limits(sheet))
+            return workers.run(task, own, (first, whole) if first else None)
         except InputError as error:
             refusal = Refusal(sheet.place(item.exercise, *item), str(error))
             refusal.line = sheet.line(item.exercise, item.part)

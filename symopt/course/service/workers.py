@@ -14,7 +14,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, TypeVar
@@ -33,8 +33,15 @@ class Limits:
     megabytes: int  # on top of what the worker starts with
 
 
+Timed = tuple[Callable[[], object], Limits]
+
+
 class Stopped(Exception):
     """A task did not finish. The message says why."""
+
+
+class Unprepared(Stopped):
+    """What had to be done before a task did not finish."""
 
 
 @dataclass(frozen=True)
@@ -116,6 +123,14 @@ class _Worker:
             reason = "its worker reached the memory limit, or was stopped"
         return _Reply(error=Stopped(reason), is_last=True)
 
+    def reply_after(self, first: Limits, task: Callable[[], object], limits: Limits) -> _Reply:
+        """To the task, once the one that it has taken is done."""
+        if (reply := self.reply(first)).error:
+            return replace(reply, error=Unprepared(str(reply.error))) if isinstance(reply.error, Stopped) else reply
+        if not self.takes(task, limits):
+            return _Reply(error=Stopped("its worker was stopped"), is_last=True)
+        return self.reply(limits)
+
     def stop(self) -> None:
         self.process.kill()
         self.process.join()
@@ -131,9 +146,12 @@ class Workers:
         self._all: set[_Worker] = set()
         self._idle: list[_Worker] = []  # the last one is used first, since it has the latest keys
 
-    def run(self, task: Callable[[], T], limits: Limits) -> T:
-        """The task and its result must be plain data. Raises `Stopped`, or the task's own `InputError`."""
-        reply = self._turns.submit(self._reply, task, limits).result()
+    def run(self, task: Callable[[], T], limits: Limits, first: Timed | None = None) -> T:
+        """The task and its result must be plain data. Raises `Stopped`, or the task's own `InputError`.
+
+        `first` fills the same worker's caches beforehand, under limits of its own.
+        """
+        reply = self._turns.submit(self._reply, task, limits, first).result()
         self._require_open()
         if reply.error:
             raise reply.error
@@ -149,15 +167,15 @@ class Workers:
         for worker in list(self._all):
             self._dismiss(worker)
 
-    def _reply(self, task: Callable[[], object], limits: Limits) -> _Reply:
+    def _reply(self, task: Callable[[], object], limits: Limits, first: Timed | None) -> _Reply:
         while True:
             worker, is_new = self._free_worker()
-            if worker.takes(task, limits):
+            if worker.takes(*first or (task, limits)):
                 break
             self._dismiss(worker)
             if is_new:
                 return _Reply(error=Stopped("no worker could be started"))
-        reply = worker.reply(limits)
+        reply = worker.reply_after(first[1], task, limits) if first else worker.reply(limits)
         if reply.is_last:
             self._dismiss(worker)
         else:
