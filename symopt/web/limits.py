@@ -7,10 +7,16 @@ import time
 from collections import OrderedDict
 from collections.abc import Hashable
 
+from symopt.notation import input_limits
+
 HEADER_BYTES = 32 * 2**10
 FORM_BYTES = 128 * 2**10
 SHEET_BYTES = 2**20
 UPLOAD_BYTES = 20 * 2**20
+ANSWER_LENGTH, ESSAY_LENGTH = input_limits.ANSWER_LENGTH, 20_000  # in characters
+READING_SECONDS, MARKING_SECONDS = 5, 10  # for one answer; a key has the time that its sheet gives
+WAITING_SECONDS = 2  # for a mark, before the page is told to ask again
+SLOW_LANE_SECONDS = 300  # for which someone whose marking ran out of time is marked in the background
 MOST_CALLERS = 50_000  # that a rate remembers
 
 

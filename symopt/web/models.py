@@ -235,7 +235,6 @@ class Answer(Row):
     part = models.TextField()  # its full id in the latest edition
     edition = models.ForeignKey(Edition, PROTECT, related_name="+")  # that the student saw
     number = models.PositiveIntegerField()  # among the answers to this part of this draw, from 1
-    token = models.CharField(max_length=64)  # from the browser, so that a request that comes twice stores one answer
     text = models.TextField(blank=True)
     reading = models.TextField(blank=True)  # the one that the student chose, where the text has several
     received = models.DateTimeField(default=timezone.now)
@@ -248,7 +247,6 @@ class Answer(Row):
 
     class Meta:
         constraints = [
-            UniqueConstraint(fields=["draw", "part", "token"], name="one_answer_a_token"),
             UniqueConstraint(fields=["draw", "part", "number"], name="one_answer_a_number"),
             UniqueConstraint(fields=["draw", "part"], condition=Q(counts=True), name="one_answer_counts"),
         ]

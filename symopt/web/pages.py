@@ -14,12 +14,12 @@ def surroundings(request: HttpRequest) -> dict[str, object]:
     return {"course": SimpleLazyObject(Course.objects.get), "me": getattr(request, "person", None)}
 
 
-def _wants_json(request: HttpRequest) -> bool:
+def wants_json(request: HttpRequest) -> bool:
     return request.headers.get("Accept", "").startswith("application/json")
 
 
 def refusal(request: HttpRequest, status: int, title: str, advice: str) -> HttpResponse:
-    if _wants_json(request):
+    if wants_json(request):
         return JsonResponse({"error": f"{title}. {advice}"}, status=status)
     return render(request, "site/refusal.html", {"title": title, "advice": advice}, status=status)
 
@@ -44,6 +44,6 @@ def missing(request: HttpRequest, exception: Exception) -> HttpResponse:
 def failed(request: HttpRequest) -> HttpResponse:
     """It does without the database, which may be what failed."""
     words = {"title": "Something went wrong", "advice": "What was saved is safe. Try again in a moment."}
-    if _wants_json(request):
+    if wants_json(request):
         return JsonResponse({"error": ". ".join(words.values())}, status=500)
     return HttpResponse(render_to_string("site/refusal.html", words), status=500)

@@ -61,7 +61,9 @@ def addresses(instructor, ada, monkeypatch):
 
 def walked(client, addresses):
     """Each request names Ada's answer and Ada, in case a view believes it."""
-    fields = PARTS | {"text": "1", "token": "t" * 32, "student": "001", "person": Paper.objects.first().person_id}
+    answer = Answer.objects.order_by("pk").first()
+    fields = PARTS | {"text": "1", "student": "001", "person": answer.draw.paper.person_id}
+    fields |= {"draw": answer.draw_id, "edition": answer.edition_id, "after": 1, "hint": 1}
     for name, url, _ in addresses:
         for response in (client.get(f"{url}?{urlencode(fields)}"), client.post(url, fields)):
             assert response.status_code < 500, url

@@ -105,7 +105,6 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("part", models.TextField()),
                 ("number", models.PositiveIntegerField()),
-                ("token", models.CharField(max_length=64)),
                 ("text", models.TextField(blank=True)),
                 ("reading", models.TextField(blank=True)),
                 ("received", models.DateTimeField(default=django.utils.timezone.now)),
@@ -422,10 +421,6 @@ class Migration(migrations.Migration):
             index=models.Index(
                 condition=models.Q(("counts", True), ("mark", None)), fields=["received"], name="unmarked_answers"
             ),
-        ),
-        migrations.AddConstraint(
-            model_name="answer",
-            constraint=models.UniqueConstraint(fields=("draw", "part", "token"), name="one_answer_a_token"),
         ),
         migrations.AddConstraint(
             model_name="answer",

@@ -1,0 +1,123 @@
+"""Marking the stored answers whose mark is due: at once for a student who waits, and otherwise as a chore."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import asdict, replace
+
+from django.db import close_old_connections, transaction
+
+from symopt.course.cells import Cell
+from symopt.course.marks.scoring import score
+from symopt.course.service.scripts import Answers
+from symopt.course.service.service import Response
+from symopt.evidence import InputError
+from symopt.grading import marking
+from symopt.grading.marking import Verdict, for_review
+from symopt.web import jobs, limits, workers
+from symopt.web.models import Answer, Draw, Edition, Kind, Mark, Sheet
+from symopt.web.student import papers
+from symopt.web.student.turns import Busy, Turns
+
+MOST_HISTORIES = 8
+_BETTER = [Verdict.REVIEW, Verdict.FOLLOW_THROUGH, Verdict.CORRECT]  # than any other verdict, and each than the last
+_threads = ThreadPoolExecutor(16, "marking")
+_turns = Turns()
+_slow_until: dict[int, float] = {}  # by person
+
+
+def mark_soon(draw: Draw) -> None:
+    """It waits only briefly. Whoever has been slow is left to the chore, so all such people share one worker."""
+    if not _is_slow(draw.paper.person_id):
+        with suppress(TimeoutError):
+            _threads.submit(_mark_in_thread, draw.pk, draw.paper.person_id).result(limits.WAITING_SECONDS)
+
+
+@jobs.chore
+def mark_due(sheet: Sheet | None = None) -> None:
+    """Those of a test, of a corrected sheet, and any that a server left when it died."""
+    due = Answer.objects.filter(counts=True, mark=None)
+    due = due.filter(draw__paper__sheet=sheet) if sheet else due
+    draws = dict(due.order_by("received").values_list("draw", "draw__paper__person"))
+    slow = {person: draw for draw, person in draws.items() if _is_slow(person)}  # one of each, so that others go on
+    order = [*(draw for draw, person in draws.items() if sheet or person not in slow), *slow.values()]
+    for done, draw in enumerate(order, 1):
+        _mark_in_turn(draw, draws[draw])
+        jobs.report("Marking", done, len(order))
+
+
+def _is_slow(person: int) -> bool:
+    return _slow_until.get(person, 0) > time.monotonic()
+
+
+def _mark_in_thread(draw: int, person: int) -> None:
+    close_old_connections()
+    _mark_in_turn(draw, person)
+
+
+def _mark_in_turn(draw: int, person: int) -> None:
+    with suppress(Busy), _turns.of(person):
+        start = time.monotonic()
+        _mark(Draw.objects.select_related("paper__sheet").get(pk=draw))
+        if time.monotonic() - start > limits.MARKING_SECONDS:
+            _slow_until[person] = time.monotonic() + limits.SLOW_LANE_SECONDS
+
+
+def _mark(draw: Draw) -> None:
+    """If an answer or the sheet changes meanwhile, nothing is stored, and the marks are still due."""
+    edition, counting = papers.edition(draw.paper.sheet.edition_id), draw.answers.filter(counts=True).order_by("pk")
+    answers = list(counting.select_related("mark"))
+    if not (marks := [_row(each, _best(draw, each, answers), edition) for each in answers if not each.mark]):
+        return
+    with transaction.atomic():
+        is_same_sheet = draw.paper.locked().sheet.edition_id == edition.pk
+        now = dict(counting.values_list("pk", "mark"))
+        if is_same_sheet and list(now) == [each.pk for each in answers]:
+            for mark in (each for each in marks if now[each.answer_id] is None):
+                mark.save()
+                counting.filter(pk=mark.answer_id).update(mark=mark)
+
+
+def _best(draw: Draw, answer: Answer, counting: list[Answer]) -> marking.Mark:
+    sheet = papers.edition(draw.paper.sheet.edition_id).parsed
+    try:
+        order = sheet.exercise(draw.exercise, draw.variant, [answer.part]).graded
+        earlier = order[: order.index(answer.part)]
+        marks = []
+        for history in _histories(draw, answer, earlier, counting):
+            response = Response(draw.exercise, draw.variant, (*history, (answer.part, answer.cell)))
+            marks.append(workers.service().mark_live(sheet, response, limits.MARKING_SECONDS)[answer.part])
+            if marks[-1].read_as is None or marks[-1].verdict in _BETTER[1:]:
+                break
+    except (InputError, ValueError) as error:
+        return for_review(f"the question cannot be asked as it was: {error}")
+    return max(marks, key=lambda mark: _BETTER.index(mark.verdict) if mark.verdict in _BETTER else -1)
+
+
+def _histories(draw: Draw, answer: Answer, earlier: list[str], counting: list[Answer]) -> Iterator[Answers]:
+    """The earlier answers as they stand. In homework also as they have stood, so that mending one costs no marks."""
+
+    def latest(answers: Iterable[Answer]) -> Answers:
+        cells = {each.part: _as_earlier(each) for each in answers}
+        return tuple((part, cells[part]) for part in earlier if part in cells)
+
+    yield latest(counting)
+    if draw.paper.sheet.kind == Kind.HOMEWORK and earlier:
+        given = list(draw.answers.filter(part__in=earlier).select_related("mark").order_by("pk"))
+        since = [place for place, each in enumerate(given) if each.pk > answer.pk]
+        yield from (latest(given[:place]) for place in since[:MOST_HISTORIES])
+
+
+def _as_earlier(answer: Answer) -> Cell:
+    """What could not be read or marked in its time is not tried again."""
+    is_unread = answer.mark and answer.mark.verdict == Verdict.REVIEW and answer.mark.read_as is None
+    return replace(answer.cell, doubt="it needs a person") if is_unread else answer.cell
+
+
+def _row(answer: Answer, mark: marking.Mark, edition: Edition) -> Mark:
+    ask = next((each.parts[answer.part] for each in edition.parsed.exercises if answer.part in each.parts), None)
+    found = {name: value for name, value in asdict(mark).items() if name != "bug"}
+    return Mark(answer=answer, edition=edition, score=score(mark, ask, edition.parsed) if ask else None, **found)

@@ -1,0 +1,93 @@
+"""What has come of a student's answers, with nothing in it that they may not see yet."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+from pydantic import TypeAdapter
+
+from symopt.course.marks import decisions, record
+from symopt.course.marks.record import Entry, PartInfo
+from symopt.course.sheets.identity import Questions
+from symopt.course.sheets.variants import shown_variant
+from symopt.grading.marking import Verdict
+from symopt.web.models import Answer, Draw
+from symopt.web.student import answers, papers
+from symopt.web.student.stages import Stage
+
+
+@dataclass(frozen=True)
+class Outcome:
+    marks: float
+    last: Answer | None
+    entry: Entry | None  # none until it is marked, and may be seen
+    is_due: bool
+    is_only_saved: bool
+    attempts_left: int | None
+    is_open: bool
+
+    @property
+    def saved(self) -> dict[str, str | int]:
+        last = self.last or Answer(number=0)
+        return {"text": last.text, "reading": last.reading, "after": last.number}
+
+
+def outcomes(stage: Stage, draws: list[Draw]) -> dict[str, Outcome]:
+    """By part."""
+    given, exercises = defaultdict(list), papers.exercises(stage.paper.sheet)
+    for answer in Answer.objects.filter(draw__in=draws).select_related("mark").order_by("number"):
+        given[answer.part].append(answer)
+    asks = {
+        part: (draw, exercises[draw.exercise].parts[part]) for draw in draws for part in exercises[draw.exercise].graded
+    }
+    lasts = {part: own[-1] for part, own in given.items()}
+    marked = [_entry(stage, draw, part, lasts.get(part)) for part, (draw, _) in asks.items() if stage.shows_marks]
+    entries = {each.part: each for each in _decided(stage, [*filter(None, marked)])}
+
+    def outcome(part: str, marks: float) -> Outcome:
+        last, entry, left = lasts.get(part), entries.get(part), answers.attempts_left(stage, part, given[part])
+        is_done = left == 0 or (stage.is_homework and last is not None and answers.is_right(last))
+        is_due, is_open = stage.shows_marks and not entry, stage.takes_answers and not is_done
+        return Outcome(marks, last, entry, is_due, answers.is_only_saved(stage, part), left, is_open)
+
+    return {part: outcome(part, ask.marks) for part, (_, ask) in asks.items()}
+
+
+def _entry(stage: Stage, draw: Draw, part: str, answer: Answer | None) -> Entry | None:
+    blank = Entry(stage.paper.person.as_student.id, part, "", Verdict.BLANK, 0, variant=shown_variant(draw.variant))
+    if not answer or not (mark := answer.mark):
+        return None if answer else blank
+    verdict = Verdict(mark.verdict)
+    explains = verdict in (Verdict.INCORRECT, Verdict.FOLLOW_THROUGH)  # any other's explanation is for markers
+    is_told = stage.shows_keys or (stage.is_practice and part in draw.solutions)
+    return replace(
+        blank,
+        answer=answer.text,
+        verdict=verdict,
+        score=mark.score,
+        read_as=mark.read_as,
+        feedback=mark.feedback,
+        explanation=mark.explanation if explains and is_told else "",
+    )
+
+
+def _decided(stage: Stage, entries: list[Entry]) -> list[Entry]:
+    if not stage.shows_decisions:
+        return entries
+    sheet, student = stage.paper.sheet, stage.paper.person.as_student.id
+    made = [
+        record.Decision(d.part, d.variant, d.fingerprint, d.answers, [student], d.share, "", d.comment, d.is_override)
+        for d in sheet.decisions.order_by("pk")
+        if student in d.students
+    ]
+    if not made:
+        return entries
+    edition = papers.edition(sheet.edition_id)
+    asked = TypeAdapter(Questions).validate_json(edition.questions) if edition.questions else None
+    parts = [
+        PartInfo(part, each.parts[part].marks, asked.fingerprint(part) if asked else each.fingerprint(part))
+        for each in edition.parsed.exercises
+        for part in each.graded
+    ]
+    return decisions.settled(replace(record.EMPTY, parts=parts, entries=entries, decisions=made))
