@@ -84,6 +84,11 @@ class Points(Result):
     points: tuple[Point, ...] = ()
     families: tuple[Family, ...] = ()
 
+    @property
+    def samples(self) -> list[Point]:
+        """The separate points, and some members of each family."""
+        return [*self.points, *(sample for family in self.families for sample in family.samples)]
+
     def _places(self) -> list[object]:
         return [*map(self.problem.named, self.points), *(family.statement for family in self.families)]
 

@@ -50,12 +50,11 @@ def _of_one_variable(subject: ScalarFunction, ask: Ask) -> Problem:
 
 class _AboutBreaks(FunctionAsk):
     def claims(self, subject: ScalarFunction, result: Points) -> Iterator[second_opinion.Claim]:
-        samples = (*result.points, *(sample for family in result.families for sample in family.samples))
-        places, only_poles = points.places(result.points, result.families), isinstance(result, Asymptotes)
-        yield BreaksAt(claims.posed(subject.problem), places, tuple(map(as_tree, samples)), only_poles)
+        places, only_poles = points.places_of(result), isinstance(result, Asymptotes)
+        yield BreaksAt(claims.posed(subject.problem), places, tuple(map(as_tree, result.samples)), only_poles)
 
     def key(self, subject: ScalarFunction, result: Points) -> Key:
-        return self.new_key(subject, result, points.places(result.points, result.families))
+        return self.new_key(subject, result, points.places_of(result))
 
     def fields(self, result: Points) -> dict[str, Any]:
         return points.point_fields(result)
@@ -120,7 +119,7 @@ class VerticalAsymptotes(_AboutBreaks):
         with suppress(Unsettled):
             every = discontinuities(subject.problem)
             what = say("a point with no value gives an asymptote only if the function tends to infinity there")
-            yield Mistake("hole", points.places(every.points, every.families), what)
+            yield Mistake("hole", points.places_of(every), what)
 
 
 class FarAsymptotes(FunctionAsk):

@@ -38,7 +38,7 @@ def of_optimum(found: Optimum) -> Claim:
     if found.outcome is Reach.INFEASIBLE:
         return EmptyDomain(posed(found.problem))
     samples = tuple(coordinates(sample) for family in found.families for sample in family.samples)
-    places = points.places(found.points, found.families)
+    places = points.places_of(found)
     if found.example:
         places, samples = Places(has_more=True), (coordinates(found.example),)
     return Infimum(posed(found.problem), found.sense.sign, as_tree(found.value), places, samples)
@@ -52,4 +52,4 @@ def of_stationary(found: Points, kinds: Iterable[object] = (), is_complete: bool
     for group, word in list(zip(groups, words or [None] * len(groups), strict=True))[:MOST_CHECKED]:
         yield from (StationaryPoint(posed(found.problem), coordinates(point), word, moves=moves) for point in group)
     if is_complete:
-        yield NoOtherStationaryPoint(posed(found.problem), points.places(found.points, found.families))
+        yield NoOtherStationaryPoint(posed(found.problem), points.places_of(found))

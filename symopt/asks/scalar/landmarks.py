@@ -46,18 +46,14 @@ TERMS = replace(
 )
 
 
-def _places(found: Points) -> Places:
-    return points.places(found.points, found.families)
-
-
 def _claimed(found: Points) -> tuple[Posed, Places, tuple[Coordinates, ...]]:
     samples = tuple(claims.coordinates(each) for family in found.families for each in family.samples[:2])
-    return claims.posed(found.problem), _places(found), samples
+    return claims.posed(found.problem), points.places_of(found), samples
 
 
 def _mistaken_for(code: str, other: Result, what: Phrase) -> Iterator[Mistake]:
     if isinstance(other, Points) and (other.points or other.families):
-        yield Mistake(code, _places(other), what)
+        yield Mistake(code, points.places_of(other), what)
 
 
 def _sign_changes(problem: Problem, expr: Expr | None, towards: tuple[int, ...], true: Points) -> list[Value]:
@@ -97,8 +93,10 @@ class Critical(StationaryPoints):
         return [shape.CriticalPoints(*_claimed(result))]
 
     def mistakes(self, subject: ScalarFunction, result: Points) -> Iterator[Mistake]:
-        if isinstance(level := stationary_points(subject.problem), Points) and _places(level) != _places(result):
-            yield Mistake("stationary-only", _places(level), say("a point with no derivative is critical too"))
+        if isinstance(level := stationary_points(subject.problem), Points) and points.places_of(
+            level
+        ) != points.places_of(result):
+            yield Mistake("stationary-only", points.places_of(level), say("a point with no derivative is critical too"))
         yield from super().mistakes(subject, result)
 
     def follows(self, subject: ScalarFunction, result: Points, beliefs: Beliefs) -> Iterable[Value]:
@@ -113,7 +111,7 @@ class LandmarksAsk(FunctionAsk):
         return points.point_fields(result)
 
     def key(self, subject: ScalarFunction, result: Landmarks) -> Key:
-        found = _places(result)
+        found = points.places_of(result)
         strict = ((replace(found, ranges=()), "it leaves out where the graph is flat"),) if found.ranges else ()
         return self.new_key(subject, result, found, shown=result.answer, doubtful=points.without_bounds(found) + strict)
 

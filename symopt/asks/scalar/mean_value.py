@@ -72,7 +72,7 @@ class MeanValuePoints(FunctionAsk):
         return points.point_fields(result) | {"slope": written(as_tree(result.slope))}
 
     def key(self, subject: ScalarFunction, result: MeanValue) -> Key:
-        return self.new_key(subject, result, points.places(result.points, result.families), shown=result.answer)
+        return self.new_key(subject, result, points.places_of(result), shown=result.answer)
 
     def mistakes(self, subject: ScalarFunction, result: MeanValue) -> Iterator[Mistake]:
         problem = subject.problem

@@ -113,7 +113,7 @@ class Optimize(FunctionAsk):
             doubtful.append((Word("unbounded"), "there is indeed no optimum, but the function is not unbounded"))
         right: Value = value if result.outcome is Reach.ATTAINED else NONE
         if self.wants_points:
-            right = points.places(result.points, result.families)
+            right = points.places_of(result)
             doubtful += points.without_bounds(right)
         return self.new_key(subject, result, right, shown=result.answer, also=tuple(also), doubtful=tuple(doubtful))
 

@@ -47,6 +47,10 @@ def places(points: Iterable[Point] = (), families: Iterable[Family] = ()) -> Pla
     return found
 
 
+def places_of(found: Points) -> Places:
+    return places(found.points, found.families)
+
+
 def without_bounds(found: Places) -> tuple[tuple[Value, str], ...]:
     """A curve's equation alone, where the key has only the part of it in the domain: a doubtful answer."""
     bare = tuple(tuple(c for c in locus if isinstance(c, t.Relation) and c.signs == ("=",)) for locus in found.loci)

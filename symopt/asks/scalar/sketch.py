@@ -40,7 +40,7 @@ class SketchOf(FunctionAsk):
 
     def claims(self, subject: ScalarFunction, result: Sketch) -> Iterable[Refutable]:
         posed, zeros = claims.posed(subject.problem), result.zeros
-        yield Zeros(posed, points.places(zeros.points, zeros.families) | as_places(zeros.intervals))
+        yield Zeros(posed, points.places_of(zeros) | as_places(zeros.intervals))
         if result.parity:
             yield Symmetric(posed, result.parity)
         for name, part in result.parts.items():

@@ -124,7 +124,7 @@ class StationaryPoints(FunctionAsk):
         return points.point_fields(result)
 
     def key(self, subject: ScalarFunction, result: Points) -> Key:
-        found = points.places(result.points, result.families)
+        found = points.places_of(result)
         return self.new_key(subject, result, found, shown=result.answer, doubtful=points.without_bounds(found))
 
     def mistakes(self, subject: ScalarFunction, result: Points) -> Iterator[Mistake]:

@@ -104,7 +104,7 @@ def invariance(problem: Problem, tree: Node) -> Invariance:
         posed = say("Minimize $#1 = #2$.", each.problem.label(), each.problem.tree)
         steps += [step("invariance.minimize", posed), *each.steps, step("invariance.minimum", each.answer)]
     for own, rival in ((first, second), (second, first)):
-        for point in [*own.points, *(sample for family in own.families for sample in family.samples)]:
+        for point in own.samples:
             if not _minimizes(rival, point):
                 detail = say(
                     "#1 minimizes #2 but not #3", problem.named(point), own.problem.symbol, rival.problem.symbol

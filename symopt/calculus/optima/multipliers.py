@@ -103,7 +103,7 @@ def multipliers_at_optimum(problem: Problem, sense: Sense) -> Multipliers | Unde
         return best
     if best.outcome is not Reach.ATTAINED:
         raise refusal("a multiplier belongs to an optimum. #1", best.answer)
-    points = [*best.points, *(sample for family in best.families for sample in family.samples)]
+    points = best.samples
     (values, steps), *others = map(constraints.at, points)
     for point, (own, _) in zip(points[1:], others, strict=True):
         if not all(problem.signs.is_zero(a - b) for a, b in zip(own, values, strict=True)):

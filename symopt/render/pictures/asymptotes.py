@@ -33,7 +33,7 @@ def _graph(result: Points, is_wide: bool) -> tuple[Picture, float, float]:
     problem, picture = result.problem, Picture()
     if not is_drawable(problem, 1):
         raise InputError("a picture needs numbers for the function's parameters")
-    shown = as_floats([*result.points, *(sample for family in result.families for sample in family.samples)], 1)
+    shown = as_floats(result.samples, 1)
     around = np.array([[-FAR], [FAR]]) if is_wide else np.concatenate([shown - 1, shown + 1])
     low, high = window_for(problem, around)[0]
     x = draw_graph(picture.axes[0], problem, shown[:0], (low, high) if low < high else None)

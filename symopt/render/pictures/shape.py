@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from sympy import Expr
 
 from symopt.calculus.periodic import within
 from symopt.calculus.results import Intervals, Points
@@ -22,20 +21,10 @@ from symopt.render.pictures.canvas import ACCENTS, Picture, as_floats, finished
 from symopt.render.pictures.points import function_picture
 
 
-def some_points(found: Points) -> list[Point]:
-    return [*found.points, *(sample for family in found.families for sample in family.samples)]
-
-
-def _as_float(end: Expr) -> float:
-    return float(end) if end.is_infinite else to_float(end)
-
-
 def _spans(result: Intervals) -> list[tuple[float, float]]:
     """A few turns of those that repeat."""
     shifts = to_float(result.period) * np.arange(-6, 7) if result.period else [0.0]
-    return [
-        (_as_float(each.low) + shift, _as_float(each.high) + shift) for each in result.intervals for shift in shifts
-    ]
+    return [(to_float(each.low) + shift, to_float(each.high) + shift) for each in result.intervals for shift in shifts]
 
 
 def _finite_ends(result: Intervals) -> list[Point]:
@@ -60,7 +49,7 @@ def _of_intervals(result: Intervals) -> Picture:
 def _of_range(result: Image) -> Picture:
     domain, turns = domain_of(result.problem), critical_points(result.problem)
     showing = _finite_ends(domain) if isinstance(domain, Intervals) else []
-    showing += some_points(turns) if isinstance(turns, Points) else []
+    showing += turns.samples if isinstance(turns, Points) else []
     picture = function_picture(result.problem, {}, showing)
     axes = picture.axes[0]
     bottom, top = axes.get_ylim()

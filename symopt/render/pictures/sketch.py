@@ -23,7 +23,6 @@ from symopt.render.pictures.backdrops import draw_graph, window_for
 from symopt.render.pictures.base import figure_for, is_drawable, new_figure, picture_of, what_is_drawn
 from symopt.render.pictures.canvas import Axes, Picture, as_floats, finished
 from symopt.render.pictures.points import Marks, draw_marks
-from symopt.render.pictures.shape import some_points
 
 LONGEST_EXACT = 10  # characters of a coordinate in a label
 MOST_LABELS = 10
@@ -75,7 +74,7 @@ def _labelled(result: Sketch) -> Picture:
     marks, picture = _marks(result, 2), Picture()
     asymptotes = [each for each in result.parts.values() if isinstance(each, Asymptotes)]
     breaks, marked = or_undecided(discontinuities)(problem), [point for points in marks.values() for point in points]
-    gaps = [point for each in (*asymptotes, breaks) if isinstance(each, Points) for point in some_points(each)]
+    gaps = [point for each in (*asymptotes, breaks) if isinstance(each, Points) for point in each.samples]
     low, high = _window(problem, [*marked, *gaps], any(each.lines for each in asymptotes))
     axes = picture.axes[0]
     picture.set_figheight(3.9)
