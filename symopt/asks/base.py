@@ -137,7 +137,7 @@ class Ask(Options):
         """All that the result asserts, for the second opinion to attack."""
 
     def key(self, subject: Any, result: Any) -> Key:
-        raise NotImplementedError
+        return self.new_key(subject, result, result.tree)
 
     def mistakes(self, subject: Any, result: Any) -> Iterable[Mistake]:
         """The answers that faulty methods lead to."""

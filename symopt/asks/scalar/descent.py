@@ -217,9 +217,6 @@ class BestStep(FunctionAsk):
         )
         yield Infimum(along, 1, t.substitute(formula, {eta.name: result.tree}), Places(((result.tree,),)))
 
-    def key(self, subject: ScalarFunction, result: Formula) -> Key:
-        return self.new_key(subject, result, result.tree)
-
     def mistakes(self, subject: ScalarFunction, result: Formula) -> Iterator[Mistake]:
         yield Mistake("step-sign", t.Negative(result.tree), say("the step goes along the gradient, not against it"))
 

@@ -45,7 +45,7 @@ class ImplicitSlope(Belief):
     formula: Expr | None  # None if it was right, or is no attempt at this curve
 
 
-def believed_slope(beliefs: Beliefs) -> Point:
+def believed_implicit_slope(beliefs: Beliefs) -> Point:
     """The student's own dy/dx, if there is one to follow."""
     held = beliefs.latest(ImplicitSlope)
     return () if held is None or held.formula is None else (held.formula,)
@@ -154,7 +154,9 @@ class Implicit(FunctionAsk):
         return () if self.gives() else (ImplicitSlope,)
 
     def follows(self, subject: ScalarFunction, result: ImplicitDerivative, beliefs: Beliefs) -> Iterable[Value]:
-        return [value for slope in believed_slope(beliefs) for value in self._from_slope(result, slope, self.order)]
+        return [
+            value for slope in believed_implicit_slope(beliefs) for value in self._from_slope(result, slope, self.order)
+        ]
 
 
 class RelatedRate(FunctionAsk):
@@ -205,9 +207,6 @@ class RelatedRate(FunctionAsk):
         for tie in motion.curve.ties:
             yield RateAlong(replace(posed, formula=t.difference(*t.children(tie))), point, velocity, t.ZERO, t.ZERO)
 
-    def key(self, subject: ScalarFunction, result: Rate) -> Key:
-        return self.new_key(subject, result, result.tree)
-
     def mistakes(self, subject: ScalarFunction, result: Rate) -> Iterator[Mistake]:
         motion = self._motion(subject)
         true, *others = motion.gradients(result.point)
@@ -230,7 +229,7 @@ class RelatedRate(FunctionAsk):
         motion, problem = self._motion(subject), result.problem
         true, *others = motion.gradients(result.point)
         if subject.statement.equation:
-            (*across, up), slopes = subject.underlying.variables, believed_slope(beliefs)
+            (*across, up), slopes = subject.underlying.variables, believed_implicit_slope(beliefs)
         else:
             across, slopes = list(subject.problem.variables), believed_slopes(subject.problem, beliefs) or ()
             up = next(x for x in problem.variables if x.name not in subject.names)

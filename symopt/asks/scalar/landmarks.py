@@ -76,7 +76,6 @@ def _are_all(said: Claim, word: str) -> bool:
 
 class Critical(StationaryPoints):
     names = ("critical",)
-    goes_by_cases = True
     mistake_codes = (*StationaryPoints.mistake_codes, "stationary-only")
 
     def idea(self) -> Phrase:
@@ -107,6 +106,8 @@ class Critical(StationaryPoints):
 
 
 class LandmarksAsk(FunctionAsk):
+    goes_by_cases = True
+
     def fields(self, result: Landmarks) -> dict[str, Any]:
         return points.point_fields(result)
 
@@ -118,7 +119,6 @@ class LandmarksAsk(FunctionAsk):
 
 class LocalOptima(LandmarksAsk):
     names = ("local-min", "local-max")
-    goes_by_cases = True
     mistake_codes = ("max-for-min", "value-for-point", "untested")
 
     @property
@@ -165,7 +165,6 @@ class LocalOptima(LandmarksAsk):
 
 class Inflection(LandmarksAsk):
     names = ("inflection",)
-    goes_by_cases = True
     mistake_codes = ("value-for-point", "untested", "wrong-order")
 
     def idea(self) -> Phrase:

@@ -17,7 +17,7 @@ from symopt.calculus.optima.multipliers import Constraints, Multipliers, multipl
 from symopt.calculus.results import MAXIMIZE, MINIMIZE, Sense
 from symopt.evidence import InputError, Phrase, Result, listed, maths, say
 from symopt.grading.answers import Value
-from symopt.grading.keys import Key, Mistake
+from symopt.grading.keys import Mistake
 from symopt.grading.kinds.formula import NumberAnswer
 from symopt.grading.kinds.matrix import VectorAnswer
 from symopt.grading.questions import Question
@@ -57,9 +57,6 @@ class LagrangeMultipliers(FunctionAsk):
         formulas, posed = tuple(Constraints.of(subject.problem).formulas), claims.posed(subject.problem)
         point, values = map(claims.coordinates, (result.point, result.values))
         return [claims.of_optimum(result.optimum), Balanced(posed, point, formulas, values)]
-
-    def key(self, subject: ScalarFunction, result: Multipliers) -> Key:
-        return self.new_key(subject, result, result.tree)
 
     def mistakes(self, subject: ScalarFunction, result: Multipliers) -> Iterator[Mistake]:
         with suppress(InputError):

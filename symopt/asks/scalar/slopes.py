@@ -50,9 +50,6 @@ class FromSlopes(FunctionAsk):
         """The answers that these formulas for the derivatives lead to."""
         raise NotImplementedError
 
-    def key(self, subject: ScalarFunction, result: Any) -> Key:
-        return self.new_key(subject, result, result.tree)
-
     def mistakes(self, subject: ScalarFunction, result: Any) -> Iterator[Mistake]:
         for code, slopes, what in level_sets.faulty_gradients(result.problem, None):
             yield from (Mistake(code, value, what) for value in self._by(subject, result, slopes))

@@ -14,7 +14,7 @@ from symopt.asks.beliefs import Belief, Beliefs
 from symopt.asks.scalar import claims, level_sets
 from symopt.asks.scalar.base import FunctionAsk, new_question
 from symopt.asks.scalar.believed_derivatives import Slopes, believed_slopes
-from symopt.asks.scalar.implicit import ImplicitSlope, believed_slope
+from symopt.asks.scalar.implicit import ImplicitSlope, believed_implicit_slope
 from symopt.asks.scalar.subject import ScalarFunction
 from symopt.calculus.curves import implicit, tangents
 from symopt.calculus.curves.level_sets import LevelSet, Values, when
@@ -133,7 +133,7 @@ class TangentOrNormal(FunctionAsk):
     def follows(self, subject: ScalarFunction, result: Tangent, beliefs: Beliefs) -> Iterator[Value]:
         problem = result.problem
         if result.curve:
-            slope = believed_slope(beliefs)
+            slope = believed_implicit_slope(beliefs)
             found = slope and level_sets.evaluated(problem, slope, result.point)
             yield from [self._line(result, (-found[0], sp.S.One))] if found else []
         elif (formulas := believed_slopes(problem, beliefs)) and (

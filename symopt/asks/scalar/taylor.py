@@ -30,7 +30,7 @@ from symopt.grading.answers import (
     Remainder,
     Value,
 )
-from symopt.grading.keys import Key, Mistake
+from symopt.grading.keys import Mistake
 from symopt.grading.kinds.formula import FormulaAnswer
 from symopt.grading.questions import Question
 from symopt.notation import tree as t
@@ -125,9 +125,6 @@ class TaylorPolynomial(FunctionAsk):
             else {"bound": {"exact": exact_text(as_tree(result.bound)), "value": nearest_float(result.bound)}}
         )
         return super().fields(result) | bound
-
-    def key(self, subject: ScalarFunction, result: Taylor) -> Key:
-        return self.new_key(subject, result, result.tree)
 
     def fault_of_form(self, subject: ScalarFunction, result: Taylor, answer: Node) -> Phrase | None:
         problem = subject.problem
