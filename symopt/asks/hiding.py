@@ -37,7 +37,7 @@ def veiled(asked: Phrase, subject: Subject) -> Phrase:
     statement, variables = subject.statement, {*subject.variables, *subject.statement.variables}
     formulas = [statement.formula, statement.named or statement.formula]
     formulas += [subject.underlying.tree] if isinstance(subject, ScalarFunction) else []
-    call = t.Applied(statement.name, tuple(map(t.Name, subject.variables or statement.variables)))
+    call = t.applied(statement.name, subject.variables or statement.variables)
 
     def is_secret(node: Node) -> bool:
         is_compound = isinstance(node, (*t.ARITHMETIC, t.Relation)) and bool(t.children(node))

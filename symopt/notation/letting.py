@@ -20,13 +20,13 @@ def heads(let: Iterable[str]) -> Let:
     found = []
     for head in let:
         name, *variables = (canonical(each) for each in re.split(r"[(,]", head.strip().removesuffix(")")))
-        use = t.Applied(name, tuple(map(t.Name, variables))) if variables else t.Name(name)
+        use = t.applied(name, variables) if variables else t.Name(name)
         found.append(Definition(name, tuple(variables), use))
     return tuple(found)
 
 
 def head_of(named: Definition) -> Node:
-    return t.Applied(named.name, tuple(map(t.Name, named.variables))) if named.variables else t.Name(named.name)
+    return t.applied(named.name, named.variables) if named.variables else t.Name(named.name)
 
 
 def with_let(words: Vocabulary, let: Let) -> Vocabulary:

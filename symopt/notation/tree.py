@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from operator import attrgetter
@@ -316,6 +316,11 @@ def product(factors: Sequence[Node]) -> Node:
 
 def difference(left: Node, right: Node) -> Node:
     return left if right == ZERO else Sum((left, Negative(right)))
+
+
+def applied(name: str, variables: Iterable[str]) -> Applied:
+    """`f(x, y)`."""
+    return Applied(name, tuple(map(Name, variables)))
 
 
 def children(node: Node) -> list[Node]:

@@ -99,7 +99,7 @@ def by_definition(found: Formula, x: Symbol, at: Point | None) -> Formula:
     h = problem.fresh("h k t")
     point = at or problem.variables
     quotients = _Quotients(x, h, {y.name: as_tree(c) for y, c in problem.at(point).items()})
-    named = t.Applied(problem.name, tuple(t.Name(y.name) for y in problem.variables))
+    named = t.applied(problem.name, (y.name for y in problem.variables))
     opening = equation(found.label, t.Limit(quotients.of(named), (h.name,), t.ZERO))
     try:
         steps = _at_point(problem, quotients, at, found) if at else _everywhere(problem, quotients)

@@ -29,4 +29,4 @@ class Limit(Result):
 
 def label_of(problem: Problem, at: Point, side: int = 0) -> t.Limit:
     names = tuple(x.name for x in problem.variables)
-    return t.Limit(t.Applied(problem.name, tuple(map(t.Name, names))), names, as_tree(at), side)
+    return t.Limit(t.applied(problem.name, names), names, as_tree(at), side)

@@ -25,7 +25,7 @@ def definitions(text: str, question: Question) -> tuple[Definition, ...]:
 def by_name(name: str, variables: tuple[str, ...]) -> tuple[Definition, ...]:
     """A function and its first derivatives, each with its own use in place of a formula."""
     names = [name + "'" * order for order in range(MOST_PRIMES + 1 if len(variables) == 1 else 1)]
-    return tuple(Definition(each, variables, t.Applied(each, tuple(map(t.Name, variables)))) for each in names)
+    return tuple(Definition(each, variables, t.applied(each, variables)) for each in names)
 
 
 def require_worked_out(value: Value, question: Question) -> None:
@@ -36,7 +36,7 @@ def require_worked_out(value: Value, question: Question) -> None:
 
 
 def _call(function: Definition) -> t.Applied:
-    return t.Applied(function.name, tuple(map(t.Name, function.variables)))
+    return t.applied(function.name, function.variables)
 
 
 def put_in(node: Node, question: Question, swapped: bool = False) -> Node:
