@@ -30,9 +30,13 @@ from symopt.reals.matrix_values import entries
 
 _STARRED = re.compile(r"\^\s*(?:\{\s*(?:\*|\\ast|\\star)\s*\}|\*|\\ast|\\star)")
 _HAT = re.compile(r"\\(?:wide)?hat(?![A-Za-z])|\u0302")
-_HATTED = re.compile(r"\\(?:wide)?hat(?:[\s{]|\\(?:math|bold|bm)[a-z]*)*\\?([^\W\d_]+)|([^\W\d_])\u0302")
+_HATTED = re.compile(
+    r"\\(?:wide)?hat(?:[\s{]|\\(?:math|bold|bm)[a-z]*)*\\?([^\W\d_]+)"
+    rf"|([^\W\d_])(?:\u0302|_?\{{?hat|{_STARRED.pattern}(?!\s*=))"
+)
 _SIZED_BY_A_FORMULA = re.compile(r"\beye\((?!(\w)(?:, *\1)?\))")
 _LENGTH = re.compile(r"\blen\((\w+)\)|\b(\w+)\.shape\[([01])\]")
+_E_AS_A_VECTOR = "its sizes do not fit, unless e stands for a vector"
 _AVERAGE = re.compile(
     r"(.*= *)?(?i:(?:the |a )?(?:sample )?(mean|average|median))(?: of (?:the data|(?:the )?([A-Za-z])(?:_i)?))?\.?"
 )
@@ -43,6 +47,7 @@ _OTHER_MEANINGS = spellings.table(
     (r"(?<![*^])\*(?!\*)", "·"),
     (r"(?<!\|)\|([A-Z])\|", r" det(\1)"),
     (ONES, " I"),
+    (r"\s*\\\s+", r"\\"),  # X \ y, which is also a space in LaTeX
     (r"(?:\\langle|⟨)([^,⟨⟩]+?)(?:\\rangle|⟩)", r" mean(\1)"),
     (r"\^\(([ij])\)", r"_\1 "),
     (r"(?<![A-Za-z\\])sum(?=\()", " total"),  # of the entries, though a row x_i stands in it
@@ -71,21 +76,22 @@ class InLetters(AnswerKind):
 
     def respelt(self, text: str, question: Question) -> str:
         text = _LENGTH.sub(self._length, self._without_words(text)).replace("ŵ", "w").replace("ŷ", "y\u0302")
-        text = _STARRED.sub("", text.replace(".*", "⊙"))
-        return text if self._has_an_estimate(text) else super().respelt(_HAT.sub("", text), question)
+        if self._has_an_estimate(text):
+            return text
+        return super().respelt(_HAT.sub("", _STARRED.sub("", text.replace(".*", "⊙"))), question)
 
     def _length(self, found: re.Match[str]) -> str:
         size = self.model.letters.get(found[1] or found[2], NUMBER)[int(found[3] or 0)]
         return found[0] if size is None else str(size)
 
     def _has_an_estimate(self, text: str) -> bool:
-        """A hat on a variable names its optimum. On data, as in ŷ, it makes another value."""
+        """A hat or a star on a variable names its optimum. On data, as in ŷ, it makes another value."""
         hatted = {canonical(each[1] or each[2]) for each in _HATTED.finditer(text)}
         return not hatted.isdisjoint(self.model.letters.keys() - {*self.model.variables})
 
     def of_maths(self, text: str, question: Question) -> Iterator[Reading]:
         if self._has_an_estimate(text):
-            raise Unsettled("nothing says what its letter with a hat stands for")
+            raise Unsettled("nothing says what its letter with a hat or a star stands for")
         if _SIZED_BY_A_FORMULA.search(text):
             raise Unsettled("the size of its identity could not be understood")
         return super().of_maths(text, question)
@@ -168,10 +174,12 @@ class InLetters(AnswerKind):
         except Misfit as error:
             if unknown := self._unknown(node):
                 raise Unsettled("#1", unknown) from None
+            if _has_e_as_a_factor(node):
+                raise Unsettled(_E_AS_A_VECTOR) from None
             raise misshapen(error) from None
         for index in self.model.free_indices(checked):
             if self.model.dimensions.shape(checked) != NUMBER:
-                raise _loose(index)
+                raise _loose(index) if index in FREE_INDICES else Unsettled("#1 may be a label", t.Name(index))
         return checked
 
     def _strays(self, node: Node) -> set[str]:
@@ -232,6 +240,8 @@ class InLetters(AnswerKind):
             return matrices.equal(answer, expected, model, explain)
         if own == NUMBER and wanted.is_column and isinstance(matrices.equal(answer, expected, model, False), Equal):
             return Undecided(reason=say("it is one number, and right if that is meant for every entry"))
+        if _has_e_as_a_factor(answer):
+            return Undecided(reason=say(_E_AS_A_VECTOR))
         return misshapen(
             Misfit(f"the sizes do not fit: yours is {described(own)}, and it should be {described(wanted)}")
         ).fault
@@ -260,6 +270,11 @@ class InLetters(AnswerKind):
 
 def _has_an_indicator(node: Node) -> bool:
     return not isinstance(node, t.Cases) and (isinstance(node, t.Relation) or any(map(_has_an_indicator, node.parts)))
+
+
+def _has_e_as_a_factor(node: Node) -> bool:
+    """Courses call the residuals e, or the vector of ones."""
+    return any(isinstance(each, t.Product | t.Transpose) and t.E in each.parts for each in t.walk(node))
 
 
 def _loose(index: str) -> Misshapen:
