@@ -39,7 +39,7 @@ def of_validation(report: Report) -> Iterator[str]:
         own = [finding for finding in report.findings if finding.part == part]
         for each in own[:MOST_FINDINGS]:
             place = f"{part} with {shown_variant(each.variant)}" if each.variant else part
-            yield f"{place}: {each.problem}"
+            yield f"line {each.line}, {place}: {each.problem}" if each.line else f"{place}: {each.problem}"
         if own[MOST_FINDINGS:]:
             yield f"{part}: and {len(own) - MOST_FINDINGS} more; --json lists them all"
     yield from (f"Check exercise {remark}." for remark in report.remarks)

@@ -57,3 +57,10 @@ def test_a_key_that_means_nothing_is_refused(cli, exercise, message):
     Path("s.toml").write_text(f"[[exercise]]\n{exercise}")
     done = cli("validate", "s.toml")
     assert done.code and message in done.out + done.err
+
+
+def test_a_finding_has_its_line(cli):
+    Path("s.toml").write_text(
+        "[[exercise]]\nfunction = '|x|'\nparts = [\n  'min',\n  { ask = 'derivative', at = 0 },\n]"
+    )
+    assert cli("validate", "s.toml").out.startswith("line 5, 1.derivative: cannot be asked")

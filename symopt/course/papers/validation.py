@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,7 @@ class Finding:
     part: str
     variant: Variant
     problem: str
+    line: int | None = None  # of the sheet
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ def validate(path: Path, service: Service, record: Path | None = None) -> Report
     report = report_on(sheet, solved(sheet, every_item(sheet), service))
     known, changes = assignments.compared(sheet, record or assignments.default_path(path))
     changed = [Finding(id, (), f"it is not as it was handed out: {how}") for id, how in changes.items()]
-    return replace(report, on_papers=[*ruled_out(sheet, known), *changed])
+    return replace(report, on_papers=_with_lines(sheet, [*ruled_out(sheet, known), *changed]))
 
 
 def report_on(sheet: Sheet, by_part: dict[str, Outcomes]) -> Report:
@@ -66,11 +68,16 @@ def report_on(sheet: Sheet, by_part: dict[str, Outcomes]) -> Report:
     return Report(
         sum(map(len, by_part.values())),
         sum(len(each.variants) for each in sheet.exercises for ask in each.parts.values() if ask.is_given),
-        faults,
+        _with_lines(sheet, faults),
         [],
-        list(wording_faults(sheet)),
+        _with_lines(sheet, wording_faults(sheet)),
         [f"{exercise.id}: {each}" for exercise in sheet.exercises for each in exercise.remarks()],
     )
+
+
+def _with_lines(sheet: Sheet, findings: Iterable[Finding]) -> list[Finding]:
+    line = cache(lambda place: sheet.line(place.partition(".")[0], place))
+    return [replace(each, line=line(each.part)) for each in findings]
 
 
 def _has_text(exercise: Exercise) -> bool:
