@@ -19,6 +19,7 @@ from symopt.grading.kinds.base import AnswerKind
 from symopt.grading.questions import Question
 from symopt.grading.reading import (
     alternatives,
+    cases,
     endings,
     function_values,
     labels,
@@ -45,7 +46,8 @@ class FormulaAnswer(AnswerKind):
     names: ClassVar[tuple[str, ...]] = ("expression",)
 
     def read(self, text: str, question: Question) -> Iterator[Reading]:
-        return super().read(text if self.is_constant else _EVERYWHERE.sub("", text), question)
+        usual = text if self.is_constant else cases.tabled(_EVERYWHERE.sub("", text), question.names)
+        return super().read(usual, question)
 
     def separated(self, text: str, question: Question, known: Vocabulary, even_unspaced: bool) -> str:
         """The last member is marked either way, unless a point may come with it."""

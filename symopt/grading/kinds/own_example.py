@@ -36,7 +36,7 @@ class FunctionAnswer(FormulaAnswer):
     def read(self, text: str, question: Question) -> Iterator[Reading]:
         head, own = _HEAD.match(text), question.variables
         if head:
-            text = head[1] + text[head.end() :]
+            text = head[1] + text[head.end() :].replace(head[0].strip(), "")  # each piece may repeat it
             own = tuple(canonical(each.strip()) for each in (head[2] or head[3]).split(","))
         elif numbered := _numbered(text, question):
             own = numbered

@@ -12,6 +12,7 @@ from symopt.grading.questions import Question
 from symopt.grading.reading import spellings
 from symopt.notation import tree as t
 from symopt.notation.names import Vocabulary
+from symopt.notation.printer import to_text
 from symopt.notation.reader import read
 from symopt.notation.tree import Node
 from symopt.reals import domains
@@ -24,6 +25,8 @@ _END = re.compile(r"(?i)[,;:)\n]|\.(?!\d)|=>|->|[→⇒]|\b(?:and|but|then|else|
 _GLUE = r"(?:[\s,;:]|\.(?!\d)|=>|->|[→⇒]|\b(?:and|but|or|then|while|whereas)\b)"
 _EDGES = re.compile(rf"(?i)^{_GLUE}+|{_GLUE}+$")
 _TABLE = re.compile(r"(?s)(.*?)\\begin\{d?cases\}(.*)\\end\{d?cases\}[\s.$]*")
+_MAY_HOLD_A_CONDITION = re.compile(r"[<>=≤≥≠∈]|\\[lgn]e|\bin\b|tive\b|zero\b")
+_LABELLED = re.compile(r"(?s)^(\s*[\w'/]+(?:\([^()]*\))?\s*=)?(.*)")
 _IN_PLAIN_WORDS = spellings.table(
     (r"^\s*(?:\$+|\\[(\[])|(?:\$+|\\[)\]])\s*$|\$", ""),
     (r"(?s)\\left\\\{\s*\\begin\{array\}\{[lcr]*\}(.*)\\end\{array\}\s*\\right\.", r"\\begin{cases}\1\\end{cases}"),
@@ -46,6 +49,7 @@ _WITHOUT_IF = (
     (re.compile(r"(^|[;,\n]|\. )(?=[^;,:\n]*[<>=≤≥≠\\][^;,:\n]*(?::|=>|->|[→⇒]))"), r"\1 if "),  # a > 0: x = a
     (re.compile(r",(?=[^,;\n]*(?:[;\n]|$))"), " if "),  # a, a > 0; 0, a <= 0
     (re.compile(r" \((?=[^()]*[<>=≤≥≠][^()]*\))"), " (if "),  # a (a > 0), 0 (a <= 0)
+    (re.compile(r",(?=[^,;\n]*[<>=≤≥≠])"), " if "),  # a, a > 0, 0, a <= 0
 )
 
 
@@ -59,17 +63,38 @@ class Rows:
 def rows_in(text: str, question: Question) -> Rows | None:
     """None unless its conditions are about the parameters alone."""
     parameters = question.names - set(question.variables)
-    if not (parameters and question.variables) or not re.search(r"[<>=≤≥≠∈]|\\[lgn]e|\bin\b|tive\b|zero\b", text):
+    if not (parameters and question.variables and _MAY_HOLD_A_CONDITION.search(text)):
         return None
     text, label = _untabled(spellings.applied(_IN_PLAIN_WORDS, text))
-    found = _rows(text, parameters)
-    for pattern, replacement in () if _IF.search(text) else _WITHOUT_IF:
-        if not found and (other := _rows(pattern.sub(replacement, text), parameters)) and len(other.texts) > 1:
-            found = other
+    found = _rows_however_written(text, parameters)
     if not found or label is None:
         return found
     texts = (each if "=" in each or question.kind.in_words(each, question) else label + each for each in found.texts)
     return Rows(tuple(texts), found.conditions, says_else=True)
+
+
+def tabled(text: str, letters: frozenset[str]) -> str:
+    """A formula in pieces, `x^2 if x > 0 else -x`, as the table that the grammar reads. Other texts stay."""
+    if not _MAY_HOLD_A_CONDITION.search(text) or "\\begin" in text:
+        return text
+    label, pieces = _LABELLED.findall(spellings.applied(_IN_PLAIN_WORDS, text))[0]
+    pieces = re.sub(r"^\s*\{([^{}]*)\}?\s*$", r"\1", pieces)
+    if label.strip(" =") not in letters:  # each piece may repeat it
+        pieces = pieces.replace(label.strip(), "")
+    rows = _rows_however_written(pieces, letters)
+    if not rows or len(rows.texts) < 2 or re.search("[=<>≤≥]", "".join(rows.texts)):
+        return text
+    lines = [*map(" & ".join, zip(rows.texts, [*map(to_text, rows.conditions), "otherwise"], strict=False))]
+    lines.sort(key=lambda line: " = " not in line)  # a single point is an exception, wherever it stands
+    return " ".join([label, r"\begin{cases}", r" \\ ".join(lines), r"\end{cases}"]).strip()
+
+
+def _rows_however_written(text: str, letters: frozenset[str]) -> Rows | None:
+    found = _rows(text, letters)
+    for pattern, replacement in () if _IF.search(text) else _WITHOUT_IF:
+        if not found and (other := _rows(pattern.sub(replacement, text), letters)) and len(other.texts) > 1:
+            found = other
+    return found
 
 
 def _untabled(text: str) -> tuple[str, str | None]:
