@@ -170,6 +170,18 @@ class InputError(ValueError):
         return InputError(f"{place}: {self}").at(place, *self.at().keys)
 
 
+class CannotBeAsked(InputError):
+    """A question that its function does not allow. The cure is for the author: a student sees only the cause."""
+
+    def __init__(self, cause: str, cure: str = "") -> None:
+        self.cause = cause
+        super().__init__(cause + cure)
+
+
+class NoDerivative(CannotBeAsked):
+    """It is proved not to exist, at an interior point of the domain."""
+
+
 class Unreadable(InputError):
     """Text that is not maths as we read it."""
 

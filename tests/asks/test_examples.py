@@ -22,7 +22,12 @@ def asked(ask, answer, **options):
 FLAT = ("x^3", asked("derivative", 0, at=0), asked("classify", "saddle", at=0))
 NO_MINIMUM = ("e^x", asked("convexity", ["convex", "both"]), asked("argmin", "none"))
 SADDLE = ("x^2 - y^2", asked("classify", "saddle", at=[0, 0]))
+KINK = ("|x|", asked("derivative", "DNE", at=0))
 CASES = [
+    (KINK, {}, "correct", ["x^(1/3)", "x^2 if x > 0 else -x", "g(t) = t for t > 0; g(t) = 0 for t <= 0"]),
+    (KINK, {}, "incorrect", ["x|x|", "|x - 1|", "x^2 if x > 0 else 0", "sin(x)/x if x != 0, 1 otherwise"]),
+    (("x^2 if x > 0 else -x", KINK[1]), {}, "correct", ["|x|"]),
+    (KINK, {}, "review", ["1/x", "x^(3/2)"]),
     (FLAT, {}, "correct", ["x^5+2", "x-sin x", "x|x|", "f(x) = x^3", "g(t) = t^3", "t^3", "y = -x^3", "x -> x^3"]),
     (
         FLAT,
@@ -95,3 +100,19 @@ def test_the_question_states_the_conditions_and_no_hint_shows_the_example():
 def test_an_authors_mistake(question, said):
     with pytest.raises(InputError, match=said):
         examiner(*question).result  # noqa: B018
+
+
+@pytest.mark.parametrize(
+    ("condition", "answer"),
+    [
+        (asked("derivative", 0, at=0), "|x|"),
+        (asked("derivative", 0, at=0), "1/x"),
+        (asked("derivative", 0, at=0), "sqrt(x)"),
+        (asked("classify", "minimum", at=0), "x"),
+        (asked("second-derivative-test", "minimum"), "x^3 - x"),
+        (asked("integral", "1/3", on=[0, 1]), "ln(x - 1)"),
+    ],
+)
+def test_a_student_is_not_told_to_change_the_question(condition, answer):
+    _, mark = examiner("x^2", condition).mark(Cell(answer))
+    assert mark.verdict == "incorrect" and not any(cure in mark.feedback for cure in ("hoose", "`at`"))

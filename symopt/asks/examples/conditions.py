@@ -10,9 +10,23 @@ from typing import Any
 from symopt.asks.base import Ask
 from symopt.asks.cases.result import ByCases
 from symopt.asks.checking import named_ask, validated
+from symopt.asks.choices import Stated
 from symopt.asks.scalar.subject import ScalarFunction
 from symopt.calculus.results import Convexity
-from symopt.evidence import InputError, PastLimit, Phrase, Refuted, Result, Undecided, Unsettled, listed, say
+from symopt.evidence import (
+    CannotBeAsked,
+    InputError,
+    NoDerivative,
+    PastLimit,
+    Phrase,
+    Refuted,
+    Result,
+    Undecided,
+    Unsettled,
+    listed,
+    say,
+    step,
+)
 from symopt.grading import policy
 from symopt.grading.answers import NONE, Places, Value, described, with_formulas
 from symopt.grading.keys import Key
@@ -38,6 +52,7 @@ _POINTS = {
 _VALUES = {"min": "global minimum", "max": "global maximum", "domain": "domain", "range": "range"}
 _VALUES |= {f"{way}-asymptotes": f"{way} asymptote" for way in ("vertical", "horizontal", "slant")}
 _SIGNED = {"increasing": "increasing", "decreasing": "decreasing", "convex-on": "convex", "concave-on": "concave"}
+_DERIVATIVES = ("derivative", "gradient", "hessian")
 _WORDS = {
     "convex": "convex but not affine",
     "concave": "concave but not affine",
@@ -81,7 +96,7 @@ class Condition:
         except (TooLarge, PastLimit) as error:
             return Undecided(reason=say("#1", str(error))), None
         except InputError as error:
-            return Refuted(witness=say("#1", str(error))), None
+            return self._refused(function, error)
         except Unsettled as error:
             return Undecided(reason=error.reason), None
         found = [
@@ -89,6 +104,16 @@ class Condition:
         ]
         unrefuted = (each for kind in (Equal, Undecided) for each in found if isinstance(each, kind))
         return next(unrefuted, Refuted(witness=_witness(result))), result
+
+    def _refused(self, function: ScalarFunction, error: InputError) -> tuple[Comparison, Result | None]:
+        """That fails the condition, unless it asks that a derivative does not exist."""
+        cause = error.cause if isinstance(error, CannotBeAsked) else str(error)
+        why = say("#1.", cause.removeprefix("on: ").removesuffix("."))
+        if self.ask.ask not in _DERIVATIVES or NONE not in self._answers(function):
+            return Refuted(witness=why), None
+        if isinstance(error, NoDerivative):
+            return Equal(claim=why, exact=True), Stated(said=why, steps=(step("example.check", why),))
+        return Undecided(reason=say("#1", cause)), None  # books differ on ends, and on points outside the domain
 
     def _as_precise(self, key: Key, text: str) -> Key:
         """The author's 1 means exactly 1, though it is 0.99999 rounded. A decimal may be rounded."""
@@ -119,10 +144,10 @@ class Condition:
             place = function.problem.named(function.point(at, "at"))
             return say("#1 has a stationary point at #2 that is #3", f, place, _either(kinds))
         is_primed = name == "derivative" and len(function.variables) == 1 and "wrt" not in self.ask.model_fields_set
-        if (name == "value" or is_primed) and not is_none:
+        if name == "value" or is_primed:
             order = (getattr(self.ask, "order", None) or 1) if is_primed else 0
             label = function.problem.label(None if at is None else function.point(at, "at"), order)
-            return say("#1 is #2", label, said)
+            return say("#1 does not exist", label) if is_none else say("#1 is #2", label, said)
         if name == "second-derivative-test" and at is not None:
             place = function.problem.named(function.point(at, "at"))
             return say('the second-derivative test at #1 gives "#2"', place, said)

@@ -19,9 +19,10 @@ from symopt.asks.terms import CALCULUS
 from symopt.evidence import InputError, Phrase, Refuted, Result, Step, Undecided, Unsettled, equation, listed, say, step
 from symopt.grading.answers import Composite, Value, Wrong
 from symopt.grading.keys import Key
-from symopt.grading.kinds.own_example import FunctionAnswer
+from symopt.grading.kinds.own_example import USUAL_VARIABLES, FunctionAnswer
 from symopt.grading.marking import sentence
 from symopt.grading.questions import Question
+from symopt.grading.reading.cases import tabled
 from symopt.notation.prose import plain
 from symopt.notation.statement import read_statement
 from symopt.notation.tree import Node
@@ -77,7 +78,8 @@ class Example(AuthorsQuestion):
         has_function = isinstance(subject, ScalarFunction)
         variables = setting.variables if has_function or setting.variables != ("w",) else None
         try:
-            own = read_statement(str(self.given), variables, setting.domain, setting.assumptions, setting.values)
+            formula = tabled(str(self.given), USUAL_VARIABLES.union(variables or (), dict(setting.values)))
+            own = read_statement(formula, variables, setting.domain, setting.assumptions, setting.values)
             name = own.name if own.name != "c" else "g" if setting.name == "f" else "f"
             return ScalarFunction.of(replace(own, name=name, letter="", let=setting.let))
         except InputError as error:

@@ -7,7 +7,15 @@ from dataclasses import dataclass, field
 import sympy as sp
 from sympy import Expr
 
-from symopt.calculus.curves.level_sets import LevelSet, Values, combination, differentiated, leibniz, refusal
+from symopt.calculus.curves.level_sets import (
+    LevelSet,
+    Values,
+    combination,
+    differentiated,
+    leibniz,
+    refusal,
+    wrong_point,
+)
 from symopt.calculus.derivatives import smoothness
 from symopt.calculus.results import Formula, or_undecided
 from symopt.evidence import Chain, Phrase, Step, chain, equation, listed, maths, say, step
@@ -155,8 +163,8 @@ def implicit_derivative_at(curve: LevelSet, order: int, known: Values) -> Implic
     _require_both(curve)
     problem, (point, finding) = curve.problem, curve.only_point(known)
     if problem.signs.is_zero(curve.normal(point)[1]):
-        text = "the tangent at #1 is vertical, so #2 does not exist there. Choose another point"
-        raise refusal(text, problem.named(point), label(curve, order))
+        text = "the tangent at #1 is vertical, so #2 does not exist there"
+        raise wrong_point(text, problem.named(point), label(curve, order))
     value, steps = value_at(curve, order, point)
     return ImplicitDerivative(
         problem=problem,

@@ -12,7 +12,19 @@ from sympy import Expr, Symbol
 from symopt.calculus.derivatives import smoothness
 from symopt.calculus.solving.one_unknown import in_one_unknown
 from symopt.calculus.solving.several_unknowns import in_several_unknowns
-from symopt.evidence import Chain, InputError, Phrase, Step, Unsettled, equation, listed, maths, say, step
+from symopt.evidence import (
+    CannotBeAsked,
+    Chain,
+    InputError,
+    Phrase,
+    Step,
+    Unsettled,
+    equation,
+    listed,
+    maths,
+    say,
+    step,
+)
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import as_tree
 from symopt.notation.prose import plain
@@ -29,6 +41,10 @@ Values = Mapping[Symbol, Expr]
 
 def refusal(template: str, *arguments: object) -> InputError:
     return InputError(plain(say(template, *arguments)))
+
+
+def wrong_point(template: str, *arguments: object) -> InputError:
+    return CannotBeAsked(plain(say(template, *arguments)), ". Choose another point")
 
 
 def leibniz(top: object, bottom: object, order: int = 1) -> Phrase:
@@ -110,8 +126,8 @@ class LevelSet(Verbatim):
         tie = tie or self.equation
         problem = self.problem.unrestricted.with_formula(t.difference(*t.children(tie)))
         if not problem.is_interior(point) or not smoothness.is_smooth_at(problem, point):
-            text = "#1 cannot be differentiated at #2, where it has a kink, a cusp or an edge. Choose another point"
-            raise refusal(text, tie, problem.named(point))
+            text = "#1 cannot be differentiated at #2, where it has a kink, a cusp or an edge"
+            raise wrong_point(text, tie, problem.named(point))
         signs, at = problem.signs, problem.at(point)
         return tuple(signs.tidy(signs.value_at(derivative(problem.expr, x), at)) for x in problem.variables)
 
@@ -119,8 +135,8 @@ class LevelSet(Verbatim):
         self.require_alone()
         self.require_on(point)
         if are_all_zero(found := self.gradient(point), self.problem.signs):
-            text = "#1 is a singular point of #2: every partial derivative is 0 there. Choose another point"
-            raise refusal(text, self.problem.named(point), self.equation)
+            text = "#1 is a singular point of #2: every partial derivative is 0 there"
+            raise wrong_point(text, self.problem.named(point), self.equation)
         return found
 
     def places(self, known: Values) -> Places:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sympy as sp
 from sympy import Expr
 
-from symopt.calculus.curves.level_sets import are_all_zero, refusal
+from symopt.calculus.curves.level_sets import are_all_zero, refusal, wrong_point
 from symopt.calculus.derivatives import differentiation, smoothness
 from symopt.calculus.results import Formula, or_undecided
 from symopt.evidence import Step, Undecided, Unsettled, chain, equation, maths, say, step
@@ -39,7 +39,7 @@ def vertical_tangent(problem: Problem, at: Point) -> Step | None:
     (x,), (centre,), rise = problem.variables, at, problem.expr - problem.value(at)
     paths = [{x: End(centre, side).path()} for side in (-1, 1)]
     if not all(limit(rise, path, problem.signs) == 0 for path in paths):
-        raise refusal("#1 is not continuous at #2. Choose another point", problem.symbol, problem.named(at))
+        raise wrong_point("#1 is not continuous at #2", problem.symbol, problem.named(at))
     left, right = (limit(rise / (x - centre), path, problem.signs) for path in paths)
     if left != right or left not in (sp.oo, -sp.oo):
         return None

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import sympy as sp
 from sympy import Expr
 
-from symopt.calculus.curves.level_sets import refusal
+from symopt.calculus.curves.level_sets import refusal, wrong_point
 from symopt.calculus.derivatives.differentiation import differentiate
 from symopt.calculus.derivatives.directional import slopes_at, vertical_tangent
 from symopt.calculus.derivatives.smoothness import may_jump
@@ -142,8 +142,8 @@ def inverse_derivative(problem: Problem, at: Expr) -> InverseDerivative:
     else:
         (slope,), derived = slopes_at(problem, (source,))
         if problem.signs.is_zero(slope):
-            text = "$#1 = 0$, so the inverse has a vertical tangent at #2, and no derivative. Choose another point"
-            raise refusal(text, problem.label((source,), 1), at)
+            text = "$#1 = 0$, so the inverse has a vertical tangent at #2, and no derivative"
+            raise wrong_point(text, problem.label((source,), 1), at)
         value, quotient = problem.signs.tidy(1 / slope), maths(r"\frac{1}{#1}", problem.label((source,), 1))
         text = "The slope of the inverse is the reciprocal of the slope at the matching point:"
         working = [

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import sympy as sp
 from sympy import Expr, Symbol
 
-from symopt.evidence import InputError, Unsettled, say
+from symopt.evidence import CannotBeAsked, NoDerivative, Unsettled, say
 from symopt.notation import tree as t
 from symopt.notation.functions import KNOWN
 from symopt.notation.prose import plain as plain_text
@@ -131,9 +131,8 @@ def may_jump(expr: Expr) -> bool:
 
 def require_inside(problem: Problem, at: Point) -> None:
     if not problem.contains(at):
-        raise InputError(
-            plain_text(say("#1 is not defined at #2: choose a point of its domain", problem.symbol, problem.named(at)))
-        )
+        refusal = say("#1 is not defined at #2", problem.symbol, problem.named(at))
+        raise CannotBeAsked(plain_text(refusal), ": choose a point of its domain")
 
 
 def require_derivatives_possible(problem: Problem, at: Point) -> None:
@@ -141,7 +140,7 @@ def require_derivatives_possible(problem: Problem, at: Point) -> None:
     require_inside(problem, at)
     if not problem.unrestricted.is_interior(at):
         refusal = say("#1 has no derivative at #2: it is an end of the domain", problem.symbol, problem.named(at))
-        raise InputError(plain_text(refusal) + ". Choose another point")
+        raise CannotBeAsked(plain_text(refusal), ". Choose another point")
 
 
 def require_approximation(problem: Problem, at: Point, polynomial: Expr, degree: int) -> None:
@@ -154,7 +153,7 @@ def require_approximation(problem: Problem, at: Point, polynomial: Expr, degree:
             refusal = say(
                 "#1 is not smooth enough at #2, as the direction #3 shows", problem.symbol, problem.named(at), direction
             )
-            raise InputError(plain_text(refusal) + ". Choose another point")
+            raise CannotBeAsked(plain_text(refusal), ". Choose another point")
     raise Unsettled("it could not be decided whether the function is differentiable at #1", problem.named(at))
 
 
@@ -188,7 +187,7 @@ def derivative_at_joint(problem: Problem, by: tuple[Symbol, ...], at: Point) -> 
         if slopes[0] in (sp.oo, -sp.oo) or problem.signs.compare(*slopes):
             why = say("from the left it would be #1, and from the right #2", *slopes)
             refusal = say("#1 has no derivative of order #2 at #3: #4", problem.symbol, order, problem.named(at), why)
-            raise InputError(plain_text(refusal) + ". Choose another point, or a lower order")
+            raise NoDerivative(plain_text(refusal), ". Choose another point, or a lower order")
         formula, value = derivative(formula, x), slopes[0]
     return value
 

@@ -15,7 +15,7 @@ from symopt.calculus.results import Classified, Kind, Stationary, Stopped, Teste
 from symopt.calculus.stationary import classification, one_variable
 from symopt.calculus.stationary.several_variables import flat_places, periods
 from symopt.calculus.working.one_variable import slope_steps
-from symopt.evidence import InputError, Phrase, Step, Unsettled, say, step
+from symopt.evidence import CannotBeAsked, InputError, Phrase, Step, Unsettled, say, step
 from symopt.notation.prose import plain
 from symopt.reals.line.sets import Interval, merged
 from symopt.reals.problem import Point, Problem
@@ -177,7 +177,7 @@ def classify(problem: Problem, at: Point | None = None) -> Classified:
 
 def _confirmed(problem: Problem, at: Point) -> list[Step]:
     def refusal(why: object) -> InputError:
-        return InputError(plain(say("#1 is not a stationary point: #2. Correct `at`", problem.named(at), why)))
+        return CannotBeAsked(plain(say("#1 is not a stationary point: #2", problem.named(at), why)), ". Correct `at`")
 
     if not problem.is_interior(at):
         raise refusal("it is not inside the domain")
@@ -197,7 +197,7 @@ def second_derivative_test(problem: Problem, at: Point | None = None) -> Tested:
         found.run()
         if len(found.points) != 1 or found.families:
             count = "infinitely many" if found.families else len(found.points) or "no"
-            raise InputError(f"the function has {count} stationary points: give the one to test with `at`")
+            raise CannotBeAsked(f"the function has {count} stationary points", ": give the one to test with `at`")
         at, steps = found.points[0][0], found.steps
     else:
         steps = _confirmed(problem, at)

@@ -10,7 +10,7 @@ from symopt.caching import cached_property
 from symopt.calculus.integrals.definite.fundamental import value_at
 from symopt.calculus.integrals.notation import over
 from symopt.calculus.profile import Profile
-from symopt.evidence import InputError, say
+from symopt.evidence import CannotBeAsked, say
 from symopt.notation.prose import plain
 from symopt.notation.symbolic import RealRoot
 from symopt.notation.tree import Node
@@ -52,7 +52,7 @@ class Definite:
         for low, high in zip(stops[::2], stops[1::2], strict=True):
             if compare(low, high):
                 refusal = say("#1 is not defined on #2", self.problem.symbol, Interval(low, high))
-                raise InputError(f"on: {plain(refusal)}: choose an interval within its domain")
+                raise CannotBeAsked(f"on: {plain(refusal)}", ": choose an interval within its domain")
         return profile.open_pieces if self.has_branches else [(cell, self.problem.expr) for cell in cells]
 
     @cached_property
