@@ -43,6 +43,7 @@ def choice(options, key):
         (KINDS, "b", "invalid", ["d"]),
         (FORMULAS, ["a", "c"], "correct", ["a, c", "c and a", "AC", r"\(e^{x}\); \(x^2\)", "x², exp(x)", "x^2;e^x;"]),
         (FORMULAS, ["a", "c"], "incorrect", ["a", "a, b, c", "x^2; ln(x)"]),
+        (["$O(h)$", "$O(h^2)$"], "a", "review", ["o(h)"]),
         (["saddle", "minimum"], "b", "correct", ["a minimum"]),
         (["$b$", "$a$", "$c$"], "a", "review", ["a", "B"]),
         (["$b$", "$a$", "$c$"], "a", "correct", ["(a)", "$b$", "option a"]),

@@ -112,7 +112,9 @@ def _by_words(text: str, options: Sequence[Option], takes_several: bool, channel
         known = [{each for own in option.spellings for each in _exported(form(own), channel)} for option in options]
 
         def named(piece: str, form: Callable[[str], str] = form, known: list[set[str]] = known) -> set[int]:
-            return {n for n, own in enumerate(known) if form(piece) in own}
+            found = {n for n, own in enumerate(known) if form(piece) in own}
+            has_case = form is _loose and not piece.isalpha()  # o(h) is not O(h)
+            return {n for n in found if not (has_case and options[n].formula)}
 
         for each in (text, _OPENING.sub("", text)):
             if found := _splittings(each, named, is_whole):
