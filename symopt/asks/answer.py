@@ -13,10 +13,12 @@ from symopt.asks.authored_keys import authored_key
 from symopt.asks.base import Ask, Maths
 from symopt.asks.function_calls import calls_in, worked_out
 from symopt.asks.subjects import Subject
-from symopt.evidence import Phrase, Result, say, step
+from symopt.evidence import InputError, Phrase, Result, say, step
 from symopt.grading.answers import Range, described
 from symopt.grading.keys import Key
 from symopt.grading.questions import Question
+from symopt.grading.reading.quantities import holds_units
+from symopt.grading.units import authors_units
 from symopt.notation import tree as t
 from symopt.notation.filling import neat
 from symopt.notation.from_sympy import as_tree
@@ -65,13 +67,17 @@ class AuthorsAnswer(Ask):
 
     def _key(self, subject: Subject) -> Key:
         key = self._read(str(self.given), subject)
-        others = [self._read(str(each), subject, key) for each in self.also]
+        try:
+            others = [self._read(str(each), subject, key) for each in self.also]
+        except InputError as error:
+            raise InputError(f"also: {str(error).removeprefix('key: ')}") from None
         names = key.question.names.union(*(each.question.names for each in others))
         question = replace(key.question, names=names, let=subject.statement.let)
         question = replace(question, unworked=calls_in(str(self.given), subject))
         return replace(key, question=question, also=(*key.also, *(each.value for each in others)))
 
     def _read(self, text: str, subject: Subject, like: Key | None = None) -> Key:
+        self._refuse_units_in(text, subject)
         kind = self.kind or next(iter(like.question.kind.names if like else ()), None)
         conditions, let = subject.where.conditions, (*calls_in(text, subject), *subject.statement.let)
         work = partial(worked_out, subject=subject)
@@ -84,6 +90,12 @@ class AuthorsAnswer(Ask):
                 if t.INFINITY not in t.walk(entry):
                     check_constants(entry)
         return key
+
+    def _refuse_units_in(self, text: str, subject: Subject) -> None:
+        """They would be read as letters, and the right number marked wrong."""
+        letters = frozenset({*subject.statement.variables, *subject.names, *subject.given})
+        if self.units and holds_units(text, authors_units(self.units), letters):
+            raise InputError(f"key: {text!r} holds units: leave them out, or list that letter in variables")
 
     def question(self, subject: Subject) -> Phrase:
         self._key(subject)

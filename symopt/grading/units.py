@@ -93,7 +93,8 @@ class Units:
         if differing & _SCALES or self._names == {"item"} != other._names:  # "square units" may be any
             return True
         if self.factor_to(other) is None:
-            return bool(differing & _LOOSE) or self._dimension(_COUNTS) == other._dimension(_COUNTS) != {}
+            is_loose = bool(differing & _LOOSE) or self._names <= _LOOSE  # "5 thousand", for thousands of dollars
+            return is_loose or self._dimension(_COUNTS) == other._dimension(_COUNTS) != {}
         return bool(self._names & _CALENDAR) != bool(other._names & _CALENDAR)
 
 

@@ -38,6 +38,19 @@ def given(key, units, **more):
 PEN = {"function": "A(x) = x(100-2x)", "domain": "0<x<50", "hide": True, "text": "A pen has three sides."}
 FALL = {"function": "s(t) = t^2"}
 CASES = [
+    (given(20, "°C"), {}, {"correct": "20 °C", "review": "20 C"}),
+    (given(5, "thousands of dollars"), {}, {"correct": "$5,000", "review": "5 thousand"}),
+    (given("2m", "m"), {"variables": ["m"]}, {"correct": "m + m"}),
+    (given(144, "s"), {}, {"review": "2:24 | 2 min 24 s | 144 s in all"}),
+    (given(10, "cm"), {}, {"review": "10 x 10 x 5 | 10 cm by 10 cm by 5 cm | 10 cm wide", "invalid": "10 ) cm"}),
+    (
+        {"ask": "value"},
+        {"function": "C(x) = 10 + 2max(0, x - 5)"},
+        {
+            "correct": "10 if x <= 5, 2x if x > 5 | 10 (x < 5), 2x (x >= 5) | C = 2x for x > 5, C = 10 otherwise",
+            "incorrect": "10 if x < 5 else 10 + 2x | 10 if x <= 5, 2x if x > 5, 0 if x = 6",
+        },
+    ),
     ({"ask": "value"}, PEN, {"correct": "100x-2x^2 | A = x(100-2x)", "incorrect": "x(100-x)", "unevaluated": "A(x)"}),
     (
         {"ask": "value", "at": "pi/6"},
@@ -149,7 +162,7 @@ SPECIAL = {
     "standard-form": ({}, CORNER | {"domain": "x <= 8765"}),
     "choice": ({"options": ["up", "down"], "key": "a"}, {}),
     "true-false": ({"key": True}, {}),
-    "example": ({"key": "x", "such-that": [{"ask": "value", "at": 0, "is": "0"}]}, {}),
+    "example": ({"key": "x", "such-that": [{"ask": "value", "at": 0, "is": "0"}]}, {"domain": []}),
     "gradient-descent": ({"step": 0.1}, {}),
     "inverse-derivative": ({"at": 7920}, {"domain": "x > 4321"}),
     "multipliers": ({"text": "Find the multiplier."}, {"domain": "x >= 8765"}),
@@ -226,7 +239,7 @@ def test_a_question_that_would_show_the_domain_needs_a_text():
 
 
 def test_a_word_problem_from_paper_to_marks(cli):
-    sheet = str(ROOT / "exercises/word_problems.toml")
+    sheet = str(ROOT / "exercises/word-problems.toml")
     answers = {"pen.value": "x(100-x)", "pen.argmax": "5000 cm", "pen.max": "A(1)"}
     cli("grade", sheet, write_csv("a.csv", [["student", *answers], ["a", *answers.values()]]), "--out", "marks")
     assert Path("marks/marks.csv").read_text("utf-8-sig").splitlines()[1].startswith("a,,1,2,0,")
@@ -237,3 +250,9 @@ def test_a_word_problem_from_paper_to_marks(cli):
     Path("submission_metadata.json").write_text('{"users": [{"email": "a@example.edu"}]}')
     output = repr(running.mark_submission(Path()))
     assert "Two sides meet the wall." in output and "2*x" not in output and "1250" not in output
+
+
+@pytest.mark.parametrize(("part", "option"), [(given("2 m", "m"), "key"), (given(2, "m", also=["30cm"]), "also")])
+def test_a_key_leaves_its_units_out(part, option):
+    with pytest.raises(InputError, match=f"{option}: .* holds units"):
+        exercise(part)

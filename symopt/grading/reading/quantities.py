@@ -8,9 +8,10 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from symopt.evidence import Undecided, Unreadable, Unsettled, say
+from symopt.evidence import PastLimit, Undecided, Unreadable, Unsettled, say
 from symopt.grading import numbers
 from symopt.grading.answers import CaseTable, Places, Value, Word, Wrong, formulas_in, with_formulas
+from symopt.grading.channels import Channel
 from symopt.grading.questions import Question
 from symopt.grading.reading.readings import Reading, Readings
 from symopt.grading.units import LONGEST, SYMBOLS, Units, units_in
@@ -25,7 +26,10 @@ _START = re.compile(r"(?<=[\w)\]}|!'²³])(?:\s*(?=[/°%$€¢(\[\\~^℃℉])|\s
 _TAKES_NO_UNITS = re.compile(r"(?:sin|cos|tan|sec|csc|cot)\s*\(?[\d.]+$|\b(?:and|or|at|when|for|if|the)$")
 _AT_A_POINT = re.compile(r"\b(?:at|when) \w+ ?=")
 _TWO_VALUES = re.compile(r"\d.*(?:[,;]|\b(?:and|or|at|when)\b)")
-_SMALL_SYMBOLS = {each.lower() for each in SYMBOLS}
+_UNITS_BEFORE_MORE = re.compile(r"\d\s*([A-Za-z][\w/^]*) +\(?(?:[A-Za-z]{2}|\d)")  # 3 m to the left; 2 min 24 s
+_MEASURE = r"[\d.]+(?: ?[a-z]{1,2})?"
+_SEVERAL_MEASURES = re.compile(rf"\s*(?:\d+(?::\d\d)+|{_MEASURE}(?: (?:x|by) {_MEASURE}){{2}})[\sa-z]*")
+_SMALL_SYMBOLS = {each.lower() for each in (*SYMBOLS, "C", "F")}  # degrees may lack their sign
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,8 @@ class _Run:
 def read_quantity(text: str, wanted: Units, question: Question, read: Callable[[str], Readings]) -> Readings:
     """A letter of the exercise is that letter. If the answer is right only with it as a unit, a person decides."""
     usual = _with_money_behind(_DELIMITED.sub(lambda found: found[1] or found[2] or "", text))
+    if _SEVERAL_MEASURES.fullmatch(usual):
+        return _for_a_person(text, "it may give several measures, such as minutes and seconds, or each side of a box")
     plain = list(_runs(usual, lambda written, units: _are_plainly_units(written, units, wanted, question)))
     eager = list(_runs(usual, lambda _, units: units.factor_to(wanted) is not None))
     may_be_a_minimum = any("min" in usual[run.start : run.end] for run in plain)
@@ -53,8 +59,22 @@ def read_quantity(text: str, wanted: Units, question: Question, read: Callable[[
     try:
         found = reading(plain)
     except Unreadable:  # as "a local min" is without its last word
-        found = reading([])
+        try:
+            found = reading([])
+        except Unreadable as error:
+            if isinstance(error, PastLimit) or not any(map(units_in, _UNITS_BEFORE_MORE.findall(usual))):
+                raise
+            return _for_a_person(text, "it goes on after its units")
     return replace(found, _rest=itertools.chain(found.others, rivals()))
+
+
+def holds_units(text: str, wanted: Units, names: frozenset[str]) -> bool:
+    """Such as could stand for those that are wanted. The exercise's own letters are none."""
+    return any(_runs(text, lambda written, units: written.strip() not in names and units.factor_to(wanted) is not None))
+
+
+def _for_a_person(text: str, reason: str) -> Readings:
+    return Readings(text, Channel.DIRECT, Reading(fault=Undecided(reason=say(reason))), iter(()))
 
 
 def _with_money_behind(text: str) -> str:
