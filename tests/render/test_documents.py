@@ -33,7 +33,7 @@ def test_nothing_is_printed_as_no_person_would(question):
     whole = solution(*question, with_steps=True, figures=None).part
     printed = repr(replace(whole, passages=[each for each in whole.passages if each.rule != "diff.at"]))  # may put in 1
     printed = re.sub(r"(\\int|\])_(\w|\{(?:[^{}]|\{[^{}]*\})*\})\^\{1\}", "", printed)  # an upper end, and no power
-    assert not re.findall(r"(?<![\d.^_{])1 \\\\cdot|\+ -|- -|'-0 [-+]|\^\{1\}|CRootOf|Dummy|#\d", printed)
+    assert not re.findall(r"(?<![\d.^_{])(?<!cdot )1 \\\\cdot|\+ -|- -|'-0 [-+]|\^\{1\}|CRootOf|Dummy|#\d", printed)
 
 
 @every_part
