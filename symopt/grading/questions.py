@@ -34,6 +34,7 @@ class Question:
     order: int = 0  # how many primes a label for the answer has
     iterate: int = 0  # its number, if earlier members of a sequence may be listed before it
     is_at_a_point: bool = False
+    place: tuple[tuple[str, Node], ...] = ()  # the coordinates at which it is asked, which an answer may repeat
     quantity: str = ""  # the letter whose value or derivative is asked for, where it is no function's
     units: Units | None = None  # of a bare number
     is_hidden: bool = False  # students are not shown the function, so feedback holds no formula

@@ -344,3 +344,24 @@ def test_random_values_reach_the_equation_and_the_options():
     (exercise,) = from_source(json.dumps({"exercise": [table]})).exercises
     (ask,) = exercise.parts.values()
     assert [ask.result(exercise.subject(variant)).expr for variant in exercise.variants] == [-3, -3]
+
+
+@pytest.mark.parametrize(
+    ("function", "ask", "answer", "verdict"),
+    [
+        (CIRCLE, "implicit-derivative at=[3, 4]", "dy/dx = -3/4 at (3,4)", "correct"),
+        (CIRCLE, "implicit-derivative at=[3, 4]", "At the point (3, 4), y' = -0.75", "correct"),
+        (CIRCLE, "implicit-derivative at=[3, 4]", "-3/4 when x = 3 and y = 4", "correct"),
+        (CIRCLE, "implicit-derivative at=[3, 4]", "-3/4 at (4, 3)", "review"),
+        (CIRCLE, "implicit-derivative at=[3, 4]", "3/4 at (3, 4)", "incorrect"),
+        (CIRCLE, "tangent at=[3, 4]", "3x + 4y = 25 at (3, 4)", "correct"),
+        ("x^2", "tangent at=3", "at x = 3: y = 6x - 9", "correct"),
+        ("x^2", "tangent at=3", "y = 6x - 9 at (3, 8)", "review"),
+        ("x^2", "derivative at=3", "f'(x) = 6 at x = 3", "correct"),
+        ("x y", "directional-derivative at=[1, 2], direction=[3, 4]", "2 at (1, 2)", "correct"),
+        ("x^3+x", "inverse-derivative at=2", "1/4 at 2", "correct"),
+        ("V = s^3", "rate of='V', given={s=2}, at={s=1}", "dV/dt = 6 when s = 1", "correct"),
+    ],
+)
+def test_an_answer_may_repeat_the_point_of_the_question(function, ask, answer, verdict):
+    assert examiner(function, ask).mark(Cell(answer))[1].verdict == verdict

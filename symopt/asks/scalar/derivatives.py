@@ -82,7 +82,8 @@ class Derivatives(FunctionAsk):
         else:
             kind = VectorAnswer(len(entries)) if columns == 1 else MatrixAnswer(rows=columns, columns=columns)
             called = f"{self.ask}( matrix)?|derivative"
-        return about_function(subject, kind, called=called, order=order, is_at_a_point=is_at_a_point)
+        place = tuple(zip(subject.variables, map(as_tree, self._point(subject) or ()), strict=False))
+        return about_function(subject, kind, called=called, order=order, is_at_a_point=is_at_a_point, place=place)
 
     def solve(self, subject: ScalarFunction) -> Result:
         if self.ask == "hessian":

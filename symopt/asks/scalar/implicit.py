@@ -84,7 +84,7 @@ class Implicit(FunctionAsk):
         called = r"value|slope|(\w+ )?derivative"
         question = new_question(subject, kind, variables=axes, names=subject.names | {*axes}, called=called)
         question = replace(question, order=self.order, is_at_a_point=bool(known), quantity=axes[1])
-        return level_sets.with_letters(question, known.values())
+        return level_sets.asked_at(question, known)
 
     def solve(self, subject: ScalarFunction) -> Result:
         curve, known = self._posed(subject)
@@ -194,8 +194,9 @@ class RelatedRate(FunctionAsk):
     def expects(self, subject: ScalarFunction) -> Question:
         motion = self._motion(subject)
         question = new_question(subject, RateAnswer(), called="rate( of change)?|speed|value", is_at_a_point=True)
-        letters = [*motion.curve.problem.variables, *motion.given.values(), *motion.at.values()]
-        return level_sets.with_letters(replace(question, quantity=motion.of.name), letters)
+        letters = [*motion.curve.problem.variables, *motion.given.values()]
+        question = level_sets.asked_at(replace(question, quantity=motion.of.name), motion.at)
+        return level_sets.with_letters(question, letters)
 
     def solve(self, subject: ScalarFunction) -> Result:
         return rates.related_rate(self._motion(subject))

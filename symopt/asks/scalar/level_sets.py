@@ -15,6 +15,7 @@ from symopt.calculus.curves.level_sets import LevelSet
 from symopt.evidence import InputError, Phrase, Unsettled
 from symopt.grading.questions import Question
 from symopt.notation import tree as t
+from symopt.notation.from_sympy import as_tree
 from symopt.notation.names import canonical, unused
 from symopt.notation.symbolic import symbol, to_sympy
 from symopt.reals.domains import relation
@@ -66,6 +67,11 @@ def values_given(subject: ScalarFunction, given: object, option: str, curve: Lev
 def with_letters(question: Question, values: Iterable[Expr]) -> Question:
     """An answer may use those of a point such as x = a."""
     return replace(question, names=question.names | {x.name for value in values for x in value.free_symbols})
+
+
+def asked_at(question: Question, place: Mapping[Symbol, Expr]) -> Question:
+    coordinates = tuple((x.name, as_tree(value)) for x, value in place.items())
+    return with_letters(replace(question, place=coordinates), place.values())
 
 
 def evaluated(problem: Problem, formulas: Iterable[Expr], at: Point | None) -> Point | None:

@@ -81,7 +81,8 @@ class Directional(FromSlopes):
 
     def expects(self, subject: ScalarFunction) -> Question:
         question = new_question(subject, NumberAnswer(), called="value|(directional )?derivative", is_at_a_point=True)
-        return level_sets.with_letters(question, sum(self._posed(subject), ()))
+        at, direction = self._posed(subject)
+        return level_sets.with_letters(level_sets.asked_at(question, subject.problem.at(at)), direction)
 
     def solve(self, subject: ScalarFunction) -> Result:
         return directional.directional_derivative(subject.problem, *self._posed(subject))
@@ -119,7 +120,7 @@ class Inverse(FromSlopes):
 
     def expects(self, subject: ScalarFunction) -> Question:
         question = new_question(subject, NumberAnswer(), called="value|slope|derivative", is_at_a_point=True)
-        return level_sets.with_letters(question, [subject.number(self.at, "at")])
+        return level_sets.asked_at(question, {subject.problem.variables[0]: subject.number(self.at, "at")})
 
     def solve(self, subject: ScalarFunction) -> Result:
         return inverse.inverse_derivative(_in_one_variable(subject.problem), subject.number(self.at, "at"))

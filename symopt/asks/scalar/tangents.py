@@ -75,7 +75,7 @@ class TangentOrNormal(FunctionAsk):
             axes, alias = (*axes, level_sets.height(subject).name), subject.statement.letter
         kind, called = LineAnswer(len(axes), alias), f"(equation of the )?{self.ask}( line| plane)?|equation|line|plane"
         question = new_question(subject, kind, variables=axes, names=subject.names | {*axes}, called=called)
-        return level_sets.with_letters(question, known.values())
+        return level_sets.asked_at(question, known)
 
     def solve(self, subject: ScalarFunction) -> Result:
         curve, known = self._posed(subject)

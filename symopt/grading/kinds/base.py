@@ -17,7 +17,7 @@ from symopt.grading.channels import Channel
 from symopt.grading.keys import Key, Mistake
 from symopt.grading.kinds.written import Written
 from symopt.grading.questions import Question
-from symopt.grading.reading import maths, remarks, separators, spellings, words
+from symopt.grading.reading import maths, own_place, remarks, separators, spellings, words
 from symopt.grading.reading.readings import Reading
 from symopt.notation.choices import Choices
 from symopt.notation.names import Vocabulary
@@ -55,12 +55,13 @@ class AnswerKind(ABC):
 
     def read(self, text: str, question: Question) -> Iterator[Reading]:
         """The likeliest reading first. Only that one can raise."""
+        text, elsewhere = own_place.left_out(text, question)
         text, caveat = remarks.without_preamble(text, question)
         text, names_an_end = remarks.without_remarks(text, question)
         said = self.in_words(text, question)
         for reading in self.of_maths(text, question) if said is None else [Reading(said)]:
             false_end = remarks.false_end(reading.value, question) if names_an_end else None
-            yield reading.doubted(caveat or false_end)
+            yield reading.doubted(caveat or elsewhere or false_end)
 
     def in_words(self, text: str, question: Question) -> Value | None:
         """What "none", and the like, means."""
