@@ -54,6 +54,8 @@ def rules(result):
         ("sin(x - 1)/(x^2 + x - 2)", 1, None, "1/3", "standard"),
         ("ln(cos(x))/x^2", 0, None, "-1/2", "standard"),
         ("sqrt(x) e^(sin(pi/x))", 0, "right", "0", "squeeze"),
+        ("sin(sqrt(x + 1)) - sin(sqrt(x))", "oo", None, "0", "squeeze"),
+        ("cos(x + 1/x) - cos(x)", "-oo", None, "0", "squeeze"),
         ("x + cos(x)", "oo", None, "oo", "squeeze"),
         ("x (2 + sin(x))", "-oo", None, "-oo", "squeeze"),
         ("e^(-x) cos(x)", "oo", None, "0", "squeeze"),

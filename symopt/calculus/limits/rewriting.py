@@ -171,7 +171,7 @@ def combine_logarithms(tree: Node, form: Form, way: Approach) -> Iterator[Route]
 
 def difference_formula(tree: Node, form: Form, way: Approach) -> Iterator[Route]:
     """g(A) - g(B) as one term. A constant in place of g(B) is the limit of g(A), since the difference tends to 0."""
-    for factor, _ in _open_sums(tree, form, way):
+    for factor, _ in _open_sums(tree, Form.DIFFERENCE if form is Form.UNSTEADY else form, way):
         terms = sorted(sp.Add.make_args(to_sympy(factor)), key=lambda term: not term.has(way.x))
         if len(terms) != 2 or way.value(factor) != 0:
             continue
@@ -184,7 +184,8 @@ def difference_formula(tree: Node, form: Form, way: Approach) -> Iterator[Route]
             start = second.args[-1] if is_alike else None
         else:
             start = None if scale.has(way.x) else way.value(first.args[-1])
-        if start is not None and way.is_finite(start) and (found := _as_one_term(first, start, way)):
+        is_steady = start is not None and (way.is_finite(start) or isinstance(first, sp.sin | sp.cos))
+        if is_steady and (found := _as_one_term(first, start, way)):
             joined = one_fraction(t.Product((from_sympy(scale), from_sympy(found[0]))))
             whole = one_fraction(Ratio.of(tree).replacing(factor, joined).tree)
             yield Route((line("identity", way, whole, found[1]),))

@@ -6,6 +6,7 @@ import math
 import sys
 from dataclasses import dataclass
 from functools import reduce
+from itertools import combinations
 
 import sympy as sp
 from sympy import Expr
@@ -133,6 +134,8 @@ class Expander:
         return self.known[expr]
 
     def _expand(self, expr: Expr) -> Series:
+        if expr.is_Add and (joined := self._with_waves_joined(expr)) is not None:
+            return self.of(joined)
         if expr.is_Add or expr.is_Mul:
             return reduce(self.add if expr.is_Add else self.multiply, map(self.of, expr.args))
         if isinstance(expr, sp.Piecewise):
@@ -151,6 +154,20 @@ class Expander:
             kink = Kink(expr)
             return self.of(kink.branch(self.sign(self.of(kink.first_switch))))
         return self._function(expr, first)
+
+    def _with_waves_joined(self, total: Expr) -> Expr | None:
+        """sin A - sin B as a product, where the angles grow: each wave alone is only known to be bounded."""
+        terms = (term.as_coeff_Mul() for term in total.args)
+        waves = [(c, wave) for c, wave in terms if isinstance(wave, sp.sin | sp.cos)]
+        for (c, first), (d, second) in combinations(waves, 2):
+            a, b = first.args[0], second.args[0]
+            if c + d == 0 and first.func == second.func and self._trend(a) > 0 > self._trend(a - b):
+                slope = first.func(U).diff(U).xreplace({U: (a + b) / 2})
+                return total - c * first - d * second + 2 * c * slope * sp.sin((a - b) / 2)
+        return None
+
+    def _trend(self, expr: Expr) -> int:
+        return trend(self.bound(self.of(expr))[0], self.signs)
 
     def _case(self, cases: Expr) -> Expr:
         case = chosen_case(cases, lambda expr, relation: self.sign(self.of(expr)) in HOLDS_FOR[relation])
