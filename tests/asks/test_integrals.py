@@ -85,13 +85,18 @@ INTEGRALS = {
             "undefined",
             "oo - oo, so it diverges",
             "diverges (p-test)",
+            "D",
         ],
         "across-pole": ["0"],
         "incorrect": ["oo"],
     },
-    ("1/x^2", 1, "oo"): {"correct": [r"\lim_{t \to \infty} [-1/x]_1^t = 1", "1 (converges)", "Convergent; 1"]},
+    ("1/x^2", 1, "oo"): {
+        "correct": [r"\lim_{t \to \infty} [-1/x]_1^t = 1", "1 (converges)", "Convergent; 1", "C, 1"],
+        "incorrect": ["D", "C"],
+    },
     ("e^(-x^2)", 0, 1): {"correct": ["0.7468", "0.746824132812427"], "rounded": ["0.75"], "incorrect": ["1 - 1/e"]},
     ("ln(1 + x)/x", 0, 1): {"correct": ["pi^2/12", "0.8225"]},
+    ("1 + 0x", 0, "D"): {"correct": ["D"]},
     ("2x", 0, "b"): {"correct": ["b^2"], "incorrect": ["x^2"]},
 }
 

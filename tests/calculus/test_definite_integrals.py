@@ -26,6 +26,9 @@ STEP = r"\begin{cases} 1 & x < 1 \\ 3x^2 & x \ge 1 \end{cases}"
         ("x^2 e^(-2(x - 1)^2)", "-oo", "oo", 5 * mp.sqrt(mp.pi / 2) / 4),
         ("sin(3x)/x", 0, "oo", mp.pi / 2),
         ("sin(x) e^(x^2) + x^2", -1, 1, 2 / 3),
+        ("x^(1/3) cos(x)", -1, 1, 0),
+        ("e^(-x^2)/x^(1/3) + 1", -1, 1, 2),
+        ("ln x", 2, 2, 0),
         ("x sin(x)/(1 + cos(x)^2)", 0, "pi", mp.pi**2 / 4),
         ("e^(-x^2)", 0, 1, mp.sqrt(mp.pi) * mp.erf(1) / 2),
         ("sin(x)/x", 0, 1, mp.si(1)),
@@ -70,6 +73,7 @@ def test_letters():
     ("function", "method", "ends", "message"),
     [
         ("sqrt(x)", "integral", (-1, 1), "not defined on"),
+        ("1/x", "integral", (0, 0), "not defined at 0"),
         ("x y", "integral", (0, 1), "one variable"),
         ("x", "integral", (0, "x"), "cannot hold the variable"),
         ("x", "average", (0, "oo"), "bounded interval"),

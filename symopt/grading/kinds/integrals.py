@@ -106,6 +106,8 @@ _OPENING, _CLOSING = (
         (r"(?<=[^\s,;:(=])" + _LINK, r"[\s.)}]*$"),
     )
 )
+_INITIALS = {"C": "converges", "D": "diverges"}
+_INITIAL = re.compile(r"^\s*([CD])(?=\.?\s*$|\s*[,;:]|\s+to\b)")
 _UNBOUNDED = re.compile(rf"(?i)^\s*{_IT}(?:infinite|unbounded)\.?\s*$")
 _AVERAGE = re.compile(r"^\s*[A-Za-z]_?\{?(?:\\(?:text|mathrm)\{)?(?:avg|ave|av|average|mean)\}*\s*=")
 AGREEING = Equal(claim=say("it agrees with all the digits that are proved"), exact=False)
@@ -128,6 +130,7 @@ class IntegralAnswer(NumberAnswer):
 
     def read(self, text: str, question: Question) -> Iterator[Reading]:
         """A verdict may stand before or after the value."""
+        text = _INITIAL.sub(lambda found: found[0] if found[1] in question.names else _INITIALS[found[1]], text)
         if _ONLY_DIVERGES.fullmatch(re.sub(r"^i ?= ?", "", words.plain_words(text))):
             yield Reading(DIVERGES)
             return

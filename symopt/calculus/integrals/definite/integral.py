@@ -101,6 +101,8 @@ def _integral(problem: Problem, low: Expr, high: Expr, digits: int) -> Integral:
             raise
         return found
     if direction == 0:
+        if not problem.contains((low,)):
+            raise InputError(plain(say("on: #1 is not defined at #2, which is both ends", problem.symbol, low)))
         return replace(whole, steps=(step("integral.empty", "The two ends are the same.", chain(whole.label, t.ZERO)),))
     if direction > 0:
         return _rising(Definite(problem, Interval(low, high), digits))

@@ -43,7 +43,8 @@ def known_integral(formula: Expr, x: Symbol, cell: Interval, signs: Signs) -> tu
     if not all(groups):
         return None
     folded = sp.expand_mul(sp.Add(*halves))
-    terms = _terms(folded, size, signs) if folded != 0 else []
+    if not (terms := _terms(folded, size, signs) if folded != 0 else []) and folded != 0:
+        return None
     is_plain = sides == [1] and centre == 0
     v, u = x if is_plain else size, symbol(unused("u v", taken))
     value = signs.tidy(sp.Add(*(c * area / k for c, k, _, area in terms)))

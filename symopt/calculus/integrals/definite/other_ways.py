@@ -74,7 +74,7 @@ def by_symmetry(asked: Definite) -> Worked | None:
     if low.is_infinite != high.is_infinite:
         return None
     image = -x if low.is_infinite else low + high - x
-    mean = (f + f.xreplace({x: image})) / 2
+    mean = (f + f.xreplace({x: image})).replace(RealRoot, _odd_root) / 2
     simple = sp.S.Zero if vanishes(mean) else sp.S.Half * _simplest(2 * mean)
     if size(simple) > 0.8 * size(mean) + 1 or not vanishes(simple - mean):
         return None
@@ -90,6 +90,11 @@ def by_symmetry(asked: Definite) -> Worked | None:
     both = t.Quotient(t.Sum((asked.problem.tree, t.substitute(asked.problem.tree, {x.name: as_tree(image)}))), t.TWO)
     mirrored = step("integral.symmetry", text, chain(asked.label, over(both, x, low, high), other.label))
     return value, [*steps, mirrored, *worked]
+
+
+def _odd_root(of: Expr, index: Expr) -> Expr:
+    """The roots of u and -u are written with one root, so that they can cancel."""
+    return -RealRoot(-of, index) if of.could_extract_minus_sign() else RealRoot(of, index)
 
 
 def _enclosed(asked: Definite) -> Worked | None:
