@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextvars import ContextVar
+from typing import TypeVar
 
 from django.db import close_old_connections, connection, transaction
 from django.utils import timezone
@@ -14,6 +15,7 @@ from django.utils import timezone
 from symopt.evidence import InputError
 from symopt.web.models import Job, Person, Sheet
 
+Chore = TypeVar("Chore", bound=Callable[[], None])
 REPORT_SECONDS, CHORE_SECONDS = 0.5, 5
 _LOG = logging.getLogger("symopt")
 _current: ContextVar[Job | None] = ContextVar("job", default=None)
@@ -68,7 +70,7 @@ def _watch(job: Job, work: Callable[[], object]) -> None:
         connection.close()
 
 
-def chore(work: Callable[[], None]) -> Callable[[], None]:
+def chore(work: Chore) -> Chore:
     """Every server does it, from its start, so it must be harmless to do twice at once."""
     _chores.append(work)
     return work
