@@ -20,6 +20,7 @@ REPORT_SECONDS, CHORE_SECONDS = 0.5, 5
 _LOG = logging.getLogger("symopt")
 _current: ContextVar[Job | None] = ContextVar("job", default=None)
 _chores: list[Callable[[], None]] = []
+_wanted = threading.Event()
 _threads: list[threading.Thread] = []
 
 
@@ -76,8 +77,13 @@ def chore(work: Chore) -> Chore:
     return work
 
 
+def hasten_chores() -> None:
+    _wanted.set()
+
+
 def do_chores(stopping: threading.Event) -> None:
     while not stopping.is_set():
+        _wanted.clear()
         for work in _chores:
             try:
                 work()
@@ -85,4 +91,4 @@ def do_chores(stopping: threading.Event) -> None:
                 if not stopping.is_set():
                     _LOG.exception("symopt failed on a chore, and will try again.")
                 close_old_connections()
-        stopping.wait(CHORE_SECONDS)
+        _wanted.wait(CHORE_SECONDS)

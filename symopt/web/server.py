@@ -20,6 +20,7 @@ from symopt.evidence import InputError
 from symopt.web import jobs, limits, workers
 
 THREADS, CONNECTIONS = 32, 4000
+TURN_SECONDS = 0.001  # of a busy thread; a preview waits that long after each of its dozen calls to the system
 
 
 def bound(host: str, port: int) -> socket.socket:
@@ -70,6 +71,7 @@ def run(listener: socket.socket, proxy: str, worker_count: int | None) -> None:
     get_resolver().check()  # which imports every view, and with them the chores
     workers.service(worker_count)
     gc.freeze()
+    sys.setswitchinterval(TURN_SECONDS)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     threading.Thread(target=workers.warm_up, args=(worker_count,), daemon=True).start()
     threading.Thread(target=jobs.do_chores, args=(stopping,), daemon=True).start()

@@ -10,7 +10,7 @@ from django.template.loader import render_to_string
 from symopt.course.service.service import Item
 from symopt.grading.inputs import Input
 from symopt.grading.marking import is_blank
-from symopt.web import limits, pages
+from symopt.web import jobs, limits, pages
 from symopt.web.access import LEARNERS, Request, allow
 from symopt.web.models import Draw
 from symopt.web.student import answers, marking, papers, previews, showing
@@ -19,6 +19,11 @@ from symopt.web.student.outcomes import outcomes
 from symopt.web.student.stages import Stage
 from symopt.web.student.turns import Busy
 from symopt.web.student.views import back_to, own_draw, sheet_page, stage_of, whole_number
+
+# Building this as a query set would take as long as all the rest of a preview.
+_OWN_DRAW = """SELECT web_draw.*, edition_id FROM web_draw
+    JOIN web_paper ON paper_id = web_paper.id JOIN web_sheet ON sheet_id = web_sheet.id
+    WHERE web_draw.id = %s AND person_id = %s AND slug = %s AND edition_id IS NOT NULL"""
 
 
 def _typed(request: Request) -> str:
@@ -33,13 +38,13 @@ def _busy(request: Request) -> HttpResponse:
 @allow(LEARNERS, "POST", limits.PREVIEWS)
 def preview(request: Request, slug: str, part: str) -> HttpResponse:
     """A draw exists only once its sheet has been opened, so it is all that must be looked up."""
-    own = Draw.objects.filter(pk=whole_number(request.POST, "draw"), paper__person=request.person)
-    row = next(iter(own.values_list("exercise", "values", "paper__sheet__slug", "paper__sheet__edition")), None)
-    if not row or (row[0], row[2]) != (part.partition(".")[0], slug) or not row[3]:
+    draw = next(iter(Draw.objects.raw(_OWN_DRAW, [whole_number(request.POST, "draw"), request.person.pk, slug])), None)
+    if not draw or draw.exercise != part.partition(".")[0]:
         raise Http404
-    text, item = _typed(request)[: limits.ANSWER_LENGTH + 1], Item(part, Draw(values=row[1]).variant)
+    text, item = _typed(request)[: limits.ANSWER_LENGTH + 1], Item(part, draw.variant)
     try:
-        return JsonResponse({"reading": previews.markup(previews.read(request.person.pk, row[3], item, text), text)})
+        found = previews.read(request.person.pk, vars(draw)["edition_id"], item, text)
+        return JsonResponse({"reading": previews.markup(found, text)})
     except Busy:
         return _busy(request)
 
@@ -61,7 +66,9 @@ def answer(request: Request, slug: str, part: str) -> HttpResponse:
         if pages.wants_json(request):
             return _state(stage, draw, str(error))
         return sheet_page(request, stage, {part: (sent, str(error))})
-    if not stage.is_test:
+    if stage.is_test:
+        jobs.hasten_chores()
+    else:
         marking.mark_soon(draw)
     return _state(stage, draw) if pages.wants_json(request) else back_to(slug, part)
 
