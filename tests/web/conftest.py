@@ -55,6 +55,11 @@ def course(site):
 
 
 @pytest.fixture
+def database_url():
+    return DATABASE.url
+
+
+@pytest.fixture
 def client_of():
     """A test client that is signed in, and has its `person`."""
 
