@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PORT ?= 8000
 
-.PHONY: demo test test-postgresql lint schema answers keys benchmarks
+.PHONY: demo serve test test-postgresql lint schema answers keys benchmarks benchmark-site
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -16,6 +17,11 @@ demo: .venv/installed
 	@echo
 	@echo "Worked solutions: out/solutions.html and out/solutions.tex"
 	@echo "The class's marks: out/marks/report.html"
+
+serve: export DATABASE_URL =
+serve: .venv/installed
+	$(BIN)/python exercises/sample_course.py out/course $(PORT)
+	$(BIN)/symopt serve out/course --port $(PORT)
 
 test: .venv/installed
 	$(BIN)/python -m pytest -q --numprocesses 2
@@ -42,3 +48,7 @@ keys: .venv/installed
 benchmarks: .venv/installed
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev,benchmarks]"
 	for name in solving calculus grading arrays matrices scale startup; do $(BIN)/python benchmarks/$$name.py || exit 1; done
+
+benchmark-site: .venv/installed
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev,benchmarks]"
+	$(BIN)/python benchmarks/site.py

@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import pytest
+from conftest import ROOT
 from courses import QUIZ, new_database
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
@@ -59,6 +60,14 @@ def test_a_backup_of_a_running_site_is_served_behind_a_proxy(tmp_path):
         assert instructor("/teach/").status == 200
         assert Caller(port, instructor.cookies, Origin="https://other.example")("/leave", {}).status == 403
         assert instructor("/leave", {}).status == 302
+
+
+@only_sqlite
+def test_the_sample_course_is_made_once(tmp_path, monkeypatch):
+    monkeypatch.delenv("DATABASE_URL", raising=False)
+    for _ in range(2):
+        command = [sys.executable, ROOT / "exercises/sample_course.py", tmp_path, "8000"]
+        assert "/enter#" in subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
 def test_djangos_deployment_check_passes(tmp_path, monkeypatch):
