@@ -169,6 +169,15 @@ def test_an_override_outranks_its_group_and_may_fill_a_blank(sheet, marker):
     assert scores(sheet, "bowl.why")[-1] == 2
 
 
+def test_after_the_release_a_student_sees_the_comment_and_never_the_reason(sheet, instructor, client_of):
+    override(instructor, "002", "bowl.why", "1", reason="Lazy", comment="Say why.")
+    own = client_of(student("002"))
+    assert "Say why." not in own.get("/sheets/bowls/").text
+    instructor.post("/mark/bowls/release")
+    shown = own.get("/sheets/bowls/").text
+    assert "Say why." in shown and "Lazy" not in shown
+
+
 def test_options_are_counted(sheet, marker):
     assert re.findall(r"</progress> (\d+)<", page(marker, "parts/bowl.shape")) == ["3", "1", "0"]
 

@@ -128,11 +128,15 @@ def test_students_are_matched_to_the_roster(cube, instructor, ada, bob):
     assert "Say who Zed Other is" in take_in(instructor, "b.csv", HEADER + "001,Zed Other,x,")
 
 
-def test_an_empty_cell_takes_no_answer_away_that_was_typed_here(cube, instructor, ada):
+def test_neither_an_empty_cell_nor_a_mistaken_row_takes_away_what_was_typed_here(cube, instructor, ada):
     draw = papers.draws_of(papers.paper_of(cube, ada.person))["c"]
     Answer.objects.create(draw=draw, part="c.derivative", edition=cube.edition, number=1, text="3x^2-3")
     marking.mark_due(cube)
     take_in(instructor, "a.csv", HEADER + '001,,,"-1, 1"\n')
+    assert scores(cube)["001"] == [1, 1]
+    take_in(instructor, "b.csv", HEADER + "x,,0,\n", **{"student-0": ada.person.pk})
+    assert scores(cube)["001"][0] == 0
+    take_in(instructor, "b.csv", HEADER + "x,,0,\n", **{"student-0": "-"})
     assert scores(cube)["001"] == [1, 1]
 
 

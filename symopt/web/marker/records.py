@@ -151,7 +151,7 @@ def read(sheet: Sheet, people: Collection[Person] | None = None, parts: Collecti
     notes = dict(papers.exclude(note="").values_list("person", "note"))
     students = [Attendance(each.as_student, each.pk in present, notes.get(each.pk, "")) for each in everyone.values()]
     entries = [entry(student, part) for student in everyone for part in infos]
-    decided, made = _decisions(sheet, infos, given)
+    decided, made = _decisions(sheet, infos, _chosen(given))
     whole = Record(record.VERSION, sheet.title, list(infos.values()), students, entries, {}, decisions=decided)
     return Book(sheet, whole, everyone, given, variants, made)
 
@@ -182,17 +182,27 @@ def _given(
     return found
 
 
+def _chosen(given: dict[Place, Given]) -> dict[Place, datetime]:
+    return {place: each.received for place, each in given.items() if each.marked.cell.reading}
+
+
 def _decisions(
-    sheet: Sheet, parts: Collection[str], given: dict[Place, Given]
+    sheet: Sheet, parts: Collection[str], chosen: dict[Place, datetime]
 ) -> tuple[list[record.Decision], list[Made]]:
     """A decision names an answer by its text, so it must be kept from the same text in a reading chosen since."""
-    chosen = {place: each.received for place, each in given.items() if each.marked.cell.reading}
     decided, made = [], []
     for row in Decision.objects.filter(sheet=sheet, part__in=parts).order_by("id").values("by", "at", *_DECISION):
         made.append(Made(row.pop("by"), at := row.pop("at")))
         row["students"] = [id for id in row["students"] if chosen.get((id, row["part"]), at) <= at]
         decided.append(record.Decision(**row))
     return decided, made
+
+
+def with_decisions(sheet: Sheet, entries: list[Entry], chosen: dict[Place, datetime]) -> list[Entry]:
+    """`chosen` has the time of each answer for which a reading was chosen."""
+    decided, _ = _decisions(sheet, {entry.part for entry in entries}, chosen)
+    parts = list(parts_of(sheet).values()) if decided else []
+    return decisions.settled(replace(record.EMPTY, parts=parts, entries=entries, decisions=decided))
 
 
 def waiting(sheet: Sheet) -> int:
@@ -203,6 +213,5 @@ def waiting(sheet: Sheet) -> int:
         return 0
     drawn = _drawn(Draw.objects.filter(pk__in=undecided.values("draw")))
     given = _given(undecided.filter(part__in=parts), drawn, people, parts)
-    entries, (decided, _) = [each.marked.entry for each in given.values()], _decisions(sheet, parts, given)
-    own = replace(record.EMPTY, parts=list(parts.values()), entries=entries, decisions=decided)
-    return len(entries) - len(decisions.in_force(own))
+    entries = [each.marked.entry for each in given.values()]
+    return sum(entry.score is None for entry in with_decisions(sheet, entries, _chosen(given)))

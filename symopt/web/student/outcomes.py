@@ -5,13 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from pydantic import TypeAdapter
-
-from symopt.course.marks import decisions, record
-from symopt.course.marks.record import Entry, PartInfo
-from symopt.course.sheets.identity import Questions
+from symopt.course.marks.record import Entry
 from symopt.course.sheets.variants import shown_variant
 from symopt.grading.marking import Verdict
+from symopt.web.marker import records
 from symopt.web.models import Answer, Draw
 from symopt.web.student import answers, papers
 from symopt.web.student.stages import Stage
@@ -43,7 +40,7 @@ def outcomes(stage: Stage, draws: list[Draw]) -> dict[str, Outcome]:
     }
     lasts = {part: own[-1] for part, own in given.items()}
     marked = [_entry(stage, draw, part, lasts.get(part)) for part, (draw, _) in asks.items() if stage.shows_marks]
-    entries = {each.part: each for each in _decided(stage, [*filter(None, marked)])}
+    entries = {each.part: each for each in _decided(stage, [*filter(None, marked)], lasts)}
 
     def outcome(part: str, marks: float) -> Outcome:
         last, entry, left = lasts.get(part), entries.get(part), answers.attempts_left(stage, part, given[part])
@@ -72,22 +69,11 @@ def _entry(stage: Stage, draw: Draw, part: str, answer: Answer | None) -> Entry 
     )
 
 
-def _decided(stage: Stage, entries: list[Entry]) -> list[Entry]:
+def _decided(stage: Stage, entries: list[Entry], lasts: dict[str, Answer]) -> list[Entry]:
+    """Without the reasons, which are for the staff."""
     if not stage.shows_decisions:
         return entries
-    sheet, student = stage.paper.sheet, stage.paper.person.as_student.id
-    made = [
-        record.Decision(d.part, d.variant, d.fingerprint, d.answers, [student], d.share, "", d.comment, d.is_override)
-        for d in sheet.decisions.order_by("pk")
-        if student in d.students
-    ]
-    if not made:
-        return entries
-    edition = papers.edition(sheet.edition_id)
-    asked = TypeAdapter(Questions).validate_json(edition.questions) if edition.questions else None
-    parts = [
-        PartInfo(part, each.parts[part].marks, asked.fingerprint(part) if asked else each.fingerprint(part))
-        for each in edition.parsed.exercises
-        for part in each.graded
-    ]
-    return decisions.settled(replace(record.EMPTY, parts=parts, entries=entries, decisions=made))
+    student = stage.paper.person.as_student.id
+    chosen = {(student, part): answer.received for part, answer in lasts.items() if answer.reading}
+    settled = records.with_decisions(stage.paper.sheet, entries, chosen)
+    return [replace(entry, decided=entry.decided and "") for entry in settled]
