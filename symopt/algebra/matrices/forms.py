@@ -7,7 +7,7 @@ rows are products with a unit vector: `y_i` is `e_i^T y`, and `x_i` is `X^T e_i`
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -358,7 +358,7 @@ def named(form: Form, name: str) -> Form:
 
 def of_chain(chain: Chain, rows: Size, columns: Size) -> Form:
     """Inverses cancel, and each stretch that is 1 by 1 becomes a coefficient."""
-    chain = _cancelled(chain)
+    chain = cancelled(chain)
     joints = [place for place, size in enumerate([rows, *(factor.shape[1] for factor in chain)]) if size == 1]
     if len(joints) < 2:
         return Form(rows, columns, ((chain, sp.S.One),))
@@ -370,20 +370,20 @@ def of_factors(chain: Chain) -> Form:
     return of_chain(chain, chain[0].shape[0], chain[-1].shape[1])
 
 
-def _cancelled(chain: Chain) -> Chain:
+def cancelled(chain: Chain) -> Chain:
     for place, factor in enumerate(chain):
         if isinstance(factor.core, Inverse):
             undone = factor.core.of.as_term[0]
             undone = transposed(undone) if factor.flipped else undone
             before, after = chain[:place], chain[place + 1 :]
             if after[: len(undone)] == undone:
-                return _cancelled(before + after[len(undone) :])
+                return cancelled(before + after[len(undone) :])
             if before[-len(undone) :] == undone:
-                return _cancelled(before[: -len(undone)] + after)
+                return cancelled(before[: -len(undone)] + after)
     return chain
 
 
-def _spelling_rank(chain: Chain) -> tuple[object, ...]:
+def spelling_rank(chain: Chain) -> tuple[object, ...]:
     """Of equal chains, the one that a book would write comes first."""
     first, flips = chain[0].core, sum(factor.flipped for factor in chain)
     is_long = isinstance(first, Bracket) or (isinstance(first, Entrywise) and first.formula != 1)
@@ -391,7 +391,7 @@ def _spelling_rank(chain: Chain) -> tuple[object, ...]:
 
 
 def _number(chain: Chain) -> Expr:
-    chain = min(chain, transposed(chain), key=_spelling_rank)
+    chain = min(chain, transposed(chain), key=spelling_rank)
     match [factor.core for factor in chain]:
         case [Unit() as first, Unit() as second] if first == second:
             return sp.S.One
@@ -404,118 +404,3 @@ def _number(chain: Chain) -> Expr:
         case [Entrywise(sp.S.One, size), Entrywise(sp.S.One)]:
             return size_value(size)
     return Atom(Trace(chain))
-
-
-def trace(form: Form) -> Form:
-    if form.rows != form.columns:
-        raise Unsettled("only a square matrix has a trace")
-    return scalar(sp.Add(*(scale * _trace(chain, form.rows) for chain, scale in form.terms)))
-
-
-def _trace(chain: Chain, size: Size) -> Expr:
-    match chain:
-        case ():
-            return size_value(size)
-        case (Factor(Bracket(of, "")),):
-            return trace(of).value
-        case (Factor(Diagonal(of)),):
-            return (ones(size).T * of).value
-    turns = [chain[place:] + chain[:place] for place in range(len(chain))]
-    for turn in turns:
-        if turn[0].shape[0] == 1 or _cancelled(turn) != turn:
-            return trace(of_factors(turn)).value
-    return Atom(Trace(min(turns + [transposed(turn) for turn in turns], key=_spelling_rank)))
-
-
-def squared_norm(form: Form) -> Form:
-    """The sum of the squares of the entries."""
-    return trace(form.T * form)
-
-
-def determinant(form: Form) -> Form:
-    return form if form.is_scalar else scalar(Atom(Determinant(form)))
-
-
-def inverse(form: Form) -> Form:
-    if form.is_zero or form.rows != form.columns:
-        raise Unsettled("a matrix that has no inverse is inverted")
-    chain, scale = form.as_term
-    match chain:
-        case ():
-            found = identity(form.rows)
-        case (Factor(_, True),):
-            found = inverse(of_factors(chain).T).T
-        case (Factor(Inverse(of)),):
-            found = of
-        case (Factor(Bracket(of, "")),) if of.as_term[1] == 1:
-            found = of_core(Inverse(of))
-        case _:
-            found = of_core(Inverse(of_factors(chain)))
-    return found * scalar(1 / scale)
-
-
-def diagonal(vector: Form) -> Form:
-    """The matrix with this vector on its diagonal."""
-    if vector.is_scalar or vector.is_zero:
-        return identity(vector.rows).scaled(vector.value if vector.is_scalar else 0)
-    chain, scale = vector.as_term
-    bare = of_factors(chain)
-    return (identity(vector.rows) if bare == ones(vector.rows) else of_core(Diagonal(bare))).scaled(scale)
-
-
-def summed(form: Form, index: str, size: Size) -> Form:
-    """From 1 to the size. Constant factors go in front."""
-
-    def one(chain: Chain, scale: Expr) -> Form:
-        constant, varying = split_off(sp.factor_terms(scale), lambda factor: index in names_in(factor))
-        body = Form(*form.shape, ((chain, varying),))
-        if index not in body.names:
-            return body.scaled(constant * size_value(size))
-        if form.is_scalar:
-            return scalar(constant * Atom(Total(varying, index, size)))
-        return of_core(Summed(body, index, size)).scaled(constant)
-
-    return added((one(*term) for term in form.terms), form.shape)
-
-
-def split_off(product: Expr, is_kept: Callable[[Expr], bool]) -> tuple[Expr, Expr]:
-    """The other factors, and those that are kept."""
-    kept, others = sp.sift(sp.Mul.make_args(product), lambda factor: bool(is_kept(factor)), binary=True)
-    return sp.Mul(*others), sp.Mul(*kept)
-
-
-def entry_of(form: Form) -> Expr:
-    """Each entry in turn, as a formula for `of_entries`. A scalar is the same for all."""
-
-    def one(chain: Chain) -> Expr:
-        match chain:
-            case (Factor(Entrywise(formula), flipped),):
-                return formula.xreplace({x: entry_of(of.T) for x, of in entries_in(formula).items() if flipped})
-            case (Factor(Bracket(of, ""), flipped),):
-                return entry_of(of.T if flipped else of)
-        return Atom(Entry(Form(*form.shape, ((chain, sp.S.One),))))
-
-    return form.value if form.is_scalar else sp.Add(*(scale * one(chain) for chain, scale in form.terms))
-
-
-def of_entries(formula: Expr, rows: Size, columns: Size = 1) -> Form:
-    if (rows, columns) == (1, 1):
-        return scalar(formula)
-    if rows == 1:
-        return of_entries(formula.xreplace({x: entry_of(of.T) for x, of in entries_in(formula).items()}), columns).T
-
-    def one(term: Expr) -> Form:
-        scale, rest = split_off(term, lambda factor: bool(entries_in(factor)))
-        if rest.is_Add:
-            return of_entries(rest, rows, columns) * scalar(scale)
-        return (entries_in(rest).get(rest) or of_core(Entrywise(rest, rows, columns))).scaled(scale)
-
-    terms = sorted(sp.Add.make_args(formula), key=lambda term: term.could_extract_minus_sign())
-    return added(map(one, terms), (rows, columns))
-
-
-def entrywise(function: Callable[..., Expr], *forms: Form) -> Form:
-    shapes = {form.shape for form in forms} - {(1, 1)}
-    if len(shapes) > 1:
-        raise Unsettled("vectors of different sizes are combined entry by entry")
-    return of_entries(function(*map(entry_of, forms)), *(shapes.pop() if shapes else (1, 1)))

@@ -11,6 +11,7 @@ import sympy as sp
 from sympy import Expr
 
 from symopt.algebra.matrices import forms as m
+from symopt.algebra.matrices import operations
 from symopt.algebra.matrices.forms import Form, Size
 from symopt.algebra.matrices.rewriting import unindexed
 from symopt.evidence import Unsettled
@@ -65,7 +66,7 @@ def form_of(node: Node, letters: Letters) -> Form:
         case t.Indexed(name, t.Name(index)) if array := letters.get(name) or letters.get(name[0].upper() + name[1:]):
             return array.T * m.unit(index, array.rows)
         case t.IndexSum(body, index, t.ONE, t.Name() | t.Number() as last):
-            return m.summed(read(body), index, last.name if isinstance(last, t.Name) else int(last.value))
+            return operations.summed(read(body), index, last.name if isinstance(last, t.Name) else int(last.value))
         case t.Negative(of):
             return -read(of)
         case t.Transpose(of):
@@ -75,9 +76,9 @@ def form_of(node: Node, letters: Letters) -> Form:
         case t.Product(factors):
             return reduce(mul, map(read, factors))
         case t.Norm(of, "2" | "F"):
-            return m.scalar(sp.sqrt(m.squared_norm(read(of)).value))
+            return m.scalar(sp.sqrt(operations.squared_norm(read(of)).value))
         case t.Norm(of, "1"):
-            return _sum_of_entries(m.entrywise(sp.Abs, read(of)))
+            return _sum_of_entries(operations.entrywise(sp.Abs, read(of)))
         case t.Call(name, arguments) if name in _OF_ARRAYS:
             return _OF_ARRAYS[name](*map(read, arguments))
         case t.Cases(values, conditions):
@@ -86,7 +87,7 @@ def form_of(node: Node, letters: Letters) -> Form:
     if not isinstance(node, t.ARITHMETIC) or (isinstance(node, t.Call) and node.name not in KNOWN):
         raise Unsettled("the rules of matrix algebra do not cover $#1$", node)
     if (called := as_called(node)) and called.name == "sigmoid":
-        return m.entrywise(Sigmoid, read(called.arguments[0]))
+        return operations.entrywise(Sigmoid, read(called.arguments[0]))
     return _arithmetic(node, list(map(read, node.parts)))
 
 
@@ -97,9 +98,11 @@ def _arithmetic(node: Node, parts: list[Form]) -> Form:
         case t.Power(), [base, times] if base.rows == base.columns != 1 and times.value.is_Integer:
             if abs(times.value) > HIGHEST_POWER:
                 raise Unsettled("the power $#1$ is too high to write out", node)
-            factors = [m.inverse(base) if times.value < 0 else base] * abs(times.value)
+            factors = [operations.inverse(base) if times.value < 0 else base] * abs(times.value)
             return reduce(Form.__mul__, factors, m.identity(base.rows))
-    return m.entrywise(lambda *values: from_parts(node, dict(zip(node.parts, values, strict=True)).__getitem__), *parts)
+    return operations.entrywise(
+        lambda *values: from_parts(node, dict(zip(node.parts, values, strict=True)).__getitem__), *parts
+    )
 
 
 def _sum(terms: list[Form]) -> Form:
@@ -125,7 +128,7 @@ def _sum_of_entries(form: Form) -> Form:
 def _mean(form: Form) -> Form:
     """Of the entries of a vector or the rows of a matrix. For a letter, it is the sum that a book would write."""
     size: Size = form.rows if form.rows != 1 else form.columns
-    total = m.summed((form.T if form.rows != 1 else form) * m.unit("i", size), "i", size)
+    total = operations.summed((form.T if form.rows != 1 else form) * m.unit("i", size), "i", size)
     is_letter = len(form.names) == 1 and all(isinstance(x.core, m.Letter) for x in form.as_term[0])
     return (total if is_letter else unindexed(total)) * m.scalar(1 / m.size_value(size))
 
@@ -136,21 +139,27 @@ def diagonal_of(matrix: Form) -> Form:
     def one(chain: m.Chain) -> Form:
         for place, factor in enumerate(chain):
             if factor.shape[1] == 1:
-                return m.entrywise(mul, m.of_factors(chain[: place + 1]), m.of_factors(chain[place + 1 :]).T)
-        masked = m.entrywise(mul, m.of_factors(chain), m.identity(matrix.rows)) if chain else m.identity(matrix.rows)
+                return operations.entrywise(mul, m.of_factors(chain[: place + 1]), m.of_factors(chain[place + 1 :]).T)
+        masked = (
+            operations.entrywise(mul, m.of_factors(chain), m.identity(matrix.rows))
+            if chain
+            else m.identity(matrix.rows)
+        )
         return masked * m.ones(matrix.rows)
 
     return m.added((one(chain).scaled(scale) for chain, scale in matrix.terms), (matrix.rows, 1))
 
 
 def _diag(form: Form) -> Form:
-    return diagonal_of(form) if form.rows == form.columns else m.diagonal(form if form.columns == 1 else form.T)
+    return (
+        diagonal_of(form) if form.rows == form.columns else operations.diagonal(form if form.columns == 1 else form.T)
+    )
 
 
 _OF_ARRAYS: dict[str, Callable[..., Form]] = {
-    "tr": m.trace,
-    "det": m.determinant,
+    "tr": operations.trace,
+    "det": operations.determinant,
     "diag": _diag,
     "mean": _mean,
-    "odot": lambda *factors: m.entrywise(sp.Mul, *factors),
+    "odot": lambda *factors: operations.entrywise(sp.Mul, *factors),
 }

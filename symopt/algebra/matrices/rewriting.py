@@ -13,6 +13,7 @@ import sympy as sp
 from sympy import Expr
 
 from symopt.algebra.matrices import forms as m
+from symopt.algebra.matrices import operations
 from symopt.algebra.matrices.forms import Atom, Chain, Core, Factor, Form, Size
 from symopt.algebra.matrices.stacking import Stacking
 from symopt.evidence import Unsettled
@@ -44,17 +45,17 @@ class Rewriting:
                 inside = self.form(of)
                 return m.named(of, name) if name and inside == of else inside
             case m.Inverse(of):
-                return m.inverse(self.form(of))
+                return operations.inverse(self.form(of))
             case m.Entrywise(formula, rows, columns):
-                return m.of_entries(self.value(formula), rows, columns)
+                return operations.of_entries(self.value(formula), rows, columns)
             case m.Diagonal(of):
-                return m.diagonal(self.form(of))
+                return operations.diagonal(self.form(of))
             case m.Summed(of, index, size):
                 return self.summed(of, index, size)
         return m.of_core(core)
 
     def summed(self, body: Form, index: str, size: Size) -> Form:
-        return m.summed(self.form(body), index, size)
+        return operations.summed(self.form(body), index, size)
 
     def value(self, expr: Expr) -> Expr:
         return expr.xreplace({atom: self.atom(atom) for atom in m.atoms_in(expr)})
@@ -62,12 +63,12 @@ class Rewriting:
     def atom(self, atom: Atom) -> Expr:
         match atom.meaning:
             case m.Trace(chain):
-                return m.trace(self.chain(chain, 1)).value
+                return operations.trace(self.chain(chain, 1)).value
             case m.Determinant(of):
-                return m.determinant(self.form(of)).value
+                return operations.determinant(self.form(of)).value
             case m.Total(body, index, size):
                 return self.summed(m.scalar(body), index, size).value
-        return m.entry_of(self.form(atom.meaning.of))
+        return operations.entry_of(self.form(atom.meaning.of))
 
 
 @dataclass
@@ -126,8 +127,8 @@ def _summed_inside(chain: Chain, scale: Expr, body: Form, index: str, size: Size
     term = Form(*body.shape, ((chain, scale),))
     if index != "i":
         with suppress(Unsettled):
-            return _Reindexing(index).form(m.summed(term, index, size))
-    return m.summed(term, index, size)
+            return _Reindexing(index).form(operations.summed(term, index, size))
+    return operations.summed(term, index, size)
 
 
 @dataclass
@@ -141,8 +142,8 @@ class _Reindexing(Rewriting):
         if self.is_inside or (index == self.old and "i" in body.names):
             raise Unsettled("the index is taken")
         if index != self.old:
-            return m.summed(body, index, size)
-        return m.summed(_Reindexing(index, is_inside=True).form(body), "i", size)
+            return operations.summed(body, index, size)
+        return operations.summed(_Reindexing(index, is_inside=True).form(body), "i", size)
 
     def core(self, core: Core) -> Form:
         if self.is_inside and isinstance(core, m.Unit) and core.index == self.old:
@@ -241,17 +242,17 @@ def _before_letter(term: Form, name: str) -> Form | None:
     ((chain, scale),) = term.terms
     if ends_in_letter(chain):
         return m.of_chain(chain[:-1], term.rows, chain[-1].shape[0]).scaled(scale)
-    constant, varying = m.split_off(scale, lambda factor: name in m.names_in(factor))
+    constant, varying = operations.split_off(scale, lambda factor: name in m.names_in(factor))
     rest = Form(*term.shape, ((chain, constant),))
     if varying == symbol(name):
         return rest
     match [factor.core for factor in chain], getattr(varying, "meaning", None):
         case [m.Summed(of, index, size)], None if varying == 1 and len(of.terms) == 1:
             inner = _before_letter(of, name)
-            return inner and m.summed(inner, index, size).scaled(constant)
+            return inner and operations.summed(inner, index, size).scaled(constant)
         case _, m.Total(body, index, size) if term.columns == 1:
             inner = _before_letter(m.scalar(body), name)
-            return inner and rest * m.summed(inner, index, size)
+            return inner and rest * operations.summed(inner, index, size)
         case _, m.Trace(inside) if term.columns == 1 and inside[0].shape[0] == 1:
             row = next(filter(ends_in_letter, (inside, m.transposed(inside))), None)
             return rest * m.of_factors(row[:-1]) if row else None
@@ -267,7 +268,7 @@ class _Unindexing(Rewriting):
             if not self.only_units or _has_bare_unit(term.terms[0][0], index):
                 with suppress(Unsettled):
                     return Stacking(index, size).total(term)
-            return m.summed(term, index, size)
+            return operations.summed(term, index, size)
 
         return m.added((one(Form(*body.shape, (term,))) for term in self.form(body).terms), body.shape)
 

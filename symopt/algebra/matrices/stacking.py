@@ -8,6 +8,7 @@ from operator import mul
 from sympy import Expr
 
 from symopt.algebra.matrices import forms as m
+from symopt.algebra.matrices import operations
 from symopt.algebra.matrices.forms import Atom, Chain, Factor, Form, Size
 from symopt.evidence import Unsettled
 
@@ -33,13 +34,15 @@ class Stacking:
             return self.total(term.T).T
         if self.index not in m.names_of(right):
             return self._rows_of(left).T * weights * m.of_chain(chain[joint:], 1, term.columns)
-        return self._rows_of(left).T * m.diagonal(weights) * self._rows_of(right)
+        return self._rows_of(left).T * operations.diagonal(weights) * self._rows_of(right)
 
     def vector(self, value: Expr) -> Form:
-        formula = value.xreplace({x: m.entry_of(self._of_atom(x)) for x in m.atoms_in(value) if self.index in x.names})
+        formula = value.xreplace(
+            {x: operations.entry_of(self._of_atom(x)) for x in m.atoms_in(value) if self.index in x.names}
+        )
         if self.index in m.names_in(formula):
             raise self._refusal()
-        return m.of_entries(formula, self.size)
+        return operations.of_entries(formula, self.size)
 
     def _of_atom(self, atom: Atom) -> Form:
         match atom.meaning:
@@ -51,12 +54,12 @@ class Stacking:
                 for own, other in ((left, right), (right, left)):
                     if self.index not in m.names_of(other):
                         return self._rows_of(own) * m.of_factors(other)
-                products = m.entrywise(mul, self._rows_of(left), self._rows_of(right))
+                products = operations.entrywise(mul, self._rows_of(left), self._rows_of(right))
                 return products * m.ones(products.columns)
         raise self._refusal()
 
     def _rows(self, column: Form) -> Form:
-        terms = (m.diagonal(self.vector(scale)) * self._rows_of(chain) for chain, scale in column.terms)
+        terms = (operations.diagonal(self.vector(scale)) * self._rows_of(chain) for chain, scale in column.terms)
         return m.added(terms, (self.size, column.rows))
 
     def _rows_of(self, chain: Chain) -> Form:
@@ -72,7 +75,7 @@ class Stacking:
             case m.Bracket(of):
                 rows = self._rows(of)
             case m.Entrywise(formula):
-                rows = m.of_entries(formula.xreplace(self._spread(formula, length)), self.size, length)
+                rows = operations.of_entries(formula.xreplace(self._spread(formula, length)), self.size, length)
             case _:
                 raise self._refusal()
         if self.index in rows.names:
@@ -83,7 +86,7 @@ class Stacking:
         numbers = (x for x in m.atoms_in(formula) if self.index in x.names and not isinstance(x.meaning, m.Entry))
         spread = {x: self._of_atom(x) * m.ones(length).T for x in numbers}
         spread |= {x: self._rows(of) for x, of in m.entries_in(formula).items()}
-        return {x: m.entry_of(rows) for x, rows in spread.items()}
+        return {x: operations.entry_of(rows) for x, rows in spread.items()}
 
     def _refusal(self) -> Unsettled:
         return Unsettled("a sum over #1 is no product of matrices", self.index)

@@ -6,6 +6,7 @@ import sympy as sp
 from sympy import Expr
 
 from symopt.algebra.matrices import forms as m
+from symopt.algebra.matrices import operations
 from symopt.algebra.matrices.forms import Atom, Chain, Factor, Form, Size
 from symopt.algebra.matrices.reading import Sigmoid
 from symopt.evidence import Unsettled
@@ -114,7 +115,7 @@ def _atom(atom: Atom) -> Node:
         case m.Trace(chain) if root := m.gram_root(chain):
             return t.Norm(t.product(_chain(root)), "2" if root[-1].shape[1] == 1 else "F")
         case m.Trace((Factor(m.Entrywise(sp.S.One)), Factor(m.Entrywise(sp.Abs(args=(inside,)), rows)))):
-            return t.Norm(tree_of(m.of_entries(inside, rows)), "1")
+            return t.Norm(tree_of(operations.of_entries(inside, rows)), "1")
         case m.Trace(chain):
             inside = t.product(_chain(chain))
             return inside if chain[0].shape[0] == 1 else t.Call("tr", (inside,))

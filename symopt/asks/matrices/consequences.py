@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 import sympy as sp
 
 from symopt.algebra.matrices import forms as m
+from symopt.algebra.matrices import operations
 from symopt.algebra.matrices.forms import Form
 from symopt.algebra.matrices.rewriting import linear_in, multiplied_out, substituted, unindexed
 from symopt.algebra.matrices.writing import tree_of, value_tree
@@ -66,7 +67,7 @@ def believed_zeros(model: Model, beliefs: Beliefs) -> list[Point]:
     (name,), variable = model.variables, variable_of(model, model.variables[0])
     if (linear := linear_in(unindexed(multiplied_out(slopes[0])), name)) is None or linear[0].columns != variable.rows:
         raise Unsettled("the zeros of that gradient were not found")
-    return [(tree_of(m.inverse(linear[0]) * -linear[1]),)]
+    return [(tree_of(operations.inverse(linear[0]) * -linear[1]),)]
 
 
 def _zeros_of_numbers(model: Model, slopes: Sequence[Form]) -> list[Point]:

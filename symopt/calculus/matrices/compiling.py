@@ -10,6 +10,7 @@ import sympy as sp
 from sympy import Expr
 
 from symopt.algebra.matrices import forms as m
+from symopt.algebra.matrices import operations
 from symopt.algebra.matrices.forms import Atom, Chain, Factor, Form, Size
 from symopt.algebra.matrices.reading import Sigmoid
 from symopt.algebra.matrices.rewriting import Rewriting, unindexed, unnamed
@@ -48,12 +49,12 @@ class RowShifting(Rewriting):
     def atom(self, atom: Atom) -> Expr:
         match atom.meaning:
             case m.Entry(Form(rows, columns, (((first, *rest), _),))) if rest and 1 not in first.shape:
-                if isinstance(formula := m.entry_of(m.of_factors((first,))), sp.exp):
-                    power = self.form(m.of_entries(formula.args[0], *first.shape))
+                if isinstance(formula := operations.entry_of(m.of_factors((first,))), sp.exp):
+                    power = self.form(operations.of_entries(formula.args[0], *first.shape))
                     peak = m.letter(self.peaks.setdefault(power, f"_peaks{len(self.peaks)}"), rows)
-                    lowered = m.entrywise(sp.exp, power - peak * m.ones(power.columns).T)
+                    lowered = operations.entrywise(sp.exp, power - peak * m.ones(power.columns).T)
                     sums = lowered * self.chain(tuple(rest), power.columns)
-                    return sp.exp(m.entry_of(peak * m.ones(columns).T)) * m.entry_of(sums)
+                    return sp.exp(operations.entry_of(peak * m.ones(columns).T)) * operations.entry_of(sums)
         return super().atom(atom)
 
 
@@ -125,7 +126,7 @@ class MatrixProgram(Program):
         return rest
 
     def _formula(self, form: Form) -> Expr:
-        formula = _spelt_out(m.entry_of(form))
+        formula = _spelt_out(operations.entry_of(form))
         return formula if form.is_scalar or m.entries_in(formula) else formula + Atom(m.Entry(m.zero(*form.shape)))
 
     def _length(self, size: Size) -> int:

@@ -12,6 +12,7 @@ import sympy as sp
 from sympy import Expr
 
 from symopt.algebra.matrices import forms as m
+from symopt.algebra.matrices import operations
 from symopt.algebra.matrices.forms import Atom, Chain, Core, Form
 from symopt.algebra.matrices.reading import diagonal_of
 from symopt.algebra.matrices.rewriting import collected, substituted, unindexed
@@ -52,7 +53,7 @@ class Rules:
             case m.Trace(chain):
                 return self.through_chain(chain, m.identity(chain[0].shape[0]))
             case m.Determinant(of) as whole:
-                return self.into(whole, of, m.inverse(of).T * atom)
+                return self.into(whole, of, operations.inverse(of).T * atom)
             case m.Total(body, index, size):
                 return _summed(self.gradient(body), index, size)
         return m.scalar(1)
@@ -62,7 +63,7 @@ class Rules:
         for chain, scale in form.terms:
             found += self.through_chain(chain, outer) * scale
             if self.varying(scale):
-                found += self.gradient(scale) * m.trace(outer.T * m.of_chain(chain, *form.shape))
+                found += self.gradient(scale) * operations.trace(outer.T * m.of_chain(chain, *form.shape))
         return found
 
     def places(self, chain: Chain) -> list[int]:
@@ -87,7 +88,7 @@ class Rules:
             case m.Bracket(of):
                 return self.into(core, of, outer)
             case m.Inverse(of):
-                return self.into(core, of, -m.inverse(of).T * outer * m.inverse(of).T)
+                return self.into(core, of, -operations.inverse(of).T * outer * operations.inverse(of).T)
             case m.Diagonal(of):
                 return self.into(core, of, diagonal_of(outer))
             case m.Entrywise(formula):
@@ -106,8 +107,10 @@ class Rules:
     def _through_entries(self, core: m.Entrywise, inner: Expr, outer: Form) -> Form:
         slopes = self.slope(core.formula, inner)
         if operand := m.entries_in(core.formula).get(inner):
-            return self.into(core, operand, m.of_entries(slopes * sp.factor_terms(m.entry_of(outer)), *outer.shape))
-        return self.of_symbol(inner) * m.trace(outer.T * m.of_entries(slopes, *outer.shape))
+            return self.into(
+                core, operand, operations.of_entries(slopes * sp.factor_terms(operations.entry_of(outer)), *outer.shape)
+            )
+        return self.of_symbol(inner) * operations.trace(outer.T * operations.of_entries(slopes, *outer.shape))
 
     def jacobian(self, vector: Form) -> Form:
         """A row for each entry of the column, and a column for each entry of the variable."""
@@ -144,7 +147,7 @@ class Rules:
 
         match factor.core:
             case m.Diagonal(of):
-                return m.diagonal(fixed) * self.jacobian(of)
+                return operations.diagonal(fixed) * self.jacobian(of)
             case m.Bracket(of):
                 return times(of, fixed)
             case m.Inverse(of):
@@ -154,13 +157,13 @@ class Rules:
         raise Unsettled("no rule gives the second derivative of a matrix that depends on the variable entry by entry")
 
     def _jacobian_through(self, formula: Expr, inner: Expr, rows: m.Size) -> Form:
-        slopes = m.of_entries(self.slope(formula, inner), rows)
+        slopes = operations.of_entries(self.slope(formula, inner), rows)
         operand = m.entries_in(formula).get(inner)
-        return m.diagonal(slopes) * self.jacobian(operand) if operand else slopes * self.of_symbol(inner).T
+        return operations.diagonal(slopes) * self.jacobian(operand) if operand else slopes * self.of_symbol(inner).T
 
 
 def _summed(body: Form, index: str, size: m.Size) -> Form:
-    return unindexed(m.summed(tidied(body), index, size), only_units=True)
+    return unindexed(operations.summed(tidied(body), index, size), only_units=True)
 
 
 def tidied(form: Form) -> Form:

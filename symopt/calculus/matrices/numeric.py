@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from symopt.algebra.matrices import forms as m
+from symopt.algebra.matrices import operations
 from symopt.algebra.matrices.forms import Form
 from symopt.algebra.matrices.reading import form_of, letters_of
 from symopt.algebra.matrices.rewriting import unindexed
@@ -113,7 +114,7 @@ class MatrixNumeric:
         """The Hessian times v is the gradient of v^T times the gradient."""
         names = [f"_v{place}" for place in range(len(self.variables))]
         moves = [m.letter(name, *x.shape) for name, x in zip(names, self.variables, strict=True)]
-        along = m.added((m.trace(v.T * g) for v, g in zip(moves, self.slopes, strict=True)), (1, 1))
+        along = m.added((operations.trace(v.T * g) for v, g in zip(moves, self.slopes, strict=True)), (1, 1))
         return self._program([Rules(x).gradient(along.value) for x in self.variables], *names)
 
     def hessian_times(self, w: ArrayLike) -> Callable[[Array], Array]:

@@ -10,6 +10,7 @@ from typing import ClassVar
 from sympy import Expr
 
 from symopt.algebra.matrices import forms as m
+from symopt.algebra.matrices import operations
 from symopt.algebra.matrices.forms import Atom, Chain, Core, Form
 from symopt.algebra.matrices.writing import value_tree
 from symopt.calculus.matrices.derivatives import Rules
@@ -111,7 +112,9 @@ class LostOuter(Slip):
 
     def slope(self, expr: Expr, by: Expr) -> Expr:
         found = super().slope(expr, by)
-        return m.split_off(found, lambda factor: bool(self.varying(factor)))[0] if isinstance(by, Atom) else found
+        return (
+            operations.split_off(found, lambda factor: bool(self.varying(factor)))[0] if isinstance(by, Atom) else found
+        )
 
 
 class LostSignOfInverse(Slip):

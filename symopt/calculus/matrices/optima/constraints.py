@@ -8,6 +8,7 @@ import sympy as sp
 from sympy import Expr
 
 from symopt.algebra.matrices import forms as m
+from symopt.algebra.matrices import operations
 from symopt.algebra.matrices.forms import Form
 from symopt.algebra.matrices.rewriting import collected, linear_in, multiplied_out, same, substituted, unindexed
 from symopt.algebra.matrices.writing import tree_of, value_tree
@@ -60,13 +61,16 @@ def _on_a_flat(goal: Quadratic, rows: Form, target: Form, is_equation: bool, sen
     facts, variable = goal.facts, goal.variable
     _require_curved(goal, sense)
     scale = goal.matrix.as_term[1]
-    direction = m.inverse(goal.matrix.scaled(1 / scale)) * rows.T
+    direction = operations.inverse(goal.matrix.scaled(1 / scale)) * rows.T
     gram = rows * direction
     if not facts.is_invertible(gram):
         raise Lacking("the method needs #1 to be #2", tree_of(gram), "other than 0" if gram.is_scalar else "invertible")
     shortfall = collected(tidied(multiplied_out(target - rows * goal.point)))
     name = unused("mu nu lambda", {*facts.model.names})
-    multiplier, weights = m.letter(name, rows.rows) if rows.rows != 1 else facts.form(t.Name(name)), m.inverse(gram)
+    multiplier, weights = (
+        m.letter(name, rows.rows) if rows.rows != 1 else facts.form(t.Name(name)),
+        operations.inverse(gram),
+    )
     if not is_equation:
         shortfall = m.scalar(_at_most_zero(facts, shortfall.value))
     found = tidied(weights * shortfall)
@@ -124,7 +128,7 @@ def _on_a_ball(goal: Quadratic, ball: Quadratic, is_sphere: bool, sense: Sense) 
     slope = collected(tidied(multiplied_out(goal.matrix * centre + goal.constant)))
     scale = slope.as_term[1] if not slope.is_zero and slope.as_term[1].is_number else sp.S.One
     bare, radius = slope.scaled(1 / scale), _root(facts, square)
-    direction = m.inverse(metric) * bare
+    direction = operations.inverse(metric) * bare
     length = sp.sqrt((bare.T * direction).value)
     if not is_sphere and facts.sign(bend) == sense.sign:
         return _projected(

@@ -9,6 +9,7 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from symopt.algebra.matrices import forms as m
+from symopt.algebra.matrices import operations
 from symopt.algebra.matrices.forms import Atom, Form
 from symopt.algebra.matrices.rewriting import Rewriting, multiplied_out
 from symopt.notation import tree as t
@@ -45,7 +46,7 @@ class _Summing(Rewriting):
                 if len(weights) == len(middle):
                     vectors = (m.of_factors((row,)), *weights, m.of_factors((column,)))
                     product = sp.Mul(*(entry(self.form(each)) for each in vectors))
-                    return m.summed(m.scalar(product), INDEX, column.shape[0]).value
+                    return operations.summed(m.scalar(product), INDEX, column.shape[0]).value
         return super().atom(atom)
 
 

@@ -11,6 +11,7 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from symopt.algebra.matrices import forms as m
+from symopt.algebra.matrices import operations
 from symopt.algebra.matrices.forms import Atom, Chain, Factor, Form
 from symopt.algebra.matrices.reading import Letters, Sigmoid, form_of, letters_of
 from symopt.algebra.matrices.rewriting import multiplied_out, unindexed
@@ -111,7 +112,7 @@ class Facts:
             gap = t.substitute(gap, {free[0]: t.Name(INDEX)})
         form = self.form(gap)
         if sign == "!=" and not form.is_scalar:
-            return [Condition(m.squared_norm(form).value, ">")]
+            return [Condition(operations.squared_norm(form).value, ">")]
         return [Condition(without_sigmoid(entry(form)), sign.replace("<", ">"))]
 
     @cached_property
@@ -121,7 +122,9 @@ class Facts:
         for each in [each for each in found if isinstance(each, Condition)]:
             found.append(Condition(split(each.expr), each.relation))
             if each.relation != "!=" and len(sizes := _sizes_of_entries(each.expr)) == 1:
-                found.append(Condition(split(m.summed(m.scalar(each.expr), INDEX, sizes.pop()).value), each.relation))
+                found.append(
+                    Condition(split(operations.summed(m.scalar(each.expr), INDEX, sizes.pop()).value), each.relation)
+                )
         sizes = {size for size in self.model.dimensions.sizes if isinstance(size, str)}
         return [*dict.fromkeys(found), *(Condition(symbol(size) - 1, ">=") for size in sorted(sizes))]
 
@@ -138,9 +141,9 @@ class Facts:
         match atom.meaning:
             case m.Total(body, index, size):
                 levels = {side: self.level(side * body) for side in levels}
-                weights, rest = m.split_off(body, lambda factor: self.level(factor) < Level.STRICT)
+                weights, rest = operations.split_off(body, lambda factor: self.level(factor) < Level.STRICT)
                 if levels[1] is Level.WEAK and weights != 1 and self.level(rest):  # positive weights keep it positive
-                    levels[1] = max(Level.WEAK, self.level(m.summed(m.scalar(rest), index, size).value))
+                    levels[1] = max(Level.WEAK, self.level(operations.summed(m.scalar(rest), index, size).value))
             case m.Trace(chain) if len(chain) > 2 or chain[0].shape[0] != 1:
                 levels[1] = self._of_chain(chain)
             case m.Determinant(of):
@@ -208,7 +211,7 @@ class Facts:
         """Whether its columns are independent."""
         match factor.core:
             case _ if factor.shape[1] == 1:
-                return self.level(m.squared_norm(m.of_factors((factor,))).value) is Level.STRICT
+                return self.level(operations.squared_norm(m.of_factors((factor,))).value) is Level.STRICT
             case m.Letter(name):
                 return self.model.has(name, properties.ROW_RANK if factor.flipped else properties.COLUMN_RANK)
             case m.Diagonal(of):
@@ -234,7 +237,7 @@ def _bounded_below(matrix: Form, facts: Facts) -> Form:
         if not root or root[0].shape[0] != 1 or not facts.level(-scale):
             return Form(*matrix.shape, ((chain, scale),))
         rest = m.of_chain(root[1:], root[0].shape[1], matrix.columns)
-        return (rest.T * rest).scaled(scale * m.squared_norm(m.of_factors(root[:1]).T).value)
+        return (rest.T * rest).scaled(scale * operations.squared_norm(m.of_factors(root[:1]).T).value)
 
     return m.added((bound(*term) for term in matrix.terms), matrix.shape)
 

@@ -8,6 +8,7 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from symopt.algebra.matrices import forms as m
+from symopt.algebra.matrices import operations
 from symopt.algebra.matrices.rewriting import linear_in, unindexed
 from symopt.algebra.matrices.stacking import Stacking
 from symopt.algebra.matrices.writing import tree_of, value_tree
@@ -60,7 +61,7 @@ def by_a_multiplier(facts: Facts, sense: Sense) -> Found:
         raise NotQuadratic
 
     def total(each: Expr) -> Expr:
-        return split(split_logarithms(m.summed(m.scalar(each), INDEX, size).value, facts))
+        return split(split_logarithms(operations.summed(m.scalar(each), INDEX, size).value, facts))
 
     (u,), multiplier = problem.variables, symbol(unused("mu nu lambda", {*model.names}))
     slope, weight = separated.in_atoms(sp.diff(problem.expr, u)), entry(linear[0])
@@ -104,5 +105,8 @@ def by_a_multiplier(facts: Facts, sense: Sense) -> Found:
             equation(t.Name(name), tree_of(point)),
         ),
     ]
-    value = separated.rest + m.summed(m.scalar(separated.in_atoms(problem.expr).xreplace({u: best})), INDEX, size).value
+    value = (
+        separated.rest
+        + operations.summed(m.scalar(separated.in_atoms(problem.expr).xreplace({u: best})), INDEX, size).value
+    )
     return Found(point, m.scalar(value), steps)

@@ -8,6 +8,7 @@ from dataclasses import replace
 import sympy as sp
 
 from symopt.algebra.matrices import forms as m
+from symopt.algebra.matrices import operations
 from symopt.algebra.matrices.forms import Form
 from symopt.algebra.matrices.rewriting import substituted
 from symopt.algebra.matrices.writing import tree_of
@@ -123,7 +124,7 @@ def _level_points(facts: Facts) -> tuple[Stationary, Kind | None]:
     except NotQuadratic:
         return _level_entries(Separated.of(facts, ()))
     first = found.stages[0]
-    if first.matrix.is_zero and facts.level(m.squared_norm(first.constant).value) is Level.STRICT:
+    if first.matrix.is_zero and facts.level(operations.squared_norm(first.constant).value) is Level.STRICT:
         steps = (*found.slope_steps(first)[1], step("quadratic.none", "This is never 0."))
         return Stationary(model=model, steps=steps), None
     kind = {1: Kind.MINIMUM, -1: Kind.MAXIMUM}.get(found.side)
@@ -297,7 +298,7 @@ def _of_plain_quadratic(facts: Facts, function: Node, sense: Sense) -> Optimum:
     if first.side == -sense.sign:
         steps = [*slopes, definite_step(facts, first.matrix, first.side, Level.STRICT)]
         text = say("That is the Hessian, so along every line #1 is a parabola that is unbounded #2.", name, sense.below)
-    elif first.matrix.is_zero and facts.level(m.squared_norm(first.constant).value) is Level.STRICT:
+    elif first.matrix.is_zero and facts.level(operations.squared_norm(first.constant).value) is Level.STRICT:
         steps, text = slopes, say("This is constant and not 0, so along it #1 is unbounded #2.", name, sense.below)
     else:
         wanted = "positive" if sense.sign > 0 else "negative"

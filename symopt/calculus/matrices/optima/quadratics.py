@@ -9,6 +9,7 @@ from operator import mul
 import sympy as sp
 
 from symopt.algebra.matrices import forms as m
+from symopt.algebra.matrices import operations
 from symopt.algebra.matrices.forms import Form
 from symopt.algebra.matrices.rewriting import collected, linear_in, multiplied_out, substituted, unindexed
 from symopt.algebra.matrices.writing import tree_of
@@ -96,9 +97,9 @@ class Quadratic:
         """Where the gradient is 0."""
         self.require_one_point()
         matrix, right = self._normal
-        found = right if right.is_zero else self._applied(m.inverse(matrix), right)
+        found = right if right.is_zero else self._applied(operations.inverse(matrix), right)
         if self._is_of_invertibles:
-            undone = (m.inverse(m.of_factors((each,))) for each in reversed(matrix.terms[0][0]))
+            undone = (operations.inverse(m.of_factors((each,))) for each in reversed(matrix.terms[0][0]))
             return multiplied_out(self._applied(reduce(mul, undone), right).scaled(1 / matrix.terms[0][1]))
         return min(found, tidied(multiplied_out(found)), key=_length) if _is_plain(matrix) else found
 
@@ -106,7 +107,7 @@ class Quadratic:
     def value(self) -> Form:
         """At that point: a quadratic falls by half of what its linear part does."""
         at_zero = substituted(self.function, {self.name: m.zero(*self.variable.shape)})
-        return tidied(at_zero + m.trace(self.constant.T * self.point).scaled(sp.S.Half))
+        return tidied(at_zero + operations.trace(self.constant.T * self.point).scaled(sp.S.Half))
 
     @property
     def why_definite(self) -> list[Step]:
@@ -189,7 +190,7 @@ def _has_sum(matrix: Form) -> bool:
 def _along(term: Form, v: Form) -> Form:
     match term.terms:
         case [((m.Factor(m.Summed(of, index, size)),), scale)]:
-            return m.summed(v.T * of * v, index, size).scaled(scale)
+            return operations.summed(v.T * of * v, index, size).scaled(scale)
     return v.T * term * v
 
 

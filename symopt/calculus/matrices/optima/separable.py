@@ -9,6 +9,7 @@ import sympy as sp
 from sympy import Expr
 
 from symopt.algebra.matrices import forms as m
+from symopt.algebra.matrices import operations
 from symopt.algebra.matrices.stacking import Stacking
 from symopt.algebra.matrices.writing import tree_of, value_tree
 from symopt.calculus.matrices.optima.entries import INDEX, as_sums, entry
@@ -64,7 +65,7 @@ class Separated:
         return tree_of(Stacking(INDEX, self.size).vector(self.in_atoms(each)))
 
     def total(self, each: Expr) -> Node:
-        return value_tree(self.rest + m.summed(m.scalar(self.in_atoms(each)), INDEX, self.size).value)
+        return value_tree(self.rest + operations.summed(m.scalar(self.in_atoms(each)), INDEX, self.size).value)
 
     @property
     def first_step(self) -> Step:

@@ -6,6 +6,7 @@ import math
 from dataclasses import dataclass
 
 from symopt.algebra.matrices import forms as m
+from symopt.algebra.matrices import operations
 from symopt.algebra.matrices.forms import Form
 from symopt.algebra.matrices.rewriting import substituted, unindexed
 from symopt.algebra.matrices.writing import tree_of
@@ -76,7 +77,7 @@ def descended(start: Start, rate: Node, slopes: Form) -> Node:
 
 def by_newton(start: Start, slopes: Form, bends: Form) -> Node:
     there = start.at(bends if bends.is_scalar else unindexed(bends))
-    return start.moved([tree_of(m.inverse(there))], slopes)
+    return start.moved([tree_of(operations.inverse(there))], slopes)
 
 
 @or_undecided
@@ -128,7 +129,7 @@ def newton_step(start: Start) -> Stepped:
 def along_gradient(start: Start, slopes: Form, bends: Form) -> Node:
     """The best step size on a quadratic."""
     g = start.at(slopes)
-    return tree_of(m.scalar(m.squared_norm(g).value / (g.T * bends * g).value))
+    return tree_of(m.scalar(operations.squared_norm(g).value / (g.T * bends * g).value))
 
 
 def _strictly_convex(facts: Facts) -> Quadratic:

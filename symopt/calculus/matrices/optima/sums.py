@@ -10,6 +10,7 @@ import sympy as sp
 from sympy import Expr, Symbol
 
 from symopt.algebra.matrices import forms as m
+from symopt.algebra.matrices import operations
 from symopt.algebra.matrices.rewriting import multiplied_out
 from symopt.algebra.matrices.writing import value_tree
 from symopt.caching import cached_property
@@ -181,7 +182,9 @@ def split_logarithms(value: Expr, facts: Facts) -> Expr:
         body = without_sigmoid(total.body).replace(
             sp.log, lambda of: logarithm(of, facts) if INDEX in m.names_in(of) else sp.log(of)
         )
-        return sp.Add(*(m.summed(m.scalar(each), total.index, total.size).value for each in sp.Add.make_args(body)))
+        return sp.Add(
+            *(operations.summed(m.scalar(each), total.index, total.size).value for each in sp.Add.make_args(body))
+        )
 
     return without_sigmoid(value).xreplace(
         {x: in_sum(x.meaning) for x in m.atoms_in(value) if isinstance(x.meaning, m.Total)}
@@ -197,7 +200,7 @@ def _centred(facts: Facts, function: Expr) -> tuple[dict[Symbol, Expr], dict[str
 
     def total(*names: str) -> Expr:
         vectors = [facts.letters[name] for name in names]
-        return m.summed(m.scalar(sp.Mul(*map(entry, vectors))), INDEX, vectors[0].rows).value
+        return operations.summed(m.scalar(sp.Mul(*map(entry, vectors))), INDEX, vectors[0].rows).value
 
     def deviation(name: str) -> Node:
         return t.difference(t.Indexed(name, index), t.Call("mean", (t.Name(name),)))
