@@ -37,6 +37,10 @@ class Sigmoid(sp.Function):  # type: ignore[misc]
         return self * (1 - self)
 
 
+def without_sigmoid(expr: Expr) -> Expr:
+    return expr.replace(Sigmoid, lambda u: 1 / (1 + sp.exp(-u)))
+
+
 def letters_of(model: Model, keeps_names: bool = False, free: Collection[str] = ()) -> dict[str, Form]:
     """Each entry of a `free` letter may move alone, even if it is assumed symmetric."""
     letters = {

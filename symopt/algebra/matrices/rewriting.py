@@ -186,10 +186,6 @@ def same(left: Form, right: Form) -> bool:
     return all(sp.cancel(scale) == 0 for _, scale in rest.terms)
 
 
-def is_symmetric(form: Form) -> bool:
-    return form == form.T or same(form, form.T)
-
-
 def collected(form: Form) -> Form:
     """With the factors that all terms share taken out, on the left and on the right."""
     if len(form.terms) < 2:

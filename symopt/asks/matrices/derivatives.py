@@ -22,7 +22,7 @@ from symopt.calculus.matrices.differentiation import By, MatrixDerivative, varia
 from symopt.calculus.results import or_undecided
 from symopt.evidence import InputError, Phrase, Result, Unsettled, listed, say
 from symopt.grading.answers import Value
-from symopt.grading.keys import Key, Mistake
+from symopt.grading.keys import Mistake
 from symopt.grading.kinds.blocks import Blocks
 from symopt.grading.questions import Question
 from symopt.notation import tree as t
@@ -125,9 +125,6 @@ class MatrixDerivatives(MatrixAsk):
             yield matrices.Hessian(model, by[0], general, by[1]) if by[1:] else matrices.Gradient(model, by[0], general)
             if at is not None and model.dimensions.shape(at) == model.letters[model.variables[0]]:
                 yield matrices.Same(model, t.substitute(general, {model.variables[0]: at}), tree)
-
-    def key(self, subject: MatrixFunction, result: MatrixDerivative) -> Key:
-        return self.new_key(subject, result, result.tree)
 
     def _values(self, model: Model, each: Callable[[By], Form | None]) -> Iterator[Node]:
         """The answer that has these derivatives, or the right ones in place of None."""

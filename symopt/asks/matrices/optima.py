@@ -213,7 +213,7 @@ class OptimizeInLetters(_AboutAPoint):
 
     @property
     def _infinity(self) -> Node:
-        return t.Negative(t.INFINITY) if self.sense is MINIMIZE else t.INFINITY
+        return t.MINUS_INFINITY if self.sense is MINIMIZE else t.INFINITY
 
     def fields(self, result: Optimum) -> dict[str, Any]:
         return {"outcome": result.outcome.value, **written(result.value or self._infinity), **_fields(result)}

@@ -12,7 +12,7 @@ from sympy import Expr
 from symopt.algebra.matrices import forms as m
 from symopt.algebra.matrices import operations
 from symopt.algebra.matrices.forms import Atom, Chain, Factor, Form, Size
-from symopt.algebra.matrices.reading import Sigmoid
+from symopt.algebra.matrices.reading import without_sigmoid
 from symopt.algebra.matrices.rewriting import Rewriting, unindexed, unnamed
 from symopt.arrays.program import Array, Program
 from symopt.arrays.stable import without_overflow
@@ -60,10 +60,6 @@ class RowShifting(Rewriting):
 
 def _row_maxima(matrix: Array) -> Any:
     return matrix.max(axis=1)
-
-
-def _spelt_out(formula: Expr) -> Expr:
-    return formula.replace(Sigmoid, lambda u: 1 / (1 + sp.exp(-u)))
 
 
 def _turned_times(matrix: Array, operand: Array) -> Any:
@@ -126,7 +122,7 @@ class MatrixProgram(Program):
         return rest
 
     def _formula(self, form: Form) -> Expr:
-        formula = _spelt_out(operations.entry_of(form))
+        formula = without_sigmoid(operations.entry_of(form))
         return formula if form.is_scalar or m.entries_in(formula) else formula + Atom(m.Entry(m.zero(*form.shape)))
 
     def _length(self, size: Size) -> int:
@@ -144,7 +140,7 @@ class MatrixProgram(Program):
             case Atom():
                 return self._atom(expr)
             case sp.Symbol() if expr in self.peaks:
-                return self._call(np.max, self._slot(_spelt_out(self.peaks[expr])))
+                return self._call(np.max, self._slot(without_sigmoid(self.peaks[expr])))
             case sp.Symbol() if expr.name in self.row_peaks:
                 return self._call(_row_maxima, self._dense(self.row_peaks[expr.name]))
             case sp.Symbol():

@@ -62,7 +62,7 @@ class Model:
 
     @property
     def label(self) -> Node:
-        return t.Applied(self.name, tuple(map(t.Name, self.variables)))
+        return t.applied(self.name, self.variables)
 
     @cached_property
     def named(self) -> Node:

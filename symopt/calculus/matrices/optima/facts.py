@@ -13,7 +13,7 @@ from sympy import Expr, Symbol
 from symopt.algebra.matrices import forms as m
 from symopt.algebra.matrices import operations
 from symopt.algebra.matrices.forms import Atom, Chain, Factor, Form
-from symopt.algebra.matrices.reading import Letters, Sigmoid, form_of, letters_of
+from symopt.algebra.matrices.reading import Letters, form_of, letters_of, without_sigmoid
 from symopt.algebra.matrices.rewriting import multiplied_out, unindexed
 from symopt.caching import cached_property
 from symopt.calculus.matrices.optima.entries import INDEX, entry, split, stand_ins, with_one_index
@@ -240,10 +240,6 @@ def _bounded_below(matrix: Form, facts: Facts) -> Form:
         return (rest.T * rest).scaled(scale * operations.squared_norm(m.of_factors(root[:1]).T).value)
 
     return m.added((bound(*term) for term in matrix.terms), matrix.shape)
-
-
-def without_sigmoid(expr: Expr) -> Expr:
-    return expr.replace(Sigmoid, lambda u: 1 / (1 + sp.exp(-u)))
 
 
 def _range_of(condition: Node) -> list[Node]:

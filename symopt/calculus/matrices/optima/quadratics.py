@@ -140,7 +140,7 @@ def _is_plain(matrix: Form) -> bool:
 
 
 def _length(form: Form) -> int:
-    return len(list(t.walk(tree_of(form))))
+    return t.node_count(tree_of(form))
 
 
 def _affine(slopes: Form, name: str) -> tuple[Form, Form] | None:

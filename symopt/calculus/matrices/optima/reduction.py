@@ -8,9 +8,10 @@ from typing import Any, TypeVar
 
 from sympy import Expr, Symbol
 
+from symopt.algebra.matrices.reading import without_sigmoid
 from symopt.algebra.matrices.writing import value_tree
 from symopt.calculus.matrices.optima.entries import stand_ins
-from symopt.calculus.matrices.optima.facts import Facts, without_sigmoid
+from symopt.calculus.matrices.optima.facts import Facts
 from symopt.calculus.results import Stopped
 from symopt.evidence import Chain, Move, Phrase, Result, Step, Table, Undecided, Unsettled, Working
 from symopt.notation import tree as t

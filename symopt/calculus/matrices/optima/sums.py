@@ -11,12 +11,13 @@ from sympy import Expr, Symbol
 
 from symopt.algebra.matrices import forms as m
 from symopt.algebra.matrices import operations
+from symopt.algebra.matrices.reading import without_sigmoid
 from symopt.algebra.matrices.rewriting import multiplied_out
 from symopt.algebra.matrices.writing import value_tree
 from symopt.caching import cached_property
 from symopt.calculus.matrices.differentiation import label, worked_derivative
 from symopt.calculus.matrices.optima.entries import INDEX, STAND_IN, entry, split, stand_ins
-from symopt.calculus.matrices.optima.facts import Facts, Level, without_sigmoid
+from symopt.calculus.matrices.optima.facts import Facts, Level
 from symopt.calculus.matrices.optima.reduction import Found, Reduction, meanings_of
 from symopt.evidence import Chain, Phrase, Step, Undecided, Unsettled, chain, listed, maths, say, step
 from symopt.notation import tree as t
