@@ -128,7 +128,8 @@ def _measure(name: str) -> _Measure:
 
 @lru_cache(maxsize=4096)
 def _name(word: str) -> str | None:
-    word = word if word in SYMBOLS else word.lower() if len(word) > 3 else ""
+    if word not in SYMBOLS:
+        word = word.lower() if len(word) > 3 else ""
     if not word or (word in _NO_UNITS and word not in SYMBOLS):
         return None
     try:

@@ -154,7 +154,9 @@ def _arranged(node: Node) -> Node:
     def rank(term: Node) -> int:
         if isinstance(term, t.Negative):
             return 3
-        return 0 if term == t.ONE else 1 if any(name.startswith(PLACEHOLDER) for name in t.names(term)) else 2
+        if term == t.ONE:
+            return 0
+        return 1 if any(name.startswith(PLACEHOLDER) for name in t.names(term)) else 2
 
     is_short = len(node.terms) <= 3 and any(name.startswith(PLACEHOLDER) for name in t.names(node))
     return t.Sum(tuple(sorted(node.terms, key=rank))) if is_short else node

@@ -39,7 +39,8 @@ class BestPoint(Belief):
 def belief_in_point(model: Model, ask: str, earlier: Earlier) -> BestPoint:
     """A wrong point is no attempt unless it depends on the data."""
     wrong = earlier.wrong
-    point = wrong.items if isinstance(wrong, t.Group) else (wrong,) if isinstance(wrong, Node) else ()
+    parts = wrong.items if isinstance(wrong, t.Group) else (wrong,)
+    point = tuple(each for each in parts if isinstance(each, Node))
     with suppress(InputError, Unsettled):
         point = tuple(model.checked(model.expanded(each)) for each in point)
         names = {model.dimensions.array(name) for each in point for name in t.names(each)}

@@ -91,7 +91,8 @@ class MatrixDerivatives(MatrixAsk):
             )
         labels = listed([differentiation.label(model, by, self._point(model)) for by in entries])
         are_numbers = all(model.letters[by[0]] == NUMBER for by in entries)
-        what = self.ask.replace("h", "H") if not entries[1:] else "partial derivatives" if are_numbers else "gradients"
+        several = "partial derivatives" if are_numbers else "gradients"
+        what = several if entries[1:] else self.ask.replace("h", "H")
         asked = say("Find the #1 #2.", what, labels)
         for name in (by[0] for by in entries if model.letters[by[0]].is_matrix):
             asked = say("#1 The gradient in #2 has the shape of #2.", asked, t.Name(name))
@@ -147,7 +148,9 @@ class MatrixDerivatives(MatrixAsk):
                 yield from (Mistake(code, tree, what) for tree in trees if tree != result.tree)
 
     def gives(self) -> type[Belief] | None:
-        return None if self.at is not None else Gradients if self._order == 1 else Hessians
+        if self.at is not None:
+            return None
+        return Gradients if self._order == 1 else Hessians
 
     def belief(self, subject: MatrixFunction, earlier: Earlier, beliefs: Beliefs) -> Belief:
         return belief_in(subject.model, self._entries(subject.model), earlier)

@@ -141,7 +141,8 @@ class Derivation:
             name = part if isinstance(part, t.Name) else t.Name(own or self._fresh(wanted))
             rule, text = ("matrix.back", say("")) if named else wording.of_atom(atom, self.rules)
             named.append((part, name))
-            meaning = say("" if part == name else "Here $#1 = #2$." if own else "Let $#1 = #2$.", name, part)
+            naming = "Here $#1 = #2$." if own else "Let $#1 = #2$."
+            meaning = say("" if part == name else naming, name, part)
             by = operator(m.letter(name.name, *inner.shape), _with(value_tree(atom), named[:1]))
             line = chain(by, _with(tree_of(finished(outer)), named))
             yield step(rule, wording.sentences(meaning, text, wording.through(whole)), line)

@@ -135,7 +135,8 @@ def _converted(
 def _checked(found: Readings, question: Question) -> Readings:
     """Letters that are left over may be units that were not understood, as in `2 h 30 min` or `6 M/S`."""
     first = found.first
-    trees = formulas_in(first.value) if first.value is not None else [first.tree] if first.tree else []
+    typed = [first.tree] if first.tree else []
+    trees = typed if first.value is None else formulas_in(first.value)
     stray = {name for tree in trees for name in t.names(tree) - question.kind.own_letters(tree, question)}
     known = question.names | ({question.function.name} if question.function else set())
     if not any(name.lower() in _SMALL_SYMBOLS for name in stray - known):

@@ -42,7 +42,7 @@ def size_tree(size: Size) -> Node:
 
 
 def described(shape: Shape) -> str:
-    sizes = ("1" if size is None else "any" if _is_open(size) else str(size) for size in shape)
+    sizes = ("any" if _is_open(size) else str(size) for size in (1 if each is None else each for each in shape))
     return "a number" if shape == NUMBER else "×".join(sizes)
 
 
@@ -122,7 +122,9 @@ class _Check:
     def with_sizes(self, node: Node) -> Node:
         if isinstance(node, t.Identity | t.Ones):
             size, sizes = self.settled(node.size), self.dimensions.sizes
-            return replace(node, size=size if not _is_open(size) else None if len(sizes) != 1 else sizes[0])
+            if _is_open(size):
+                size = sizes[0] if len(sizes) == 1 else None
+            return replace(node, size=size)
         return t.map_children(node, self.with_sizes)
 
     def misfit(self, node: Node, *parts: Shaped, cure: str = "") -> Misfit:
@@ -246,7 +248,8 @@ class _Check:
         of, shape = self.read(node.of)
         if shape.is_matrix and node.order not in ("2", "F"):
             raise Unsettled("of the norms of the matrix #1, only Frobenius's is read here: write the subscript F", of)
-        return Shaped(t.Norm(of, "F" if shape.is_matrix else node.order if node.order in ("1", "oo") else "2"), NUMBER)
+        of_vector = node.order if node.order in ("1", "oo") else "2"
+        return Shaped(t.Norm(of, "F" if shape.is_matrix else of_vector), NUMBER)
 
     def _operation(self, node: Node, name: str, arguments: tuple[Node, ...]) -> Shaped:
         if name == "odot":

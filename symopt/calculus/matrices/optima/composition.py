@@ -207,8 +207,8 @@ class Rules:
                 return self._exponents(of)
             case t.Negative():
                 return None
-        spread = spread_over(node, self.facts)
-        parts = [spread[0], *spread[1]] if spread else node.terms if isinstance(node, t.Sum) else ()
+        spread, terms = spread_over(node, self.facts), node.terms if isinstance(node, t.Sum) else ()
+        parts = [spread[0], *spread[1]] if spread else terms
         found = [self._exponents(part) for part in parts]
         return [each for own in found for each in own or ()] if parts and all(found) else None
 
