@@ -178,7 +178,7 @@ class Columns:
         email = self.text(row, *EMAIL_HEADERS)
         return Student(
             clean_id(id),
-            name,
+            unicodedata.normalize("NFC", name),
             clean_id(email) if _names_somebody(email) else "",
             self.text(row, canvas_id) if canvas_id else "",
             self.text(row, "section"),
