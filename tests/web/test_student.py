@@ -241,7 +241,11 @@ def test_a_mark_that_was_overtaken_is_not_stored(set_for, monkeypatch):
     student, usual = set_for(Kind.TEST, CUBIC), Service.mark_live
     student.send("e.stationary", "1, -1")
     with monkeypatch.context() as patch:
-        patch.setattr(Service, "mark_live", lambda *given: student.send("e.derivative", "3x^2 - 3") and usual(*given))
+        patch.setattr(
+            Service,
+            "mark_live",
+            lambda *given, **options: student.send("e.derivative", "3x^2 - 3") and usual(*given, **options),
+        )
         marking.mark_due()
     assert not Mark.objects.exists()
     marking.mark_due()

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import asdict, replace
+from functools import partial
 
 from django.db import close_old_connections, transaction
 
 from symopt.course.cells import Cell
 from symopt.course.marks.scoring import score
-from symopt.course.service.scripts import Answers
+from symopt.course.service.scripts import Answers, Marks
 from symopt.course.service.service import Response
+from symopt.course.sheets.sheet import Exercise
+from symopt.course.sheets.variants import Variant
 from symopt.evidence import InputError
 from symopt.grading import marking
 from symopt.grading.marking import Verdict, for_review
@@ -69,8 +72,9 @@ def _mark_in_turn(draw: int, person: int) -> None:
 def _mark(draw: Draw) -> None:
     """If an answer or the sheet changes meanwhile, nothing is stored, and the marks are still due."""
     edition, counting = papers.edition(draw.paper.sheet.edition_id), draw.answers.filter(counts=True).order_by("pk")
-    answers = list(counting.select_related("mark"))
-    if not (marks := [_row(each, _best(draw, each, answers), edition) for each in answers if not each.mark]):
+    given = list(draw.answers.select_related("mark").order_by("pk"))
+    answers = [each for each in given if each.counts]
+    if not (marks := [_row(each, _best(draw, each, given), edition) for each in answers if not each.mark]):
         return
     with transaction.atomic():
         is_same_sheet = draw.paper.locked().sheet.edition_id == edition.pk
@@ -81,32 +85,42 @@ def _mark(draw: Draw) -> None:
                 counting.filter(pk=mark.answer_id).update(mark=mark)
 
 
-def _best(draw: Draw, answer: Answer, counting: list[Answer]) -> marking.Mark:
+def _best(draw: Draw, answer: Answer, given: list[Answer]) -> marking.Mark:
     sheet = papers.edition(draw.paper.sheet.edition_id).parsed
+    mark = partial(workers.service().mark_live, sheet, seconds=limits.MARKING_SECONDS)
     try:
-        order = sheet.exercise(draw.exercise, draw.variant, [answer.part]).graded
-        earlier = order[: order.index(answer.part)]
-        marks = []
-        for history in _histories(draw, answer, earlier, counting):
-            response = Response(draw.exercise, draw.variant, (*history, (answer.part, answer.cell)))
-            marks.append(workers.service().mark_live(sheet, response, limits.MARKING_SECONDS)[answer.part])
-            if marks[-1].read_as is None or marks[-1].verdict in _BETTER[1:]:
-                break
+        exercise = sheet.exercise(draw.exercise, draw.variant, [answer.part])
+        return best(mark, exercise, draw.variant, answer, given, draw.paper.sheet.kind == Kind.HOMEWORK)
     except (InputError, ValueError) as error:
         return for_review(f"the question cannot be asked as it was: {error}")
+
+
+def best(
+    mark: Callable[[Response], Marks],
+    exercise: Exercise,
+    variant: Variant,
+    answer: Answer,
+    given: list[Answer],
+    is_homework: bool,
+) -> marking.Mark:
+    """`given` has all answers of the draw, in their order. Nothing is stored, so a correction can try it out."""
+    earlier, marks = exercise.graded[: exercise.graded.index(answer.part)], []
+    for history in _histories(answer, earlier, [each for each in given if each.part in earlier], is_homework):
+        marks.append(mark(Response(exercise.id, variant, (*history, (answer.part, answer.cell))))[answer.part])
+        if marks[-1].read_as is None or marks[-1].verdict in _BETTER[1:]:
+            break
     return max(marks, key=lambda mark: _BETTER.index(mark.verdict) if mark.verdict in _BETTER else -1)
 
 
-def _histories(draw: Draw, answer: Answer, earlier: list[str], counting: list[Answer]) -> Iterator[Answers]:
+def _histories(answer: Answer, earlier: list[str], given: list[Answer], is_homework: bool) -> Iterator[Answers]:
     """The earlier answers as they stand. In homework also as they have stood, so that mending one costs no marks."""
 
     def latest(answers: Iterable[Answer]) -> Answers:
         cells = {each.part: _as_earlier(each) for each in answers}
         return tuple((part, cells[part]) for part in earlier if part in cells)
 
-    yield latest(counting)
-    if draw.paper.sheet.kind == Kind.HOMEWORK and earlier:
-        given = list(draw.answers.filter(part__in=earlier).select_related("mark").order_by("pk"))
+    yield latest(each for each in given if each.counts)
+    if is_homework:
         since = [place for place, each in enumerate(given) if each.pk > answer.pk]
         yield from (latest(given[:place]) for place in since[:MOST_HISTORIES])
 
