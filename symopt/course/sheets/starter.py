@@ -8,13 +8,7 @@ from symopt.course.sheets.schema import schema_text
 from symopt.evidence import InputError
 
 SCHEMA_NAME = "sheet.schema.json"
-STARTER = f"""\
-#:schema ./{SCHEMA_NAME}
-# The line above lets an editor complete and check this sheet. Next:
-#   symopt validate SHEET                     proves every key
-#   symopt solve SHEET --out solutions.html   writes the worked solutions
-title = "Problem set 1"
-
+EXAMPLES = """\
 # Give a function and the parts to ask. symopt derives the questions, keys and solutions.
 # Put formulas in single quotes, in calculator syntax or LaTeX.
 [[exercise]]
@@ -24,7 +18,7 @@ domain = ['-3 <= x <= 3']
 parts = [
   "derivative",
   "stationary",
-  {{ ask = "tangent", at = 2, marks = 2 }},  # a part with options stays on one line
+  { ask = "tangent", at = 2, marks = 2 },  # a part with options stays on one line
 ]
 
 # Each student gets their own value of a. Your own wording is Markdown with $maths$.
@@ -32,8 +26,8 @@ parts = [
 id = "cost"
 text = 'A model with weight $w$ has the cost below.'
 function = 'c(w) = (w - a)^2 + w^2'
-random = {{ a = [2, 4, 6] }}
-parts = ["argmin", {{ ask = "min", text = 'What is the least cost?' }}]
+random = { a = [2, 4, 6] }
+parts = ["argmin", { ask = "min", text = 'What is the least cost?' }]
 
 # Questions of your own need no function.
 [[exercise]]
@@ -47,9 +41,17 @@ key = false
 # Any function that is proved to meet the conditions is right. The key is your own example.
 [[exercise.parts]]
 ask = "example"
-such-that = [{{ ask = "convexity", is = ["convex", "both"] }}, {{ ask = "min", is = "none" }}]
+such-that = [{ ask = "convexity", is = ["convex", "both"] }, { ask = "min", is = "none" }]
 key = 'e^x'
 """
+STARTER = f"""\
+#:schema ./{SCHEMA_NAME}
+# The line above lets an editor complete and check this sheet. Next:
+#   symopt validate SHEET                     proves every key
+#   symopt solve SHEET --out solutions.html   writes the worked solutions
+title = "Problem set 1"
+
+{EXAMPLES}"""
 
 
 def write_starter(path: Path) -> list[Path]:
