@@ -51,7 +51,7 @@ def _taken(path: Path, name: str) -> list[str]:
     title, images = _contents(path, text)
     with transaction.atomic():
         sheet = Sheet.objects.select_for_update().filter(file_name=name).first()
-        sheet = sheet or Sheet.objects.create(slug=_free_slug(path.stem), title=title, file_name=name)
+        sheet = sheet or Sheet.objects.create(slug=free_slug(path.stem), title=title, file_name=name)
         _take_images(sheet, images)
         if text == sheet.file_text:
             return []
@@ -88,7 +88,7 @@ def _take_images(sheet: Sheet, images: dict[str, bytes]) -> None:
             sheet.images.add(Image.objects.create(name=name, content=content, is_from_folder=True))
 
 
-def _free_slug(name: str) -> str:
+def free_slug(name: str) -> str:
     stem = slugify(name)[:60] or "sheet"
     slugs = itertools.chain([stem], (f"{stem}-{n}" for n in itertools.count(2)))
     return next(slug for slug in slugs if not Sheet.objects.filter(slug=slug).exists())

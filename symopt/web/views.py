@@ -47,7 +47,7 @@ def leave(request: Request) -> HttpResponse:
 
 @allow(STAFF)
 def job(request: Request, id: int) -> HttpResponse:
-    found = get_object_or_404(Job, pk=id, by=request.person)
+    found = get_object_or_404(Job if request.person.is_instructor else Job.objects.filter(by=request.person), pk=id)
     if request.headers.get("Accept") == "application/json":
         is_over = bool(found.finished or found.problem)
         return JsonResponse({"label": found.label, "done": found.done, "total": found.total, "is_over": is_over})
