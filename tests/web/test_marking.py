@@ -219,7 +219,7 @@ def test_no_page_has_a_query_for_each_student(sheet, instructor):
     assert list(map(queries, paths)) == few
 
 
-def test_marking_by_keyboard(sheet, instructor, visit):
+def test_marking_by_keyboard(sheet, instructor, marker, visit):
     from playwright.sync_api import expect
 
     visitor = visit(instructor, "/mark/bowls/")
@@ -236,6 +236,11 @@ def test_marking_by_keyboard(sheet, instructor, visit):
     press("x", "2 of 2, 1 left")
     press("k", "1 of 2, 1 left")
     press("c", "2 of 2, 1 left")
+    look(marker, queue(marker, "review")[0])("incorrect")
+    browser.keyboard.press("h")
+    expect(browser.locator("#said")).to_contain_text("Mark Err has marked this")
+    browser.keyboard.type("rRight, in words")
+    browser.keyboard.press("Escape")
     press("h", "done, 0 left")
     assert scores(sheet, "bowl.stationary") == [1, 1, 1, 0.5]
 
