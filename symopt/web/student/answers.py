@@ -65,7 +65,7 @@ def _require_room(stage: Stage, draw: Draw, part: str, sent: Sent, last: Answer 
         raise NotSaved(CHANGED)
     if stage.is_homework and last and is_right(last):
         raise NotSaved("Your answer is right already.")
-    if attempts_left(stage, part, draw.answers.filter(part=part)) == 0:
+    if attempts_left(stage, part, draw.answers.filter(part=part).values_list("edition", flat=True)) == 0:
         raise NotSaved("You have no attempts left.")
     if sent.after != (last.number if last else 0):
         newer = f": “{Truncator(last.text).chars(80)}”" if last else ""
@@ -93,9 +93,9 @@ def is_only_saved(stage: Stage, part: str) -> bool:
     return stage.is_test or papers.exercises(stage.paper.sheet)[part.partition(".")[0]].parts[part].input is Input.ESSAY
 
 
-def attempts_left(stage: Stage, part: str, answers: Iterable[Answer]) -> int | None:
-    """Those at a question that has since been corrected are given back."""
+def attempts_left(stage: Stage, part: str, editions: Iterable[int]) -> int | None:
+    """Given the edition of each answer so far. Attempts at a question that has since been corrected are given back."""
     sheet = stage.paper.sheet
     if not stage.is_homework or not sheet.attempts or is_only_saved(stage, part):
         return None
-    return max(sheet.attempts - sum(_is_current(each.edition_id, part, sheet) for each in answers), 0)
+    return max(sheet.attempts - sum(_is_current(each, part, sheet) for each in editions), 0)

@@ -32,18 +32,20 @@ class Outcome:
 
 def outcomes(stage: Stage, draws: list[Draw]) -> dict[str, Outcome]:
     """By part."""
-    given, exercises = defaultdict(list), papers.exercises(stage.paper.sheet)
-    for answer in Answer.objects.filter(draw__in=draws).select_related("mark").order_by("number"):
-        given[answer.part].append(answer)
+    given, exercises = Answer.objects.filter(draw__in=draws), papers.exercises(stage.paper.sheet)
+    editions, latest = defaultdict(list), {}
+    for part, id, edition in given.order_by("number").values_list("part", "pk", "edition"):
+        editions[part].append(edition)
+        latest[part] = id
     asks = {
         part: (draw, exercises[draw.exercise].parts[part]) for draw in draws for part in exercises[draw.exercise].graded
     }
-    lasts = {part: own[-1] for part, own in given.items()}
+    lasts = {each.part: each for each in given.filter(pk__in=latest.values()).select_related("mark")}
     marked = [_entry(stage, draw, part, lasts.get(part)) for part, (draw, _) in asks.items() if stage.shows_marks]
     entries = {each.part: each for each in _decided(stage, [*filter(None, marked)], lasts)}
 
     def outcome(part: str, marks: float) -> Outcome:
-        last, entry, left = lasts.get(part), entries.get(part), answers.attempts_left(stage, part, given[part])
+        last, entry, left = lasts.get(part), entries.get(part), answers.attempts_left(stage, part, editions[part])
         is_done = left == 0 or (stage.is_homework and last is not None and answers.is_right(last))
         is_due, is_open = stage.shows_marks and not entry, stage.takes_answers and not is_done
         return Outcome(marks, last, entry, is_due, answers.is_only_saved(stage, part), left, is_open)
