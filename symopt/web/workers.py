@@ -26,7 +26,8 @@ def _started(purpose: str, count: int | None) -> Service:
 
 
 def service(count: int | None = None) -> Service:
-    return _started("students", count)
+    """Even one core has two workers, since a student may hold one."""
+    return _started("students", count or max(cores(), 2))
 
 
 def aside(purpose: Literal["drafts", "jobs"]) -> Service:

@@ -27,7 +27,7 @@ from django.db import connection, transaction  # noqa: E402
 from django.http import HttpRequest, HttpResponse  # noqa: E402
 from django.test import Client  # noqa: E402
 
-from symopt.web import identity, jobs, server, workers  # noqa: E402
+from symopt.web import identity, jobs, limits, server, workers  # noqa: E402
 from symopt.web.models import Course, Kind, Person, Role  # noqa: E402
 
 
@@ -52,6 +52,13 @@ def course(site):
             if model is not Course:
                 cursor.execute(f"DELETE FROM {model._meta.db_table}")
         Course.objects.update(title="Calculus I", time_zone="UTC")
+
+
+@pytest.fixture(autouse=True)
+def patience(monkeypatch):
+    """No mark depends on how busy the machine is."""
+    for name in ("WAITING_SECONDS", "MARKING_SECONDS", "READING_SECONDS"):
+        monkeypatch.setattr(limits, name, 100)
 
 
 @pytest.fixture

@@ -22,12 +22,6 @@ CUBIC = '[[exercise]]\nid = "e"\nfunction = "x^3 - 12x"\nparts = ["derivative", 
 HALF = '[[exercise]]\nid = "e"\nfunction = "ln(x)/2"\nparts = ["derivative"]\n'  # whose derivative is 1/(2x)
 
 
-@pytest.fixture(autouse=True)
-def patience(monkeypatch):
-    for name in ("WAITING_SECONDS", "MARKING_SECONDS", "READING_SECONDS"):
-        monkeypatch.setattr(limits, name, 100)
-
-
 class Student:
     """Fills in a sheet's forms, as its script does."""
 
@@ -250,6 +244,20 @@ def test_a_mark_that_was_overtaken_is_not_stored(set_for, monkeypatch):
     assert not Mark.objects.exists()
     marking.mark_due()
     assert student.verdict("e.stationary") == "follow-through"
+
+
+def test_a_failure_holds_up_no_other_mark(ada, bob, exam, monkeypatch):
+    first, second, usual = Student(ada, exam), Student(bob, exam), Service.mark_live
+    first.send("cost.derivative", "w")
+    second.send("cube.derivative", "3x^2")
+
+    def mark_live(service, sheet, response, seconds):
+        return usual(service, sheet, response, seconds) if response.exercise == "cube" else {}
+
+    monkeypatch.setattr(Service, "mark_live", mark_live)
+    with pytest.raises(KeyError):
+        marking.mark_due()
+    assert second.verdict("cube.derivative") == "correct"
 
 
 def test_whoever_was_slow_is_marked_in_the_background(ada, bob, practice, monkeypatch):

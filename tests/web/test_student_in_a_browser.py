@@ -95,7 +95,11 @@ def test_a_test_over_a_bad_connection(visit, ada, set_as):
     page.unroute_all(behavior="ignoreErrors")
     for part in (formula, essay):
         expect(part.get_by_role("status")).to_have_text("Saved")
-    assert counting() == {"log.derivative": "2/x", "ideas.choice": "(A), (C)", "ideas.manual": "Add the two\ninequalities."}
+    assert counting() == {
+        "log.derivative": "2/x",
+        "ideas.choice": "(A), (C)",
+        "ideas.manual": "Add the two\ninequalities.",
+    }
     assert Answer.objects.filter(part="log.derivative").count() == 2 and page.evaluate("localStorage.length") == 0
 
     marking.mark_due()

@@ -18,7 +18,7 @@ from symopt.web.student.answers import NotSaved, Sent
 from symopt.web.student.outcomes import outcomes
 from symopt.web.student.stages import Stage
 from symopt.web.student.turns import Busy
-from symopt.web.student.views import back_to, own_draw, sheet_page, stage_of, whole_number
+from symopt.web.student.views import back_to, busy, own_draw, sheet_page, stage_of, whole_number
 
 # Building this as a query set would take as long as all the rest of a preview.
 _OWN_DRAW = """SELECT web_draw.*, edition_id FROM web_draw
@@ -29,10 +29,6 @@ _OWN_DRAW = """SELECT web_draw.*, edition_id FROM web_draw
 def _typed(request: Request) -> str:
     text = showing.BETWEEN_OPTIONS.join(request.POST.getlist("text"))
     return text.replace("\r\n", "\n").replace("\0", "").strip()
-
-
-def _busy(request: Request) -> HttpResponse:
-    return pages.refusal(request, 429, "Your last answers are still being read", "Try again in a moment.")
 
 
 @allow(LEARNERS, "POST", limits.PREVIEWS)
@@ -46,7 +42,7 @@ def preview(request: Request, slug: str, part: str) -> HttpResponse:
         found = previews.read(request.person.pk, vars(draw)["edition_id"], item, text)
         return JsonResponse({"reading": previews.markup(found, text)})
     except Busy:
-        return _busy(request)
+        return busy(request)
 
 
 @allow(LEARNERS, "POST", limits.ANSWERS)
@@ -61,7 +57,7 @@ def answer(request: Request, slug: str, part: str) -> HttpResponse:
     try:
         answers.store(draw, part, _vetted(sent, stage, draw, part))
     except Busy:
-        return _busy(request)
+        return busy(request)
     except NotSaved as error:
         if pages.wants_json(request):
             return _state(stage, draw, str(error))

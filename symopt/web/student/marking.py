@@ -35,8 +35,8 @@ _slow_until: dict[int, float] = {}  # by person
 def mark_soon(draw: Draw) -> None:
     """It waits only briefly. Whoever has been slow is left to the chore, so all such people share one worker."""
     if not _is_slow(draw.paper.person_id):
-        with suppress(TimeoutError):
-            _threads.submit(_mark_in_thread, draw.pk, draw.paper.person_id).result(limits.WAITING_SECONDS)
+        with suppress(TimeoutError):  # the answer is saved all the same, and the chore will meet any failure again
+            _threads.submit(_mark_in_thread, draw.pk, draw.paper.person_id).exception(limits.WAITING_SECONDS)
 
 
 @jobs.chore
@@ -47,9 +47,15 @@ def mark_due(sheet: Sheet | None = None) -> None:
     draws = dict(due.order_by("received").values_list("draw", "draw__paper__person"))
     slow = {person: draw for draw, person in draws.items() if _is_slow(person)}  # one of each, so that others go on
     order = [*(draw for draw, person in draws.items() if sheet or person not in slow), *slow.values()]
+    failure = None
     for done, draw in enumerate(order, 1):
-        _mark_in_turn(draw, draws[draw])
+        try:
+            _mark_in_turn(draw, draws[draw])
+        except Exception as error:  # it must not hold up the rest
+            failure = error
         jobs.report("Marking", done, len(order))
+    if failure:
+        raise failure
 
 
 def _is_slow(person: int) -> bool:

@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
+import threading
+from contextlib import nullcontext
 from functools import lru_cache
 
-from django.utils.html import format_html, format_html_join
+from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import SafeString
+from django.utils.text import Truncator
 
 from symopt.course.cells import Cell
 from symopt.course.service.examiner import Preview
 from symopt.course.service.service import Item
 from symopt.evidence import InputError
 from symopt.grading.marking import is_blank, sentence
+from symopt.render.document import Text
+from symopt.render.sentences import LONGEST_FORMULA
 from symopt.web import limits, workers
 from symopt.web.student import papers
 from symopt.web.student.turns import Turns
 from symopt.web.typesetting import inline
 
-AROUND_A_FAULT = 30  # characters
+AROUND_A_FAULT, LONG_TEXT = 30, 150  # characters
+_long_texts = threading.Lock()  # only those can be slow to read, so they share one worker
 _turns = Turns()
 
 
@@ -27,7 +33,7 @@ class _Unread(Exception):
 
 def read(person: int, edition: int | None, item: Item, text: str) -> Preview:
     """Raises `Busy`."""
-    with _turns.of(person):
+    with _turns.of(person), _long_texts if len(text) > LONG_TEXT else nullcontext():
         try:
             return _read(edition, item, text)
         except (_Unread, InputError):  # whose message is for the author
@@ -53,9 +59,15 @@ def markup(preview: Preview, text: str, chosen: str = "") -> SafeString:
         return SafeString('<p class="muted">There is no preview of this answer. You can still send it.</p>')
     doubt = SafeString('<p class="muted">Its meaning is not certain, so a person may have to mark it.</p>')
     shown = format_html(
-        '<p><span class="muted">Read as</span> <span class="prose">{}</span></p>', inline(preview.typeset)
+        '<p><span class="muted">Read as</span> <span class="prose">{}</span></p>', _set(preview.typeset)
     )
     return format_html("{}{}", shown if preview.typeset else "", doubt if preview.is_doubtful else "")
+
+
+def _set(reading: Text) -> SafeString:
+    """A long one stays plain, since this is done outside the workers."""
+    plain = "".join(piece.text for piece in reading)
+    return inline(reading) if len(plain) <= LONGEST_FORMULA else escape(Truncator(plain).chars(limits.ANSWER_LENGTH))
 
 
 def _place(preview: Preview) -> SafeString:
@@ -71,7 +83,7 @@ def _choices(preview: Preview, chosen: str) -> SafeString:
         "",
         '<label><input type="radio" name="reading" value="{0}" aria-label="{0}"{1}>'
         '<span class="prose">{2}</span></label>',
-        ((text, " checked" if text == chosen else "", inline(typeset)) for text, typeset in preview.choices),
+        ((text, " checked" if text == chosen else "", _set(typeset)) for text, typeset in preview.choices),
     )
     question = "Which do you mean?" if preview.choices[1:] else "Do you mean this?"
     return format_html("<fieldset><legend>{}</legend>{}</fieldset>", question, options)

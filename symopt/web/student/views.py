@@ -13,8 +13,12 @@ from symopt.evidence import InputError
 from symopt.web import identity, limits
 from symopt.web.access import ANYONE, LEARNERS, OpenRequest, Request, allow
 from symopt.web.models import Answer, Draw, Paper, Sheet
+from symopt.web.pages import refusal
 from symopt.web.student import papers, showing
 from symopt.web.student.stages import Stage
+from symopt.web.student.turns import Busy, Turns
+
+_turns = Turns()
 
 
 def whole_number(fields: QueryDict, name: str) -> int:
@@ -48,6 +52,10 @@ def back_to(slug: str, place: str) -> HttpResponse:
     return redirect(f"{reverse('student:sheet', args=[slug])}#{place}")
 
 
+def busy(request: Request) -> HttpResponse:
+    return refusal(request, 429, "Your last requests are still under way", "Try again in a moment.")
+
+
 @allow(LEARNERS)
 def home(request: Request) -> HttpResponse:
     own = {paper.sheet_id: paper for paper in request.person.papers.all()}
@@ -63,7 +71,11 @@ def home(request: Request) -> HttpResponse:
 
 
 def sheet_page(request: Request, stage: Stage, unsaved: showing.Unsaved) -> HttpResponse:
-    exercises = showing.exercises(stage, unsaved)
+    try:
+        with _turns.of(request.person.pk):
+            exercises = showing.exercises(stage, unsaved)
+    except Busy:
+        return busy(request)
     outcomes = [part.outcome for exercise in exercises for part in exercise.parts if part.outcome]
     scores = [each.entry.score if each.entry else None for each in outcomes]
     context = {

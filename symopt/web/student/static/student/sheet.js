@@ -2,7 +2,7 @@
 
 import { ask, Refused } from "../site/site.js";
 
-const PREVIEW_PAUSE = 250, SAVE_PAUSE = 2500, LONGEST_PAUSE = 10000, PATIENCE = 15000;
+const PREVIEW_PAUSE = 250, SAVE_PAUSE = 2000, LONGEST_PAUSE = 10000, PATIENCE = 15000;
 const SYMBOLS = {
   "+": "plus", "-": "minus", "/": "over", "^": "to the power", "(": "open bracket", ")": "close bracket", "√": "root",
   "π": "pi", "∞": "infinity", "≤": "at most", "≥": "at least", "[": "open square bracket", "]": "close square bracket", "∪": "union",
@@ -38,9 +38,10 @@ class Part {
     this.underWay = null; // sent and not acknowledged: nothing else is sent before it is
     form.addEventListener("input", (event) => this.edited(event.target));
     form.addEventListener("change", () => this.send());
+    form.addEventListener("focusout", () => this.send());
     form.addEventListener("submit", (event) => {
       event.preventDefault();
-      this.isWanted = true;
+      this.isWanted = !this.underWay || !same(this.typed, this.underWay);
       this.send();
     });
     this.restore(JSON.parse(storing((store) => store.getItem(this.key))));
@@ -68,7 +69,14 @@ class Part {
     this.isWanted = "autosave" in this.form.dataset;
     this.report();
     if (target === this.field) this.previewTimer ??= setTimeout(() => this.preview(), PREVIEW_PAUSE);
-    this.saveTimer ??= setTimeout(() => this.send(), SAVE_PAUSE);
+    this.sendSoon();
+  }
+
+  // After a pause in the typing, or now and then if there is none.
+  sendSoon() {
+    this.sendBy ??= Date.now() + LONGEST_PAUSE;
+    clearTimeout(this.saveTimer);
+    this.saveTimer = setTimeout(() => this.send(), Math.min(SAVE_PAUSE, this.sendBy - Date.now()));
   }
 
   // It keeps what is not saved, and says how things stand.
@@ -101,7 +109,7 @@ class Part {
   }
 
   async send() {
-    this.saveTimer = clearTimeout(this.saveTimer);
+    this.sendBy = null;
     if (this.isSending || !(this.underWay || this.isWanted)) return;
     if (!this.underWay) {
       this.underWay = { ...this.page, ...this.typed, after: this.after };
@@ -121,7 +129,7 @@ class Part {
     this.report(state.notice);
     if (state.notice) this.preview();
     if (state.parts) show(state, this);
-    if (this.isWanted) this.saveTimer ??= setTimeout(() => this.send(), same(this.typed, this.saved) ? 0 : PREVIEW_PAUSE);
+    if (!this.sendBy) this.send(); // whatever fell due meanwhile
   }
 
   async delivered(sent) {
