@@ -107,3 +107,30 @@ def test_a_test_over_a_bad_connection(visit, ada, set_as):
     page.reload()
     expect(page.locator("main")).to_contain_text("So far: 1 of 6")
     student.check("released")
+
+
+def test_homework_on_two_devices_and_a_shared_one(visit, ada, bob, set_as):
+    set_as(Kind.HOMEWORK)
+    phone, laptop = (visit(ada, "/sheets/homework/") for _ in range(2))
+    old, new = (part_of(each.page, "log.derivative") for each in (phone, laptop))
+    new.get_by_role("textbox").fill("1/x")
+    new.get_by_role("button", name="Check").dblclick()
+    expect(new).to_contain_text("1 attempt left")
+    old.get_by_role("textbox").fill("3/x")
+    old.get_by_role("textbox").press("Enter")
+    expect(old.get_by_role("status")).to_contain_text("A newer answer")
+    assert counting() == {"log.derivative": "1/x"}
+    old.get_by_role("textbox").press("Enter")
+    expect(old).to_contain_text("No attempts left")
+    expect(old.get_by_role("textbox")).to_be_hidden()
+
+    new.get_by_role("textbox").fill("private")
+    laptop.page.context.add_cookies(
+        [{"name": n, "value": own.value, "url": laptop.page.url.rsplit("/sheets")[0]} for n, own in bob.cookies.items()]
+    )
+    new.get_by_role("textbox").press("Enter")
+    expect(new.get_by_role("status")).to_contain_text("Not saved.")
+    laptop.page.reload()
+    expect(new.get_by_role("textbox")).to_have_value("")
+    assert laptop.page.evaluate("localStorage.length") == 0 and counting() == {"log.derivative": "3/x"}
+    phone.check("homework")
