@@ -30,8 +30,8 @@ def service(count: int | None = None) -> Service:
     return _started("students", count or max(cores(), 2))
 
 
-def aside(purpose: Literal["drafts", "jobs"]) -> Service:
-    """One worker for each kind of the staff's work, so that no student's answer ever waits behind it."""
+def aside(purpose: Literal["drafts", "jobs", "slow"]) -> Service:
+    """One worker for each kind of the staff's work, and for what may be slow, so that no usual answer waits for it."""
     return _started(purpose, 1)
 
 

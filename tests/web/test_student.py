@@ -12,7 +12,7 @@ from django.db import connection
 from django.utils import timezone
 
 from symopt.course.service.service import Service
-from symopt.web import limits
+from symopt.web import limits, workers
 from symopt.web.models import Answer, Decision, Draw, Edition, Kind, Mark, Paper, Person, Role, Sheet
 from symopt.web.student import marking, papers
 from symopt.web.student.turns import MOST_IN_LINE, Busy, Turns
@@ -268,6 +268,12 @@ def test_whoever_was_slow_is_marked_in_the_background(ada, bob, practice, monkey
     due = [each.send("cube.derivative", "3x^2")["parts"]["cube.derivative"]["is_due"] for each in (slow, other)]
     marking.mark_due()
     assert due == [True, False] and slow.verdict("cube.derivative") == "correct"
+
+
+def test_a_long_text_is_read_apart_from_the_rest(set_for, monkeypatch):
+    student = set_for(Kind.TEST, CUBIC)
+    monkeypatch.setattr(workers.service(), "read", None)
+    assert "x + x + x" in student.preview("e.derivative", "x+" * 300 + "1")
 
 
 def test_one_person_has_only_a_short_line():

@@ -33,7 +33,7 @@ _slow_until: dict[int, float] = {}  # by person
 
 
 def mark_soon(draw: Draw) -> None:
-    """It waits only briefly. Whoever has been slow is left to the chore, so all such people share one worker."""
+    """It waits only briefly. Whoever has been slow is left to the chore, and to a worker apart."""
     if not _is_slow(draw.paper.person_id):
         with suppress(TimeoutError):  # the answer is saved all the same, and the chore will meet any failure again
             _threads.submit(_mark_in_thread, draw.pk, draw.paper.person_id).exception(limits.WAITING_SECONDS)
@@ -80,7 +80,12 @@ def _mark(draw: Draw) -> None:
     edition, counting = papers.edition(draw.paper.sheet.edition_id), draw.answers.filter(counts=True).order_by("pk")
     given = list(draw.answers.select_related("mark").order_by("pk"))
     answers = [each for each in given if each.counts]
-    if not (marks := [_row(each, _best(draw, each, given), edition) for each in answers if not each.mark]):
+    order, marks = list(papers.fingerprints(edition.pk)), []
+    for answer in sorted(answers, key=lambda each: order.index(each.part) if each.part in order else 0):
+        if not answer.mark:
+            answer.mark = _row(answer, _best(draw, answer, given), edition)  # for later parts to see
+            marks.append(answer.mark)
+    if not marks:
         return
     with transaction.atomic():
         is_same_sheet = draw.paper.locked().sheet.edition_id == edition.pk
@@ -93,7 +98,8 @@ def _mark(draw: Draw) -> None:
 
 def _best(draw: Draw, answer: Answer, given: list[Answer]) -> marking.Mark:
     sheet = papers.edition(draw.paper.sheet.edition_id).parsed
-    mark = partial(workers.service().mark_live, sheet, seconds=limits.MARKING_SECONDS)
+    service = workers.aside("slow") if _is_slow(draw.paper.person_id) else workers.service()
+    mark = partial(service.mark_live, sheet, seconds=limits.MARKING_SECONDS)
     try:
         exercise = sheet.exercise(draw.exercise, draw.variant, [answer.part])
         return best(mark, exercise, draw.variant, answer, given, draw.paper.sheet.kind == Kind.HOMEWORK)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import threading
-from contextlib import nullcontext
 from functools import lru_cache
 
 from django.utils.html import escape, format_html, format_html_join
@@ -23,7 +21,6 @@ from symopt.web.student.turns import Turns
 from symopt.web.typesetting import inline
 
 AROUND_A_FAULT, LONG_TEXT = 30, 150  # characters
-_long_texts = threading.Lock()  # only those can be slow to read, so they share one worker
 _turns = Turns()
 
 
@@ -33,7 +30,7 @@ class _Unread(Exception):
 
 def read(person: int, edition: int | None, item: Item, text: str) -> Preview:
     """Raises `Busy`."""
-    with _turns.of(person), _long_texts if len(text) > LONG_TEXT else nullcontext():
+    with _turns.of(person):
         try:
             return _read(edition, item, text)
         except (_Unread, InputError):  # whose message is for the author
@@ -42,7 +39,9 @@ def read(person: int, edition: int | None, item: Item, text: str) -> Preview:
 
 @lru_cache(maxsize=4096)
 def _read(edition: int | None, item: Item, text: str) -> Preview:
-    found = workers.service().read(papers.edition(edition).parsed, item, Cell(text), limits.READING_SECONDS)
+    """Only a long text can be slow to read."""
+    service = workers.aside("slow") if len(text) > LONG_TEXT else workers.service()
+    found = service.read(papers.edition(edition).parsed, item, Cell(text), limits.READING_SECONDS)
     if found == Preview():
         raise _Unread
     return found
