@@ -43,6 +43,10 @@ KEYS = [
     (r"f(u) = \sum_i ln(u e^{-u y_i})", ["y", "y_i > 0"], {"argmax": "1/mean(y)", "classify": "u = 1/mean(y): max"}),
     (r"f(u) = \sum_i (y_i ln(u) - u)", ["y", "y_i >= 0; mean(y) > 0"], {"argmax": "mean(y)", "convexity": "concave"}),
     (r"f(u) = \sum_i ln(u^{y_i} (1 - u)^{1 - y_i})", ["y", "0 < y_i < 1", "0 < u < 1"], {"argmax": "mean(y)"}),
+    (r"f(u) = n ln(u) + \sum_i (y_i - k)^2/u", ["y", r"\sum_i (y_i - k)^2 > 0"], {"argmin": "mean((y - k)^2)"}),
+    (r"f(u) = \sum_i (e^{u + z_i} - y_i u)", ["y z", "y_i > 0"], {"argmin": r"ln(sum(y)/\sum_i e^{z_i})"}),
+    (r"f(u) = u^n exp(-u \sum_i y_i)", ["y", "y_i > 0", "u > 0"], {"argmax": "1/mean(y)"}),
+    (r"f(w) = \sum_i (e^{w_i} - k a_i w_i)", ["a w", "a_i > 0; k > 0"], {"argmin": "ln(k a)"}),
     (r"f(u) = \sum_i |y_i - u|", ["y"], {"argmin": "the median of y", "convexity": "convex"}),
     (r"f(w) = \sum_i ||x_i - w||^2", ["X w"], {"argmin": r"\frac1n \sum_i x_i"}),
     (BOWL, ["S b w", DEFINITE],
@@ -137,6 +141,16 @@ def test_a_start_and_a_step_size_may_be_new_letters():
     assert repr(function.descent_step(0, "1/4")) == "w⁺ = (1/2)*X^T*y"
     with pytest.raises(InputError, match="shape of w"):
         function.descent_step("y", 1)
+
+
+@pytest.mark.parametrize("domain", ["", "u >= 0"])
+def test_a_power_by_a_size_is_not_taken_for_one_that_needs_a_positive_base(domain):
+    found = Function("f(u) = u^(2n) + mean(y)", **setting("y", "", domain)).minimize()  # it is least at 0
+    assert isinstance(found, Undecided) and "u > 0" in plain(found.reason)
+
+
+def test_a_function_that_is_quadratic_in_one_variable_alone_is_not_called_convex():
+    assert isinstance(Function("f(w, u) = (u - ||w||^2)^2 + ||w||^2", **setting("w")).minimize(), Undecided)
 
 
 def test_a_denominator_that_cancels_still_leaves_a_hole():

@@ -22,6 +22,7 @@ from symopt.notation import tree as t
 from symopt.notation.functions import KNOWN
 from symopt.notation.matrices import properties
 from symopt.notation.matrices.model import Model
+from symopt.notation.names import FREE_INDICES
 from symopt.notation.symbolic import symbol
 from symopt.notation.tree import Node
 from symopt.reals import domains
@@ -62,6 +63,11 @@ class Facts:
     def form(self, node: Node) -> Form:
         return form_of(with_one_index(node), self.letters)
 
+    @cached_property
+    def indices(self) -> set[str]:
+        """The letters that may be an index: a parameter k is none."""
+        return {INDEX, *(name for name in FREE_INDICES if name not in self.model.letters)}
+
     def varies(self, node: Node) -> bool:
         return not set(map(self.model.dimensions.array, t.names(node))).isdisjoint(self.model.variables)
 
@@ -82,9 +88,23 @@ class Facts:
             if (t.rational(node.exponent) or 0) >= 0:
                 return []
             return [domains.relation(t.Call("det", (node.base,)), "!=")]
+        if isinstance(node, t.Power) and self.varies(node.base) and self._is_a_count(node.exponent):
+            self._require_positive(node)
         if isinstance(node, t.Quotient) and not t.rational(node.bottom):  # a^T x is 0 though neither factor is
             return [self._of_each_entry(domains.relation(node.bottom, "!="))]
         return [self._of_each_entry(each) for each in domains.own_requirement(node)]
+
+    def _is_a_count(self, exponent: Node) -> bool:
+        """A whole number that depends on the sizes, such as n - 1."""
+        names = t.names(exponent)
+        if not names or not names <= {*self.model.dimensions.sizes}:
+            return False
+        return bool(self.form(exponent).value.subs({symbol(each): sp.Dummy(integer=True) for each in names}).is_integer)
+
+    def _require_positive(self, power: t.Power) -> None:
+        """u^n has values for u <= 0 too, which the methods for real exponents would pass over."""
+        if not self.where(*self.domain).proves(positive := domains.relation(power.base, ">")):
+            raise Unsettled("#1 is taken only where #2: add that to the domain", power, positive)
 
     def _of_each_entry(self, condition: Node) -> Node:
         """`!=` between vectors asks less."""

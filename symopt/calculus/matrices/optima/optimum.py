@@ -71,7 +71,8 @@ class _Eliminated:
             if self.stages:
                 rest = substituted(rest, {self.stages[-1].name: self.stages[-1].point})
             self.stages.append(Quadratic.of(facts, rest, name))
-            if self.stages[-1].matrix.names & {*model.variables}:
+            whole = Quadratic.of(facts, facts.form(function), name) if self.stages[1:] else self.stages[0]
+            if (whole.matrix.names | self.stages[-1].matrix.names) & {*model.variables}:
                 raise NotQuadratic
 
     @property

@@ -19,7 +19,7 @@ from symopt.calculus.matrices.optima.reduction import Reduction
 from symopt.calculus.matrices.optima.sums import with_domain
 from symopt.evidence import Step, chain, say, step
 from symopt.notation import tree as t
-from symopt.notation.names import FREE_INDICES, unused
+from symopt.notation.names import unused
 from symopt.notation.symbolic import symbol
 from symopt.notation.tree import Node
 from symopt.reals.conditions import Condition
@@ -48,7 +48,7 @@ class Separated:
         term = sp.Add(*(sp.diff(function, x) * each.body for x, each in totals.items())).xreplace({own: u})
         domain = [each.replaced({own: u}) for each in domain]
         used = {letter for each in (term, *domain) for x in each.free_symbols for letter in m.names_in(x)}
-        if used & {name, *FREE_INDICES} - {INDEX} or not all(isinstance(each, Condition) for each in domain):
+        if used & {name, *facts.indices} - {INDEX} or not all(isinstance(each, Condition) for each in domain):
             raise NotQuadratic
         whole = symbol(unused("g h p", {*model.names, model.name}))
         reduction = Reduction.of_tree(facts, t.Name(whole.name), {whole: term}, (u,), domain, whole.name)

@@ -22,7 +22,7 @@ from symopt.calculus.matrices.optima.reduction import Found, Reduction, meanings
 from symopt.evidence import Chain, Phrase, Step, Undecided, Unsettled, chain, listed, maths, say, step
 from symopt.notation import tree as t
 from symopt.notation.from_sympy import as_tree
-from symopt.notation.names import FREE_INDICES, unused
+from symopt.notation.names import unused
 from symopt.notation.printer import to_text
 from symopt.notation.symbolic import symbol
 from symopt.notation.tree import Node
@@ -50,7 +50,7 @@ class Split:
         ]
         used = function.free_symbols.union(*(each.free_symbols for each in domain))
         for atom in stand_ins(used):
-            if atom.names & {*model.variables, *FREE_INDICES}:
+            if atom.names & {*model.variables, *facts.indices}:
                 raise Unsettled("#1 cannot be split into sums of the data alone", value_tree(atom))
         conditions = [*domain, *facts.known(used - {*unknowns})]
         letters = stand_ins([*used, *(x for each in conditions for x in each.free_symbols)])
@@ -177,12 +177,17 @@ def logarithm(of: Expr, facts: Facts) -> Expr:
 
 
 def split_logarithms(value: Expr, facts: Facts) -> Expr:
-    """Those under a sum that depend on its index."""
+    """Those under a sum that depend on its index. Exponentials are split too, into what does and what does not."""
+
+    def of_each_part(exponent: Expr) -> Expr:
+        parts = sp.sift(sp.Add.make_args(exponent), lambda term: INDEX in m.names_in(term), binary=True)
+        return sp.Mul(*(sp.exp(sp.Add(*terms)) for terms in parts))
 
     def in_sum(total: m.Total) -> Expr:
         body = without_sigmoid(total.body).replace(
             sp.log, lambda of: logarithm(of, facts) if INDEX in m.names_in(of) else sp.log(of)
         )
+        body = body.replace(sp.exp, of_each_part)
         return sp.Add(
             *(operations.summed(m.scalar(each), total.index, total.size).value for each in sp.Add.make_args(body))
         )
