@@ -117,7 +117,7 @@ SPELLINGS = {
 # Read only where the arrays are letters.
 TRIGONOMETRIC = {"sin", "cos", "tan", "cot", "sec", "csc"}
 MATRIX_OPERATIONS = {"tr", "det", "inv", "pinv", "diag", "mean", "median", "total", "norm", "dot", "transpose"}
-MATRIX_OPERATIONS |= {"softmax", "dsigmoid", "adj", "var", "outer", "solve", "cov"}
+MATRIX_OPERATIONS |= {"softmax", "dsigmoid", "adj", "var", "outer", "solve", "cov", "cof", "square", "multiply"}
 
 LATEX_HAS = {"exp", "ln", "sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth", "max", "min"}
 LATEX_HAS |= {"det"}

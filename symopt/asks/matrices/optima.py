@@ -196,7 +196,8 @@ class OptimizeInLetters(_AboutAPoint):
     def expects(self, subject: MatrixFunction) -> Question:
         short = self.ask[-3:]
         if not self.wants_points:
-            return formula_question(subject, called=f"value|{short}(imum)?( value)?")
+            kind = InLetters(model=subject.model, is_optimal_value=True)
+            return new_question(subject, kind, called=f"value|{short}(imum)?( value)?")
         return self._point_question(
             subject, f"(arg ?)?{short}(imum|imi[sz]er)?( point)?( at)?|solution|estimat(e|or)|mle"
         )

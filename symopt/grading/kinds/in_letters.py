@@ -35,7 +35,11 @@ _HATTED = re.compile(
     rf"|([^\W\d_])(?:\u0302|_?\{{?hat|{_STARRED.pattern}(?!\s*=))"
 )
 _SIZED_BY_A_FORMULA = re.compile(r"\beye\((?!(\w)(?:, *\1)?\))")
-_LENGTH = re.compile(r"\blen\((\w+)\)|\b(\w+)\.shape\[([01])\]")
+_LENGTH = re.compile(r"\blen\((\w+)\)|\b(\w+)\.shape\[([01])\]|\b([a-z])\.size\b(?:\(\))?")
+_ESTIMATOR = re.compile(  # the OLS of w_{OLS} =
+    r"((?:^|[,;])[\w\\{} ]+?(?:\^\*)?)"
+    r"(?:[_^](?:\{?\\(?:text|mathrm) *\{[A-Za-z]{2,}\}\}?|\{[A-Z]{2,}\})|_[A-Z]{2,})(?= *=)"
+)
 _E_AS_A_VECTOR = "its sizes do not fit, unless e stands for a vector"
 _AVERAGE = re.compile(
     r"(.*= *)?(?i:(?:the |a )?(?:sample )?(mean|average|median))(?: of (?:the data|(?:the )?([A-Za-z])(?:_i)?))?\.?"
@@ -47,6 +51,7 @@ _OTHER_MEANINGS = spellings.table(
     (r"(?<![*^])\*(?!\*)", "·"),
     (r"(?<!\|)\|([A-Z])\|", r" det(\1)"),
     (ONES, " I"),
+    (r"(?:⊗|\\otimes) *([a-z](?:_\w)?|\([^()]*\))", r" \1ᵀ"),  # the outer product
     (r"\s*\\\s+", r"\\"),  # X \ y, which is also a space in LaTeX
     (r"(?:\\langle|⟨)([^,⟨⟩]+?)(?:\\rangle|⟩)", r" mean(\1)"),
     (r"\^\(([ij])\)", r"_\1 "),
@@ -64,6 +69,7 @@ class InLetters(AnswerKind):
 
     model: Model
     either_way: bool = False  # a row is as good as the column
+    is_optimal_value: bool = False
     unknowns: tuple[str, ...] = ()  # if there are several, the value is a group with a formula for each
 
     def _without_words(self, text: str) -> str:
@@ -76,18 +82,20 @@ class InLetters(AnswerKind):
 
     def respelt(self, text: str, question: Question) -> str:
         text = _LENGTH.sub(self._length, self._without_words(text)).replace("ŵ", "w").replace("ŷ", "y\u0302")
-        if self._has_an_estimate(text):
+        if self._has_an_estimate(text := _ESTIMATOR.sub(r"\1", text)):
             return text
         return super().respelt(_HAT.sub("", _STARRED.sub("", text.replace(".*", "⊙"))), question)
 
     def _length(self, found: re.Match[str]) -> str:
-        size = self.model.letters.get(found[1] or found[2], NUMBER)[int(found[3] or 0)]
-        return found[0] if size is None else str(size)
+        shape = self.model.letters.get(found[1] or found[2] or found[4], NUMBER)
+        size = shape[int(found[3] or 0)]
+        return found[0] if size is None or (found[4] and shape.is_matrix) else str(size)
 
     def _has_an_estimate(self, text: str) -> bool:
-        """A hat or a star on a variable names its optimum. On data, as in ŷ, it makes another value."""
-        hatted = {canonical(each[1] or each[2]) for each in _HATTED.finditer(text)}
-        return not hatted.isdisjoint(self.model.letters.keys() - {*self.model.variables})
+        """A hat or a star on a variable names its optimum, which a value may not leave open. ŷ is another value."""
+        variables = {*self.model.variables}
+        is_left_open = self.is_optimal_value and _hatted(text.rpartition("=")[2]) & variables
+        return bool(is_left_open or _hatted(text) & (self.model.letters.keys() - variables))
 
     def of_maths(self, text: str, question: Question) -> Iterator[Reading]:
         if self._has_an_estimate(text):
@@ -266,6 +274,10 @@ class InLetters(AnswerKind):
         if factor == -1:
             return [diagnosis.wrong_sign(scaled)]
         return [Mistake("constant-factor", scaled, say("it is off by a constant factor"))] if factor else []
+
+
+def _hatted(text: str) -> set[str]:
+    return {canonical(each[1] or each[2]) for each in _HATTED.finditer(text)}
 
 
 def _has_an_indicator(node: Node) -> bool:

@@ -23,6 +23,7 @@ from symopt.notation.shape_check import Size as Size
 from symopt.notation.tree import Node
 
 INVERSE = t.number(-1)
+_ORDERS: dict[Node, str] = {t.ONE: "1", t.TWO: "two", t.INFINITY: "oo"}  # of a matrix, norm(A, 2) is not Frobenius's
 
 
 class Misfit(InputError):
@@ -158,6 +159,8 @@ class _Check:
                 return self._power(node)
             case t.Call("abs", (t.Call("abs", (of,)),)) | t.Call("norm", (of,)):
                 return self._norm(t.Norm(of))
+            case t.Call("norm", (of, order)) if order in _ORDERS:
+                return self._norm(t.Norm(of, _ORDERS[order]))
             case t.Norm():
                 return self._norm(node)
             case t.Group((left, right), "<>") | t.Call("dot", (left, right)):

@@ -27,6 +27,13 @@ _SUM = re.compile(
     r"(?:\\sum|(?<![A-Za-z])sum|∑)(?:\\(?:no)?limits)?\s*(?P<early>\^(?:\w|\{[^{}]*\}))?"
     r"(?:_(?:(?P<index>[a-z])(?:=1(?=\^))?|[{(]\s*(?P<braced>[a-z])\s*(?:=(?P<first>[^{}()]+))?[})]))?(?P<last>\s*\^)?"
 )
+_IN_ANGLES = re.compile(r"<(?! *[-\d.]+ *,)([^<>=,]+),([^<>=,]+)>(?!=)")
+_HAS_CONDITIONS = re.compile(r"\b(?:if|for|when|where|cases)\b|[:;]")
+_FIRST_TERM = r"(?:[a-z]_(?:1|\{1\})(?:\^\d)?[ *]*)+"
+_WRITTEN_OUT = re.compile(  # y_1 + y_2 + ... + y_n
+    rf"(?:^|(?<=[({{=+])) *({_FIRST_TERM})\+(?:([^+()]+)\+)? *(?:\.\.\.|…|\\[lc]?dots) *\+ *"
+    rf"((?:[a-z]_(?:([a-z])|\{{([a-z])\}})(?:\^\d)?[ *]*)+)(?=$|[)}}+-])"
+)
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
@@ -35,6 +42,10 @@ _REWRITES = [
         (r"\\mathbb\s*\{?I\}?|\bId\b", " I"),
         (r"(?<![A-Za-z])I_\{\s*(\w)\s*(?:\\times|[x×*,])\s*\1\s*\}", r"I_\1"),
         (r"(?<=[A-Za-z])\^\{\(([ij])\)\}", r"_\1 "),
+        (r"\bsum\(([A-Z]), *axis *= *0\)|\b([A-Z])\.sum\(axis *= *0\)", r"(\1\2ᵀ ones)"),
+        (r""", *(?:ord *= *)?(['"])fro\1(?=\))|(?<=,) *ord *=""", ""),
+        (r"(?<![\w.])([a-z])\.dot\(([a-z])\)(?!\.)", r" dot(\1, \2)"),
+        (r"(?<![A-Za-z.])(?!i\.e)([a-z])\.(?=[a-z](?![A-Za-z.]))", r"\1·"),
         (_METHOD.pattern, r" \2(\1)"),
         (r",\s*axis *= *0(?=\))", ""),
         (_BACKSLASH.pattern, r"\1 pinv(\2) "),
@@ -46,7 +57,7 @@ _REWRITES = [
         (r"\\(det|diag)(?![A-Za-z])|\bDiag\b", lambda found: " " + (found[1] or "diag")),
         (r"\^\s*(?:\{\s*(?:\+|\\dagger)\s*\}|\+|\\dagger|†)|†", r"^{\\dagger}"),
         (rf"\\(?:bar|overline)\s*(?:{_BRACED}|({_LETTER}))", lambda found: f" mean({found[1] or found[2]})"),
-        (r"([^\W\d_])(?:[\u0304\u0305]|_?bar(?![A-Za-z]))", r" mean(\1)"),
+        (r"([^\W\d_])(?:[\u0304\u0305]|(?:_?bar|_mean|_avg)(?![A-Za-z]))", r" mean(\1)"),
         ("ȳ", " mean(y)"),
         (r"\.\*|∘|\\circ(?![A-Za-z])", "⊙"),
         (r"\.(?=/|\^)", ""),
@@ -63,7 +74,9 @@ def with_matrices(words: Vocabulary, arrays: Iterable[str]) -> Vocabulary:
 
 
 def respelt(text: str, words: Vocabulary) -> str:
-    text = _with_transposes(text, words)
+    text = _WRITTEN_OUT.sub(_as_a_sum, _with_transposes(text, words))
+    if not words.author and not _HAS_CONDITIONS.search(text):
+        text = _IN_ANGLES.sub(r"⟨\1,\2⟩", text)
     if "@" in text:  # as in NumPy, where * goes entry by entry
         text = re.sub(r"(?<![*.^])\*(?![*\s]*[*=])", "⊙", text.replace("**", "^")).replace("@", "·")
     for pattern, replacement in _REWRITES:
@@ -85,6 +98,17 @@ def _with_transposes(text: str, words: Vocabulary) -> str:
     mark = rf"(?:\\top|\\intercal|⊤|\\(?:math(?:sf|rm)|text)\s*\{{T\}}{letters})"
     text = re.sub(rf"\^\s*(?:\{{\s*-\s*{mark}\s*\}}|\(-{mark}\)|-{mark})", "ᵀ^{-1}", text)
     return re.sub(rf"\^\s*(?:\{{\s*(?:{mark}|\\prime)\s*\}}|\({mark}\)|{mark})|\.T", "ᵀ", text)
+
+
+def _as_a_sum(found: re.Match[str]) -> str:
+    """Only if its terms differ in nothing but the index."""
+
+    def general(term: str, index: str) -> str:
+        return re.sub(rf"_(?:{index}|\{{{index}\}})", "_i ", term.replace(" ", ""))
+
+    last = found[4] or found[5]
+    terms = {general(term, index) for term, index in zip(found.group(1, 2, 3), ("1", "2", last), strict=True) if term}
+    return found[0] if len(terms) > 1 else rf"(\sum_{{i=1}}^{{{last}}} {terms.pop()})"
 
 
 def _whole_sum(found: re.Match[str]) -> str:
