@@ -51,6 +51,7 @@ _OTHER_MEANINGS = spellings.table(
     (r"(?<![*^])\*(?!\*)", "·"),
     (r"(?<!\|)\|([A-Z])\|", r" det(\1)"),
     (ONES, " I"),
+    (r"(?:\|\||\\\||‖)([^|‖]+?)(?:\|\||\\\||‖)_(?!\{?F)([A-Z]|\{[A-Z](?:\^\{-1\})?\})", r" (sqrt((\1)ᵀ \2 (\1)))"),
     (r"(?:⊗|\\otimes) *([a-z](?:_\w)?|\([^()]*\))", r" \1ᵀ"),  # the outer product
     (r"\s*\\\s+", r"\\"),  # X \ y, which is also a space in LaTeX
     (r"(?:\\langle|⟨)([^,⟨⟩]+?)(?:\\rangle|⟩)", r" mean(\1)"),
