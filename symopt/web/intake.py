@@ -28,6 +28,8 @@ _EXERCISES = re.compile(r"^\s*(\[\[\s*exercise\b|exercise\s*=)", re.MULTILINE)
 def take_in(folder: Path) -> list[str]:
     """What there is to say about it."""
     notes = []
+    with suppress(OSError):  # with PostgreSQL nothing needs to be written there
+        folder.mkdir(parents=True, exist_ok=True)
     for path in _toml_files(folder):
         try:
             notes += _taken(path, path.relative_to(folder).as_posix())
