@@ -190,6 +190,21 @@ class InLetters(Displayed, in_letters.InLetters):
     """An optimum, a stationary point, a curvature or a step, where sizes and entries are letters."""
 
 
+class StationaryInLetters(InLetters, in_letters.Stationary): ...
+
+
+class ClassifiedInLetters(InLetters, in_letters.Classified): ...
+
+
+class OptimumInLetters(InLetters, in_letters.Optimum): ...
+
+
+class ConvexityInLetters(InLetters, in_letters.Convexity): ...
+
+
+class StepInLetters(InLetters, in_letters.Stepped): ...
+
+
 class Undecided(Displayed, evidence.Undecided): ...
 
 
@@ -205,8 +220,7 @@ def displayed(result: Result, kind: type[Shown]) -> Shown:
     """The same result, as one that can show itself."""
     own = type(result)
     if own not in DISPLAYED:
-        bases = (own, InLetters) if isinstance(result, in_letters.InLetters) else (Displayed, own)
-        DISPLAYED[own] = type(own.__name__, bases, {"__repr__": Displayed.__repr__})
+        DISPLAYED[own] = type(own.__name__, (Displayed, own), {"__repr__": Displayed.__repr__})
     shown = object.__new__(DISPLAYED[own])
     shown.__dict__.update(vars(result), steps=Steps(result.steps))
     assert isinstance(shown, kind)

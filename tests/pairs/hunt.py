@@ -106,13 +106,18 @@ class Hunt(logging.Handler):
                 self.check(relation.__name__.replace("_", " "), relation, *(keys[ask] for ask in asks))
         if "classify" not in keys:
             return
-        for point in [problem.at, *results["classify"].points[:2]]:
+        for point in [problem.at, *keys["classify"][1].result.points[:2]]:
             moved = replace(problem, at=tuple(map(sp.S, point)))
             if not all(x.is_Rational for x in moved.at):
                 continue
             for ask in ("classify at", "second_derivative_test at"):
                 if (found := self.solve(moved, ask)) is not None:
-                    self.check("classify at and stationary", is_listed, (ask, Key(moved, found)), keys["classify"])
+                    self.check(
+                        "classify at and stationary",
+                        is_listed,
+                        (ask, Key(moved, found, last_values(problem))),
+                        keys["classify"],
+                    )
 
     def examine(self, problem, dice):
         is_on_a_line = len(problem.at) == 1 and not problem.members

@@ -6,8 +6,11 @@ from fractions import Fraction
 
 import numpy as np
 import sympy as sp
+from mpmath import mpf
+from proofreading.values import value
 
 from pairs.problems import Problem
+from symopt.api.results import ByCases
 from symopt.calculus.families import Curve, Lattice, Stretch
 
 
@@ -26,6 +29,12 @@ class Key:
     problem: Problem
     result: object
     values: tuple = ()
+
+    def __post_init__(self):
+        """Of a result by cases, it is the case that holds at these values."""
+        if isinstance(self.result, ByCases):
+            at = {name: mpf(sp.Rational(each)) for name, each in zip("ab", self.values, strict=False)}
+            (self.result,) = (own for condition, own in self.result.cases if value(condition, at))
 
     def number(self, expr, more=None):
         given = {**dict(zip("ab", map(sp.Rational, self.values), strict=False)), **(more or {})}

@@ -71,7 +71,9 @@ def as_paper(document):
 
 
 def written(document, name):
-    Path(name).write_bytes(formats.files(document, Path(name))[Path(name)])
+    for path, content in formats.files(document, Path(name)).items():
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(content)
     return name
 
 
