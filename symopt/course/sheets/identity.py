@@ -9,6 +9,7 @@ import itertools
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from symopt.arrays.data import number_tree, split_data, with_sizes
@@ -28,6 +29,7 @@ NOT_MATHEMATICS = {"id", *WORDING_AND_MARKING}
 class AskedPart:
     fingerprint: str  # decisions name their question by it, so it stays for as long as the mathematics does
     options: Table | None = None  # version 1 kept only fingerprints
+    text: str | None = None  # which tells apart parts that have the same mathematics, as all manual ones do
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,9 @@ class Comparison:
 def asked(exercise: Exercise) -> Asked:
     parts = {
         part.partition(".")[2]: AskedPart(
-            exercise.fingerprint(part), ask.model_dump(by_alias=True, exclude=NOT_MATHEMATICS, exclude_defaults=True)
+            exercise.fingerprint(part),
+            ask.model_dump(by_alias=True, exclude=NOT_MATHEMATICS, exclude_defaults=True),
+            ask.text or None,
         )
         for part, ask in exercise.parts.items()
     }
@@ -173,13 +177,18 @@ class _Read:
             return self.options[own_part] == new.options[new_part]
         return self.asked.parts[own_part].fingerprint == new.asked.parts[new_part].fingerprint
 
+    def part_likeness(self, new: _Read, own_part: str, new_part: str) -> tuple[int, ...]:
+        is_same, text = self.has_options_of(new, own_part, new_part), self.asked.parts[own_part].text
+        return is_same, is_same and text is not None and text == new.asked.parts[new_part].text, own_part == new_part
+
     def likeness(self, new: _Read) -> tuple[int, ...]:
         """The mathematics decides. The rest only tells apart exercises that have the same."""
         if not self.has_statement_of(new):
             return False, self.id == new.id
-        shared = sum(any(self.has_options_of(new, a, b) for a in self.asked.parts) for b in new.asked.parts)
+        pairs = [[self.part_likeness(new, a, b) for a in self.asked.parts] for b in new.asked.parts]
+        shared, worded = (sum(any(each[n] for each in own) for own in pairs) for n in (0, 1))
         wording = (self.table.get(name) == new.table.get(name) for name in ("random", "text"))
-        return True, self.table.get("id") == new.id, shared, *wording, self.id == new.id
+        return True, self.table.get("id") == new.id, shared, *wording, worded, self.id == new.id
 
 
 def _successors(
@@ -212,7 +221,7 @@ def _compare_parts(
 ) -> tuple[dict[str, str], dict[str, AskedPart], dict[str, str]]:
     """The new id of each old part, the parts to record, and where and how the mathematics has changed."""
     fresh = [name for name in new.asked.parts if f"{new.id}.{name}" in anew]
-    ids = _successors(old.asked.parts, new.asked.parts, lambda a, b: (old.has_options_of(new, a, b), a == b), fresh)
+    ids = _successors(old.asked.parts, new.asked.parts, partial(old.part_likeness, new), fresh)
     parts, edits = dict(new.asked.parts), {}
     if not old.has_statement_of(new):
         how = _differences(old.table, new.table, (*STATEMENT, "random")) if old.table else ""

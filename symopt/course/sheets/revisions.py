@@ -9,6 +9,8 @@ from symopt.asks.base import Ask
 from symopt.course.sheets import identity
 from symopt.course.sheets.identity import Comparison, Questions
 from symopt.course.sheets.sheet import Exercise, Sheet
+from symopt.course.storage import stored_bytes
+from symopt.grading.inputs import Input
 from symopt.notation.names import canonical
 
 WORDING = {"text", "figure", "rubric", "solution"}
@@ -43,6 +45,20 @@ def _differ(old: object, new: object, names: set[str]) -> list[str]:
     return sorted(name.replace("_", "-") for name in names if vars(old).get(name) != vars(new).get(name))
 
 
+def _other_edits(
+    recorded: Questions, exercise: Exercise, before: Mapping[str, str], is_edited: bool
+) -> Iterator[tuple[str, str]]:
+    """A change of the statement covers up those of its parts, and a manual part has nothing but its words."""
+    for name, now in identity.asked(exercise).parts.items():
+        if (part := f"{exercise.id}.{name}") in before:
+            id, _, old_name = before[part].partition(".")
+            was = recorded.exercises[id].parts[old_name]
+            if is_edited and old_name != name and stored_bytes(now.options) != stored_bytes(was.options):
+                yield part, "it asks for something else"
+            elif exercise.parts[part].input is Input.ESSAY and was.text != now.text:
+                yield part, "it has another text"
+
+
 def _choices(recorded: Questions, old: Sheet, new: Sheet, chosen: Mapping[str, bool]) -> Iterator[Choice]:
     """By default a question that has kept its id is a correction, and one under another id is another question."""
     found, shown = identity.compare(recorded, new), {*_asks(old), *(each.id for each in old.exercises)}
@@ -52,11 +68,14 @@ def _choices(recorded: Questions, old: Sheet, new: Sheet, chosen: Mapping[str, b
             continue
         table = recorded.exercises[before[exercise.id]].table or {}
         numbers_fit = set(map(canonical, table.get("random", ()))) == set(map(canonical, exercise.form.random))
-        for place in filter(found.edits.__contains__, [exercise.id, *exercise.parts]):
+        edits = dict(_other_edits(recorded, exercise, before, exercise.id in found.edits)) | found.edits
+        for place in filter(edits.__contains__, [exercise.id, *exercise.parts]):
             is_same_id = before[place].rpartition(".")[2] == place.rpartition(".")[2]
-            how = found.edits[place] if is_same_id else f"it takes the place of {before[place]}: {found.edits[place]}"
+            how = edits[place] if is_same_id else f"it takes the place of {before[place]}: {edits[place]}"
             is_forced = not numbers_fit or before[place] not in shown
-            yield Choice(place, how, is_forced or chosen.get(place, not is_same_id), is_forced)
+            yield (choice := Choice(place, how, is_forced or chosen.get(place, not is_same_id), is_forced))
+            if place == exercise.id and choice.is_anew:
+                break
 
 
 def _about_places(old: list[str], new: list[str], moves: Mapping[str, str], noun: str) -> Iterator[str]:
@@ -104,12 +123,14 @@ def _notes(old: Sheet, new: Sheet, found: Comparison) -> Iterator[str]:
 def _marked_again(old: Sheet, new: Sheet, found: Comparison) -> list[str]:
     """Any answer of an edited exercise may have followed from another. Names, order and wording change no mark."""
     asks = {found.parts[part]: ask for part, ask in _asks(old).items()}
+    hidden = {found.exercises[each.id] for each in old.exercises if each.form.hide}  # which follows a student's model
     return [
         part
         for exercise in new.exercises
         for part in exercise.graded
         if part not in asks
         or exercise.id in found.edited
+        or (exercise.id in hidden) != bool(exercise.form.hide)
         or _differ(asks[part], exercise.parts[part], MARKING)
         or _differ(old.form, new.form, POLICY)
     ]
