@@ -11,6 +11,7 @@ from symopt.notation import input_limits
 
 HEADER_BYTES = 32 * 2**10
 FORM_BYTES = 128 * 2**10
+FORM_FIELDS = 11_000  # matching a class file may take one for each student
 SHEET_BYTES = 2**20
 UPLOAD_BYTES = 20 * 2**20
 ANSWER_LENGTH, ESSAY_LENGTH = input_limits.ANSWER_LENGTH, 20_000  # in characters

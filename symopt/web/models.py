@@ -219,6 +219,7 @@ class Draw(Row):
     values = models.JSONField(default=list)  # pairs of a name and its value
     hints = models.JSONField(default=dict)  # by part, how many have been shown
     solutions = models.JSONField(default=list)  # the parts whose solution has been shown
+    order = models.JSONField(default=list)  # of the parts when they were answered, if the sheet's may be another
 
     class Meta:
         constraints = [UniqueConstraint(fields=["paper", "exercise", "round"], name="one_draw_a_round")]
@@ -226,6 +227,11 @@ class Draw(Row):
     @property
     def variant(self) -> Variant:
         return tuple((name, value) for name, value in self.values)
+
+    def in_order(self, parts: list[str]) -> list[str]:
+        """In which one follows from another. A part that has come since keeps its place."""
+        answered = (part for part in self.order if part in parts)
+        return [next(answered) if part in self.order else part for part in parts]
 
 
 class Answer(Row):

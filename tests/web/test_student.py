@@ -95,7 +95,7 @@ def test_nobody_answers_with_the_draw_of_another(ada, bob, exam):
     fields = {"draw": own.draw("cube").pk, "text": "x", **own.fields("cube.derivative")}
     for action in ("preview", "answer", "solution", "hint"):
         assert other.post("cube.derivative", action, **fields).status_code == 404
-    assert own.post("cost.derivative", "answer", **fields).status_code == 404
+    assert own.post("cost.derivative", "answer", **fields).status_code == 400
     assert not Answer.objects.exists()
 
 

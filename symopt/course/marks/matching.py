@@ -59,8 +59,9 @@ def _by_header(export: Export, sheet: Sheet) -> Matching:
 
 def proposal(export: Export, sheet: Sheet, confirmed: Matching | None) -> Matching:
     """For a person to confirm. It lacks the columns of which neither the header nor the order says anything."""
+    if confirmed:  # which has followed its questions, while a header may hold an id that is now another's
+        return {q: value for q, value in confirmed.items() if set(parts_of(value)) <= set(sheet.graded)}
     found = _by_header(export, sheet)
-    found |= _still_holding(confirmed or {}, export, found, sheet.graded)
     loose, open_parts = _unmatched(export, found, sheet.graded)
     if not open_parts:
         return found | dict.fromkeys(loose, "")

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,12 +26,12 @@ from symopt.course.sheets.assignments import Assignments
 from symopt.course.sheets.variants import Variant
 from symopt.course.students import Student
 from symopt.evidence import InputError
+from symopt.web import workers
 from symopt.web.marker import groups, records
 from symopt.web.models import Answer, Draw, Edition, Event, Export, Paper, Person, Role, Sheet
 from symopt.web.student import marking
 
 MOST_NAMED = 8  # students, in a refusal
-LEFT_OUT = "left-out:"  # before the id of somebody whose answers are not wanted
 
 
 @dataclass(frozen=True)
@@ -66,61 +67,82 @@ def _as_file(name: str, content: bytes) -> Iterator[Path]:
 
 
 def read(export: Export, attempt: Counted = "last", same: Mapping[str, Student] | None = None) -> base.Export:
+    """In a worker, since a small workbook may unpack to any size."""
     with _as_file(export.name, bytes(export.content)) as path:
-        return read_export(path, attempt, same)
+        return workers.aside("drafts").run(partial(read_export, path, attempt, same))
 
 
 def read_variants(edition: Edition, name: str, content: bytes) -> Assignments:
     with _as_file(name, content) as path:
-        known, changes = assignments.compared(edition.parsed, path)
+        known, changes = workers.aside("drafts").run(partial(assignments.compared, edition.parsed, path))
     if changes:
-        raise InputError(f"{name} was handed out for other questions than this sheet's:{identity.listed(changes)}")
+        raise InputError(
+            f"{name} was handed out for other questions than this sheet's:{identity.listed(changes)}\n"
+            f"If they have only been corrected, run symopt handout with {identity.as_options('--accept', changes)}, "
+            "and choose the file again."
+        )
     return known
 
 
 def earlier(sheet: Sheet) -> Earlier:
     last = sheet.exports.exclude(submissions="").defer("content").order_by("id").last()
-    if not last or not last.edition:
+    if not last:
         return Earlier(Submissions(), {}, "last")
-    parts = identity.compare(records.questions_of(last.edition), records.edition_of(sheet).parsed).parts
-    return Earlier(TypeAdapter(Submissions).validate_json(last.submissions).renamed(parts), last.people, last.attempt)
+    return Earlier(TypeAdapter(Submissions).validate_json(last.submissions), last.people, last.attempt)
 
 
 def take_in(export: Export, choices: Choices) -> None:
     """The answers are all stored, or none is. Marking follows, and goes on after a restart."""
+    labels = {
+        student.id: Student(str(person.pk) if person and person.pk else f"row:{n}")
+        for n, (student, person) in enumerate(choices.people.items())
+    }
+    found = read(export, choices.attempt, labels)
     with transaction.atomic():
         sheet = export.sheet.locked()
         if sheet.edition != choices.edition:
             raise InputError("The sheet was corrected meanwhile. Match the columns again.")
-        count = _store(sheet, export, choices)
+        count = _store(sheet, export, choices, found, labels)
         what = f"Uploaded {export.name}, with {count} new or changed answer{'s' * (count != 1)}"
         Event.objects.create(sheet=sheet, by=export.by, what=what)
     marking.mark_due(sheet)
     groups.grouping(records.read(sheet)).compare()
 
 
+def is_named(student: Student, person: Person) -> bool:
+    """By their id or address. A Canvas id may have come from a row that was given to them by mistake."""
+    return bool({student.id, student.email} & {person.student_id, person.email} - {""})
+
+
 def _enrolled(student: Student, person: Person) -> Person:
-    """A grade book's import needs the address or the Canvas id, which a roster may have lacked."""
+    """A grade book's import needs the address or the Canvas id, which a roster may have lacked.
+
+    A link is mailed to the address, so none is taken from a row that was matched by hand, perhaps by mistake.
+    """
     if person.pk is None:
         return Person.objects.get_or_create(
             role=Role.STUDENT,
             student_id=student.id,
             defaults={name: getattr(student, name) for name in ("name", "email", "canvas_id", "section")},
         )[0]
-    lacking = [name for name in ("name", "email", "canvas_id") if getattr(student, name) and not getattr(person, name)]
+    details = ("name", "canvas_id", "email") if is_named(student, person) else ("name", "canvas_id")
+    lacking = [name for name in details if getattr(student, name) and not getattr(person, name)]
     for name in lacking:
         setattr(person, name, getattr(student, name))
     person.save(update_fields=lacking)
     return person
 
 
-def _store(sheet: Sheet, export: Export, choices: Choices) -> int:
+def _store(sheet: Sheet, export: Export, choices: Choices, found: base.Export, labels: dict[str, Student]) -> int:
     """Within the submissions a student is named by their person's id, which no change of the roster touches."""
     people = {student: person and _enrolled(student, person) for student, person in choices.people.items()}
-    same = {own.id: Student(str(p.pk) if p else f"{LEFT_OUT}{n}") for n, (own, p) in enumerate(people.items())}
-    found = read(export, choices.attempt, same)
-    found = replace(found, scripts=[each for each in found.scripts if not each.student.id.startswith(LEFT_OUT)])
+    named = {labels[student.id].id: Student(str(person.pk)) for student, person in people.items() if person}
+    scripts = [replace(each, student=named[each.student.id]) for each in found.scripts if each.student.id in named]
+    found = replace(found, scripts=scripts)
     before, taken_for, _ = earlier(sheet)
+    for student, person in people.items():
+        if person and student.canvas_id and (former := taken_for.get(student.id)) and former != person.pk:
+            Person.objects.filter(pk=former, canvas_id=student.canvas_id).update(canvas_id="")
     now_taken_for = {student.id: person.pk if person else None for student, person in people.items()}
     mistaken = {str(taken_for[id]) for id, person in now_taken_for.items() if taken_for.get(id, person) != person}
     after = before.identified(export.name, {}, mistaken).merged(Source(export.name, choices.matching), found)
@@ -173,9 +195,17 @@ class _Update:
         own = known.find(person.as_student) or known.find(student)
         return tuple(own.values[exercise].items()) if own and exercise in own.values else None
 
+    def _order(self, exercise: str) -> list[str]:
+        """Of the papers; or else that of the answers in earlier files."""
+        if known := self.choices.handed_out:
+            return known.questions.order([exercise])
+        uploaded = Draw.objects.filter(exercise=exercise, answers__export__sheet=self.sheet).order_by("pk")
+        return uploaded.values_list("order", flat=True).first() or []
+
     def _draw(self, people: list[int]) -> set[int]:
         """Other numbers than a student has here are a new round. It gives the ids of the new draws."""
         parsed, fresh, former, unknown = self.choices.edition.parsed, [], [], {}
+        orders = {exercise.id: self._order(exercise.id) for exercise in parsed.exercises}
         for id in people:
             for exercise in parsed.exercises:
                 draw = self.draws.get((self.papers[id].pk, exercise.id))
@@ -184,8 +214,8 @@ class _Update:
                     unknown[id] = str(self.in_file[id][1])
                 elif not draw or dict(draw.variant) != dict(variant):
                     parsed.exercise(exercise.id, variant, ())  # which refuses other names than its own
-                    round_ = draw.round + 1 if draw else 1
-                    fresh.append(Draw(paper=self.papers[id], exercise=exercise.id, round=round_, values=variant))
+                    own = {"round": draw.round + 1 if draw else 1, "values": variant, "order": orders[exercise.id]}
+                    fresh.append(Draw(paper=self.papers[id], exercise=exercise.id, **own))
                     former += [draw] if draw else []
         if unknown:
             raise InputError(_without_numbers(list(unknown.values()), self.choices.handed_out is not None))

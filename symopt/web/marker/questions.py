@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import lru_cache
 
-from symopt.course.service.service import Item
+from symopt.course.service.service import Item, Refusal
 from symopt.course.sheets.sheet import Sheet as ParsedSheet
 from symopt.render import document
 from symopt.web import workers
@@ -25,7 +25,12 @@ class Asked:
 
 
 def asked(sheet: Sheet, item: Item) -> Asked:
-    return _asked(edition_of(sheet).parsed, item)
+    """A question that cannot be asked must still get its mark from a person."""
+    try:
+        return _asked(edition_of(sheet).parsed, item)
+    except Refusal as refusal:
+        part = document.Part(item.part, document.paragraph(f"This question cannot be asked: {refusal.reason}"))
+        return Asked(document.Exercise(item.exercise, (), (part,)), (), ())
 
 
 @lru_cache(maxsize=1024)

@@ -73,18 +73,17 @@ class Book:
 
     @cached_property
     def may_hand_in(self) -> dict[str, datetime | None]:
-        """Each with their extension, if it still runs. Practice has no end, and an export holds a whole attempt."""
+        """Each with their extension, if it still runs. Practice has no end."""
         sheet, now = self.sheet, timezone.now()
         if sheet.kind == Kind.PRACTICE:
             return {}
         is_open = not sheet.released and (not sheet.deadline or now < sheet.deadline)
         extended = dict(sheet.papers.filter(extension__gt=now).values_list("person", "extension"))
-        imported = Answer.objects.filter(export__sheet=sheet, counts=True)
-        handed_in = set(imported.values_list("draw__paper__person", flat=True).distinct())
+        done = set(handed_in().filter(export__sheet=sheet).values_list("draw__paper__person", flat=True).distinct())
         return {
             id: extended.get(person.pk)
             for id, person in self.people.items()
-            if person.pk in extended or (is_open and person.pk not in handed_in)
+            if person.pk in extended or (is_open and person.pk not in done)
         }
 
     def is_due(self, entry: Entry) -> bool:
@@ -108,6 +107,11 @@ def roster() -> QuerySet[Person]:
 
 def counted(sheet: Sheet) -> QuerySet[Answer]:
     return Answer.objects.filter(draw__paper__sheet=sheet, counts=True)
+
+
+def handed_in() -> QuerySet[Answer]:
+    """An export holds a whole attempt, so whoever has one of these is done."""
+    return Answer.objects.filter(export__isnull=False, counts=True).exclude(text="")
 
 
 def questions_of(edition: Edition) -> Questions:

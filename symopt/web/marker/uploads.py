@@ -75,7 +75,9 @@ def _identify(
     for n, student in enumerate(script.student for script in found.scripts):
         own = list(dict.fromkeys(person for alias in student.aliases for person in by_alias[alias]))
         is_sure = len(own) == 1 and own[0].is_active and not are_two_people(own[0].as_student, student)
-        if is_sure and taken_for.get(student.id, own[0].pk) == own[0].pk:
+        if is_sure and student.id in taken_for:
+            is_sure = taken_for[student.id] == own[0].pk and exports.is_named(student, own[0])
+        if is_sure:
             known[student] = own[0]
             continue
         earlier = [person for person in roster if person.pk == taken_for.get(student.id)]

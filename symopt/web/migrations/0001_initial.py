@@ -33,6 +33,7 @@ class Migration(migrations.Migration):
                 ("values", models.JSONField(default=list)),
                 ("hints", models.JSONField(default=dict)),
                 ("solutions", models.JSONField(default=list)),
+                ("order", models.JSONField(default=list)),
             ],
         ),
         migrations.CreateModel(

@@ -74,7 +74,7 @@ def _require_room(stage: Stage, draw: Draw, part: str, sent: Sent, last: Answer 
 
 def _reopen_later_parts(stage: Stage, draw: Draw, part: str) -> None:
     """They may follow from this one. In a test, not even the time that this takes depends on their marks."""
-    order = papers.exercises(stage.paper.sheet)[draw.exercise].graded
+    order = draw.in_order(papers.exercises(stage.paper.sheet)[draw.exercise].graded)
     later = draw.answers.filter(part__in=order[order.index(part) + 1 :], counts=True)
     (later if stage.is_test else later.exclude(mark__verdict=Verdict.CORRECT)).update(mark=None)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -16,7 +17,6 @@ from symopt.course.marks.scoring import score
 from symopt.course.service.scripts import Answers, Marks
 from symopt.course.service.service import Response
 from symopt.course.sheets.sheet import Exercise
-from symopt.course.sheets.variants import Variant
 from symopt.evidence import InputError
 from symopt.grading import marking
 from symopt.grading.marking import Verdict, for_review
@@ -80,7 +80,7 @@ def _mark(draw: Draw) -> None:
     edition, counting = papers.edition(draw.paper.sheet.edition_id), draw.answers.filter(counts=True).order_by("pk")
     given = list(draw.answers.select_related("mark").order_by("pk"))
     answers = [each for each in given if each.counts]
-    order, marks = list(papers.fingerprints(edition.pk)), []
+    order, marks = draw.in_order(list(papers.fingerprints(edition.pk))), []
     for answer in sorted(answers, key=lambda each: order.index(each.part) if each.part in order else 0):
         if not answer.mark:
             answer.mark = _row(answer, _best(draw, answer, given), edition)  # for later parts to see
@@ -99,26 +99,29 @@ def _mark(draw: Draw) -> None:
 def _best(draw: Draw, answer: Answer, given: list[Answer]) -> marking.Mark:
     sheet = papers.edition(draw.paper.sheet.edition_id).parsed
     service = workers.aside("slow") if _is_slow(draw.paper.person_id) else workers.service()
-    mark = partial(service.mark_live, sheet, seconds=limits.MARKING_SECONDS)
+    mark = partial((workers.aside("jobs") if answer.export_id else service).mark_live, sheet)
     try:
         exercise = sheet.exercise(draw.exercise, draw.variant, [answer.part])
-        return best(mark, exercise, draw.variant, answer, given, draw.paper.sheet.kind == Kind.HOMEWORK)
+        return best(mark, exercise, draw, answer, given, draw.paper.sheet.kind == Kind.HOMEWORK)
     except (InputError, ValueError) as error:
         return for_review(f"the question cannot be asked as it was: {error}")
 
 
 def best(
-    mark: Callable[[Response], Marks],
+    mark: Callable[[Response, float], Marks],
     exercise: Exercise,
-    variant: Variant,
+    draw: Draw,
     answer: Answer,
     given: list[Answer],
     is_homework: bool,
 ) -> marking.Mark:
     """`given` has all answers of the draw, in their order. Nothing is stored, so a correction can try it out."""
-    earlier, marks = exercise.graded[: exercise.graded.index(answer.part)], []
+    order, marks = draw.in_order(exercise.graded), []
+    earlier = order[: order.index(answer.part)]
+    seconds = math.inf if answer.export_id else limits.MARKING_SECONDS  # nobody waits for a file's: it has the sheet's
     for history in _histories(answer, earlier, [each for each in given if each.part in earlier], is_homework):
-        marks.append(mark(Response(exercise.id, variant, (*history, (answer.part, answer.cell))))[answer.part])
+        response = Response(exercise.id, draw.variant, (*history, (answer.part, answer.cell)))
+        marks.append(mark(response, seconds)[answer.part])
         if marks[-1].read_as is None or marks[-1].verdict in _BETTER[1:]:
             break
     return max(marks, key=lambda mark: _BETTER.index(mark.verdict) if mark.verdict in _BETTER else -1)

@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 
 from symopt.course.sheets import assignments
 from symopt.course.sheets.sheet import Exercise
+from symopt.web.marker import records
 from symopt.web.models import Draw, Edition, Kind, Paper, Person, Role, Sheet
 
 
@@ -35,8 +36,9 @@ def exercises(sheet: Sheet) -> dict[str, Exercise]:
 
 @lru_cache(maxsize=256)
 def fingerprints(edition_id: int | None) -> dict[str, str]:
-    """Of the parts that take an answer."""
-    return {part: each.fingerprint(part) for each in edition(edition_id).parsed.exercises for part in each.graded}
+    """Of the parts that take an answer. Another spelling or id changes none."""
+    questions = records.questions_of(edition(edition_id))
+    return {part: questions.fingerprint(part) for part in edition(edition_id).parsed.graded}
 
 
 def paper_of(sheet: Sheet, person: Person) -> Paper:
@@ -52,12 +54,16 @@ def draws_of(paper: Paper) -> dict[str, Draw]:
         return {id: latest[id] for id in on_sheet}
     student = paper.person.as_student
     draws = [Draw(paper=paper, exercise=each.id, values=assignments.drawn(each, student)) for each in missing]
-    Draw.objects.bulk_create(draws, ignore_conflicts=True)
+    with transaction.atomic():
+        if (sheet := paper.locked().sheet).edition_id == paper.sheet.edition_id:
+            Draw.objects.bulk_create(draws, ignore_conflicts=True)
+        paper.sheet = sheet
     return draws_of(paper)
 
 
 def is_latest(draw: Draw) -> bool:
-    return not Draw.objects.filter(paper=draw.paper_id, exercise=draw.exercise, round__gt=draw.round).exists()
+    """Nor has a correction moved it since it was fetched."""
+    return Draw.objects.filter(paper=draw.paper_id, exercise=draw.exercise).order_by("round").last() == draw
 
 
 def draw_afresh(draw: Draw) -> None:

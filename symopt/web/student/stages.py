@@ -8,6 +8,7 @@ from datetime import datetime
 from django.utils import timezone
 
 from symopt.caching import cached_property
+from symopt.web.marker import records
 from symopt.web.models import Kind, Paper
 
 
@@ -37,15 +38,21 @@ class Stage:
         return bool(self.paper.extension) and self.paper.deadline != self.paper.sheet.deadline
 
     @property
+    def _goes_on(self) -> bool:
+        return self.is_practice or bool(self.paper.extension and self.now < self.paper.extension)
+
+    @property
     def is_over(self) -> bool:
         """A release ends the sheet for all but those whose extension still runs."""
-        if self.is_practice or (self.paper.extension and self.now < self.paper.extension):
+        if self._goes_on:
             return False
         return any(end and end <= self.now for end in (self.paper.deadline, self.paper.sheet.released))
 
-    @property
+    @cached_property
     def takes_answers(self) -> bool:
-        return self.has_opened and not self.is_over
+        if not self.has_opened or self.is_over:
+            return False
+        return self._goes_on or not records.handed_in().filter(draw__paper=self.paper).exists()
 
     @property
     def is_released(self) -> bool:

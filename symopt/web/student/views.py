@@ -44,7 +44,7 @@ def own_draw(request: Request, slug: str, place: str) -> tuple[Stage, Draw]:
     draw = get_object_or_404(stage.paper.draws, pk=whole_number(request.POST, "draw"))
     exercise = papers.exercises(stage.paper.sheet).get(draw.exercise)
     if not exercise or place not in (exercise.id, *exercise.parts):
-        raise Http404
+        raise InputError("The sheet has changed since this page was loaded. Copy what you typed, and reload it.")
     return stage, draw
 
 

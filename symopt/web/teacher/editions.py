@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
@@ -35,6 +36,11 @@ class Moves:
         exercise, _, name = id.partition(".")
         return self.parts.get(id, f"{self.exercise(exercise)}.{name}")
 
+    def order(self, draw: Draw, old: Edition) -> tuple[str, ...]:
+        """Follow-through keeps the order in which a student met the parts."""
+        met = (draw.in_order(each.graded) for each in old.parsed.exercises if each.id == draw.exercise)
+        return tuple(map(self.part, next(met, draw.order)))
+
 
 @dataclass(frozen=True)
 class Prepared:
@@ -63,10 +69,20 @@ def add(sheet: Sheet, prepared: Prepared, by: Person, reason: str = "") -> None:
     for name, file in prepared.images.items():
         image = sheet.images.get(name=file)
         edition.images.add(image if name == file else Image.objects.create(name=name, content=image.content))
+    if sheet.edition:
+        _keep_orders(sheet.edition, prepared.moves)
     _move(sheet, prepared.moves, edition)
     Answer.objects.filter(draw__paper__sheet=sheet, counts=True, part__in=prepared.marked_again).update(mark=None)
     sheet.edition, sheet.title = edition, prepared.title
     sheet.save(update_fields=["edition", "title"])
+
+
+def _keep_orders(old: Edition, moves: Moves) -> None:
+    alike, answered = defaultdict(list), Answer.objects.filter(draw__paper__sheet=old.sheet_id).values("draw")
+    for draw in Draw.objects.filter(pk__in=answered).only("exercise", "order"):
+        alike[moves.order(draw, old)].append(draw.pk)
+    for order, draws in alike.items():
+        Draw.objects.filter(pk__in=draws).update(order=order)
 
 
 def _rename(rows: QuerySet[Any], column: str, names: Mapping[str, str]) -> None:

@@ -15,7 +15,7 @@ from symopt.course.service.service import Item
 from symopt.course.sheets.identity import Questions
 from symopt.course.sheets.sheet import Sheet as ParsedSheet
 from symopt.course.sheets.variants import shown_variant
-from symopt.web import jobs, limits, workers
+from symopt.web import jobs, workers
 from symopt.web.marker import records
 from symopt.web.models import Answer, Draw, Kind, Person, Role, Sheet
 from symopt.web.student import marking
@@ -72,7 +72,7 @@ class Correction:
 
     def marks(self, holders: dict[str, list[Draw]]) -> list[Entry]:
         """As the students' answers would be marked, by the rule that will mark them."""
-        mark = cache(partial(workers.aside("jobs").mark_live, self.new, seconds=limits.MARKING_SECONDS))
+        mark = cache(partial(workers.aside("jobs").mark_live, self.new))
         given: dict[int, list[Answer]] = defaultdict(list)
         for answer in Answer.objects.filter(draw__paper__sheet=self.sheet).select_related("mark").order_by("pk"):
             answer.part = self.moves.part(answer.part)
@@ -89,7 +89,8 @@ class Correction:
         ]
         found, is_homework = [], self.sheet.kind == Kind.HOMEWORK
         for exercise, draw, answer in due:
-            own = marking.best(mark, exercise, draw.variant, answer, given[draw.pk], is_homework)
+            moved = Draw(values=draw.values, order=self.moves.order(draw, records.edition_of(self.sheet)))
+            own = marking.best(mark, exercise, moved, answer, given[draw.pk], is_homework)
             points, student = score(own, exercise.parts[answer.part], self.new), draw.paper.person.student_id
             variant = shown_variant(draw.variant)
             found.append(Entry(student, answer.part, answer.text, own.verdict, points, variant=variant))
