@@ -85,6 +85,7 @@ def templates() -> Environment:
         "tex_question": latex.question,
         "tex_answer": latex.boxed,
         "html_text": html.inline,
+        "html_heading": html.heading,
         "html_passages": _html_passages,
         "typeset": html.sentence,
         "html_lines": html.lines,

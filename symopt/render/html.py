@@ -97,5 +97,13 @@ def table(grid: Grid) -> Table:
     return Table(["centred" if is_centred(column) else "left" for column in columns], least, folds)
 
 
+def heading(text: Text) -> Markup:
+    """A column's. MathML gives a cell no name to announce, so one without words is named as it would be typed."""
+    typed = "".join(piece.text for piece in text).strip()
+    if not typed or any(piece.latex is None and piece.text.strip() for piece in text):
+        return inline(text, True)
+    return Markup('<span role="math" aria-label="{}">{}</span>').format(typed, inline(text, True))
+
+
 def data_address(figure: Figure | Illustration) -> str:
     return f"data:image/{figure.format.replace('svg', 'svg+xml')};base64,{base64.b64encode(figure.content).decode()}"

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from conftest import ROOT, compiled, program, write_csv
 from lxml import html
 from playwright.sync_api import sync_playwright
@@ -123,6 +124,14 @@ def test_solutions_and_papers_fit_a_phone_and_a4(cli, solutions, tab):
     tab.goto(Path("optima-paper.html").resolve().as_uri())
     tab.pdf(path="paper.pdf", format="A4")
     assert_is_a_paper("paper.pdf")
+
+
+def test_every_heading_of_a_table_has_a_name(tab):
+    table = Table(("", maths("f'(x)"), "sign"), (("at 1", formula("2"), "+"),))
+    part = Part("a.b", paragraph("Show it."), 1, (passage(step("", "So:", table)),))
+    tab.goto(Path(written(Document("Signs", (Exercise("a", (), (part,)),)), "signs.html")).resolve().as_uri())
+    assert tab.locator("th").count() == 2
+    assert not Axe().run(tab, options={"runOnly": ["empty-table-header", "aria-allowed-attr"]}).violations_count
 
 
 def test_tex_has_no_overfull_box(cli, solutions):
