@@ -112,6 +112,11 @@ def solution(exercise: Exercise, part: str, variant: Variant, with_steps: bool, 
     return Solution(shown, {"status": "proved", **own, "answer": plain(answer)}, digits, tuple(examiner.faults()))
 
 
+def without_rubric(solved: Part, rubric: tuple[Passage, ...]) -> Part:
+    """A manual part's solution ends with its rubric, under a heading."""
+    return replace(solved, passages=solved.passages[: -len(rubric) - 1]) if rubric else solved
+
+
 def _with_rubric(shown: Part, rubric: tuple[Passage, ...], with_steps: bool) -> Solution:
     if rubric and with_steps:
         heading = Passage((Piece("Rubric", styles=(Style.STRONG,)),))

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from symopt.course.service.service import Item, Refusal
+from symopt.course.service.solutions import without_rubric
 from symopt.course.sheets.sheet import Sheet as ParsedSheet
+from symopt.grading.inputs import Input
 from symopt.render import document
 from symopt.web import workers
 from symopt.web.marker.records import edition_of
@@ -17,7 +19,8 @@ from symopt.web.models import Sheet
 class Asked:
     exercise: document.Exercise
     key: document.Text
-    rubric: tuple[document.Passage, ...]
+    rubric: tuple[document.Passage, ...] = ()
+    model: tuple[document.Passage, ...] = ()  # the author's solution of a manual part
 
     @property
     def part(self) -> document.Part:
@@ -36,14 +39,17 @@ def asked(sheet: Sheet, item: Item) -> Asked:
 @lru_cache(maxsize=1024)
 def _asked(sheet: ParsedSheet, item: Item) -> Asked:
     service = workers.service()
-    key = service.solution(sheet, item, with_steps=False).part.answer
-    return Asked(service.question(sheet, item), key, service.rubric(sheet, item))
+    question = service.question(sheet, item)
+    if question.parts[0].input is not Input.ESSAY:
+        return Asked(question, service.solution(sheet, item, with_steps=False).part.answer)
+    rubric = service.rubric(sheet, item)
+    return Asked(question, (), rubric, without_rubric(service.solution(sheet, item).part, rubric).passages)
 
 
 def names(sheet: Sheet) -> dict[str, str]:
     """Each part's number and letter on the paper, with its id."""
     return {
-        part: f"{number}({document.letter(place)}) {part}"
+        part: f"{number}({document.letter(place)}) {part}" if len(exercise.parts) > 1 else f"{number} {part}"
         for number, exercise in enumerate(edition_of(sheet).parsed.exercises, 1)
         for place, part in enumerate(exercise.parts)
     }

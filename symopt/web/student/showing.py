@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from symopt.course.service.service import Item
+from symopt.course.service.solutions import without_rubric
 from symopt.evidence import InputError
 from symopt.grading.inputs import Input
 from symopt.render import document
@@ -63,11 +64,10 @@ def _hints(edition: int | None, item: Item) -> tuple[Hint, ...]:
 
 @lru_cache(maxsize=256)
 def _solution(edition: int | None, item: Item) -> document.Part:
-    """Without the rubric that ends a manual part's, and its heading."""
     sheet, service = papers.edition(edition).parsed, workers.service()
     solved = service.solution(sheet, item, figures="svg").part
     rubric = service.rubric(sheet, item) if solved.input is Input.ESSAY else ()
-    return replace(solved, passages=solved.passages[: -len(rubric) - 1]) if rubric else solved
+    return without_rubric(solved, rubric)
 
 
 def exercises(stage: Stage, unsaved: Unsaved) -> list[Exercise]:
