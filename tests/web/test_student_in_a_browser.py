@@ -89,6 +89,9 @@ def test_a_test_over_a_bad_connection(visit, ada, set_as):
     for part in (formula, essay):
         expect(part.get_by_role("status")).to_contain_text("Not saved yet")
     formula.get_by_role("textbox").fill("2/x")
+    expect(page.locator("#tally h2")).to_have_text("1 of 4 saved")
+    expect(page.locator("[data-state=unsaved] a")).to_have_text(["1", "2(c)"])
+    expect(page.locator("[data-state=blank] a")).to_have_text(["2(b)"])
     student.check("offline")
     page.reload()
     expect(essay.get_by_role("textbox")).to_have_value("Add the two\ninequalities.")
@@ -100,6 +103,7 @@ def test_a_test_over_a_bad_connection(visit, ada, set_as):
         "ideas.choice": "(A), (C)",
         "ideas.manual": "Add the two\ninequalities.",
     }
+    expect(page.locator("#tally h2")).to_have_text("3 of 4 saved")
     assert Answer.objects.filter(part="log.derivative").count() == 2 and page.evaluate("localStorage.length") == 0
 
     marking.mark_due()
