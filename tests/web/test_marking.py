@@ -187,7 +187,7 @@ def test_the_grade_book_holds_only_final_totals(sheet, instructor):
     look(instructor, queue(instructor, "review?part=bowl.why")[1])("1", comment="Say why.")
     sheet.papers.filter(person=student("003")).update(extension=datetime.now(UTC) + timedelta(days=2))
     before = page(instructor, "release")
-    assert "3 students may still hand in" in before and "Student 003, until" in before and "needs a person" in before
+    assert "3 students may still hand in" in before and "Student 003, until" in before and "could not mark" in before
     assert table(instructor, "moodle.csv") == []
     instructor.post("/mark/bowls/release")
     instructor.post("/mark/bowls/release")

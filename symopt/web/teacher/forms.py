@@ -65,9 +65,9 @@ class CourseForm(Form):
 class TermsForm(Form):
     kind = forms.ChoiceField(label="Kind of sheet", choices=list(KINDS.items()), widget=forms.RadioSelect)
     is_open = forms.BooleanField(label="Also open to anyone who has its link", required=False)
+    attempts = forms.IntegerField(label="Attempts at each part", min_value=1, max_value=100, required=False)
     opens = Moment(required=False, help_text="Leave it empty to open at once.")
     deadline = Moment(required=False)
-    attempts = forms.IntegerField(label="Attempts at each part", min_value=1, max_value=100, required=False)
 
     def clean(self) -> dict[str, Any]:
         """What does not go with the kind is dropped."""

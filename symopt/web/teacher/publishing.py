@@ -53,7 +53,9 @@ def _set_terms(request: Request, sheet: Sheet, form: TermsForm) -> list[str]:
             if drafts.digest(sheet) != digest:
                 raise InputError("The draft has just been changed. Look at it, and then publish it.")
             editions.add(sheet, first, request.person)
-    messages.success(request, "It is published." if first else "The settings are saved.")
+    messages.success(
+        request, "It is published. Students reach it by their personal links." if first else "The settings are saved."
+    )
     return []
 
 

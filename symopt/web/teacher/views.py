@@ -50,7 +50,7 @@ def _tasks(sheet: Sheet, state: str) -> list[tuple[str, str]]:
     if not drafts.is_published(sheet):
         found.append(("The draft has unpublished changes", "teacher:correct"))
     if waiting := records.waiting(sheet):
-        found.append((f"{waiting} to review", "marker:review"))
+        found.append((f"{waiting} to mark", "marker:sheet"))
     elif state == "Closed" and sheet.kind == Kind.TEST:
         found.append(("Ready to release", "marker:release"))
     return found

@@ -43,7 +43,7 @@ function show(n, html) {
   for (const [name, value] of Object.entries((form() && groups[n].typed) ?? {})) form().elements[name].value = value;
   const left = isPile ? `, ${groups.filter((group) => !group.isDone).length} left` : "";
   desk.querySelector("#place span").textContent = end.hidden ? `${n + 1} of ${groups.length}${left}` : `done${left}`;
-  desk.focus({ preventScroll: true });
+  (end.hidden ? desk : end.querySelector("a")).focus({ preventScroll: true });
   if (desk.getBoundingClientRect().top < 0) desk.scrollIntoView();
   const next = groups[n + 1];
   if (next && !next.isDone) next.early = fetched(next).catch(() => null);

@@ -43,6 +43,11 @@ async function download(form) {
   return `${name} is in your downloads. Keep it private: whoever has a link can sign in as that student.`;
 }
 
+async function refresh(id, url) {
+  const page = new DOMParser().parseFromString(await (await fetch(url)).text(), "text/html");
+  document.getElementById(id).replaceChildren(...page.getElementById(id).children);
+}
+
 each("form[data-download]", (form) => {
   form.onsubmit = async (event) => {
     event.preventDefault();
@@ -52,6 +57,7 @@ each("form[data-download]", (form) => {
     const notice = Object.assign(document.createElement("p"), { className: "notice", role: "status", textContent: words });
     const done = Object.assign(document.createElement("a"), { className: "button", href: form.dataset.download, textContent: "Done" });
     form.replaceChildren(form.querySelector("h2"), notice, done);
+    await refresh("everyone", form.dataset.download).catch(() => {});
   };
 });
 
