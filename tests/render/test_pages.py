@@ -126,10 +126,10 @@ def test_solutions_and_papers_fit_a_phone_and_a4(cli, solutions, tab):
     assert_is_a_paper("paper.pdf")
 
 
-def test_every_heading_of_a_table_has_a_name(tab):
+def test_every_heading_of_a_table_has_a_name(tab, tmp_path):
     table = Table(("", maths("f'(x)"), "sign"), (("at 1", formula("2"), "+"),))
     part = Part("a.b", paragraph("Show it."), 1, (passage(step("", "So:", table)),))
-    tab.goto(Path(written(Document("Signs", (Exercise("a", (), (part,)),)), "signs.html")).resolve().as_uri())
+    tab.goto(written(Document("Signs", (Exercise("a", (), (part,)),)), tmp_path / "signs.html").as_uri())
     assert tab.locator("th").count() == 2
     assert not Axe().run(tab, options={"runOnly": ["empty-table-header", "aria-allowed-attr"]}).violations_count
 
