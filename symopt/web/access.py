@@ -71,8 +71,6 @@ class Gate:
         response = self._respond(request)
         response.headers["Content-Security-Policy"] = CONTENT_POLICY
         response.headers.setdefault("Cache-Control", "no-store")
-        if not response.streaming:
-            response.headers["Content-Length"] = len(response.content)  # without it the connection is not kept
         return response
 
     def process_view(self, request: OpenRequest, view: Callable[..., object], *_: object) -> HttpResponse | None:

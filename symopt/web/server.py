@@ -39,7 +39,11 @@ def url_of(listener: socket.socket) -> str:
 
 
 def listening(listener: socket.socket, proxy: str = "127.0.0.1") -> Any:
-    """Of a proxy's headers only the caller's address is believed, and only for counting its requests."""
+    """Of a proxy's headers only the caller's address is believed, and only for counting its requests.
+
+    Waitress closes a connection after a page that has no Content-Length, so set none. It goes through all open
+    connections at each event, and a class's idle ones would take a third of its time.
+    """
     behind = {"trusted_proxy": proxy, "trusted_proxy_headers": "x-forwarded-for"} if settings.PUBLIC_URL else {}
     return create_server(
         get_wsgi_application(),
@@ -71,6 +75,7 @@ def run(listener: socket.socket, proxy: str, worker_count: int | None) -> None:
     get_resolver().check()  # which imports every view, and with them the chores
     workers.service(worker_count)
     gc.freeze()
+    gc.set_threshold(20_000)  # a full collection stops every request, and by default comes every few seconds
     sys.setswitchinterval(TURN_SECONDS)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     threading.Thread(target=workers.warm_up, args=(worker_count,), daemon=True).start()
