@@ -109,8 +109,10 @@ def enrol(count):
 
 
 def cpu_seconds(server):
-    """Its own, and its workers'."""
-    return sum(server.cpu_times()[:2]), sum(sum(each.cpu_times()[:2]) for each in server.children())
+    """Of its own processes, and of their workers."""
+    processes = [server, *server.children(recursive=True)]
+    own = [each for each in processes if each.cmdline() == server.cmdline()]
+    return [sum(sum(each.cpu_times()[:2]) for each in group) for group in (own, set(processes) - set(own))]
 
 
 def await_rest(server):

@@ -1,21 +1,25 @@
-"""The production server: one process, whose threads share one service."""
+"""The production server: one or two processes on one socket. The threads of each share one service."""
 
 from __future__ import annotations
 
 import errno
 import gc
+import os
 import signal
 import socket
 import sys
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+from django.db import connections
 from django.urls import get_resolver
 from waitress.server import create_server
 
+from symopt.course.service.workers import cores
 from symopt.evidence import InputError
 from symopt.web import jobs, limits, workers
 
@@ -68,16 +72,47 @@ def _allow_connections() -> None:
             resource.setrlimit(resource.RLIMIT_NOFILE, (max(usual, 2 * CONNECTIONS), most))
 
 
+@contextmanager
+def _second_process() -> Iterator[None]:
+    """Both run the block. The second ends with the first, even if that is killed. No thread may have started."""
+    connections.close_all()
+    watched, held = os.pipe()
+    if second := os.fork():
+        try:
+            yield
+        finally:
+            os.write(held, b".")
+            os.waitpid(second, 0)
+        return
+
+    def end_with_the_first() -> None:
+        if not os.read(watched, 1):  # it was killed, and the next server needs the port
+            os._exit(1)
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    os.close(held)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_the_first, daemon=True).start()
+    yield
+
+
 def run(listener: socket.socket, proxy: str, worker_count: int | None) -> None:
-    """Until it is interrupted or terminated. Requests that have begun get a few seconds to end."""
+    """Until it is interrupted or terminated. A process can use only one core, which 400 students nearly fill."""
     _allow_connections()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    is_doubled = sys.platform == "linux" and (worker_count or cores()) > 1
+    with _second_process() if is_doubled else nullcontext():
+        _serve(listener, proxy, worker_count)
+
+
+def _serve(listener: socket.socket, proxy: str, worker_count: int | None) -> None:
+    """Requests that have begun get a few seconds to end."""
     server, stopping = listening(listener, proxy), threading.Event()
     get_resolver().check()  # which imports every view, and with them the chores
     workers.service(worker_count)
     gc.freeze()
     gc.set_threshold(20_000)  # a full collection stops every request, and by default comes every few seconds
     sys.setswitchinterval(TURN_SECONDS)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     threading.Thread(target=workers.warm_up, args=(worker_count,), daemon=True).start()
     threading.Thread(target=jobs.do_chores, args=(stopping,), daemon=True).start()
     try:

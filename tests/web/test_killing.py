@@ -44,11 +44,11 @@ def test_a_server_that_is_killed_in_a_test_loses_and_doubles_nothing(exam, clien
     def stored(client):
         return list(draws[client].answers.order_by("number").values_list("text", flat=True))
 
-    def serving():
-        return served(settings.COURSE_FOLDER, "--workers", 1, database=database_url)
+    def serving(workers=1):
+        return served(settings.COURSE_FOLDER, "--workers", workers, database=database_url)
 
     with ThreadPoolExecutor(STUDENTS) as threads:
-        with serving() as first:
+        with serving(workers=2) as first:  # whose second process must die with it
             typing = threads.map(until_it_dies, clients)
             midway.wait()
             first.process.kill()
