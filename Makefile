@@ -28,7 +28,8 @@ test: .venv/installed
 
 # Debian's pg_virtualenv starts a server of its own, names its port and user in the environment, and removes it again.
 test-postgresql: .venv/installed
-	TEST_DATABASE_URL=postgresql://localhost/postgres pg_virtualenv -t $(BIN)/python -m pytest -q --numprocesses 2 tests/web
+	TEST_DATABASE_URL=postgresql://localhost/postgres pg_virtualenv -t -o max_connections=400 \
+		$(BIN)/python -m pytest -q --numprocesses 2 tests/web
 
 lint: .venv/installed
 	$(BIN)/ruff check .

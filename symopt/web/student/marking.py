@@ -27,7 +27,7 @@ from symopt.web.student.turns import Busy, Turns
 
 MOST_HISTORIES = 8
 _BETTER = [Verdict.REVIEW, Verdict.FOLLOW_THROUGH, Verdict.CORRECT]  # than any other verdict, and each than the last
-_threads = ThreadPoolExecutor(16, "marking")
+_threads = ThreadPoolExecutor(12, "marking")  # each has a connection, and PostgreSQL allows 100 by default
 _turns = Turns()
 _slow_until: dict[int, float] = {}  # by person
 
