@@ -69,3 +69,8 @@ def test_a_value_with_one_example_is_no_list_of_optimizers():
 def test_the_kind_along_a_kink_is_not_read_from_second_derivatives():
     found = Function("3 max(x, 0)^2 - min(x, 0)^2", variables="x y").classify()  # it rises through x = 0
     assert isinstance(found, Undecided) or found.family_kinds == ("saddle",)
+
+
+def test_a_proposal_with_no_value_inside_a_max_is_passed_over():
+    found = Function("max(sqrt(x y), ln(x) + ln(y))").minimize()  # it is sqrt(xy), which tends to 0
+    assert isinstance(found, Undecided) or (found.outcome, found.value) == ("not attained", 0)

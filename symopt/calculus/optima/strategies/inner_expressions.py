@@ -59,7 +59,9 @@ def in_terms_of(expr: Expr, inner: Expr, u: Symbol, variables: tuple[Symbol, ...
         yield expr.subs(inner, u)
         x, *others = variables
         if (freed := undone(inner, x, u, lambda _: 1)) is not None:
-            yield from (expr.xreplace({x: freed}).xreplace(dict.fromkeys(others, c)) for c in (sp.S.Zero, sp.S.One))
+            for c in (sp.S.Zero, sp.S.One):
+                with suppress(ValueError):  # SymPy's max and min refuse an argument with no value
+                    yield expr.xreplace({x: freed}).xreplace(dict.fromkeys(others, c))
 
     usable = (each for each in proposals() if not each.has(*variables, sp.zoo, sp.nan, sp.I, sp.oo, -sp.oo))
     gaps = ((each, _with_split_logs(each.xreplace({u: inner}) - expr)) for each in usable)
